@@ -1,0 +1,87 @@
+use async_trait::async_trait;
+use bytes::Bytes;
+use futures_util::stream::{self, LocalBoxStream, StreamExt};
+use http::header::CONTENT_LENGTH;
+use http::{HeaderMap, Request, Response};
+
+/// Sends one request. It follows no redirect and sets no deadline; dropping the future or the
+/// response's body abandons the exchange.
+#[async_trait(?Send)]
+pub trait HttpClient {
+    async fn send(&self, request: Request<Body>) -> Result<Response<Body>, TransportError>;
+}
+
+/// What a runtime's outbound HTTP can do.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Network {
+    /// It honours `AUDIOBOOKSHELF_INSECURE_TLS`.
+    pub can_skip_certificate_check: bool,
+    /// It reaches public host names only, as a deployed Worker does.
+    pub is_edge: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum TransportError {
+    #[error("the host that runs this server does not allow that address")]
+    Denied,
+    #[error("the host name could not be resolved")]
+    UnknownHost,
+    #[error("no connection could be made")]
+    Unreachable,
+    #[error("the TLS handshake failed")]
+    Tls,
+    /// Anything after which the request may have arrived.
+    #[error("the connection broke")]
+    Interrupted,
+}
+
+pub enum Body {
+    Full(Bytes),
+    Stream(LocalBoxStream<'static, Result<Bytes, TransportError>>),
+}
+
+#[derive(Debug, PartialEq)]
+pub enum BodyError {
+    TooLarge,
+    Transport(TransportError),
+}
+
+impl Body {
+    pub fn empty() -> Self {
+        Self::Full(Bytes::new())
+    }
+
+    pub fn into_stream(self) -> LocalBoxStream<'static, Result<Bytes, TransportError>> {
+        match self {
+            Self::Full(bytes) => stream::iter([Ok(bytes)]).boxed_local(),
+            Self::Stream(chunks) => chunks,
+        }
+    }
+
+    /// Reads at most `limit` bytes. A larger length declared in `headers` is refused unread.
+    pub async fn collect(self, headers: &HeaderMap, limit: usize) -> Result<Vec<u8>, BodyError> {
+        let declared = headers
+            .get(CONTENT_LENGTH)
+            .and_then(|length| length.to_str().ok()?.parse::<u64>().ok())
+            .unwrap_or(0);
+        if declared > limit as u64 {
+            return Err(BodyError::TooLarge);
+        }
+        let mut bytes = Vec::with_capacity(declared as usize);
+        let mut chunks = self.into_stream();
+        while let Some(chunk) = chunks.next().await {
+            let chunk = chunk.map_err(BodyError::Transport)?;
+            if bytes.len() + chunk.len() > limit {
+                return Err(BodyError::TooLarge);
+            }
+            bytes.extend_from_slice(&chunk);
+        }
+        Ok(bytes)
+    }
+}
+
+impl<T: Into<Bytes>> From<T> for Body {
+    fn from(bytes: T) -> Self {
+        Self::Full(bytes.into())
+    }
+}

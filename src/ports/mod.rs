@@ -1,0 +1,42 @@
+//! What the server needs from the place where it runs. Each runtime implements these traits.
+
+mod clock;
+mod http;
+mod records;
+mod store;
+
+use std::rc::Rc;
+
+pub use self::clock::{Clock, TimedOut};
+pub use self::http::{Body, BodyError, HttpClient, Network, TransportError};
+pub use self::records::{Record, Stored};
+pub use self::store::{Entry, Key, MAX_VALUE_BYTES, Store, StoreError};
+
+/// A source of bytes that are fit for secrets.
+pub trait Random {
+    fn fill(&self, bytes: &mut [u8]);
+}
+
+/// Where the operator's log goes.
+pub trait Log {
+    fn line(&self, line: &str);
+}
+
+#[derive(Clone)]
+pub struct Ports {
+    pub http: Rc<dyn HttpClient>,
+    pub store: Rc<dyn Store>,
+    pub clock: Rc<dyn Clock>,
+    pub random: Rc<dyn Random>,
+    pub log: Rc<dyn Log>,
+    pub network: Network,
+}
+
+impl Ports {
+    /// 128 random bits in hexadecimal.
+    pub fn random_id(&self) -> String {
+        let mut bytes = [0; 16];
+        self.random.fill(&mut bytes);
+        hex::encode(bytes)
+    }
+}

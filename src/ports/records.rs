@@ -1,0 +1,86 @@
+//! Typed, versioned JSON records on top of the store.
+
+use jiff::Timestamp;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::{Key, Store, StoreError};
+
+/// Something kept in the store, as a JSON object with a `format` field beside its own.
+pub trait Record: Serialize + DeserializeOwned {
+    const FORMAT: u32;
+}
+
+/// A record with the revision at which it was read.
+pub struct Stored<R> {
+    pub record: R,
+    pub revision: String,
+}
+
+impl dyn Store {
+    pub async fn get_record<R: Record>(&self, key: &Key) -> Result<Option<Stored<R>>, StoreError> {
+        let Some(entry) = self.get(key).await? else {
+            return Ok(None);
+        };
+        Ok(Some(Stored {
+            record: decode(&entry.value)?,
+            revision: entry.revision,
+        }))
+    }
+
+    pub async fn insert_record<R: Record>(
+        &self,
+        key: &Key,
+        record: &R,
+        expires: Option<Timestamp>,
+    ) -> Result<Option<String>, StoreError> {
+        self.insert(key, &encode(record)?, expires).await
+    }
+
+    pub async fn replace_record<R: Record>(
+        &self,
+        key: &Key,
+        revision: &str,
+        record: &R,
+        expires: Option<Timestamp>,
+    ) -> Result<Option<String>, StoreError> {
+        self.replace(key, revision, &encode(record)?, expires).await
+    }
+
+    pub async fn take_record<R: Record>(&self, key: &Key) -> Result<Option<R>, StoreError> {
+        // Read first, so that a record from a newer release is refused and left in place.
+        if self.get_record::<R>(key).await?.is_none() {
+            return Ok(None);
+        }
+        let taken = self.take(key).await?;
+        taken.map(|bytes| decode(&bytes)).transpose()
+    }
+}
+
+fn encode<R: Record>(record: &R) -> Result<Vec<u8>, StoreError> {
+    #[derive(Serialize)]
+    struct Versioned<'a, R> {
+        format: u32,
+        #[serde(flatten)]
+        record: &'a R,
+    }
+    let format = R::FORMAT;
+    serde_json::to_vec(&Versioned { format, record }).map_err(malformed)
+}
+
+fn decode<R: Record>(bytes: &[u8]) -> Result<R, StoreError> {
+    #[derive(Deserialize)]
+    struct Version {
+        format: u32,
+    }
+    let Version { format } = serde_json::from_slice(bytes).map_err(malformed)?;
+    if format > R::FORMAT {
+        return Err(StoreError::NewerFormat(format));
+    }
+    serde_json::from_slice(bytes).map_err(malformed)
+}
+
+// serde's own message can quote the record, which may hold a secret.
+fn malformed(_: serde_json::Error) -> StoreError {
+    StoreError::Failed("a record is malformed".into())
+}
