@@ -1,0 +1,41 @@
+//! Single items.
+
+use serde_json::{Value, json};
+
+use super::{Call, ok};
+use crate::json::Json;
+use crate::mock::exchange::{Outcome, Stop, require};
+
+pub fn get(call: &Call, id: &str) -> Outcome {
+    let item = call.item(id)?;
+    if !call.request.is_on("expanded") {
+        return ok(item.plain());
+    }
+    let mut expanded = item.expanded(call.state.version);
+    if call.request.includes("progress") {
+        let episode = call.request.param("episode");
+        expanded["userMediaProgress"] = json!(call.user().progress_of(id, episode.as_deref()));
+    }
+    ok(expanded)
+}
+
+/// Drops unknown ids and loses the order.
+pub fn batch(call: &Call) -> Outcome {
+    let ids = call.request.body["libraryItemIds"].texts();
+    if ids.is_empty() {
+        return Err(Stop::message(403, "Invalid payload"));
+    }
+    let found = || {
+        call.state
+            .items
+            .iter()
+            .filter(|item| ids.contains(&item.id()))
+    };
+    require(
+        call.state.is_old() || found().all(|item| call.user().sees(item)),
+        403,
+    )?;
+    ok(
+        json!({"libraryItems": found().map(|item| item.expanded(call.state.version)).collect::<Value>()}),
+    )
+}

@@ -1,0 +1,54 @@
+//! Listening sessions and the statistics made from them.
+
+use serde_json::{Value, json};
+
+use super::{Call, ok};
+use crate::json::{Json, js_number};
+use crate::mock::exchange::{Outcome, validate};
+use crate::recording::recorded;
+
+pub fn sessions(call: &Call) -> Outcome {
+    let all = &call.user().sessions;
+    let (size, page) = (
+        call.request.count("itemsPerPage", 10),
+        call.request.count("page", 0),
+    );
+    ok(json!({
+        "total": all.len(), "numPages": all.len().div_ceil(size), "page": page, "itemsPerPage": size,
+        "sessions": all.chunks(size).nth(page).unwrap_or_default(),
+    }))
+}
+
+pub fn stats(call: &Call) -> Outcome {
+    let sessions = &call.user().sessions;
+    let mut stats = recorded("listening_stats_empty");
+    for session in sessions {
+        let add = |total: &mut Value| {
+            *total = js_number(total.number() + session["timeListening"].number())
+        };
+        add(&mut stats["totalTime"]);
+        add(&mut stats["days"][session["date"].text()]);
+        add(&mut stats["dayOfWeek"][session["dayOfWeek"].text()]);
+        let item = &mut stats["items"][session["libraryItemId"].text()];
+        item["id"] = session["libraryItemId"].clone();
+        add(&mut item["timeListening"]);
+        item["mediaMetadata"] = session["mediaMetadata"].clone();
+    }
+    let today = jiff::Timestamp::now().strftime("%F").to_string();
+    stats["today"] = js_number(stats["days"][today].number());
+    ok(stats.with(json!({"recentSessions": sessions.chunks(10).next().unwrap_or_default()})))
+}
+
+/// The recorded answers, which hold for the seeded history only.
+pub fn year(call: &Call, year: &str) -> Outcome {
+    validate(
+        year.parse()
+            .is_ok_and(|year: u32| (2000..=9999).contains(&year)),
+        "Invalid year",
+    )?;
+    let listened = matches!(year, "2024" | "2025") && !call.user().sessions.is_empty();
+    ok(recorded(&format!(
+        "year_stats_{}",
+        if listened { year } else { "empty" }
+    )))
+}

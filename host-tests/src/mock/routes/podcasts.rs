@@ -1,0 +1,44 @@
+//! Podcast episodes.
+
+use serde_json::{Value, json};
+
+use super::paging::{Page, sort_by};
+use super::{Call, ok};
+use crate::json::Json;
+use crate::mock::exchange::{Outcome, Stop, require};
+use crate::mock::state::Item;
+
+pub fn episode(call: &Call, id: &str, episode: &str) -> Outcome {
+    let item = call.item(id)?;
+    require(item.is_podcast(), 500)?;
+    ok(Item::plain_episode(
+        item.episode(episode).ok_or(Stop::status(404))?,
+    ))
+}
+
+pub fn newest_first<'a>(call: &'a Call, library: &'a str) -> Vec<(&'a Item, &'a Value)> {
+    let episodes = call
+        .visible(library)
+        .flat_map(|item| item.episodes.iter().map(move |episode| (item, episode)));
+    let mut episodes = episodes.collect();
+    sort_by(&mut episodes, true, |(_, episode)| {
+        episode["publishedAt"].clone()
+    });
+    episodes
+}
+
+/// Leaves out finished episodes, gives no total, and gives nothing without a limit.
+pub fn recent(call: &Call, library: &Value, page: Page) -> Outcome {
+    require(library["mediaType"] == "podcast", 404)?;
+    let mut episodes = newest_first(call, library["id"].text());
+    episodes.retain(|(item, episode)| {
+        page.limit > 0 && !call.user().has_finished(item.id(), episode["id"].as_str())
+    });
+    let episodes = page.slice(episodes).map(|(item, episode)| {
+        let podcast = item.plain()["media"].take().with(json!({"episodes": []}));
+        episode
+            .clone()
+            .with(json!({"podcast": podcast, "libraryId": item.library()}))
+    });
+    ok(json!({"episodes": episodes.collect::<Value>(), "limit": page.limit, "page": page.page}))
+}

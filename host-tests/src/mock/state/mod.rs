@@ -1,0 +1,145 @@
+//! What the mock stores. Records keep Audiobookshelf's own JSON form wherever routes only pass them on.
+
+mod item;
+mod keys;
+mod seed;
+mod sessions;
+mod user;
+
+use std::collections::HashMap;
+
+use serde_json::{Value, json};
+
+pub use item::Item;
+pub use user::User;
+
+use super::{Reply, Version};
+use crate::json::Json;
+
+pub struct State {
+    pub version: Version,
+    pub libraries: Vec<Value>,
+    /// In the order they were added.
+    pub items: Vec<Item>,
+    pub authors: Vec<Value>,
+    pub series: Vec<Value>,
+    pub collections: Vec<Group>,
+    pub playlists: Vec<Group>,
+    pub users: Vec<User>,
+    /// Answers to `GET /api/libraries/…`, by user and URL.
+    pub(super) cache: HashMap<(usize, String), Reply>,
+}
+
+/// A collection or a playlist.
+#[derive(Clone)]
+pub struct Group {
+    /// Every field but the members.
+    pub record: Value,
+    pub members: Vec<Member>,
+}
+
+#[derive(Clone, PartialEq)]
+pub struct Member {
+    pub item: String,
+    pub episode: Option<String>,
+}
+
+impl Member {
+    pub fn book(id: &str) -> Self {
+        Self {
+            item: id.into(),
+            episode: None,
+        }
+    }
+
+    /// From a playlist entry as it is sent and received.
+    pub fn from_entry(entry: &Value) -> Self {
+        let episode = entry["episodeId"].as_str().filter(|id| !id.is_empty());
+        Self {
+            item: entry["libraryItemId"].text().into(),
+            episode: episode.map(Into::into),
+        }
+    }
+}
+
+impl Group {
+    pub fn new(library: &str, name: &str, members: Vec<Member>) -> Self {
+        let record = json!({
+            "id": new_id(), "libraryId": library, "name": name, "description": null,
+            "lastUpdate": now(), "createdAt": now(),
+        });
+        Self { record, members }
+    }
+
+    pub fn id(&self) -> &str {
+        self.record["id"].text()
+    }
+
+    pub fn library(&self) -> &str {
+        self.record["libraryId"].text()
+    }
+
+    /// Sorts by place in `order`. A member that it leaves out moves to the front.
+    pub(super) fn reorder(&mut self, order: &[Member]) {
+        self.members
+            .sort_by_key(|member| order.iter().position(|entry| entry == member));
+    }
+}
+
+impl State {
+    pub fn is_old(&self) -> bool {
+        self.version == Version::V2_26
+    }
+
+    pub fn item(&self, id: &str) -> Option<&Item> {
+        self.items.iter().find(|item| item.id() == id)
+    }
+
+    pub fn item_mut(&mut self, id: &str) -> &mut Item {
+        self.items
+            .iter_mut()
+            .find(|item| item.id() == id)
+            .expect("a known item")
+    }
+
+    pub fn user_mut(&mut self, name: &str) -> &mut User {
+        self.users
+            .iter_mut()
+            .find(|user| user.name() == name)
+            .expect("a known user")
+    }
+
+    pub fn items_in<'a>(&'a self, library: &'a str) -> impl Iterator<Item = &'a Item> {
+        self.items
+            .iter()
+            .filter(move |item| item.library() == library)
+    }
+
+    /// Adds `count` copies of a book, titled `Copy 00001` and so on, and returns their ids.
+    pub fn add_copies(&mut self, id: &str, count: usize) -> Vec<String> {
+        let original = self.item(id).expect("a known item").clone();
+        let copies = (1..=count).map(|number| {
+            let mut copy = original.clone();
+            copy.listed["id"] = json!(new_id());
+            copy.listed["addedAt"] = json!(now() + number as i64);
+            copy.listed["media"]["id"] = json!(new_id());
+            copy.listed["media"]["metadata"]["title"] = json!(format!("Copy {number:05}"));
+            copy
+        });
+        let first = self.items.len();
+        self.items.extend(copies);
+        self.items[first..]
+            .iter()
+            .map(|item| item.id().into())
+            .collect()
+    }
+}
+
+pub fn new_id() -> String {
+    uuid::Uuid::new_v4().to_string()
+}
+
+/// Milliseconds since 1970.
+pub fn now() -> i64 {
+    jiff::Timestamp::now().as_millisecond()
+}
