@@ -9,6 +9,7 @@ mod process;
 mod raw_http;
 mod raw_stdio;
 mod runtime;
+mod scene;
 mod server;
 
 use std::time::Duration;
@@ -20,6 +21,7 @@ pub use dialog::Answer;
 pub use raw_http::{Events, RawHttp};
 pub use raw_stdio::{RawStdio, initialize, modern, tool_call};
 pub use runtime::{Runtime, program};
+pub use scene::Scene;
 pub use server::{Launch, MCP_TOKEN, Server};
 
 /// Newest first. The first has no handshake, and the last two have no dialogs.

@@ -55,6 +55,7 @@ impl Fault {
             route: route.into(),
             writes: None,
             skip: 0,
+            awaits_write: false,
             times: usize::MAX,
             reaches_server,
         }
@@ -68,6 +69,7 @@ pub struct Rule {
     route: String,
     writes: Option<bool>,
     skip: usize,
+    awaits_write: bool,
     times: usize,
 }
 
@@ -91,6 +93,14 @@ impl Rule {
         Self { skip, ..self }
     }
 
+    /// Comes into force once any write has been received.
+    pub fn after_a_write(self) -> Self {
+        Self {
+            awaits_write: true,
+            ..self
+        }
+    }
+
     pub fn times(self, times: usize) -> Self {
         Self { times, ..self }
     }
@@ -105,7 +115,9 @@ impl Rule {
 
     /// Counts the request against the rule and says whether the fault strikes it.
     pub(super) fn strikes(&mut self, request: &Request) -> bool {
-        let matches = request.path.contains(&self.route)
+        self.awaits_write &= !request.is_write();
+        let matches = !self.awaits_write
+            && request.path.contains(&self.route)
             && self
                 .writes
                 .is_none_or(|writes| writes == request.is_write());

@@ -1,4 +1,48 @@
 //! Tests that choose their own runtime and always use the mock, so they need to run only once.
 
-mod mock_exits;
+mod demo;
+mod http_access;
+mod http_dialogs;
+mod http_operations;
+mod http_protocol;
+mod mock_quirks;
 mod mock_replay;
+mod program;
+mod stdio;
+
+use host_tests::harness::Abs;
+use host_tests::mock::Options;
+
+async fn mocked() -> Abs {
+    Abs::mocked(Options::default()).await
+}
+
+/// Makes a test for each of the given runtimes out of each `async fn(Runtime)` named.
+macro_rules! on_runtimes {
+    ([$($module:ident: $runtime:ident),+] $tests:tt) => {
+        $(crate::on_runtimes!(@one $module $runtime $tests);)+
+    };
+    (@one $module:ident $runtime:ident [$($test:ident),+ $(,)?]) => {
+        mod $module {
+            $(#[tokio::test]
+            async fn $test() {
+                super::$test(host_tests::harness::Runtime::$runtime).await;
+            })+
+        }
+    };
+}
+use on_runtimes;
+
+macro_rules! on_http_runtimes {
+    ($($test:ident),+ $(,)?) => {
+        crate::on_runtimes!([program: ProgramHttp, wasmtime: WasmtimeServe] [$($test),+]);
+    };
+}
+use on_http_runtimes;
+
+macro_rules! on_stdio_runtimes {
+    ($($test:ident),+ $(,)?) => {
+        crate::on_runtimes!([program: Program, wasmtime: WasmtimeRun] [$($test),+]);
+    };
+}
+use on_stdio_runtimes;

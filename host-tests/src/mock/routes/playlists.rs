@@ -151,6 +151,8 @@ pub fn one(call: &mut Call, id: &str, route: &[&str]) -> Outcome {
         _ => return no_route(request),
     };
     let answer = expanded(call, &playlist)?;
+    // The answer shows new entries last, wherever they end up.
+    playlist.settle();
     call.state.playlists[place] = playlist;
     outcome.and(ok(answer))
 }
@@ -158,9 +160,11 @@ pub fn one(call: &mut Call, id: &str, route: &[&str]) -> Outcome {
 /// Removes the first match of each entry, and says whether there was any.
 fn remove(playlist: &mut Group, leaving: &[Member]) -> bool {
     let before = playlist.members.len();
+    playlist.settle();
     for entry in leaving {
         if let Some(at) = playlist.members.iter().position(|member| member == entry) {
             playlist.members.remove(at);
+            playlist.positions.remove(at);
         }
     }
     playlist.members.len() < before

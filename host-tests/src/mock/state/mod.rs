@@ -36,6 +36,8 @@ pub struct Group {
     /// Every field but the members.
     pub record: Value,
     pub members: Vec<Member>,
+    /// The members' stored positions, from 1, once a removal has left gaps in them.
+    pub positions: Vec<usize>,
 }
 
 #[derive(Clone, PartialEq)]
@@ -68,7 +70,11 @@ impl Group {
             "id": new_id(), "libraryId": library, "name": name, "description": null,
             "lastUpdate": now(), "createdAt": now(),
         });
-        Self { record, members }
+        Self {
+            record,
+            members,
+            positions: Vec::new(),
+        }
     }
 
     pub fn id(&self) -> &str {
@@ -83,6 +89,19 @@ impl Group {
     pub(super) fn reorder(&mut self, order: &[Member]) {
         self.members
             .sort_by_key(|member| order.iter().position(|entry| entry == member));
+        self.positions.clear();
+    }
+
+    /// Gives each new member the position after the count of members, gaps or not, and sorts by position.
+    pub(super) fn settle(&mut self) {
+        let positions = self
+            .positions
+            .iter()
+            .copied()
+            .chain(self.positions.len() + 1..);
+        let mut placed: Vec<_> = positions.zip(self.members.drain(..)).collect();
+        placed.sort_by_key(|(position, _)| *position);
+        (self.positions, self.members) = placed.into_iter().unzip();
     }
 }
 

@@ -71,7 +71,11 @@ fn groups(list: &Value, key: &str, member: fn(&Value) -> Member) -> Vec<Group> {
     records(list, &[key])
         .into_iter()
         .zip(members)
-        .map(|(record, members)| Group { record, members })
+        .map(|(record, members)| Group {
+            record,
+            members,
+            positions: Vec::new(),
+        })
         .collect()
 }
 

@@ -1,0 +1,189 @@
+//! Audiobookshelf as people really install it.
+
+use host_tests::harness::Abs;
+use host_tests::json::Json;
+use host_tests::mock::{Fault, Options, Reply};
+use serde_json::{Value, json};
+
+use crate::mock_or_skip;
+
+const URL: &str = "AUDIOBOOKSHELF_URL";
+
+#[tokio::test]
+async fn the_url_and_key_may_be_typed_loosely() {
+    let abs = Abs::start().await;
+    let (url, account) = (&abs.ids.url, abs.account("user"));
+    for typed in [
+        format!("{url}/"),
+        format!("  {url}\r\n"),
+        format!("\"{url}\""),
+        format!("'{url}/audiobookshelf/'"),
+    ] {
+        let launch = abs.launch(account).set(URL, &typed).set(
+            "AUDIOBOOKSHELF_API_KEY",
+            &format!(" \"{}\"\n", account.api_key),
+        );
+        assert_eq!(
+            launch.connect().await.call("get_me", json!({})).await["username"],
+            "user",
+            "{typed}"
+        );
+    }
+}
+
+#[tokio::test]
+async fn a_server_under_a_path_is_reached_there() {
+    let abs = Abs::mocked(Options {
+        base_path: "/media/abs",
+        ..Options::default()
+    })
+    .await;
+    let client = abs.client_of("user").await;
+    assert_eq!(
+        client.call("get_server_status", json!({})).await["app"],
+        "audiobookshelf"
+    );
+    assert_eq!(client.call("get_me", json!({})).await["username"], "user");
+}
+
+#[tokio::test]
+async fn a_wrong_path_is_named_as_the_cause() {
+    let abs = Abs::start().await;
+    let client = abs
+        .launch(abs.account("user"))
+        .set(URL, &format!("{}/abs", abs.ids.url))
+        .connect()
+        .await;
+    client
+        .refused("list_libraries", json!({}))
+        .await
+        .mentions(&[URL]);
+    // A missing route must not read as a book that was never started.
+    client
+        .refused(
+            "get_media_progress",
+            json!({"library_item_id": abs.ids.book("emma")}),
+        )
+        .await
+        .mentions(&[URL]);
+}
+
+#[tokio::test]
+async fn extra_headers_go_with_every_request() {
+    let abs = mock_or_skip!();
+    let headers =
+        "CF-Access-Client-Id: household.access\nCF-Access-Client-Secret: proxy-secret-value";
+    let launch = abs
+        .launch(abs.account("user"))
+        .set("AUDIOBOOKSHELF_HEADERS", headers);
+    let client = launch.never_shown("proxy-secret-value").connect().await;
+    client.call("get_server_status", json!({})).await;
+    client
+        .call(
+            "set_media_progress",
+            json!({"library_item_id": abs.ids.book("emma"), "current_time": 1}),
+        )
+        .await;
+    let requests = abs.mock().take_requests();
+    assert!(requests.len() > 1);
+    for request in requests {
+        assert_eq!(
+            request.header("cf-access-client-id"),
+            Some("household.access")
+        );
+        assert_eq!(
+            request.header("cf-access-client-secret"),
+            Some("proxy-secret-value")
+        );
+    }
+    abs.mock()
+        .inject(Fault::Reply(Reply::html(400, "bad token proxy-secret-value")).on("/"));
+    client
+        .refused("list_libraries", json!({}))
+        .await
+        .mentions(&["bad token"]);
+}
+
+#[tokio::test]
+async fn a_redirect_is_named_and_never_followed() {
+    let abs = mock_or_skip!();
+    let elsewhere = Abs::mocked(Options::default()).await;
+    let client = abs.client_of("user").await;
+    for status in [301, 302, 307, 308] {
+        abs.mock().clear_faults();
+        abs.mock().inject(
+            Fault::Reply(
+                Reply::status(status)
+                    .header("location", format!("{}/api/libraries", elsewhere.ids.url)),
+            )
+            .on("/"),
+        );
+        client
+            .refused("list_libraries", json!({}))
+            .await
+            .mentions(&["redirect", URL]);
+    }
+    assert!(elsewhere.mock().take_requests().is_empty());
+}
+
+#[tokio::test]
+async fn a_server_that_is_down_is_named() {
+    let abs = mock_or_skip!();
+    // Bound, so that nothing else has the port, but not listening.
+    let socket = tokio::net::TcpSocket::new_v4().unwrap();
+    socket.bind(([127, 0, 0, 1], 0).into()).unwrap();
+    let client = abs
+        .launch(abs.account("user"))
+        .set(URL, &format!("http://{}", socket.local_addr().unwrap()))
+        .connect()
+        .await;
+    assert_eq!(
+        client.refused("list_libraries", json!({})).await.code,
+        "unreachable"
+    );
+}
+
+#[tokio::test]
+async fn an_oddly_typed_field_never_fails_the_page() {
+    let abs = mock_or_skip!();
+    abs.mock().edit(|state| {
+        let media = &mut state.item_mut(abs.ids.book("emma")).listed["media"];
+        media["metadata"]["publishedYear"] = json!(1815);
+        media["duration"] = Value::Null;
+        let media = &mut state.item_mut(abs.ids.book("pride")).listed["media"];
+        media["duration"] = json!("41400");
+        media["metadata"]["genres"] = Value::Null;
+        media["tags"] = json!(["classic", null, {"odd": true}]);
+    });
+    let client = abs.client_of("user").await;
+    let page = client
+        .call(
+            "list_library_items",
+            json!({"library_id": abs.ids.library("books"), "limit": 100}),
+        )
+        .await;
+    assert_eq!(page["results"].list().len(), 40);
+    let [emma, pride, alice] =
+        ["emma", "pride", "alice"].map(|key| page["results"].entry("id", abs.ids.book(key)));
+    assert_eq!(
+        (&emma["publishedYear"], &alice["publishedYear"]),
+        (&json!(1815), &json!(1865))
+    );
+    assert_eq!(
+        (
+            emma.get("durationSeconds"),
+            pride["durationSeconds"].number()
+        ),
+        (None, 41400.0)
+    );
+    assert_eq!(pride["tags"].texts(), ["classic"]);
+    assert_eq!(
+        client
+            .call(
+                "get_library_item",
+                json!({"library_item_id": abs.ids.book("emma")})
+            )
+            .await["title"],
+        "Emma"
+    );
+}
