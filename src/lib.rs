@@ -1,1 +1,25 @@
+//! An MCP server for Audiobookshelf. `docs/architecture.md` is the map.
+//!
+//! A module imports only from those declared below it.
+
+pub mod runtime;
+
+pub mod web;
+
+pub mod mcp;
+
+pub mod tools;
+
+pub mod catalog;
+
+pub mod abs;
+
+pub mod outbound;
+
+pub mod config;
+
+pub mod error;
+
 pub mod ports;
+
+pub mod text;

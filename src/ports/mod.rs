@@ -4,6 +4,7 @@ mod clock;
 mod http;
 mod records;
 mod store;
+pub mod testing;
 
 use std::rc::Rc;
 
@@ -15,6 +16,13 @@ pub use self::store::{Entry, Key, MAX_VALUE_BYTES, Store, StoreError};
 /// A source of bytes that are fit for secrets.
 pub trait Random {
     fn fill(&self, bytes: &mut [u8]);
+
+    /// 128 random bits in hexadecimal.
+    fn id(&self) -> String {
+        let mut bytes = [0; 16];
+        self.fill(&mut bytes);
+        hex::encode(bytes)
+    }
 }
 
 /// Where the operator's log goes.
@@ -30,13 +38,4 @@ pub struct Ports {
     pub random: Rc<dyn Random>,
     pub log: Rc<dyn Log>,
     pub network: Network,
-}
-
-impl Ports {
-    /// 128 random bits in hexadecimal.
-    pub fn random_id(&self) -> String {
-        let mut bytes = [0; 16];
-        self.random.fill(&mut bytes);
-        hex::encode(bytes)
-    }
 }

@@ -20,6 +20,16 @@ impl Key {
             name: name.into(),
         }
     }
+
+    /// Refuses a key that could leave a directory, or collide where letter case is ignored.
+    pub fn check(&self) -> Result<(), StoreError> {
+        let is_allowed = |byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-' | b'_');
+        let is_valid = |part: &str| (1..=120).contains(&part.len()) && part.bytes().all(is_allowed);
+        if is_valid(&self.partition) && is_valid(&self.name) {
+            return Ok(());
+        }
+        Err(StoreError::Failed("a key is not valid".into()))
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -36,7 +46,9 @@ pub enum StoreError {
     Missing(&'static str),
     #[error("The server's state could not be read or written: {0}.")]
     Failed(String),
-    #[error("A stored record has format {0}, from a newer release. Upgrade this server to read it.")]
+    #[error(
+        "A stored record has format {0}, from a newer release. Upgrade this server to read it."
+    )]
     NewerFormat(u32),
 }
 

@@ -1,0 +1,220 @@
+//! Sends a [`Route`] as one user, and decides what its reply means.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+use std::time::Duration;
+
+use async_trait::async_trait;
+use http::header::{ACCEPT, AUTHORIZATION, CONTENT_LENGTH, CONTENT_TYPE, USER_AGENT};
+use http::{Request, StatusCode};
+use jiff::Timestamp;
+
+use super::Route;
+use super::diagnosis::{Diagnosis, has_content_type, outcome_unknown};
+use super::lenient::{self, Lenient};
+use crate::config::{Secret, Upstream};
+use crate::error::{Code, Error, Result};
+use crate::outbound::{self, Failure, Reply};
+use crate::ports::{Body, BodyError, Ports, TransportError};
+
+const DEFAULT_RETRY_WAIT: Duration = Duration::from_millis(250);
+/// A retry needs time for its own answer.
+const TIME_FOR_RETRY: Duration = Duration::from_secs(2);
+
+/// What the client sends as its bearer token.
+#[async_trait(?Send)]
+pub trait Credential {
+    async fn token(&self) -> Result<Secret>;
+
+    /// Audiobookshelf refused `token`. Gives another to try, or the error to report.
+    async fn replace_refused(&self, token: &Secret) -> Result<Secret>;
+}
+
+/// The operator's `AUDIOBOOKSHELF_API_KEY`.
+pub struct ApiKey(pub Secret);
+
+#[async_trait(?Send)]
+impl Credential for ApiKey {
+    async fn token(&self) -> Result<Secret> {
+        Ok(self.0.clone())
+    }
+
+    async fn replace_refused(&self, _: &Secret) -> Result<Secret> {
+        Err(Error::new(
+            Code::Unauthorized,
+            "Audiobookshelf refused the API key (HTTP 401). Check AUDIOBOOKSHELF_API_KEY, and under \
+             Settings → API Keys that the key is active and has not expired. If an access proxy \
+             stands in front, it may need AUDIOBOOKSHELF_HEADERS.",
+        ))
+    }
+}
+
+pub struct Client {
+    ports: Ports,
+    upstream: Upstream,
+    credential: Rc<dyn Credential>,
+    /// Every token that was sent, so that none can come back in a result.
+    sent_tokens: RefCell<Vec<Secret>>,
+}
+
+impl Client {
+    pub fn new(ports: Ports, upstream: Upstream, credential: Rc<dyn Credential>) -> Self {
+        Self {
+            ports,
+            upstream,
+            credential,
+            sent_tokens: RefCell::default(),
+        }
+    }
+
+    /// A request that changes nothing, and so may be repeated.
+    pub async fn read<T: Lenient>(&self, route: Route) -> Result<T> {
+        let reply = self.read_reply(&route).await?;
+        parse(&reply).ok_or_else(|| self.diagnosis(&route).unexpected(&reply))
+    }
+
+    /// A write that answers with a record. `None` is a success whose record is too large to read.
+    pub async fn write<T: Lenient>(&self, route: Route) -> Result<Option<T>> {
+        let reply = self.write_reply(&route).await?;
+        if reply.body == Err(BodyError::TooLarge) && has_content_type(&reply, "application/json") {
+            return Ok(None);
+        }
+        let record = parse(&reply).map(Some);
+        record.ok_or_else(|| outcome_unknown(self.diagnosis(&route).unexpected(&reply)))
+    }
+
+    /// A write that answers with a bare `OK`.
+    pub async fn write_without_result(&self, route: Route) -> Result<()> {
+        let reply = self.write_reply(&route).await?;
+        match &reply.body {
+            Ok(body) if body.trim_ascii() == b"OK" => Ok(()),
+            _ => Err(outcome_unknown(self.diagnosis(&route).unexpected(&reply))),
+        }
+    }
+
+    /// `text` without any credential of at least `min_length` bytes that this client has sent.
+    /// `None` if it holds none.
+    pub fn redacted(&self, text: &str, min_length: usize) -> Option<String> {
+        let tokens = self.sent_tokens.borrow();
+        let headers = self.upstream.headers.values();
+        let header_values = headers.filter_map(|value| value.to_str().ok());
+        // An echo may hold one cookie of several, or a token without its scheme.
+        let header_parts = header_values.flat_map(|value| value.split([' ', ';', '=', '"', '\\']));
+        let secrets = tokens.iter().map(Secret::expose).chain(header_parts);
+        let mut redacted: Option<String> = None;
+        for secret in secrets.filter(|secret| secret.len() >= min_length) {
+            let current = redacted.as_deref().unwrap_or(text);
+            if current.contains(secret) {
+                redacted = Some(current.replace(secret, "[redacted]"));
+            }
+        }
+        redacted
+    }
+
+    pub fn upstream(&self) -> &Upstream {
+        &self.upstream
+    }
+
+    pub(super) fn ports(&self) -> &Ports {
+        &self.ports
+    }
+
+    fn diagnosis<'a>(&'a self, route: &'a Route) -> Diagnosis<'a> {
+        Diagnosis {
+            client: self,
+            route,
+        }
+    }
+
+    /// A successful reply to a request that changes nothing.
+    pub async fn read_reply(&self, route: &Route) -> Result<Reply> {
+        let clock = &self.ports.clock;
+        let started = clock.now();
+        let mut outcome = self.send(route, started).await?;
+        if let Ok(reply) = &outcome
+            && matches!(reply.head.status.as_u16(), 429 | 502 | 503)
+        {
+            let wait = outbound::retry_after(&reply.head.headers, clock.now());
+            let wait = wait.unwrap_or(DEFAULT_RETRY_WAIT);
+            if clock.since(started) + wait + TIME_FOR_RETRY < route.kind.deadline() {
+                clock.sleep(wait).await;
+                outcome = self.send(route, started).await?;
+            }
+        }
+        match outcome {
+            Ok(reply) if reply.head.status.is_success() => Ok(reply),
+            Ok(reply) => Err(self.diagnosis(route).refusal(&reply)),
+            Err(failure) => Err(self.diagnosis(route).failure(&failure)),
+        }
+    }
+
+    async fn write_reply(&self, route: &Route) -> Result<Reply> {
+        let diagnosis = self.diagnosis(route);
+        match self.send(route, self.ports.clock.now()).await? {
+            Ok(reply) if reply.head.status.is_success() => Ok(reply),
+            Ok(reply) if reply.head.status.is_server_error() => {
+                Err(outcome_unknown(diagnosis.refusal(&reply)))
+            }
+            Ok(reply) => Err(diagnosis.refusal(&reply)),
+            Err(
+                failure @ (Failure::TimedOut | Failure::Transport(TransportError::Interrupted)),
+            ) => Err(outcome_unknown(diagnosis.failure(&failure))),
+            Err(failure) => Err(diagnosis.failure(&failure)),
+        }
+    }
+
+    /// A 401 means that nothing was done, so even a write may go again with a renewed token.
+    async fn send(&self, route: &Route, started: Timestamp) -> Result<Result<Reply, Failure>> {
+        let attempt = async |token: &Secret| -> Result<_> {
+            let request = self.request(route, token)?;
+            Ok(outbound::exchange(&self.ports, route.kind, started, request).await)
+        };
+        let token = self.credential.token().await?;
+        match attempt(&token).await? {
+            Ok(reply)
+                if reply.head.status == StatusCode::UNAUTHORIZED
+                    && !has_content_type(&reply, "text/html") =>
+            {
+                attempt(&self.credential.replace_refused(&token).await?).await
+            }
+            outcome => Ok(outcome),
+        }
+    }
+
+    fn request(&self, route: &Route, token: &Secret) -> Result<Request<Body>> {
+        let mut sent_tokens = self.sent_tokens.borrow_mut();
+        if !sent_tokens.iter().any(|sent| sent.matches(token.expose())) {
+            sent_tokens.push(token.clone());
+        }
+        let base = self.upstream.url.as_str().trim_end_matches('/');
+        let mut uri = format!("{base}{}", route.target);
+        if route.must_be_fresh {
+            let separator = if route.target.contains('?') { '&' } else { '?' };
+            uri = format!("{uri}{separator}_={}", self.ports.random.id());
+        }
+        let mut request = Request::builder()
+            .method(route.method.clone())
+            .uri(uri)
+            .header(ACCEPT, "application/json")
+            .header(
+                USER_AGENT,
+                concat!("audiobookshelf-mcp/", env!("CARGO_PKG_VERSION")),
+            )
+            .header(AUTHORIZATION, format!("Bearer {}", token.expose()));
+        if let Some(headers) = request.headers_mut() {
+            headers.extend(self.upstream.headers.clone());
+        }
+        let request = match route.body.as_ref().map(ToString::to_string) {
+            Some(json) => request
+                .header(CONTENT_TYPE, "application/json")
+                .header(CONTENT_LENGTH, json.len())
+                .body(Body::from(json)),
+            None => request.body(Body::empty()),
+        };
+        request.map_err(|error| Error::invalid(format!("The request cannot be sent: {error}.")))
+    }
+}
+
+fn parse<T: Lenient>(reply: &Reply) -> Option<T> {
+    lenient::parse(str::from_utf8(reply.body.as_ref().ok()?).ok()?)
+}

@@ -1,0 +1,210 @@
+//! Turns a failed exchange into an error that names its likely cause.
+
+use std::time::Duration;
+
+use http::header::{CONTENT_TYPE, LOCATION};
+use url::{Host, Url};
+
+use super::{Client, Route};
+use crate::error::{Code, Error};
+use crate::outbound::{self, Failure, Reply};
+use crate::ports::{BodyError, TransportError};
+use crate::text::{clip, plain_text};
+
+const MAX_QUOTED_CHARS: usize = 2000;
+const SHORTEST_SECRET: usize = 4;
+const DEFAULT_WAIT: Duration = Duration::from_secs(5);
+
+const PORTAL: &str = "A sign-in portal or access proxy may stand in front of Audiobookshelf: give \
+    it what it needs in AUDIOBOOKSHELF_HEADERS, or set AUDIOBOOKSHELF_URL to an address behind it.";
+const TUNNEL: &str = "A Cloudflare Worker cannot reach a home network address or a bare IP address. \
+    Give Audiobookshelf a public host name, for example through a Cloudflare Tunnel.";
+
+pub struct Diagnosis<'a> {
+    pub client: &'a Client,
+    pub route: &'a Route,
+}
+
+impl Diagnosis<'_> {
+    /// No reply came.
+    pub fn failure(&self, failure: &Failure) -> Error {
+        let tunnel = self.needs_tunnel().then_some(TUNNEL);
+        let (code, cause, advice) = match failure {
+            Failure::TimedOut => {
+                let seconds = self.route.kind.deadline().as_secs();
+                let cause = format!("Audiobookshelf did not answer within {seconds} seconds");
+                (Code::Timeout, cause, tunnel.unwrap_or("It may be busy."))
+            }
+            Failure::Transport(error) => {
+                let advice = match error {
+                    TransportError::Tls => self.certificate_advice(),
+                    _ => "Check that it is running, and that AUDIOBOOKSHELF_URL is right.",
+                };
+                let cause = format!("Audiobookshelf could not be reached: {error}");
+                (Code::Unreachable, cause, tunnel.unwrap_or(advice))
+            }
+        };
+        Error::new(code, format!("{cause}. {advice}"))
+    }
+
+    /// The reply's status is not a success.
+    pub fn refusal(&self, reply: &Reply) -> Error {
+        let status = reply.head.status.as_u16();
+        let is_page = is_web_page(reply);
+        let body = if is_page {
+            "".into()
+        } else {
+            self.quote(reply)
+        };
+        let subject = self.route.subject.as_deref().unwrap_or("such record");
+        let answered = format!("Audiobookshelf answered HTTP {status}{body}.");
+        let wait = || {
+            let now = self.client.ports().clock.now();
+            outbound::retry_after(&reply.head.headers, now).unwrap_or(DEFAULT_WAIT)
+        };
+        match status {
+            300..=399 => self.redirect(reply),
+            // Cloudflare's own answers for an address that it will not or cannot connect to.
+            403 | 520..=530
+                if self.needs_tunnel() && (status != 403 || body.contains("error code")) =>
+            {
+                Error::new(Code::Unreachable, format!("{answered} {TUNNEL}"))
+            }
+            401 | 403 | 407 if is_page => Error::new(
+                Code::UnexpectedResponse,
+                format!("The answer was a web page with HTTP {status}. {PORTAL}"),
+            ),
+            401 => Error::new(Code::Unauthorized, answered),
+            403 => Error::new(
+                Code::Forbidden,
+                format!(
+                    "{answered} This user may not see or change {}. An Audiobookshelf \
+                     administrator sets permissions under Settings → Users.",
+                    self.route.subject.as_deref().unwrap_or("that")
+                ),
+            ),
+            404 if is_page => Error::new(
+                Code::UnexpectedResponse,
+                "The server has no such route (HTTP 404). Check the path in AUDIOBOOKSHELF_URL, \
+                 and that Audiobookshelf is version 2.26.0 or later.",
+            ),
+            404 => Error::not_found(format!(
+                "Audiobookshelf has no {subject} that this user can see (HTTP 404{body}). \
+                 Take the id from a list or a search."
+            )),
+            429 => Error::new(
+                Code::RateLimited,
+                format!("{answered} It is limiting requests."),
+            )
+            .retry_after(wait()),
+            400..=499 => Error::invalid(answered),
+            502..=504 => Error::new(
+                Code::UpstreamError,
+                format!("{answered} It may be restarting."),
+            )
+            .retry_after(wait()),
+            _ => Error::new(
+                Code::UpstreamError,
+                format!("{answered} Its log may say why."),
+            ),
+        }
+    }
+
+    /// The status is a success, but the body is not what this route returns.
+    pub fn unexpected(&self, reply: &Reply) -> Error {
+        let what = match &reply.body {
+            Err(BodyError::TooLarge) => {
+                let megabytes = self.route.kind.max_megabytes();
+                return Error::new(
+                    Code::TooLarge,
+                    format!(
+                        "Audiobookshelf's answer is over the limit of {megabytes} MB. \
+                         Ask for less, with a smaller limit or one library."
+                    ),
+                );
+            }
+            Err(BodyError::Transport(_)) => {
+                let message = "The connection broke before Audiobookshelf's answer was complete.";
+                return Error::new(Code::Unreachable, message);
+            }
+            Ok(_) if is_web_page(reply) => "a web page",
+            Ok(_) => "something else",
+        };
+        Error::new(
+            Code::UnexpectedResponse,
+            format!("The answer was {what} in place of Audiobookshelf's JSON. {PORTAL}"),
+        )
+    }
+
+    fn redirect(&self, reply: &Reply) -> Error {
+        // The rest of the address may carry a token.
+        let location = reply.head.headers.get(LOCATION);
+        let target = location.and_then(|value| Url::parse(value.to_str().ok()?).ok());
+        let target = target.map(|url| format!(" to {}", url.origin().ascii_serialization()));
+        Error::new(
+            Code::UnexpectedResponse,
+            format!(
+                "The answer was a redirect{}, which is never followed. If Audiobookshelf has \
+                 moved, or needs https, correct AUDIOBOOKSHELF_URL. {PORTAL}",
+                target.unwrap_or_default()
+            ),
+        )
+    }
+
+    fn certificate_advice(&self) -> &'static str {
+        if !self.client.ports().network.can_skip_certificate_check {
+            "This runtime trusts public certificates only and cannot honour \
+             AUDIOBOOKSHELF_INSECURE_TLS. For a self-signed one, use the audiobookshelf-mcp program."
+        } else if self.client.upstream().insecure_tls {
+            "Check that the port in AUDIOBOOKSHELF_URL really speaks https."
+        } else {
+            "If its certificate is self-signed, set AUDIOBOOKSHELF_INSECURE_TLS=true."
+        }
+    }
+
+    fn needs_tunnel(&self) -> bool {
+        const HOME_SUFFIXES: &[&str] = &[".local", ".lan", ".home", ".internal", ".home.arpa"];
+        let is_private = match self.client.upstream().url.host() {
+            Some(Host::Domain(name)) => {
+                !name.contains('.') || HOME_SUFFIXES.iter().any(|end| name.ends_with(end))
+            }
+            _ => true,
+        };
+        is_private && self.client.ports().network.is_edge
+    }
+
+    /// The body as `: "words"`, without markup or credentials.
+    fn quote(&self, reply: &Reply) -> String {
+        let body = String::from_utf8_lossy(reply.body.as_deref().unwrap_or_default());
+        let text = plain_text(&body);
+        let text = self.client.redacted(&text, SHORTEST_SECRET).unwrap_or(text);
+        if text.is_empty() {
+            return text;
+        }
+        format!(": \"{}\"", clip(&text, MAX_QUOTED_CHARS))
+    }
+}
+
+/// For a write that may have been carried out although no answer says so.
+pub fn outcome_unknown(cause: Error) -> Error {
+    Error::new(
+        Code::OutcomeUnknown,
+        format!(
+            "It is unknown whether the change was made: read the current state before trying again. {}",
+            cause.message
+        ),
+    )
+}
+
+pub fn has_content_type(reply: &Reply, media_type: &str) -> bool {
+    let value = reply.head.headers.get(CONTENT_TYPE);
+    let value = value.and_then(|value| value.to_str().ok());
+    value.is_some_and(|value| value.to_ascii_lowercase().starts_with(media_type))
+}
+
+/// Judged by the body, since Express labels its plain-text errors `text/html`.
+fn is_web_page(reply: &Reply) -> bool {
+    let body = reply.body.as_deref().unwrap_or_default();
+    let body = body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(body);
+    body.trim_ascii_start().starts_with(b"<")
+}

@@ -1,0 +1,245 @@
+//! Reading that survives odd fields. Audiobookshelf passes on whatever a scanner or a feed gave it,
+//! so a field of the wrong type is converted where it has one meaning and is otherwise absent.
+
+use std::fmt;
+use std::marker::PhantomData;
+use std::ops::Deref;
+
+use serde::Deserialize;
+use serde::de::value::MapAccessDeserializer;
+use serde::de::{DeserializeOwned, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
+use serde_json::value::RawValue;
+
+use super::Id;
+
+/// For `#[serde(deserialize_with)]`.
+pub fn field<'de, D: Deserializer<'de>, T: Lenient + Default>(source: D) -> Result<T, D::Error> {
+    Ok(T::read(source)?.unwrap_or_default())
+}
+
+/// `None` if `json` is not JSON, or not a `T`.
+pub fn parse<T: Lenient>(json: &str) -> Option<T> {
+    serde_json::from_str::<Attempt<T>>(json).ok()?.0
+}
+
+/// A type that tries to make itself from any JSON value.
+pub trait Lenient: Sized {
+    fn read<'de, D: Deserializer<'de>>(source: D) -> Result<Option<Self>, D::Error> {
+        source.deserialize_any(AnyValue(PhantomData))
+    }
+
+    fn from_text(_: &str) -> Option<Self> {
+        None
+    }
+
+    fn from_number(_: f64) -> Option<Self> {
+        None
+    }
+
+    fn from_bool(_: bool) -> Option<Self> {
+        None
+    }
+
+    fn from_list<'de, A: SeqAccess<'de>>(list: A) -> Result<Option<Self>, A::Error> {
+        IgnoredAny.visit_seq(list).map(|_| None)
+    }
+
+    fn from_object<'de, A: MapAccess<'de>>(object: A) -> Result<Option<Self>, A::Error> {
+        IgnoredAny.visit_map(object).map(|_| None)
+    }
+}
+
+/// A struct whose fields all read through [`field`].
+pub trait Object: DeserializeOwned {
+    /// Whether this is the expected record at all, and not some other JSON object.
+    fn is_recognizable(&self) -> bool {
+        true
+    }
+}
+
+impl<T: Object> Lenient for T {
+    fn from_object<'de, A: MapAccess<'de>>(object: A) -> Result<Option<Self>, A::Error> {
+        let record = T::deserialize(MapAccessDeserializer::new(object))?;
+        Ok(record.is_recognizable().then_some(record))
+    }
+}
+
+impl Lenient for String {
+    fn from_text(text: &str) -> Option<Self> {
+        let text = text.trim();
+        (!text.is_empty()).then(|| text.to_owned())
+    }
+
+    fn from_number(number: f64) -> Option<Self> {
+        Some(number.to_string())
+    }
+}
+
+impl Lenient for Id {
+    fn from_text(text: &str) -> Option<Self> {
+        Id::parse(text)
+    }
+}
+
+impl Lenient for f64 {
+    fn from_text(text: &str) -> Option<Self> {
+        text.trim().parse().ok().and_then(Self::from_number)
+    }
+
+    fn from_number(number: f64) -> Option<Self> {
+        number.is_finite().then_some(number)
+    }
+}
+
+impl Lenient for u64 {
+    fn from_text(text: &str) -> Option<Self> {
+        f64::from_text(text).and_then(Self::from_number)
+    }
+
+    fn from_number(number: f64) -> Option<Self> {
+        (number >= 0.0).then_some(number as u64)
+    }
+}
+
+impl Lenient for bool {
+    fn from_text(text: &str) -> Option<Self> {
+        text.parse().ok()
+    }
+
+    fn from_number(number: f64) -> Option<Self> {
+        Some(number != 0.0)
+    }
+
+    fn from_bool(value: bool) -> Option<Self> {
+        Some(value)
+    }
+}
+
+/// Written as milliseconds since 1970, or in a few places as ISO 8601.
+impl Lenient for jiff::Timestamp {
+    fn from_text(text: &str) -> Option<Self> {
+        let as_number = || f64::from_text(text).and_then(Self::from_number);
+        text.parse().ok().or_else(as_number)
+    }
+
+    fn from_number(milliseconds: f64) -> Option<Self> {
+        Self::from_millisecond(milliseconds as i64).ok()
+    }
+}
+
+impl<T: Lenient> Lenient for Option<T> {
+    fn read<'de, D: Deserializer<'de>>(source: D) -> Result<Option<Self>, D::Error> {
+        T::read(source).map(Some)
+    }
+}
+
+/// Unreadable entries are left out. A list of nothing else is unreadable, not empty.
+impl<T: Lenient> Lenient for Vec<T> {
+    fn from_text(text: &str) -> Option<Self> {
+        T::from_text(text).map(|only| vec![only])
+    }
+
+    fn from_list<'de, A: SeqAccess<'de>>(mut list: A) -> Result<Option<Self>, A::Error> {
+        let mut entries = Vec::new();
+        let mut had_any = false;
+        while let Some(Attempt(entry)) = list.next_element::<Attempt<T>>()? {
+            had_any = true;
+            entries.extend(entry);
+        }
+        Ok((!had_any || !entries.is_empty()).then_some(entries))
+    }
+
+    fn from_object<'de, A: MapAccess<'de>>(object: A) -> Result<Option<Self>, A::Error> {
+        Ok(T::from_object(object)?.map(|only| vec![only]))
+    }
+}
+
+/// An object used as a map, in its own order.
+pub struct Pairs<T>(pub Vec<(String, T)>);
+
+impl<T> Default for Pairs<T> {
+    fn default() -> Self {
+        Self(Vec::new())
+    }
+}
+
+impl<T: Lenient> Lenient for Pairs<T> {
+    fn from_object<'de, A: MapAccess<'de>>(mut object: A) -> Result<Option<Self>, A::Error> {
+        let mut pairs = Vec::new();
+        while let Some((key, Attempt(value))) = object.next_entry::<String, Attempt<T>>()? {
+            pairs.extend(value.map(|value| (key, value)));
+        }
+        Ok(Some(Self(pairs)))
+    }
+}
+
+/// A record together with the JSON it came from, for `detail="full"`.
+pub struct Sourced<T> {
+    pub record: T,
+    pub json: Box<RawValue>,
+}
+
+impl<T: Lenient> Lenient for Sourced<T> {
+    fn read<'de, D: Deserializer<'de>>(source: D) -> Result<Option<Self>, D::Error> {
+        let json = Box::<RawValue>::deserialize(source)?;
+        Ok(parse(json.get()).map(|record| Self { record, json }))
+    }
+}
+
+impl<T> Deref for Sourced<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        &self.record
+    }
+}
+
+struct Attempt<T>(Option<T>);
+
+impl<'de, T: Lenient> Deserialize<'de> for Attempt<T> {
+    fn deserialize<D: Deserializer<'de>>(source: D) -> Result<Self, D::Error> {
+        T::read(source).map(Self)
+    }
+}
+
+struct AnyValue<T>(PhantomData<T>);
+
+impl<'de, T: Lenient> Visitor<'de> for AnyValue<T> {
+    type Value = Option<T>;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str("any JSON value")
+    }
+
+    fn visit_unit<E>(self) -> Result<Option<T>, E> {
+        Ok(None)
+    }
+
+    fn visit_bool<E>(self, value: bool) -> Result<Option<T>, E> {
+        Ok(T::from_bool(value))
+    }
+
+    fn visit_i64<E>(self, value: i64) -> Result<Option<T>, E> {
+        Ok(T::from_number(value as f64))
+    }
+
+    fn visit_u64<E>(self, value: u64) -> Result<Option<T>, E> {
+        Ok(T::from_number(value as f64))
+    }
+
+    fn visit_f64<E>(self, value: f64) -> Result<Option<T>, E> {
+        Ok(T::from_number(value))
+    }
+
+    fn visit_str<E>(self, value: &str) -> Result<Option<T>, E> {
+        Ok(T::from_text(value))
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, list: A) -> Result<Option<T>, A::Error> {
+        T::from_list(list)
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, object: A) -> Result<Option<T>, A::Error> {
+        T::from_object(object)
+    }
+}

@@ -1,0 +1,17 @@
+//! The Audiobookshelf client: routes, records and errors.
+
+mod client;
+mod diagnosis;
+mod id;
+pub mod lenient;
+mod reads;
+pub mod records;
+mod route;
+
+pub use self::client::{ApiKey, Client, Credential};
+pub use self::id::Id;
+pub use self::reads::PARALLEL_REQUESTS;
+pub use self::route::Route;
+
+#[cfg(test)]
+mod tests;

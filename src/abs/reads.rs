@@ -1,0 +1,126 @@
+//! Reads that several tools share.
+
+use futures_util::{StreamExt, TryStreamExt, stream};
+use serde_json::json;
+
+use super::lenient::{Lenient, Sourced};
+use super::records::{Episode, FilterData, Item, Library, Listing, Progress, ServerStatus, User};
+use super::{Client, Id, Route};
+use crate::error::{Code, Error, Result};
+
+/// A Worker may hold six connections.
+pub const PARALLEL_REQUESTS: usize = 4;
+const ITEMS_PER_BATCH: usize = 50;
+const ITEMS_PER_PAGE: u64 = 500;
+
+impl Client {
+    pub async fn status(&self) -> Result<ServerStatus> {
+        self.read(Route::get("/status")).await
+    }
+
+    /// The user, with every progress record and bookmark. It is never cached.
+    pub async fn me(&self) -> Result<User> {
+        self.read(Route::get("/api/me")).await
+    }
+
+    pub async fn libraries(&self) -> Result<Vec<Sourced<Library>>> {
+        let listing: Listing<_> = self.read(Route::get("/api/libraries")).await?;
+        Ok(listing.into_entries())
+    }
+
+    /// The values in a library, those of items that the user may not see included.
+    pub async fn filter_data(&self, library: &Id) -> Result<FilterData> {
+        self.read(Route::library(library, "/filterdata")).await
+    }
+
+    /// An expanded item. For a podcast, its `user_media_progress` is that of an arbitrary episode.
+    pub async fn item(&self, id: &Id) -> Result<Sourced<Item>> {
+        let route = Route::get(format!("/api/items/{id}")).about("library item", id);
+        self.read(route.query("expanded", 1).query("include", "progress"))
+            .await
+    }
+
+    pub async fn episode(&self, item: &Id, episode: &Id) -> Result<Sourced<Episode>> {
+        let route = Route::get(format!("/api/podcasts/{item}/episode/{episode}"));
+        let subject = format!("{episode} of podcast {item}");
+        match self.read(route.about("episode", &subject)).await {
+            // Asking a book for an episode is a bare 500.
+            Err(error) if error.code == Code::UpstreamError => match self.item(item).await {
+                Ok(found) if !found.is_podcast() => Err(Error::invalid(format!(
+                    "Library item {item} is a book, so it has no episodes. Leave out episode_id."
+                ))),
+                _ => Err(error),
+            },
+            outcome => outcome,
+        }
+    }
+
+    /// `None` if it has not been started.
+    pub async fn progress(
+        &self,
+        item: &Id,
+        episode: Option<&Id>,
+    ) -> Result<Option<Sourced<Progress>>> {
+        match self.read(Route::get(Progress::path(item, episode))).await {
+            Err(error) if error.code == Code::NotFound => Ok(None),
+            outcome => outcome.map(Some),
+        }
+    }
+
+    /// A page of listening sessions, most recently updated first, and the number on all pages.
+    pub async fn sessions<T: Lenient>(&self, page: usize, limit: usize) -> Result<(Vec<T>, usize)> {
+        let route = Route::get("/api/me/listening-sessions")
+            .query("itemsPerPage", limit)
+            .query("page", page);
+        self.read(route).await.map(Listing::into_page)
+    }
+
+    /// Those of the items that exist and that `user` may see, expanded, in no order.
+    pub async fn visible_items(&self, user: &User, ids: &[Id]) -> Result<Vec<Item>> {
+        let mut ids = ids.to_vec();
+        ids.sort();
+        ids.dedup();
+        let batches = stream::iter(ids.chunks(ITEMS_PER_BATCH)).map(|ids| self.item_batch(ids));
+        let mut items: Vec<_> = batches.buffered(PARALLEL_REQUESTS).try_concat().await?;
+        // Older servers do not check.
+        items.retain(|item| user.can_see(item));
+        Ok(items)
+    }
+
+    async fn item_batch(&self, ids: &[Id]) -> Result<Vec<Item>> {
+        let mut items = Vec::new();
+        let mut pending = vec![ids];
+        while let Some(ids) = pending.pop() {
+            let route = Route::post("/api/items/batch/get", json!({ "libraryItemIds": ids }));
+            match self.read::<Listing<Item>>(route.with_all_members()).await {
+                Ok(listing) => items.extend(listing.into_entries()),
+                // One hidden item makes the whole batch a 403.
+                Err(error) if error.code == Code::Forbidden => {
+                    if ids.len() > 1 {
+                        pending.extend(ids.chunks(ids.len().div_ceil(2)));
+                    }
+                }
+                Err(error) => return Err(error),
+            }
+        }
+        Ok(items)
+    }
+
+    /// Every item of a library that the user can see, minified.
+    pub async fn all_items(&self, library: &Id) -> Result<Vec<Item>> {
+        let mut items = Vec::new();
+        for page in 0.. {
+            let route = Route::library(library, "/items").query("sort", "addedAt");
+            let route = route.query("limit", ITEMS_PER_PAGE).query("page", page);
+            let listing: Listing<Item> = self.read(route).await?;
+            let total = listing.total.unwrap_or(0);
+            let entries = listing.into_entries();
+            let is_last = entries.is_empty() || (page + 1) * ITEMS_PER_PAGE >= total;
+            items.extend(entries);
+            if is_last {
+                break;
+            }
+        }
+        Ok(items)
+    }
+}

@@ -1,0 +1,208 @@
+use jiff::Timestamp;
+use serde::Deserialize;
+
+use super::{Progress, recognized_by_id};
+use crate::abs::Id;
+use crate::abs::lenient::{Object, Sourced, field};
+
+recognized_by_id!(Item, Episode, Series, Author);
+impl Object for Media {}
+impl Object for Metadata {}
+impl Object for Chapter {}
+impl Object for AudioFile {}
+impl Object for EbookFile {}
+
+/// A book or a podcast. Lists give it minified: without chapters or episodes, and with people and
+/// series as joined strings.
+#[serde_with::apply(_ => #[serde(deserialize_with = "field")])]
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Item {
+    pub id: Id,
+    pub library_id: Id,
+    pub media_type: String,
+    pub media: Media,
+    pub size: Option<u64>,
+    pub added_at: Option<Timestamp>,
+    pub updated_at: Option<Timestamp>,
+    pub is_missing: bool,
+    pub is_invalid: bool,
+    pub user_media_progress: Option<Progress>,
+    /// The episode for which a podcast stands on a shelf or among search hits.
+    pub recent_episode: Option<Episode>,
+    pub collapsed_series: Option<Named>,
+}
+
+impl Item {
+    pub fn is_podcast(&self) -> bool {
+        self.media_type == "podcast"
+    }
+
+    /// In seconds. A podcast, or a book that is only an ebook, has none.
+    pub fn audio_length(&self) -> Option<f64> {
+        self.media.duration.filter(|seconds| *seconds > 0.0)
+    }
+
+    pub fn title(&self) -> &str {
+        self.media.metadata.title.as_deref().unwrap_or_default()
+    }
+}
+
+#[serde_with::apply(_ => #[serde(deserialize_with = "field")])]
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Media {
+    pub metadata: Metadata,
+    pub tags: Vec<String>,
+    pub duration: Option<f64>,
+    pub cover_path: Option<String>,
+    pub num_tracks: Option<u64>,
+    pub num_episodes: Option<u64>,
+    pub tracks: Vec<AudioFile>,
+    pub chapters: Vec<Chapter>,
+    pub episodes: Vec<Episode>,
+    pub ebook_format: Option<String>,
+    pub ebook_file: Option<EbookFile>,
+}
+
+#[serde_with::apply(_ => #[serde(deserialize_with = "field")])]
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Metadata {
+    pub title: Option<String>,
+    pub subtitle: Option<String>,
+    pub authors: Vec<Named>,
+    pub narrators: Vec<String>,
+    pub series: Vec<Named>,
+    /// A podcast's one author.
+    pub author: Option<String>,
+    pub author_name: String,
+    pub narrator_name: String,
+    pub series_name: String,
+    pub genres: Vec<String>,
+    pub published_year: Option<String>,
+    pub publisher: Option<String>,
+    pub language: Option<String>,
+    pub description: Option<String>,
+    pub isbn: Option<String>,
+    pub asin: Option<String>,
+    pub explicit: bool,
+    pub abridged: bool,
+}
+
+impl Metadata {
+    /// The number that the year starts with: the field also holds whole dates.
+    pub fn year(&self) -> Option<u16> {
+        let text = self.published_year.as_deref()?;
+        text.split(|c: char| !c.is_ascii_digit())
+            .next()?
+            .parse()
+            .ok()
+    }
+}
+
+/// A mention of an author, series, narrator, genre or tag.
+#[serde_with::apply(_ => #[serde(deserialize_with = "field")])]
+#[derive(Clone, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Named {
+    pub id: Option<Id>,
+    #[serde(alias = "genre")]
+    pub name: String,
+    pub sequence: Option<String>,
+    #[serde(alias = "numBooks", alias = "numItems")]
+    pub count: Option<u64>,
+    /// Seconds listened, in statistics.
+    pub time: Option<f64>,
+}
+
+impl Object for Named {
+    fn is_recognizable(&self) -> bool {
+        !self.name.is_empty()
+    }
+}
+
+#[serde_with::apply(_ => #[serde(deserialize_with = "field")])]
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Chapter {
+    pub title: Option<String>,
+    pub start: f64,
+    pub end: f64,
+}
+
+#[serde_with::apply(_ => #[serde(deserialize_with = "field")])]
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct AudioFile {
+    pub duration: Option<f64>,
+}
+
+#[serde_with::apply(_ => #[serde(deserialize_with = "field")])]
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct EbookFile {
+    pub ebook_format: Option<String>,
+}
+
+#[serde_with::apply(_ => #[serde(deserialize_with = "field")])]
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Episode {
+    pub id: Id,
+    pub library_item_id: Id,
+    pub podcast_id: Option<Id>,
+    pub title: Option<String>,
+    pub subtitle: Option<String>,
+    pub description: Option<String>,
+    pub season: Option<String>,
+    pub episode: Option<String>,
+    pub episode_type: Option<String>,
+    pub published_at: Option<Timestamp>,
+    pub chapters: Vec<Chapter>,
+    duration: Option<f64>,
+    audio_file: Option<AudioFile>,
+    /// Present among recent episodes.
+    pub podcast: Option<PodcastMention>,
+}
+
+impl Episode {
+    pub fn duration(&self) -> Option<f64> {
+        self.duration.or_else(|| self.audio_file.as_ref()?.duration)
+    }
+}
+
+#[serde_with::apply(_ => #[serde(deserialize_with = "field")])]
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct PodcastMention {
+    pub metadata: Metadata,
+}
+
+impl Object for PodcastMention {}
+
+#[serde_with::apply(_ => #[serde(deserialize_with = "field")])]
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Series {
+    pub id: Id,
+    pub library_id: Id,
+    pub name: String,
+    pub description: Option<String>,
+    pub added_at: Option<Timestamp>,
+    /// Present in lists only.
+    pub books: Vec<Item>,
+}
+
+#[serde_with::apply(_ => #[serde(deserialize_with = "field")])]
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Author {
+    pub id: Id,
+    pub library_id: Id,
+    pub name: String,
+    pub description: Option<String>,
+    pub added_at: Option<Timestamp>,
+    pub num_books: Option<u64>,
+    pub library_items: Vec<Sourced<Item>>,
+}

@@ -1,0 +1,169 @@
+use jiff::Timestamp;
+use serde::Deserialize;
+use serde_json::value::RawValue;
+
+use super::{Author, Item, Named, Series, recognized_by_id};
+use crate::abs::Id;
+use crate::abs::lenient::{Object, Sourced, field};
+
+recognized_by_id!(Library, RankedItem);
+impl Object for Folder {}
+impl Object for SearchHit {}
+impl Object for SeriesHit {}
+
+#[serde_with::apply(_ => #[serde(deserialize_with = "field")])]
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct ServerStatus {
+    pub app: Option<String>,
+    pub server_version: String,
+    pub is_init: bool,
+    pub language: Option<String>,
+    pub auth_methods: Vec<String>,
+}
+
+impl ServerStatus {
+    pub fn is_at_least(&self, major: u32, minor: u32) -> bool {
+        let mut numbers = self.server_version.split('.').map(str::parse);
+        let mut next = || numbers.next().and_then(Result::ok).unwrap_or(0);
+        (next(), next()) >= (major, minor)
+    }
+}
+
+impl Object for ServerStatus {
+    fn is_recognizable(&self) -> bool {
+        !self.server_version.is_empty()
+    }
+}
+
+#[serde_with::apply(_ => #[serde(deserialize_with = "field")])]
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Library {
+    pub id: Id,
+    pub name: String,
+    pub media_type: String,
+    pub provider: Option<String>,
+    pub display_order: Option<u64>,
+    pub folders: Vec<Folder>,
+}
+
+#[serde_with::apply(_ => #[serde(deserialize_with = "field")])]
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Folder {
+    pub full_path: Option<String>,
+}
+
+#[serde_with::apply(_ => #[serde(deserialize_with = "field")])]
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct FilterData {
+    pub authors: Vec<Named>,
+    pub series: Vec<Named>,
+    pub genres: Option<Vec<String>>,
+    pub tags: Vec<String>,
+    pub narrators: Vec<String>,
+    pub languages: Vec<String>,
+    pub publishers: Vec<String>,
+    pub published_decades: Vec<String>,
+    pub num_issues: u64,
+    pub loaded_at: Option<Timestamp>,
+}
+
+impl Object for FilterData {
+    fn is_recognizable(&self) -> bool {
+        self.genres.is_some()
+    }
+}
+
+#[serde_with::apply(_ => #[serde(deserialize_with = "field")])]
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct LibraryStats {
+    pub total_items: Option<u64>,
+    pub total_authors: Option<u64>,
+    pub total_size: u64,
+    pub total_duration: f64,
+    pub num_audio_tracks: u64,
+    pub authors_with_count: Vec<Named>,
+    pub genres_with_count: Vec<Named>,
+    pub largest_items: Vec<RankedItem>,
+    pub longest_items: Vec<RankedItem>,
+}
+
+impl Object for LibraryStats {
+    fn is_recognizable(&self) -> bool {
+        self.total_items.is_some()
+    }
+}
+
+#[serde_with::apply(_ => #[serde(deserialize_with = "field")])]
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct RankedItem {
+    pub id: Id,
+    pub title: Option<String>,
+    pub size: Option<u64>,
+    pub duration: Option<f64>,
+    pub finished_at: Option<Timestamp>,
+}
+
+/// A book library has `book`, `series`, `authors` and `narrators`; a podcast library has `podcast`
+/// and `episodes`.
+#[serde_with::apply(_ => #[serde(deserialize_with = "field")])]
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct SearchResults {
+    pub book: Option<Vec<SearchHit>>,
+    pub podcast: Option<Vec<SearchHit>>,
+    pub episodes: Vec<SearchHit>,
+    pub series: Vec<SeriesHit>,
+    pub authors: Vec<Sourced<Author>>,
+    pub narrators: Vec<Named>,
+    pub tags: Vec<Named>,
+    pub genres: Vec<Named>,
+}
+
+impl Object for SearchResults {
+    fn is_recognizable(&self) -> bool {
+        self.book.is_some() || self.podcast.is_some()
+    }
+}
+
+#[serde_with::apply(_ => #[serde(deserialize_with = "field")])]
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct SearchHit {
+    pub library_item: Option<Sourced<Item>>,
+}
+
+#[serde_with::apply(_ => #[serde(deserialize_with = "field")])]
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct SeriesHit {
+    pub series: Option<Sourced<Series>>,
+    pub books: Vec<Item>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Shelf {
+    #[serde(deserialize_with = "field")]
+    pub id: Id,
+    #[serde(deserialize_with = "field")]
+    pub label: Option<String>,
+    /// `book`, `podcast`, `episode`, `series` or `authors`.
+    #[serde(deserialize_with = "field", rename = "type")]
+    pub kind: String,
+    #[serde(deserialize_with = "field")]
+    pub total: u64,
+    /// Read once `kind` is known.
+    pub entities: Vec<Box<RawValue>>,
+}
+
+impl Object for Shelf {
+    fn is_recognizable(&self) -> bool {
+        !self.id.is_empty() && !self.kind.is_empty()
+    }
+}

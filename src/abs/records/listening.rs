@@ -1,0 +1,96 @@
+use jiff::Timestamp;
+use serde::Deserialize;
+
+use super::{Metadata, Named, RankedItem, recognized_by_id};
+use crate::abs::Id;
+use crate::abs::lenient::{Object, Pairs, field};
+
+recognized_by_id!(Session, ListenedItem);
+impl Object for Device {}
+impl Object for Month {}
+
+#[serde_with::apply(_ => #[serde(deserialize_with = "field")])]
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Session {
+    pub id: Id,
+    pub library_item_id: Option<Id>,
+    pub episode_id: Option<Id>,
+    pub media_metadata: Metadata,
+    pub display_title: Option<String>,
+    pub display_author: Option<String>,
+    pub device_info: Device,
+    pub time_listening: f64,
+    pub start_time: Option<f64>,
+    pub current_time: Option<f64>,
+    pub started_at: Option<Timestamp>,
+    pub updated_at: Option<Timestamp>,
+}
+
+#[serde_with::apply(_ => #[serde(deserialize_with = "field")])]
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Device {
+    pub device_name: Option<String>,
+    pub client_name: Option<String>,
+}
+
+#[serde_with::apply(_ => #[serde(deserialize_with = "field")])]
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct ListeningStats {
+    pub total_time: Option<f64>,
+    pub today: f64,
+    pub items: Pairs<ListenedItem>,
+    /// Seconds by date, in the server's time zone.
+    pub days: Pairs<f64>,
+}
+
+impl Object for ListeningStats {
+    fn is_recognizable(&self) -> bool {
+        self.total_time.is_some()
+    }
+}
+
+#[serde_with::apply(_ => #[serde(deserialize_with = "field")])]
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct ListenedItem {
+    pub id: Id,
+    pub time_listening: f64,
+    pub media_metadata: Metadata,
+}
+
+#[serde_with::apply(_ => #[serde(deserialize_with = "field")])]
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct YearStats {
+    pub total_listening_sessions: Option<u64>,
+    pub total_listening_time: f64,
+    pub total_book_listening_time: f64,
+    pub total_podcast_listening_time: f64,
+    pub top_authors: Vec<Named>,
+    pub top_genres: Vec<Named>,
+    pub most_listened_narrator: Option<Named>,
+    pub most_listened_month: Option<Month>,
+    pub num_books_finished: u64,
+    pub num_books_listened: u64,
+    pub longest_audiobook_finished: Option<RankedItem>,
+    pub books_with_covers: Vec<Id>,
+    pub finished_books_with_covers: Vec<Id>,
+}
+
+impl Object for YearStats {
+    fn is_recognizable(&self) -> bool {
+        self.total_listening_sessions.is_some()
+    }
+}
+
+#[serde_with::apply(_ => #[serde(deserialize_with = "field")])]
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Month {
+    /// January is 0.
+    pub month: u64,
+    pub time: f64,
+}

@@ -1,0 +1,67 @@
+//! Audiobookshelf's JSON, reduced to the fields in use. Every field reads leniently.
+
+mod group;
+mod item;
+mod library;
+mod listening;
+mod user;
+
+use serde::Deserialize;
+
+pub use self::group::*;
+pub use self::item::*;
+pub use self::library::*;
+pub use self::listening::*;
+pub use self::user::*;
+use super::lenient::{Lenient, Object, field};
+
+/// The wrapper around a list, whatever the route calls it.
+#[derive(Deserialize)]
+#[serde(bound = "T: Lenient", rename_all = "camelCase")]
+pub struct Listing<T> {
+    #[serde(default, deserialize_with = "field")]
+    #[serde(alias = "libraries", alias = "libraryItems", alias = "authors")]
+    #[serde(
+        alias = "episodes",
+        alias = "sessions",
+        alias = "collections",
+        alias = "playlists"
+    )]
+    results: Option<Vec<T>>,
+    #[serde(default, deserialize_with = "field")]
+    pub total: Option<u64>,
+    #[serde(default, deserialize_with = "field")]
+    pub media_type: String,
+}
+
+impl<T> Listing<T> {
+    pub fn into_entries(self) -> Vec<T> {
+        self.results.unwrap_or_default()
+    }
+
+    /// The entries of this page, and the number on all pages.
+    pub fn into_page(self) -> (Vec<T>, usize) {
+        let total = self.total;
+        let entries = self.into_entries();
+        let total = total.map_or(entries.len(), |total| total as usize);
+        (entries, total)
+    }
+}
+
+impl<T: Lenient> Object for Listing<T> {
+    fn is_recognizable(&self) -> bool {
+        self.results.is_some()
+    }
+}
+
+/// Implements [`Object`] for records that are recognized by having an id.
+macro_rules! recognized_by_id {
+    ($($record:ty),+) => {$(
+        impl $crate::abs::lenient::Object for $record {
+            fn is_recognizable(&self) -> bool {
+                !self.id.is_empty()
+            }
+        }
+    )+};
+}
+use recognized_by_id;

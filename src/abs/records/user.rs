@@ -1,0 +1,141 @@
+use jiff::Timestamp;
+use serde::Deserialize;
+
+use super::{Item, recognized_by_id};
+use crate::abs::Id;
+use crate::abs::lenient::{Object, Pairs, Sourced, field};
+
+recognized_by_id!(User, Progress);
+
+#[serde_with::apply(_ => #[serde(deserialize_with = "field")])]
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct User {
+    pub id: Id,
+    pub username: String,
+    #[serde(rename = "type")]
+    pub kind: String,
+    pub is_active: bool,
+    pub is_locked: bool,
+    pub created_at: Option<Timestamp>,
+    pub permissions: Pairs<bool>,
+    pub libraries_accessible: Vec<Id>,
+    pub item_tags_selected: Vec<String>,
+    pub media_progress: Vec<Progress>,
+    pub bookmarks: Vec<Sourced<Bookmark>>,
+    pub series_hide_from_continue_listening: Vec<Id>,
+}
+
+impl User {
+    /// `permission` is Audiobookshelf's name for it, such as `update` or `accessAllTags`.
+    pub fn may(&self, permission: &str) -> bool {
+        let Pairs(permissions) = &self.permissions;
+        permissions
+            .iter()
+            .any(|(name, is_granted)| *is_granted && name == permission)
+    }
+
+    /// Whether tags or the explicit flag can hide items of a library from this user.
+    pub fn is_restricted(&self) -> bool {
+        !self.may("accessAllTags") || !self.may("accessExplicitContent")
+    }
+
+    pub fn can_open(&self, library: &Id) -> bool {
+        self.may("accessAllLibraries") || self.libraries_accessible.contains(library)
+    }
+
+    /// The server's own rule, for the routes on which it does not apply it.
+    pub fn can_see(&self, item: &Item) -> bool {
+        let mut tags = item.media.tags.iter();
+        let has_selected_tag = tags.any(|tag| self.item_tags_selected.contains(tag));
+        self.can_open(&item.library_id)
+            && (self.may("accessExplicitContent") || !item.media.metadata.explicit)
+            && (self.may("accessAllTags")
+                || has_selected_tag != self.may("selectedTagsNotAccessible"))
+    }
+
+    pub fn progress_index(&self) -> ProgressIndex<'_> {
+        let records = self.media_progress.iter();
+        ProgressIndex(records.map(|record| (record.subject(), record)).collect())
+    }
+}
+
+/// A user's progress records by book or episode.
+pub struct ProgressIndex<'a>(std::collections::HashMap<&'a str, &'a Progress>);
+
+impl<'a> ProgressIndex<'a> {
+    /// `id` is a book's library item id, or an episode's id.
+    pub fn get(&self, id: &str) -> Option<&'a Progress> {
+        self.0.get(id).copied()
+    }
+}
+
+#[serde_with::apply(_ => #[serde(deserialize_with = "field")])]
+#[derive(Clone, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Progress {
+    pub id: Id,
+    pub library_item_id: Id,
+    pub episode_id: Option<Id>,
+    pub duration: f64,
+    pub current_time: f64,
+    /// Often stale: use [`Progress::fraction`].
+    pub progress: f64,
+    pub ebook_progress: f64,
+    pub is_finished: bool,
+    pub hide_from_continue_listening: bool,
+    pub started_at: Option<Timestamp>,
+    pub last_update: Option<Timestamp>,
+    pub finished_at: Option<Timestamp>,
+}
+
+impl Progress {
+    pub fn path(item: &Id, episode: Option<&Id>) -> String {
+        match episode {
+            Some(episode) => format!("/api/me/progress/{item}/{episode}"),
+            None => format!("/api/me/progress/{item}"),
+        }
+    }
+
+    fn subject(&self) -> &str {
+        self.episode_id.as_ref().unwrap_or(&self.library_item_id)
+    }
+
+    pub fn is_in_progress(&self) -> bool {
+        !self.is_finished && (self.current_time > 0.0 || self.ebook_progress > 0.0)
+    }
+
+    /// The audio's own length if it is known, else the one that a player last reported.
+    pub fn length(&self, audio_length: Option<f64>) -> Option<f64> {
+        let mut lengths = audio_length.into_iter().chain([self.duration]);
+        lengths.find(|length| *length > 0.0)
+    }
+
+    /// How much is done, from 0 to 1.
+    pub fn fraction(&self, audio_length: Option<f64>) -> f64 {
+        let fraction = match self.length(audio_length) {
+            _ if self.is_finished => 1.0,
+            _ if self.current_time <= 0.0 && self.ebook_progress > 0.0 => self.ebook_progress,
+            Some(length) => self.current_time / length,
+            None => self.progress,
+        };
+        fraction.clamp(0.0, 1.0)
+    }
+}
+
+#[serde_with::apply(_ => #[serde(deserialize_with = "field")])]
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Bookmark {
+    pub library_item_id: Id,
+    /// With the item, its key.
+    pub time: f64,
+    pub title: Option<String>,
+    pub created_at: Option<Timestamp>,
+}
+
+impl Object for Bookmark {
+    fn is_recognizable(&self) -> bool {
+        !self.library_item_id.is_empty()
+    }
+}

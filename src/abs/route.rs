@@ -1,0 +1,85 @@
+use std::fmt::{Display, Write};
+
+use http::Method;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use serde_json::Value;
+
+use crate::outbound::Kind;
+
+const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.');
+
+/// One request to Audiobookshelf.
+pub struct Route {
+    pub(super) method: Method,
+    /// Path and query, below the configured address.
+    pub(super) target: String,
+    pub(super) body: Option<Value>,
+    pub(super) kind: Kind,
+    pub(super) must_be_fresh: bool,
+    /// What is asked for, for error messages: "library item 1a2b".
+    pub(super) subject: Option<String>,
+}
+
+impl Route {
+    /// Only an [`Id`](super::Id) or a number may be formatted into `path`.
+    pub fn new(method: Method, path: impl Into<String>) -> Self {
+        Self {
+            method,
+            target: path.into(),
+            body: None,
+            kind: Kind::Audiobookshelf,
+            must_be_fresh: false,
+            subject: None,
+        }
+    }
+
+    pub fn get(path: impl Into<String>) -> Self {
+        Self::new(Method::GET, path)
+    }
+
+    pub fn post(path: impl Into<String>, body: Value) -> Self {
+        Self::new(Method::POST, path).with_body(body)
+    }
+
+    pub fn patch(path: impl Into<String>, body: Value) -> Self {
+        Self::new(Method::PATCH, path).with_body(body)
+    }
+
+    pub fn delete(path: impl Into<String>) -> Self {
+        Self::new(Method::DELETE, path)
+    }
+
+    /// A route below `/api/libraries/{id}`.
+    pub fn library(id: &super::Id, rest: &str) -> Self {
+        Self::get(format!("/api/libraries/{id}{rest}")).about("library", id)
+    }
+
+    pub fn with_body(mut self, body: Value) -> Self {
+        self.body = Some(body);
+        self
+    }
+
+    pub fn query(mut self, name: &str, value: impl Display) -> Self {
+        let separator = if self.target.contains('?') { '&' } else { '?' };
+        let value = value.to_string();
+        let value = utf8_percent_encode(&value, RESERVED);
+        let _ = write!(self.target, "{separator}{name}={value}");
+        self
+    }
+
+    pub fn about(mut self, noun: &str, id: &str) -> Self {
+        self.subject = Some(format!("{noun} {id}"));
+        self
+    }
+
+    /// Gets past the cache of library routes, which a progress write does not clear.
+    pub fn fresh(mut self) -> Self {
+        self.must_be_fresh = true;
+        self
+    }
+
+    pub fn with_all_members(mut self) -> Self {
+        self.kind = Kind::AudiobookshelfMembers;
+        self
+    }
+}

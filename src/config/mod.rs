@@ -1,0 +1,135 @@
+//! Settings in, one validated value out. `docs/settings.md` describes each.
+
+mod headers;
+mod secret;
+mod vars;
+
+use http::HeaderMap;
+use jiff::tz::TimeZone;
+use url::Url;
+
+pub use self::secret::Secret;
+use self::vars::Vars;
+
+const MIN_TOKEN_CHARS: usize = 32;
+
+/// Names the setting at fault. It never quotes a value that could be a secret.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[error("{setting} {problem}")]
+pub struct ConfigError {
+    pub setting: String,
+    pub problem: String,
+}
+
+impl ConfigError {
+    pub fn new(setting: &str, problem: impl Into<String>) -> Self {
+        Self {
+            setting: setting.into(),
+            problem: problem.into(),
+        }
+    }
+}
+
+#[derive(Debug)]
+pub struct Config {
+    /// Absent until `AUDIOBOOKSHELF_URL` is set.
+    pub upstream: Option<Upstream>,
+    pub api_key: Option<Secret>,
+    pub read_only: bool,
+    pub allow_tools: Vec<String>,
+    pub deny_tools: Vec<String>,
+    pub elicitation: bool,
+    pub time_zone: Option<TimeZone>,
+    pub auth_token: Option<Secret>,
+    /// Serialized as in an `Origin` header.
+    pub allowed_origins: Vec<String>,
+}
+
+/// Where Audiobookshelf is.
+#[derive(Clone, Debug)]
+pub struct Upstream {
+    pub url: Url,
+    /// The address that a person's browser uses.
+    pub public_url: Url,
+    pub headers: HeaderMap,
+    pub insecure_tls: bool,
+}
+
+impl Config {
+    pub fn from_vars(
+        vars: impl IntoIterator<Item = (String, String)>,
+    ) -> Result<Self, ConfigError> {
+        let vars = Vars::new(vars);
+        Ok(Self {
+            upstream: upstream(&vars)?,
+            api_key: vars.bearer_token("AUDIOBOOKSHELF_API_KEY")?,
+            read_only: vars.flag("AUDIOBOOKSHELF_READ_ONLY")?.unwrap_or(false),
+            allow_tools: vars.list("AUDIOBOOKSHELF_ALLOW_TOOLS")?,
+            deny_tools: vars.list("AUDIOBOOKSHELF_DENY_TOOLS")?,
+            elicitation: vars.flag("ELICITATION")?.unwrap_or(true),
+            time_zone: time_zone(&vars)?,
+            auth_token: auth_token(&vars)?,
+            allowed_origins: allowed_origins(&vars)?,
+        })
+    }
+}
+
+fn upstream(vars: &Vars) -> Result<Option<Upstream>, ConfigError> {
+    let public_url = vars.base_url("AUDIOBOOKSHELF_PUBLIC_URL")?;
+    let headers = headers::parse(vars, "AUDIOBOOKSHELF_HEADERS")?;
+    let insecure_tls = vars.flag("AUDIOBOOKSHELF_INSECURE_TLS")?.unwrap_or(false);
+    Ok(vars.base_url("AUDIOBOOKSHELF_URL")?.map(|url| Upstream {
+        public_url: public_url.unwrap_or_else(|| url.clone()),
+        url,
+        headers,
+        insecure_tls,
+    }))
+}
+
+fn auth_token(vars: &Vars) -> Result<Option<Secret>, ConfigError> {
+    const NAME: &str = "MCP_AUTH_TOKEN";
+    match vars.bearer_token(NAME)? {
+        Some(token) if token.expose().len() < MIN_TOKEN_CHARS => Err(ConfigError::new(
+            NAME,
+            format!(
+                "must have at least {MIN_TOKEN_CHARS} characters. `openssl rand -hex 32` makes one."
+            ),
+        )),
+        token => Ok(token),
+    }
+}
+
+fn allowed_origins(vars: &Vars) -> Result<Vec<String>, ConfigError> {
+    const NAME: &str = "MCP_ALLOWED_ORIGINS";
+    let origin = |entry: &String| match Url::parse(entry) {
+        Ok(url) if url.has_host() && !entry.contains('*') => Ok(format!(
+            "{}://{}",
+            url.scheme(),
+            &url[url::Position::BeforeHost..url::Position::AfterPort]
+        )),
+        _ => Err(ConfigError::new(
+            NAME,
+            "must list origins such as https://app.example.com, without wildcards.",
+        )),
+    };
+    vars.list(NAME)?.iter().map(origin).collect()
+}
+
+fn time_zone(vars: &Vars) -> Result<Option<TimeZone>, ConfigError> {
+    // TZ is often inherited from the system, in one of the C library's spellings.
+    let name = vars.text("TZ").map(|name| name.trim_start_matches(':'));
+    let Some(name) = name.filter(|name| *name != "/etc/localtime") else {
+        return Ok(None);
+    };
+    let name = name.rsplit_once("zoneinfo/").map_or(name, |(_, name)| name);
+    let zone = TimeZone::get(&name.replace(' ', "_")).or_else(|_| TimeZone::posix(name));
+    zone.map(Some).map_err(|_| {
+        ConfigError::new(
+            "TZ",
+            format!("is {name:?}, which is not a time zone. Use a name such as Europe/Berlin."),
+        )
+    })
+}
+
+#[cfg(test)]
+pub(crate) mod tests;

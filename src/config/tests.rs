@@ -1,0 +1,75 @@
+use super::*;
+
+pub fn read(vars: &[(&str, &str)]) -> Result<Config, ConfigError> {
+    Config::from_vars(vars.iter().map(|&(k, v)| (k.into(), v.into())))
+}
+
+fn upstream_with(name: &str, value: &str) -> Upstream {
+    let config = read(&[("AUDIOBOOKSHELF_URL", "https://abs.example"), (name, value)]);
+    config.unwrap().upstream.unwrap()
+}
+
+#[test]
+fn an_address_reads_the_same_however_it_is_typed() {
+    for typed in [
+        "https://abs.example/books",
+        " https://abs.example/books/ \r\n",
+        "\"HTTPS://ABS.example:443/books//\"",
+        "' https://abs.example/books '",
+    ] {
+        let url = upstream_with("AUDIOBOOKSHELF_URL", typed).url;
+        assert_eq!(url.as_str(), "https://abs.example/books", "{typed:?}");
+    }
+}
+
+#[test]
+fn flags_read_in_every_usual_spelling() {
+    for (typed, meant) in [("TRUE", true), ("1", true), (" yes\r", true), ("No", false)] {
+        let config = read(&[("AUDIOBOOKSHELF_READ_ONLY", typed)]).unwrap();
+        assert_eq!(config.read_only, meant, "{typed:?}");
+    }
+}
+
+#[test]
+fn headers_read_the_same_in_every_form() {
+    for typed in [
+        "X-Id: a\r\nCookie: b=1; c=2\r\n",
+        "X-Id:a, Cookie: b=1; c=2",
+        "x-id: \"a\"; cookie: b=1; c=2;",
+        r#"{"X-Id": "a", "Cookie": "b=1; c=2"}"#,
+    ] {
+        let headers = upstream_with("AUDIOBOOKSHELF_HEADERS", typed).headers;
+        assert_eq!(headers.len(), 2, "{typed:?}");
+        assert_eq!(headers["x-id"], "a", "{typed:?}");
+        assert_eq!(headers["cookie"], "b=1; c=2", "{typed:?}");
+    }
+}
+
+#[test]
+fn a_time_zone_reads_in_the_systems_spellings() {
+    for typed in ["america/new york", ":/usr/share/zoneinfo/America/New_York"] {
+        let zone = read(&[("TZ", typed)]).unwrap().time_zone.unwrap();
+        assert_eq!(zone.iana_name(), Some("America/New_York"));
+    }
+}
+
+#[test]
+fn an_unreadable_setting_is_named_and_its_secret_is_not() {
+    for (name, value) in [
+        ("AUDIOBOOKSHELF_URL", "abs.example"),
+        ("AUDIOBOOKSHELF_URL", "https://me:hunter2@abs.example"),
+        ("AUDIOBOOKSHELF_URL", "https://abs.example/?token=hunter2"),
+        ("AUDIOBOOKSHELF_API_KEY", "hunter2\nmore"),
+        ("AUDIOBOOKSHELF_READ_ONLY", "ture"),
+        ("AUDIOBOOKSHELF_ALLOW_TOOLS", ","),
+        ("AUDIOBOOKSHELF_HEADERS", "hunter2"),
+        ("AUDIOBOOKSHELF_HEADERS", "Authorization: hunter2"),
+        ("MCP_AUTH_TOKEN", "hunter2"),
+        ("MCP_ALLOWED_ORIGINS", "*"),
+        ("TZ", "Middle/Earth"),
+    ] {
+        let error = read(&[(name, value)]).unwrap_err();
+        assert_eq!(error.setting, name);
+        assert!(!error.to_string().contains("hunter2"), "{error}");
+    }
+}

@@ -1,0 +1,94 @@
+//! Reads values as people type them.
+
+use std::collections::HashMap;
+
+use url::Url;
+
+use super::{ConfigError, Secret};
+
+pub struct Vars(HashMap<String, String>);
+
+impl Vars {
+    pub fn new(vars: impl IntoIterator<Item = (String, String)>) -> Self {
+        Self(vars.into_iter().collect())
+    }
+
+    /// The value without the spaces and quotes around it. An empty value is an absent one.
+    pub fn text(&self, name: &str) -> Option<&str> {
+        let value = unquote(self.0.get(name)?);
+        (!value.is_empty()).then_some(value)
+    }
+
+    pub fn flag(&self, name: &str) -> Result<Option<bool>, ConfigError> {
+        let parse = |value: &str| match value.to_lowercase().as_str() {
+            "true" | "1" | "yes" | "on" => Ok(true),
+            "false" | "0" | "no" | "off" => Ok(false),
+            _ => Err(ConfigError::new(name, "must be true or false.")),
+        };
+        self.text(name).map(parse).transpose()
+    }
+
+    /// Lower-cased entries, separated by commas or white space.
+    pub fn list(&self, name: &str) -> Result<Vec<String>, ConfigError> {
+        let Some(text) = self.text(name) else {
+            return Ok(Vec::new());
+        };
+        let entries: Vec<_> = text
+            .split(|c: char| c.is_whitespace() || ",;\"'".contains(c))
+            .filter(|entry| !entry.is_empty())
+            .map(str::to_lowercase)
+            .collect();
+        if entries.is_empty() {
+            return Err(ConfigError::new(name, "has separators but no entries."));
+        }
+        Ok(entries)
+    }
+
+    /// A credential for an `Authorization` header, pasted with or without its scheme.
+    pub fn bearer_token(&self, name: &str) -> Result<Option<Secret>, ConfigError> {
+        let Some(text) = self.text(name) else {
+            return Ok(None);
+        };
+        let token = match text.split_once(' ') {
+            Some((scheme, token)) if scheme.eq_ignore_ascii_case("bearer") => token.trim(),
+            _ => text,
+        };
+        if !token.bytes().all(|byte| byte.is_ascii_graphic()) {
+            return Err(ConfigError::new(
+                name,
+                "has a space, a line break or a non-ASCII character inside. Copy it again.",
+            ));
+        }
+        Ok(Some(Secret::new(token)))
+    }
+
+    /// An HTTP address to put paths after. Its path is `/` or has no trailing slash.
+    pub fn base_url(&self, name: &str) -> Result<Option<Url>, ConfigError> {
+        let Some(text) = self.text(name) else {
+            return Ok(None);
+        };
+        let refuse = |problem: &str| Err(ConfigError::new(name, problem));
+        let mut url = match Url::parse(text) {
+            Ok(url) if matches!(url.scheme(), "http" | "https") => url,
+            _ => return refuse("must be an address that starts with https:// or http://."),
+        };
+        if !url.username().is_empty() || url.password().is_some() {
+            return refuse("must not contain a user name or password.");
+        }
+        if url.query().is_some() || url.fragment().is_some() {
+            return refuse("must not contain ? or #.");
+        }
+        let path = url.path().trim_end_matches('/').to_owned();
+        url.set_path(&path);
+        Ok(Some(url))
+    }
+}
+
+pub fn unquote(text: &str) -> &str {
+    let text = text.trim();
+    let quotes = [('"', '"'), ('\'', '\''), ('“', '”'), ('‘', '’')];
+    quotes
+        .into_iter()
+        .find_map(|(open, close)| text.strip_prefix(open)?.strip_suffix(close))
+        .map_or(text, str::trim)
+}

@@ -1,0 +1,95 @@
+//! Why a call failed, in terms of who can do something about it.
+
+use std::time::Duration;
+
+use serde::Serialize;
+use serde_with::skip_serializing_none;
+
+use crate::ports::StoreError;
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Code {
+    // The model can fix these, with other arguments.
+    InvalidArgument,
+    NotFound,
+    Ambiguous,
+    Conflict,
+    InvalidConfirmation,
+    TooLarge,
+
+    // The operator can fix these, with a setting or a permission.
+    NotConfigured,
+    Unauthorized,
+    Forbidden,
+    Unreachable,
+    UnexpectedResponse,
+    StateUnavailable,
+
+    // Nobody can: try later, or leave it.
+    Declined,
+    Timeout,
+    RateLimited,
+    UpstreamError,
+    OutcomeUnknown,
+}
+
+#[skip_serializing_none]
+#[derive(Clone, Debug, PartialEq, Serialize, thiserror::Error)]
+#[serde(rename_all = "camelCase")]
+#[error("{message}")]
+pub struct Error {
+    pub code: Code,
+    /// What went wrong and the next step.
+    pub message: String,
+    pub retry_after_ms: Option<u64>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub candidates: Vec<Candidate>,
+}
+
+/// Something that the caller may have meant.
+#[skip_serializing_none]
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Candidate {
+    pub id: Option<String>,
+    pub name: String,
+    /// What tells it from others of the same name.
+    pub detail: Option<String>,
+}
+
+impl Error {
+    pub fn new(code: Code, message: impl Into<String>) -> Self {
+        Self {
+            code,
+            message: message.into(),
+            retry_after_ms: None,
+            candidates: Vec::new(),
+        }
+    }
+
+    pub fn invalid(message: impl Into<String>) -> Self {
+        Self::new(Code::InvalidArgument, message)
+    }
+
+    pub fn not_found(message: impl Into<String>) -> Self {
+        Self::new(Code::NotFound, message)
+    }
+
+    pub fn retry_after(mut self, wait: Duration) -> Self {
+        self.retry_after_ms = Some(wait.as_millis().try_into().unwrap_or(u64::MAX));
+        self
+    }
+
+    pub fn with_candidates(mut self, candidates: Vec<Candidate>) -> Self {
+        self.candidates = candidates;
+        self
+    }
+}
+
+impl From<StoreError> for Error {
+    fn from(error: StoreError) -> Self {
+        Self::new(Code::StateUnavailable, error.to_string())
+    }
+}

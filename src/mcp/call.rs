@@ -1,0 +1,172 @@
+//! One tool call, from its arguments to its result and its line in the log.
+
+use std::rc::Rc;
+
+use jiff::Timestamp;
+use serde::Serialize;
+use serde::ser::{SerializeMap, Serializer};
+use serde_json::value::{RawValue, to_raw_value};
+use serde_json::{Map, Value, json};
+
+use super::gate::{Gate, Verdict};
+use super::{Dialog, Peer, Request, Server, budget};
+use crate::error::{Error, Result};
+use crate::ports::Ports;
+use crate::tools::{Context, ReportProgress, Tool, UNTRUSTED_SOURCE};
+
+/// A shorter value could be an ordinary word, and is only removed from error bodies.
+const SHORTEST_SECRET_IN_RESULTS: usize = 16;
+
+pub enum Outcome {
+    Result(ToolResult),
+    Ask(Dialog),
+}
+
+/// Goes out twice, as text and as structured content, since clients show a model only one of them.
+pub struct ToolResult {
+    json: Box<RawValue>,
+    is_error: bool,
+}
+
+pub async fn call(server: &Server, tool: &Tool, request: &Request, peer: &Peer) -> Outcome {
+    let mut log = CallLog {
+        ports: &server.ports,
+        tool: tool.name,
+        started: server.ports.clock.now(),
+        outcome: "cancelled".into(),
+    };
+    match run(server, tool, request, peer).await {
+        Ok((label, outcome)) => {
+            log.outcome = label.into();
+            outcome
+        }
+        Err(error) => {
+            log.outcome = json!(error.code);
+            Outcome::Result(failure(tool, &error))
+        }
+    }
+}
+
+async fn run(
+    server: &Server,
+    tool: &Tool,
+    request: &Request,
+    peer: &Peer,
+) -> Result<(&'static str, Outcome)> {
+    let cx = Context::new(
+        server.config.clone(),
+        server.ports.clone(),
+        peer.caller.clone(),
+        progress(request, peer),
+    )?;
+    let cx = Rc::new(cx);
+    let mut arguments =
+        tool.clean_arguments(request.params.get("arguments").cloned().unwrap_or_default())?;
+    let token = arguments.shift_remove("confirm_token");
+    let plan = tool.plan(cx.clone(), arguments.clone()).await?;
+    if let Some(proposal) = &plan.proposal {
+        let gate = Gate::new(server, peer, tool, &arguments, proposal);
+        match gate
+            .decide(request, token.as_ref().and_then(Value::as_str))
+            .await?
+        {
+            Verdict::Proceed => {}
+            Verdict::Ask(dialog) => return Ok(("confirmation_required", Outcome::Ask(dialog))),
+            Verdict::Repeat(prompt) => {
+                return Ok((
+                    "confirmation_required",
+                    Outcome::Result(ToolResult::of(&prompt, false)),
+                ));
+            }
+        }
+    }
+    let json = within_limits(plan.action.await?, &cx, tool, arguments);
+    Ok((
+        "ok",
+        Outcome::Result(ToolResult {
+            json,
+            is_error: false,
+        }),
+    ))
+}
+
+fn within_limits(
+    json: Box<RawValue>,
+    cx: &Context,
+    tool: &Tool,
+    arguments: Map<String, Value>,
+) -> Box<RawValue> {
+    let json = match cx.abs.redacted(json.get(), SHORTEST_SECRET_IN_RESULTS) {
+        Some(redacted) => RawValue::from_string(redacted).unwrap_or_default(),
+        None => json,
+    };
+    budget::fit(json, tool, arguments)
+}
+
+fn failure(tool: &Tool, error: &Error) -> ToolResult {
+    // A message can quote Audiobookshelf, and candidates are names from the library.
+    let result = if tool.is_untrusted || !error.candidates.is_empty() {
+        json!({"untrusted": true, "source": UNTRUSTED_SOURCE, "error": error})
+    } else {
+        json!({"error": error})
+    };
+    ToolResult::of(&result, true)
+}
+
+/// Sends progress notifications, if the request asked for them.
+fn progress(request: &Request, peer: &Peer) -> ReportProgress {
+    let (token, outbox) = (request.meta("progressToken").cloned(), peer.outbox.clone());
+    Box::new(move |done, total, message| {
+        if let Some(token) = &token {
+            let params = json!({"progressToken": token, "progress": done, "total": total, "message": message});
+            let notification =
+                json!({"jsonrpc": "2.0", "method": "notifications/progress", "params": params});
+            let _ = outbox.unbounded_send(notification.to_string());
+        }
+    })
+}
+
+impl ToolResult {
+    fn of(result: &Value, is_error: bool) -> Self {
+        Self {
+            json: to_raw_value(result).unwrap_or_default(),
+            is_error,
+        }
+    }
+}
+
+impl Serialize for ToolResult {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        #[derive(Serialize)]
+        #[serde(tag = "type", rename = "text")]
+        struct Text<'a> {
+            text: &'a str,
+        }
+        let mut result = serializer.serialize_map(None)?;
+        result.serialize_entry(
+            "content",
+            &[Text {
+                text: self.json.get(),
+            }],
+        )?;
+        result.serialize_entry("structuredContent", &self.json)?;
+        result.serialize_entry("isError", &self.is_error)?;
+        result.end()
+    }
+}
+
+/// Writes when dropped, so that a cancelled call has its line too. It holds no arguments.
+struct CallLog<'a> {
+    ports: &'a Ports,
+    tool: &'static str,
+    started: Timestamp,
+    outcome: Value,
+}
+
+impl Drop for CallLog<'_> {
+    fn drop(&mut self) {
+        let duration_ms = self.ports.clock.since(self.started).as_millis() as u64;
+        let line = json!({"event": "tool_call", "tool": self.tool, "outcome": self.outcome, "durationMs": duration_ms});
+        self.ports.log.line(&line.to_string());
+    }
+}

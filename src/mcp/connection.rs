@@ -1,0 +1,168 @@
+//! A conversation with one client over a channel that stays open: stdio, or the WIT export.
+
+use std::cell::{Cell, RefCell};
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use futures_util::future::abortable;
+use futures_util::stream::AbortHandle;
+use jiff::Timestamp;
+use serde_json::Value;
+
+use super::{
+    Answer, CONFIRMATION_LIFETIME, Client, Dialog, Incoming, Message, Outbox, Peer, Request,
+    Response, Server, Step,
+};
+use crate::tools::Caller;
+
+pub struct Connection {
+    server: Rc<Server>,
+    caller: Rc<Caller>,
+    outbox: Outbox,
+    session: Cell<Option<Client>>,
+    /// By the request's id, as JSON.
+    running: RefCell<HashMap<String, AbortHandle>>,
+    /// By the id of our `elicitation/create` request.
+    waiting: RefCell<HashMap<String, Waiting>>,
+}
+
+/// A call that is held until the person answers.
+struct Waiting {
+    request: Request,
+    client: Client,
+    dialog: Dialog,
+    deadline: Timestamp,
+}
+
+impl Connection {
+    /// Everything for the client goes to `outbox`.
+    pub fn new(server: Rc<Server>, outbox: Outbox) -> Self {
+        Self {
+            caller: Rc::new(Caller::operator(&server.config, "")),
+            server,
+            outbox,
+            session: Cell::default(),
+            running: RefCell::default(),
+            waiting: RefCell::default(),
+        }
+    }
+
+    /// Any number of these may run side by side.
+    pub async fn handle(&self, bytes: &[u8]) {
+        match Incoming::parse(bytes) {
+            Incoming::One(message) => self.handle_message(message).await,
+            Incoming::Batch(batch) => match Client::for_batch(self.session.get()) {
+                Ok(client) => {
+                    batch
+                        .iter()
+                        .filter_map(Message::cancelled_request)
+                        .for_each(|id| self.cancel(id));
+                    if let Some(response) = self
+                        .server
+                        .respond_to_batch(batch, &self.peer(client))
+                        .await
+                    {
+                        self.send(response.json);
+                    }
+                }
+                Err(error) => self.send(Response::error(&Value::Null, error).json),
+            },
+        }
+    }
+
+    /// Ends the calls whose dialog has had no answer in time.
+    pub async fn end_unanswered_dialogs(&self) {
+        let now = self.server.ports.clock.now();
+        let expired: Vec<_> = self
+            .waiting
+            .borrow_mut()
+            .extract_if(|_, waiting| waiting.deadline <= now)
+            .collect();
+        for (_, waiting) in expired {
+            self.resume(waiting, Answer::None).await;
+        }
+    }
+
+    async fn handle_message(&self, message: Message) {
+        if let Some(id) = message.cancelled_request() {
+            self.cancel(id);
+        }
+        match message {
+            Message::Request(request) => match Client::of(&request, self.session.get()) {
+                Ok(client) => {
+                    if request.method == "initialize" && !client.revision.is_stateless() {
+                        self.session.set(Some(client));
+                    }
+                    self.run(request, client).await;
+                }
+                Err(error) => self.send(Response::error(&request.id, error).json),
+            },
+            Message::Reply { id, result } => {
+                self.end_unanswered_dialogs().await;
+                let waiting = self
+                    .waiting
+                    .borrow_mut()
+                    .remove(id.as_str().unwrap_or_default());
+                if let Some(waiting) = waiting {
+                    self.resume(waiting, Answer::of(result.as_ref())).await;
+                }
+            }
+            Message::Invalid(response) => self.send(response.json),
+            Message::Notification { .. } => {}
+        }
+    }
+
+    async fn resume(&self, mut waiting: Waiting, answer: Answer) {
+        waiting.dialog.put_answer(&mut waiting.request, answer);
+        self.run(waiting.request, waiting.client).await;
+    }
+
+    async fn run(&self, request: Request, client: Client) {
+        let (id, peer) = (request.id.to_string(), self.peer(client));
+        let (work, handle) = abortable(self.server.respond(&request, &peer));
+        self.running.borrow_mut().insert(id.clone(), handle);
+        let step = work.await;
+        self.running.borrow_mut().remove(&id);
+        match step {
+            Ok(Step::Done(response)) => self.send(response.json),
+            Ok(Step::Ask(dialog)) => {
+                let ports = &self.server.ports;
+                let (dialog_id, deadline) =
+                    (ports.random.id(), ports.clock.after(CONFIRMATION_LIFETIME));
+                self.send(dialog.as_request(&dialog_id));
+                self.waiting.borrow_mut().insert(
+                    dialog_id,
+                    Waiting {
+                        request,
+                        client,
+                        dialog,
+                        deadline,
+                    },
+                );
+            }
+            Err(_cancelled) => {}
+        }
+    }
+
+    fn cancel(&self, id: &Value) {
+        if let Some(handle) = self.running.borrow().get(&id.to_string()) {
+            handle.abort();
+        }
+        self.waiting
+            .borrow_mut()
+            .retain(|_, waiting| waiting.request.id != *id);
+    }
+
+    fn peer(&self, client: Client) -> Peer {
+        Peer {
+            client,
+            caller: self.caller.clone(),
+            outbox: self.outbox.clone(),
+        }
+    }
+
+    fn send(&self, message: String) {
+        // This fails only once the client has gone.
+        let _ = self.outbox.unbounded_send(message);
+    }
+}

@@ -1,0 +1,160 @@
+//! The one place that decides whether a guarded tool may go ahead.
+//!
+//! Every question has a random ticket. The store holds only a digest of the ticket, the caller, the
+//! tool, its arguments and what it proposed, so a ticket opens nothing else, and is taken once.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
+
+use super::{Answer, Dialog, Peer, Request, Server};
+use crate::error::{Code, Error, Result};
+use crate::ports::{Key, Record, StoreError};
+use crate::text::digest;
+use crate::tools::{Proposal, Tool};
+
+pub const CONFIRMATION_LIFETIME: Duration = Duration::from_secs(5 * 60);
+
+pub enum Verdict {
+    Proceed,
+    Ask(Dialog),
+    /// The result that hands out a token.
+    Repeat(Value),
+}
+
+#[derive(Serialize, Deserialize)]
+struct PendingConfirmation {}
+
+impl Record for PendingConfirmation {
+    const FORMAT: u32 = 1;
+}
+
+pub struct Gate<'a> {
+    server: &'a Server,
+    partition: String,
+    question: &'a str,
+    uses_dialog: bool,
+    binding: String,
+}
+
+impl<'a> Gate<'a> {
+    pub fn new(
+        server: &'a Server,
+        peer: &Peer,
+        tool: &Tool,
+        arguments: &Map<String, Value>,
+        proposal: &'a Proposal,
+    ) -> Self {
+        let uses_dialog = peer.client.shows_dialogs && server.config.elicitation;
+        let channel = if uses_dialog { "dialog" } else { "token" };
+        let arguments = json!(arguments).to_string();
+        Self {
+            server,
+            partition: peer.caller.partition(),
+            question: &proposal.question,
+            uses_dialog,
+            binding: digest(&[
+                &peer.caller.id,
+                channel,
+                tool.name,
+                &arguments,
+                &proposal.question,
+                &proposal.target,
+            ]),
+        }
+    }
+
+    pub async fn decide(&self, request: &Request, token: Option<&str>) -> Result<Verdict> {
+        if self.uses_dialog {
+            self.by_dialog(request).await
+        } else {
+            self.by_token(token).await
+        }
+    }
+
+    async fn by_dialog(&self, request: &Request) -> Result<Verdict> {
+        if let Some((ticket, answer)) = Dialog::answer_in(request) {
+            let was_asked = self.redeem(ticket).await?;
+            match answer {
+                Answer::Yes if was_asked => return Ok(Verdict::Proceed),
+                // A yes to a question that has expired, or to another question: ask this one.
+                Answer::Yes => {}
+                Answer::No => {
+                    return Err(Error::new(
+                        Code::Declined,
+                        "The user declined, so nothing was changed. Do not try again unless they ask.",
+                    ));
+                }
+                Answer::None => {
+                    return Err(Error::new(
+                        Code::Declined,
+                        "The user did not confirm, so nothing was changed.",
+                    ));
+                }
+            }
+        }
+        Ok(Verdict::Ask(Dialog::new(
+            self.issue().await?,
+            self.question,
+        )))
+    }
+
+    async fn by_token(&self, token: Option<&str>) -> Result<Verdict> {
+        let Some(token) = token else {
+            return Ok(Verdict::Repeat(json!({
+                "confirmationRequired": true,
+                "question": self.question,
+                "confirm_token": self.issue().await?,
+                "expiresInSeconds": CONFIRMATION_LIFETIME.as_secs(),
+                "message": "Nothing has been changed. Put the question to the user. Only if they agree, repeat this \
+                    call with the same arguments and this confirm_token. The token works once. It proves only that \
+                    the call was made twice, not that a human approved it.",
+            })));
+        };
+        if self.redeem(token).await? {
+            return Ok(Verdict::Proceed);
+        }
+        Err(Error::new(
+            Code::InvalidConfirmation,
+            "Nothing was changed. This confirm_token is used, expired or for other arguments, or what it was \
+             for has changed since. Call again without it to get a new one.",
+        ))
+    }
+
+    async fn issue(&self) -> Result<String> {
+        let ports = &self.server.ports;
+        let ticket = ports.random.id();
+        let expires = ports.clock.after(CONFIRMATION_LIFETIME);
+        let stored = ports
+            .store
+            .insert_record(&self.key(&ticket), &PendingConfirmation {}, Some(expires))
+            .await;
+        stored.map_err(cannot_confirm)?;
+        Ok(ticket)
+    }
+
+    async fn redeem(&self, ticket: &str) -> Result<bool> {
+        let taken = self
+            .server
+            .ports
+            .store
+            .take_record::<PendingConfirmation>(&self.key(ticket))
+            .await;
+        Ok(taken.map_err(cannot_confirm)?.is_some())
+    }
+
+    fn key(&self, ticket: &str) -> Key {
+        Key::new(
+            &self.partition,
+            format!("confirmation-{}", digest(&[&self.binding, ticket])),
+        )
+    }
+}
+
+fn cannot_confirm(error: StoreError) -> Error {
+    Error::new(
+        Code::StateUnavailable,
+        format!("Nothing was changed: this needs a confirmation, which has to be stored. {error}"),
+    )
+}

@@ -1,0 +1,21 @@
+//! A tool as `tools/list` shows it.
+
+use serde_json::{Value, json};
+
+use crate::tools::{Access, Tool};
+
+pub fn describe(tool: &Tool) -> Value {
+    json!({
+        "name": tool.name,
+        "title": tool.title,
+        "description": tool.description,
+        "inputSchema": tool.input_schema(),
+        "outputSchema": tool.output_schema(),
+        "annotations": {
+            "readOnlyHint": tool.access == Access::Read,
+            "destructiveHint": matches!(tool.access, Access::Overwrite | Access::Guarded),
+            "idempotentHint": tool.access != Access::Create,
+            "openWorldHint": false,
+        },
+    })
+}

@@ -1,0 +1,22 @@
+//! The Model Context Protocol: JSON-RPC, revisions, the confirmation gate and the result budget.
+
+mod budget;
+mod call;
+mod connection;
+mod dialog;
+mod gate;
+mod jsonrpc;
+mod listing;
+mod revision;
+mod selection;
+mod server;
+
+pub use self::connection::Connection;
+pub use self::dialog::{Answer, Dialog};
+pub use self::gate::CONFIRMATION_LIFETIME;
+pub use self::jsonrpc::{Incoming, MAX_MESSAGE_BYTES, Message, Request, Response, RpcError};
+pub use self::revision::{Client, Revision};
+pub use self::server::{Outbox, Peer, Server, Step};
+
+#[cfg(test)]
+pub(crate) mod tests;

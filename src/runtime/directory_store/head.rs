@@ -1,0 +1,56 @@
+use std::fs;
+use std::io::{self, ErrorKind};
+use std::path::Path;
+
+use jiff::Timestamp;
+
+use super::{attempt, names_in};
+
+const NEVER: &str = "never";
+
+/// Which value of a key is current, and until when. All of it is in the name of a file.
+pub struct Head {
+    pub revision: String,
+    pub expires: Option<Timestamp>,
+}
+
+impl Head {
+    pub fn read(directory: &Path) -> io::Result<Option<Self>> {
+        attempt(|| {
+            if let Some(head) = names_in(directory)?
+                .iter()
+                .find_map(|name| Self::parse(name))
+            {
+                return Ok(Some(Some(head)));
+            }
+            // A listing can miss a head that is being renamed. That the directory can go proves it empty.
+            match fs::remove_dir(directory) {
+                Err(error) if error.kind() == ErrorKind::DirectoryNotEmpty => Ok(None),
+                _ => Ok(Some(None)),
+            }
+        })
+    }
+
+    fn parse(file_name: &str) -> Option<Self> {
+        let (revision, expiry) = file_name.split_once('.')?;
+        let expires = match expiry {
+            NEVER => None,
+            milliseconds => Some(Timestamp::from_millisecond(milliseconds.parse().ok()?).ok()?),
+        };
+        Some(Self {
+            revision: revision.to_owned(),
+            expires,
+        })
+    }
+
+    pub fn file_name(&self) -> String {
+        match self.expires {
+            Some(expires) => format!("{}.{}", self.revision, expires.as_millisecond()),
+            None => format!("{}.{NEVER}", self.revision),
+        }
+    }
+
+    pub fn is_live(&self, now: Timestamp) -> bool {
+        self.expires.is_none_or(|expires| now < expires)
+    }
+}

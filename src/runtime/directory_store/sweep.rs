@@ -1,0 +1,116 @@
+//! Removes expired records, and what a crash left behind. It touches only files whose names this
+//! store could have made, since the operator may keep others in the same directory.
+
+use std::fs;
+use std::io;
+use std::path::Path;
+use std::time::Duration;
+
+use jiff::Timestamp;
+
+use super::head::Head;
+use super::{DirectoryStore, Slot, names_in};
+
+const INTERVAL: Duration = Duration::from_secs(10 * 60);
+/// A younger file that no head names may belong to a write in progress.
+const ORPHAN_AGE: Duration = Duration::from_secs(60 * 60);
+/// Holds the last partition swept, or nothing once all have been.
+const MARKER: &str = ".swept";
+
+impl DirectoryStore {
+    /// Sweeps for about `budget` if a sweep is due, and returns whether one is unfinished.
+    pub fn sweep(&self, budget: Duration) -> bool {
+        let marker = self.root.join(MARKER);
+        let resume_after = fs::read_to_string(&marker).unwrap_or_default();
+        if resume_after.is_empty() && self.age(&marker).is_some_and(|age| age < INTERVAL) {
+            return false;
+        }
+        let deadline = self.clock.after(budget);
+        for name in names_in(&self.root).unwrap_or_default() {
+            if name > resume_after && !name.contains('.') {
+                // What cannot be removed now is tried again next time.
+                let _ = self.sweep_partition(&self.root.join(&name));
+                if self.clock.now() >= deadline {
+                    return fs::write(marker, name).is_ok();
+                }
+            }
+        }
+        let _ = fs::write(marker, "");
+        false
+    }
+
+    fn sweep_partition(&self, partition: &Path) -> io::Result<()> {
+        let mut has_removed = false;
+        for file_name in names_in(partition)? {
+            let Some((name, revision)) = value_name(&file_name) else {
+                continue;
+            };
+            let slot = Slot {
+                partition: partition.to_owned(),
+                name: name.to_owned(),
+            };
+            let path = partition.join(&file_name);
+            match Head::read(&slot.directory())?.filter(|head| head.revision == revision) {
+                Some(head) if head.is_live(self.clock.now()) => continue,
+                Some(expired) => drop(slot.remove(&expired)?),
+                None if self.age(&path).is_none_or(|age| age < ORPHAN_AGE) => continue,
+                None if path.is_dir() => fs::remove_dir_all(path)?,
+                None => fs::remove_file(path)?,
+            }
+            has_removed = true;
+        }
+        if has_removed {
+            fs::remove_dir(partition)
+        } else {
+            Ok(())
+        }
+    }
+
+    fn age(&self, path: &Path) -> Option<Duration> {
+        let modified = Timestamp::try_from(fs::metadata(path).ok()?.modified().ok()?).ok()?;
+        Some(self.clock.since(modified))
+    }
+}
+
+/// The key's name and the revision in the name of a value file or of a prepared directory.
+fn value_name(file_name: &str) -> Option<(&str, &str)> {
+    let (name, revision) = file_name.trim_end_matches(".new").split_once('.')?;
+    let is_revision = revision.len() == 32 && revision.bytes().all(|byte| byte.is_ascii_hexdigit());
+    (is_revision && !name.is_empty()).then_some((name, revision))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::rc::Rc;
+
+    use futures_executor::block_on;
+
+    use super::*;
+    use crate::ports::testing::{CountingRandom, TestClock};
+    use crate::ports::{Clock, Key, Store};
+
+    #[test]
+    fn a_sweep_removes_the_expired_and_the_orphaned_and_nothing_else() {
+        let root = tempfile::tempdir().unwrap();
+        let clock = Rc::new(TestClock::at(Timestamp::now()));
+        let store = DirectoryStore::new(
+            root.path(),
+            clock.clone(),
+            Rc::new(CountingRandom::default()),
+        );
+        block_on(store.insert(&Key::new("a", "kept"), b"1", None)).unwrap();
+        block_on(store.insert(&Key::new("b", "brief"), b"2", Some(clock.now() + INTERVAL)))
+            .unwrap();
+        fs::write(root.path().join(format!("a/orphan.{}", "f".repeat(32))), "").unwrap();
+        fs::write(root.path().join("a/notes.txt"), "").unwrap();
+
+        clock.advance(ORPHAN_AGE * 2);
+        while store.sweep(Duration::ZERO) {}
+
+        assert_eq!(names_in(root.path()).unwrap(), [MARKER, "a"]);
+        let left = names_in(&root.path().join("a")).unwrap();
+        assert!(
+            matches!(&left[..], [head, value, notes] if head == "kept" && value.starts_with("kept.") && notes == "notes.txt")
+        );
+    }
+}

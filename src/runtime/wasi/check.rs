@@ -1,0 +1,87 @@
+//! The `check` command: tries the settings, the connection and the state directory.
+
+use std::io::Write;
+use std::rc::Rc;
+
+use crate::error::{Code, Error, Result};
+use crate::mcp::{CONFIRMATION_LIFETIME, Server};
+use crate::ports::Key;
+use crate::text::count;
+use crate::tools::{Access, Caller, Context};
+
+/// Prints a line for each thing that it tried, and fails if any needs fixing.
+pub async fn report(server: &Server) -> Result<(), ()> {
+    let mut is_healthy = true;
+    let mut show = |subject: &str, outcome: Result<String>| {
+        is_healthy &= outcome.is_ok();
+        let (mark, text) = outcome.map_or_else(|error| ("FIX", error.message), |text| ("ok", text));
+        let _ = writeln!(std::io::stdout(), "{mark:<4}{subject}: {text}");
+        mark == "ok"
+    };
+    let caller = Rc::new(Caller::operator(&server.config, ""));
+    match Context::new(
+        server.config.clone(),
+        server.ports.clone(),
+        caller,
+        Box::new(|_, _, _| ()),
+    ) {
+        Err(error) => drop(show("Settings", Err(error))),
+        Ok(cx) => {
+            let warning = server
+                .warning()
+                .map(|warning| format!(". {warning}"))
+                .unwrap_or_default();
+            show(
+                "Settings",
+                Ok(count(server.tools().len(), "tool", "tools") + &warning),
+            );
+            if show("Audiobookshelf", version(&cx).await) {
+                show("API key", access(&cx).await);
+            }
+        }
+    }
+    if server
+        .tools()
+        .iter()
+        .any(|tool| tool.access != Access::Read)
+    {
+        show("State", state(server).await);
+    }
+    if is_healthy { Ok(()) } else { Err(()) }
+}
+
+async fn version(cx: &Context) -> Result<String> {
+    let status = cx.abs.status().await?;
+    let found = format!(
+        "version {} at {}",
+        status.server_version,
+        cx.abs.upstream().url
+    );
+    if status.is_at_least(2, 26) {
+        return Ok(found);
+    }
+    Err(Error::new(
+        Code::NotConfigured,
+        format!("{found} has no API keys. Upgrade it to 2.26.0 or later."),
+    ))
+}
+
+async fn access(cx: &Context) -> Result<String> {
+    let (user, libraries) = (cx.abs.me().await?, cx.abs.libraries().await?);
+    Ok(format!(
+        "acts as {:?}, who sees {}",
+        user.username,
+        count(libraries.len(), "library", "libraries")
+    ))
+}
+
+async fn state(server: &Server) -> Result<String> {
+    let ports = &server.ports;
+    let key = Key::new("check", ports.random.id());
+    ports
+        .store
+        .insert(&key, b"", Some(ports.clock.after(CONFIRMATION_LIFETIME)))
+        .await?;
+    ports.store.take(&key).await?;
+    Ok("can be written".into())
+}

@@ -1,0 +1,52 @@
+//! Outbound HTTP through `wasi:http`.
+
+use async_trait::async_trait;
+use futures_util::{StreamExt, TryStreamExt};
+use http::{Request, Response};
+use send_wrapper::SendWrapper;
+use wstd::http::{BodyExt, ErrorCode};
+
+use crate::ports::{Body, HttpClient, TransportError};
+
+pub struct WasiHttp;
+
+#[async_trait(?Send)]
+impl HttpClient for WasiHttp {
+    async fn send(&self, request: Request<Body>) -> Result<Response<Body>, TransportError> {
+        let response = wstd::http::Client::new().send(request.map(to_wasi)).await;
+        Ok(response.map_err(classify)?.map(from_wasi))
+    }
+}
+
+pub fn to_wasi(body: Body) -> wstd::http::Body {
+    match body {
+        Body::Full(bytes) => bytes.into(),
+        // wstd asks for `Send`, although a component has one thread.
+        Body::Stream(chunks) => wstd::http::Body::from_try_stream(SendWrapper::new(chunks)),
+    }
+}
+
+pub fn from_wasi(body: wstd::http::Body) -> Body {
+    let chunks = body.into_boxed_body().into_data_stream();
+    Body::Stream(
+        chunks
+            .map_err(|_| TransportError::Interrupted)
+            .boxed_local(),
+    )
+}
+
+fn classify(error: wstd::http::Error) -> TransportError {
+    use ErrorCode::*;
+    match error.downcast_ref() {
+        Some(HttpRequestDenied | DestinationIpProhibited) => TransportError::Denied,
+        Some(DnsTimeout | DnsError(_) | DestinationNotFound) => TransportError::UnknownHost,
+        Some(
+            ConnectionRefused
+            | ConnectionTimeout
+            | DestinationUnavailable
+            | DestinationIpUnroutable,
+        ) => TransportError::Unreachable,
+        Some(TlsProtocolError | TlsCertificateError | TlsAlertReceived(_)) => TransportError::Tls,
+        _ => TransportError::Interrupted,
+    }
+}

@@ -1,0 +1,33 @@
+//! The `wasi:cli/run` export.
+
+use wstd::runtime::block_on;
+
+use super::system::System;
+use super::{check, server, stdio};
+use crate::ports::Log;
+
+struct Command;
+
+wasi::cli::command::export!(Command);
+
+impl wasi::exports::cli::run::Guest for Command {
+    fn run() -> Result<(), ()> {
+        let arguments = wasi::cli::environment::get_arguments();
+        let arguments: Vec<_> = arguments.iter().skip(1).map(String::as_str).collect();
+        let server = server().map_err(|error| System.line(&error.to_string()))?;
+        match arguments.as_slice() {
+            [] => {
+                server.warning().inspect(|warning| System.line(warning));
+                block_on(stdio::serve(server));
+                Ok(())
+            }
+            ["check"] => block_on(check::report(&server)),
+            _ => {
+                System.line(
+                    "Give no arguments to serve MCP on stdio, or `check` to test the settings.",
+                );
+                Err(())
+            }
+        }
+    }
+}

@@ -1,0 +1,79 @@
+//! The `audiobookshelf:mcp/handler` export, which `wit/world.wit` documents.
+
+use std::cell::RefCell;
+use std::time::Duration;
+
+use futures_channel::mpsc::{UnboundedReceiver, unbounded};
+use wstd::runtime::block_on;
+
+use self::bindings::exports::audiobookshelf::mcp::handler::{Guest, GuestConnection, Origin};
+use super::{run_pending, server};
+use crate::config::ConfigError;
+use crate::mcp::{Connection, Incoming, Message, Response, RpcError};
+
+mod bindings {
+    wit_bindgen::generate!({ world: "server" });
+}
+
+struct Handler;
+
+bindings::export!(Handler with_types_in bindings);
+
+impl Guest for Handler {
+    type Connection = Embedded;
+
+    fn required_origins() -> Result<Vec<Origin>, String> {
+        let server = server().map_err(|error| error.to_string())?;
+        let origins = server.config.upstream.iter().map(|upstream| Origin {
+            url: upstream.url.origin().ascii_serialization(),
+            accept_any_certificate: upstream.insecure_tls,
+        });
+        Ok(origins.collect())
+    }
+
+    fn run_pending(budget_ms: u32) -> bool {
+        run_pending(Duration::from_millis(budget_ms.into()))
+    }
+}
+
+struct Embedded {
+    connection: Result<Connection, ConfigError>,
+    messages: RefCell<UnboundedReceiver<String>>,
+}
+
+impl GuestConnection for Embedded {
+    fn new() -> Self {
+        let (outbox, messages) = unbounded();
+        Self {
+            connection: server().map(|server| Connection::new(server, outbox)),
+            messages: messages.into(),
+        }
+    }
+
+    fn handle(&self, message: String) -> Vec<String> {
+        let connection = match &self.connection {
+            Ok(connection) => connection,
+            Err(error) => return Vec::from_iter(refusal(&message, error)),
+        };
+        block_on(async {
+            connection.end_unanswered_dialogs().await;
+            connection.handle(message.as_bytes()).await;
+        });
+        let mut messages = self.messages.borrow_mut();
+        std::iter::from_fn(|| messages.try_recv().ok()).collect()
+    }
+}
+
+/// For a host that did not ask `required-origins` whether the settings can be read.
+fn refusal(message: &str, error: &ConfigError) -> Option<String> {
+    let Incoming::One(Message::Request(request)) = Incoming::parse(message.as_bytes()) else {
+        return None;
+    };
+    Some(
+        Response::error(
+            &request.id,
+            RpcError::new(RpcError::INTERNAL_ERROR, error.to_string()),
+        )
+        .json,
+    )
+}

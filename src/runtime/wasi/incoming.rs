@@ -1,0 +1,35 @@
+//! The `wasi:http/incoming-handler` export.
+
+use wasi::http::types::{IncomingRequest, ResponseOutparam};
+use wstd::http::request::try_from_incoming;
+use wstd::http::server::Responder;
+
+use super::client::{from_wasi, to_wasi};
+use super::{BACKGROUND_SLICE, config, ports, run_pending};
+use crate::web::Site;
+
+struct Handler;
+
+wasi::http::proxy::export!(Handler);
+
+thread_local! {
+    // Kept for hosts that reuse an instance.
+    static SITE: std::rc::Rc<Site> = Site::new(config(), ports()).into();
+}
+
+impl wasi::exports::http::incoming_handler::Guest for Handler {
+    fn handle(request: IncomingRequest, response: ResponseOutparam) {
+        let responder = Responder::new(response);
+        let request = match try_from_incoming(request) {
+            Ok(request) => request.map(from_wasi),
+            Err(error) => return responder.fail(error),
+        };
+        let site = SITE.with(Clone::clone);
+        wstd::runtime::block_on(async {
+            let response = site.handle(request).await;
+            // This fails only when the client has gone.
+            let _ = responder.respond(response.map(to_wasi)).await;
+        });
+        run_pending(BACKGROUND_SLICE);
+    }
+}

@@ -1,0 +1,56 @@
+//! The component: three exports, and the ports on WASI 0.2.
+
+mod check;
+mod client;
+mod command;
+mod embedded;
+mod incoming;
+mod stdio;
+mod system;
+
+use std::rc::Rc;
+use std::time::Duration;
+
+use self::client::WasiHttp;
+use self::system::System;
+use super::directory_store::DirectoryStore;
+use crate::config::{Config, ConfigError};
+use crate::mcp::Server;
+use crate::ports::{Network, Ports};
+
+const STATE_DIRECTORY: &str = "/state";
+/// How long background work may hold up whatever else an instance has to do.
+const BACKGROUND_SLICE: Duration = Duration::from_millis(50);
+
+fn config() -> Result<Config, ConfigError> {
+    Config::from_vars(wasi::cli::environment::get_environment())
+}
+
+fn store() -> DirectoryStore {
+    DirectoryStore::new(STATE_DIRECTORY, Rc::new(System), Rc::new(System))
+}
+
+fn ports() -> Ports {
+    let features = std::env::var("MCP_HOST_FEATURES").unwrap_or_default();
+    let host_has = |feature| features.split(',').any(|listed| listed.trim() == feature);
+    Ports {
+        http: Rc::new(WasiHttp),
+        store: Rc::new(store()),
+        clock: Rc::new(System),
+        random: Rc::new(System),
+        log: Rc::new(System),
+        network: Network {
+            can_skip_certificate_check: host_has("insecure-tls"),
+            is_edge: false,
+        },
+    }
+}
+
+fn server() -> Result<Rc<Server>, ConfigError> {
+    Server::new(config()?, ports()).map(Rc::new)
+}
+
+/// Does background work for about `budget`, and returns whether more is left.
+fn run_pending(budget: Duration) -> bool {
+    store().sweep(budget)
+}

@@ -1,0 +1,148 @@
+//! The values that items can be filtered by.
+
+use futures_util::{StreamExt, TryStreamExt, stream};
+
+use super::kit::*;
+use super::views::Mention;
+use crate::abs::PARALLEL_REQUESTS;
+use crate::abs::records::{FilterData, Item, Listing};
+use crate::catalog;
+
+pub fn tools() -> Vec<Tool> {
+    vec![
+        Tool::named("get_library_filter_data", "Filter values", "The valid filter_value choices for list_library_items: a library's authors, series, genres, tags, narrators, languages, publishers and decades.")
+            .reads(get_library_filter_data)
+            .paged(&["authors", "series", "genres", "tags", "narrators", "languages", "publishers", "publishedDecades"]),
+        Tool::named("list_tags", "List tags", "Every tag on the items this user can see, in all libraries.").reads(list_tags).paged(&["tags"]),
+        Tool::named("list_genres", "List genres", "Every genre of the items this user can see, in all libraries.").reads(list_genres).paged(&["genres"]),
+    ]
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct GetFilterData {
+    library_id: Option<Reference>,
+    #[serde(flatten)]
+    paging: Paging,
+}
+
+#[skip_serializing_none]
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct FilterValues {
+    book_count: Option<u64>,
+    podcast_count: Option<u64>,
+    author_count: usize,
+    series_count: usize,
+    num_issues: u64,
+    loaded_at: Option<Iso>,
+    /// Each list is paged alike; the figures are those of the longest.
+    #[serde(flatten)]
+    page: PageInfo,
+    authors: Option<Vec<Mention>>,
+    series: Option<Vec<Mention>>,
+    genres: Option<Vec<String>>,
+    tags: Option<Vec<String>>,
+    narrators: Option<Vec<String>>,
+    languages: Option<Vec<String>>,
+    publishers: Option<Vec<String>>,
+    published_decades: Option<Vec<String>>,
+}
+
+async fn get_library_filter_data(cx: Rc<Context>, args: GetFilterData) -> Result<FilterValues> {
+    let library = cx.library_id(args.library_id.as_ref(), Holding::Anything, Intent::Read);
+    let (library, user) = try_join!(library, cx.abs.me())?;
+    // Audiobookshelf's own counts here stay at 0 after a scan.
+    let first_item = cx
+        .abs
+        .read::<Listing<Item>>(Route::library(&library, "/items").query("limit", 1));
+    let (data, items) = try_join!(catalog::filter_data(&cx.abs, &user, &library), first_item)?;
+    let is_podcasts = items.media_type == "podcast";
+    let genres = data.genres.unwrap_or_default();
+    let texts = [
+        &genres,
+        &data.tags,
+        &data.narrators,
+        &data.languages,
+        &data.publishers,
+        &data.published_decades,
+    ];
+    let longest = texts
+        .iter()
+        .map(|list| list.len())
+        .fold(data.authors.len().max(data.series.len()), usize::max);
+    let window = args.paging.window_or_all();
+    let [
+        genres,
+        tags,
+        narrators,
+        languages,
+        publishers,
+        published_decades,
+    ] = texts.map(|list| non_empty(window.of(list).to_vec()));
+    Ok(FilterValues {
+        book_count: items.total.filter(|_| !is_podcasts),
+        podcast_count: items.total.filter(|_| is_podcasts),
+        author_count: data.authors.len(),
+        series_count: data.series.len(),
+        num_issues: data.num_issues,
+        loaded_at: data.loaded_at.map(Iso),
+        page: window.info(longest),
+        authors: Mention::list(window.of(&data.authors)),
+        series: Mention::list(window.of(&data.series)),
+        genres,
+        tags,
+        narrators,
+        languages,
+        publishers,
+        published_decades,
+    })
+}
+
+#[skip_serializing_none]
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Tags {
+    #[serde(flatten)]
+    page: PageInfo,
+    tags: Vec<String>,
+}
+
+async fn list_tags(cx: Rc<Context>, paging: Paging) -> Result<Tags> {
+    let (page, tags) = across_libraries(&cx, paging, |data| data.tags).await?;
+    Ok(Tags { page, tags })
+}
+
+#[skip_serializing_none]
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Genres {
+    #[serde(flatten)]
+    page: PageInfo,
+    genres: Vec<String>,
+}
+
+async fn list_genres(cx: Rc<Context>, paging: Paging) -> Result<Genres> {
+    let (page, genres) =
+        across_libraries(&cx, paging, |data| data.genres.unwrap_or_default()).await?;
+    Ok(Genres { page, genres })
+}
+
+/// `/api/tags` and `/api/genres` are for administrators only.
+async fn across_libraries(
+    cx: &Context,
+    paging: Paging,
+    values: fn(FilterData) -> Vec<String>,
+) -> Result<(PageInfo, Vec<String>)> {
+    let (user, libraries) = try_join!(cx.abs.me(), cx.library_ids(None, Holding::Anything))?;
+    let each =
+        stream::iter(&libraries).map(|library| catalog::filter_data(&cx.abs, &user, library));
+    let mut all: Vec<_> = each
+        .buffered(PARALLEL_REQUESTS)
+        .map_ok(values)
+        .try_concat()
+        .await?;
+    all.sort_by_cached_key(|value| (value.to_lowercase(), value.clone()));
+    all.dedup();
+    let window = paging.window_or_all();
+    Ok((window.info(all.len()), window.of(&all).to_vec()))
+}

@@ -1,0 +1,223 @@
+//! Playlists: one user's lists of books or of episodes.
+
+use serde_json::{Value, json};
+
+use super::edit::{self, Deleted, Edited, Labels, Target};
+use super::read::{self, ListGroups, Preview, Whole};
+use super::{Key, MAX_BATCH, MAX_DESCRIPTION_CHARS, MAX_MEMBERS, Member};
+use crate::abs::records::{Item, PlaylistEntry, ProgressIndex};
+use crate::tools::kit::*;
+use crate::tools::views::{EpisodeSummary, ItemSummary};
+
+pub fn tools() -> Vec<Tool> {
+    vec![
+        Tool::named("list_playlists", "List playlists", "The user's private playlists of books or episodes, each with its first 25 entries.").reads(list_playlists).paged(&["playlists"]),
+        Tool::named("get_playlist", "Get a playlist", "One playlist with all its entries, in order.").reads(get_playlist).paged(&["items"]),
+        Tool::named("create_playlist", "Create a playlist", "Creates a private playlist of one library's books or episodes. It may start empty.").writes(Access::Create, create_playlist),
+        Tool::named("update_playlist", "Edit a playlist", "Renames, describes or reorders a playlist. Asks the user before a reorder.").guards(update_playlist),
+        Tool::named("add_items_to_playlist", "Add to a playlist", "Adds books or episodes to the end of a playlist, and reports any it skipped.").writes(Access::Add, add_items),
+        Tool::named("remove_items_from_playlist", "Remove from a playlist", "Takes entries out of a playlist. Removing the last deletes the playlist. Asks the user first.").guards(remove_items),
+        Tool::named("delete_playlist", "Delete a playlist", "Deletes a playlist; its items stay. Asks the user first.").guards(delete_playlist).trusted(),
+    ]
+}
+
+#[skip_serializing_none]
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Entries {
+    num_items: usize,
+    items: Option<Vec<Detailed<EntrySummary>>>,
+}
+
+#[skip_serializing_none]
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct EntrySummary {
+    #[serde(flatten)]
+    key: Key,
+    #[serde(flatten)]
+    item: ItemSummary,
+}
+
+impl Member for PlaylistEntry {
+    const GROUP: &'static str = "playlist";
+    const NOUNS: (&'static str, &'static str) = ("entry", "entries");
+    const FIELD: &'static str = "items";
+    const IS_SHARED: bool = false;
+    type Summary = EntrySummary;
+    type List = Entries;
+
+    /// Audiobookshelf ignores an empty or null description for a playlist.
+    fn no_description() -> Value {
+        " ".into()
+    }
+
+    fn key(&self) -> Key {
+        Key {
+            library_item_id: self.library_item_id.clone(),
+            episode_id: self.episode_id.clone(),
+        }
+    }
+
+    fn item(&self) -> &Item {
+        &self.library_item
+    }
+
+    fn summary(&self, progress: &ProgressIndex) -> EntrySummary {
+        let mut item = ItemSummary::of_expanded(&self.library_item);
+        item.episode = self
+            .episode
+            .as_ref()
+            .map(|episode| EpisodeSummary::new(episode, progress.get(&episode.id)));
+        EntrySummary {
+            key: self.key(),
+            item,
+        }
+    }
+
+    fn list(num_items: usize, items: Option<Vec<Detailed<EntrySummary>>>) -> Entries {
+        Entries { num_items, items }
+    }
+
+    fn request(keys: &[Key]) -> Value {
+        json!(keys)
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Entry {
+    library_item_id: Reference,
+    episode_id: Option<Id>,
+}
+
+async fn resolve(cx: &Context, entries: Vec<Entry>, library: &Id) -> Result<Vec<Key>> {
+    let items: Vec<_> = entries.iter().map(|entry| &entry.library_item_id).collect();
+    let ids = cx.item_ids(&items, Some(library), Intent::Write).await?;
+    let key = |(library_item_id, entry): (Id, Entry)| Key {
+        library_item_id,
+        episode_id: entry.episode_id,
+    };
+    Ok(ids.into_iter().zip(entries).map(key).collect())
+}
+
+#[skip_serializing_none]
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Playlists {
+    num_playlists: usize,
+    #[serde(flatten)]
+    page: PageInfo,
+    playlists: Vec<Preview<PlaylistEntry>>,
+}
+
+async fn list_playlists(cx: Rc<Context>, args: ListGroups) -> Result<Playlists> {
+    let (playlists, page, num_playlists) = read::list(&cx, args).await?;
+    Ok(Playlists {
+        num_playlists,
+        page,
+        playlists,
+    })
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct GetPlaylist {
+    playlist_id: Reference,
+    #[serde(flatten)]
+    paging: Paging,
+    #[serde(default)]
+    detail: Detail,
+}
+
+async fn get_playlist(cx: Rc<Context>, args: GetPlaylist) -> Result<Whole<PlaylistEntry>> {
+    read::get(&cx, &args.playlist_id, args.paging, args.detail).await
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct CreatePlaylist {
+    library_id: Option<Reference>,
+    name: String,
+    #[schemars(length(max = MAX_DESCRIPTION_CHARS))]
+    description: Option<String>,
+    #[serde(default)]
+    #[schemars(length(max = MAX_BATCH))]
+    items: Vec<Entry>,
+}
+
+async fn create_playlist(cx: Rc<Context>, args: CreatePlaylist) -> Result<Edited<PlaylistEntry>> {
+    let holding = match args.items.first() {
+        Some(Entry {
+            episode_id: Some(_),
+            ..
+        }) => Holding::Podcasts,
+        Some(_) => Holding::Books,
+        None => Holding::Anything,
+    };
+    let library = cx
+        .library_id(args.library_id.as_ref(), holding, Intent::Write)
+        .await?;
+    let entries = resolve(&cx, args.items, &library).await?;
+    let labels = Labels {
+        name: Some(args.name),
+        description: args.description,
+        clear_description: false,
+    };
+    edit::create(&cx, library, labels, entries).await
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct UpdatePlaylist {
+    playlist_id: Reference,
+    #[serde(flatten)]
+    labels: Labels,
+    /// The new order: every entry, once.
+    #[serde(default)]
+    #[schemars(length(max = MAX_MEMBERS))]
+    items: Vec<Entry>,
+}
+
+async fn update_playlist(
+    cx: Rc<Context>,
+    args: UpdatePlaylist,
+) -> Result<Plan<Edited<PlaylistEntry>>> {
+    let target = Target::load(cx.clone(), &args.playlist_id, "update").await?;
+    let order = resolve(&cx, args.items, &target.library).await?;
+    target.update(args.labels, non_empty(order))
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct ChangeItems {
+    playlist_id: Reference,
+    #[schemars(length(max = MAX_BATCH))]
+    items: Vec<Entry>,
+}
+
+impl ChangeItems {
+    async fn load(self, cx: Rc<Context>) -> Result<(Target<PlaylistEntry>, Vec<Key>)> {
+        let target = Target::load(cx.clone(), &self.playlist_id, "update").await?;
+        let entries = resolve(&cx, self.items, &target.library).await?;
+        Ok((target, entries))
+    }
+}
+
+async fn add_items(cx: Rc<Context>, args: ChangeItems) -> Result<Edited<PlaylistEntry>> {
+    let (target, entries) = args.load(cx).await?;
+    target.add(entries).await
+}
+
+async fn remove_items(cx: Rc<Context>, args: ChangeItems) -> Result<Plan<Edited<PlaylistEntry>>> {
+    let (target, entries) = args.load(cx).await?;
+    target.remove(entries)
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct DeletePlaylist {
+    playlist_id: Reference,
+}
+
+async fn delete_playlist(cx: Rc<Context>, args: DeletePlaylist) -> Result<Plan<Deleted>> {
+    Ok(
+        Target::<PlaylistEntry>::load(cx, &args.playlist_id, "delete")
+            .await?
+            .delete(),
+    )
+}

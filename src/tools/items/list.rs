@@ -1,0 +1,88 @@
+use super::filter::{Filter, FilterGroup};
+use super::sort::Sort;
+use crate::abs::records::{Item, Listing};
+use crate::tools::kit::*;
+use crate::tools::views::{ItemSummary, summaries};
+
+#[derive(Deserialize, JsonSchema)]
+pub struct ListItems {
+    library_id: Option<Reference>,
+    #[serde(flatten)]
+    paging: Paging,
+    /// title (default), author, year, duration, addedAt, size, progress, random; sequence with a series filter.
+    sort: Option<String>,
+    #[serde(default)]
+    descending: bool,
+    filter_group: Option<FilterGroup>,
+    /// A name or id from get_library_filter_data. For progress: finished, in-progress, not-started, not-finished.
+    filter_value: Option<String>,
+    /// One entry for each series.
+    #[serde(default)]
+    collapse_series: bool,
+    #[serde(default)]
+    detail: Detail,
+}
+
+#[skip_serializing_none]
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Items {
+    #[serde(flatten)]
+    page: PageInfo,
+    sort_by: &'static str,
+    results: Vec<Detailed<ItemSummary>>,
+}
+
+pub async fn list_library_items(cx: Rc<Context>, args: ListItems) -> Result<Items> {
+    let holding = args
+        .filter_group
+        .map_or(Holding::Anything, FilterGroup::holding);
+    let library = cx
+        .library_id(args.library_id.as_ref(), holding, Intent::Read)
+        .await?;
+    let filter = Filter::checked(
+        &cx,
+        &library,
+        args.filter_group,
+        args.filter_value.as_deref(),
+    )
+    .await?;
+    let sort = Sort::checked(&cx, args.sort.as_deref(), filter.as_ref()).await?;
+    let window = args.paging.window(25);
+
+    let list = async |sort: Sort| {
+        let route = window.apply(Route::library(&library, "/items"));
+        let mut route = route
+            .query("minified", 1)
+            .query("sort", sort.key)
+            .query("desc", u8::from(args.descending));
+        if let Some(filter) = &filter {
+            route = route.query("filter", filter);
+        }
+        // Inside one series, collapsing means something else and gives no total.
+        if args.collapse_series && !filter.as_ref().is_some_and(Filter::is_one_series) {
+            route = route.query("collapseseries", 1);
+        }
+        if sort.is_by_progress() || filter.as_ref().is_some_and(Filter::is_by_progress) {
+            route = route.fresh();
+        }
+        cx.abs.read::<Listing<Sourced<Item>>>(route).await
+    };
+    // Only the reply says what the library holds, and so whether sort and filter were obeyed.
+    let mut listing = list(sort).await?;
+    let is_podcasts = listing.media_type == "podcast";
+    if is_podcasts && holding == Holding::Books {
+        return Err(FilterGroup::not_for_podcasts());
+    }
+    let fitting_sort = sort.for_library(is_podcasts)?;
+    if fitting_sort != sort {
+        listing = list(fitting_sort).await?;
+    }
+
+    let (items, total) = listing.into_page();
+    Ok(Items {
+        page: window.info(total),
+        sort_by: fitting_sort.key,
+        results: summaries(&cx, &items, args.detail).await?,
+    })
+}

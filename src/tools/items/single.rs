@@ -1,0 +1,188 @@
+use std::cmp::Reverse;
+
+use crate::abs::records::Item;
+use crate::tools::kit::*;
+use crate::tools::views::{EpisodeSummary, Mention, ProgressView, description};
+
+#[derive(Deserialize, JsonSchema)]
+pub struct GetItem {
+    library_item_id: Reference,
+    #[serde(flatten)]
+    paging: Paging,
+    #[serde(default)]
+    detail: Detail,
+}
+
+#[skip_serializing_none]
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct ItemView {
+    id: Id,
+    library_id: Id,
+    media_type: String,
+    title: Option<String>,
+    subtitle: Option<String>,
+    authors: Option<Vec<Mention>>,
+    narrators: Option<Vec<String>>,
+    series: Option<Vec<Mention>>,
+    genres: Option<Vec<String>>,
+    tags: Option<Vec<String>>,
+    published_year: Option<u16>,
+    publisher: Option<String>,
+    language: Option<String>,
+    isbn: Option<String>,
+    asin: Option<String>,
+    explicit: bool,
+    abridged: Option<bool>,
+    duration_seconds: Option<Decimal>,
+    num_chapters: Option<usize>,
+    num_tracks: Option<usize>,
+    ebook_format: Option<String>,
+    size_bytes: Option<u64>,
+    is_missing: Option<bool>,
+    added_at: Option<Iso>,
+    updated_at: Option<Iso>,
+    web_url: String,
+    progress: Option<ProgressView>,
+    description: Option<String>,
+    #[serde(flatten)]
+    podcast: Option<Episodes>,
+}
+
+#[skip_serializing_none]
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Episodes {
+    num_episodes: usize,
+    #[serde(flatten)]
+    page: PageInfo,
+    episodes: Vec<EpisodeSummary>,
+}
+
+pub async fn get_library_item(cx: Rc<Context>, args: GetItem) -> Result<Detailed<ItemView>> {
+    let item = cx
+        .abs
+        .item(&cx.item_id(&args.library_item_id, Intent::Read).await?)
+        .await?;
+    let mut podcast = None;
+    if item.is_podcast() && args.detail == Detail::Compact {
+        podcast = Some(episodes(&cx, &item, args.paging.window(25)).await?);
+    }
+    Ok(args.detail.show(&item, |item| view(&cx, item, podcast)))
+}
+
+async fn episodes(cx: &Context, podcast: &Item, window: Window) -> Result<Episodes> {
+    let user = cx.abs.me().await?;
+    let progress = user.progress_index();
+    let mut all: Vec<_> = podcast.media.episodes.iter().collect();
+    all.sort_by_key(|episode| Reverse(episode.published_at));
+    let episodes = window
+        .of(&all)
+        .iter()
+        .map(|episode| EpisodeSummary::new(episode, progress.get(&episode.id)));
+    Ok(Episodes {
+        num_episodes: all.len(),
+        page: window.info(all.len()),
+        episodes: episodes.collect(),
+    })
+}
+
+fn view(cx: &Context, item: &Item, podcast: Option<Episodes>) -> ItemView {
+    let (media, metadata) = (&item.media, &item.media.metadata);
+    let is_book = !item.is_podcast();
+    let podcast_author = metadata
+        .author
+        .as_deref()
+        .map(|name| vec![Mention::named(name)]);
+    let progress = item.user_media_progress.as_ref().filter(|_| is_book);
+    ItemView {
+        id: item.id.clone(),
+        library_id: item.library_id.clone(),
+        media_type: item.media_type.clone(),
+        title: metadata.title.clone(),
+        subtitle: metadata.subtitle.clone(),
+        authors: Mention::list(&metadata.authors).or(podcast_author),
+        narrators: non_empty(metadata.narrators.clone()),
+        series: Mention::list(&metadata.series),
+        genres: non_empty(metadata.genres.clone()),
+        tags: non_empty(media.tags.clone()),
+        published_year: metadata.year(),
+        publisher: metadata.publisher.clone(),
+        language: metadata.language.clone(),
+        isbn: metadata.isbn.clone(),
+        asin: metadata.asin.clone(),
+        explicit: metadata.explicit,
+        abridged: is_book.then_some(metadata.abridged),
+        duration_seconds: item.audio_length().map(Decimal::seconds),
+        // Counted here because 2.26 gives no counts with an expanded item.
+        num_chapters: is_book.then_some(media.chapters.len()),
+        num_tracks: is_book.then_some(media.tracks.len()),
+        ebook_format: media
+            .ebook_file
+            .as_ref()
+            .and_then(|file| file.ebook_format.clone()),
+        size_bytes: item.size,
+        is_missing: item.is_missing.then_some(true),
+        added_at: item.added_at.map(Iso),
+        updated_at: item.updated_at.map(Iso),
+        web_url: cx.web_url(&item.id),
+        progress: progress.map(|progress| ProgressView::new(progress, item.audio_length())),
+        description: description(metadata.description.as_ref()),
+        podcast,
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct GetChapters {
+    library_item_id: Reference,
+    #[serde(flatten)]
+    paging: Paging,
+}
+
+#[skip_serializing_none]
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Chapters {
+    library_item_id: Id,
+    num_chapters: usize,
+    #[serde(flatten)]
+    page: PageInfo,
+    chapters: Vec<ChapterView>,
+}
+
+#[skip_serializing_none]
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct ChapterView {
+    number: usize,
+    title: Option<String>,
+    start_seconds: Decimal,
+    end_seconds: Decimal,
+}
+
+pub async fn get_item_chapters(cx: Rc<Context>, args: GetChapters) -> Result<Chapters> {
+    let item = cx
+        .abs
+        .item(&cx.item_id(&args.library_item_id, Intent::Read).await?)
+        .await?;
+    if item.is_podcast() {
+        return Err(Error::invalid(
+            "This item is a podcast. get_library_item lists its episodes, and get_podcast_episode gives one.",
+        ));
+    }
+    let (all, window) = (&item.media.chapters, args.paging.window_or_all());
+    let numbered = window.of(all).iter().zip(window.start() + 1..);
+    Ok(Chapters {
+        library_item_id: item.id.clone(),
+        num_chapters: all.len(),
+        page: window.info(all.len()),
+        chapters: numbered
+            .map(|(chapter, number)| ChapterView {
+                number,
+                title: chapter.title.clone(),
+                start_seconds: Decimal::seconds(chapter.start),
+                end_seconds: Decimal::seconds(chapter.end),
+            })
+            .collect(),
+    })
+}

@@ -1,0 +1,107 @@
+//! The orders that Audiobookshelf really applies. It ignores any other, yet echoes it.
+
+use super::filter::Filter;
+use crate::tools::kit::*;
+
+#[derive(Clone, Copy, PartialEq)]
+pub struct Sort {
+    pub key: &'static str,
+    short_name: &'static str,
+    holding: Holding,
+}
+
+const fn sort(key: &'static str, short_name: &'static str, holding: Holding) -> Sort {
+    Sort {
+        key,
+        short_name,
+        holding,
+    }
+}
+
+const TITLE: Sort = sort("media.metadata.title", "title", Holding::Anything);
+const SEQUENCE: Sort = sort("sequence", "sequence", Holding::Books);
+const SORTS: &[Sort] = &[
+    TITLE,
+    sort("media.metadata.authorName", "author", Holding::Books),
+    sort("media.metadata.author", "author", Holding::Podcasts),
+    sort(
+        "media.metadata.authorNameLF",
+        "authorLastName",
+        Holding::Books,
+    ),
+    sort("media.metadata.publishedYear", "year", Holding::Books),
+    sort("media.duration", "duration", Holding::Books),
+    sort("media.numTracks", "numEpisodes", Holding::Podcasts),
+    sort("addedAt", "added", Holding::Anything),
+    sort("size", "size", Holding::Anything),
+    sort("birthtimeMs", "fileCreated", Holding::Anything),
+    sort("mtimeMs", "fileModified", Holding::Anything),
+    sort("progress", "progress", Holding::Books),
+    sort("progress.createdAt", "startedAt", Holding::Books),
+    sort("progress.finishedAt", "finishedAt", Holding::Books),
+    SEQUENCE,
+    sort("random", "random", Holding::Anything),
+];
+
+impl Sort {
+    pub async fn checked(
+        cx: &Context,
+        given: Option<&str>,
+        filter: Option<&Filter>,
+    ) -> Result<Self> {
+        let is_one_series = filter.is_some_and(Filter::is_one_series);
+        let Some(given) = given else {
+            return Ok(if is_one_series { SEQUENCE } else { TITLE });
+        };
+        let found = SORTS.iter().find(|sort| {
+            let last_part = sort.key.rsplit('.').next().unwrap_or_default();
+            choose("sort", given, &[sort.key, sort.short_name, last_part]).is_ok()
+        });
+        let sort = *found.ok_or_else(|| refusal(given, |_| true))?;
+        // With the filter `no-series`, this order makes Audiobookshelf exit.
+        if sort == SEQUENCE && !is_one_series {
+            return Err(Error::invalid(
+                "sort=sequence needs filter_group=series with one series.",
+            ));
+        }
+        let works_everywhere = sort.key == "progress" && filter.is_some_and(Filter::is_by_progress);
+        if sort.is_by_progress() && !works_everywhere && !cx.abs.status().await?.is_at_least(2, 29)
+        {
+            return Err(Error::invalid(format!(
+                "sort={} needs Audiobookshelf 2.29 or later. Use sort=progress with filter_group=progress.",
+                sort.key
+            )));
+        }
+        Ok(sort)
+    }
+
+    /// This order under the key that a book or a podcast library has for it.
+    pub fn for_library(self, is_podcasts: bool) -> Result<Self> {
+        let other = if is_podcasts {
+            Holding::Books
+        } else {
+            Holding::Podcasts
+        };
+        let fits = |sort: &Sort| sort.holding != other;
+        let found = SORTS
+            .iter()
+            .find(|sort| sort.short_name == self.short_name && fits(sort));
+        found.copied().ok_or_else(|| refusal(self.key, fits))
+    }
+
+    pub fn is_by_progress(self) -> bool {
+        self.key.starts_with("progress")
+    }
+}
+
+fn refusal(given: &str, fits: impl Fn(&Sort) -> bool) -> Error {
+    let valid: Vec<_> = SORTS
+        .iter()
+        .filter(|sort| fits(sort))
+        .map(|sort| sort.key)
+        .collect();
+    Error::invalid(format!(
+        "sort cannot be {given:?} here. Use one of: {}.",
+        valid.join(", ")
+    ))
+}

@@ -1,0 +1,94 @@
+use std::rc::Rc;
+
+use jiff::tz::TimeZone;
+
+use crate::abs::{ApiKey, Client, Credential, Id};
+use crate::config::Config;
+use crate::error::{Code, Error, Result};
+use crate::ports::Ports;
+use crate::text::digest;
+
+/// On whose behalf a call runs.
+pub struct Caller {
+    /// Opaque and stable. What one caller was asked, no other can answer.
+    pub id: String,
+    /// Absent until the operator has set a key.
+    pub credential: Option<Rc<dyn Credential>>,
+}
+
+impl Caller {
+    /// Whoever may use the operator's key. `proof` is the token they showed, if they needed one.
+    pub fn operator(config: &Config, proof: &str) -> Self {
+        let url = config
+            .upstream
+            .as_ref()
+            .map_or("", |upstream| upstream.url.as_str());
+        let key = config.api_key.as_ref();
+        Self {
+            id: digest(&["operator", url, key.map_or("", |key| key.expose()), proof]),
+            credential: key.map(|key| Rc::new(ApiKey(key.clone())) as _),
+        }
+    }
+
+    /// The part of the store that holds this caller's pending confirmations.
+    pub fn partition(&self) -> String {
+        format!("caller-{}", self.id)
+    }
+}
+
+/// Tells the client how far a long call has got: units done, units in all, and a message.
+pub type ReportProgress = Box<dyn Fn(u64, u64, &str)>;
+
+/// What one call has to work with.
+pub struct Context {
+    pub abs: Client,
+    pub config: Rc<Config>,
+    pub ports: Ports,
+    pub caller: Rc<Caller>,
+    pub report_progress: ReportProgress,
+}
+
+impl Context {
+    pub fn new(
+        config: Rc<Config>,
+        ports: Ports,
+        caller: Rc<Caller>,
+        report_progress: ReportProgress,
+    ) -> Result<Self> {
+        let missing = match (&config.upstream, &caller.credential) {
+            (Some(upstream), Some(credential)) => {
+                let abs = Client::new(ports.clone(), upstream.clone(), credential.clone());
+                return Ok(Self {
+                    abs,
+                    config,
+                    ports,
+                    caller,
+                    report_progress,
+                });
+            }
+            (None, None) => "AUDIOBOOKSHELF_URL and AUDIOBOOKSHELF_API_KEY are",
+            (None, _) => "AUDIOBOOKSHELF_URL is",
+            (_, None) => "AUDIOBOOKSHELF_API_KEY is",
+        };
+        Err(Error::new(
+            Code::NotConfigured,
+            format!(
+                "This server is not set up: {missing} missing. Set AUDIOBOOKSHELF_URL to \
+                 Audiobookshelf's address, such as https://abs.example.com, and \
+                 AUDIOBOOKSHELF_API_KEY to a key that an administrator makes there under \
+                 Settings → API Keys. Then restart this server."
+            ),
+        ))
+    }
+
+    /// Where days begin.
+    pub fn time_zone(&self) -> TimeZone {
+        self.config.time_zone.clone().unwrap_or(TimeZone::UTC)
+    }
+
+    /// The item's page in Audiobookshelf.
+    pub fn web_url(&self, item: &Id) -> String {
+        let base = self.abs.upstream().public_url.as_str();
+        format!("{}/item/{item}", base.trim_end_matches('/'))
+    }
+}

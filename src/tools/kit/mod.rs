@@ -1,0 +1,35 @@
+//! What a tool is made from. A family's file imports all of it.
+
+mod arguments;
+mod context;
+mod dates;
+mod definition;
+mod detail;
+mod paging;
+mod position;
+mod resolve;
+mod schema;
+mod units;
+
+pub use std::rc::Rc;
+
+pub use futures_util::try_join;
+pub use schemars::JsonSchema;
+pub use serde::{Deserialize, Serialize};
+pub use serde_with::skip_serializing_none;
+
+pub use self::arguments::choose;
+pub use self::context::{Caller, Context, ReportProgress};
+pub use self::dates::{Days, Moment};
+pub use self::definition::{Access, Plan, Proposal, Tool, UNTRUSTED_SOURCE};
+pub use self::detail::{Detail, Detailed, raw, raw_with};
+pub use self::paging::{MAX_LIMIT, PageInfo, Paging, Window};
+pub use self::position::Position;
+pub use self::resolve::{Holding, Intent, Reference, pick};
+pub use self::units::{Decimal, Iso, non_empty};
+pub use crate::abs::lenient::Sourced;
+pub use crate::abs::{Id, Route};
+pub use crate::error::{Candidate, Code, Error, Result};
+
+#[derive(Deserialize, JsonSchema)]
+pub struct NoArguments {}

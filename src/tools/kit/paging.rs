@@ -1,0 +1,100 @@
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_with::skip_serializing_none;
+
+use crate::abs::Route;
+
+pub const MAX_LIMIT: usize = 100;
+/// What "all" means. A multiple of [`MAX_LIMIT`], so that ordinary pages can go on from it.
+const WHOLE_LIST: usize = 2000;
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Paging {
+    // The maximum keeps page × limit in a range that Audiobookshelf survives.
+    #[schemars(range(max = 100_000))]
+    page: Option<usize>,
+    #[schemars(range(min = 1, max = MAX_LIMIT))]
+    limit: Option<usize>,
+}
+
+impl Paging {
+    pub fn window(&self, default_limit: usize) -> Window {
+        Window {
+            page: self.page.unwrap_or(0),
+            limit: self.limit.unwrap_or(default_limit),
+        }
+    }
+
+    /// The whole list, unless a page is asked for.
+    pub fn window_or_all(&self) -> Window {
+        self.window(if self.page.is_some() {
+            MAX_LIMIT
+        } else {
+            WHOLE_LIST
+        })
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Window {
+    pub page: usize,
+    pub limit: usize,
+}
+
+#[skip_serializing_none]
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct PageInfo {
+    total: Option<usize>,
+    page: usize,
+    limit: Option<usize>,
+    num_returned: usize,
+    next_page: Option<usize>,
+    note: Option<String>,
+}
+
+impl Window {
+    pub fn start(self) -> usize {
+        self.page * self.limit
+    }
+
+    pub fn end(self) -> usize {
+        self.start() + self.limit
+    }
+
+    /// Has Audiobookshelf do the paging.
+    pub fn apply(self, route: Route) -> Route {
+        route.query("limit", self.limit).query("page", self.page)
+    }
+
+    pub fn of<T>(self, all: &[T]) -> &[T] {
+        &all[self.start().min(all.len())..self.end().min(all.len())]
+    }
+
+    pub fn info(self, total: usize) -> PageInfo {
+        let mut info = self.info_without_total(total);
+        info.total = Some(total);
+        if info.num_returned == 0 && total > 0 {
+            let last = (total - 1) / self.limit;
+            info.note = Some(format!(
+                "This page is past the end. The last is page={last}."
+            ));
+        }
+        info
+    }
+
+    /// For a list that is only known to have `at_least` entries, counted to one past this page.
+    pub fn info_without_total(self, at_least: usize) -> PageInfo {
+        let limit = self.limit.min(MAX_LIMIT);
+        let next_page = (at_least > self.end()).then_some(self.end() / limit);
+        PageInfo {
+            total: None,
+            page: self.page,
+            limit: (self.limit <= MAX_LIMIT).then_some(self.limit),
+            num_returned: at_least.saturating_sub(self.start()).min(self.limit),
+            next_page,
+            note: next_page
+                .map(|page| format!("There are more: call again with page={page}, limit={limit}.")),
+        }
+    }
+}

@@ -1,0 +1,119 @@
+//! JSON Schemas in the plain subset that every client accepts: no references, type lists or formats.
+
+use schemars::JsonSchema;
+use schemars::generate::SchemaSettings;
+use serde_json::{Map, Value, json};
+
+use super::{Access, Tool};
+
+const KEPT_KEYWORDS: &[&str] = &[
+    "type",
+    "description",
+    "enum",
+    "properties",
+    "required",
+    "items",
+    "minimum",
+    "maximum",
+    "minItems",
+    "maxItems",
+    "maxLength",
+];
+
+pub fn plain<T: JsonSchema>() -> Value {
+    let settings = SchemaSettings::default().with(|settings| settings.inline_subschemas = true);
+    let mut schema = settings
+        .into_generator()
+        .into_root_schema_for::<T>()
+        .to_value();
+    simplify(&mut schema);
+    schema
+}
+
+fn simplify(schema: &mut Value) {
+    let Some(keywords) = schema.as_object_mut() else {
+        *schema = json!({});
+        return;
+    };
+    // An absent value is left out, never null.
+    if let Some(Value::Array(mut choices)) = keywords.remove("anyOf") {
+        choices.retain(|choice| choice["type"] != "null");
+        if let [Value::Object(only)] = choices.as_mut_slice() {
+            for (keyword, value) in std::mem::take(only) {
+                keywords.entry(keyword).or_insert(value);
+            }
+        }
+    }
+    if let Some(Value::Array(types)) = keywords.get("type") {
+        let only = types.iter().find(|name| *name != "null").cloned();
+        keywords.insert("type".into(), only.unwrap_or_default());
+    }
+    if let Some(Value::Array(choices)) = keywords.get_mut("enum") {
+        choices.retain(|choice| !choice.is_null());
+    }
+    keywords.retain(|keyword, _| KEPT_KEYWORDS.contains(&keyword.as_str()));
+    if let Some(Value::String(description)) = keywords.get_mut("description") {
+        *description = description.replace('\n', " ");
+    }
+    for_each_subschema(schema, simplify);
+}
+
+fn for_each_subschema(schema: &mut Value, visit: fn(&mut Value)) {
+    if let Some(Value::Object(properties)) = schema.get_mut("properties") {
+        properties.values_mut().for_each(visit);
+    }
+    if let Some(items) = schema.get_mut("items") {
+        visit(items);
+    }
+}
+
+pub fn for_input(schema: Value, tool: &Tool) -> Value {
+    let mut properties = properties_of(&schema);
+    if tool.access == Access::Guarded {
+        let description = "Only to repeat a call that returned one.";
+        properties.insert(
+            "confirm_token".into(),
+            json!({"type": "string", "description": description}),
+        );
+    }
+    let mut input = json!({"type": "object", "properties": properties});
+    if let Some(required) = schema.get("required") {
+        input["required"] = required.clone();
+    }
+    input
+}
+
+/// Clients check errors and token prompts against this too, so it requires nothing.
+pub fn for_output(mut schema: Value, tool: &Tool) -> Value {
+    keep_shape_only(&mut schema);
+    let mut properties = properties_of(&schema);
+    let mut add = |name: &str, kind: &str| properties.insert(name.into(), json!({"type": kind}));
+    if tool.is_untrusted {
+        add("untrusted", "boolean");
+        add("source", "string");
+    }
+    if tool.access == Access::Guarded {
+        add("confirmationRequired", "boolean");
+        add("confirm_token", "string");
+    }
+    add("truncated", "object");
+    add("error", "object");
+    json!({"type": "object", "properties": properties})
+}
+
+/// A result's doc comments are written for this code's readers, and a cut result may lack any field.
+fn keep_shape_only(schema: &mut Value) {
+    if let Some(keywords) = schema.as_object_mut() {
+        keywords.retain(|keyword, _| {
+            ["type", "enum", "properties", "items"].contains(&keyword.as_str())
+        });
+    }
+    for_each_subschema(schema, keep_shape_only);
+}
+
+fn properties_of(schema: &Value) -> Map<String, Value> {
+    schema["properties"]
+        .as_object()
+        .cloned()
+        .unwrap_or_default()
+}

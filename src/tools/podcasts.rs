@@ -1,0 +1,123 @@
+//! Podcast episodes.
+
+use super::kit::*;
+use super::views::{EpisodeSummary, description};
+use crate::abs::records::{Episode, Library, Listing};
+
+pub fn tools() -> Vec<Tool> {
+    vec![
+        Tool::named("get_podcast_episode", "Get an episode", "One podcast episode with its show notes, length and the user's progress.").reads(get_podcast_episode),
+        Tool::named("list_recent_episodes", "Recent episodes", "The newest episodes in a podcast library that the user has not finished, 25 by default.")
+            .reads(list_recent_episodes).paged(&["episodes"]),
+    ]
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct GetEpisode {
+    library_item_id: Reference,
+    episode_id: Id,
+    #[serde(default)]
+    detail: Detail,
+}
+
+#[skip_serializing_none]
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct EpisodeView {
+    #[serde(flatten)]
+    summary: EpisodeSummary,
+    library_item_id: Id,
+    podcast_id: Option<Id>,
+    subtitle: Option<String>,
+    episode_type: Option<String>,
+    web_url: String,
+    description: Option<String>,
+}
+
+async fn get_podcast_episode(cx: Rc<Context>, args: GetEpisode) -> Result<Detailed<EpisodeView>> {
+    let item = cx.item_id(&args.library_item_id, Intent::Read).await?;
+    let (episode, progress) = try_join!(
+        cx.abs.episode(&item, &args.episode_id),
+        cx.abs.progress(&item, Some(&args.episode_id))
+    )?;
+    Ok(args.detail.show(&episode, |episode| EpisodeView {
+        summary: EpisodeSummary::new(episode, progress.as_deref()),
+        web_url: cx.web_url(&item),
+        library_item_id: item,
+        podcast_id: episode.podcast_id.clone(),
+        subtitle: episode.subtitle.clone(),
+        episode_type: episode.episode_type.clone(),
+        description: description(episode.description.as_ref()),
+    }))
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct ListRecentEpisodes {
+    library_id: Option<Reference>,
+    #[serde(flatten)]
+    paging: Paging,
+    #[serde(default)]
+    detail: Detail,
+}
+
+#[skip_serializing_none]
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct RecentEpisodes {
+    #[serde(flatten)]
+    page: PageInfo,
+    episodes: Vec<Detailed<RecentEpisode>>,
+}
+
+#[skip_serializing_none]
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct RecentEpisode {
+    #[serde(flatten)]
+    summary: EpisodeSummary,
+    library_item_id: Id,
+    podcast_title: Option<String>,
+}
+
+async fn list_recent_episodes(cx: Rc<Context>, args: ListRecentEpisodes) -> Result<RecentEpisodes> {
+    let library = cx
+        .library_id(args.library_id.as_ref(), Holding::Podcasts, Intent::Read)
+        .await?;
+    let window = args.paging.window(25);
+    let read = async |window: Window| {
+        let route = window
+            .apply(Route::library(&library, "/recent-episodes"))
+            .fresh();
+        cx.abs
+            .read::<Listing<Sourced<Episode>>>(route)
+            .await
+            .map(Listing::into_entries)
+    };
+    // The route gives no total, so ask for the one episode after this page too.
+    let after = Window {
+        page: window.end(),
+        limit: 1,
+    };
+    let (episodes, after, user) = match try_join!(read(window), read(after), cx.abs.me()) {
+        // A book library answers like a missing one.
+        Err(error) if error.code == Code::NotFound => {
+            cx.abs.read::<Library>(Route::library(&library, "")).await?;
+            return Err(Error::invalid(
+                "This library holds books. Name a podcast library from list_libraries.",
+            ));
+        }
+        outcome => outcome?,
+    };
+    let progress = user.progress_index();
+    Ok(RecentEpisodes {
+        page: window.info_without_total(window.start() + episodes.len() + after.len()),
+        episodes: args.detail.show_all(&episodes, |episode| RecentEpisode {
+            summary: EpisodeSummary::new(episode, progress.get(&episode.id)),
+            library_item_id: episode.library_item_id.clone(),
+            podcast_title: episode
+                .podcast
+                .as_ref()
+                .and_then(|podcast| podcast.metadata.title.clone()),
+        }),
+    })
+}

@@ -1,0 +1,75 @@
+//! The history of listening sessions.
+
+use super::kit::*;
+use crate::abs::records::Session;
+
+pub fn tools() -> Vec<Tool> {
+    vec![
+        Tool::named("list_listening_sessions", "Listening history", "The user's listening sessions, newest first, 10 by default: what, when, how long and on which device.")
+            .reads(list_listening_sessions).paged(&["sessions"]),
+    ]
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct ListSessions {
+    #[serde(flatten)]
+    paging: Paging,
+    #[serde(default)]
+    detail: Detail,
+}
+
+#[skip_serializing_none]
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Sessions {
+    #[serde(flatten)]
+    page: PageInfo,
+    num_pages: usize,
+    sessions: Vec<Detailed<SessionView>>,
+}
+
+#[skip_serializing_none]
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct SessionView {
+    id: Id,
+    library_item_id: Option<Id>,
+    episode_id: Option<Id>,
+    title: Option<String>,
+    author: Option<String>,
+    started_at: Option<Iso>,
+    updated_at: Option<Iso>,
+    time_listening_seconds: Decimal,
+    start_time_seconds: Option<Decimal>,
+    current_time_seconds: Option<Decimal>,
+    device: Option<String>,
+}
+
+async fn list_listening_sessions(cx: Rc<Context>, args: ListSessions) -> Result<Sessions> {
+    let window = args.paging.window(10);
+    let (sessions, total) = cx
+        .abs
+        .sessions::<Sourced<Session>>(window.page, window.limit)
+        .await?;
+    Ok(Sessions {
+        page: window.info(total),
+        num_pages: total.div_ceil(window.limit),
+        sessions: args.detail.show_all(&sessions, |session| SessionView {
+            id: session.id.clone(),
+            library_item_id: session.library_item_id.clone(),
+            episode_id: session.episode_id.clone(),
+            title: session.display_title.clone(),
+            author: session.display_author.clone(),
+            started_at: session.started_at.map(Iso),
+            updated_at: session.updated_at.map(Iso),
+            time_listening_seconds: Decimal::seconds(session.time_listening),
+            start_time_seconds: session.start_time.map(Decimal::seconds),
+            current_time_seconds: session.current_time.map(Decimal::seconds),
+            device: session
+                .device_info
+                .device_name
+                .clone()
+                .or(session.device_info.client_name.clone()),
+        }),
+    })
+}

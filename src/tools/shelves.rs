@@ -1,0 +1,122 @@
+//! The shelves of Audiobookshelf's home page.
+
+use serde_json::value::RawValue;
+
+use super::kit::*;
+use super::views::{AuthorSummary, EpisodeSummary, ItemSummary, SeriesSummary};
+use crate::abs::lenient::parse;
+use crate::abs::records::{Item, ProgressIndex, Shelf};
+use crate::catalog::KnownNames;
+
+pub fn tools() -> Vec<Tool> {
+    vec![
+        Tool::named("get_personalized_shelves", "Home shelves", "A library's home page: continue listening, continue series, recently added, discover and so on, 10 entries a shelf by default.")
+            .reads(get_personalized_shelves).paged(&["items/*/entities"]),
+    ]
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct GetShelves {
+    library_id: Option<Reference>,
+    #[serde(flatten)]
+    paging: Paging,
+    #[serde(default)]
+    detail: Detail,
+}
+
+#[skip_serializing_none]
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Shelves {
+    /// Each shelf is paged alike; the figures are those of the longest.
+    #[serde(flatten)]
+    page: PageInfo,
+    items: Vec<ShelfView>,
+}
+
+#[skip_serializing_none]
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct ShelfView {
+    id: Id,
+    label: Option<String>,
+    #[serde(rename = "type")]
+    kind: String,
+    total: u64,
+    entities: Vec<Detailed<Entity>>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(untagged)]
+enum Entity {
+    Item(Box<ItemSummary>),
+    Series(SeriesSummary),
+    Author(AuthorSummary),
+}
+
+async fn get_personalized_shelves(cx: Rc<Context>, args: GetShelves) -> Result<Shelves> {
+    let library = cx
+        .library_id(args.library_id.as_ref(), Holding::Anything, Intent::Read)
+        .await?;
+    let window = args.paging.window(10);
+    // The route has no pages: one entry more than needed shows whether there are more.
+    let route = Route::library(&library, "/personalized")
+        .query("limit", window.end() + 1)
+        .fresh();
+    let (shelves, user) = try_join!(cx.abs.read::<Vec<Shelf>>(route), cx.abs.me())?;
+    let longest = shelves
+        .iter()
+        .map(|shelf| shelf.entities.len())
+        .fold(0, usize::max);
+
+    let books = shelves
+        .iter()
+        .filter(|shelf| shelf.kind == "book")
+        .flat_map(|shelf| window.of(&shelf.entities));
+    let books: Vec<Item> = books.filter_map(|json| parse(json.get())).collect();
+    let names = KnownNames::for_items(&cx.abs, &books).await?;
+    let progress = user.progress_index();
+    let views = shelves.into_iter().filter_map(|shelf| {
+        let entities = window
+            .of(&shelf.entities)
+            .iter()
+            .filter_map(|json| match args.detail {
+                Detail::Compact => {
+                    entity(&shelf.kind, json, &names, &progress).map(Detailed::Compact)
+                }
+                Detail::Full => Some(Detailed::Full(raw(json))),
+            });
+        let entities = non_empty(entities)?;
+        Some(ShelfView {
+            id: shelf.id,
+            label: shelf.label,
+            kind: shelf.kind,
+            total: shelf.total,
+            entities,
+        })
+    });
+    Ok(Shelves {
+        page: window.info_without_total(longest),
+        items: views.collect(),
+    })
+}
+
+fn entity(
+    kind: &str,
+    json: &RawValue,
+    names: &KnownNames,
+    progress: &ProgressIndex,
+) -> Option<Entity> {
+    Some(match kind {
+        "series" => Entity::Series(SeriesSummary::of_listed(&parse(json.get())?)),
+        "authors" => Entity::Author(AuthorSummary::new(&parse(json.get())?)),
+        _ => {
+            let item: Item = parse(json.get())?;
+            let mut summary = ItemSummary::new(&item, names);
+            summary.episode = item
+                .recent_episode
+                .map(|episode| EpisodeSummary::new(&episode, progress.get(&episode.id)));
+            Entity::Item(Box::new(summary))
+        }
+    })
+}

@@ -1,0 +1,210 @@
+use std::collections::BTreeMap;
+
+use jiff::civil::Date;
+
+use super::tally::Tally;
+use crate::abs::records::{ListeningStats, Metadata, Session};
+use crate::tools::kit::*;
+
+/// About 2 MB.
+const SESSIONS_PER_PAGE: usize = 1000;
+const RECENT_DAYS: usize = 31;
+const TOP_ITEMS: usize = 10;
+const TOP_PEOPLE: usize = 5;
+
+#[derive(Deserialize, JsonSchema)]
+pub struct GetStats {
+    /// First day, YYYY-MM-DD.
+    from: Option<Days>,
+    /// Last day, inclusive.
+    to: Option<Days>,
+    #[serde(default)]
+    detail: Detail,
+}
+
+#[skip_serializing_none]
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Stats {
+    from: Option<String>,
+    to: Option<String>,
+    /// Absent when days are those of the Audiobookshelf server.
+    time_zone: Option<String>,
+    total_time_seconds: Decimal,
+    today_seconds: Option<Decimal>,
+    num_days_with_listening: usize,
+    num_items_listened: usize,
+    current_streak_days: Option<usize>,
+    longest_streak: Option<StreakView>,
+    day_of_week_seconds: Option<BTreeMap<String, Decimal>>,
+    /// The last days that had any listening.
+    recent_days_seconds: Option<BTreeMap<String, Decimal>>,
+    top_items: Option<Vec<TopItem>>,
+    top_authors: Option<Vec<TimeWith>>,
+    top_narrators: Option<Vec<TimeWith>>,
+}
+
+#[skip_serializing_none]
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct StreakView {
+    days: usize,
+    from: String,
+    to: String,
+}
+
+#[skip_serializing_none]
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct TopItem {
+    id: Id,
+    title: Option<String>,
+    time_listening_seconds: Decimal,
+}
+
+/// Time spent with an author, narrator or genre.
+#[skip_serializing_none]
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct TimeWith {
+    name: String,
+    time_listening_seconds: Decimal,
+}
+
+impl TimeWith {
+    pub fn new(name: &str, seconds: f64) -> Self {
+        Self {
+            name: name.to_owned(),
+            time_listening_seconds: Decimal::seconds(seconds),
+        }
+    }
+}
+
+pub async fn get_listening_stats(cx: Rc<Context>, args: GetStats) -> Result<Detailed<Stats>> {
+    let (from, to) = (
+        args.from.map(|days| days.first),
+        args.to.map(|days| days.last),
+    );
+    let period = from.unwrap_or(Date::MIN)..=to.unwrap_or(Date::MAX);
+    let is_all_time = from.is_none() && to.is_none();
+    if period.is_empty() {
+        return Err(Error::invalid("from is after to."));
+    }
+    let zone = cx.time_zone();
+    let today = zone.to_datetime(cx.ports.clock.now()).date();
+
+    // The server's own totals take one request, but know only all time and its own time zone.
+    if is_all_time && (args.detail == Detail::Full || cx.config.time_zone.is_none()) {
+        let stats: Sourced<ListeningStats> =
+            cx.abs.read(Route::get("/api/me/listening-stats")).await?;
+        if args.detail == Detail::Full {
+            return Ok(Detailed::Full(raw(&stats.json)));
+        }
+        let today_seconds = Some(Decimal::seconds(stats.today));
+        return Ok(Detailed::Compact(Stats {
+            today_seconds,
+            ..view(&stats.record.into(), Some(today))
+        }));
+    }
+
+    let mut tally = Tally::default();
+    for page in 0.. {
+        let (sessions, total) = cx.abs.sessions::<Session>(page, SESSIONS_PER_PAGE).await?;
+        let day_of = |moment| zone.to_datetime(moment).date();
+        let oldest = sessions
+            .last()
+            .and_then(|session| session.updated_at)
+            .map(day_of);
+        for session in sessions {
+            // A session belongs to the day on which it began.
+            let day = session.started_at.or(session.updated_at).map(day_of);
+            if let Some(day) = day.filter(|day| period.contains(day)) {
+                tally.add(day, session);
+            }
+        }
+        if (page + 1) * SESSIONS_PER_PAGE >= total || oldest.is_none_or(|day| day < *period.start())
+        {
+            break;
+        }
+    }
+    Ok(Detailed::Compact(Stats {
+        from: from.map(|day| day.to_string()),
+        to: to.map(|day| day.to_string()),
+        time_zone: zone.iana_name().map(str::to_owned),
+        ..view(&tally, period.contains(&today).then_some(today))
+    }))
+}
+
+/// `today` is given if it is inside the period.
+fn view(tally: &Tally, today: Option<Date>) -> Stats {
+    let streaks = tally.streaks();
+    // A streak is not broken until today is over.
+    let current_streak = |today: Date| {
+        let latest = streaks.last().filter(|streak| {
+            today
+                .yesterday()
+                .is_ok_and(|yesterday| streak.last >= yesterday)
+        });
+        latest.map_or(0, |streak| streak.days)
+    };
+    let mut items: Vec<_> = tally.items.iter().collect();
+    items.sort_by(|(_, (_, a)), (_, (_, b))| b.total_cmp(a));
+    let top_people = |names: fn(&Metadata) -> Vec<&String>| {
+        non_empty(
+            tally
+                .by_name(names)
+                .into_iter()
+                .take(TOP_PEOPLE)
+                .map(|(name, seconds)| TimeWith::new(name, seconds)),
+        )
+    };
+    Stats {
+        from: None,
+        to: None,
+        time_zone: None,
+        total_time_seconds: Decimal::seconds(tally.total),
+        today_seconds: today
+            .map(|today| Decimal::seconds(tally.days.get(&today).copied().unwrap_or(0.0))),
+        num_days_with_listening: tally.days.len(),
+        num_items_listened: tally.items.len(),
+        current_streak_days: today.map(current_streak),
+        longest_streak: streaks
+            .iter()
+            .max_by_key(|streak| streak.days)
+            .map(|streak| StreakView {
+                days: streak.days,
+                from: streak.first.to_string(),
+                to: streak.last.to_string(),
+            }),
+        day_of_week_seconds: sums(tally.days.iter(), "%A"),
+        recent_days_seconds: sums(tally.days.iter().rev().take(RECENT_DAYS), "%F"),
+        top_items: non_empty(
+            items
+                .into_iter()
+                .take(TOP_ITEMS)
+                .map(|(id, (metadata, seconds))| TopItem {
+                    id: id.clone(),
+                    title: metadata.title.clone(),
+                    time_listening_seconds: Decimal::seconds(*seconds),
+                }),
+        ),
+        top_authors: top_people(|book| book.authors.iter().map(|author| &author.name).collect()),
+        top_narrators: top_people(|book| book.narrators.iter().collect()),
+    }
+}
+
+/// Seconds summed under each day's spelling in `format`.
+fn sums<'a>(
+    days: impl Iterator<Item = (&'a Date, &'a f64)>,
+    format: &str,
+) -> Option<BTreeMap<String, Decimal>> {
+    let mut sums = BTreeMap::new();
+    for (day, seconds) in days {
+        *sums.entry(day.strftime(format).to_string()).or_insert(0.0) += seconds;
+    }
+    (!sums.is_empty()).then(|| {
+        sums.into_iter()
+            .map(|(key, seconds)| (key, Decimal::seconds(seconds)))
+            .collect()
+    })
+}

@@ -1,0 +1,121 @@
+//! Seconds listened by day and by item, from which every statistic follows.
+
+use std::collections::BTreeMap;
+
+use jiff::civil::Date;
+
+use crate::abs::Id;
+use crate::abs::records::{ListeningStats, Metadata, Session};
+
+#[derive(Default)]
+pub struct Tally {
+    pub total: f64,
+    pub days: BTreeMap<Date, f64>,
+    pub items: BTreeMap<Id, (Metadata, f64)>,
+}
+
+/// Consecutive days with listening.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Streak {
+    pub first: Date,
+    pub last: Date,
+    pub days: usize,
+}
+
+impl From<ListeningStats> for Tally {
+    fn from(stats: ListeningStats) -> Self {
+        let days = stats
+            .days
+            .0
+            .into_iter()
+            .filter(|(_, seconds)| *seconds > 0.0);
+        let items = stats
+            .items
+            .0
+            .into_iter()
+            .map(|(_, item)| (item.id, (item.media_metadata, item.time_listening)));
+        Self {
+            total: stats.total_time.unwrap_or_default(),
+            days: days
+                .filter_map(|(day, seconds)| Some((day.parse().ok()?, seconds)))
+                .collect(),
+            items: items.collect(),
+        }
+    }
+}
+
+impl Tally {
+    pub fn add(&mut self, day: Date, session: Session) {
+        let seconds = session.time_listening;
+        if seconds <= 0.0 {
+            return;
+        }
+        self.total += seconds;
+        *self.days.entry(day).or_default() += seconds;
+        if let Some(item) = session.library_item_id {
+            self.items
+                .entry(item)
+                .or_insert((session.media_metadata, 0.0))
+                .1 += seconds;
+        }
+    }
+
+    /// Seconds for each name, most first. A book counts in full for each of its people.
+    pub fn by_name(&self, names: fn(&Metadata) -> Vec<&String>) -> Vec<(&String, f64)> {
+        let mut totals = BTreeMap::new();
+        for (metadata, seconds) in self.items.values() {
+            for name in names(metadata) {
+                *totals.entry(name).or_insert(0.0) += seconds;
+            }
+        }
+        let mut totals = Vec::from_iter(totals);
+        totals.sort_by(|a, b| b.1.total_cmp(&a.1));
+        totals
+    }
+
+    /// Oldest first.
+    pub fn streaks(&self) -> Vec<Streak> {
+        let mut streaks: Vec<Streak> = Vec::new();
+        for &day in self.days.keys() {
+            match streaks.last_mut() {
+                Some(streak) if streak.last.tomorrow().ok() == Some(day) => {
+                    streak.last = day;
+                    streak.days += 1;
+                }
+                _ => streaks.push(Streak {
+                    first: day,
+                    last: day,
+                    days: 1,
+                }),
+            }
+        }
+        streaks
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use jiff::civil::date;
+
+    use super::*;
+
+    #[test]
+    fn a_streak_runs_across_a_month_end_and_stops_at_a_gap() {
+        let days = [
+            date(2024, 2, 28),
+            date(2024, 2, 29),
+            date(2024, 3, 1),
+            date(2024, 3, 3),
+        ];
+        let tally = Tally {
+            days: days.into_iter().map(|day| (day, 1.0)).collect(),
+            ..Tally::default()
+        };
+        let lengths: Vec<_> = tally
+            .streaks()
+            .iter()
+            .map(|streak| (streak.first, streak.days))
+            .collect();
+        assert_eq!(lengths, [(days[0], 3), (days[3], 1)]);
+    }
+}

@@ -1,0 +1,30 @@
+use super::ProgressSummary;
+use crate::abs::records::{Episode, Progress};
+use crate::tools::kit::*;
+
+#[skip_serializing_none]
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct EpisodeSummary {
+    id: Id,
+    title: Option<String>,
+    season: Option<String>,
+    episode: Option<String>,
+    published_at: Option<Iso>,
+    duration_seconds: Option<Decimal>,
+    progress: Option<ProgressSummary>,
+}
+
+impl EpisodeSummary {
+    pub fn new(episode: &Episode, progress: Option<&Progress>) -> Self {
+        Self {
+            id: episode.id.clone(),
+            title: episode.title.clone(),
+            season: episode.season.clone(),
+            episode: episode.episode.clone(),
+            published_at: episode.published_at.map(Iso),
+            duration_seconds: episode.duration().map(Decimal::seconds),
+            progress: progress.map(|progress| ProgressSummary::new(progress, episode.duration())),
+        }
+    }
+}

@@ -1,0 +1,67 @@
+use super::{EpisodeSummary, Mention};
+use crate::abs::records::Item;
+use crate::catalog::{KnownNames, SeriesPlace};
+use crate::tools::kit::*;
+
+/// A book or podcast in a list.
+#[skip_serializing_none]
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct ItemSummary {
+    id: Id,
+    title: Option<String>,
+    authors: Option<Vec<String>>,
+    narrators: Option<Vec<String>>,
+    series: Option<Vec<SeriesPlace>>,
+    genres: Option<Vec<String>>,
+    tags: Option<Vec<String>>,
+    published_year: Option<u16>,
+    duration_seconds: Option<Decimal>,
+    num_episodes: Option<u64>,
+    /// The episode that this entry is about.
+    pub episode: Option<EpisodeSummary>,
+    /// The series that this entry stands for.
+    collapsed_series: Option<Mention>,
+}
+
+impl ItemSummary {
+    pub fn new(item: &Item, names: &KnownNames) -> Self {
+        let metadata = &item.media.metadata;
+        let credits = names.credits(metadata);
+        Self {
+            id: item.id.clone(),
+            title: metadata.title.clone(),
+            authors: non_empty(credits.authors),
+            narrators: non_empty(credits.narrators),
+            series: non_empty(credits.series),
+            genres: non_empty(metadata.genres.clone()),
+            tags: non_empty(item.media.tags.clone()),
+            published_year: metadata.year(),
+            duration_seconds: item.audio_length().map(Decimal::seconds),
+            num_episodes: item
+                .media
+                .num_episodes
+                .filter(|_| item.recent_episode.is_none()),
+            episode: item
+                .recent_episode
+                .as_ref()
+                .map(|episode| EpisodeSummary::new(episode, None)),
+            collapsed_series: item.collapsed_series.as_ref().map(Mention::from),
+        }
+    }
+
+    /// An expanded item lists its people one by one, so no names need to be known.
+    pub fn of_expanded(item: &Item) -> Self {
+        Self::new(item, &KnownNames::default())
+    }
+}
+
+pub async fn summaries(
+    cx: &Context,
+    items: &[Sourced<Item>],
+    detail: Detail,
+) -> Result<Vec<Detailed<ItemSummary>>> {
+    let compact = items.iter().filter(|_| detail == Detail::Compact);
+    let names = KnownNames::for_items(&cx.abs, compact.map(|item| &item.record)).await?;
+    Ok(detail.show_all(items, |item| ItemSummary::new(item, &names)))
+}

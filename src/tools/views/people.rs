@@ -1,0 +1,86 @@
+use crate::abs::records::{Author, Item, Named, Series};
+use crate::tools::kit::*;
+
+/// An author, series, narrator, genre or tag, by name.
+#[skip_serializing_none]
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Mention {
+    id: Option<Id>,
+    name: String,
+    sequence: Option<String>,
+    count: Option<u64>,
+}
+
+impl From<&Named> for Mention {
+    fn from(named: &Named) -> Self {
+        Self {
+            id: named.id.clone(),
+            name: named.name.clone(),
+            sequence: named.sequence.clone(),
+            count: named.count,
+        }
+    }
+}
+
+impl Mention {
+    pub fn named(name: &str) -> Self {
+        Self {
+            id: None,
+            name: name.to_owned(),
+            sequence: None,
+            count: None,
+        }
+    }
+
+    pub fn list(entries: &[Named]) -> Option<Vec<Self>> {
+        non_empty(entries.iter().map(Self::from))
+    }
+}
+
+#[skip_serializing_none]
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct AuthorSummary {
+    id: Id,
+    name: String,
+    num_books: Option<u64>,
+}
+
+impl AuthorSummary {
+    pub fn new(author: &Author) -> Self {
+        Self {
+            id: author.id.clone(),
+            name: author.name.clone(),
+            num_books: author.num_books,
+        }
+    }
+}
+
+#[skip_serializing_none]
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct SeriesSummary {
+    id: Id,
+    name: String,
+    num_books: usize,
+    total_duration_seconds: Decimal,
+}
+
+impl SeriesSummary {
+    pub fn new<'a>(series: &Series, books: impl ExactSizeIterator<Item = &'a Item>) -> Self {
+        Self {
+            id: series.id.clone(),
+            name: series.name.clone(),
+            num_books: books.len(),
+            total_duration_seconds: Decimal::whole(
+                books.filter_map(|book| book.media.duration).sum(),
+            ),
+        }
+    }
+
+    /// For a series from a list, which has its books inside.
+    pub fn of_listed(series: &Series) -> Self {
+        Self::new(series, series.books.iter())
+    }
+}

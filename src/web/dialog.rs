@@ -1,0 +1,145 @@
+//! Dialogs with clients from before 2026-07-28. The question goes out on the call's event stream.
+//! The answer comes in another POST, perhaps at another instance, and crosses over in the store.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::mcp::{Answer, CONFIRMATION_LIFETIME, Dialog, Outbox};
+use crate::ports::{Key, Ports, Record, StoreError, Stored};
+use crate::text::digest;
+use crate::tools::Caller;
+
+const FIRST_PAUSE: Duration = Duration::from_millis(20);
+/// Five minutes of these stay within the requests that a Worker may make to a Durable Object.
+const LONGEST_PAUSE: Duration = Duration::from_millis(750);
+
+#[derive(Serialize, Deserialize)]
+struct OpenDialog {
+    /// Tells this question from an earlier one in the same call.
+    nonce: String,
+    answer: Option<Answer>,
+}
+
+impl Record for OpenDialog {
+    const FORMAT: u32 = 1;
+}
+
+/// One caller's dialogs. They lie in that caller's partition, so no other can reach them.
+pub struct Dialogs {
+    ports: Ports,
+    partition: String,
+    session_id: String,
+}
+
+impl Dialogs {
+    pub fn new(ports: Ports, caller: &Caller, session_id: &str) -> Self {
+        Self {
+            ports,
+            partition: caller.partition(),
+            session_id: session_id.to_owned(),
+        }
+    }
+
+    /// Shows `dialog` for the request `call_id`, and waits. Whatever goes wrong is no answer.
+    pub async fn ask(&self, call_id: &Value, dialog: &Dialog, outbox: &Outbox) -> Answer {
+        let (call, nonce) = (self.call_digest(call_id), self.ports.random.id());
+        let (key, store, clock) = (self.key(&call), &self.ports.store, &self.ports.clock);
+        let record = OpenDialog {
+            nonce: nonce.clone(),
+            answer: None,
+        };
+        let expires = Some(clock.after(CONFIRMATION_LIFETIME));
+        // A client that lost the stream may send the same request again.
+        let _ = store.take(&key).await;
+        if !matches!(
+            store.insert_record(&key, &record, expires).await,
+            Ok(Some(_))
+        ) {
+            return Answer::None;
+        }
+        let _ = outbox.unbounded_send(dialog.as_request(&format!("{call}.{nonce}")));
+
+        let mut pause = FIRST_PAUSE;
+        loop {
+            clock.sleep(pause).await;
+            pause = pause.mul_f32(1.5).min(LONGEST_PAUSE);
+            match self.open(&key, &nonce).await {
+                Ok(Some(Stored {
+                    record: OpenDialog { answer: None, .. },
+                    ..
+                })) => {}
+                Ok(Some(Stored {
+                    record:
+                        OpenDialog {
+                            answer: Some(answer),
+                            ..
+                        },
+                    ..
+                })) => {
+                    let _ = store.take(&key).await;
+                    return answer;
+                }
+                // Expired, or withdrawn.
+                Ok(None) | Err(_) => return Answer::None,
+            }
+        }
+    }
+
+    /// Takes the client's reply to our request `id`. Only the first reply counts.
+    pub async fn answer(&self, id: &Value, result: Option<&Value>) -> Result<(), StoreError> {
+        let parts = id.as_str().and_then(|id| id.split_once('.'));
+        let Some((call, nonce)) = parts.filter(|(call, _)| is_digest(call)) else {
+            return Ok(());
+        };
+        let key = self.key(call);
+        if let Some(Stored {
+            mut record,
+            revision,
+        }) = self.open(&key, nonce).await?
+            && record.answer.is_none()
+        {
+            record.answer = Some(Answer::of(result));
+            let expires = Some(self.ports.clock.after(CONFIRMATION_LIFETIME));
+            self.ports
+                .store
+                .replace_record(&key, &revision, &record, expires)
+                .await?;
+        }
+        Ok(())
+    }
+
+    /// The client has cancelled the request `call_id`, so a later yes must do nothing.
+    pub async fn withdraw(&self, call_id: &Value) -> Result<(), StoreError> {
+        match self
+            .ports
+            .store
+            .take(&self.key(&self.call_digest(call_id)))
+            .await
+        {
+            Ok(_) | Err(StoreError::Missing(_)) => Ok(()),
+            Err(error) => Err(error),
+        }
+    }
+
+    async fn open(&self, key: &Key, nonce: &str) -> Result<Option<Stored<OpenDialog>>, StoreError> {
+        let stored = self.ports.store.get_record::<OpenDialog>(key).await?;
+        Ok(stored.filter(|stored| stored.record.nonce == nonce))
+    }
+
+    fn call_digest(&self, call_id: &Value) -> String {
+        digest(&[&self.session_id, &call_id.to_string()])
+    }
+
+    fn key(&self, call: &str) -> Key {
+        Key::new(&self.partition, format!("dialog-{call}"))
+    }
+}
+
+fn is_digest(text: &str) -> bool {
+    text.len() == 64
+        && text
+            .bytes()
+            .all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'))
+}

@@ -1,0 +1,178 @@
+//! The Streamable HTTP transport.
+
+use std::rc::Rc;
+
+use futures_channel::mpsc::unbounded;
+use futures_util::future::{Either, FutureExt, select};
+use futures_util::stream::{self, StreamExt};
+use http::header::{ALLOW, CONTENT_TYPE};
+use http::{HeaderMap, HeaderName, Method, Request, Response, StatusCode};
+use serde_json::Value;
+
+use super::dialog::Dialogs;
+use super::{access, headers, reply};
+use crate::mcp::{
+    self, Client, Incoming, MAX_MESSAGE_BYTES, Message, Peer, RpcError, Server, Step,
+};
+use crate::ports::{Body, BodyError, StoreError};
+use crate::tools::Caller;
+
+pub async fn handle(server: &Rc<Server>, request: Request<Body>) -> Response<Body> {
+    let (head, body) = request.into_parts();
+    let caller = match access::caller(&server.config, &head) {
+        Ok(caller) => Rc::new(caller),
+        Err(denial) => return denial.into(),
+    };
+    if head.method != Method::POST {
+        let refusal = reply::refusal(
+            StatusCode::METHOD_NOT_ALLOWED,
+            "The MCP endpoint takes only POST.",
+        );
+        return reply::with_header(refusal, ALLOW, "POST");
+    }
+    let media_type = headers::text(&head.headers, CONTENT_TYPE.as_str())
+        .and_then(|value| value.split(';').next());
+    if !media_type.is_some_and(|name| name.trim().eq_ignore_ascii_case("application/json")) {
+        return reply::refusal(
+            StatusCode::UNSUPPORTED_MEDIA_TYPE,
+            "Content-Type must be application/json.",
+        );
+    }
+    let incoming = match body.collect(&head.headers, MAX_MESSAGE_BYTES).await {
+        Ok(bytes) => Incoming::parse(&bytes),
+        Err(BodyError::TooLarge) => {
+            return reply::refusal(StatusCode::PAYLOAD_TOO_LARGE, RpcError::too_large().message);
+        }
+        Err(BodyError::Transport(_)) => {
+            return reply::refusal(StatusCode::BAD_REQUEST, "The request was cut short.");
+        }
+    };
+
+    let session_id = headers::text(&head.headers, headers::SESSION_ID);
+    let dialogs = Dialogs::new(
+        server.ports.clone(),
+        &caller,
+        session_id.unwrap_or_default(),
+    );
+    match incoming {
+        Incoming::One(Message::Request(request)) => {
+            match headers::client(&head.headers, &request) {
+                Ok(client) => respond(server, request, client, caller, dialogs).await,
+                Err(error) => bad_request(mcp::Response::error(&request.id, error)),
+            }
+        }
+        Incoming::One(Message::Invalid(response)) => bad_request(response),
+        Incoming::One(Message::Reply { id, result }) => {
+            accepted(dialogs.answer(&id, result.as_ref()).await)
+        }
+        Incoming::One(notification) => match notification.cancelled_request() {
+            Some(id) if session_id.is_some() => accepted(dialogs.withdraw(id).await),
+            _ => accepted(Ok(())),
+        },
+        Incoming::Batch(batch) => respond_to_batch(server, batch, &head.headers, caller).await,
+    }
+}
+
+/// Answers with plain JSON, unless something has to reach the client before the response does.
+async fn respond(
+    server: &Rc<Server>,
+    mut request: mcp::Request,
+    client: Client,
+    caller: Rc<Caller>,
+    dialogs: Dialogs,
+) -> Response<Body> {
+    let is_stateless = client.revision.is_stateless();
+    let opens_session = request.method == "initialize" && !is_stateless;
+    let (outbox, mut messages) = unbounded();
+    let peer = Peer {
+        client,
+        caller,
+        outbox: outbox.clone(),
+    };
+    let conversation = {
+        let server = server.clone();
+        async move {
+            loop {
+                match server.respond(&request, &peer).await {
+                    Step::Done(response) => return response,
+                    Step::Ask(dialog) => {
+                        let answer = dialogs.ask(&request.id, &dialog, &peer.outbox).await;
+                        dialog.put_answer(&mut request, answer);
+                    }
+                }
+            }
+        }
+    };
+
+    match select(conversation.boxed_local(), messages.next()).await {
+        Either::Left((response, _)) => {
+            let is_unknown_method =
+                is_stateless && response.error_code == Some(RpcError::METHOD_NOT_FOUND);
+            let response = reply::json(
+                if is_unknown_method {
+                    StatusCode::NOT_FOUND
+                } else {
+                    StatusCode::OK
+                },
+                response.json,
+            );
+            if !opens_session {
+                return response;
+            }
+            let session_id = headers::session_id(client, &server.ports.random.id());
+            reply::with_header(
+                response,
+                HeaderName::from_static(headers::SESSION_ID),
+                &session_id,
+            )
+        }
+        Either::Right((first, conversation)) => {
+            // The stream drives the conversation, so closing it cancels the call.
+            let finish =
+                conversation.map(move |response| drop(outbox.unbounded_send(response.json)));
+            let rest = stream::select(messages, finish.into_stream().filter_map(async |()| None));
+            reply::event_stream(
+                stream::iter(first).chain(rest).boxed_local(),
+                server.ports.clock.clone(),
+            )
+        }
+    }
+}
+
+async fn respond_to_batch(
+    server: &Server,
+    batch: Vec<Message>,
+    headers: &HeaderMap,
+    caller: Rc<Caller>,
+) -> Response<Body> {
+    let client = match headers::session(headers).and_then(Client::for_batch) {
+        Ok(client) => Client::undeclared(client.revision),
+        Err(error) => return bad_request(mcp::Response::error(&Value::Null, error)),
+    };
+    let (outbox, _) = unbounded();
+    match server
+        .respond_to_batch(
+            batch,
+            &Peer {
+                client,
+                caller,
+                outbox,
+            },
+        )
+        .await
+    {
+        Some(response) => reply::json(StatusCode::OK, response.json),
+        None => accepted(Ok(())),
+    }
+}
+
+fn accepted(outcome: Result<(), StoreError>) -> Response<Body> {
+    match outcome {
+        Ok(()) => reply::empty(StatusCode::ACCEPTED),
+        Err(error) => reply::refusal(StatusCode::SERVICE_UNAVAILABLE, error.to_string()),
+    }
+}
+
+fn bad_request(response: mcp::Response) -> Response<Body> {
+    reply::json(StatusCode::BAD_REQUEST, response.json)
+}

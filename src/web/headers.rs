@@ -1,0 +1,107 @@
+//! What MCP's HTTP headers say about a client.
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use http::HeaderMap;
+
+use crate::mcp::{Client, Request, Revision, RpcError};
+
+pub const SESSION_ID: &str = "mcp-session-id";
+const PROTOCOL_VERSION: &str = "mcp-protocol-version";
+const DIALOGS: &str = "dialogs";
+
+pub fn text<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
+    headers.get(name)?.to_str().ok().map(str::trim)
+}
+
+/// The next request may reach another instance, so the id itself carries what the handshake
+/// settled. It grants nothing: a client could as well have declared anything else.
+pub fn session_id(client: Client, random: &str) -> String {
+    let abilities = if client.shows_dialogs {
+        DIALOGS
+    } else {
+        "plain"
+    };
+    format!("{}.{abilities}.{random}", client.revision.name())
+}
+
+/// The client with a handshake that the headers describe, or `None` for a stateless one.
+pub fn session(headers: &HeaderMap) -> Result<Option<Client>, RpcError> {
+    let revision = text(headers, PROTOCOL_VERSION)
+        .map(Revision::parse)
+        .transpose()?;
+    if revision.is_some_and(Revision::is_stateless) {
+        return Ok(None);
+    }
+    let from_id = text(headers, SESSION_ID).and_then(|id| {
+        let mut parts = id.split('.');
+        let revision = Revision::parse(parts.next()?)
+            .ok()
+            .filter(|revision| !revision.is_stateless())?;
+        Some(Client {
+            revision,
+            shows_dialogs: parts.next()? == DIALOGS,
+        })
+    });
+    Ok(Some(from_id.unwrap_or(Client::undeclared(
+        revision.unwrap_or(Revision::FIRST_STREAMABLE),
+    ))))
+}
+
+/// The client that sent `request`, once its headers have been checked against it.
+pub fn client(headers: &HeaderMap, request: &Request) -> Result<Client, RpcError> {
+    let version = request.protocol_version();
+    if version.is_some() {
+        expect(PROTOCOL_VERSION, text(headers, PROTOCOL_VERSION), version)?;
+    }
+    let session = if request.method == "initialize" {
+        None
+    } else {
+        session(headers)?
+    };
+    if session.is_none() && version.is_none() && request.method == "ping" {
+        return Err(RpcError::invalid_params(
+            "params._meta needs the protocol version.",
+        ));
+    }
+    let client = Client::of(request, session)?;
+    if client.revision.is_stateless() {
+        expect(
+            "Mcp-Method",
+            text(headers, "mcp-method"),
+            Some(&request.method),
+        )?;
+        let name = match request.method.as_str() {
+            "tools/call" | "prompts/get" => request.text("name"),
+            "resources/read" => request.text("uri"),
+            _ => None,
+        };
+        if name.is_some() {
+            expect(
+                "Mcp-Name",
+                text(headers, "mcp-name").and_then(decoded).as_deref(),
+                name,
+            )?;
+        }
+    }
+    Ok(client)
+}
+
+fn expect(header: &str, found: Option<&str>, in_body: Option<&str>) -> Result<(), RpcError> {
+    if found == in_body {
+        return Ok(());
+    }
+    Err(RpcError::new(
+        RpcError::HEADER_MISMATCH,
+        format!("The {header} header is missing, or does not match the body."),
+    ))
+}
+
+fn decoded(value: &str) -> Option<String> {
+    match value
+        .strip_prefix("=?base64?")
+        .and_then(|rest| rest.strip_suffix("?="))
+    {
+        Some(encoded) => String::from_utf8(BASE64_STANDARD.decode(encoded).ok()?).ok(),
+        None => Some(value.to_owned()),
+    }
+}

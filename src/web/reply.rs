@@ -1,0 +1,65 @@
+//! The kinds of HTTP response. None has CORS headers, and none may be cached.
+
+use std::rc::Rc;
+use std::time::Duration;
+
+use bytes::Bytes;
+use futures_util::stream::{self, LocalBoxStream, StreamExt};
+use http::header::{CACHE_CONTROL, CONTENT_LENGTH, CONTENT_TYPE, X_CONTENT_TYPE_OPTIONS};
+use http::{HeaderName, HeaderValue, Response, StatusCode};
+use serde_json::Value;
+
+use crate::mcp::{self, RpcError};
+use crate::ports::{Body, Clock};
+
+/// Well under the idle timeouts of common proxies.
+const KEEP_ALIVE_INTERVAL: Duration = Duration::from_secs(15);
+
+pub fn empty(status: StatusCode) -> Response<Body> {
+    let mut response = Response::new(Body::empty());
+    *response.status_mut() = status;
+    let response = with_header(response, CACHE_CONTROL, "no-store");
+    with_header(response, X_CONTENT_TYPE_OPTIONS, "nosniff")
+}
+
+pub fn content(status: StatusCode, media_type: &str, text: String) -> Response<Body> {
+    let response = with_header(empty(status), CONTENT_TYPE, media_type);
+    with_header(response, CONTENT_LENGTH, &text.len().to_string()).map(|_| text.into())
+}
+
+pub fn json(status: StatusCode, json: String) -> Response<Body> {
+    content(status, "application/json", json)
+}
+
+/// A request that was not read, refused in the form that MCP clients show.
+pub fn refusal(status: StatusCode, message: impl Into<String>) -> Response<Body> {
+    json(
+        status,
+        mcp::Response::error(&Value::Null, RpcError::invalid_request(message)).json,
+    )
+}
+
+/// Each message as a server-sent event, with a comment whenever there is a pause.
+pub fn event_stream(
+    messages: LocalBoxStream<'static, String>,
+    clock: Rc<dyn Clock>,
+) -> Response<Body> {
+    let events = stream::unfold((messages, clock), async |(mut messages, clock)| {
+        let event = match clock.timeout(KEEP_ALIVE_INTERVAL, messages.next()).await {
+            Ok(message) => format!("event: message\ndata: {}\n\n", message?),
+            Err(_) => ": keep-alive\n\n".into(),
+        };
+        Some((Ok(Bytes::from(event)), (messages, clock)))
+    });
+    let response = with_header(empty(StatusCode::OK), CONTENT_TYPE, "text/event-stream");
+    let response = with_header(response, HeaderName::from_static("x-accel-buffering"), "no");
+    response.map(|_| Body::Stream(events.boxed_local()))
+}
+
+/// A value that is not valid in a header is left out.
+pub fn with_header(mut response: Response<Body>, name: HeaderName, value: &str) -> Response<Body> {
+    if let Ok(value) = HeaderValue::from_str(value) {
+        response.headers_mut().insert(name, value);
+    }
+    response
+}

@@ -1,0 +1,122 @@
+//! Generates `docs/tools.md` from the registry, and fails if the committed page differs.
+
+use std::fmt::Write;
+use std::{env, fs};
+
+use audiobookshelf_mcp::tools::{Access, PRESETS, Tool, registry};
+use serde_json::Value;
+
+const PAGE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/tools.md");
+const COMMAND: &str = "UPDATE_DOCS=1 cargo test -p audiobookshelf-mcp-core --test tool_reference";
+
+#[test]
+fn the_tool_reference_is_current() {
+    let page = page(&registry()).unwrap();
+    if env::var_os("UPDATE_DOCS").is_some() {
+        fs::write(PAGE, &page).unwrap();
+    }
+    let committed = fs::read_to_string(PAGE).unwrap();
+    assert!(committed == page, "docs/tools.md is stale. Run: {COMMAND}");
+}
+
+fn page(tools: &[Tool]) -> Result<String, std::fmt::Error> {
+    let mut page = String::from("# Tool reference\n\n");
+    writeln!(page, "Generated from the registry by `{COMMAND}`.")?;
+    writeln!(
+        page,
+        "[Arguments and results](results.md) has the rules that all tools share.\n"
+    )?;
+    writeln!(page, "| Tool | Access | Presets |\n|---|---|---|")?;
+    for tool in tools {
+        let presets = PRESETS
+            .iter()
+            .filter(|(_, members)| members.contains(&tool.name));
+        let presets: Vec<_> = presets.map(|(name, _)| *name).collect();
+        let access = match tool.access {
+            Access::Read => "read",
+            Access::Guarded => "write, asks first",
+            _ => "write",
+        };
+        writeln!(
+            page,
+            "| [`{0}`](#{0}) | {access} | {1} |",
+            tool.name,
+            presets.join(", ")
+        )?;
+    }
+    for tool in tools {
+        writeln!(page, "\n## {}\n\n{}\n", tool.name, tool.description)?;
+        let input = tool.input_schema();
+        if properties(input).next().is_some() {
+            writeln!(page, "| Argument | Type | Notes |\n|---|---|---|")?;
+            for (name, schema) in properties(input) {
+                let notes = schema["description"].as_str().unwrap_or_default();
+                writeln!(
+                    page,
+                    "| {} | {} | {notes} |",
+                    field(input, name),
+                    type_of(schema)
+                )?;
+            }
+            writeln!(page)?;
+        }
+        let output = tool.output_schema();
+        let shared = [
+            "untrusted",
+            "source",
+            "truncated",
+            "error",
+            "confirmationRequired",
+            "confirm_token",
+        ];
+        let keys = properties(&output).filter(|(name, _)| !shared.contains(&name.as_str()));
+        let keys: Vec<_> = keys.map(|(name, _)| format!("`{name}`")).collect();
+        writeln!(page, "Result: {}.", keys.join(", "))?;
+    }
+    Ok(page)
+}
+
+fn properties(schema: &Value) -> impl Iterator<Item = (&String, &Value)> {
+    schema["properties"].as_object().into_iter().flatten()
+}
+
+fn field(object: &Value, name: &str) -> String {
+    let is_required = object["required"]
+        .as_array()
+        .is_some_and(|names| names.contains(&name.into()));
+    format!("`{name}`{}", if is_required { " (required)" } else { "" })
+}
+
+fn type_of(schema: &Value) -> String {
+    if let Some(choices) = schema["enum"].as_array() {
+        let choices: Vec<_> = choices
+            .iter()
+            .map(|choice| format!("`{}`", choice.as_str().unwrap()))
+            .collect();
+        return choices.join(", ");
+    }
+    let bound = |keyword: &str, words: &str| {
+        schema
+            .get(keyword)
+            .map(|bound| format!(" {words} {bound}"))
+            .unwrap_or_default()
+    };
+    match schema["type"].as_str().unwrap() {
+        "array" => format!(
+            "list{} of {}",
+            bound("maxItems", "of up to"),
+            type_of(&schema["items"])
+        ),
+        "object" => {
+            let fields: Vec<_> = properties(schema)
+                .map(|(name, _)| field(schema, name))
+                .collect();
+            format!("{{ {} }}", fields.join(", "))
+        }
+        kind => format!(
+            "{kind}{}{}",
+            bound("minimum", "from"),
+            bound("maximum", "to")
+        ),
+    }
+}
