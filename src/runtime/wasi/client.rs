@@ -1,7 +1,7 @@
 //! Outbound HTTP through `wasi:http`.
 
 use async_trait::async_trait;
-use futures_util::{StreamExt, TryStreamExt};
+use futures_util::{StreamExt, TryStreamExt, stream};
 use http::{Request, Response};
 use send_wrapper::SendWrapper;
 use wstd::http::{BodyExt, ErrorCode};
@@ -13,7 +13,14 @@ pub struct WasiHttp;
 #[async_trait(?Send)]
 impl HttpClient for WasiHttp {
     async fn send(&self, request: Request<Body>) -> Result<Response<Body>, TransportError> {
-        let response = wstd::http::Client::new().send(request.map(to_wasi)).await;
+        let request = request.map(|body| match body {
+            // wstd would write the zero bytes, which fails if the host has already sent the request.
+            Body::Full(bytes) if bytes.is_empty() => {
+                to_wasi(Body::Stream(stream::empty().boxed_local()))
+            }
+            body => to_wasi(body),
+        });
+        let response = wstd::http::Client::new().send(request).await;
         Ok(response.map_err(classify)?.map(from_wasi))
     }
 }
