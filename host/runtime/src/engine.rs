@@ -1,0 +1,71 @@
+//! Compiling the component when the program is built, and loading that code when it starts.
+
+use wasmtime::component::Component;
+use wasmtime::{Config, Engine, Result};
+
+/// Machine code from [`precompile`], aligned to the largest page size so that it can run in place.
+#[repr(C, align(65536))]
+pub struct Precompiled<Bytes: ?Sized>(pub Bytes);
+
+fn config() -> Config {
+    let mut config = Config::new();
+    // Only native debuggers read these tables, and registering them slows the start.
+    config.native_unwind_info(cfg!(windows));
+    config
+}
+
+/// Compiles `wasm` for every CPU of the `target` triple, whatever the CPU that builds it can do.
+pub fn precompile(wasm: &[u8], target: &str) -> Result<Vec<u8>> {
+    Engine::new(config().target(target)?)?.precompile_component(wasm)
+}
+
+/// # Safety
+///
+/// `code` must be the output of [`precompile`].
+#[cfg(not(target_os = "linux"))]
+pub unsafe fn load(code: &'static Precompiled<[u8]>) -> Result<Component> {
+    // SAFETY: the caller vouches for the bytes.
+    unsafe { Component::deserialize(&Engine::new(&config())?, &code.0) }
+}
+
+#[cfg(target_os = "linux")]
+pub use in_place::load;
+
+/// Runs the code where it lies in the executable, so that only the pages in use are ever read.
+#[cfg(target_os = "linux")]
+mod in_place {
+    use std::sync::Arc;
+
+    use rustix::mm::{MprotectFlags, mprotect};
+    use wasmtime::CustomCodeMemory;
+
+    use super::{Component, Engine, Precompiled, Result, config};
+
+    /// # Safety
+    ///
+    /// `code` must be the output of [`precompile`](super::precompile).
+    pub unsafe fn load(code: &'static Precompiled<[u8]>) -> Result<Component> {
+        let engine = Engine::new(config().with_custom_code_memory(Some(Arc::new(ReadOnlyData))))?;
+        // SAFETY: the caller vouches for the bytes, which are static and never written.
+        unsafe { Component::deserialize_raw(&engine, (&code.0).into()) }
+    }
+
+    struct ReadOnlyData;
+
+    impl CustomCodeMemory for ReadOnlyData {
+        fn required_alignment(&self) -> usize {
+            rustix::param::page_size()
+        }
+
+        fn publish_executable(&self, start: *const u8, length: usize) -> Result<()> {
+            let access = MprotectFlags::READ | MprotectFlags::EXEC;
+            // SAFETY: these are whole pages of the embedded code, and they stay readable.
+            Ok(unsafe { mprotect(start.cast_mut().cast(), length, access) }?)
+        }
+
+        // The code is part of the executable for as long as the process lives.
+        fn unpublish_executable(&self, _: *const u8, _: usize) -> Result<()> {
+            Ok(())
+        }
+    }
+}

@@ -1,0 +1,111 @@
+//! The `audiobookshelf-mcp` program, less the component that it embeds.
+//!
+//! It knows nothing of MCP or Audiobookshelf. It gives the component its settings, one directory
+//! and the origins that the component asks for, and connects it to stdio or to a socket.
+
+mod engine;
+mod outbound;
+mod sandbox;
+mod serve;
+mod settings;
+mod state_directory;
+mod stdin;
+
+use std::net::SocketAddr;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+use tokio::runtime::Builder;
+use wasmtime::Result;
+use wasmtime::component::Component;
+
+pub use self::engine::{Precompiled, precompile};
+use self::outbound::{Outbound, Policy};
+use self::sandbox::Sandbox;
+use self::settings::Settings;
+
+const BAD_SETTINGS: u8 = 2;
+
+/// An MCP server for Audiobookshelf. With no command, it speaks MCP on stdin and stdout.
+#[derive(Parser)]
+#[command(name = "audiobookshelf-mcp", version, after_help = SETTINGS_HELP)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+const SETTINGS_HELP: &str = "\
+Settings are environment variables. These are the main ones; docs/settings.md has them all.
+  AUDIOBOOKSHELF_URL      The address of your Audiobookshelf server
+  AUDIOBOOKSHELF_API_KEY  An API key, from its Settings > API Keys
+  MCP_AUTH_TOKEN          For `serve`: the bearer token that callers must send (32+ characters)
+  MCP_STATE_DIR           Where to keep state, in place of your user's state directory";
+
+#[derive(Subcommand)]
+enum Command {
+    /// Serve MCP over HTTP, at /api/mcp
+    Serve {
+        /// The host and port to listen on. Port 0 picks a free one
+        #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:8080", value_parser = serve::parse_address)]
+        listen: SocketAddr,
+    },
+    /// Test the settings and the connection, and say what to fix
+    Check,
+}
+
+/// Runs the program.
+///
+/// # Safety
+///
+/// `component` must be the output of [`precompile`], and the process must have only one thread.
+pub unsafe fn main(component: &'static Precompiled<[u8]>) -> ExitCode {
+    // SAFETY: the caller vouches that no other thread reads the environment.
+    let settings = unsafe { Settings::take_from_environment() };
+    let Arguments { command } = Arguments::parse();
+    let settings = match settings {
+        Ok(settings) => settings,
+        Err(message) => return refuse(&message),
+    };
+    // SAFETY: the caller vouches for the bytes.
+    unsafe { engine::load(component) }
+        .and_then(|component| start(&component, settings, command))
+        .unwrap_or_else(|error| {
+            eprintln!("audiobookshelf-mcp: {error:#}");
+            ExitCode::FAILURE
+        })
+}
+
+fn start(component: &Component, settings: Settings, command: Option<Command>) -> Result<ExitCode> {
+    // On stdio one thread does everything, so that a call never waits for another to wake.
+    let mut runtime = match command {
+        Some(Command::Serve { .. }) => Builder::new_multi_thread(),
+        Some(Command::Check) | None => Builder::new_current_thread(),
+    };
+    let runtime = runtime.enable_all().build()?;
+    let outcome = runtime.block_on(async {
+        let mut sandbox = Sandbox::new(component, settings.for_component)?;
+        match sandbox.required_origins().await? {
+            Ok(origins) => sandbox.grant_network(Outbound::new(Policy::new(origins)?)),
+            Err(message) => return Ok(refuse(&message)),
+        }
+        match state_directory::prepare(settings.state_directory.as_deref()) {
+            Ok(directory) => sandbox.grant_state(directory),
+            Err(error) => eprintln!(
+                "audiobookshelf-mcp: running without state, because {error:#}. Set MCP_STATE_DIR to a directory that you can write to."
+            ),
+        }
+        match command {
+            None => sandbox.run(&[]).await,
+            Some(Command::Check) => sandbox.run(&["check"]).await,
+            Some(Command::Serve { listen }) => serve::serve(sandbox, listen).await,
+        }
+    });
+    // A name lookup that is still under way must not hold up the exit.
+    runtime.shutdown_background();
+    outcome
+}
+
+fn refuse(message: &str) -> ExitCode {
+    eprintln!("{message}");
+    ExitCode::from(BAD_SETTINGS)
+}

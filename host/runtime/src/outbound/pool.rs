@@ -1,0 +1,174 @@
+//! Kept-alive connections, and an exact account of why one failed.
+
+use std::error::Error as StdError;
+use std::io::{self, ErrorKind};
+use std::net::SocketAddr;
+use std::pin::Pin;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::task::{Context, Poll};
+use std::time::Duration;
+use std::{fmt, iter, vec};
+
+use http_body_util::BodyExt;
+use hyper::header::CONTENT_LENGTH;
+use hyper::{Method, Request, Response, Uri};
+use hyper_rustls::HttpsConnector;
+use hyper_util::client::legacy::connect::HttpConnector;
+use hyper_util::client::legacy::connect::dns::Name;
+use hyper_util::client::legacy::{self, Client};
+use hyper_util::rt::{TokioExecutor, TokioTimer};
+use rustls::ClientConfig;
+use tower_service::Service;
+use wasmtime_wasi_http::{Error, WasiBody};
+
+/// Shorter than the minute or more after which proxies and routers forget a quiet connection.
+const IDLE_TIMEOUT: Duration = Duration::from_secs(50);
+/// Shorter than the component's deadline, so that it learns that nothing was sent.
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
+
+/// Follows no redirect and uses no proxy.
+pub struct Pool {
+    client: Client<Connector, WasiBody>,
+    connections_opened: Arc<AtomicU64>,
+}
+
+impl Pool {
+    pub fn new(tls: ClientConfig) -> Self {
+        let mut tcp = HttpConnector::new_with_resolver(Resolver);
+        tcp.enforce_http(false);
+        tcp.set_nodelay(true);
+        tcp.set_connect_timeout(Some(CONNECT_TIMEOUT));
+        let connections_opened = Arc::<AtomicU64>::default();
+        let connector = Connector {
+            inner: (tcp, tls).into(),
+            opened: connections_opened.clone(),
+        };
+        let client = Client::builder(TokioExecutor::new())
+            .pool_timer(TokioTimer::new())
+            .pool_idle_timeout(IDLE_TIMEOUT)
+            .build(connector);
+        Self {
+            client,
+            connections_opened,
+        }
+    }
+
+    /// A server may close a kept connection just as a request goes out on it. A GET is then sent
+    /// once more. Nothing else is, since it may have arrived.
+    pub async fn send(&self, request: Request<WasiBody>) -> Result<Response<WasiBody>, Error> {
+        let (head, body) = request.into_parts();
+        let is_plain_get = head.method == Method::GET && !head.headers.contains_key(CONTENT_LENGTH);
+        let response = if is_plain_get {
+            let get = || Request::from_parts(head.clone(), WasiBody::default());
+            let opened = || self.connections_opened.load(Ordering::Relaxed);
+            let opened_before = opened();
+            match self.client.request(get()).await {
+                Err(_) if opened() == opened_before => self.client.request(get()).await,
+                outcome => outcome,
+            }
+        } else {
+            self.client.request(Request::from_parts(head, body)).await
+        };
+        let response = response.map_err(|error| classify(&error))?;
+        Ok(response.map(|body| body.map_err(Error::from).boxed_unsync()))
+    }
+}
+
+/// Every code but `ConnectionTerminated` promises that the request was not sent.
+fn classify(error: &legacy::Error) -> Error {
+    if !error.is_connect() {
+        return Error::ConnectionTerminated;
+    }
+    if causes(error).any(|cause| cause.is::<UnknownHost>()) {
+        return Error::DnsError {
+            rcode: None,
+            info_code: None,
+        };
+    }
+    match causes(error).find_map(|cause| cause.downcast_ref()) {
+        Some(rustls::Error::InvalidCertificate(_)) => return Error::TlsCertificateError,
+        Some(_) => return Error::TlsProtocolError,
+        None => {}
+    }
+    let io_errors = causes(error).filter_map(|cause| cause.downcast_ref::<io::Error>());
+    match io_errors.last().map(io::Error::kind) {
+        Some(ErrorKind::ConnectionRefused) => Error::ConnectionRefused,
+        Some(ErrorKind::TimedOut) => Error::ConnectionTimeout,
+        Some(ErrorKind::HostUnreachable | ErrorKind::NetworkUnreachable) => {
+            Error::DestinationIpUnroutable
+        }
+        // The server accepted the connection and hung up during the handshake.
+        Some(ErrorKind::UnexpectedEof | ErrorKind::ConnectionReset) => Error::TlsProtocolError,
+        _ => Error::DestinationUnavailable,
+    }
+}
+
+fn causes(error: &legacy::Error) -> impl Iterator<Item = &(dyn StdError + 'static)> {
+    // `io::Error::source` skips the error that it wraps.
+    iter::successors(error.source(), |cause| {
+        match cause.downcast_ref::<io::Error>() {
+            Some(wrapper) => wrapper.get_ref().map(|inner| inner as _),
+            None => (*cause).source(),
+        }
+    })
+}
+
+type Https = HttpsConnector<HttpConnector<Resolver>>;
+
+/// Counts connections, which tells whether a request went out on a kept one.
+#[derive(Clone)]
+struct Connector {
+    inner: Https,
+    opened: Arc<AtomicU64>,
+}
+
+impl Service<Uri> for Connector {
+    type Response = <Https as Service<Uri>>::Response;
+    type Error = <Https as Service<Uri>>::Error;
+    type Future = <Https as Service<Uri>>::Future;
+
+    fn poll_ready(&mut self, context: &mut Context<'_>) -> Poll<Result<(), Self::Error>> {
+        self.inner.poll_ready(context)
+    }
+
+    fn call(&mut self, uri: Uri) -> Self::Future {
+        self.opened.fetch_add(1, Ordering::Relaxed);
+        self.inner.call(uri)
+    }
+}
+
+/// The system's resolver, with an error that can be told from the others.
+#[derive(Clone)]
+struct Resolver;
+
+#[derive(Debug)]
+struct UnknownHost;
+
+impl fmt::Display for UnknownHost {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str("the host name could not be resolved")
+    }
+}
+
+impl StdError for UnknownHost {}
+
+impl Service<Name> for Resolver {
+    type Response = vec::IntoIter<SocketAddr>;
+    type Error = UnknownHost;
+    type Future = Pin<Box<dyn Future<Output = Result<Self::Response, UnknownHost>> + Send>>;
+
+    fn poll_ready(&mut self, _: &mut Context<'_>) -> Poll<Result<(), UnknownHost>> {
+        Poll::Ready(Ok(()))
+    }
+
+    fn call(&mut self, name: Name) -> Self::Future {
+        Box::pin(async move {
+            let addresses = tokio::net::lookup_host((name.as_str(), 0)).await;
+            Ok(Vec::from_iter(addresses.map_err(|_| UnknownHost)?).into_iter())
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,161 @@
+//! What an instance of the component may see and do.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use wasmtime::component::{Component, InstancePre, Linker, ResourceTable};
+use wasmtime::error::Context;
+use wasmtime::{ResourceLimiter, Result, Store};
+use wasmtime_wasi::p2::bindings::CommandPre;
+use wasmtime_wasi::{FsPerms, I32Exit, WasiCtx, WasiCtxBuilder, WasiCtxView, WasiView};
+use wasmtime_wasi_http::p2::bindings::{Proxy, ProxyPre};
+use wasmtime_wasi_http::{WasiHttpCtx, WasiHttpCtxView, WasiHttpView};
+
+pub use self::bindings::exports::audiobookshelf::mcp::handler::Origin;
+use crate::outbound::{Outbound, Policy};
+use crate::stdin;
+
+mod bindings {
+    wasmtime::component::bindgen!({ path: "../../wit", world: "server", exports: { default: async } });
+}
+
+const MAX_MEMORY_BYTES: usize = 512 << 20;
+
+/// Makes instances. At first they get the settings and nothing else.
+pub struct Sandbox {
+    component: InstancePre<Guest>,
+    settings: Vec<(String, String)>,
+    outbound: Outbound,
+    state: Option<PathBuf>,
+}
+
+impl Sandbox {
+    pub fn new(component: &Component, settings: Vec<(String, String)>) -> Result<Self> {
+        let mut linker = Linker::new(component.engine());
+        wasmtime_wasi::p2::add_to_linker_async(&mut linker)?;
+        wasmtime_wasi_http::p2::add_only_http_to_linker_async(&mut linker)?;
+        Ok(Self {
+            component: linker.instantiate_pre(component)?,
+            settings,
+            outbound: Outbound::new(Policy::default()),
+            state: None,
+        })
+    }
+
+    pub fn grant_network(&mut self, outbound: Outbound) {
+        self.outbound = outbound;
+    }
+
+    pub fn grant_state(&mut self, directory: PathBuf) {
+        self.state = Some(directory);
+    }
+
+    /// The origins that the settings name, or what is wrong with the settings.
+    pub async fn required_origins(&self) -> Result<Result<Vec<Origin>, String>> {
+        let mut store = self.store(&mut WasiCtx::builder())?;
+        let server = bindings::ServerPre::new(self.component.clone())?;
+        let server = server.instantiate_async(&mut store).await?;
+        let handler = server.audiobookshelf_mcp_handler();
+        handler.call_required_origins(&mut store).await
+    }
+
+    /// Runs the component as a command, on this process's stdin and stdout.
+    pub async fn run(&self, arguments: &[&str]) -> Result<ExitCode> {
+        let mut wasi = WasiCtx::builder();
+        wasi.arg("audiobookshelf-mcp").args(arguments);
+        wasi.inherit_stdout().allow_blocking_current_thread(true);
+        stdin::connect(&mut wasi);
+        let mut store = self.store(&mut wasi)?;
+        let command = CommandPre::new(self.component.clone())?;
+        let command = command.instantiate_async(&mut store).await?;
+        match command.wasi_cli_run().call_run(&mut store).await {
+            Ok(Ok(())) => Ok(ExitCode::SUCCESS),
+            Ok(Err(())) => Ok(ExitCode::FAILURE),
+            Err(error) => match error.downcast_ref::<I32Exit>() {
+                Some(&I32Exit(status)) => Ok(u8::try_from(status)?.into()),
+                None => Err(error).context("the component failed"),
+            },
+        }
+    }
+
+    /// An instance that answers HTTP requests, one at a time.
+    pub async fn http_handler(&self) -> Result<(Store<Guest>, Proxy)> {
+        let mut store = self.store(&mut WasiCtx::builder())?;
+        let proxy = ProxyPre::new(self.component.clone())?;
+        let proxy = proxy.instantiate_async(&mut store).await?;
+        Ok((store, proxy))
+    }
+
+    fn store(&self, wasi: &mut WasiCtxBuilder) -> Result<Store<Guest>> {
+        wasi.envs(&self.settings).inherit_stderr();
+        wasi.allow_tcp(false).allow_udp(false);
+        if let Some(directory) = &self.state {
+            wasi.preopened_dir(directory, "/state", FsPerms::ReadWrite)
+                .with_context(|| format!("{} cannot be opened", directory.display()))?;
+        }
+        let guest = Guest {
+            wasi: wasi.build(),
+            http: WasiHttpCtx::new(),
+            table: ResourceTable::new(),
+            outbound: self.outbound.clone(),
+            memory: MemoryUse::default(),
+        };
+        let mut store = Store::new(self.component.engine(), guest);
+        store.limiter(|guest| &mut guest.memory);
+        Ok(store)
+    }
+}
+
+/// The host's side of one instance.
+pub struct Guest {
+    wasi: WasiCtx,
+    http: WasiHttpCtx,
+    table: ResourceTable,
+    outbound: Outbound,
+    memory: MemoryUse,
+}
+
+impl Guest {
+    pub fn memory_bytes(&self) -> usize {
+        self.memory.bytes
+    }
+}
+
+impl WasiView for Guest {
+    fn ctx(&mut self) -> WasiCtxView<'_> {
+        WasiCtxView {
+            ctx: &mut self.wasi,
+            table: &mut self.table,
+        }
+    }
+}
+
+impl WasiHttpView for Guest {
+    fn http(&mut self) -> WasiHttpCtxView<'_> {
+        WasiHttpCtxView {
+            ctx: &mut self.http,
+            table: &mut self.table,
+            hooks: &mut self.outbound,
+        }
+    }
+}
+
+#[derive(Default)]
+struct MemoryUse {
+    bytes: usize,
+}
+
+impl ResourceLimiter for MemoryUse {
+    fn memory_growing(&mut self, current: usize, desired: usize, _: Option<usize>) -> Result<bool> {
+        let total = self.bytes.saturating_add(desired - current);
+        let allowed = total <= MAX_MEMORY_BYTES;
+        if allowed {
+            self.bytes = total;
+        }
+        Ok(allowed)
+    }
+
+    fn table_growing(&mut self, _: usize, _: usize, _: Option<usize>) -> Result<bool> {
+        Ok(true)
+    }
+}

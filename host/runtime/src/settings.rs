@@ -1,0 +1,122 @@
+//! Which environment variables reach the component.
+
+use std::env;
+use std::ffi::OsString;
+
+const PREFIXES: [&str; 5] = ["AUDIOBOOKSHELF_", "MCP_", "SPEECH_", "NARRATION_", "OAUTH_"];
+const NAMES: [&str; 4] = ["ELICITATION", "TZ", "BASE_URL", "AUTH_SECRET"];
+const STATE_DIRECTORY: &str = "MCP_STATE_DIR";
+const HOST_FEATURES: &str = "MCP_HOST_FEATURES";
+
+#[derive(Debug, PartialEq)]
+pub struct Settings {
+    pub for_component: Vec<(String, String)>,
+    pub state_directory: Option<String>,
+}
+
+impl Settings {
+    /// Reads the settings, and blanks them in the process's environment.
+    ///
+    /// # Safety
+    ///
+    /// No other thread may be using the environment.
+    pub unsafe fn take_from_environment() -> Result<Self, String> {
+        let settings = Self::select(env::vars_os());
+        // SAFETY: the caller vouches for it.
+        #[cfg(unix)]
+        unsafe {
+            blank_environment();
+        }
+        settings
+    }
+
+    fn select(variables: impl IntoIterator<Item = (OsString, OsString)>) -> Result<Self, String> {
+        let mut settings = Self {
+            for_component: vec![(HOST_FEATURES.into(), "insecure-tls".into())],
+            state_directory: None,
+        };
+        for (name, value) in variables {
+            let Some(name) = name.to_str().filter(|name| is_setting(name)) else {
+                continue;
+            };
+            let value = value
+                .into_string()
+                .map_err(|_| format!("{name} is not UTF-8 text."))?;
+            match name {
+                HOST_FEATURES => {}
+                STATE_DIRECTORY => settings.state_directory = Some(value),
+                _ => settings.for_component.push((name.into(), value)),
+            }
+        }
+        Ok(settings)
+    }
+}
+
+fn is_setting(name: &str) -> bool {
+    NAMES.contains(&name) || PREFIXES.iter().any(|prefix| name.starts_with(prefix))
+}
+
+/// Overwrites each setting's value where it lies. Unsetting a variable leaves its bytes in place,
+/// and `/proc/PID/environ` and `ps e` go on showing them.
+#[cfg(unix)]
+unsafe fn blank_environment() {
+    use std::ffi::CStr;
+
+    unsafe extern "C" {
+        static environ: *const *mut libc::c_char;
+    }
+
+    // SAFETY: `environ` is a null-terminated array of writable C strings, used by no other thread.
+    unsafe {
+        let mut entry = environ;
+        while !entry.is_null() && !(*entry).is_null() {
+            let text = CStr::from_ptr(*entry).to_bytes();
+            let length = text.len();
+            if let Some(equals) = text.iter().position(|&byte| byte == b'=')
+                && str::from_utf8(&text[..equals]).is_ok_and(is_setting)
+            {
+                (*entry).add(equals + 1).write_bytes(0, length - equals - 1);
+            }
+            entry = entry.add(1);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_settings_reach_the_component() {
+        let variables = [
+            ("AWS_SECRET_ACCESS_KEY", "other"),
+            ("AUDIOBOOKSHELF_API_KEY", "key"),
+            ("TZDIR", "other"),
+            ("TZ", "Asia/Tokyo"),
+            ("MCP_HOST_FEATURES", "made-up"),
+            ("MCP_STATE_DIR", "/var/state"),
+        ];
+        let settings = Settings::select(variables.map(|(name, value)| (name.into(), value.into())));
+        let expected = [
+            ("MCP_HOST_FEATURES", "insecure-tls"),
+            ("AUDIOBOOKSHELF_API_KEY", "key"),
+            ("TZ", "Asia/Tokyo"),
+        ];
+        let expected = Settings {
+            for_component: expected
+                .map(|(name, value)| (name.into(), value.into()))
+                .into(),
+            state_directory: Some("/var/state".into()),
+        };
+        assert_eq!(settings, Ok(expected));
+    }
+
+    #[test]
+    #[cfg(unix)]
+    fn a_value_that_is_not_text_is_named_and_not_quoted() {
+        use std::os::unix::ffi::OsStringExt;
+        let value = OsString::from_vec(b"secret\xff".into());
+        let settings = Settings::select([("AUTH_SECRET".into(), value)]);
+        assert_eq!(settings, Err("AUTH_SECRET is not UTF-8 text.".into()));
+    }
+}

@@ -1,0 +1,46 @@
+//! The directory that the component sees as `/state`.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use wasmtime::Result;
+use wasmtime::error::Context;
+
+/// Makes the directory if it is missing. From here on, whatever the process creates is for its
+/// owner only.
+pub fn prepare(setting: Option<&str>) -> Result<PathBuf> {
+    #[cfg(unix)]
+    rustix::process::umask(rustix::fs::Mode::RWXG | rustix::fs::Mode::RWXO);
+    let directory = locate(setting).context("this user has no home directory")?;
+    fs::create_dir_all(&directory)
+        .and_then(|()| fs::read_dir(&directory))
+        .with_context(|| format!("{} cannot be used", directory.display()))?;
+    Ok(directory)
+}
+
+fn locate(setting: Option<&str>) -> Option<PathBuf> {
+    let setting = setting.unwrap_or_default().trim().trim_matches(['"', '\'']);
+    if setting.is_empty() {
+        let base = dirs::state_dir().or_else(dirs::data_local_dir)?;
+        return Some(base.join("audiobookshelf-mcp"));
+    }
+    // A client's configuration file passes through no shell that would expand this.
+    match Path::new(setting).strip_prefix("~") {
+        Ok(rest) => Some(dirs::home_dir()?.join(rest)),
+        Err(_) => Some(setting.into()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_setting_is_read_as_people_type_it() {
+        let home = dirs::home_dir();
+        assert_eq!(locate(Some(" \"/var/state\" ")), Some("/var/state".into()));
+        assert_eq!(locate(Some("~/state")), home.map(|home| home.join("state")));
+        assert_eq!(locate(Some("~state")), Some("~state".into()));
+        assert_eq!(locate(Some(" ")), locate(None));
+    }
+}

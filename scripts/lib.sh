@@ -1,0 +1,67 @@
+# shellcheck shell=bash
+# Shared by the scripts: moves to the repository's root, and installs missing tools into a cache.
+
+cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
+
+cache="${XDG_CACHE_HOME:-$HOME/.cache}/audiobookshelf-mcp"
+tools="$cache/tools"
+export PATH="$tools/bin:$tools/nodejs/bin:$tools/shellcheck/bin:$PATH:${CARGO_HOME:-$HOME/.cargo}/bin"
+# The tests and the program's build script look for what was built under target/.
+unset CARGO_TARGET_DIR
+
+fail() {
+  echo "$*" >&2
+  exit 1
+}
+
+has() {
+  command -v "$1" >/dev/null
+}
+
+has cargo || fail "Rust is missing. Install it with rustup: https://rustup.rs"
+
+need_target() {
+  [[ -d $(rustc --print target-libdir --target "$1") ]] || rustup target add "$1"
+}
+
+# need_crate COMMAND CRATE VERSION [arguments for cargo install]
+need_crate() {
+  local command=$1 crate=$2 version=$3
+  shift 3
+  if ! "$command" --version 2>/dev/null | grep -qwF "$version"; then
+    echo "Installing $crate $version into $tools. This happens once." >&2
+    CARGO_PROFILE_DEV_DEBUG=0 cargo install --locked --force --root "$tools" "$crate@$version" "$@"
+  fi
+}
+
+need_wasmtime() {
+  need_crate wasmtime wasmtime-cli 48.0.8 --no-default-features \
+    --features run,serve,cranelift,parallel-compilation,cache,clap/default,clap/wrap_help
+}
+
+# from_conda_forge PACKAGE[=VERSION] ADVICE
+from_conda_forge() {
+  has micromamba || fail "$2"
+  micromamba create --quiet --yes --prefix "$tools/${1%=*}" --channel conda-forge "$1" >&2
+  hash -r
+}
+
+need_shellcheck() {
+  has shellcheck || from_conda_forge shellcheck \
+    "The checks need ShellCheck. Install it with your package manager, or install micromamba."
+}
+
+need_node_packages() {
+  node -e 'const [major, minor] = process.versions.node.split(".").map(Number);
+    process.exit(major > 22 || (major === 22 && minor >= 19) ? 0 : 1)' 2>/dev/null ||
+    from_conda_forge nodejs=24 \
+      "The Worker needs Node.js 22.19 or later. Install it from https://nodejs.org, or install micromamba."
+  if [[ ! -e node_modules/.package-lock.json || package-lock.json -nt node_modules/.package-lock.json ]]; then
+    npm ci --no-audit --no-fund
+  fi
+}
+
+# These two go together in every cargo command. Either one alone gets other features from its
+# dependencies, and compiles wasmtime again.
+# shellcheck disable=SC2034 # The scripts use it.
+program=(--release --package audiobookshelf-mcp --package audiobookshelf-mcp-host)
