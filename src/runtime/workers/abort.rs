@@ -1,0 +1,45 @@
+//! Between JavaScript's abort signals and Rust's way of cancelling, which is to drop.
+
+use futures_channel::oneshot;
+use wasm_bindgen::closure::Closure;
+use wasm_bindgen::{JsCast, JsValue};
+use web_sys::{AbortController, AbortSignal};
+
+/// Aborts its signal when it is dropped.
+pub struct AbortOnDrop(AbortController);
+
+impl AbortOnDrop {
+    pub fn new() -> Result<Self, JsValue> {
+        AbortController::new().map(Self)
+    }
+
+    pub fn signal(&self) -> AbortSignal {
+        self.0.signal()
+    }
+}
+
+impl Drop for AbortOnDrop {
+    fn drop(&mut self) {
+        self.0.abort();
+    }
+}
+
+/// Ends when `signal` is aborted.
+pub async fn aborted(signal: AbortSignal) {
+    struct Listening(AbortSignal);
+
+    impl Drop for Listening {
+        fn drop(&mut self) {
+            self.0.set_onabort(None);
+        }
+    }
+
+    if signal.aborted() {
+        return;
+    }
+    let (notify, notified) = oneshot::channel();
+    let listener: Closure<dyn FnMut()> = Closure::once(move || _ = notify.send(()));
+    signal.set_onabort(Some(listener.as_ref().unchecked_ref()));
+    let _listening = Listening(signal);
+    _ = notified.await;
+}

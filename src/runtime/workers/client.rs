@@ -1,0 +1,44 @@
+//! Outbound HTTP through `fetch`.
+
+use async_trait::async_trait;
+use futures_util::StreamExt;
+use http::{Request, Response};
+use web_sys::{RequestCache, RequestInit, RequestRedirect};
+use worker::wasm_bindgen_futures::JsFuture;
+
+use super::abort::AbortOnDrop;
+use super::convert;
+use super::system::global_scope;
+use crate::ports::{Body, HttpClient, TransportError};
+
+pub struct FetchClient;
+
+#[async_trait(?Send)]
+impl HttpClient for FetchClient {
+    // An exception from `fetch` does not say whether the request was sent, so assume that it was.
+    async fn send(&self, request: Request<Body>) -> Result<Response<Body>, TransportError> {
+        let response = fetch(request).await;
+        response.map_err(|_| TransportError::Interrupted)
+    }
+}
+
+async fn fetch(request: Request<Body>) -> worker::Result<Response<Body>> {
+    let (head, body) = request.into_parts();
+    let exchange = AbortOnDrop::new()?;
+    let init = RequestInit::new();
+    init.set_method(head.method.as_str());
+    init.set_headers(&convert::headers_to_js(&head.headers)?.into());
+    init.set_body(&convert::body_to_js(body, &head.headers)?);
+    init.set_redirect(RequestRedirect::Manual);
+    // A cache rule on the zone must not keep one user's answer, or serve a stale position.
+    init.set_cache(RequestCache::NoStore);
+    init.set_signal(Some(&exchange.signal()));
+
+    let response = global_scope().fetch_with_str_and_init(&head.uri.to_string(), &init);
+    let response = convert::response_from_js(&JsFuture::from(response).await?.into())?;
+    Ok(response.map(|body| {
+        // The exchange lasts for as long as the body is kept.
+        let chunks = body.into_stream().inspect(move |_| _ = &exchange);
+        Body::Stream(chunks.boxed_local())
+    }))
+}

@@ -1,0 +1,74 @@
+//! The server as a Cloudflare Worker: the fetch handler, and the ports on what Workers provides.
+
+mod abort;
+mod client;
+mod convert;
+mod store;
+mod system;
+
+use std::pin::pin;
+use std::rc::Rc;
+
+use futures_util::future::{Either, select};
+use futures_util::{FutureExt, StreamExt};
+use wasm_bindgen::JsValue;
+use worker::js_sys::{Array, JSON, Object};
+use worker::{Context, Env, Result, event};
+
+use self::client::FetchClient;
+use self::system::System;
+use crate::config::Config;
+use crate::ports::{Body, Network, Ports};
+use crate::web::Site;
+
+#[event(fetch)]
+async fn fetch(request: web_sys::Request, env: Env, _: Context) -> Result<web_sys::Response> {
+    // A site serves one request: on Workers, nothing that waits may be shared between requests.
+    let site = Site::new(Config::from_vars(variables(&env)), ports(env));
+    let incoming = convert::request_from_js(&request)?;
+
+    // The runtime abandons a request whose client has left, and its memory would never be freed.
+    let client_left = abort::aborted(request.signal()).shared();
+    let response = match select(pin!(site.handle(incoming)), client_left.clone()).await {
+        Either::Left((response, _)) => response,
+        Either::Right(_) => return Ok(web_sys::Response::error()),
+    };
+    convert::response_to_js(response.map(|body| match body {
+        Body::Stream(chunks) => Body::Stream(chunks.take_until(client_left).boxed_local()),
+        full => full,
+    }))
+}
+
+fn ports(env: Env) -> Ports {
+    Ports {
+        http: Rc::new(FetchClient),
+        store: Rc::new(store::durable(env)),
+        clock: Rc::new(System),
+        random: Rc::new(System),
+        log: Rc::new(System),
+        network: Network {
+            can_skip_certificate_check: false,
+            is_edge: true,
+        },
+    }
+}
+
+/// The Worker's variables and secrets.
+fn variables(env: &Env) -> Vec<(String, String)> {
+    let entries = Object::entries(&Object::from(JsValue::from(env)));
+    let variable = |entry: JsValue| {
+        let entry = Array::from(&entry);
+        Some((entry.get(0).as_string()?, as_text(&entry.get(1))?))
+    };
+    entries.into_iter().filter_map(variable).collect()
+}
+
+/// In `wrangler.toml`, `AUDIOBOOKSHELF_READ_ONLY = true` is not text, and must not go unread.
+fn as_text(value: &JsValue) -> Option<String> {
+    if Array::is_array(value) {
+        return Some(Array::from(value).join(",").into());
+    }
+    value
+        .as_string()
+        .or_else(|| JSON::stringify(value).ok()?.as_string())
+}

@@ -1,0 +1,174 @@
+//! One partition's values, in its Durable Object's SQLite database.
+//!
+//! Each operation is one statement, so it is atomic. The runtime holds back the object's reply
+//! until the write is durable.
+
+use async_trait::async_trait;
+use jiff::Timestamp;
+use worker::js_sys::Date;
+use worker::{ScheduledTime, SqlStorageValue as Value, Storage};
+
+use crate::ports::{Clock, Entry, Key, Store, StoreError};
+use crate::runtime::workers::system::System;
+
+// The value comes last, so that reading the other columns does not page it in.
+const CREATE: &str = "CREATE TABLE IF NOT EXISTS entries (
+    name TEXT PRIMARY KEY, expires_ms INTEGER, revision TEXT NOT NULL, value BLOB NOT NULL)";
+/// Every statement has the present time as `?1`.
+const IS_LIVE: &str = "(expires_ms IS NULL OR expires_ms > ?1)";
+const NEW_REVISION: &str = "lower(hex(randomblob(16)))";
+
+pub struct Rows(Storage);
+
+impl Rows {
+    pub fn new(storage: Storage) -> Self {
+        Self(storage)
+    }
+
+    pub async fn remove_expired(&self) -> worker::Result<()> {
+        self.query(&format!("DELETE FROM entries WHERE NOT {IS_LIVE}"), [])?;
+        let left = format!("SELECT count(*), min(expires_ms) FROM entries WHERE {IS_LIVE}");
+        match self.query(&left, [])?.concat()[..] {
+            // An object with no storage ceases to exist, and costs nothing.
+            [Value::Integer(0), _] => self.0.delete_all().await,
+            [_, Value::Integer(next)] => self.wake_by(next).await,
+            _ => Ok(()),
+        }
+    }
+
+    async fn wake_by(&self, time_ms: i64) -> worker::Result<()> {
+        if self.0.get_alarm().await?.is_none_or(|set| set > time_ms) {
+            // An alarm cannot be set for the epoch or before it.
+            let time_ms = time_ms.max(System.now().as_millisecond());
+            let time = ScheduledTime::new(Date::new(&(time_ms as f64).into()));
+            self.0.set_alarm(time).await?;
+        }
+        Ok(())
+    }
+
+    /// Until the first insert there is no table, so that reading creates no storage.
+    fn query<const N: usize>(
+        &self,
+        statement: &str,
+        parameters: [Value; N],
+    ) -> worker::Result<Vec<Vec<Value>>> {
+        let sql = self.0.sql();
+        let table = sql.exec("SELECT 1 FROM sqlite_master WHERE name = 'entries'", None)?;
+        if table.raw().count() == 0 {
+            return Ok(Vec::new());
+        }
+        let mut bindings = vec![System.now().as_millisecond().into()];
+        bindings.extend(parameters);
+        sql.exec(statement, bindings)?.raw().collect()
+    }
+
+    /// Finishes a write that returned the row's new revision, or no row.
+    async fn written(
+        &self,
+        rows: Vec<Vec<Value>>,
+        expires: Option<Timestamp>,
+    ) -> Result<Option<String>, StoreError> {
+        let revision = rows.into_iter().flatten().find_map(text);
+        if let (Some(_), Some(expires)) = (&revision, expires) {
+            self.wake_by(expires.as_millisecond()).await?;
+        }
+        Ok(revision)
+    }
+}
+
+#[async_trait(?Send)]
+impl Store for Rows {
+    async fn get(&self, key: &Key) -> Result<Option<Entry>, StoreError> {
+        let select = format!("SELECT revision, value FROM entries WHERE name = ?2 AND {IS_LIVE}");
+        let mut columns = self.query(&select, [name(key)])?.into_iter().flatten();
+        let (revision, value) = (columns.next().and_then(text), columns.next().and_then(blob));
+        Ok(revision
+            .zip(value)
+            .map(|(revision, value)| Entry { value, revision }))
+    }
+
+    async fn insert(
+        &self,
+        key: &Key,
+        value: &[u8],
+        expires: Option<Timestamp>,
+    ) -> Result<Option<String>, StoreError> {
+        self.0.sql().exec(CREATE, None)?;
+        let insert = format!(
+            "INSERT INTO entries VALUES (?2, ?3, {NEW_REVISION}, ?4) ON CONFLICT DO UPDATE
+             SET expires_ms = ?3, revision = excluded.revision, value = ?4
+             WHERE NOT {IS_LIVE} RETURNING revision"
+        );
+        let parameters = [name(key), expiry(expires), value.to_vec().into()];
+        self.written(self.query(&insert, parameters)?, expires)
+            .await
+    }
+
+    async fn replace(
+        &self,
+        key: &Key,
+        revision: &str,
+        value: &[u8],
+        expires: Option<Timestamp>,
+    ) -> Result<Option<String>, StoreError> {
+        let update = format!(
+            "UPDATE entries SET expires_ms = ?3, revision = {NEW_REVISION}, value = ?4
+             WHERE name = ?2 AND revision = ?5 AND {IS_LIVE} RETURNING revision"
+        );
+        let parameters = [
+            name(key),
+            expiry(expires),
+            value.to_vec().into(),
+            revision.into(),
+        ];
+        self.written(self.query(&update, parameters)?, expires)
+            .await
+    }
+
+    async fn take(&self, key: &Key) -> Result<Option<Vec<u8>>, StoreError> {
+        let delete = format!("DELETE FROM entries WHERE name = ?2 AND {IS_LIVE} RETURNING value");
+        let rows = self.query(&delete, [name(key)])?;
+        Ok(rows.into_iter().flatten().find_map(blob))
+    }
+
+    async fn list(
+        &self,
+        _: &str,
+        prefix: &str,
+        after: &str,
+        limit: usize,
+    ) -> Result<Vec<String>, StoreError> {
+        // `~` sorts after every character that a name can hold. LIKE would read `_` as a wildcard.
+        let select = format!(
+            "SELECT name FROM entries WHERE name >= ?2 AND name < ?2 || '~' AND name > ?3
+             AND {IS_LIVE} ORDER BY name LIMIT ?4"
+        );
+        let rows = self.query(
+            &select,
+            [prefix.into(), after.into(), (limit as i64).into()],
+        )?;
+        Ok(rows.into_iter().flatten().filter_map(text).collect())
+    }
+}
+
+fn name(key: &Key) -> Value {
+    key.name.as_str().into()
+}
+
+fn expiry(expires: Option<Timestamp>) -> Value {
+    expires.map(Timestamp::as_millisecond).into()
+}
+
+fn text(column: Value) -> Option<String> {
+    match column {
+        Value::String(text) => Some(text),
+        _ => None,
+    }
+}
+
+fn blob(column: Value) -> Option<Vec<u8>> {
+    match column {
+        Value::Blob(bytes) => Some(bytes),
+        _ => None,
+    }
+}
