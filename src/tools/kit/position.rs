@@ -37,7 +37,10 @@ impl TryFrom<Value> for Position {
     fn try_from(value: Value) -> Result<Self, Self::Error> {
         let seconds = value.as_f64().or_else(|| {
             let text = value.as_str()?;
-            from_clock(text).or_else(|| Some(text.parse::<SignedDuration>().ok()?.as_secs_f64()))
+            if text.contains(':') {
+                return from_clock(text);
+            }
+            Some(text.parse::<SignedDuration>().ok()?.as_secs_f64())
         });
         let seconds = seconds.filter(|seconds| *seconds >= 0.0);
         seconds
