@@ -37,7 +37,12 @@ impl Change {
             requests.push(json!({"isFinished": false}));
         }
         if let (Some(position), Some(length)) = (self.position, length) {
-            let mut fraction = position / length;
+            // A record that stays finished gets no other chance to have its percentage set.
+            let mut fraction = if is_finished == Some(true) {
+                1.0
+            } else {
+                position / length
+            };
             // A percentage equal to the stored position's is dropped, even if the stored one is stale.
             if stored.is_some_and(|stored| {
                 stored.duration > 0.0
@@ -70,7 +75,8 @@ impl Change {
                 last["hideFromContinueListening"] = is_hidden.into();
             }
         }
-        if is_finished == Some(false) && self.position.or(stored_position).is_some_and(is_near_end)
+        if !is_finished.unwrap_or(was_finished)
+            && self.position.or(stored_position).is_some_and(is_near_end)
         {
             for request in &mut requests {
                 request["markAsFinishedTimeRemaining"] = 0.into();
@@ -115,7 +121,7 @@ mod tests {
         assert_eq!(
             requests(Some(250.0), Some(true), Some(&finished_at_position(1000.0))),
             json!([
-                {"currentTime": 250.0, "duration": 1000.0, "progress": 0.25},
+                {"currentTime": 250.0, "duration": 1000.0, "progress": 1.0},
                 {"isFinished": true, "finishedAt": 5000, "duration": 1000.0},
             ])
         );
