@@ -38,10 +38,11 @@ impl ItemSummary {
             tags: non_empty(item.media.tags.clone()),
             published_year: metadata.year(),
             duration_seconds: item.audio_length().map(Decimal::seconds),
+            // In search hits and playlists, Audiobookshelf gives every podcast 0 episodes.
             num_episodes: item
                 .media
                 .num_episodes
-                .filter(|_| item.recent_episode.is_none()),
+                .filter(|count| *count > 0 && item.recent_episode.is_none()),
             episode: item
                 .recent_episode
                 .as_ref()
