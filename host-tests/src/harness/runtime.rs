@@ -14,6 +14,7 @@ pub enum Runtime {
     WasmtimeServe,
     /// The example host, which passes lines to the WIT export one call at a time.
     Embed,
+    Workerd,
 }
 
 /// What a runtime is started with.
@@ -25,12 +26,13 @@ pub(super) struct Setup<'a> {
 }
 
 impl Runtime {
-    const NAMES: [(&str, Self); 5] = [
+    const NAMES: [(&str, Self); 6] = [
         ("program", Self::Program),
         ("program-http", Self::ProgramHttp),
         ("wasmtime-run", Self::WasmtimeRun),
         ("wasmtime-serve", Self::WasmtimeServe),
         ("embed", Self::Embed),
+        ("workerd", Self::Workerd),
     ];
 
     /// The one that `TEST_RUNTIME` names.
@@ -50,7 +52,7 @@ impl Runtime {
     /// For an HTTP runtime, the text that precedes its address in its log once it is listening.
     pub(super) fn announcement(self) -> Option<&'static str> {
         match self {
-            Self::ProgramHttp => Some("Listening on http://"),
+            Self::ProgramHttp | Self::Workerd => Some("Listening on http://"),
             Self::WasmtimeServe => Some("Serving HTTP on http://"),
             Self::Program | Self::WasmtimeRun | Self::Embed => None,
         }
@@ -71,7 +73,18 @@ impl Runtime {
             Self::Program => the_program(setup, &[]),
             Self::ProgramHttp => the_program(setup, &["serve", "--listen", &address]),
             Self::WasmtimeRun => wasmtime(setup, &["run", "-Shttp"]),
-            Self::WasmtimeServe => wasmtime(setup, &["serve", "-Scli", "--addr", &address]),
+            // The wasmtime that the scripts install is built without the pooling allocator.
+            Self::WasmtimeServe => wasmtime(
+                setup,
+                &[
+                    "serve",
+                    "-Scli",
+                    "-Opooling-allocator=n",
+                    "--addr",
+                    &address,
+                ],
+            ),
+            Self::Workerd => workerd(setup),
             Self::Embed => {
                 let mut command = isolated(built("release/examples/embed"));
                 command.arg(component()).args(setup.state);
@@ -102,6 +115,14 @@ fn wasmtime(setup: &Setup, arguments: &[&str]) -> Command {
     command
         .args(setup.settings.keys().flat_map(|name| ["--env", name]))
         .arg(component());
+    command
+}
+
+fn workerd(setup: &Setup) -> Command {
+    let mut command = isolated(Path::new(env!("CARGO_MANIFEST_DIR")).join("workerd/serve"));
+    command.args(["worker", &setup.port.to_string()]);
+    command.arg(setup.state.unwrap_or(Path::new("")));
+    command.args(setup.settings.keys());
     command
 }
 

@@ -35,7 +35,7 @@ use on_runtimes;
 
 macro_rules! on_http_runtimes {
     ($($test:ident),+ $(,)?) => {
-        crate::on_runtimes!([program: ProgramHttp, wasmtime: WasmtimeServe] [$($test),+]);
+        crate::on_runtimes!([program: ProgramHttp, wasmtime: WasmtimeServe, workerd: Workerd] [$($test),+]);
     };
 }
 use on_http_runtimes;

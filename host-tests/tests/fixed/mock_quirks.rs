@@ -27,6 +27,11 @@ async fn each_fatal_request_is_noticed() {
     };
     let podcast = &abs.ids.podcasts["science"].id;
     for (method, path, body) in [
+        (
+            "GET",
+            format!("/api/libraries/{}/search?q=a%00b", abs.ids.library("books")),
+            Value::Null,
+        ),
         items("filter=genres.100%25"),
         items("filter=publishedDecades.YWJj"),
         items("filter=series.bm8tc2VyaWVz&sort=sequence"),

@@ -237,6 +237,7 @@ async fn no_arguments_make_audiobookshelf_exit() {
             "a\0b",
             "?",
             ":limit",
+            "\\' :unknown $unknown",
             "$1",
             &"long ".repeat(5000),
         ] {
@@ -244,6 +245,29 @@ async fn no_arguments_make_audiobookshelf_exit() {
                 .outcome("search_library", library.clone().with(json!({"q": q})))
                 .await;
         }
+    }
+    let scene = Scene::set(&abs).await;
+    let writer = abs.client(&scene.account).await;
+    let odd = "a\0b \\' :unknown $unknown";
+    for (tool, arguments) in [
+        (
+            "update_collection",
+            json!({"collection_id": scene.collection, "name": odd, "description": odd}),
+        ),
+        (
+            "update_playlist",
+            json!({"playlist_id": scene.playlist, "name": odd, "description": odd}),
+        ),
+        (
+            "create_playlist",
+            json!({"library_id": abs.ids.library("books"), "name": odd, "description": odd}),
+        ),
+        (
+            "create_bookmark",
+            json!({"library_item_id": abs.ids.book("emma"), "time": 1, "title": odd}),
+        ),
+    ] {
+        writer.outcome(tool, arguments).await;
     }
     let alive = client.outcome("get_server_status", json!({})).await;
     assert!(matches!(alive, Outcome::Done(_)), "{alive:?}");

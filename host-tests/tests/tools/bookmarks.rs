@@ -49,7 +49,7 @@ async fn a_bookmark_is_created_renamed_and_deleted_at_its_listed_time() {
     let abs = Abs::start().await;
     let scene = Scene::set(&abs).await;
     let client = abs.client(&scene.account).await;
-    for time in [0.0, 0.000_000_1, 1234.567_890_123_456_7] {
+    for time in [0.0, 0.000_000_1, 1_234.567_890_123_456_7] {
         let created = client
             .call("create_bookmark", titled(&abs, time, "初めて & <b>"))
             .await;

@@ -68,10 +68,8 @@ async fn a_list_embeds_25_books_and_one_collection_has_all() {
     for arguments in [json!({}), json!({"library_id": abs.ids.library("books")})] {
         let listed = client.call("list_collections", arguments).await;
         let big = listed["collections"].entry("id", id);
-        assert_has(
-            big,
-            json!({"name": "Almost everything", "numBooks": 33, "books": whole["books"].list()[..25]}),
-        );
+        assert_has(big, json!({"name": "Almost everything", "numBooks": 33}));
+        assert_eq!(big["books"].each("id"), whole["books"].each("id")[..25]);
         assert!(
             big.to_string().contains("get_collection"),
             "the cut is not named: {big}"

@@ -13,10 +13,13 @@ async fn follow(client: &Client, tool: &str, mut arguments: Value, list: &str) -
     for _ in 0..200 {
         let result = client.call(tool, arguments.clone()).await;
         entries.extend_from_slice(result[list].list());
-        let next = &result["truncated"]["next"];
-        arguments = if result["truncated"].is_object() {
+        let next = &result["truncated"]["nextCall"];
+        was_truncated |= result["truncated"].is_object();
+        arguments = if next["arguments"]["page"].is_number()
+            && next["arguments"]["detail"] == arguments["detail"]
+        {
             assert_eq!(next["tool"], tool, "{}", result["truncated"]);
-            was_truncated = true;
+
             next["arguments"].clone()
         } else if result["nextPage"].is_number() {
             arguments.with(json!({"page": result["nextPage"], "limit": result["limit"].as_u64().unwrap_or(100)}))

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::{Call, authors, libraries, ok, podcasts, series};
 use crate::json::Json;
-use crate::mock::exchange::{Outcome, validate};
+use crate::mock::exchange::{Outcome, Stop, validate};
 use crate::mock::state::Item;
 
 fn like(text: &str, query: &str) -> bool {
@@ -41,6 +41,9 @@ pub fn search(call: &Call, library: &Value) -> Outcome {
         !query.is_empty(),
         "Invalid request. Query param \"q\" must be a string",
     )?;
+    if query.contains('\0') {
+        return Err(Stop::Exit("a NUL ends the SQL statement early"));
+    }
     let (id, limit, version) = (
         library["id"].text(),
         call.request.count("limit", 12),
