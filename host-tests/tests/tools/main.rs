@@ -12,6 +12,7 @@ mod listening;
 mod listing;
 mod playlists;
 mod progress;
+mod progress_records;
 mod registry;
 mod revisions;
 mod settings;
