@@ -1,10 +1,10 @@
 use std::fs;
-use std::io::{self, ErrorKind};
+use std::io;
 use std::path::Path;
 
 use jiff::Timestamp;
 
-use super::{attempt, names_in};
+use super::{attempt, is_occupied, names_in};
 
 const NEVER: &str = "never";
 
@@ -25,7 +25,7 @@ impl Head {
             }
             // A listing can miss a head that is being renamed. That the directory can go proves it empty.
             match fs::remove_dir(directory) {
-                Err(error) if error.kind() == ErrorKind::DirectoryNotEmpty => Ok(None),
+                Err(error) if is_occupied(&error) => Ok(None),
                 _ => Ok(Some(None)),
             }
         })

@@ -138,14 +138,7 @@ impl DirectoryStore {
         sync(prepared)?;
         attempt(|| match fs::rename(prepared, slot.directory()) {
             Ok(()) => Ok(Some(true)),
-            Err(error)
-                if !matches!(
-                    error.kind(),
-                    ErrorKind::DirectoryNotEmpty | ErrorKind::AlreadyExists
-                ) =>
-            {
-                Err(error)
-            }
+            Err(error) if !is_occupied(&error) => Err(error),
             Err(_) => match Head::read(&slot.directory())? {
                 Some(other) if other.is_live(self.clock.now()) => Ok(Some(false)),
                 Some(expired) => slot.remove(&expired).map(|_| None),
@@ -260,6 +253,16 @@ impl Store for DirectoryStore {
 fn attempt<T>(mut step: impl FnMut() -> io::Result<Option<T>>) -> io::Result<T> {
     let outcome = (0..MAX_ATTEMPTS).find_map(|_| step().transpose());
     outcome.unwrap_or_else(|| Err(io::Error::other("a record is damaged, or keeps changing")))
+}
+
+/// Whether a directory could not be removed or replaced because it holds something.
+fn is_occupied(error: &io::Error) -> bool {
+    // On WASI, the standard library gives this error no kind.
+    const WASI_NOT_EMPTY: i32 = 55;
+    matches!(
+        error.kind(),
+        ErrorKind::DirectoryNotEmpty | ErrorKind::AlreadyExists
+    ) || (cfg!(target_os = "wasi") && error.raw_os_error() == Some(WASI_NOT_EMPTY))
 }
 
 fn unless_missing<T>(outcome: io::Result<T>) -> io::Result<Option<T>> {
