@@ -20,6 +20,10 @@ pub enum Code {
     InvalidConfirmation,
     TooLarge,
 
+    // The person can fix these, by connecting their app again.
+    InsufficientScope,
+    SignedOut,
+
     // The operator can fix these, with a setting or a permission.
     NotConfigured,
     Unauthorized,
@@ -45,6 +49,7 @@ pub struct Error {
     /// What went wrong and the next step.
     pub message: String,
     pub retry_after_ms: Option<u64>,
+    pub required_scope: Option<&'static str>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub candidates: Vec<Candidate>,
 }
@@ -65,6 +70,7 @@ impl Error {
             code,
             message: message.into(),
             retry_after_ms: None,
+            required_scope: None,
             candidates: Vec::new(),
         }
     }
@@ -75,6 +81,20 @@ impl Error {
 
     pub fn not_found(message: impl Into<String>) -> Self {
         Self::new(Code::NotFound, message)
+    }
+
+    pub fn lacks_scope(scope: &'static str) -> Self {
+        let message =
+            format!("This needs the scope {scope}. Connect the app again, and approve that scope.");
+        Self {
+            required_scope: Some(scope),
+            ..Self::new(Code::InsufficientScope, message)
+        }
+    }
+
+    /// Whether a transport that can ask its client to authorize again should do so.
+    pub fn calls_for_authorization(&self) -> bool {
+        matches!(self.code, Code::InsufficientScope | Code::SignedOut)
     }
 
     pub fn retry_after(mut self, wait: Duration) -> Self {

@@ -8,6 +8,7 @@ use async_trait::async_trait;
 use http::header::{ACCEPT, AUTHORIZATION, CONTENT_LENGTH, CONTENT_TYPE, USER_AGENT};
 use http::{Request, StatusCode};
 use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
 
 use super::Route;
 use super::diagnosis::{Diagnosis, has_content_type, outcome_unknown};
@@ -28,6 +29,14 @@ pub trait Credential {
 
     /// Audiobookshelf refused `token`. Gives another to try, or the error to report.
     async fn replace_refused(&self, token: &Secret) -> Result<Secret>;
+}
+
+/// Names a credential, for work that goes on after a call. It holds no secret.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum CredentialRef {
+    Operator,
+    SignIn { account: String, id: String },
 }
 
 /// The operator's `AUDIOBOOKSHELF_API_KEY`.
@@ -196,10 +205,7 @@ impl Client {
             .method(route.method.clone())
             .uri(uri)
             .header(ACCEPT, "application/json")
-            .header(
-                USER_AGENT,
-                concat!("audiobookshelf-mcp/", env!("CARGO_PKG_VERSION")),
-            )
+            .header(USER_AGENT, outbound::OUR_USER_AGENT)
             .header(AUTHORIZATION, format!("Bearer {}", token.expose()));
         if let Some(headers) = request.headers_mut() {
             headers.extend(self.upstream.headers.clone());

@@ -8,7 +8,7 @@ mod reads;
 pub mod records;
 mod route;
 
-pub use self::client::{ApiKey, Client, Credential};
+pub use self::client::{ApiKey, Client, Credential, CredentialRef};
 pub use self::id::Id;
 pub use self::reads::PARALLEL_REQUESTS;
 pub use self::route::Route;

@@ -1,14 +1,18 @@
 //! Settings in, one validated value out. `docs/settings.md` describes each.
 
 mod headers;
+mod origins;
 mod secret;
+mod sign_in;
 mod vars;
 
 use http::HeaderMap;
 use jiff::tz::TimeZone;
 use url::Url;
 
+pub use self::origins::Origin;
 pub use self::secret::Secret;
+pub use self::sign_in::{SignIn, is_loopback};
 use self::vars::Vars;
 
 const MIN_TOKEN_CHARS: usize = 32;
@@ -43,6 +47,9 @@ pub struct Config {
     pub auth_token: Option<Secret>,
     /// Serialized as in an `Origin` header.
     pub allowed_origins: Vec<String>,
+    pub sign_in: Option<SignIn>,
+    /// Origins that the operator vouches for as untrusted addresses.
+    pub fetch_hosts: Vec<Url>,
 }
 
 /// Where Audiobookshelf is.
@@ -70,7 +77,14 @@ impl Config {
             time_zone: time_zone(&vars)?,
             auth_token: auth_token(&vars)?,
             allowed_origins: allowed_origins(&vars)?,
+            sign_in: sign_in::parse(&vars)?,
+            fetch_hosts: origins::fetch_hosts(&vars)?,
         })
+    }
+
+    /// Where browsers reach this server, if people can sign in to it.
+    pub fn base_url(&self) -> Option<&str> {
+        self.sign_in.as_ref().map(|sign_in| &*sign_in.base_url)
     }
 }
 
@@ -88,9 +102,13 @@ fn upstream(vars: &Vars) -> Result<Option<Upstream>, ConfigError> {
 
 fn auth_token(vars: &Vars) -> Result<Option<Secret>, ConfigError> {
     const NAME: &str = "MCP_AUTH_TOKEN";
-    match vars.bearer_token(NAME)? {
+    long_enough(NAME, vars.bearer_token(NAME)?)
+}
+
+fn long_enough(name: &str, secret: Option<Secret>) -> Result<Option<Secret>, ConfigError> {
+    match secret {
         Some(token) if token.expose().len() < MIN_TOKEN_CHARS => Err(ConfigError::new(
-            NAME,
+            name,
             format!(
                 "must have at least {MIN_TOKEN_CHARS} characters. `openssl rand -hex 32` makes one."
             ),

@@ -67,9 +67,38 @@ fn an_unreadable_setting_is_named_and_its_secret_is_not() {
         ("MCP_AUTH_TOKEN", "hunter2"),
         ("MCP_ALLOWED_ORIGINS", "*"),
         ("TZ", "Middle/Earth"),
+        ("AUTH_SECRET", "hunter2"),
+        ("MCP_FETCH_HOSTS", "*.example.com"),
+        ("OAUTH_CLIENT_ADDRESS_HEADER", "X Forwarded For"),
     ] {
         let error = read(&[(name, value)]).unwrap_err();
         assert_eq!(error.setting, name);
         assert!(!error.to_string().contains("hunter2"), "{error}");
     }
+}
+
+#[test]
+fn sign_in_needs_a_secret_and_a_secure_origin() {
+    let secret = ("AUTH_SECRET", "0123456789abcdef0123456789abcdef");
+    let base_url = |typed| read(&[("BASE_URL", typed), secret]);
+    for typed in ["HTTPS://MCP.example:443/", " https://mcp.example/api/mcp "] {
+        assert_eq!(
+            base_url(typed).unwrap().base_url(),
+            Some("https://mcp.example")
+        );
+    }
+    assert!(base_url("http://localhost:8080").is_ok());
+    for typed in ["http://mcp.example", "https://mcp.example/books", ""] {
+        assert_eq!(base_url(typed).unwrap_err().setting, "BASE_URL");
+    }
+    let alone = read(&[("BASE_URL", "https://mcp.example")]);
+    assert_eq!(alone.unwrap_err().setting, "AUTH_SECRET");
+}
+
+#[test]
+fn a_host_must_allow_a_listed_address_but_still_checks_a_listed_name() {
+    let config = read(&[("MCP_FETCH_HOSTS", "Pages.example, http://127.0.0.1:81/")]);
+    let origins = config.unwrap().required_origins();
+    let urls = Vec::from_iter(origins.iter().map(|origin| &origin.url));
+    assert_eq!(urls, ["http://127.0.0.1:81"]);
 }

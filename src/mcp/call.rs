@@ -19,6 +19,8 @@ const SHORTEST_SECRET_IN_RESULTS: usize = 16;
 
 pub enum Outcome {
     Result(ToolResult),
+    /// A failure that authorizing again would cure.
+    Denied(ToolResult, Error),
     Ask(Dialog),
 }
 
@@ -42,7 +44,11 @@ pub async fn call(server: &Server, tool: &Tool, request: &Request, peer: &Peer) 
         }
         Err(error) => {
             log.outcome = json!(error.code);
-            Outcome::Result(failure(tool, &error))
+            let result = failure(tool, &error);
+            if error.calls_for_authorization() {
+                return Outcome::Denied(result, error);
+            }
+            Outcome::Result(result)
         }
     }
 }
@@ -53,6 +59,7 @@ async fn run(
     request: &Request,
     peer: &Peer,
 ) -> Result<(&'static str, Outcome)> {
+    peer.caller.require(tool.scope)?;
     let cx = Context::new(
         server.config.clone(),
         server.ports.clone(),

@@ -4,6 +4,7 @@ use serde::Serialize;
 use serde_json::{Map, Value, json};
 use serde_with::skip_serializing_none;
 
+use crate::error::Error;
 use crate::text::clip;
 
 pub const MAX_MESSAGE_BYTES: usize = 4 * 1024 * 1024;
@@ -47,6 +48,8 @@ pub struct RpcError {
 pub struct Response {
     pub json: String,
     pub error_code: Option<i32>,
+    /// Why the call failed, if authorizing again would help.
+    pub denial: Option<Box<Error>>,
 }
 
 impl RpcError {
@@ -102,6 +105,7 @@ impl Response {
             Ok(json) => Self {
                 json,
                 error_code: None,
+                denial: None,
             },
             Err(error) => Self::error(
                 id,
@@ -114,6 +118,7 @@ impl Response {
     pub fn error(id: &Value, error: RpcError) -> Self {
         Self {
             error_code: Some(error.code),
+            denial: None,
             json: json!({"jsonrpc": "2.0", "id": id, "error": error}).to_string(),
         }
     }
@@ -127,6 +132,7 @@ impl Response {
         (!responses.is_empty()).then(|| Self {
             json: format!("[{}]", responses.join(",")),
             error_code: None,
+            denial: None,
         })
     }
 }

@@ -15,7 +15,7 @@ use super::{Client, Dialog, Message, Request, Response, Revision, RpcError, list
 use crate::config::{Config, ConfigError};
 use crate::ports::Ports;
 use crate::text::clip;
-use crate::tools::{self, Caller, Tool};
+use crate::tools::{self, Caller, Scopes, Tool};
 
 /// The lists change only with the settings.
 const LIST_TTL_MS: u32 = 300_000;
@@ -69,6 +69,20 @@ impl Server {
 
     pub fn tools(&self) -> &[Tool] {
         &self.tools
+    }
+
+    /// The tool that `request` calls.
+    pub fn tool_for(&self, request: &Request) -> Option<&Tool> {
+        let name = request
+            .text("name")
+            .filter(|_| request.method == "tools/call")?;
+        self.tools.iter().find(|tool| tool.name == name)
+    }
+
+    /// The scopes that some registered tool can use.
+    pub fn scopes(&self) -> Scopes {
+        let of_tool = |tool: &Tool| tool.further_scopes.iter().copied().chain([tool.scope]);
+        self.tools.iter().flat_map(of_tool).collect()
     }
 
     /// Something about the settings that does not stop the server, but that the operator should know.
@@ -140,12 +154,16 @@ impl Server {
 
     async fn call_tool(&self, request: &Request, peer: &Peer) -> Step {
         let name = request.text("name").unwrap_or_default();
-        let Some(tool) = self.tools.iter().find(|tool| tool.name == name) else {
+        let Some(tool) = self.tool_for(request) else {
             let error = RpcError::invalid_params(format!("Unknown tool: {}", clip(name, 100)));
             return Step::Done(Response::error(&request.id, error));
         };
         Step::Done(match call::call(self, tool, request, peer).await {
             Outcome::Result(result) => complete(request, peer, Reuse::Never, result),
+            Outcome::Denied(result, error) => Response {
+                denial: Some(error.into()),
+                ..complete(request, peer, Reuse::Never, result)
+            },
             Outcome::Ask(dialog) if peer.client.revision.is_stateless() => {
                 Response::result(&request.id, &dialog.as_result())
             }

@@ -1,6 +1,8 @@
 //! Every request that leaves the server names its kind, and the kind decides its limits.
 //! No kind follows a redirect by itself.
 
+pub mod untrusted;
+
 use std::time::Duration;
 
 use http::header::RETRY_AFTER;
@@ -12,6 +14,7 @@ use jiff::fmt::rfc2822::DateTimeParser;
 use crate::ports::{Body, BodyError, Ports, TransportError};
 
 const MB: usize = 1024 * 1024;
+pub const OUR_USER_AGENT: &str = concat!("audiobookshelf-mcp/", env!("CARGO_PKG_VERSION"));
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Kind {

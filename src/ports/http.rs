@@ -18,6 +18,8 @@ pub struct Network {
     pub can_skip_certificate_check: bool,
     /// It reaches public host names only, as a deployed Worker does.
     pub is_edge: bool,
+    /// Apart from the required origins, it connects to public addresses only.
+    pub checks_addresses: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]

@@ -20,7 +20,8 @@ mod shelves;
 mod stats;
 
 pub use self::kit::{
-    Access, Caller, Context, MAX_LIMIT, Plan, Proposal, ReportProgress, Tool, UNTRUSTED_SOURCE,
+    Access, Caller, Context, MAX_LIMIT, Plan, Proposal, ReportProgress, Scope, Scopes, Tool,
+    UNTRUSTED_SOURCE,
 };
 
 /// Every tool, in the order in which clients list them.

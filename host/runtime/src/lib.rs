@@ -20,7 +20,7 @@ use wasmtime::Result;
 use wasmtime::component::Component;
 
 pub use self::engine::{Precompiled, precompile};
-use self::outbound::{Outbound, Policy};
+use self::outbound::Outbound;
 use self::sandbox::Sandbox;
 use self::settings::Settings;
 
@@ -84,8 +84,8 @@ fn start(component: &Component, settings: Settings, command: Option<Command>) ->
     let runtime = runtime.enable_all().build()?;
     let outcome = runtime.block_on(async {
         let mut sandbox = Sandbox::new(component, settings.for_component)?;
-        match sandbox.required_origins().await? {
-            Ok(origins) => sandbox.grant_network(Outbound::new(Policy::new(origins)?)),
+        match sandbox.required_policy().await? {
+            Ok(policy) => sandbox.grant_network(Outbound::new(policy)),
             Err(message) => return Ok(refuse(&message)),
         }
         match state_directory::prepare(settings.state_directory.as_deref()) {

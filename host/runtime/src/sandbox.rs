@@ -50,13 +50,18 @@ impl Sandbox {
         self.state = Some(directory);
     }
 
-    /// The origins that the settings name, or what is wrong with the settings.
-    pub async fn required_origins(&self) -> Result<Result<Vec<Origin>, String>> {
+    /// Where the settings need requests to go, or what is wrong with the settings.
+    pub async fn required_policy(&self) -> Result<Result<Policy, String>> {
         let mut store = self.store(&mut WasiCtx::builder())?;
         let server = bindings::ServerPre::new(self.component.clone())?;
         let server = server.instantiate_async(&mut store).await?;
         let handler = server.audiobookshelf_mcp_handler();
-        handler.call_required_origins(&mut store).await
+        let policy = match handler.call_required_origins(&mut store).await? {
+            Ok(origins) => Policy::new(origins)?,
+            Err(message) => return Ok(Err(message)),
+        };
+        let needs_public_web = handler.call_needs_public_web(&mut store).await?;
+        Ok(Ok(policy.with_public_web(needs_public_web)))
     }
 
     /// Runs the component as a command, on this process's stdin and stdout.

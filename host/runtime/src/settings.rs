@@ -32,7 +32,7 @@ impl Settings {
 
     fn select(variables: impl IntoIterator<Item = (OsString, OsString)>) -> Result<Self, String> {
         let mut settings = Self {
-            for_component: vec![(HOST_FEATURES.into(), "insecure-tls".into())],
+            for_component: vec![(HOST_FEATURES.into(), "insecure-tls,public-web".into())],
             state_directory: None,
         };
         for (name, value) in variables {
@@ -98,7 +98,7 @@ mod tests {
         ];
         let settings = Settings::select(variables.map(|(name, value)| (name.into(), value.into())));
         let expected = [
-            ("MCP_HOST_FEATURES", "insecure-tls"),
+            ("MCP_HOST_FEATURES", "insecure-tls,public-web"),
             ("AUDIOBOOKSHELF_API_KEY", "key"),
             ("TZ", "Asia/Tokyo"),
         ];

@@ -7,7 +7,7 @@ use futures_channel::mpsc::{UnboundedReceiver, unbounded};
 use wstd::runtime::block_on;
 
 use self::bindings::exports::audiobookshelf::mcp::handler::{Guest, GuestConnection, Origin};
-use super::{run_pending, server};
+use super::{config, run_pending, server};
 use crate::config::ConfigError;
 use crate::mcp::{Connection, Incoming, Message, Response, RpcError};
 
@@ -24,11 +24,16 @@ impl Guest for Handler {
 
     fn required_origins() -> Result<Vec<Origin>, String> {
         let server = server().map_err(|error| error.to_string())?;
-        let origins = server.config.upstream.iter().map(|upstream| Origin {
-            url: upstream.url.origin().ascii_serialization(),
-            accept_any_certificate: upstream.insecure_tls,
+        let origins = server.config.required_origins().into_iter();
+        let origins = origins.map(|origin| Origin {
+            url: origin.url,
+            accept_any_certificate: origin.accept_any_certificate,
         });
         Ok(origins.collect())
+    }
+
+    fn needs_public_web() -> bool {
+        config().is_ok_and(|config| config.needs_public_web())
     }
 
     fn run_pending(budget_ms: u32) -> bool {

@@ -42,6 +42,7 @@ fn ports() -> Ports {
         network: Network {
             can_skip_certificate_check: host_has("insecure-tls"),
             is_edge: false,
+            checks_addresses: host_has("public-web"),
         },
     }
 }

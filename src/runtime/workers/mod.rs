@@ -49,6 +49,8 @@ fn ports(env: Env) -> Ports {
         network: Network {
             can_skip_certificate_check: false,
             is_edge: true,
+            // By `global_fetch_strictly_public` in wrangler.toml.
+            checks_addresses: true,
         },
     }
 }

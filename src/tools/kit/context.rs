@@ -2,7 +2,8 @@ use std::rc::Rc;
 
 use jiff::tz::TimeZone;
 
-use crate::abs::{ApiKey, Client, Credential, Id};
+use super::{Scope, Scopes};
+use crate::abs::{ApiKey, Client, Credential, CredentialRef, Id};
 use crate::config::Config;
 use crate::error::{Code, Error, Result};
 use crate::ports::Ports;
@@ -14,6 +15,10 @@ pub struct Caller {
     pub id: String,
     /// Absent until the operator has set a key.
     pub credential: Option<Rc<dyn Credential>>,
+    pub credential_ref: CredentialRef,
+    /// The Audiobookshelf user who signed in. The operator's is known only to Audiobookshelf.
+    pub user_id: Option<String>,
+    pub scopes: Scopes,
 }
 
 impl Caller {
@@ -27,7 +32,17 @@ impl Caller {
         Self {
             id: digest(&["operator", url, key.map_or("", |key| key.expose()), proof]),
             credential: key.map(|key| Rc::new(ApiKey(key.clone())) as _),
+            credential_ref: CredentialRef::Operator,
+            user_id: None,
+            scopes: Scope::ALL.into(),
         }
+    }
+
+    pub fn require(&self, scope: Scope) -> Result<()> {
+        if self.scopes.contains(&scope) {
+            return Ok(());
+        }
+        Err(Error::lacks_scope(scope.name()))
     }
 
     /// The part of the store that holds this caller's pending confirmations.
@@ -79,6 +94,12 @@ impl Context {
                  Settings → API Keys. Then restart this server."
             ),
         ))
+    }
+
+    /// Call it before any change or progress report, so that the client can be challenged for the
+    /// scope and repeat the call.
+    pub fn require(&self, scope: Scope) -> Result<()> {
+        self.caller.require(scope)
     }
 
     /// Where days begin.

@@ -11,7 +11,7 @@ use serde_json::value::{RawValue, to_raw_value};
 use serde_json::{Map, Value};
 use serde_with::skip_serializing_none;
 
-use super::{Context, arguments, schema};
+use super::{Context, Scope, arguments, schema};
 use crate::error::{Code, Error, Result};
 
 pub const UNTRUSTED_SOURCE: &str = "audiobookshelf";
@@ -63,6 +63,10 @@ pub struct Tool {
     pub title: &'static str,
     pub description: &'static str,
     pub access: Access,
+    /// What every call needs.
+    pub scope: Scope,
+    /// What some calls need as well, and ask for with [`Context::require`].
+    pub further_scopes: &'static [Scope],
     /// Its result can hold text that third parties wrote.
     pub is_untrusted: bool,
     /// The lists in its result that `page` and `limit` move through. `*` is every entry of a list.
@@ -136,6 +140,11 @@ impl Heading {
             title: self.title,
             description: self.description,
             access,
+            scope: match access {
+                Access::Read => Scope::LibraryRead,
+                _ => Scope::LibraryWrite,
+            },
+            further_scopes: &[],
             is_untrusted: true,
             paged_lists: &[],
             input_schema: OnceCell::new(),
@@ -158,6 +167,16 @@ impl Tool {
     /// Its result holds only ids, numbers and what the operator typed.
     pub fn trusted(mut self) -> Self {
         self.is_untrusted = false;
+        self
+    }
+
+    pub fn needs(mut self, scope: Scope) -> Self {
+        self.scope = scope;
+        self
+    }
+
+    pub fn may_need(mut self, scopes: &'static [Scope]) -> Self {
+        self.further_scopes = scopes;
         self
     }
 

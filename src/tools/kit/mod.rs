@@ -9,6 +9,7 @@ mod paging;
 mod position;
 mod resolve;
 mod schema;
+mod scope;
 mod units;
 
 pub use std::rc::Rc;
@@ -26,6 +27,7 @@ pub use self::detail::{Detail, Detailed, raw, raw_with};
 pub use self::paging::{MAX_LIMIT, PageInfo, Paging, Window};
 pub use self::position::Position;
 pub use self::resolve::{Holding, Intent, Reference, pick};
+pub use self::scope::{Scope, Scopes};
 pub use self::units::{Decimal, Iso, non_empty};
 pub use crate::abs::lenient::Sourced;
 pub use crate::abs::{Id, Route};

@@ -1,5 +1,6 @@
 //! The component's `wasi:http` client.
 
+mod address;
 mod policy;
 mod pool;
 mod tls;
@@ -23,6 +24,7 @@ struct Shared {
     plain: LazyLock<Pool>,
     verified: LazyLock<Pool>,
     any_certificate: LazyLock<Pool>,
+    public_web: LazyLock<Pool>,
 }
 
 impl Outbound {
@@ -32,11 +34,13 @@ impl Outbound {
             plain: LazyLock::new(|| Pool::new(tls::unused())),
             verified: LazyLock::new(|| Pool::new(tls::verified())),
             any_certificate: LazyLock::new(|| Pool::new(tls::any_certificate())),
+            public_web: LazyLock::new(|| Pool::limited_to(address::is_outside, tls::verified())),
         }))
     }
 
     async fn send(&self, request: Request<WasiBody>) -> Result<Response<WasiBody>, Error> {
         let pool = match self.0.policy.route(request.uri()) {
+            None if self.0.policy.allows_if_public(&request) => &self.0.public_web,
             None => return Err(Error::HttpRequestDenied),
             Some(_) if request.uri().scheme() == Some(&Scheme::HTTP) => &self.0.plain,
             Some(Route::Verified) => &self.0.verified,
@@ -79,6 +83,20 @@ mod tests {
         let request = request.body(WasiBody::default()).unwrap();
         let outcome = Outbound::new(Policy::default()).send(request).await;
         assert!(matches!(outcome, Err(Error::HttpRequestDenied)));
+        assert_eq!(listener.accept().unwrap_err().kind(), ErrorKind::WouldBlock);
+    }
+
+    #[tokio::test]
+    async fn a_name_that_leads_to_a_private_address_opens_no_connection() {
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        listener.set_nonblocking(true).unwrap();
+        let port = listener.local_addr().unwrap().port();
+        let request = Request::get(format!("http://localhost:{port}/"));
+        let outbound = Outbound::new(Policy::default().with_public_web(true));
+        let outcome = outbound
+            .send(request.body(WasiBody::default()).unwrap())
+            .await;
+        assert!(matches!(outcome, Err(Error::DestinationIpProhibited)));
         assert_eq!(listener.accept().unwrap_err().kind(), ErrorKind::WouldBlock);
     }
 }

@@ -1,6 +1,7 @@
 //! Where the component's requests may go.
 
-use hyper::Uri;
+use hyper::header::{AUTHORIZATION, COOKIE};
+use hyper::{Method, Request, Uri};
 use wasmtime::Result;
 use wasmtime::error::Context;
 
@@ -17,6 +18,7 @@ pub enum Route {
 #[derive(Default)]
 pub struct Policy {
     allowed: Vec<(Endpoint, Route)>,
+    allows_public_web: bool,
 }
 
 impl Policy {
@@ -32,7 +34,33 @@ impl Policy {
             };
             allowed.push((endpoint, route));
         }
-        Ok(Self { allowed })
+        Ok(Self {
+            allowed,
+            allows_public_web: false,
+        })
+    }
+
+    pub fn with_public_web(mut self, is_allowed: bool) -> Self {
+        self.allows_public_web = is_allowed;
+        self
+    }
+
+    /// Whether a request to another origin may go out, should its name lead to a public address.
+    pub fn allows_if_public<B>(&self, request: &Request<B>) -> bool {
+        // An address in place of a name would never meet the resolver, which does the checking.
+        let is_name = |host: &str| {
+            host.rsplit('.')
+                .next()
+                .is_some_and(|top| top.starts_with(char::is_alphabetic))
+                && !host.starts_with('[')
+        };
+        self.allows_public_web
+            && request.method() == Method::GET
+            && ![AUTHORIZATION, COOKIE]
+                .iter()
+                .any(|name| request.headers().contains_key(name))
+            && Endpoint::of(request.uri())
+                .is_some_and(|endpoint| is_name(endpoint.host.trim_end_matches('.')))
     }
 
     pub fn route(&self, uri: &Uri) -> Option<Route> {
@@ -100,6 +128,29 @@ mod tests {
             let uri = uri.parse().unwrap();
             assert_eq!(policy.route(&uri), expected, "{uri}");
             assert_eq!(Policy::default().route(&uri), None, "{uri}");
+        }
+    }
+
+    #[test]
+    fn the_public_web_takes_only_a_bare_get_of_a_name() {
+        let get = |uri| Request::get(uri);
+        for (request, expected) in [
+            (get("https://pages.example/"), true),
+            (get("http://pages.example.:8080/"), true),
+            (get("http://10.0.0.1/"), false),
+            (get("http://[::1]/"), false),
+            (get("http://[::ffff:10.0.0.1]/"), false),
+            (
+                get("https://pages.example/").header(AUTHORIZATION, "x"),
+                false,
+            ),
+            (get("https://pages.example/").header(COOKIE, "x"), false),
+            (Request::post("https://pages.example/"), false),
+        ] {
+            let request = request.body(()).unwrap();
+            let open = Policy::default().with_public_web(true);
+            assert_eq!(open.allows_if_public(&request), expected, "{request:?}");
+            assert!(!Policy::default().allows_if_public(&request));
         }
     }
 }

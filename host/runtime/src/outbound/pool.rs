@@ -2,7 +2,7 @@
 
 use std::error::Error as StdError;
 use std::io::{self, ErrorKind};
-use std::net::SocketAddr;
+use std::net::{IpAddr, SocketAddr};
 use std::pin::Pin;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -35,7 +35,12 @@ pub struct Pool {
 
 impl Pool {
     pub fn new(tls: ClientConfig) -> Self {
-        let mut tcp = HttpConnector::new_with_resolver(Resolver);
+        Self::limited_to(|_| true, tls)
+    }
+
+    /// Connects to a name only if all its addresses are allowed, and then to those very addresses.
+    pub fn limited_to(is_allowed: fn(IpAddr) -> bool, tls: ClientConfig) -> Self {
+        let mut tcp = HttpConnector::new_with_resolver(Resolver { is_allowed });
         tcp.enforce_http(false);
         tcp.set_nodelay(true);
         tcp.set_connect_timeout(Some(CONNECT_TIMEOUT));
@@ -80,11 +85,15 @@ fn classify(error: &legacy::Error) -> Error {
     if !error.is_connect() {
         return Error::ConnectionTerminated;
     }
-    if causes(error).any(|cause| cause.is::<UnknownHost>()) {
-        return Error::DnsError {
-            rcode: None,
-            info_code: None,
-        };
+    match causes(error).find_map(|cause| cause.downcast_ref()) {
+        Some(Unresolved::UnknownHost) => {
+            return Error::DnsError {
+                rcode: None,
+                info_code: None,
+            };
+        }
+        Some(Unresolved::Prohibited) => return Error::DestinationIpProhibited,
+        None => {}
     }
     match causes(error).find_map(|cause| cause.downcast_ref()) {
         Some(rustls::Error::InvalidCertificate(_)) => return Error::TlsCertificateError,
@@ -140,32 +149,42 @@ impl Service<Uri> for Connector {
 
 /// The system's resolver, with an error that can be told from the others.
 #[derive(Clone)]
-struct Resolver;
+struct Resolver {
+    is_allowed: fn(IpAddr) -> bool,
+}
 
 #[derive(Debug)]
-struct UnknownHost;
+enum Unresolved {
+    UnknownHost,
+    Prohibited,
+}
 
-impl fmt::Display for UnknownHost {
+impl fmt::Display for Unresolved {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str("the host name could not be resolved")
+        formatter.write_str("the host name does not lead to an address that can be used")
     }
 }
 
-impl StdError for UnknownHost {}
+impl StdError for Unresolved {}
 
 impl Service<Name> for Resolver {
     type Response = vec::IntoIter<SocketAddr>;
-    type Error = UnknownHost;
-    type Future = Pin<Box<dyn Future<Output = Result<Self::Response, UnknownHost>> + Send>>;
+    type Error = Unresolved;
+    type Future = Pin<Box<dyn Future<Output = Result<Self::Response, Unresolved>> + Send>>;
 
-    fn poll_ready(&mut self, _: &mut Context<'_>) -> Poll<Result<(), UnknownHost>> {
+    fn poll_ready(&mut self, _: &mut Context<'_>) -> Poll<Result<(), Unresolved>> {
         Poll::Ready(Ok(()))
     }
 
     fn call(&mut self, name: Name) -> Self::Future {
+        let is_allowed = self.is_allowed;
         Box::pin(async move {
             let addresses = tokio::net::lookup_host((name.as_str(), 0)).await;
-            Ok(Vec::from_iter(addresses.map_err(|_| UnknownHost)?).into_iter())
+            let addresses = Vec::from_iter(addresses.map_err(|_| Unresolved::UnknownHost)?);
+            if !addresses.iter().all(|address| is_allowed(address.ip())) {
+                return Err(Unresolved::Prohibited);
+            }
+            Ok(addresses.into_iter())
         })
     }
 }
