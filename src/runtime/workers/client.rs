@@ -2,7 +2,8 @@
 
 use async_trait::async_trait;
 use futures_util::StreamExt;
-use http::{Request, Response};
+use http::header::CONTENT_TYPE;
+use http::{HeaderValue, Method, Request, Response};
 use web_sys::{RequestCache, RequestInit, RequestRedirect};
 use worker::wasm_bindgen_futures::JsFuture;
 
@@ -23,7 +24,13 @@ impl HttpClient for FetchClient {
 }
 
 async fn fetch(request: Request<Body>) -> worker::Result<Response<Body>> {
-    let (head, body) = request.into_parts();
+    let (mut head, mut body) = request.into_parts();
+    // If a kept connection breaks, the runtime sends a DELETE again, unless it has a body.
+    if head.method == Method::DELETE && matches!(&body, Body::Full(bytes) if bytes.is_empty()) {
+        body = "{}".into();
+        let json = HeaderValue::from_static("application/json");
+        head.headers.insert(CONTENT_TYPE, json);
+    }
     let exchange = AbortOnDrop::new()?;
     let init = RequestInit::new();
     init.set_method(head.method.as_str());

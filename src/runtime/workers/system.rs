@@ -28,7 +28,9 @@ impl Clock for System {
     }
 
     fn sleep(&self, duration: Duration) -> LocalBoxFuture<'static, ()> {
-        Delay::from(duration.min(MAX_DELAY)).boxed_local()
+        // `Delay` wakes only the first waker that it sees, but each chunk of a streamed response is
+        // polled by a new task. `Shared` gives it one waker, and passes the wake-up to the current one.
+        Delay::from(duration.min(MAX_DELAY)).shared().boxed_local()
     }
 }
 

@@ -70,7 +70,8 @@ pub struct Served {
 pub fn directory_under_wasmtime() -> Served {
     Served::start(|state| {
         let mut command = Command::new("wasmtime");
-        command.args(["serve", "-Scli", "--addr", "127.0.0.1:0", "--dir"]);
+        command.args(["serve", "-Scli", "-Opooling-allocator=n"]);
+        command.args(["--addr", "127.0.0.1:0", "--dir"]);
         command.arg(format!("{}::/state", state.display()));
         command.arg(in_repository(
             "target/wasm32-wasip2/debug/store_contract.wasm",

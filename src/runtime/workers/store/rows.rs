@@ -17,6 +17,7 @@ const CREATE: &str = "CREATE TABLE IF NOT EXISTS entries (
 /// Every statement has the present time as `?1`.
 const IS_LIVE: &str = "(expires_ms IS NULL OR expires_ms > ?1)";
 const NEW_REVISION: &str = "lower(hex(randomblob(16)))";
+const LONGEST_ALARM_MS: i64 = 365 * 24 * 60 * 60 * 1000;
 
 pub struct Rows(Storage);
 
@@ -38,8 +39,9 @@ impl Rows {
 
     async fn wake_by(&self, time_ms: i64) -> worker::Result<()> {
         if self.0.get_alarm().await?.is_none_or(|set| set > time_ms) {
-            // An alarm cannot be set for the epoch or before it.
-            let time_ms = time_ms.max(System.now().as_millisecond());
+            // The runtime refuses dates far from now. An alarm that comes early sets the next.
+            let now_ms = System.now().as_millisecond();
+            let time_ms = time_ms.clamp(now_ms, now_ms + LONGEST_ALARM_MS);
             let time = ScheduledTime::new(Date::new(&(time_ms as f64).into()));
             self.0.set_alarm(time).await?;
         }

@@ -1,0 +1,121 @@
+// Starts the mock Audiobookshelf and the built server, for the tests in this directory.
+
+import { spawn, type ChildProcess } from "node:child_process";
+import { once } from "node:events";
+import { mkdtemp, rm, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+
+export const ROOT = join(import.meta.dirname, "../..");
+export const PROGRAM = join(ROOT, "target/release/audiobookshelf-mcp");
+const COMPONENT = join(ROOT, "target/wasm32-wasip2/release/audiobookshelf_mcp.wasm");
+export const TOKEN = "test-mcp-token-0123456789abcdefghijklmnop";
+
+export const RUNTIMES = ["program", "wasmtime-serve", "workerd"] as const;
+export type Runtime = (typeof RUNTIMES)[number] | "wrangler-dev";
+export type Settings = Record<string, string>;
+
+/** What the mock prints when it starts, less what these tests do not use. */
+export interface Library {
+  url: string;
+  users: { root: { apiKey: string } };
+  libraries: { books: { id: string } };
+  books: Record<string, string>;
+}
+
+export interface Server {
+  url: URL;
+  pid: number;
+}
+
+const cleanups: (() => Promise<unknown>)[] = [];
+
+/** Stops all that this module has started, newest first. */
+export async function stopAll(): Promise<void> {
+  for (const cleanup of cleanups.splice(0).reverse()) await cleanup();
+}
+
+export async function temporaryDirectory(): Promise<string> {
+  const path = await mkdtemp(join(tmpdir(), "audiobookshelf-mcp-"));
+  cleanups.push(() => rm(path, { recursive: true, force: true }));
+  return path;
+}
+
+/** Starts a process, and waits for `ready` to match its output. Only `env` reaches it as settings. */
+async function start(command: string, args: string[], env: Settings, ready: RegExp) {
+  const { PATH, HOME, XDG_CACHE_HOME, CARGO_HOME, RUSTUP_HOME } = process.env;
+  const child: ChildProcess = spawn(command, args, {
+    cwd: ROOT,
+    env: { PATH, HOME, XDG_CACHE_HOME, CARGO_HOME, RUSTUP_HOME, ...env },
+  });
+  await once(child, "spawn");
+  const exited = once(child, "exit");
+  cleanups.push(() => (child.kill(), exited));
+  let output = "";
+  const match = await new Promise<string>((resolve, reject) => {
+    const read = (chunk: Buffer) => {
+      const found = ready.exec((output += chunk.toString()));
+      if (found?.[1]) resolve(found[1]);
+    };
+    child.stdout?.on("data", read);
+    child.stderr?.on("data", read);
+    child.on("close", () => {
+      reject(new Error(`${command} ended before it was ready:\n${output}`));
+    });
+  });
+  return { match, pid: Number(child.pid) };
+}
+
+export async function startMock(): Promise<Library> {
+  const { match } = await start(join(ROOT, "target/debug/mock"), [], {}, /^(\{.*\})\n/);
+  return JSON.parse(match) as Library;
+}
+
+export function settingsFor(library: Library): Settings {
+  return { AUDIOBOOKSHELF_URL: library.url, AUDIOBOOKSHELF_API_KEY: library.users.root.apiKey };
+}
+
+export async function startServer(runtime: Runtime, given: Settings): Promise<Server> {
+  const settings = { MCP_AUTH_TOKEN: TOKEN, ...given };
+  const state = await temporaryDirectory();
+  const [command, args, env] = await commandFor(runtime, settings, state);
+  const ready = /(?:Listening|Serving HTTP|Ready) on (http:\/\/127\.0\.0\.1:\d+)\D/;
+  const { match, pid } = await start(command, args, env, ready);
+  return { url: new URL("/api/mcp", match), pid };
+}
+
+async function commandFor(
+  runtime: Runtime,
+  settings: Settings,
+  state: string,
+): Promise<[string, string[], Settings]> {
+  const names = Object.keys(settings);
+  switch (runtime) {
+    case "program":
+      return [PROGRAM, ["serve", "--listen", "127.0.0.1:0"], { ...settings, MCP_STATE_DIR: state }];
+    case "wasmtime-serve": {
+      const grants = ["-Scli", "--dir", `${state}::/state`, ...names.flatMap((name) => ["--env", name])];
+      const options = ["-Opooling-allocator=n", "--addr", "127.0.0.1:0"];
+      return ["wasmtime", ["serve", ...options, ...grants, COMPONENT], settings];
+    }
+    case "workerd":
+      return [join(ROOT, "host-tests/workerd/serve"), ["worker", "0", state, ...names], settings];
+    case "wrangler-dev": {
+      // In place of the developer's own .dev.vars.
+      const secrets = join(state, "secrets.env");
+      await writeFile(secrets, Object.entries(settings).map(([name, value]) => `${name}=${value}\n`));
+      const listen = ["--ip", "127.0.0.1", "--port", "0", "--inspector-port", "0"];
+      const args = ["dev", "--local", ...listen, "--persist-to", state, "--env-file", secrets];
+      // Nothing leaves this machine: no telemetry, update check or request for `cf` metadata.
+      const env = {
+        WRANGLER_SEND_METRICS: "false",
+        WRANGLER_SEND_ERROR_REPORTS: "false",
+        WRANGLER_HIDE_BANNER: "true",
+        CLOUDFLARE_CF_FETCH_ENABLED: "false",
+        XDG_CONFIG_HOME: state,
+        NO_COLOR: "1",
+      };
+      return [join(ROOT, "node_modules/.bin/wrangler"), args, env];
+    }
+  }
+}
