@@ -37,7 +37,7 @@ need_crate() {
 # Few features, for a quicker build. Its `serve` therefore needs -Opooling-allocator=n.
 need_wasmtime() {
   need_crate wasmtime wasmtime-cli 48.0.8 --no-default-features \
-    --features run,serve,cranelift,parallel-compilation,cache,clap/default,clap/wrap_help
+    --features run,serve,component-model-async,cranelift,parallel-compilation,cache,clap/default,clap/wrap_help
 }
 
 # from_conda_forge PACKAGE[=VERSION] ADVICE

@@ -15,7 +15,7 @@ on_http_runtimes!(
     only_listed_origins_and_our_own_may_call,
     a_request_over_4_mb_is_refused,
 );
-on_runtimes!([stateless: WasmtimeServe] [without_state_guarded_tools_refuse_and_name_the_fix]);
+on_runtimes!([stateless: WasmtimeServe, unbound: Workerd] [without_state_guarded_tools_refuse_and_name_the_fix]);
 
 fn get_me() -> Value {
     modern(1, "tools/call", json!({"name": "get_me", "arguments": {}}))
@@ -161,7 +161,11 @@ async fn without_state_guarded_tools_refuse_and_name_the_fix(runtime: Runtime) {
     for profile in [Profile::default(), Profile::NO_DIALOGS, Profile::HANDSHAKE] {
         let client = server.connect_as(profile).await;
         for (tool, arguments) in scene.guarded_writes() {
-            client.refused(tool, arguments).await.mentions(&["/state"]);
+            let fix = match runtime {
+                Runtime::Workerd => "wrangler.toml",
+                _ => "/state",
+            };
+            client.refused(tool, arguments).await.mentions(&[fix]);
         }
     }
     let client = server.connect_as(Profile::default()).await;

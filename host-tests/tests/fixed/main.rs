@@ -8,6 +8,8 @@ mod http_protocol;
 mod mock_quirks;
 mod mock_replay;
 mod program;
+#[cfg(unix)]
+mod program_process;
 mod stdio;
 
 use host_tests::harness::Abs;

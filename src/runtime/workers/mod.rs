@@ -6,6 +6,7 @@ mod convert;
 mod store;
 mod system;
 
+use std::cell::Cell;
 use std::pin::pin;
 use std::rc::Rc;
 
@@ -21,10 +22,11 @@ use crate::config::Config;
 use crate::ports::{Body, Network, Ports};
 use crate::web::Site;
 
+type Variables = Vec<(String, String)>;
+
 #[event(fetch)]
 async fn fetch(request: web_sys::Request, env: Env, _: Context) -> Result<web_sys::Response> {
-    // A site serves one request: on Workers, nothing that waits may be shared between requests.
-    let site = Site::new(Config::from_vars(variables(&env)), ports(env));
+    let site = site(env);
     let incoming = convert::request_from_js(&request)?;
 
     // The runtime abandons a request whose client has left, and its memory would never be freed.
@@ -37,6 +39,22 @@ async fn fetch(request: web_sys::Request, env: Env, _: Context) -> Result<web_sy
         Body::Stream(chunks) => Body::Stream(chunks.take_until(client_left).boxed_local()),
         full => full,
     }))
+}
+
+/// The site is kept between requests, for its schemas and tool list. It may hold data only: on
+/// Workers, one request cannot wait on a timer, body or future that another request started.
+fn site(env: Env) -> Rc<Site> {
+    thread_local! {
+        static KEPT: Cell<Option<(Variables, Rc<Site>)>> = const { Cell::new(None) };
+    }
+    // A changed secret can reach an isolate that is already running.
+    let variables = variables(&env);
+    let site = match KEPT.take() {
+        Some((made_from, site)) if made_from == variables => site,
+        _ => Site::new(Config::from_vars(variables.clone()), ports(env)).into(),
+    };
+    KEPT.set(Some((variables, site.clone())));
+    site
 }
 
 fn ports(env: Env) -> Ports {
@@ -56,7 +74,7 @@ fn ports(env: Env) -> Ports {
 }
 
 /// The Worker's variables and secrets.
-fn variables(env: &Env) -> Vec<(String, String)> {
+fn variables(env: &Env) -> Variables {
     let entries = Object::entries(&Object::from(JsValue::from(env)));
     let variable = |entry: JsValue| {
         let entry = Array::from(&entry);
