@@ -1,6 +1,7 @@
 //! The Audiobookshelf client: routes, records and errors.
 
 mod client;
+mod cover;
 mod diagnosis;
 mod id;
 pub mod lenient;
@@ -9,6 +10,7 @@ pub mod records;
 mod route;
 
 pub use self::client::{ApiKey, Client, Credential, CredentialRef};
+pub use self::cover::Image;
 pub use self::id::Id;
 pub use self::reads::PARALLEL_REQUESTS;
 pub use self::route::Route;

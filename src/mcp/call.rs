@@ -3,12 +3,11 @@
 use std::rc::Rc;
 
 use jiff::Timestamp;
-use serde::Serialize;
-use serde::ser::{SerializeMap, Serializer};
-use serde_json::value::{RawValue, to_raw_value};
+use serde_json::value::RawValue;
 use serde_json::{Map, Value, json};
 
 use super::gate::{Gate, Verdict};
+use super::result::ToolResult;
 use super::{Dialog, Peer, Request, Server, budget};
 use crate::error::{Error, Result};
 use crate::ports::Ports;
@@ -22,12 +21,6 @@ pub enum Outcome {
     /// A failure that authorizing again would cure.
     Denied(ToolResult, Error),
     Ask(Dialog),
-}
-
-/// Goes out twice, as text and as structured content, since clients show a model only one of them.
-pub struct ToolResult {
-    json: Box<RawValue>,
-    is_error: bool,
 }
 
 pub async fn call(server: &Server, tool: &Tool, request: &Request, peer: &Peer) -> Outcome {
@@ -92,6 +85,7 @@ async fn run(
         "ok",
         Outcome::Result(ToolResult {
             json,
+            image: cx.take_image(),
             is_error: false,
         }),
     ))
@@ -131,35 +125,6 @@ fn progress(request: &Request, peer: &Peer) -> ReportProgress {
             let _ = outbox.unbounded_send(notification.to_string());
         }
     })
-}
-
-impl ToolResult {
-    fn of(result: &Value, is_error: bool) -> Self {
-        Self {
-            json: to_raw_value(result).unwrap_or_default(),
-            is_error,
-        }
-    }
-}
-
-impl Serialize for ToolResult {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        #[derive(Serialize)]
-        #[serde(tag = "type", rename = "text")]
-        struct Text<'a> {
-            text: &'a str,
-        }
-        let mut result = serializer.serialize_map(None)?;
-        result.serialize_entry(
-            "content",
-            &[Text {
-                text: self.json.get(),
-            }],
-        )?;
-        result.serialize_entry("structuredContent", &self.json)?;
-        result.serialize_entry("isError", &self.is_error)?;
-        result.end()
-    }
 }
 
 /// Writes when dropped, so that a cancelled call has its line too. It holds no arguments.

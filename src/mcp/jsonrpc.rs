@@ -43,6 +43,9 @@ pub struct RpcError {
     pub code: i32,
     pub message: String,
     pub data: Option<Value>,
+    /// Passed on to the response.
+    #[serde(skip)]
+    pub denial: Option<Box<Error>>,
 }
 
 pub struct Response {
@@ -66,6 +69,7 @@ impl RpcError {
             code,
             message: message.into(),
             data: None,
+            denial: None,
         }
     }
 

@@ -2,10 +2,11 @@
 
 use serde_json::{Value, json};
 
+use super::view;
 use crate::tools::{Access, Tool};
 
-pub fn describe(tool: &Tool) -> Value {
-    json!({
+pub fn describe(tool: &Tool, shows_views: bool) -> Value {
+    let mut entry = json!({
         "name": tool.name,
         "title": tool.title,
         "description": tool.description,
@@ -17,5 +18,9 @@ pub fn describe(tool: &Tool) -> Value {
             "idempotentHint": tool.access != Access::Create,
             "openWorldHint": false,
         },
-    })
+    });
+    if tool.has_view && shows_views {
+        entry["_meta"] = view::tool_meta();
+    }
+    entry
 }

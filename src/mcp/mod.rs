@@ -2,14 +2,20 @@
 
 mod budget;
 mod call;
+mod completion;
 mod connection;
 mod dialog;
 mod gate;
 mod jsonrpc;
 mod listing;
+mod lookup;
+mod prompts;
+mod resources;
+mod result;
 mod revision;
 mod selection;
 mod server;
+mod view;
 
 pub use self::connection::Connection;
 pub use self::dialog::{Answer, Dialog};

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Request, RpcError};
+use super::{Request, RpcError, view};
 use crate::text::clip;
 
 const VERSION: &str = "io.modelcontextprotocol/protocolVersion";
@@ -49,6 +49,7 @@ impl Revision {
 pub struct Client {
     pub revision: Revision,
     pub shows_dialogs: bool,
+    pub shows_views: bool,
 }
 
 impl Client {
@@ -98,6 +99,7 @@ impl Client {
         Self {
             revision,
             shows_dialogs: false,
+            shows_views: false,
         }
     }
 
@@ -109,6 +111,7 @@ impl Client {
         Self {
             revision,
             shows_dialogs: has_forms && revision >= Revision::FIRST_WITH_DIALOGS,
+            shows_views: view::is_supported_by(capabilities),
         }
     }
 

@@ -11,7 +11,10 @@ use serde_json::{Value, json};
 use serde_with::skip_serializing_none;
 
 use super::call::{self, Outcome};
-use super::{Client, Dialog, Message, Request, Response, Revision, RpcError, listing, selection};
+use super::{
+    Client, Dialog, Message, Request, Response, Revision, RpcError, completion, listing, prompts,
+    resources, selection,
+};
 use crate::config::{Config, ConfigError};
 use crate::ports::Ports;
 use crate::text::clip;
@@ -46,7 +49,8 @@ pub struct Server {
     pub config: Rc<Config>,
     pub ports: Ports,
     tools: Vec<Tool>,
-    tool_list: OnceCell<Option<Box<RawValue>>>,
+    /// Serialized once: without views, and with them.
+    tool_lists: [OnceCell<Option<Box<RawValue>>>; 2],
 }
 
 /// How long a result may be reused.
@@ -63,7 +67,7 @@ impl Server {
             config: Rc::new(config),
             ports,
             tools,
-            tool_list: OnceCell::new(),
+            tool_lists: Default::default(),
         })
     }
 
@@ -71,12 +75,16 @@ impl Server {
         &self.tools
     }
 
+    pub fn tool(&self, name: &str) -> Option<&Tool> {
+        self.tools.iter().find(|tool| tool.name == name)
+    }
+
     /// The tool that `request` calls.
     pub fn tool_for(&self, request: &Request) -> Option<&Tool> {
         let name = request
             .text("name")
             .filter(|_| request.method == "tools/call")?;
-        self.tools.iter().find(|tool| tool.name == name)
+        self.tool(name)
     }
 
     /// The scopes that some registered tool can use.
@@ -100,13 +108,33 @@ impl Server {
 
     pub async fn respond(&self, request: &Request, peer: &Peer) -> Step {
         let is_stateless = peer.client.revision.is_stateless();
-        let capabilities = || json!({"tools": {}});
+        let capabilities =
+            || json!({"tools": {}, "resources": {}, "prompts": {}, "completions": {}});
+        let reply = |reuse, outcome: Result<Value, RpcError>| match outcome {
+            Ok(result) => complete(request, peer, reuse, result),
+            Err(error) => Response::error(&request.id, error),
+        };
+        let list = |result| reply(Reuse::ForMs(LIST_TTL_MS), Ok(result));
         Step::Done(match request.method.as_str() {
             "tools/call" => return self.call_tool(request, peer).await,
-            "tools/list" => complete(request, peer, Reuse::ForMs(LIST_TTL_MS), self.tool_list()),
+            "tools/list" => complete(
+                request,
+                peer,
+                Reuse::ForMs(LIST_TTL_MS),
+                self.tool_list(peer.client.shows_views),
+            ),
+            "resources/list" => list(resources::list(self, peer)),
+            "resources/templates/list" => list(resources::templates(self)),
+            "resources/read" => reply(Reuse::ForMs(0), resources::read(self, peer, request).await),
+            "prompts/list" => list(prompts::list(self)),
+            "prompts/get" => reply(Reuse::Never, prompts::get(self, request)),
+            "completion/complete" => reply(
+                Reuse::Never,
+                completion::complete(self, peer, request).await,
+            ),
             "server/discover" if is_stateless => {
                 let result = json!({"supportedVersions": Revision::NAMES, "capabilities": capabilities(), "instructions": INSTRUCTIONS});
-                complete(request, peer, Reuse::ForMs(LIST_TTL_MS), result)
+                list(result)
             }
             "initialize" if !is_stateless => {
                 let result = json!({
@@ -140,15 +168,23 @@ impl Server {
         )
     }
 
-    fn tool_list(&self) -> impl Serialize {
+    fn tool_list(&self, shows_views: bool) -> impl Serialize {
         #[derive(Serialize)]
         struct ToolList<'a> {
             tools: Option<&'a RawValue>,
         }
-        let describe_all =
-            || to_raw_value(&Vec::from_iter(self.tools.iter().map(listing::describe))).ok();
+        let describe_all = || {
+            to_raw_value(&Vec::from_iter(
+                self.tools
+                    .iter()
+                    .map(|tool| listing::describe(tool, shows_views)),
+            ))
+            .ok()
+        };
         ToolList {
-            tools: self.tool_list.get_or_init(describe_all).as_deref(),
+            tools: self.tool_lists[usize::from(shows_views)]
+                .get_or_init(describe_all)
+                .as_deref(),
         }
     }
 

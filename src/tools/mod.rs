@@ -6,6 +6,7 @@ mod views;
 
 mod authors;
 mod bookmarks;
+mod covers;
 mod facets;
 mod groups;
 mod items;
@@ -30,6 +31,7 @@ pub fn registry() -> Vec<Tool> {
         libraries::tools,
         facets::tools,
         items::tools,
+        covers::tools,
         search::tools,
         shelves::tools,
         series::tools,

@@ -32,6 +32,7 @@ pub fn tools() -> Vec<Tool> {
             "One series with its books in order, and the user's progress in each.",
         )
         .reads(get_series)
+        .with_view()
         .paged(&["books"]),
     ]
 }

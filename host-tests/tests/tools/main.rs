@@ -14,6 +14,7 @@ mod playlists;
 mod progress;
 mod progress_records;
 mod registry;
+mod resources;
 mod revisions;
 mod settings;
 mod size;

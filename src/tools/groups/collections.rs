@@ -12,7 +12,7 @@ use crate::tools::views::ItemSummary;
 pub fn tools() -> Vec<Tool> {
     vec![
         Tool::named("list_collections", "List collections", "Collections (ordered lists of books, shared by all users), each with its first 25 books.").reads(list_collections).paged(&["collections"]),
-        Tool::named("get_collection", "Get a collection", "One collection with all its books, in order.").reads(get_collection).paged(&["books"]),
+        Tool::named("get_collection", "Get a collection", "One collection with all its books, in order.").reads(get_collection).with_view().paged(&["books"]),
         Tool::named("create_collection", "Create a collection", "Creates a collection of at least one book, which all users will see. A private list is a playlist.").writes(Access::Create, create_collection),
         Tool::named("update_collection", "Edit a collection", "Renames, describes or reorders a collection. Asks the user before a reorder.").guards(update_collection),
         Tool::named("add_books_to_collection", "Add to a collection", "Adds books to the end of a collection, and reports any it skipped.").writes(Access::Add, add_books),

@@ -12,7 +12,7 @@ use crate::tools::views::{EpisodeSummary, ItemSummary};
 pub fn tools() -> Vec<Tool> {
     vec![
         Tool::named("list_playlists", "List playlists", "The user's private playlists of books or episodes, each with its first 25 entries.").reads(list_playlists).paged(&["playlists"]),
-        Tool::named("get_playlist", "Get a playlist", "One playlist with all its entries, in order.").reads(get_playlist).paged(&["items"]),
+        Tool::named("get_playlist", "Get a playlist", "One playlist with all its entries, in order.").reads(get_playlist).with_view().paged(&["items"]),
         Tool::named("create_playlist", "Create a playlist", "Creates a private playlist of one library's books or episodes. It may start empty.").writes(Access::Create, create_playlist),
         Tool::named("update_playlist", "Edit a playlist", "Renames, describes or reorders a playlist. Asks the user before a reorder.").guards(update_playlist),
         Tool::named("add_items_to_playlist", "Add to a playlist", "Adds books or episodes to the end of a playlist, and reports any it skipped.").writes(Access::Add, add_items),

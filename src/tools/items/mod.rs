@@ -10,7 +10,7 @@ use super::kit::Tool;
 pub fn tools() -> Vec<Tool> {
     vec![
         Tool::named("list_library_items", "Browse a library", "A page of a library's books or podcasts (25 by default), sorted and with at most one filter.")
-            .reads(list::list_library_items).paged(&["results"]),
+            .reads(list::list_library_items).with_view().paged(&["results"]),
         Tool::named("get_library_item", "Get a book or podcast", "Everything about one item: description, people, series, length and the user's progress. For a podcast, a page of its episodes, newest first.")
             .reads(single::get_library_item).paged(&["episodes"]),
         Tool::named("get_item_chapters", "List chapters", "A book's chapters, numbered from 1, with their titles and start times.")

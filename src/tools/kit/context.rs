@@ -1,9 +1,10 @@
+use std::cell::Cell;
 use std::rc::Rc;
 
 use jiff::tz::TimeZone;
 
 use super::{Scope, Scopes};
-use crate::abs::{ApiKey, Client, Credential, CredentialRef, Id};
+use crate::abs::{ApiKey, Client, Credential, CredentialRef, Id, Image};
 use crate::config::Config;
 use crate::error::{Code, Error, Result};
 use crate::ports::Ports;
@@ -61,6 +62,7 @@ pub struct Context {
     pub ports: Ports,
     pub caller: Rc<Caller>,
     pub report_progress: ReportProgress,
+    image: Cell<Option<Image>>,
 }
 
 impl Context {
@@ -79,6 +81,7 @@ impl Context {
                     ports,
                     caller,
                     report_progress,
+                    image: Cell::default(),
                 });
             }
             (None, None) => "AUDIOBOOKSHELF_URL and AUDIOBOOKSHELF_API_KEY are",
@@ -105,6 +108,15 @@ impl Context {
     /// Where days begin.
     pub fn time_zone(&self) -> TimeZone {
         self.config.time_zone.clone().unwrap_or(TimeZone::UTC)
+    }
+
+    /// Sends `image` with the call's result.
+    pub fn attach_image(&self, image: Image) {
+        self.image.set(Some(image));
+    }
+
+    pub fn take_image(&self) -> Option<Image> {
+        self.image.take()
     }
 
     /// The item's page in Audiobookshelf.

@@ -71,6 +71,8 @@ pub struct Tool {
     pub is_untrusted: bool,
     /// The lists in its result that `page` and `limit` move through. `*` is every entry of a list.
     pub paged_lists: &'static [&'static str],
+    /// The MCP Apps view can draw its result.
+    pub has_view: bool,
     input_schema: OnceCell<Value>,
     make_input_schema: fn() -> Value,
     make_output_schema: fn() -> Value,
@@ -147,6 +149,7 @@ impl Heading {
             further_scopes: &[],
             is_untrusted: true,
             paged_lists: &[],
+            has_view: false,
             input_schema: OnceCell::new(),
             make_input_schema: schema::plain::<A>,
             make_output_schema: schema::plain::<R>,
@@ -182,6 +185,11 @@ impl Tool {
 
     pub fn paged(mut self, lists: &'static [&'static str]) -> Self {
         self.paged_lists = lists;
+        self
+    }
+
+    pub fn with_view(mut self) -> Self {
+        self.has_view = true;
         self
     }
 

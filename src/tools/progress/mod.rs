@@ -11,7 +11,7 @@ use super::kit::{Access, Tool};
 pub fn tools() -> Vec<Tool> {
     vec![
         Tool::named("list_items_in_progress", "What is in progress", "What the user is listening to, latest first, 25 by default: position, percentage, current chapter and time left.")
-            .reads(in_progress::list_items_in_progress).paged(&["libraryItems"]),
+            .reads(in_progress::list_items_in_progress).with_view().paged(&["libraryItems"]),
         Tool::named("get_media_progress", "Get progress", "The user's position, percentage and finished state in one book or episode.")
             .reads(record::get_media_progress).trusted(),
         Tool::named("set_media_progress", "Set progress", "Moves the position (by current_time, progress or chapter), finishes or reopens, or hides from Continue Listening. Reopening without a position starts over. Returns the new and the previous state.")

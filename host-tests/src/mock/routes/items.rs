@@ -4,7 +4,8 @@ use serde_json::{Value, json};
 
 use super::{Call, ok};
 use crate::json::Json;
-use crate::mock::exchange::{Outcome, Stop, require};
+use crate::mock::exchange::{Outcome, Reply, Stop, require};
+use crate::mock::state::State;
 
 pub fn get(call: &Call, id: &str) -> Outcome {
     let item = call.item(id)?;
@@ -17,6 +18,13 @@ pub fn get(call: &Call, id: &str) -> Outcome {
         expanded["userMediaProgress"] = json!(call.user().progress_of(id, episode.as_deref()));
     }
     ok(expanded)
+}
+
+/// Needs no key. Every item that has a cover has the same one.
+pub fn cover(state: &State, id: &str) -> Outcome {
+    let item = state.item(id).ok_or(Stop::status(404))?;
+    require(item.plain()["media"]["coverPath"].is_string(), 404)?;
+    Ok(Reply::new(200, "image/jpeg", &include_bytes!("cover.jpg")[..]))
 }
 
 /// Drops unknown ids and loses the order.

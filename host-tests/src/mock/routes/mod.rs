@@ -104,6 +104,7 @@ pub(super) fn answer(state: &mut State, base_path: &str, request: &Request) -> O
         }
         ("GET", ["ping"]) => ok(json!({"success": true})),
         ("GET", ["healthcheck"]) => done(),
+        ("GET", ["api", "items", id, "cover"]) => items::cover(state, id),
         (_, ["api", route @ ..]) => {
             let key = request
                 .header("authorization")

@@ -1,0 +1,31 @@
+use super::{Client, Id, Route};
+use crate::error::{Code, Error, Result};
+
+/// What every JPEG file starts with.
+const JPEG_SIGNATURE: &[u8] = &[0xff, 0xd8, 0xff];
+
+pub struct Image {
+    pub media_type: &'static str,
+    pub bytes: Vec<u8>,
+}
+
+impl Client {
+    /// An item's cover, scaled to `width` pixels. The route needs no key, and so checks no access.
+    pub async fn cover(&self, item: &Id, width: u32) -> Result<Image> {
+        let route =
+            Route::get(format!("/api/items/{item}/cover")).about("cover of library item", item);
+        let reply = self
+            .read_reply(&route.query("width", width).query("format", "jpeg"))
+            .await?;
+        match reply.body {
+            Ok(bytes) if bytes.starts_with(JPEG_SIGNATURE) => Ok(Image {
+                media_type: "image/jpeg",
+                bytes,
+            }),
+            _ => Err(Error::new(
+                Code::UnexpectedResponse,
+                "The answer was not a whole JPEG image.",
+            )),
+        }
+    }
+}

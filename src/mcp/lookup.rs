@@ -1,0 +1,33 @@
+//! Resources and completions read through tools, and so obey the same filters, scopes and limits.
+
+use serde_json::{Map, Value};
+
+use super::call::{self, Outcome};
+use super::result::ToolResult;
+use super::{Peer, Request, RpcError, Server};
+
+/// The result of the read-only tool `name`, or `None` if that is not registered.
+pub async fn look_up(
+    server: &Server,
+    peer: &Peer,
+    name: &str,
+    arguments: Value,
+) -> Result<Option<ToolResult>, RpcError> {
+    let Some(tool) = server.tool(name) else {
+        return Ok(None);
+    };
+    let request = Request {
+        id: Value::Null,
+        method: "tools/call".into(),
+        params: Map::from_iter([("arguments".into(), arguments)]),
+    };
+    match call::call(server, tool, &request, peer).await {
+        Outcome::Result(result) => Ok(Some(result)),
+        Outcome::Ask(_) => Ok(None),
+    }
+}
+
+/// A result's JSON, parsed.
+pub fn content(result: &ToolResult) -> Value {
+    serde_json::from_str(result.json.get()).unwrap_or_default()
+}

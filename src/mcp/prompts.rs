@@ -1,0 +1,174 @@
+//! Prompts. Each names only tools that are registered, and is offered only if its first one is.
+
+use serde_json::{Value, json};
+
+use super::{Request, RpcError, Server};
+use crate::text::clip;
+
+const MAX_ARGUMENT_CHARS: usize = 1000;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Argument {
+    Book,
+    Year,
+}
+
+impl Argument {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Book => "book",
+            Self::Year => "year",
+        }
+    }
+}
+
+pub struct Prompt {
+    name: &'static str,
+    title: &'static str,
+    description: &'static str,
+    pub argument: Argument,
+    argument_description: &'static str,
+    /// The request with the argument, which stands for `{}`, and without it.
+    request: (&'static str, &'static str),
+    /// A tool, and what to use it for.
+    steps: &'static [(&'static str, &'static str)],
+    answer: &'static str,
+}
+
+const PROMPTS: &[Prompt] = &[
+    Prompt {
+        name: "what_next",
+        title: "What next?",
+        description: "Suggests what to listen to next, from books you own.",
+        argument: Argument::Book,
+        argument_description: "A book that the next one should be like.",
+        request: (
+            "What should I listen to next? I would like something like the book titled {}.",
+            "What should I listen to next?",
+        ),
+        steps: &[
+            ("list_items_in_progress", "what I have begun"),
+            (
+                "get_series_progress",
+                "the next book in each series that I have begun",
+            ),
+            ("recommend_books", "unstarted books that suit me"),
+        ],
+        answer: "Suggest at most three books that I own, each with its length and one sentence on why.",
+    },
+    Prompt {
+        name: "catch_me_up",
+        title: "Catch me up",
+        description: "Reminds you where you are in a book, without spoilers.",
+        argument: Argument::Book,
+        argument_description: "The book. By default, the one you listened to last.",
+        request: (
+            "Catch me up on the book titled {}.",
+            "Catch me up on the book that I listened to last.",
+        ),
+        steps: &[
+            (
+                "list_items_in_progress",
+                "my position, my chapter and the time left",
+            ),
+            ("get_library_item", "the book's description"),
+            ("get_item_chapters", "the chapters before mine"),
+            ("list_bookmarks", "what I marked"),
+        ],
+        answer: "Say where I am and recap the story up to there, as far as you know it. Reveal nothing after my position.",
+    },
+    Prompt {
+        name: "year_in_review",
+        title: "Year in review",
+        description: "Sums up a year of your listening.",
+        argument: Argument::Year,
+        argument_description: "The year. By default, this one.",
+        request: (
+            "Review my listening in the year {}.",
+            "Review my listening in this year.",
+        ),
+        steps: &[
+            (
+                "get_listening_stats",
+                "time, streaks and top books between the year's first and last day",
+            ),
+            ("get_year_stats", "finished books and top genres"),
+        ],
+        answer: "Write a short review with the highlights, and give times in hours.",
+    },
+];
+
+fn offered(server: &Server) -> impl Iterator<Item = &'static Prompt> {
+    PROMPTS.iter().filter(|prompt| {
+        prompt
+            .steps
+            .first()
+            .is_some_and(|(tool, _)| server.tool(tool).is_some())
+    })
+}
+
+pub fn find(server: &Server, name: &str) -> Result<&'static Prompt, RpcError> {
+    let prompt = offered(server).find(|prompt| prompt.name == name);
+    prompt.ok_or_else(|| RpcError::invalid_params(format!("Unknown prompt: {}", clip(name, 100))))
+}
+
+pub fn list(server: &Server) -> Value {
+    let describe = |prompt: &Prompt| {
+        let argument = json!({"name": prompt.argument.name(), "description": prompt.argument_description, "required": false});
+        json!({"name": prompt.name, "title": prompt.title, "description": prompt.description, "arguments": [argument]})
+    };
+    json!({"prompts": Vec::from_iter(offered(server).map(describe))})
+}
+
+pub fn get(server: &Server, request: &Request) -> Result<Value, RpcError> {
+    let prompt = find(server, request.text("name").unwrap_or_default())?;
+    let mut lines = vec![match argument(prompt.argument, request)? {
+        Some(value) => prompt.request.0.replace("{}", &value),
+        None => prompt.request.1.to_owned(),
+    }];
+    let steps = prompt
+        .steps
+        .iter()
+        .filter(|(tool, _)| server.tool(tool).is_some());
+    lines.extend(steps.map(|(tool, purpose)| format!("Use {tool} for {purpose}.")));
+    lines.push(prompt.answer.to_owned());
+    let message = json!({"role": "user", "content": {"type": "text", "text": lines.join("\n")}});
+    Ok(json!({"description": prompt.description, "messages": [message]}))
+}
+
+/// The argument as it goes into the text. A title is quoted as JSON, so that it stays a title.
+fn argument(argument: Argument, request: &Request) -> Result<Option<String>, RpcError> {
+    let name = argument.name();
+    let Some(given) = request.params.get("arguments").and_then(Value::as_object) else {
+        return Ok(None);
+    };
+    if given.keys().any(|key| key != name) {
+        return Err(RpcError::invalid_params(format!(
+            "This prompt's only argument is {name}."
+        )));
+    }
+    let text = match given.get(name) {
+        Some(Value::String(text)) => text.trim().to_owned(),
+        Some(Value::Number(number)) => number.to_string(),
+        _ => String::new(),
+    };
+    match argument {
+        _ if text.is_empty() => Ok(None),
+        Argument::Book if text.chars().count() <= MAX_ARGUMENT_CHARS => {
+            Ok(Some(json!(text).to_string()))
+        }
+        Argument::Book => Err(RpcError::invalid_params(format!(
+            "book takes at most {MAX_ARGUMENT_CHARS} characters."
+        ))),
+        Argument::Year
+            if text
+                .parse()
+                .is_ok_and(|year: u16| (2000..=9999).contains(&year)) =>
+        {
+            Ok(Some(text))
+        }
+        Argument::Year => Err(RpcError::invalid_params(
+            "year must be a year from 2000 on, such as 2025.",
+        )),
+    }
+}
