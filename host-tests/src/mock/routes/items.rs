@@ -24,7 +24,11 @@ pub fn get(call: &Call, id: &str) -> Outcome {
 pub fn cover(state: &State, id: &str) -> Outcome {
     let item = state.item(id).ok_or(Stop::status(404))?;
     require(item.plain()["media"]["coverPath"].is_string(), 404)?;
-    Ok(Reply::new(200, "image/jpeg", &include_bytes!("cover.jpg")[..]))
+    Ok(Reply::new(
+        200,
+        "image/jpeg",
+        &include_bytes!("cover.jpg")[..],
+    ))
 }
 
 /// Drops unknown ids and loses the order.
