@@ -195,8 +195,14 @@ async fn titles_and_years_are_completed() {
     let client = abs.client_of("user").await;
     let item = || json!({"type": "ref/resource", "uri": "audiobookshelf://item/{item}"});
     assert_eq!(
-        suggestions(&client, item(), "item", "study in").await,
-        json!(["A Study in Scarlet"])
+        suggestions(
+            &abs.client_of("restricted").await,
+            item(),
+            "item",
+            "wonderful wiz"
+        )
+        .await,
+        json!(["The Wonderful Wizard of Oz"])
     );
     assert!(
         suggestions(&client, item(), "item", "")
