@@ -1,0 +1,88 @@
+// The thinnest clients that will do, so that the figures are the servers' and not an SDK's.
+
+import assert from "node:assert/strict";
+import { spawn, type ChildProcessWithoutNullStreams } from "node:child_process";
+import { once } from "node:events";
+import { readFileSync } from "node:fs";
+import { Agent, request, type OutgoingHttpHeaders } from "node:http";
+import { createInterface } from "node:readline";
+import { text } from "node:stream/consumers";
+import type { Settings } from "../js/servers.ts";
+
+export interface Tool {
+  name: string;
+  description: string;
+  inputSchema: { properties?: Record<string, unknown> };
+}
+
+export type Call = [tool: string, args: Record<string, unknown>];
+
+export class StdioClient {
+  readonly #child: ChildProcessWithoutNullStreams;
+  readonly #lines: AsyncIterator<string>;
+  #lastId = 0;
+
+  constructor([command = "", ...args]: string[], settings: Settings) {
+    this.#child = spawn(command, args, { env: { PATH: process.env.PATH, ...settings } });
+    this.#child.stderr.resume();
+    this.#lines = createInterface(this.#child.stdout)[Symbol.asyncIterator]();
+  }
+
+  /** The handshake that every server understands, and then the tool list. */
+  async listTools(): Promise<Tool[]> {
+    const clientInfo = { name: "benchmark", version: "1" };
+    await this.send("initialize", { protocolVersion: "2025-06-18", capabilities: {}, clientInfo });
+    this.#child.stdin.write('{"jsonrpc":"2.0","method":"notifications/initialized"}\n');
+    return (JSON.parse(await this.send("tools/list", {})) as { result: { tools: Tool[] } }).result.tools;
+  }
+
+  /** The response, unparsed. */
+  async send(method: string, params: object): Promise<string> {
+    this.#child.stdin.write(`${JSON.stringify({ jsonrpc: "2.0", id: ++this.#lastId, method, params })}\n`);
+    const line = await this.#lines.next();
+    assert.ok(!line.done, "the server ended");
+    return line.value;
+  }
+
+  /** The milliseconds until the response had arrived, and the result's text. */
+  async call([name, args]: Call): Promise<{ milliseconds: number; text: string }> {
+    const started = performance.now();
+    const response = await this.send("tools/call", { name, arguments: args });
+    return { milliseconds: performance.now() - started, text: resultText(response) };
+  }
+
+  peakMemory(): number {
+    return memory(Number(this.#child.pid), "VmHWM");
+  }
+
+  async close(): Promise<void> {
+    this.#child.kill();
+    await once(this.#child, "exit");
+  }
+}
+
+export function resultText(response: string): string {
+  const { result } = JSON.parse(response) as { result?: { isError?: boolean; content: { text: string }[] } };
+  assert.ok(result && !result.isError, response);
+  return result.content.map((block) => block.text).join("");
+}
+
+/** In MiB. Only Linux tells. */
+export function memory(pid: number, field: "VmHWM" | "VmRSS"): number {
+  if (process.platform !== "linux") return NaN;
+  const status = readFileSync(`/proc/${String(pid)}/status`, "utf8");
+  return Number(new RegExp(`${field}:\\s+(\\d+)`).exec(status)?.[1]) / 1024;
+}
+
+const agent = new Agent({ keepAlive: true });
+
+/** A GET, or with a body a POST, on a kept connection. */
+export function http(url: string | URL, headers: OutgoingHttpHeaders = {}, body?: string): Promise<string> {
+  return new Promise((resolve, reject) => {
+    const sent = request(url, { agent, headers, method: body ? "POST" : "GET" }, (response) => {
+      if (response.statusCode === 200) resolve(text(response));
+      else reject(new Error(`HTTP ${String(response.statusCode)} from ${String(url)}`));
+    });
+    sent.on("error", reject).end(body);
+  });
+}

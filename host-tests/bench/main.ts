@@ -1,0 +1,35 @@
+// The benchmark's command line. docs/performance.md has the method and the figures.
+
+import { cpus } from "node:os";
+import { parseArgs } from "node:util";
+import { stopAll } from "../js/servers.ts";
+import { benchmarkDistant } from "./distant.ts";
+import { benchmarkLoad } from "./load.ts";
+import { benchmarkStdio } from "./stdio.ts";
+
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: { peer: { type: "string", multiple: true, default: [] }, quick: { type: "boolean", default: false } },
+});
+const peers = values.peer.map((peer) => {
+  const [name = "", ...command] = peer.split("=");
+  return { name, command: ["sh", "-c", `exec ${command.join("=")}`] };
+});
+const size = (full: number, quick: number) => (values.quick ? quick : full);
+
+const parts: Record<string, () => Promise<void>> = {
+  stdio: () => benchmarkStdio(peers, size(7, 1), size(67, 3)),
+  distant: () => benchmarkDistant(size(15, 1)),
+  http: () => benchmarkLoad(size(5, 1), size(1000, 32), size(100_000, 128)),
+};
+
+console.log(`${String(cpus().length)} × ${String(cpus()[0]?.model)}, Node.js ${process.version}. Medians, with quartiles.`);
+try {
+  for (const name of positionals.length > 0 ? positionals : Object.keys(parts)) {
+    const part = parts[name];
+    if (!part) throw new Error(`There is no part ${name}. The parts are: ${Object.keys(parts).join(", ")}.`);
+    await part();
+  }
+} finally {
+  await stopAll();
+}
