@@ -52,6 +52,15 @@ need_shellcheck() {
     "The checks need ShellCheck. Install it with your package manager, or install micromamba."
 }
 
+need_chromium() {
+  if [[ -n ${CHROMIUM:-} ]] || has chromium || has chromium-browser || has google-chrome; then return; fi
+  if ! has apt-get || ((EUID != 0)); then
+    fail "The browser tests need Chromium. Install it with your package manager, or set CHROMIUM to its path."
+  fi
+  apt-get update -qq
+  DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes chromium >&2
+}
+
 need_node_packages() {
   node -e 'const [major, minor] = process.versions.node.split(".").map(Number);
     process.exit(major > 22 || (major === 22 && minor >= 19) ? 0 : 1)' 2>/dev/null ||

@@ -9,8 +9,6 @@ import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import { pipeline } from "node:stream";
 import { after, before, describe, test } from "node:test";
-import type { ServerCapabilities } from "@modelcontextprotocol/client";
-import { connect, overHttp } from "./client.ts";
 import * as servers from "./servers.ts";
 
 const SCENARIOS = [
@@ -66,43 +64,21 @@ async function run(scenario: string, url: string): Promise<Check[]> {
   assert.fail(`The suite wrote no results:\n${output}`);
 }
 
-/** Why a check says nothing about this server, if it does not. */
-function inapplicable({ id, errorMessage }: Check, declared: ServerCapabilities): string | undefined {
-  if (errorMessage?.startsWith("Not testable: server does not list the diagnostic tool")) {
-    return "it needs a tool of the suite's own fixture server";
-  }
-  return id.startsWith("sep-2549-") ? undeclared(id, declared) : undefined;
-}
-
-function undeclared(name: string, declared: ServerCapabilities): string | undefined {
-  if (name.includes("resource") && !declared.resources) return "the server declares no resources";
-  if (name.includes("prompt") && !declared.prompts) return "the server declares no prompts";
-  return undefined;
+/** Whether a check needs a tool of the suite's own fixture server, and so says nothing about this one. */
+function needsFixture({ errorMessage = "" }: Check): boolean {
+  return errorMessage.startsWith("Not testable: server does not list the diagnostic tool");
 }
 
 for (const runtime of servers.RUNTIMES) {
   describe(runtime, () => {
     let url: string;
-    let declared: ServerCapabilities;
-    before(async () => {
-      const server = await servers.startServer(runtime, settings);
-      url = await withToken(server.url);
-      const client = await connect(overHttp(server.url), "2026-07-28", () => "decline");
-      declared = client.getServerCapabilities() ?? assert.fail("no capabilities");
-      await client.close();
-    });
+    before(async () => (url = await withToken((await servers.startServer(runtime, settings)).url)));
     for (const scenario of SCENARIOS) {
       test(scenario, async (context) => {
-        const reason = undeclared(scenario, declared);
-        if (reason) {
-          context.skip(reason);
-          return;
-        }
         const checks = await run(scenario, url);
         const faults = [];
         for (const check of checks.filter(({ status }) => status === "FAILURE" || status === "WARNING")) {
-          const reason = inapplicable(check, declared);
-          if (reason) context.diagnostic(`Not counted: ${check.id}, since ${reason}.`);
+          if (needsFixture(check)) context.diagnostic(`Not counted: ${check.id} needs the suite's fixture server.`);
           else faults.push(`${check.id}: ${String(check.errorMessage)}`);
         }
         assert.deepEqual(faults, []);

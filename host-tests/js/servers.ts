@@ -42,7 +42,7 @@ export async function temporaryDirectory(): Promise<string> {
 }
 
 /** Starts a process, and waits for `ready` to match its output. Only `env` reaches it as settings. */
-async function start(command: string, args: string[], env: Settings, ready: RegExp) {
+export async function start(command: string, args: string[], env: Settings, ready: RegExp) {
   const { PATH, HOME, XDG_CACHE_HOME, CARGO_HOME, RUSTUP_HOME } = process.env;
   const child: ChildProcess = spawn(command, args, {
     cwd: ROOT,

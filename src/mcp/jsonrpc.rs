@@ -42,7 +42,7 @@ pub struct Request {
 pub struct RpcError {
     pub code: i32,
     pub message: String,
-    pub data: Option<Value>,
+    pub data: Option<Box<Value>>,
     /// Passed on to the response.
     #[serde(skip)]
     pub denial: Option<Box<Error>>,
@@ -71,6 +71,11 @@ impl RpcError {
             data: None,
             denial: None,
         }
+    }
+
+    pub fn with_data(mut self, data: Value) -> Self {
+        self.data = Some(data.into());
+        self
     }
 
     pub fn invalid_request(message: impl Into<String>) -> Self {
@@ -122,8 +127,8 @@ impl Response {
     pub fn error(id: &Value, error: RpcError) -> Self {
         Self {
             error_code: Some(error.code),
-            denial: None,
             json: json!({"jsonrpc": "2.0", "id": id, "error": error}).to_string(),
+            denial: error.denial,
         }
     }
 

@@ -24,6 +24,13 @@ pub async fn look_up(
     match call::call(server, tool, &request, peer).await {
         Outcome::Result(result) => Ok(Some(result)),
         Outcome::Ask(_) => Ok(None),
+        Outcome::Denied(_, error) => {
+            let refusal = RpcError::invalid_request(&error.message);
+            Err(RpcError {
+                denial: Some(error.into()),
+                ..refusal
+            })
+        }
     }
 }
 

@@ -101,15 +101,13 @@ pub async fn read(server: &Server, peer: &Peer, request: &Request) -> Result<Val
     if uri == view::URI {
         return Ok(json!({"contents": [view::contents()]}));
     }
-    let not_found = |message: &str| RpcError {
-        code: if peer.client.revision.is_stateless() {
-            RpcError::INVALID_PARAMS
-        } else {
-            OLD_NOT_FOUND
-        },
-        message: message.into(),
-        data: Some(json!({"uri": clip(uri, 1000)})),
+    let code = if peer.client.revision.is_stateless() {
+        RpcError::INVALID_PARAMS
+    } else {
+        OLD_NOT_FOUND
     };
+    let not_found =
+        |message: &str| RpcError::new(code, message).with_data(json!({"uri": clip(uri, 1000)}));
     let unknown = || not_found("Resource not found");
     let (resource, arguments) = RESOURCES
         .iter()

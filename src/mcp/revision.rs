@@ -28,10 +28,13 @@ impl Revision {
 
     pub fn parse(name: &str) -> Result<Self, RpcError> {
         let known = Self::NAMES.into_iter().find(|known| *known == name);
-        known.map(Self).ok_or_else(|| RpcError {
-            code: RpcError::UNSUPPORTED_VERSION,
-            message: "Unsupported protocol version".into(),
-            data: Some(json!({"supported": Self::NAMES, "requested": clip(name, 100)})),
+        known.map(Self).ok_or_else(|| {
+            let data = json!({"supported": Self::NAMES, "requested": clip(name, 100)});
+            RpcError::new(
+                RpcError::UNSUPPORTED_VERSION,
+                "Unsupported protocol version",
+            )
+            .with_data(data)
         })
     }
 
