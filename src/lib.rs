@@ -6,6 +6,8 @@ pub mod runtime;
 
 pub mod web;
 
+pub mod oauth;
+
 pub mod mcp;
 
 pub mod tools;

@@ -128,7 +128,7 @@ impl Client {
         &self.ports
     }
 
-    fn diagnosis<'a>(&'a self, route: &'a Route) -> Diagnosis<'a> {
+    pub(super) fn diagnosis<'a>(&'a self, route: &'a Route) -> Diagnosis<'a> {
         Diagnosis {
             client: self,
             route,
@@ -190,11 +190,24 @@ impl Client {
         }
     }
 
-    fn request(&self, route: &Route, token: &Secret) -> Result<Request<Body>> {
+    pub(super) fn keep_out_of_messages(&self, secret: &Secret) {
         let mut sent_tokens = self.sent_tokens.borrow_mut();
-        if !sent_tokens.iter().any(|sent| sent.matches(token.expose())) {
-            sent_tokens.push(token.clone());
+        if !sent_tokens.iter().any(|sent| sent.matches(secret.expose())) {
+            sent_tokens.push(secret.clone());
         }
+    }
+
+    fn request(&self, route: &Route, token: &Secret) -> Result<Request<Body>> {
+        self.keep_out_of_messages(token);
+        let bearer = format!("Bearer {}", token.expose());
+        self.request_with(route, (AUTHORIZATION.as_str(), &bearer))
+    }
+
+    pub(super) fn request_with(
+        &self,
+        route: &Route,
+        (name, value): (&str, &str),
+    ) -> Result<Request<Body>> {
         let base = self.upstream.url.as_str().trim_end_matches('/');
         let mut uri = format!("{base}{}", route.target);
         if route.must_be_fresh {
@@ -206,7 +219,7 @@ impl Client {
             .uri(uri)
             .header(ACCEPT, "application/json")
             .header(USER_AGENT, outbound::OUR_USER_AGENT)
-            .header(AUTHORIZATION, format!("Bearer {}", token.expose()));
+            .header(name, value);
         if let Some(headers) = request.headers_mut() {
             headers.extend(self.upstream.headers.clone());
         }

@@ -8,12 +8,14 @@ pub mod lenient;
 mod reads;
 pub mod records;
 mod route;
+mod session;
 
 pub use self::client::{ApiKey, Client, Credential, CredentialRef};
 pub use self::cover::Image;
 pub use self::id::Id;
 pub use self::reads::PARALLEL_REQUESTS;
 pub use self::route::Route;
+pub use self::session::{Session, Sessions};
 
 #[cfg(test)]
 mod tests;

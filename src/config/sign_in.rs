@@ -40,6 +40,10 @@ pub fn parse(vars: &Vars) -> Result<Option<SignIn>, ConfigError> {
         (None, None) => Ok(None),
         (None, Some(_)) => Err(missing(BASE_URL, SECRET)),
         (Some(_), None) => Err(missing(SECRET, BASE_URL)),
+        (Some(_), Some(_)) if vars.text("AUDIOBOOKSHELF_URL").is_none() => Err(ConfigError::new(
+            "AUDIOBOOKSHELF_URL",
+            "must be set, for people to sign in with their accounts there.",
+        )),
         (Some(url), Some(secret)) => Ok(Some(SignIn {
             base_url: origin(&url)?,
             secret,

@@ -80,7 +80,13 @@ fn an_unreadable_setting_is_named_and_its_secret_is_not() {
 #[test]
 fn sign_in_needs_a_secret_and_a_secure_origin() {
     let secret = ("AUTH_SECRET", "0123456789abcdef0123456789abcdef");
-    let base_url = |typed| read(&[("BASE_URL", typed), secret]);
+    let base_url = |typed| {
+        read(&[
+            ("BASE_URL", typed),
+            secret,
+            ("AUDIOBOOKSHELF_URL", "https://abs.example"),
+        ])
+    };
     for typed in ["HTTPS://MCP.example:443/", " https://mcp.example/api/mcp "] {
         assert_eq!(
             base_url(typed).unwrap().base_url(),

@@ -21,6 +21,9 @@ pub enum Kind {
     Audiobookshelf,
     /// A route that returns every member of a collection, playlist or batch and has no smaller form.
     AudiobookshelfMembers,
+    /// Signing in, or renewing a session. The reply has all the user's progress beside the tokens,
+    /// and the call that waits for a renewal needs some of its own time left.
+    AudiobookshelfSession,
 }
 
 impl Kind {
@@ -28,13 +31,14 @@ impl Kind {
     pub fn deadline(self) -> Duration {
         match self {
             Self::Audiobookshelf | Self::AudiobookshelfMembers => Duration::from_secs(15),
+            Self::AudiobookshelfSession => Duration::from_secs(10),
         }
     }
 
     pub fn max_megabytes(self) -> usize {
         match self {
             Self::Audiobookshelf => 5,
-            Self::AudiobookshelfMembers => 32,
+            Self::AudiobookshelfMembers | Self::AudiobookshelfSession => 32,
         }
     }
 }

@@ -1,15 +1,18 @@
 //! Who may call the MCP endpoint.
 
-use http::header::{AUTHORIZATION, ORIGIN, WWW_AUTHENTICATE};
+use http::header::{ORIGIN, WWW_AUTHENTICATE};
 use http::request::Parts;
 use http::{Response, StatusCode};
 use url::{Host, Url};
 
-use super::headers::text;
+use super::headers::{credentials, text};
 use super::reply;
 use crate::config::Config;
-use crate::ports::Body;
-use crate::tools::Caller;
+use crate::error::Error;
+use crate::mcp::Server;
+use crate::oauth::{Authority, paths, scope_text};
+use crate::ports::{Body, StoreError};
+use crate::tools::{Caller, Scope, Scopes};
 
 pub enum Denial {
     UntrustedOrigin,
@@ -17,34 +20,42 @@ pub enum Denial {
     NoWayToAuthenticate,
     NoToken,
     WrongToken,
+    /// The token may well be good, so the client must not be told to drop it.
+    CannotTell(StoreError),
+    /// With every scope to ask for, since some clients replace theirs with those of a challenge.
+    InsufficientScope(Scopes, String),
 }
 
-pub fn caller(config: &Config, request: &Parts) -> Result<Caller, Denial> {
+pub async fn caller(server: &Server, request: &Parts) -> Result<Caller, Denial> {
+    let config = &server.config;
     if request.headers.contains_key(ORIGIN) && !is_trusted_origin(config, request) {
         return Err(Denial::UntrustedOrigin);
     }
-    match (&config.auth_token, bearer_token(request)) {
-        (Some(expected), Some(token)) if expected.matches(token) => {
-            Ok(Caller::operator(config, token))
-        }
-        (Some(_), Some(_)) => Err(Denial::WrongToken),
-        (Some(_), None) => Err(Denial::NoToken),
-        (None, _) if config.api_key.is_some() => Err(Denial::NoWayToAuthenticate),
-        // There is nothing to protect yet: the tools are listed, and each call explains the set-up.
-        (None, _) => Ok(Caller::operator(config, "")),
+    if config.auth_token.is_none() && config.sign_in.is_none() {
+        return match config.api_key {
+            Some(_) => Err(Denial::NoWayToAuthenticate),
+            // There is nothing to protect yet: the tools are listed, and each call explains the set-up.
+            None => Ok(Caller::operator(config, "")),
+        };
     }
-}
-
-fn bearer_token(request: &Parts) -> Option<&str> {
-    let (scheme, token) = text(&request.headers, AUTHORIZATION.as_str())?.split_once(' ')?;
-    scheme.eq_ignore_ascii_case("bearer").then(|| token.trim())
+    let token = credentials(&request.headers, "bearer").ok_or(Denial::NoToken)?;
+    if config
+        .auth_token
+        .as_ref()
+        .is_some_and(|ours| ours.matches(token))
+    {
+        return Ok(Caller::operator(config, token));
+    }
+    let authority = Authority::of(server).ok_or(Denial::WrongToken)?;
+    let caller = authority.caller(token).await.map_err(Denial::CannotTell)?;
+    caller.ok_or(Denial::WrongToken)
 }
 
 fn is_trusted_origin(config: &Config, request: &Parts) -> bool {
     let origin = text(&request.headers, ORIGIN.as_str())
         .unwrap_or_default()
         .to_lowercase();
-    if config.allowed_origins.contains(&origin) {
+    if config.allowed_origins.contains(&origin) || config.base_url() == Some(&origin) {
         return true;
     }
     // In DNS rebinding, Origin and Host both carry the attacker's name. So the host that was asked
@@ -56,27 +67,65 @@ fn is_trusted_origin(config: &Config, request: &Parts) -> bool {
     })
 }
 
-impl From<Denial> for Response<Body> {
-    fn from(denial: Denial) -> Self {
-        let challenge = |header| {
-            let refusal = reply::refusal(
-                StatusCode::UNAUTHORIZED,
-                "Send this server's MCP_AUTH_TOKEN in the header `Authorization: Bearer …`.",
-            );
-            reply::with_header(refusal, WWW_AUTHENTICATE, header)
+impl Denial {
+    /// For a call that failed in a way that authorizing again would cure.
+    pub fn of_call(caller: &Caller, error: &Error) -> Self {
+        let Some(needed) = error.required_scope.and_then(Scope::named) else {
+            return Self::WrongToken;
         };
-        match denial {
-            Denial::UntrustedOrigin => reply::refusal(
+        let scopes = caller.scopes.iter().copied().chain([needed]);
+        Self::InsufficientScope(scopes.collect(), error.message.clone())
+    }
+
+    pub fn response(self, server: &Server) -> Response<Body> {
+        let authority = Authority::of(server);
+        let challenge = |status, error: Option<&str>, scopes: Scopes, message: &str| {
+            let mut fields = Vec::from_iter(error.map(|error| format!("error=\"{error}\"")));
+            if let Some(authority) = &authority {
+                fields.push(format!("scope=\"{}\"", scope_text(&scopes)));
+                fields.push(format!(
+                    "resource_metadata=\"{}\"",
+                    authority.url(paths::RESOURCE_METADATA)
+                ));
+            }
+            let header = format!("Bearer {}", fields.join(", "));
+            reply::with_header(
+                reply::refusal(status, message),
+                WWW_AUTHENTICATE,
+                header.trim_end(),
+            )
+        };
+        let unauthorized = |error| {
+            let message = match authority {
+                Some(_) => "Connect this app, or connect it again: it has to sign in with OAuth.",
+                None => {
+                    "Send this server's MCP_AUTH_TOKEN in the header `Authorization: Bearer …`."
+                }
+            };
+            challenge(StatusCode::UNAUTHORIZED, error, server.scopes(), message)
+        };
+        match self {
+            Self::UntrustedOrigin => reply::refusal(
                 StatusCode::FORBIDDEN,
                 "This Origin is not in MCP_ALLOWED_ORIGINS.",
             ),
-            Denial::NoWayToAuthenticate => reply::refusal(
+            Self::NoWayToAuthenticate => reply::refusal(
                 StatusCode::SERVICE_UNAVAILABLE,
                 "This server has an Audiobookshelf key but no way to tell who is calling, so it serves nobody. \
-                 Set MCP_AUTH_TOKEN to 32 or more random characters, and send it as a bearer token.",
+                 Set MCP_AUTH_TOKEN to 32 or more random characters, and send it as a bearer token. \
+                 Or set BASE_URL and AUTH_SECRET, so that people sign in.",
             ),
-            Denial::NoToken => challenge("Bearer"),
-            Denial::WrongToken => challenge("Bearer error=\"invalid_token\""),
+            Self::NoToken => unauthorized(None),
+            Self::WrongToken => unauthorized(Some("invalid_token")),
+            Self::CannotTell(error) => {
+                reply::refusal(StatusCode::SERVICE_UNAVAILABLE, error.to_string())
+            }
+            Self::InsufficientScope(scopes, message) => challenge(
+                StatusCode::FORBIDDEN,
+                Some("insufficient_scope"),
+                scopes,
+                &message,
+            ),
         }
     }
 }

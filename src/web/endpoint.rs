@@ -9,8 +9,9 @@ use http::header::{ALLOW, CONTENT_TYPE};
 use http::{HeaderMap, HeaderName, Method, Request, Response, StatusCode};
 use serde_json::Value;
 
+use super::access::{self, Denial};
 use super::dialog::Dialogs;
-use super::{access, headers, reply};
+use super::{headers, reply};
 use crate::mcp::{
     self, Client, Incoming, MAX_MESSAGE_BYTES, Message, Peer, RpcError, Server, Step,
 };
@@ -19,9 +20,9 @@ use crate::tools::Caller;
 
 pub async fn handle(server: &Rc<Server>, request: Request<Body>) -> Response<Body> {
     let (head, body) = request.into_parts();
-    let caller = match access::caller(&server.config, &head) {
+    let caller = match access::caller(server, &head).await {
         Ok(caller) => Rc::new(caller),
-        Err(denial) => return denial.into(),
+        Err(denial) => return denial.response(server),
     };
     if head.method != Method::POST {
         let refusal = reply::refusal(
@@ -86,7 +87,7 @@ async fn respond(
     let (outbox, mut messages) = unbounded();
     let peer = Peer {
         client,
-        caller,
+        caller: caller.clone(),
         outbox: outbox.clone(),
     };
     let conversation = {
@@ -106,6 +107,9 @@ async fn respond(
 
     match select(conversation.boxed_local(), messages.next()).await {
         Either::Left((response, _)) => {
+            if let Some(error) = &response.denial {
+                return Denial::of_call(&caller, error).response(server);
+            }
             let is_unknown_method =
                 is_stateless && response.error_code == Some(RpcError::METHOD_NOT_FOUND);
             let response = reply::json(
@@ -149,6 +153,16 @@ async fn respond_to_batch(
         Ok(client) => Client::undeclared(client.revision),
         Err(error) => return bad_request(mcp::Response::error(&Value::Null, error)),
     };
+    // Before anything runs, since a challenged client sends the whole batch again.
+    for message in &batch {
+        if let Message::Request(request) = message
+            && let Some(Err(error)) = server
+                .tool_for(request)
+                .map(|tool| caller.require(tool.scope))
+        {
+            return Denial::of_call(&caller, &error).response(server);
+        }
+    }
     let (outbox, _) = unbounded();
     match server
         .respond_to_batch(

@@ -2,6 +2,7 @@
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use http::HeaderMap;
+use http::header::AUTHORIZATION;
 
 use crate::mcp::{Client, Request, Revision, RpcError};
 
@@ -12,6 +13,13 @@ const VIEWS: &str = "views";
 
 pub fn text<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
     headers.get(name)?.to_str().ok().map(str::trim)
+}
+
+/// What follows `scheme` in the `Authorization` header.
+pub fn credentials<'a>(headers: &'a HeaderMap, scheme: &str) -> Option<&'a str> {
+    let (used, credentials) = text(headers, AUTHORIZATION.as_str())?.split_once(' ')?;
+    used.eq_ignore_ascii_case(scheme)
+        .then(|| credentials.trim())
 }
 
 /// The next request may reach another instance, so the id itself carries what the handshake

@@ -1,14 +1,11 @@
 //! The page at `/`. It says whether the server is set up and how to connect, and nothing private.
 
 use askama::Template;
-use http::header::CONTENT_SECURITY_POLICY;
 use http::{Response, StatusCode, Uri};
 
-use super::{ENDPOINT, reply};
+use super::{ENDPOINT, page};
 use crate::config::{Config, ConfigError};
 use crate::ports::Body;
-
-const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'none'";
 
 #[derive(Template)]
 #[template(path = "home.html")]
@@ -16,11 +13,13 @@ struct Home<'a> {
     /// The settings that are missing or unreadable.
     to_set: Vec<&'a str>,
     endpoint: String,
+    has_sign_in: bool,
 }
 
 pub fn page(config: Result<&Config, &ConfigError>, uri: &Uri) -> Response<Body> {
     let to_set = match config {
         Err(error) => vec![error.setting.as_str()],
+        Ok(config) if config.sign_in.is_some() => Vec::new(),
         Ok(config) => [
             ("AUDIOBOOKSHELF_URL", config.upstream.is_some()),
             ("AUDIOBOOKSHELF_API_KEY", config.api_key.is_some()),
@@ -34,10 +33,12 @@ pub fn page(config: Result<&Config, &ConfigError>, uri: &Uri) -> Response<Body> 
         .scheme()
         .zip(uri.authority())
         .map(|(scheme, host)| format!("{scheme}://{host}"));
+    let base_url = config.ok().and_then(Config::base_url);
+    let origin = base_url.map(Into::into).or(origin);
     let home = Home {
+        has_sign_in: base_url.is_some(),
         to_set,
         endpoint: format!("{}{ENDPOINT}", origin.unwrap_or_default()),
     };
-    let page = reply::content(StatusCode::OK, "text/html; charset=utf-8", home.to_string());
-    reply::with_header(page, CONTENT_SECURITY_POLICY, POLICY)
+    page::show(StatusCode::OK, &home)
 }

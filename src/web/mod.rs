@@ -1,11 +1,19 @@
 //! The server over HTTP: routing, who is calling, and the Streamable HTTP transport.
 
 mod access;
+mod account;
+mod approval;
+mod cookie;
 mod dialog;
 mod endpoint;
 mod headers;
 mod home;
+mod oauth;
+mod page;
+mod pages;
 mod reply;
+mod sign_in;
+mod visitor;
 
 use std::rc::Rc;
 
@@ -14,9 +22,9 @@ use serde_json::json;
 
 use crate::config::{Config, ConfigError};
 use crate::mcp::Server;
+use crate::oauth::Authority;
+use crate::oauth::paths::RESOURCE as ENDPOINT;
 use crate::ports::{Body, Ports};
-
-const ENDPOINT: &str = "/api/mcp";
 
 pub struct Site {
     /// With unreadable settings, the site can only say so.
@@ -62,10 +70,17 @@ impl Site {
             ("", server) if is_read => {
                 home::page(server.as_ref().map(|server| &*server.config), request.uri())
             }
-            _ => reply::refusal(
-                StatusCode::NOT_FOUND,
-                format!("Nothing is here. The MCP endpoint is {ENDPOINT}."),
-            ),
+            ("/style.css", _) if is_read => page::style_sheet(),
+            (_, server) => {
+                let page = match server.as_deref().ok().and_then(Authority::of) {
+                    Some(authority) => pages::handle(&authority, request).await,
+                    None => None,
+                };
+                page.unwrap_or_else(|| {
+                    let message = format!("Nothing is here. The MCP endpoint is {ENDPOINT}.");
+                    reply::refusal(StatusCode::NOT_FOUND, message)
+                })
+            }
         }
     }
 }

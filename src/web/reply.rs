@@ -1,4 +1,4 @@
-//! The kinds of HTTP response. None has CORS headers, and none may be cached.
+//! The kinds of HTTP response. As made here, none has CORS headers and none may be cached.
 
 use std::rc::Rc;
 use std::time::Duration;

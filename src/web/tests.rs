@@ -1,4 +1,14 @@
-//! What depends on time. The rest of the transport is tested end to end, on the real component.
+//! What depends on time, and the rules of sign-in. The rest is tested end to end, on the real component.
+
+mod actors;
+mod clients;
+mod lifetimes;
+mod pages;
+mod sessions;
+mod store;
+mod tokens;
+mod upstream;
+mod world;
 
 use futures_executor::block_on;
 use serde_json::Value;

@@ -3,8 +3,11 @@
 use std::io::Write;
 use std::rc::Rc;
 
+use crate::abs::ApiKey;
+use crate::config::Secret;
 use crate::error::{Code, Error, Result};
 use crate::mcp::{CONFIRMATION_LIFETIME, Server};
+use crate::oauth::paths;
 use crate::ports::Key;
 use crate::text::count;
 use crate::tools::{Access, Caller, Context};
@@ -18,11 +21,18 @@ pub async fn report(server: &Server) -> Result<(), ()> {
         let _ = writeln!(std::io::stdout(), "{mark:<4}{subject}: {text}");
         mark == "ok"
     };
-    let caller = Rc::new(Caller::operator(&server.config, ""));
+    let config = &server.config;
+    let mut caller = Caller::operator(config, "");
+    if config.sign_in.is_some() {
+        // People bring their own credentials, and the status route needs none.
+        caller
+            .credential
+            .get_or_insert_with(|| Rc::new(ApiKey(Secret::new("none"))));
+    }
     match Context::new(
         server.config.clone(),
         server.ports.clone(),
-        caller,
+        caller.into(),
         Box::new(|_, _, _| ()),
     ) {
         Err(error) => drop(show("Settings", Err(error))),
@@ -35,15 +45,22 @@ pub async fn report(server: &Server) -> Result<(), ()> {
                 "Settings",
                 Ok(count(server.tools().len(), "tool", "tools") + &warning),
             );
-            if show("Audiobookshelf", version(&cx).await) {
+            if show("Audiobookshelf", version(&cx).await) && config.api_key.is_some() {
                 show("API key", access(&cx).await);
             }
         }
     }
-    if server
-        .tools()
-        .iter()
-        .any(|tool| tool.access != Access::Read)
+    if let Some(base_url) = config.base_url() {
+        show(
+            "Sign-in",
+            Ok(format!("apps connect to {base_url}{}", paths::RESOURCE)),
+        );
+    }
+    if config.sign_in.is_some()
+        || server
+            .tools()
+            .iter()
+            .any(|tool| tool.access != Access::Read)
     {
         show("State", state(server).await);
     }

@@ -16,6 +16,7 @@ mod progress;
 mod search;
 mod series;
 mod shelves;
+mod sign_in;
 
 use serde_json::{Value, json};
 
@@ -105,6 +106,9 @@ pub(super) fn answer(state: &mut State, base_path: &str, request: &Request) -> O
         ("GET", ["ping"]) => ok(json!({"success": true})),
         ("GET", ["healthcheck"]) => done(),
         ("GET", ["api", "items", id, "cover"]) => items::cover(state, id),
+        ("POST", ["login"]) => sign_in::log_in(state, request),
+        ("POST", ["auth", "refresh"]) => sign_in::refresh(state, request),
+        ("POST", ["logout"]) => sign_in::log_out(state, request),
         (_, ["api", route @ ..]) => {
             let key = request
                 .header("authorization")

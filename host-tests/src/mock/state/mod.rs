@@ -11,7 +11,7 @@ use std::collections::HashMap;
 use serde_json::{Value, json};
 
 pub use item::Item;
-pub use user::User;
+pub use user::{Login, User};
 
 use super::{Reply, Version};
 use crate::json::Json;

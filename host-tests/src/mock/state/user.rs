@@ -12,10 +12,16 @@ pub struct User {
     pub password: String,
     /// Bearer tokens that act as this user.
     pub keys: Vec<String>,
+    pub logins: Vec<Login>,
     pub progress: Vec<Value>,
     pub bookmarks: Vec<Value>,
     /// Newest first.
     pub sessions: Vec<Value>,
+}
+
+pub struct Login {
+    pub refresh_token: String,
+    pub previous: Option<String>,
 }
 
 impl User {
@@ -30,6 +36,7 @@ impl User {
             progress: record["mediaProgress"].take().list().into(),
             bookmarks: record["bookmarks"].take().list().into(),
             sessions: Vec::new(),
+            logins: Vec::new(),
             record,
         }
     }

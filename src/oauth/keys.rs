@@ -1,0 +1,110 @@
+//! All the cryptography. Every key comes from `AUTH_SECRET` and `BASE_URL` together, so nothing
+//! that was signed or sealed at another address or under another secret is accepted.
+
+use base64::prelude::{BASE64_URL_SAFE_NO_PAD as BASE64, Engine};
+use chacha20poly1305::XChaCha20Poly1305;
+use chacha20poly1305::aead::{Aead, KeyInit, Payload};
+use hmac::{Hmac, Mac};
+use sha2::{Digest, Sha256};
+use subtle::ConstantTimeEq;
+
+use crate::config::SignIn;
+use crate::ports::Random;
+use crate::text::digest;
+
+const NONCE_BYTES: usize = 24;
+
+#[derive(Clone)]
+pub struct Keys([u8; 32]);
+
+impl Keys {
+    pub fn new(settings: &SignIn) -> Self {
+        Self(hmac(
+            settings.secret.expose().as_bytes(),
+            "root",
+            &settings.base_url,
+        ))
+    }
+
+    /// Unguessable without the key, and different for each purpose.
+    pub fn tag(&self, purpose: &str, text: &str) -> String {
+        BASE64.encode(hmac(&self.0, purpose, text))
+    }
+
+    pub fn has_tag(&self, purpose: &str, text: &str, tag: &str) -> bool {
+        self.tag(purpose, text)
+            .as_bytes()
+            .ct_eq(tag.as_bytes())
+            .into()
+    }
+
+    /// `purpose.part.….tag`. No part may hold a dot.
+    pub fn sign(&self, purpose: &str, parts: &[&str]) -> String {
+        let text = parts.join(".");
+        format!("{purpose}.{text}.{}", self.tag(purpose, &text))
+    }
+
+    pub fn verify<'a, const N: usize>(
+        &self,
+        purpose: &str,
+        signed: &'a str,
+    ) -> Option<[&'a str; N]> {
+        let (text, tag) = signed
+            .strip_prefix(purpose)?
+            .strip_prefix('.')?
+            .rsplit_once('.')?;
+        let parts = self
+            .has_tag(purpose, text, tag)
+            .then(|| Vec::from_iter(text.split('.')))?;
+        parts.try_into().ok()
+    }
+
+    /// Encrypts. The result opens only for the same `place`, so it cannot be moved to another record.
+    pub fn seal(&self, random: &dyn Random, place: &str, plain: &[u8]) -> Option<String> {
+        let mut nonce = [0; NONCE_BYTES];
+        random.fill(&mut nonce);
+        let payload = Payload {
+            msg: plain,
+            aad: place.as_bytes(),
+        };
+        let sealed = self.cipher().encrypt(&nonce.into(), payload).ok()?;
+        Some(BASE64.encode([&nonce[..], &sealed].concat()))
+    }
+
+    pub fn unseal(&self, place: &str, sealed: &str) -> Option<Vec<u8>> {
+        let bytes = BASE64.decode(sealed).ok()?;
+        let (nonce, msg) = bytes.split_first_chunk::<NONCE_BYTES>()?;
+        let payload = Payload {
+            msg,
+            aad: place.as_bytes(),
+        };
+        self.cipher().decrypt(&(*nonce).into(), payload).ok()
+    }
+
+    fn cipher(&self) -> XChaCha20Poly1305 {
+        XChaCha20Poly1305::new(&hmac(&self.0, "seal", "").into())
+    }
+}
+
+/// What is stored in place of a token, code or client secret.
+pub fn hash(secret: &str) -> String {
+    digest(&["secret", secret])
+}
+
+/// PKCE's S256.
+pub fn challenge_of(verifier: &str) -> String {
+    BASE64.encode(Sha256::digest(verifier))
+}
+
+pub fn is_challenge(text: &str) -> bool {
+    BASE64.decode(text).is_ok_and(|bytes| bytes.len() == 32)
+}
+
+fn hmac(key: &[u8], purpose: &str, text: &str) -> [u8; 32] {
+    let mac = Hmac::<Sha256>::new_from_slice(key).expect("HMAC takes a key of any length");
+    let mac = mac
+        .chain_update(purpose)
+        .chain_update([0])
+        .chain_update(text);
+    mac.finalize().into_bytes().into()
+}

@@ -1,0 +1,210 @@
+//! A session with Audiobookshelf and the grants that rest on it. They are one record, so that a
+//! call reads the store once and every change is atomic.
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::clients::App;
+use super::grant::Grant;
+use super::keys::Keys;
+use crate::abs::{Session, Sessions};
+use crate::config::Config;
+use crate::ports::{Key, Ports, Record, StoreError, Stored};
+use crate::text::digest;
+
+const PREFIX: &str = "login-";
+const MAX_CONFLICTS: usize = 100;
+const MAX_LISTED: usize = 200;
+
+#[derive(Clone, PartialEq)]
+pub struct LoginId {
+    /// Stands for the Audiobookshelf user.
+    pub account: String,
+    pub id: String,
+}
+
+impl LoginId {
+    pub fn new(user_id: &str, id: String) -> Self {
+        let mut account = digest(&["account", user_id]);
+        account.truncate(32);
+        Self { account, id }
+    }
+
+    fn key(&self) -> Key {
+        Key::new(partition(&self.account), format!("{PREFIX}{}", self.id))
+    }
+
+    fn place(&self) -> String {
+        format!("{}/{}", self.account, self.id)
+    }
+}
+
+pub fn partition(account: &str) -> String {
+    format!("account-{account}")
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Login {
+    pub user_id: String,
+    /// A [`Session`], encrypted.
+    pub sealed: String,
+    /// Until then, one caller is renewing the session and the others wait.
+    pub renewing_until: Option<Timestamp>,
+    /// The browser that signed in may approve an app until then.
+    pub kept_until: Timestamp,
+    pub app: Option<App>,
+    pub grants: Vec<Grant>,
+}
+
+impl Record for Login {
+    const FORMAT: u32 = 1;
+}
+
+impl Login {
+    pub fn grant(&mut self, id: &str) -> Option<&mut Grant> {
+        self.grants.iter_mut().find(|grant| grant.id == id)
+    }
+
+    pub fn drop_grant(&mut self, id: &str) {
+        self.grants.retain(|grant| grant.id != id);
+    }
+
+    pub fn belongs_to(&self, client_id: &str) -> bool {
+        self.app.as_ref().is_some_and(|app| app.id == client_id)
+    }
+
+    pub fn can_serve(&self, client_id: &str) -> bool {
+        self.grants.is_empty() || self.belongs_to(client_id)
+    }
+
+    fn expires_at(&self) -> Option<Timestamp> {
+        let of_grants = self.grants.iter().map(|grant| grant.expires_at);
+        of_grants.chain([self.kept_until]).max()
+    }
+}
+
+#[derive(Clone)]
+pub struct Logins {
+    pub ports: Ports,
+    pub keys: Keys,
+    pub abs: Sessions,
+}
+
+impl Logins {
+    pub fn new(config: &Config, ports: &Ports) -> Option<Self> {
+        Some(Self {
+            ports: ports.clone(),
+            keys: Keys::new(config.sign_in.as_ref()?),
+            abs: Sessions::new(ports.clone(), config.upstream.clone()?),
+        })
+    }
+
+    pub async fn create(
+        &self,
+        id: &LoginId,
+        user_id: &str,
+        session: &Session,
+        kept_until: Timestamp,
+    ) -> Result<(), StoreError> {
+        let login = Login {
+            user_id: user_id.into(),
+            sealed: self.seal(id, session)?,
+            renewing_until: None,
+            kept_until,
+            app: None,
+            grants: Vec::new(),
+        };
+        self.ports
+            .store
+            .insert_record(&id.key(), &login, login.expires_at())
+            .await
+            .map(drop)
+    }
+
+    pub async fn get(&self, id: &LoginId) -> Result<Option<Login>, StoreError> {
+        Ok(self.stored(id).await?.map(|stored| stored.record))
+    }
+
+    /// Applies `edit` atomically, which may take several tries. `None` if the login has ended.
+    pub async fn update<T>(
+        &self,
+        id: &LoginId,
+        edit: impl Fn(&mut Login) -> T,
+    ) -> Result<Option<T>, StoreError> {
+        for _ in 0..MAX_CONFLICTS {
+            let Some(Stored { record, revision }) = self.stored(id).await? else {
+                return Ok(None);
+            };
+            let (key, store, mut login) = (id.key(), &self.ports.store, record.clone());
+            let outcome = edit(&mut login);
+            if login == record
+                || store
+                    .replace_record(&key, &revision, &login, login.expires_at())
+                    .await?
+                    .is_some()
+            {
+                return Ok(Some(outcome));
+            }
+        }
+        Err(StoreError::Failed("a record keeps changing".into()))
+    }
+
+    /// An account's logins. Those from before a change of keys are removed on the way.
+    pub async fn list(&self, account: &str) -> Result<Vec<(LoginId, Login)>, StoreError> {
+        let names = self
+            .ports
+            .store
+            .list(&partition(account), PREFIX, "", MAX_LISTED)
+            .await?;
+        let mut logins = Vec::new();
+        for name in names.iter().filter_map(|name| name.strip_prefix(PREFIX)) {
+            let id = LoginId {
+                account: account.into(),
+                id: name.into(),
+            };
+            match self.get(&id).await? {
+                Some(login) if self.unseal(&id, &login.sealed).is_some() => {
+                    logins.push((id, login))
+                }
+                _ => self.end(&id).await?,
+            }
+        }
+        Ok(logins)
+    }
+
+    /// Ends every grant, erases the credential and logs its session out.
+    pub async fn end(&self, id: &LoginId) -> Result<(), StoreError> {
+        let login = self.ports.store.take_record::<Login>(&id.key()).await?;
+        if let Some(session) = login.and_then(|login| self.unseal(id, &login.sealed)) {
+            self.abs.log_out(&session).await;
+        }
+        Ok(())
+    }
+
+    pub async fn end_if_unused(&self, id: &LoginId) -> Result<(), StoreError> {
+        match self.get(id).await? {
+            Some(login) if login.grants.is_empty() => self.end(id).await,
+            _ => Ok(()),
+        }
+    }
+
+    pub fn seal(&self, id: &LoginId, session: &Session) -> Result<String, StoreError> {
+        let plain = serde_json::to_vec(session).ok();
+        let sealed =
+            plain.and_then(|plain| self.keys.seal(&*self.ports.random, &id.place(), &plain));
+        sealed.ok_or_else(|| StoreError::Failed("a credential cannot be encrypted".into()))
+    }
+
+    pub fn unseal(&self, id: &LoginId, sealed: &str) -> Option<Session> {
+        serde_json::from_slice(&self.keys.unseal(&id.place(), sealed)?).ok()
+    }
+
+    async fn stored(&self, id: &LoginId) -> Result<Option<Stored<Login>>, StoreError> {
+        let mut stored = self.ports.store.get_record::<Login>(&id.key()).await?;
+        if let Some(Stored { record, .. }) = &mut stored {
+            let now = self.ports.clock.now();
+            record.grants.retain(|grant| now < grant.expires_at);
+        }
+        Ok(stored)
+    }
+}

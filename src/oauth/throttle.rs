@@ -1,0 +1,116 @@
+//! Rate limits over a sliding window, shared by every instance through the store.
+
+use std::time::Duration;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use crate::ports::{Key, Ports, Record, StoreError};
+
+/// As long as the window of Audiobookshelf's own limit.
+const WINDOW: Duration = Duration::from_secs(10 * 60);
+const MAX_CONFLICTS: usize = 100;
+
+#[derive(Default, Serialize, Deserialize)]
+struct Window {
+    attempts: Vec<Attempt>,
+}
+
+impl Record for Window {
+    const FORMAT: u32 = 1;
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+struct Attempt {
+    at: Timestamp,
+    /// Stands for the visitor's address, if that is known.
+    source: Option<String>,
+}
+
+/// One visitor's attempt at something limited.
+pub struct Throttle<'a> {
+    ports: &'a Ports,
+    key: Key,
+    limit: usize,
+    attempt: Attempt,
+}
+
+impl<'a> Throttle<'a> {
+    /// One `source` may use half of the limit.
+    pub fn new(ports: &'a Ports, name: &str, limit: usize, source: Option<String>) -> Self {
+        let attempt = Attempt {
+            at: ports.clock.now(),
+            source,
+        };
+        Self {
+            ports,
+            key: Key::new("throttle", name),
+            limit,
+            attempt,
+        }
+    }
+
+    /// Counts the attempt, or says how long to wait. A refused attempt is not counted.
+    pub async fn spend(&self) -> Result<Result<(), Duration>, StoreError> {
+        self.change(|attempts| {
+            let from_source = attempts
+                .iter()
+                .filter(|other| other.source.is_some() && other.source == self.attempt.source);
+            let from_source = Vec::from_iter(from_source);
+            let blocking = if from_source.len() >= self.limit / 2 {
+                from_source.first().copied()
+            } else {
+                attempts.first().filter(|_| attempts.len() >= self.limit)
+            };
+            if let Some(oldest) = blocking {
+                return Err(WINDOW.saturating_sub(self.ports.clock.since(oldest.at)));
+            }
+            attempts.push(self.attempt.clone());
+            Ok(())
+        })
+        .await
+    }
+
+    pub async fn refund(&self) {
+        let remove = |attempts: &mut Vec<Attempt>| {
+            let index = attempts.iter().position(|other| *other == self.attempt);
+            index.map(|index| drop(attempts.remove(index))).ok_or(())
+        };
+        // If this fails, the attempt counts, which is the safe side.
+        let _ = self.change(remove).await;
+    }
+
+    /// Writes only if `edit` succeeds.
+    async fn change<E>(
+        &self,
+        edit: impl Fn(&mut Vec<Attempt>) -> Result<(), E>,
+    ) -> Result<Result<(), E>, StoreError> {
+        let Ports { store, clock, .. } = self.ports;
+        for _ in 0..MAX_CONFLICTS {
+            let stored = store.get_record::<Window>(&self.key).await?;
+            let (window, revision) = stored
+                .map(|stored| (stored.record, stored.revision))
+                .unzip();
+            let mut window = window.unwrap_or_default();
+            window
+                .attempts
+                .retain(|attempt| clock.since(attempt.at) < WINDOW);
+            if let Err(refusal) = edit(&mut window.attempts) {
+                return Ok(Err(refusal));
+            }
+            let expires = Some(clock.after(WINDOW));
+            let written = match revision {
+                Some(revision) => {
+                    store
+                        .replace_record(&self.key, &revision, &window, expires)
+                        .await?
+                }
+                None => store.insert_record(&self.key, &window, expires).await?,
+            };
+            if written.is_some() {
+                return Ok(Ok(()));
+            }
+        }
+        Err(StoreError::Failed("a record keeps changing".into()))
+    }
+}

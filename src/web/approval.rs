@@ -1,0 +1,137 @@
+//! The authorization endpoint: the page on which a person approves an app.
+
+use askama::Template;
+use http::request::Parts;
+use http::{Request, Response, StatusCode};
+
+use super::page::{self, Notice, Outcome};
+use super::{oauth, visitor};
+use crate::oauth::{Authority, Authorization, Rejection};
+use crate::ports::Body;
+use crate::tools::Scope;
+
+#[derive(Template)]
+#[template(path = "approval.html")]
+struct Approval<'a> {
+    request: &'a Authorization,
+    permissions: Vec<Permission>,
+    username: &'a str,
+    csrf: &'a str,
+    action: &'a str,
+    switch_account: &'a str,
+}
+
+/// A scope in plain words.
+pub struct Permission {
+    pub name: &'static str,
+    pub title: &'static str,
+    pub detail: &'static str,
+    /// It lets the app change or spend something, so it can be unticked.
+    pub is_optional: bool,
+}
+
+impl Permission {
+    pub fn of(scope: &Scope) -> Self {
+        let (title, detail, is_optional) = match scope {
+            Scope::LibraryRead => (
+                "See your library",
+                "Your books, podcasts, progress, bookmarks and listening history.",
+                false,
+            ),
+            Scope::LibraryWrite => (
+                "Make changes",
+                "Set your progress, and add, edit or delete bookmarks, playlists and collections.",
+                true,
+            ),
+            Scope::DocumentsRead => (
+                "See your documents",
+                "The texts that you have added, and their audiobooks.",
+                false,
+            ),
+            Scope::DocumentsWrite => (
+                "Add and delete documents",
+                "Texts, web pages and ebooks to be read aloud.",
+                true,
+            ),
+            Scope::AudioGenerate => (
+                "Make audiobooks",
+                "Sends your documents to a speech provider, which may cost money.",
+                true,
+            ),
+        };
+        Self {
+            name: scope.name(),
+            title,
+            detail,
+            is_optional,
+        }
+    }
+}
+
+pub async fn show(authority: &Authority<'_>, head: &Parts) -> Outcome {
+    let request = authorization(authority, head).await?;
+    let sign_in = visitor::sign_in_and_return(head);
+    match visitor::signed_in(authority, head).await? {
+        Some(visitor) if authority.can_approve(&visitor.browser, &request).await? => {
+            let page = Approval {
+                request: &request,
+                permissions: request.scopes.iter().map(Permission::of).collect(),
+                username: &visitor.browser.username,
+                csrf: &visitor.csrf,
+                action: visitor::own_address(head),
+                switch_account: &sign_in,
+            };
+            Ok(page::show_leading_elsewhere(StatusCode::OK, &page))
+        }
+        _ => Ok(page::see_other(&authority.url(&sign_in))),
+    }
+}
+
+pub async fn decide(authority: &Authority<'_>, request: Request<Body>) -> Outcome {
+    let (head, body) = request.into_parts();
+    let (visitor, form) =
+        visitor::posted(authority, Request::from_parts(head.clone(), body)).await?;
+    let request = authorization(authority, &head).await?;
+    if form.get("decision") != Some("allow") {
+        return Ok(page::see_other(&authority.deny(&request)));
+    }
+    let chosen = form.all("scope").filter_map(Scope::named).collect();
+    let callback = authority
+        .approve(&visitor.browser, &request, &chosen)
+        .await?;
+    Ok(page::see_other(
+        &callback.unwrap_or_else(|| visitor::sign_in_and_return(&head)),
+    ))
+}
+
+async fn authorization(authority: &Authority<'_>, head: &Parts) -> Outcome<Authorization> {
+    let (query, stranger) = (visitor::query(head), visitor::stranger(authority, head));
+    let request = authority.authorization(&query, &stranger).await;
+    request.map_err(|rejection| rejected(&rejection).into())
+}
+
+/// Anyone can register a web site as a redirect, so nobody is sent to one without a click.
+fn rejected(Rejection { refusal, report }: &Rejection) -> Response<Body> {
+    let link = match report {
+        Some((redirect, location)) if redirect.is_loopback() => return page::see_other(location),
+        Some((redirect, location)) => {
+            Some((format!("Return to {}", redirect.destination()), location))
+        }
+        None => None,
+    };
+    let status = match oauth::status(refusal) {
+        StatusCode::UNAUTHORIZED => StatusCode::BAD_REQUEST,
+        status => status,
+    };
+    let link = link
+        .as_ref()
+        .map(|(label, location)| (label.as_str(), location.as_str()));
+    page::show(
+        status,
+        &Notice {
+            title: "This app cannot connect",
+            text: &refusal.description,
+            link,
+        },
+    )
+}

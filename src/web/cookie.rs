@@ -1,0 +1,79 @@
+//! The cookies that pages set. No script can read them, and no other site's form sends them.
+
+use std::time::Duration;
+
+use http::header::{COOKIE, SET_COOKIE};
+use http::request::Parts;
+use http::{HeaderValue, Response};
+
+use crate::oauth::{Authority, BROWSER_LIFETIME};
+use crate::ports::Body;
+
+#[derive(Clone, Copy)]
+pub struct Cookie {
+    name: &'static str,
+    lifetime: Duration,
+}
+
+pub const SESSION: Cookie = Cookie {
+    name: "session",
+    lifetime: BROWSER_LIFETIME,
+};
+/// Ties the sign-in form to a browser that has no session yet.
+pub const FORM: Cookie = Cookie {
+    name: "form",
+    lifetime: BROWSER_LIFETIME,
+};
+/// Says that this browser has signed in before. It lets nobody in.
+pub const DEVICE: Cookie = Cookie {
+    name: "device",
+    lifetime: Duration::from_secs(365 * 24 * 60 * 60),
+};
+
+impl Cookie {
+    pub fn read<'a>(self, authority: &Authority, head: &'a Parts) -> Option<&'a str> {
+        let name = self.full_name(authority);
+        // Another program's cookie for this host need not be text.
+        let pairs = head
+            .headers
+            .get_all(COOKIE)
+            .into_iter()
+            .flat_map(|header| header.as_bytes().split(|&byte| byte == b';'));
+        let mut pairs = pairs.filter_map(|pair| str::from_utf8(pair).ok());
+        pairs.find_map(|pair| pair.trim().strip_prefix(&name)?.strip_prefix('='))
+    }
+
+    pub fn set(
+        self,
+        authority: &Authority,
+        value: &str,
+        mut response: Response<Body>,
+    ) -> Response<Body> {
+        let (name, seconds) = (self.full_name(authority), self.lifetime.as_secs());
+        let secure = if is_secure(authority) { "; Secure" } else { "" };
+        let header =
+            format!("{name}={value}; Max-Age={seconds}; Path=/; HttpOnly; SameSite=Lax{secure}");
+        if let Ok(header) = HeaderValue::try_from(header) {
+            response.headers_mut().append(SET_COOKIE, header);
+        }
+        response
+    }
+
+    pub fn clear(self, authority: &Authority, response: Response<Body>) -> Response<Body> {
+        Self {
+            lifetime: Duration::ZERO,
+            ..self
+        }
+        .set(authority, "", response)
+    }
+
+    /// With the prefix, a sibling subdomain cannot plant the cookie.
+    fn full_name(self, authority: &Authority) -> String {
+        let prefix = if is_secure(authority) { "__Host-" } else { "" };
+        format!("{prefix}abs-mcp-{}", self.name)
+    }
+}
+
+fn is_secure(authority: &Authority) -> bool {
+    authority.settings.base_url.starts_with("https:")
+}

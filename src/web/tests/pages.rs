@@ -1,0 +1,173 @@
+//! What the pages refuse, and how they show what others wrote.
+
+use serde_json::json;
+
+use super::upstream::{ANNS_KEY, PASSWORD};
+use super::world::*;
+
+#[test]
+fn a_forged_form_changes_nothing() {
+    let world = World::new();
+    let (app, mut browser) = (world.app(), world.signed_in("ann"));
+    let (access, _) = app.connect(&browser);
+    let (account, other) = (browser.get("/account"), world.signed_in("bob"));
+    let fields = [
+        ("app", account.field("app")),
+        ("decision", "allow"),
+        ("scope", "library:read"),
+        ("username", "bob"),
+        ("password", PASSWORD),
+    ];
+    world.upstream.borrow_mut().paths.clear();
+    for (page, action) in [
+        ("/sign-in", "/sign-in"),
+        ("/account", "/sign-out"),
+        ("/account", "/account/disconnect"),
+        ("/account", &app.request(&[])),
+    ] {
+        browser.headers.clear();
+        assert_eq!(browser.post(action, &fields).status, 403);
+        let theirs = other.get(page);
+        let with_their_token = [&fields[..], &[("csrf", theirs.field("csrf"))]].concat();
+        assert_eq!(browser.post(action, &with_their_token).status, 403);
+        browser
+            .headers
+            .push(("origin", "https://elsewhere.example"));
+        assert_eq!(browser.submit(page, action, &fields).status, 403);
+    }
+    assert!(world.upstream.borrow().paths.is_empty());
+    assert_eq!(
+        (&*world.who(&access), browser.get("/account").status),
+        ("ann", 200)
+    );
+}
+
+#[test]
+fn a_hostile_name_is_text_on_pages_that_cannot_be_framed() {
+    let world = World::new();
+    let name = "\"><script>x</script>\u{202e}\n'";
+    let registration = world.register(json!({"client_name": name, "redirect_uris": [CALLBACK]}));
+    let (app, browser) = (
+        world.app_with_id(&registration.text("client_id")),
+        world.signed_in("ann"),
+    );
+    app.connect(&browser);
+    for page in [
+        browser.get(&app.request(&[])),
+        browser.get("/account"),
+        browser.sign_in(&name.replace(['\u{202e}', '\n'], ""), "guess"),
+    ] {
+        assert!(
+            page.body.contains("&#34;&#62;&#60;script&#62;x"),
+            "{}",
+            page.body
+        );
+        assert!(!page.body.contains("<script") && !page.body.contains('\u{202e}'));
+        let policy = page.header("content-security-policy");
+        assert!(policy.contains("default-src 'none'") && policy.contains("frame-ancestors 'none'"));
+    }
+}
+
+#[test]
+fn signing_in_returns_only_to_this_site_and_sets_guarded_cookies() {
+    let world = World::new();
+    for (next, expected) in [
+        ("/documents/1?a=b", "/documents/1?a=b"),
+        ("//elsewhere.example", "//elsewhere.example"),
+        ("https://elsewhere.example", "/account"),
+        ("@elsewhere.example", "/account"),
+        ("/a\r\nb", "/account"),
+    ] {
+        let reply = world.browser().submit(
+            "/sign-in",
+            "/sign-in",
+            &[("api_key", ANNS_KEY), ("next", next)],
+        );
+        assert_eq!(reply.header("location"), format!("{BASE}{expected}"));
+        let cookie = reply.header("set-cookie");
+        assert!(
+            cookie.starts_with("__Host-") && cookie.ends_with("HttpOnly; SameSite=Lax; Secure")
+        );
+    }
+}
+
+#[test]
+fn a_session_cookie_is_worthless_after_signing_out() {
+    let world = World::new();
+    let browser = world.signed_in("ann");
+    let copy = browser.cookies.borrow().clone();
+    browser.submit("/account", "/sign-out", &[]);
+    browser.cookies.replace(copy);
+    assert_eq!(browser.get("/account").status, 303);
+    assert_eq!(world.upstream.borrow().count("/logout"), 1);
+}
+
+#[test]
+fn a_faulty_request_sends_nobody_to_a_web_site_unasked() {
+    let world = World::new();
+    let id = world
+        .register(json!({"redirect_uris": ["https://app.example/cb"]}))
+        .text("client_id");
+    let reply = world.get(
+        &world
+            .app_with_id(&id)
+            .request(&[("redirect_uri", ""), ("response_type", "token")]),
+    );
+    assert_eq!(reply.status, 400);
+    assert!(
+        reply
+            .body
+            .contains("href=\"https://app.example/cb?error=unsupported_response_type")
+    );
+}
+
+#[test]
+fn what_could_harm_audiobookshelf_or_needs_no_password_is_not_tried() {
+    let world = World::new();
+    assert_eq!(world.browser().sign_in("a\0b", PASSWORD).status, 403);
+    assert_eq!(world.browser().sign_in("root", "").status, 400);
+    assert!(world.upstream.borrow().paths.is_empty());
+}
+
+#[test]
+fn a_guessing_stranger_uses_little_of_the_shared_limit_and_locks_no_known_browser_out() {
+    let world = World::new();
+    let known = world.signed_in("ann");
+    let statuses = Vec::from_iter((0..50).map(|_| world.browser().sign_in("ann", "guess").status));
+    assert_eq!(statuses, [vec![403; 10], vec![429; 40]].concat());
+    assert_eq!(world.upstream.borrow().count("/login"), 1 + 10);
+    assert_eq!(known.sign_in("ann", PASSWORD).status, 303);
+    assert_eq!(
+        world
+            .browser()
+            .submit("/sign-in", "/sign-in", &[("api_key", ANNS_KEY)])
+            .status,
+        303
+    );
+    assert_eq!(
+        [(); 6].map(|()| known.sign_in("bob", "guess").status),
+        [403, 403, 403, 403, 403, 429]
+    );
+}
+
+#[test]
+fn an_address_counts_only_from_the_header_that_the_operator_names() {
+    let guesses_allowed = |settings: Fields| {
+        let world = World::new();
+        world.restart(settings);
+        let guess = |forwarded: &str| {
+            let mut browser = world.browser();
+            browser.headers.push(("x-forwarded-for", forwarded));
+            browser.sign_in("ann", "guess").status == 403
+        };
+        let first = (0..20)
+            .filter(|n| guess(&format!("192.0.2.{n}, 2001:db8::{n}")))
+            .count();
+        (first, guess("198.51.100.1"))
+    };
+    assert_eq!(guesses_allowed(&[]), (10, false));
+    assert_eq!(
+        guesses_allowed(&[("OAUTH_CLIENT_ADDRESS_HEADER", "X-Forwarded-For")]),
+        (5, true)
+    );
+}

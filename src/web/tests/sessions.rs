@@ -1,0 +1,149 @@
+//! A person's session with Audiobookshelf.
+
+use futures_executor::block_on;
+
+use super::upstream::{ANNS_KEY, PASSWORD};
+use super::world::*;
+use crate::error::Code;
+use crate::oauth::{self, Authority};
+
+#[test]
+fn a_token_is_renewed_when_refused_and_ahead_of_its_expiry() {
+    let world = World::new();
+    let app = world.app();
+    let (access, refresh) = app.connect(&world.signed_in("ann"));
+    let renewals = || world.upstream.borrow().count("/auth/refresh");
+    world.upstream.borrow_mut().forget("access");
+    assert_eq!([world.who(&access), world.who(&access)], ["ann"; 2]);
+    assert_eq!(renewals(), 1);
+
+    world.wait(53 * MINUTE);
+    let (access, _) = tokens(&app.refresh(&refresh));
+    assert_eq!((&*world.who(&access), renewals()), ("ann", 1));
+    world.wait(MINUTE);
+    assert_eq!((&*world.who(&access), renewals()), ("ann", 2));
+}
+
+#[test]
+fn an_outage_ends_no_grant() {
+    for outage in [0, 401, 429, 500, 502] {
+        let world = World::new();
+        let (app, with_key) = (world.app(), world.browser());
+        with_key.submit(
+            "/sign-in",
+            "/sign-in",
+            &[("api_key", &format!(" Bearer {ANNS_KEY}\r\n"))],
+        );
+        for browser in [world.signed_in("ann"), with_key] {
+            let (_, refresh) = app.connect(&browser);
+            world.wait(120 * MINUTE);
+            world.upstream.borrow_mut().outage = Some(outage);
+            let (access, _) = tokens(&app.refresh(&refresh));
+            let during = world.call(&access, "get_me");
+            assert_eq!(
+                during.json()["result"]["isError"],
+                true,
+                "{outage}: {}",
+                during.body
+            );
+            world.upstream.borrow_mut().outage = None;
+            assert_eq!(world.who(&access), "ann", "{outage}");
+        }
+    }
+}
+
+#[test]
+fn an_ended_session_or_a_deleted_key_is_a_challenge_to_sign_in_again() {
+    for proof in [
+        &[("username", "ann"), ("password", PASSWORD)][..],
+        &[("api_key", ANNS_KEY)],
+    ] {
+        let world = World::new();
+        let (app, browser) = (world.app(), world.browser());
+        browser.submit("/sign-in", "/sign-in", proof);
+        let (access, refresh) = app.connect(&browser);
+        world
+            .upstream
+            .borrow_mut()
+            .tokens
+            .retain(|(_, user)| user != "ann");
+        let reply = world.call(&access, "get_me");
+        assert_eq!(reply.status, 401);
+        assert!(reply.header("www-authenticate").contains("invalid_token"));
+        assert_eq!(app.refresh(&refresh).text("error"), "invalid_grant");
+        assert!(
+            browser
+                .get(&app.request(&[]))
+                .header("location")
+                .contains("/sign-in?")
+        );
+    }
+}
+
+#[test]
+fn a_refresh_after_audiobookshelfs_shorter_session_has_ended_is_refused() {
+    let world = World::new();
+    let app = world.app();
+    let (_, refresh) = app.connect(&world.signed_in("ann"));
+    world.wait(8 * DAY);
+    world.upstream.borrow_mut().forget("refresh");
+    assert_eq!(app.refresh(&refresh).text("error"), "invalid_grant");
+}
+
+#[test]
+fn each_app_has_its_own_session_which_disconnecting_logs_out() {
+    let world = World::new();
+    let (first, second, browser) = (world.app(), world.app(), world.signed_in("ann"));
+    let (kept, _) = first.connect(&browser);
+    assert_eq!(browser.get(&second.request(&[])).status, 303);
+    browser.sign_in("ann", PASSWORD);
+    world.wait(1);
+    let (dropped, refresh) = second.connect(&browser);
+    assert_eq!(
+        browser.get(&first.request(&[])).status,
+        200,
+        "asking for more needs no password"
+    );
+
+    let page = browser.get("/account");
+    let newest = [("app", page.field("app"))];
+    world
+        .signed_in("bob")
+        .submit("/account", "/account/disconnect", &newest);
+    assert_eq!(world.who(&dropped), "ann");
+    browser.submit("/account", "/account/disconnect", &newest);
+    assert_eq!([world.who(&kept), world.who(&dropped)], ["ann", "401"]);
+    assert_eq!(second.refresh(&refresh).status, 400);
+
+    browser.submit("/account", "/sign-out", &[]);
+    assert_eq!(world.who(&kept), "ann");
+    let upstream = world.upstream.borrow();
+    let sessions = upstream
+        .tokens
+        .iter()
+        .filter(|(token, user)| token.contains("refresh") && user == "ann");
+    assert_eq!(sessions.count(), 1);
+}
+
+#[test]
+fn background_work_has_a_valid_token_until_the_app_is_disconnected() {
+    let world = World::new();
+    let app = world.app();
+    let (access, refresh) = app.connect(&world.signed_in("ann"));
+    let server = world.server();
+    let caller = block_on(Authority::of(&server).unwrap().caller(&access))
+        .unwrap()
+        .unwrap();
+    let token = || {
+        block_on(
+            oauth::credential(&server.config, &server.ports, &caller.credential_ref)
+                .unwrap()
+                .token(),
+        )
+    };
+    let first = token().unwrap();
+    world.wait(DAY);
+    assert_ne!(token().unwrap().expose(), first.expose());
+    app.post("/oauth/revoke", &[("token", &refresh)]);
+    assert_eq!(token().unwrap_err().code, Code::SignedOut);
+}

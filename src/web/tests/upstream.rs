@@ -1,0 +1,101 @@
+//! The outside world: Audiobookshelf's sessions, and one site with a client's metadata document.
+
+use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
+use http::{Request, Response};
+use serde_json::{Value, json};
+
+use crate::ports::{Body, TransportError};
+
+pub const PASSWORD: &str = "correct horse";
+pub const OPERATOR_KEY: &str = "upstream-key-of-operator";
+pub const ANNS_KEY: &str = "upstream-key-of-ann";
+
+#[derive(Default)]
+pub struct Upstream {
+    /// Each live token or key, with its user.
+    pub tokens: Vec<(String, String)>,
+    pub paths: Vec<String>,
+    /// Answers everything with this status, or with 0 refuses connections.
+    pub outage: Option<u16>,
+    pub document: Value,
+}
+
+impl Upstream {
+    pub fn count(&self, path: &str) -> usize {
+        self.paths.iter().filter(|seen| *seen == path).count()
+    }
+
+    pub fn forget(&mut self, kind: &str) {
+        self.tokens.retain(|(token, _)| !token.contains(kind));
+    }
+
+    pub fn answer(&mut self, request: Request<Body>) -> Result<Response<Body>, TransportError> {
+        let (head, body) = request.into_parts();
+        self.paths.push(head.uri.path().into());
+        let body: Value = match body {
+            Body::Full(bytes) => serde_json::from_slice(&bytes).unwrap_or_default(),
+            Body::Stream(_) => Value::Null,
+        };
+        let header = |name| {
+            head.headers
+                .get(name)
+                .map_or("", |value| value.to_str().unwrap())
+        };
+        let unauthorized = (401, "Unauthorized".to_owned());
+        let (status, text) = match (self.outage, head.uri.path()) {
+            (Some(0), _) => return Err(TransportError::Unreachable),
+            (Some(401), _) => unauthorized,
+            (Some(status), _) => (status, json!({"error": "Not now"}).to_string()),
+            (_, "/client.json") => (200, self.document.to_string()),
+            (_, "/status") => (
+                200,
+                json!({"serverVersion": "2.36.0", "isInit": true}).to_string(),
+            ),
+            (_, "/login") if body["password"] == PASSWORD => {
+                self.issue(body["username"].as_str().unwrap())
+            }
+            (_, "/login") => unauthorized,
+            (_, "/auth/refresh") => match self.take(header("x-refresh-token")) {
+                Some(user) => self.issue(&user),
+                None => (401, json!({"error": "Invalid refresh token"}).to_string()),
+            },
+            (_, "/logout") => (
+                200,
+                json!({"was": self.take(header("x-refresh-token"))}).to_string(),
+            ),
+            _ => match self
+                .tokens
+                .iter()
+                .find(|(token, _)| header("authorization") == format!("Bearer {token}"))
+            {
+                Some((_, user)) => (
+                    200,
+                    json!({"id": user, "username": user, "isActive": true}).to_string(),
+                ),
+                None => unauthorized,
+            },
+        };
+        Ok(Response::builder()
+            .status(status)
+            .body(text.into())
+            .unwrap())
+    }
+
+    fn take(&mut self, token: &str) -> Option<String> {
+        let index = self.tokens.iter().position(|(known, _)| known == token)?;
+        Some(self.tokens.remove(index).1)
+    }
+
+    fn issue(&mut self, user: &str) -> (u16, String) {
+        let an_hour = BASE64_URL_SAFE_NO_PAD.encode(r#"{"iat":0,"exp":3600}"#);
+        let [access, refresh] = ["access", "refresh"]
+            .map(|kind| format!("upstream-{kind}.{an_hour}.{}", self.paths.len()));
+        self.tokens.extend([
+            (access.clone(), user.into()),
+            (refresh.clone(), user.into()),
+        ]);
+        let user =
+            json!({"id": user, "username": user, "accessToken": access, "refreshToken": refresh});
+        (200, json!({"user": user}).to_string())
+    }
+}

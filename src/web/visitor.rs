@@ -1,0 +1,137 @@
+//! Who is at a page, and whether a form that was posted is really theirs.
+
+use std::net::SocketAddr;
+
+use http::header::ORIGIN;
+use http::request::Parts;
+use http::{Request, Response, StatusCode};
+use url::form_urlencoded::byte_serialize;
+
+use super::page::{self, Notice, Outcome};
+use super::{cookie, sign_in};
+use crate::oauth::{Authority, Browser, Params, Stranger};
+use crate::ports::{Body, StoreError};
+
+pub const MAX_FORM_BYTES: usize = 16 * 1024;
+
+/// Someone who is signed in.
+pub struct Visitor {
+    pub browser: Browser,
+    /// For the field `csrf` of each form.
+    pub csrf: String,
+}
+
+pub async fn signed_in(
+    authority: &Authority<'_>,
+    head: &Parts,
+) -> Result<Option<Visitor>, StoreError> {
+    let Some(cookie) = cookie::SESSION.read(authority, head) else {
+        return Ok(None);
+    };
+    let browser = authority.browser(cookie).await?;
+    Ok(browser.map(|browser| Visitor {
+        browser,
+        csrf: authority.form_token(cookie),
+    }))
+}
+
+/// Offers to sign in, or to switch account, and then to come back to this page.
+pub fn sign_in_first(head: &Parts, current: Option<&Visitor>) -> Response<Body> {
+    let address = sign_in_and_return(head);
+    let Some(Visitor { browser, .. }) = current else {
+        return page::see_other(&address);
+    };
+    let text = format!(
+        "{} has nothing at this address. It may belong to another account, or have been deleted.",
+        browser.username
+    );
+    let link = Some(("Switch account", &*address));
+    page::show(
+        StatusCode::NOT_FOUND,
+        &Notice {
+            title: "Not found",
+            text: &text,
+            link,
+        },
+    )
+}
+
+pub fn sign_in_and_return(head: &Parts) -> String {
+    let next = String::from_iter(byte_serialize(own_address(head).as_bytes()));
+    format!("{}?next={next}", sign_in::PATH)
+}
+
+pub fn own_address(head: &Parts) -> &str {
+    head.uri
+        .path_and_query()
+        .map_or("/", |target| target.as_str())
+}
+
+pub fn query(head: &Parts) -> Params {
+    Params::parse(head.uri.query().unwrap_or_default().as_bytes())
+}
+
+/// A form that a signed-in person posted from one of our pages.
+pub async fn posted(
+    authority: &Authority<'_>,
+    request: Request<Body>,
+) -> Outcome<(Visitor, Params)> {
+    let (head, body) = request.into_parts();
+    let form = own_form(authority, &head, body, cookie::SESSION).await?;
+    let visitor = signed_in(authority, &head).await?;
+    Ok((visitor.ok_or_else(|| stale_form(authority))?, form))
+}
+
+/// A form from our own origin, with the token that belongs to this browser's `cookie`.
+pub async fn own_form(
+    authority: &Authority<'_>,
+    head: &Parts,
+    body: Body,
+    cookie: cookie::Cookie,
+) -> Outcome<Params> {
+    let bytes = body.collect(&head.headers, MAX_FORM_BYTES).await;
+    let bytes = bytes.map_err(|_| {
+        page::notice(
+            StatusCode::PAYLOAD_TOO_LARGE,
+            "That form is too large",
+            "Nothing was changed. A form may hold 16 KB.",
+        )
+    })?;
+    let form = Params::parse(&bytes);
+    let is_own_origin = head
+        .headers
+        .get(ORIGIN)
+        .is_none_or(|origin| *origin == authority.settings.base_url);
+    match cookie.read(authority, head).zip(form.get("csrf")) {
+        Some((cookie, token)) if is_own_origin && authority.is_form_token(cookie, token) => {
+            Ok(form)
+        }
+        _ => Err(stale_form(authority).into()),
+    }
+}
+
+fn stale_form(authority: &Authority) -> Response<Body> {
+    let text = format!(
+        "Nothing was changed. Go back, reload the page and try again. The page must be open at {}, with cookies allowed.",
+        authority.settings.base_url
+    );
+    page::notice(StatusCode::FORBIDDEN, "That form has expired", &text)
+}
+
+pub fn stranger(authority: &Authority, head: &Parts) -> Stranger {
+    let address = authority.settings.address_header.as_ref().and_then(|name| {
+        // A visitor can write any entry but the last, which the operator's proxy adds.
+        let header = head.headers.get_all(name).into_iter().next_back()?;
+        let entry = str::from_utf8(header.as_bytes().rsplit(|&byte| byte == b',').next()?)
+            .ok()?
+            .trim();
+        entry
+            .parse()
+            .or_else(|_| entry.parse().map(|socket: SocketAddr| socket.ip()))
+            .ok()
+    });
+    Stranger {
+        address,
+        device: cookie::DEVICE.read(authority, head).map(Into::into),
+    }
+}
