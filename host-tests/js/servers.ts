@@ -2,7 +2,8 @@
 
 import { spawn, type ChildProcess } from "node:child_process";
 import { once } from "node:events";
-import { mkdtemp, rm, writeFile } from "node:fs/promises";
+import { mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
+import { createServer, type AddressInfo } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 
@@ -15,10 +16,17 @@ export const RUNTIMES = ["program", "wasmtime-serve", "workerd"] as const;
 export type Runtime = (typeof RUNTIMES)[number] | "wrangler-dev";
 export type Settings = Record<string, string>;
 
+export interface Account {
+  username: string;
+  password: string;
+  apiKey: string;
+}
+
 /** What the mock prints when it starts, less what these tests do not use. */
 export interface Library {
   url: string;
-  users: { root: { apiKey: string } };
+  serverVersion: string;
+  users: Record<"root" | "user" | "restricted", Account>;
   libraries: { books: { id: string } };
   books: Record<string, string>;
 }
@@ -26,6 +34,14 @@ export interface Library {
 export interface Server {
   url: URL;
   pid: number;
+  /** Ends it as a power cut would. */
+  kill: () => Promise<unknown>;
+}
+
+/** Where a server listens and keeps its state. Another that is started there takes its place. */
+export interface Home {
+  port: number;
+  state: string;
 }
 
 const cleanups: (() => Promise<unknown>)[] = [];
@@ -63,7 +79,7 @@ export async function start(command: string, args: string[], env: Settings, read
       reject(new Error(`${command} ended before it was ready:\n${output}`));
     });
   });
-  return { match, pid: Number(child.pid) };
+  return { match, pid: Number(child.pid), kill: () => (child.kill("SIGKILL"), exited) };
 }
 
 export async function startMock(): Promise<Library> {
@@ -71,40 +87,68 @@ export async function startMock(): Promise<Library> {
   return JSON.parse(match) as Library;
 }
 
+/** The real server whose file TEST_AUDIOBOOKSHELF names, or else a mock. */
+export async function chosenLibrary(): Promise<Library> {
+  const file = process.env.TEST_AUDIOBOOKSHELF;
+  return file?.endsWith(".json") ? (JSON.parse(await readFile(file, "utf8")) as Library) : startMock();
+}
+
 export function settingsFor(library: Library): Settings {
   return { AUDIOBOOKSHELF_URL: library.url, AUDIOBOOKSHELF_API_KEY: library.users.root.apiKey };
 }
 
-export async function startServer(runtime: Runtime, given: Settings): Promise<Server> {
+export async function startServer(runtime: Runtime, given: Settings, home?: Home): Promise<Server> {
   const settings = { MCP_AUTH_TOKEN: TOKEN, ...given };
-  const state = await temporaryDirectory();
-  const [command, args, env] = await commandFor(runtime, settings, state);
+  home ??= { port: 0, state: await temporaryDirectory() };
+  const [command, args, env] = await commandFor(runtime, settings, home);
   const ready = /(?:Listening|Serving HTTP|Ready) on (http:\/\/127\.0\.0\.1:\d+)\D/;
-  const { match, pid } = await start(command, args, env, ready);
-  return { url: new URL("/api/mcp", match), pid };
+  const { match, pid, kill } = await start(command, args, env, ready);
+  return { url: new URL("/api/mcp", match), pid, kill };
+}
+
+/** A port that was free a moment ago, for a server that must know its address before it starts. */
+export async function freePort(): Promise<number> {
+  const server = createServer();
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  const { port } = server.address() as AddressInfo;
+  await once(server.close(), "close");
+  return port;
+}
+
+export async function startWithSignIn(runtime: Runtime, given: Settings) {
+  const home = { port: await freePort(), state: await temporaryDirectory() };
+  const origin = `http://127.0.0.1:${String(home.port)}`;
+  const settings = { BASE_URL: origin, AUTH_SECRET: "test-auth-secret-0123456789abcdefghijk", ...given };
+  let server = await startServer(runtime, settings, home);
+  const restart = async () => {
+    await server.kill();
+    server = await startServer(runtime, settings, home);
+  };
+  return { url: server.url, origin, state: home.state, restart };
 }
 
 async function commandFor(
   runtime: Runtime,
   settings: Settings,
-  state: string,
+  { port, state }: Home,
 ): Promise<[string, string[], Settings]> {
   const names = Object.keys(settings);
+  const address = `127.0.0.1:${String(port)}`;
   switch (runtime) {
     case "program":
-      return [PROGRAM, ["serve", "--listen", "127.0.0.1:0"], { ...settings, MCP_STATE_DIR: state }];
+      return [PROGRAM, ["serve", "--listen", address], { ...settings, MCP_STATE_DIR: state }];
     case "wasmtime-serve": {
       const grants = ["-Scli", "--dir", `${state}::/state`, ...names.flatMap((name) => ["--env", name])];
-      const options = ["-Opooling-allocator=n", "--addr", "127.0.0.1:0"];
+      const options = ["-Opooling-allocator=n", "--addr", address];
       return ["wasmtime", ["serve", ...options, ...grants, COMPONENT], settings];
     }
     case "workerd":
-      return [join(ROOT, "host-tests/workerd/serve"), ["worker", "0", state, ...names], settings];
+      return [join(ROOT, "host-tests/workerd/serve"), ["worker", String(port), state, ...names], settings];
     case "wrangler-dev": {
       // In place of the developer's own .dev.vars.
       const secrets = join(state, "secrets.env");
       await writeFile(secrets, Object.entries(settings).map(([name, value]) => `${name}=${value}\n`));
-      const listen = ["--ip", "127.0.0.1", "--port", "0", "--inspector-port", "0"];
+      const listen = ["--ip", "127.0.0.1", "--port", String(port), "--inspector-port", "0"];
       const args = ["dev", "--local", ...listen, "--persist-to", state, "--env-file", secrets];
       // Nothing leaves this machine: no telemetry, update check or request for `cf` metadata.
       const env = {

@@ -1,6 +1,8 @@
 //! A session with Audiobookshelf and the grants that rest on it. They are one record, so that a
 //! call reads the store once and every change is atomic.
 
+use std::time::Duration;
+
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
@@ -76,11 +78,6 @@ impl Login {
     pub fn can_serve(&self, client_id: &str) -> bool {
         self.grants.is_empty() || self.belongs_to(client_id)
     }
-
-    fn expires_at(&self) -> Option<Timestamp> {
-        let of_grants = self.grants.iter().map(|grant| grant.expires_at);
-        of_grants.chain([self.kept_until]).max()
-    }
 }
 
 #[derive(Clone)]
@@ -116,7 +113,7 @@ impl Logins {
         };
         self.ports
             .store
-            .insert_record(&id.key(), &login, login.expires_at())
+            .insert_record(&id.key(), &login, self.expiry(&login))
             .await
             .map(drop)
     }
@@ -139,7 +136,7 @@ impl Logins {
             let outcome = edit(&mut login);
             if login == record
                 || store
-                    .replace_record(&key, &revision, &login, login.expires_at())
+                    .replace_record(&key, &revision, &login, self.expiry(&login))
                     .await?
                     .is_some()
             {
@@ -197,6 +194,13 @@ impl Logins {
 
     pub fn unseal(&self, id: &LoginId, sealed: &str) -> Option<Session> {
         serde_json::from_slice(&self.keys.unseal(&id.place(), sealed)?).ok()
+    }
+
+    /// A login that has just lost its last grant stays for a moment, so that it can be logged out.
+    fn expiry(&self, login: &Login) -> Option<Timestamp> {
+        let of_grants = login.grants.iter().map(|grant| grant.expires_at);
+        let soon = self.ports.clock.after(Duration::from_secs(60));
+        of_grants.chain([login.kept_until, soon]).max()
     }
 
     async fn stored(&self, id: &LoginId) -> Result<Option<Stored<Login>>, StoreError> {

@@ -39,6 +39,7 @@ Settings are environment variables. These are the main ones; docs/settings.md ha
   AUDIOBOOKSHELF_URL      The address of your Audiobookshelf server
   AUDIOBOOKSHELF_API_KEY  An API key, from its Settings > API Keys
   MCP_AUTH_TOKEN          For `serve`: the bearer token that callers must send (32+ characters)
+  BASE_URL, AUTH_SECRET   For `serve`: let people sign in with their own accounts
   MCP_STATE_DIR           Where to keep state, in place of your user's state directory";
 
 #[derive(Subcommand)]
