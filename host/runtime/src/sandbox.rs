@@ -68,7 +68,7 @@ impl Sandbox {
     pub async fn run(&self, arguments: &[&str]) -> Result<ExitCode> {
         let mut wasi = WasiCtx::builder();
         wasi.arg("audiobookshelf-mcp").args(arguments);
-        wasi.inherit_stdout().allow_blocking_current_thread(true);
+        wasi.inherit_stdout();
         stdin::connect(&mut wasi);
         let mut store = self.store(&mut wasi)?;
         let command = CommandPre::new(self.component.clone())?;
@@ -94,6 +94,8 @@ impl Sandbox {
     fn store(&self, wasi: &mut WasiCtxBuilder) -> Result<Store<Guest>> {
         wasi.envs(&self.settings).inherit_stderr();
         wasi.allow_tcp(false).allow_udp(false);
+        // A read of the store is a dozen small file operations, each far quicker than a change of thread.
+        wasi.allow_blocking_current_thread(true);
         if let Some(directory) = &self.state {
             wasi.preopened_dir(directory, "/state", FsPerms::ReadWrite)
                 .with_context(|| format!("{} cannot be opened", directory.display()))?;

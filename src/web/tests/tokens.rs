@@ -322,3 +322,19 @@ fn neither_the_store_nor_the_log_ever_holds_a_credential() {
         );
     }
 }
+
+#[test]
+fn a_resource_needs_the_scope_of_its_tool() {
+    let world = World::new();
+    let app = world.app();
+    let request = app.request(&[("scope", "library:write")]);
+    let code = world.signed_in("ann").approve(&request).sent("code");
+    let params = json!({"uri": "audiobookshelf://in-progress"});
+    let read = json!({"jsonrpc": "2.0", "id": 1, "method": "resources/read", "params": params});
+    assert_eq!(
+        world
+            .post_mcp(&tokens(&app.redeem(&code, &[])).0, read)
+            .status,
+        403
+    );
+}
