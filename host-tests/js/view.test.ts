@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { after, test } from "node:test";
 import { Client, type CallToolRequest, type CallToolResult } from "@modelcontextprotocol/client";
 import { build } from "esbuild";
+import type { Page } from "playwright-core";
 import { launchBrowser, screenshot } from "./browser.ts";
 import { connect, ERAS, overHttp, type Era } from "./client.ts";
 import * as servers from "./servers.ts";
@@ -53,6 +54,16 @@ async function show(name: string, args: Record<string, unknown>, result?: CallTo
   return { page, view, bridge, requests };
 }
 
+/** Chromium paints a sandboxed frame only inside the viewport, so this fits the one to the other. */
+async function picture(page: Page, name: string): Promise<void> {
+  const body = page.frameLocator("iframe").locator("body");
+  const height = await body.evaluate((body: HTMLElement) => body.offsetHeight);
+  await page.waitForFunction((height) => document.body.offsetHeight === height, height);
+  await page.setViewportSize({ width: 720, height });
+  await body.evaluate(() => new Promise((painted) => requestAnimationFrame(() => requestAnimationFrame(painted))));
+  await screenshot(page, name);
+}
+
 for (const era of ERAS) {
   test(`only a ${era} client that shows views hears of one`, async () => {
     const [plain, showing] = [await connect(overHttp(url), era, () => "decline"), await connectWithViews(era)];
@@ -69,7 +80,7 @@ test("a series is a shelf with covers and progress bars, and needs no network", 
   const cover = view.locator("li:first-child img");
   assert.ok((await cover.evaluate((image: HTMLImageElement) => image.decode().then(() => image.naturalWidth))) > 0);
   assert.deepEqual(requests.filter((address) => !address.startsWith("data:")), []);
-  await screenshot(page, "view-series");
+  await picture(page, "view-series");
 });
 
 test("the shelf says how long is left, and follows the host's theme", async () => {
@@ -77,20 +88,20 @@ test("the shelf says how long is left, and follows the host's theme", async () =
   await view.getByText("2 h 8 min left").waitFor();
   const background = () => view.locator("body").evaluate((body) => getComputedStyle(body).backgroundColor);
   assert.equal(await background(), "rgb(255, 255, 255)");
-  await screenshot(page, "view-shelf-light");
+  await picture(page, "view-shelf-light");
   await bridge.evaluate((bridge) => {
     bridge.setHostContext({ theme: "dark" });
   });
   await view.locator("html[style*=dark]").waitFor();
   assert.equal(await background(), "rgb(30, 29, 27)");
-  await screenshot(page, "view-shelf-dark");
+  await picture(page, "view-shelf-dark");
 });
 
 test("statistics are a chart", async () => {
   const { page, view } = await show("get_listening_stats", {});
   assert.equal(await view.locator("dd").first().textContent(), "42 h 27 min");
   assert.equal(await view.locator(".columns li").nth(4).textContent(), "7.9 hFri");
-  await screenshot(page, "view-chart");
+  await picture(page, "view-chart");
 });
 
 test("markup in a title is shown as text", async () => {
