@@ -1,6 +1,7 @@
 //! Tests that choose their own runtime and always use the mock, so they need to run only once.
 
 mod demo;
+mod generated_arguments;
 mod http_access;
 mod http_dialogs;
 mod http_operations;
@@ -10,6 +11,7 @@ mod mock_replay;
 mod program;
 #[cfg(unix)]
 mod program_process;
+mod seeded_faults;
 mod stdio;
 
 use host_tests::harness::Abs;
