@@ -5,46 +5,14 @@ use std::collections::HashSet;
 use http::Method;
 use serde_json::{Value, json};
 
-use super::members::{Selection, Skipped, check_same_members, in_text, reordered};
-use super::read::{Preview, hide_members, load};
-use super::{Key, MAX_DESCRIPTION_CHARS, Member, keys, route};
+use super::edited::Edited;
+use super::labels::Labels;
+use super::members::{Selection, check_same_members, in_text, reordered};
+use super::read::load;
+use super::{Key, Member, keys, route};
 use crate::abs::records::{Group, User};
-use crate::text::{count, digest, plain_text};
+use crate::text::{count, digest};
 use crate::tools::kit::*;
-
-#[skip_serializing_none]
-#[derive(Serialize, JsonSchema)]
-#[serde(bound = "", rename_all = "camelCase")]
-#[schemars(bound = "", rename = "Edited")]
-pub struct Edited<M: Member> {
-    num_added: Option<usize>,
-    num_removed: Option<usize>,
-    skipped: Option<Vec<Skipped>>,
-    playlist_deleted: Option<bool>,
-    note: Option<&'static str>,
-    #[serde(flatten)]
-    group: Option<Preview<M>>,
-}
-
-impl<M: Member> Edited<M> {
-    /// `stored` is Audiobookshelf's answer to a write, unless that was too large to read.
-    fn new(stored: Option<Group<M>>, user: &User, skipped: Vec<Skipped>) -> Self {
-        let group = stored.map(|mut group| {
-            hide_members(&mut group, user);
-            Preview::new(&group, user, Detail::Compact)
-        });
-        Self {
-            num_added: None,
-            num_removed: None,
-            skipped: non_empty(skipped),
-            playlist_deleted: None,
-            note: group
-                .is_none()
-                .then_some("The change was saved, but the result is too large to show."),
-            group,
-        }
-    }
-}
 
 /// A group that the user may change.
 pub struct Target<M> {
@@ -55,40 +23,6 @@ pub struct Target<M> {
     /// Those that the user can see.
     members: Vec<Key>,
     kind: std::marker::PhantomData<M>,
-}
-
-#[derive(Deserialize, JsonSchema)]
-pub struct Labels {
-    pub name: Option<String>,
-    #[schemars(length(max = MAX_DESCRIPTION_CHARS))]
-    pub description: Option<String>,
-    #[serde(default)]
-    pub clear_description: bool,
-}
-
-impl Labels {
-    fn request<M: Member>(self) -> Result<Value> {
-        let mut body = json!({});
-        if let Some(name) = self.name {
-            if plain_text(&name).is_empty() {
-                return Err(Error::invalid(
-                    "Audiobookshelf removes HTML tags from a name, and nothing would be left of this one.",
-                ));
-            }
-            body["name"] = name.into();
-        }
-        match (self.description, self.clear_description) {
-            (Some(_), true) => {
-                return Err(Error::invalid(
-                    "description cannot go with clear_description.",
-                ));
-            }
-            (Some(description), false) => body["description"] = description.into(),
-            (None, true) => body["description"] = M::no_description(),
-            (None, false) => {}
-        }
-        Ok(body)
-    }
 }
 
 fn check_permission<M: Member>(user: &User, permission: &str) -> Result<()> {

@@ -3,6 +3,8 @@
 
 mod collections;
 mod edit;
+mod edited;
+mod labels;
 mod members;
 mod playlists;
 mod read;

@@ -2,7 +2,9 @@
 
 use serde_json::{Value, json};
 
-use super::edit::{self, Deleted, Edited, Labels, Target};
+use super::edit::{self, Deleted, Target};
+use super::edited::Edited;
+use super::labels::Labels;
 use super::read::{self, ListGroups, Preview, Whole};
 use super::{Key, MAX_BATCH, MAX_DESCRIPTION_CHARS, MAX_MEMBERS, Member};
 use crate::abs::records::{Item, PlaylistEntry, ProgressIndex};
