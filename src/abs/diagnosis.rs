@@ -119,7 +119,7 @@ impl Diagnosis<'_> {
                     Code::TooLarge,
                     format!(
                         "Audiobookshelf's answer is over the limit of {megabytes} MB. \
-                         Ask for less, with a smaller limit or one library."
+                         For a list, ask for less, with a smaller limit or one library."
                     ),
                 );
             }

@@ -11,7 +11,7 @@ use super::result::ToolResult;
 use super::{Dialog, Peer, Request, Server, budget};
 use crate::error::{Error, Result};
 use crate::ports::Ports;
-use crate::tools::{Context, ReportProgress, Tool, UNTRUSTED_SOURCE};
+use crate::tools::{Context, ReportProgress, Scope, Tool, UNTRUSTED_SOURCE};
 
 /// A shorter value could be an ordinary word, and is only removed from error bodies.
 const SHORTEST_SECRET_IN_RESULTS: usize = 16;
@@ -60,8 +60,24 @@ async fn run(
         progress(request, peer),
     )?;
     let cx = Rc::new(cx);
-    let mut arguments =
+    let arguments =
         tool.clean_arguments(request.params.get("arguments").cloned().unwrap_or_default())?;
+    let work = plan_and_act(server, tool, request, peer, cx, arguments);
+    if tool.scope == Scope::LibraryWrite {
+        server.turns.take(work).await
+    } else {
+        work.await
+    }
+}
+
+async fn plan_and_act(
+    server: &Server,
+    tool: &Tool,
+    request: &Request,
+    peer: &Peer,
+    cx: Rc<Context>,
+    mut arguments: Map<String, Value>,
+) -> Result<(&'static str, Outcome)> {
     let token = arguments.shift_remove("confirm_token");
     let plan = tool.plan(cx.clone(), arguments.clone()).await?;
     if let Some(proposal) = &plan.proposal {

@@ -15,6 +15,7 @@ mod result;
 mod revision;
 mod selection;
 mod server;
+mod turns;
 mod view;
 
 pub use self::connection::Connection;

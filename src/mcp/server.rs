@@ -11,6 +11,7 @@ use serde_json::{Value, json};
 use serde_with::skip_serializing_none;
 
 use super::call::{self, Outcome};
+use super::turns::Turns;
 use super::{
     Client, Dialog, Message, Request, Response, Revision, RpcError, completion, listing, prompts,
     resources, selection,
@@ -48,6 +49,7 @@ pub enum Step {
 pub struct Server {
     pub config: Rc<Config>,
     pub ports: Ports,
+    pub(super) turns: Turns,
     tools: Vec<Tool>,
     /// Serialized once: without views, and with them.
     tool_lists: [OnceCell<Option<Box<RawValue>>>; 2],
@@ -63,7 +65,12 @@ enum Reuse {
 impl Server {
     pub fn new(config: Config, ports: Ports) -> Result<Self, ConfigError> {
         let tools = selection::select(tools::registry(), &config)?;
+        let url = config
+            .upstream
+            .as_ref()
+            .map_or("", |upstream| upstream.url.as_str());
         Ok(Self {
+            turns: Turns::new(ports.clone(), url),
             config: Rc::new(config),
             ports,
             tools,

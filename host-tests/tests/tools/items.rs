@@ -218,3 +218,19 @@ async fn recent_episodes_need_no_limit_and_say_when_there_are_more() {
         .await
         .mentions(&["podcast library"]);
 }
+
+#[tokio::test]
+async fn a_full_podcast_is_paged_like_a_compact_one() {
+    let abs = Abs::start().await;
+    let client = abs.client_of("user").await;
+    let page = json!({"library_item_id": abs.ids.episode("science", 1).0, "limit": 2, "page": 1});
+    let compact = client.call("get_library_item", page.clone()).await;
+    let full = client
+        .call("get_library_item", page.with(json!({"detail": "full"})))
+        .await;
+    assert_eq!(
+        full["media"]["episodes"].each("id"),
+        compact["episodes"].each("id")
+    );
+    assert_eq!(full["nextPage"], 2);
+}

@@ -10,6 +10,7 @@ mod items;
 mod libraries;
 mod listening;
 mod listing;
+mod parallel_writes;
 mod playlists;
 mod progress;
 mod progress_records;

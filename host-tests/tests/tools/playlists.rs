@@ -317,3 +317,25 @@ async fn a_yes_to_a_removal_is_no_yes_to_a_deletion() {
     client.outcome(REMOVE, confirmed).await;
     assert!(scene.has_playlist().await);
 }
+
+#[tokio::test]
+async fn an_entry_that_its_owner_may_not_see_shows_only_its_id() {
+    let abs = Abs::start().await;
+    let account = abs
+        .new_user_with(json!({"accessAllTags": false, "itemTagsSelected": ["family"]}))
+        .await;
+    let hidden = abs.ids.book("scarlet");
+    let playlist = json!({"libraryId": abs.ids.library("books"), "name": "Mine", "items": [{"libraryItemId": hidden}]});
+    let playlist = abs.api(&account).post("/api/playlists", playlist).await;
+    let client = abs.client(&account).await;
+    for detail in ["compact", "full"] {
+        let result = client
+            .call(
+                "get_playlist",
+                json!({"playlist_id": playlist["id"], "detail": detail}),
+            )
+            .await;
+        assert_eq!(result["items"].each("libraryItemId"), [hidden]);
+        assert!(!result.to_string().contains("Scarlet"), "{result}");
+    }
+}

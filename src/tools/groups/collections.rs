@@ -51,6 +51,10 @@ impl Member for Item {
         self
     }
 
+    fn when_hidden(&self) -> Option<Sourced<Self>> {
+        None
+    }
+
     fn summary(&self, _: &ProgressIndex) -> ItemSummary {
         ItemSummary::of_expanded(self)
     }

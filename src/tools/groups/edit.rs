@@ -93,8 +93,13 @@ impl<M: Member> Target<M> {
         let proposal = match &order {
             Some(order) => {
                 check_same_members(&self.members, order)?;
+                let also = if body == json!({}) {
+                    ""
+                } else {
+                    ", and replace its name or description"
+                };
                 let question = format!(
-                    "Reorder the {} of {} {}? The present order is not kept.",
+                    "Reorder the {} of {} {}{also}? The present order is not kept.",
                     Self::count(order),
                     M::GROUP,
                     self.id
@@ -251,8 +256,14 @@ impl<M: Member> Target<M> {
     }
 
     pub fn delete(self) -> Plan<Deleted> {
+        let for_whom = if M::IS_SHARED { " for all users" } else { "" };
+        let hidden = if M::IS_SHARED && self.user.is_restricted() {
+            ", and any that are hidden from you"
+        } else {
+            ""
+        };
         let question = format!(
-            "Delete {} {}, which has {}? The items stay in the library.",
+            "Delete {} {}{for_whom}? It has {}{hidden}. The items stay in the library.",
             M::GROUP,
             self.id,
             Self::count(&self.members)

@@ -49,6 +49,8 @@ trait Member: Lenient + 'static {
 
     fn key(&self) -> Key;
     fn item(&self) -> &Item;
+    /// What is left of a member whose item the user may not see.
+    fn when_hidden(&self) -> Option<Sourced<Self>>;
     fn summary(&self, progress: &ProgressIndex) -> Self::Summary;
     fn list(total: usize, shown: Option<Vec<Detailed<Self::Summary>>>) -> Self::List;
     /// `keys` as a request's members.

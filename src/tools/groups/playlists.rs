@@ -65,6 +65,13 @@ impl Member for PlaylistEntry {
         &self.library_item
     }
 
+    /// Its ids, so that its owner can still move or remove it.
+    fn when_hidden(&self) -> Option<Sourced<Self>> {
+        let mut entry = json!(self.key());
+        entry["libraryItem"] = json!({"id": self.library_item_id});
+        crate::abs::lenient::parse(&entry.to_string())
+    }
+
     fn summary(&self, progress: &ProgressIndex) -> EntrySummary {
         let mut item = ItemSummary::of_expanded(&self.library_item);
         item.episode = self

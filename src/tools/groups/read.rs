@@ -220,9 +220,18 @@ async fn all<M: Member>(cx: &Context) -> Result<(User, Vec<Group<M>>)> {
     Ok((user, groups))
 }
 
-/// Audiobookshelf leaves hidden books out of a collection when it is read, but not when it is written.
+/// Audiobookshelf leaves hidden books out of a collection when it is read, but not when it is
+/// written, and never out of a playlist.
 pub fn hide_members<M: Member>(group: &mut Group<M>, user: &User) {
-    if M::IS_SHARED {
-        group.members.retain(|member| user.can_see(member.item()));
-    }
+    let shown = |member: Sourced<M>| {
+        if user.can_see(member.item()) {
+            Some(member)
+        } else {
+            member.when_hidden()
+        }
+    };
+    group.members = std::mem::take(&mut group.members)
+        .into_iter()
+        .filter_map(shown)
+        .collect();
 }

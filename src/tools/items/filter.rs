@@ -122,7 +122,11 @@ impl Filter {
                 )));
             }
             (Some(given), Some(values)) => Some(choose("filter_value", given, values)?.to_owned()),
-            (Some(NO_SERIES), None) if group == FilterGroup::Series => Some(NO_SERIES.to_owned()),
+            (Some(given), None)
+                if group == FilterGroup::Series && fold(given) == fold(NO_SERIES) =>
+            {
+                Some(NO_SERIES.to_owned())
+            }
             (Some(given), None) => Some(library_value(cx, library, group, given).await?),
         };
         Ok(Some(Self { group, value }))
@@ -185,7 +189,7 @@ async fn library_value(
     };
     let is_decade = group == FilterGroup::PublishedDecades;
     let wanted = fold(if is_decade {
-        given.trim_end_matches('s')
+        given.trim_end_matches(['s', 'S'])
     } else {
         given
     });

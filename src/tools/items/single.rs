@@ -1,5 +1,7 @@
 use std::cmp::Reverse;
 
+use serde_json::Value;
+
 use crate::abs::records::Item;
 use crate::tools::kit::*;
 use crate::tools::views::{EpisodeSummary, Mention, ProgressView, description};
@@ -64,11 +66,26 @@ pub async fn get_library_item(cx: Rc<Context>, args: GetItem) -> Result<Detailed
         .abs
         .item(&cx.item_id(&args.library_item_id, Intent::Read).await?)
         .await?;
-    let mut podcast = None;
-    if item.is_podcast() && args.detail == Detail::Compact {
-        podcast = Some(episodes(&cx, &item, args.paging.window(25)).await?);
-    }
-    Ok(args.detail.show(&item, |item| view(&cx, item, podcast)))
+    let window = args.paging.window(25);
+    Ok(match (item.is_podcast(), args.detail) {
+        (false, detail) => detail.show(&item, |item| view(&cx, item, None)),
+        (true, Detail::Compact) => {
+            Detailed::Compact(view(&cx, &item, Some(episodes(&cx, &item, window).await?)))
+        }
+        (true, Detail::Full) => Detailed::Full(raw_podcast(&item, window)),
+    })
+}
+
+/// The raw record with a page of its episodes, in the same order as the compact one.
+fn raw_podcast(podcast: &Sourced<Item>, window: Window) -> Value {
+    let mut record = raw(&podcast.json);
+    let Some(Value::Array(episodes)) = record.pointer_mut("/media/episodes") else {
+        return record;
+    };
+    episodes.sort_by_key(|episode| Reverse(episode["publishedAt"].as_i64()));
+    let page = window.info(episodes.len());
+    *episodes = window.of(episodes).to_vec();
+    raw_with(record, page)
 }
 
 async fn episodes(cx: &Context, podcast: &Item, window: Window) -> Result<Episodes> {

@@ -2,6 +2,7 @@
 
 use jiff::Timestamp;
 use jiff::civil::{Date, DateTime};
+use jiff::fmt::temporal::Pieces;
 use jiff::tz::TimeZone;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -29,13 +30,15 @@ impl TryFrom<String> for Days {
             first: day,
             last: day,
         };
-        if let Ok(date) = text.parse() {
+        // The date as written, whatever time and offset follow it.
+        if let Ok(date) = Pieces::parse(&text).map(|pieces| pieces.date()) {
             return Ok(day(date));
         }
-        let words: Vec<_> = text
-            .split(|c: char| !c.is_alphanumeric())
+        let lower_case = text.to_lowercase();
+        let words: Vec<_> = lower_case
+            .split(|c: char| !c.is_ascii_alphanumeric())
             .filter(|word| !word.is_empty())
-            .map(without_ordinal)
+            .map(plain_word)
             .collect();
         let has_year = words
             .iter()
@@ -67,7 +70,11 @@ impl TryFrom<String> for Days {
     }
 }
 
-fn without_ordinal(word: &str) -> &str {
+/// "24th" as "24", and "sept" as "sep".
+fn plain_word(word: &str) -> &str {
+    if word == "sept" {
+        return "sep";
+    }
     let number = ["st", "nd", "rd", "th"]
         .into_iter()
         .find_map(|suffix| word.strip_suffix(suffix));
@@ -142,11 +149,15 @@ mod tests {
             "March 24th, 2025",
             "24 mar 2025",
             "20250324",
+            "2025-03-24T23:00:00Z",
+            "MARCH 24TH 2025",
+            "2025年3月24日",
         ] {
             assert_eq!(days(typed), Ok((day, day)), "{typed}");
         }
         assert_eq!(days("2024-02"), Ok((date(2024, 2, 1), date(2024, 2, 29))));
         assert_eq!(days("May 2024"), Ok((date(2024, 5, 1), date(2024, 5, 31))));
+        assert_eq!(days("Sept 2024"), days("2024-09"));
         assert_eq!(days("2024"), Ok((date(2024, 1, 1), date(2024, 12, 31))));
     }
 

@@ -40,7 +40,13 @@ impl TryFrom<Value> for Position {
             if text.contains(':') {
                 return from_clock(text);
             }
-            Some(text.parse::<SignedDuration>().ok()?.as_secs_f64())
+            Some(
+                text.to_lowercase()
+                    .replace(" and ", " ")
+                    .parse::<SignedDuration>()
+                    .ok()?
+                    .as_secs_f64(),
+            )
         });
         let seconds = seconds.filter(|seconds| *seconds >= 0.0);
         seconds
@@ -93,6 +99,7 @@ mod tests {
             "01:02:03.0",
             "62:03",
             "1h 2m 3s",
+            "62 MIN and 3 sec",
             "1 hour, 2 minutes, 3 seconds",
         ] {
             assert_eq!(read(typed), Some(3723.0), "{typed}");

@@ -121,25 +121,18 @@ fn position(args: &SetProgress, playable: &Playable) -> Result<Option<f64>> {
 }
 
 fn chapter_start(wanted: &str, chapters: &[Chapter]) -> Result<f64> {
-    let by_number = wanted
-        .parse::<usize>()
-        .ok()
-        .and_then(|number| chapters.get(number.checked_sub(1)?));
-    if let Some(chapter) = by_number {
-        return Ok(chapter.start);
+    fn title<'a>((chapter, _): &(&'a Chapter, usize)) -> &'a str {
+        chapter.title.as_deref().unwrap_or_default()
     }
-    let titled = || {
-        chapters.iter().zip(1..).filter_map(|(chapter, number)| {
-            Some((chapter.title.as_deref()?, number, chapter.start))
-        })
-    };
-    let mut matches: Vec<(&str, usize, f64)> = titled()
-        .filter(|(title, ..)| fold(title) == fold(wanted))
+    let numbered = || chapters.iter().zip(1..);
+    let (by_title, by_number) = (fold(wanted), wanted.parse().ok());
+    let mut matches: Vec<_> = numbered()
+        .filter(|entry| Some(entry.1) == by_number || fold(title(entry)) == by_title)
         .collect();
     let error = match matches.as_slice() {
-        [(_, _, start)] => return Ok(*start),
+        [(only, _)] => return Ok(only.start),
         [] => {
-            matches = nearest(wanted, titled(), |(title, ..)| title, 5);
+            matches = nearest(wanted, numbered(), |entry| title(entry), 5);
             Error::invalid(format!(
                 "There is no chapter {wanted:?}: this item has {} chapters, numbered from 1.",
                 chapters.len()
@@ -147,13 +140,40 @@ fn chapter_start(wanted: &str, chapters: &[Chapter]) -> Result<f64> {
         }
         _ => Error::new(
             Code::Ambiguous,
-            format!("Several chapters are called {wanted:?}. Give the number."),
+            format!(
+                "{wanted:?} is the number or title of several chapters. Give the start of one as current_time."
+            ),
         ),
     };
-    let candidate = |(title, number, _): (&str, usize, f64)| Candidate {
+    let candidate = |entry: (&Chapter, usize)| Candidate {
         id: None,
-        name: title.to_owned(),
-        detail: Some(format!("chapter {number}")),
+        name: title(&entry).to_owned(),
+        detail: Some(format!(
+            "chapter {}, which starts at {} seconds",
+            entry.1, entry.0.start
+        )),
     };
     Err(error.with_candidates(matches.into_iter().take(20).map(candidate).collect()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_number_that_is_also_another_chapters_title_is_ambiguous() {
+        let chapter = |(title, start): (&str, f64)| Chapter {
+            title: Some(title.into()),
+            start,
+            end: start + 10.0,
+        };
+        let chapters = [("Prologue", 0.0), ("1", 10.0), ("3", 20.0)].map(chapter);
+        assert_eq!(
+            chapter_start("1", &chapters).unwrap_err().candidates.len(),
+            2
+        );
+        assert_eq!(chapter_start("2", &chapters), Ok(10.0));
+        assert_eq!(chapter_start("3", &chapters), Ok(20.0));
+        assert_eq!(chapter_start("PROLOGUE", &chapters), Ok(0.0));
+    }
 }
