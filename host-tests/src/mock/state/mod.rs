@@ -1,5 +1,6 @@
 //! What the mock stores. Records keep Audiobookshelf's own JSON form wherever routes only pass them on.
 
+mod generated;
 mod item;
 mod keys;
 mod seed;
@@ -10,6 +11,7 @@ use std::collections::HashMap;
 
 use serde_json::{Value, json};
 
+pub use generated::NewBook;
 pub use item::Item;
 pub use user::{Login, User};
 
