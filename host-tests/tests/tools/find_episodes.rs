@@ -103,7 +103,10 @@ async fn a_search_covers_all_libraries_and_counts_every_hit() {
     );
 
     let hits = client
-        .call("search_library", json!({"q": "oz", "limit": 1}))
+        .call(
+            "search_library",
+            json!({"library_id": "Audiobooks", "q": "oz", "limit": 1}),
+        )
         .await;
     assert_has(
         &hits,
