@@ -34,7 +34,6 @@ pub enum Code {
 
     // Nobody can: try later, or leave it.
     Declined,
-    IndexIncomplete,
     Timeout,
     RateLimited,
     UpstreamError,

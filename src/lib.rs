@@ -12,6 +12,8 @@ pub mod mcp;
 
 pub mod tools;
 
+pub mod narration;
+
 pub mod catalog;
 
 pub mod abs;

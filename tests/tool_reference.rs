@@ -35,6 +35,7 @@ fn page(tools: &[Tool]) -> Result<String, std::fmt::Error> {
         let access = match tool.access {
             Access::Read => "read",
             Access::Guarded => "write, asks first",
+            Access::Spend => "write, asks first if large",
             _ => "write",
         };
         writeln!(

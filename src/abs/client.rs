@@ -1,6 +1,6 @@
 //! Sends a [`Route`] as one user, and decides what its reply means.
 
-use std::cell::{Cell, RefCell};
+use std::cell::RefCell;
 use std::rc::Rc;
 use std::time::Duration;
 
@@ -64,7 +64,6 @@ pub struct Client {
     credential: Rc<dyn Credential>,
     /// Every token that was sent, so that none can come back in a result.
     sent_tokens: RefCell<Vec<Secret>>,
-    requests_sent: Cell<usize>,
 }
 
 impl Client {
@@ -74,7 +73,6 @@ impl Client {
             upstream,
             credential,
             sent_tokens: RefCell::default(),
-            requests_sent: Cell::default(),
         }
     }
 
@@ -120,10 +118,6 @@ impl Client {
             }
         }
         redacted
-    }
-
-    pub fn requests_sent(&self) -> usize {
-        self.requests_sent.get()
     }
 
     pub fn upstream(&self) -> &Upstream {
@@ -182,7 +176,6 @@ impl Client {
     async fn send(&self, route: &Route, started: Timestamp) -> Result<Result<Reply, Failure>> {
         let attempt = async |token: &Secret| -> Result<_> {
             let request = self.request(route, token)?;
-            self.requests_sent.update(|sent| sent + 1);
             Ok(outbound::exchange(&self.ports, route.kind, started, request).await)
         };
         let token = self.credential.token().await?;
@@ -230,12 +223,16 @@ impl Client {
         if let Some(headers) = request.headers_mut() {
             headers.extend(self.upstream.headers.clone());
         }
-        let request = match route.body.as_ref().map(ToString::to_string) {
-            Some(json) => request
+        let request = match (route.body.as_ref().map(ToString::to_string), &route.form) {
+            (Some(json), _) => request
                 .header(CONTENT_TYPE, "application/json")
                 .header(CONTENT_LENGTH, json.len())
                 .body(Body::from(json)),
-            None => request.body(Body::empty()),
+            (None, Some(form)) => request
+                .header(CONTENT_TYPE, &form.media_type)
+                .header(CONTENT_LENGTH, form.length)
+                .body((form.body)()),
+            (None, None) => request.body(Body::empty()),
         };
         request.map_err(|error| Error::invalid(format!("The request cannot be sent: {error}.")))
     }

@@ -3,6 +3,7 @@
 mod client;
 mod cover;
 mod diagnosis;
+mod files;
 mod id;
 pub mod lenient;
 mod reads;
@@ -12,6 +13,7 @@ mod session;
 
 pub use self::client::{ApiKey, Client, Credential, CredentialRef};
 pub use self::cover::Image;
+pub use self::files::Upload;
 pub use self::id::Id;
 pub use self::reads::PARALLEL_REQUESTS;
 pub use self::route::Route;

@@ -5,6 +5,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::Value;
 
 use crate::outbound::Kind;
+use crate::ports::Body;
 
 const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.');
 
@@ -14,10 +15,18 @@ pub struct Route {
     /// Path and query, below the configured address.
     pub(super) target: String,
     pub(super) body: Option<Value>,
+    pub(super) form: Option<Form>,
     pub(super) kind: Kind,
     pub(super) must_be_fresh: bool,
     /// What is asked for, for error messages: "library item 1a2b".
     pub(super) subject: Option<String>,
+}
+
+/// A body that is streamed.
+pub(super) struct Form {
+    pub media_type: String,
+    pub length: u64,
+    pub body: Box<dyn Fn() -> Body>,
 }
 
 impl Route {
@@ -27,6 +36,7 @@ impl Route {
             method,
             target: path.into(),
             body: None,
+            form: None,
             kind: Kind::Audiobookshelf,
             must_be_fresh: false,
             subject: None,

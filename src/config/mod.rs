@@ -1,6 +1,7 @@
 //! Settings in, one validated value out. `docs/settings.md` describes each.
 
 mod headers;
+mod narration;
 mod origins;
 mod secret;
 mod sign_in;
@@ -10,6 +11,7 @@ use http::HeaderMap;
 use jiff::tz::TimeZone;
 use url::Url;
 
+pub use self::narration::{DAILY_CHARACTERS, Narration, Provider, STORAGE_MB};
 pub use self::origins::Origin;
 pub use self::secret::Secret;
 pub use self::sign_in::{SignIn, is_loopback};
@@ -50,6 +52,7 @@ pub struct Config {
     pub sign_in: Option<SignIn>,
     /// Origins that the operator vouches for as untrusted addresses.
     pub fetch_hosts: Vec<Url>,
+    pub narration: Narration,
 }
 
 /// Where Audiobookshelf is.
@@ -79,6 +82,7 @@ impl Config {
             allowed_origins: allowed_origins(&vars)?,
             sign_in: sign_in::parse(&vars)?,
             fetch_hosts: origins::fetch_hosts(&vars)?,
+            narration: Narration::from_vars(&vars)?,
         })
     }
 

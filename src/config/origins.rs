@@ -26,8 +26,10 @@ impl Config {
     /// The servers that are sent credentials. An untrusted address is never one of them.
     pub fn origins(&self) -> Vec<Origin> {
         let upstream = self.upstream.iter();
+        let providers = self.narration.providers.iter();
         upstream
             .map(|upstream| Origin::of(&upstream.url, upstream.insecure_tls))
+            .chain(providers.map(|provider| Origin::of(&provider.url, false)))
             .collect()
     }
 
@@ -44,7 +46,7 @@ impl Config {
 
     /// Whether anything that is switched on fetches untrusted addresses.
     pub fn needs_public_web(&self) -> bool {
-        self.sign_in.is_some()
+        self.sign_in.is_some() || self.narration.is_on()
     }
 }
 

@@ -16,7 +16,7 @@ pub fn describe(tool: &Tool, shows_views: bool) -> Value {
             "readOnlyHint": tool.access == Access::Read,
             "destructiveHint": matches!(tool.access, Access::Overwrite | Access::Guarded),
             "idempotentHint": tool.access != Access::Create,
-            "openWorldHint": false,
+            "openWorldHint": tool.is_open_world,
         },
     });
     if tool.has_view && shows_views {

@@ -3,8 +3,13 @@
 
 pub mod untrusted;
 
+use std::cell::Cell;
+use std::pin::pin;
+use std::rc::Rc;
 use std::time::Duration;
 
+use futures_util::StreamExt;
+use futures_util::future::select;
 use http::header::RETRY_AFTER;
 use http::response::Parts;
 use http::{HeaderMap, Request};
@@ -24,6 +29,10 @@ pub enum Kind {
     /// Signing in, or renewing a session. The reply has all the user's progress beside the tokens,
     /// and the call that waits for a renewal needs some of its own time left.
     AudiobookshelfSession,
+    /// A file to or from Audiobookshelf. Its deadline starts again whenever bytes move.
+    Transfer,
+    Speech,
+    SpeechVoices,
 }
 
 impl Kind {
@@ -32,13 +41,18 @@ impl Kind {
         match self {
             Self::Audiobookshelf | Self::AudiobookshelfMembers => Duration::from_secs(15),
             Self::AudiobookshelfSession => Duration::from_secs(10),
+            Self::Transfer => Duration::from_secs(60),
+            Self::Speech => Duration::from_secs(300),
+            Self::SpeechVoices => Duration::from_secs(5),
         }
     }
 
     pub fn max_megabytes(self) -> usize {
         match self {
-            Self::Audiobookshelf => 5,
             Self::AudiobookshelfMembers | Self::AudiobookshelfSession => 32,
+            Self::Audiobookshelf | Self::SpeechVoices => 5,
+            Self::Transfer => 48,
+            Self::Speech => 12,
         }
     }
 }
@@ -62,15 +76,37 @@ pub async fn exchange(
     started: Timestamp,
     request: Request<Body>,
 ) -> Result<Reply, Failure> {
+    let started = Rc::new(Cell::new(started));
+    let watched = |body| match body {
+        Body::Stream(chunks) if kind == Kind::Transfer => {
+            let (started, clock) = (started.clone(), ports.clock.clone());
+            Body::Stream(
+                chunks
+                    .inspect(move |_| started.set(clock.now()))
+                    .boxed_local(),
+            )
+        }
+        body => body,
+    };
     let work = async {
-        let response = ports.http.send(request).await;
+        let response = ports.http.send(request.map(watched)).await;
         let (head, body) = response.map_err(Failure::Transport)?.into_parts();
-        let body = body.collect(&head.headers, kind.max_megabytes() * MB).await;
+        let body = watched(body)
+            .collect(&head.headers, kind.max_megabytes() * MB)
+            .await;
         Ok(Reply { head, body })
     };
-    let left = kind.deadline().saturating_sub(ports.clock.since(started));
-    let finished = ports.clock.timeout(left, work).await;
-    finished.unwrap_or(Err(Failure::TimedOut))
+    let deadline = async {
+        loop {
+            let since = started.get();
+            let left = kind.deadline().saturating_sub(ports.clock.since(since));
+            ports.clock.sleep(left).await;
+            if started.get() == since {
+                return Err(Failure::TimedOut);
+            }
+        }
+    };
+    select(pin!(work), pin!(deadline)).await.factor_first().0
 }
 
 /// The wait that a `Retry-After` header asks for, in either of its forms.

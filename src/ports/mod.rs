@@ -1,16 +1,20 @@
 //! What the server needs from the place where it runs. Each runtime implements these traits.
 
+mod blobs;
 mod clock;
 mod http;
 mod records;
+mod scheduler;
 mod store;
 pub mod testing;
 
 use std::rc::Rc;
 
+pub use self::blobs::Blob;
 pub use self::clock::{Clock, TimedOut};
 pub use self::http::{Body, BodyError, HttpClient, Network, TransportError};
 pub use self::records::{Record, Stored};
+pub use self::scheduler::Scheduler;
 pub use self::store::{Entry, Key, MAX_VALUE_BYTES, Store, StoreError};
 
 /// A source of bytes that are fit for secrets.
@@ -34,6 +38,7 @@ pub trait Log {
 pub struct Ports {
     pub http: Rc<dyn HttpClient>,
     pub store: Rc<dyn Store>,
+    pub scheduler: Rc<dyn Scheduler>,
     pub clock: Rc<dyn Clock>,
     pub random: Rc<dyn Random>,
     pub log: Rc<dyn Log>,

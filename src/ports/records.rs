@@ -47,6 +47,30 @@ impl dyn Store {
         self.replace(key, revision, &encode(record)?, expires).await
     }
 
+    /// Applies `change` to a record that never expires, again if another writer was first. Nothing
+    /// is written if it fails, changes nothing or leaves `None`.
+    pub async fn change_record<R: Record, T, E: From<StoreError>>(
+        &self,
+        key: &Key,
+        change: impl Fn(&mut Option<R>) -> Result<T, E>,
+    ) -> Result<T, E> {
+        loop {
+            let old = self.get(key).await?;
+            let mut record = old.as_ref().map(|old| decode(&old.value)).transpose()?;
+            let outcome = change(&mut record)?;
+            let written = match (record.as_ref().map(encode).transpose()?, old) {
+                (Some(new), None) => self.insert(key, &new, None).await?,
+                (Some(new), Some(old)) if new != old.value => {
+                    self.replace(key, &old.revision, &new, None).await?
+                }
+                _ => return Ok(outcome),
+            };
+            if written.is_some() {
+                return Ok(outcome);
+            }
+        }
+    }
+
     pub async fn take_record<R: Record>(&self, key: &Key) -> Result<Option<R>, StoreError> {
         // Read first, so that a record from a newer release is refused and left in place.
         if self.get_record::<R>(key).await?.is_none() {

@@ -11,8 +11,8 @@ use http::{Request, Response};
 use jiff::Timestamp;
 
 use super::{
-    Body, Clock, Entry, HttpClient, Key, Log, MAX_VALUE_BYTES, Network, Ports, Random, Store,
-    StoreError, TransportError,
+    Body, Clock, Entry, HttpClient, Key, Log, MAX_VALUE_BYTES, Network, Ports, Random, Scheduler,
+    Store, StoreError, TransportError,
 };
 
 /// Stands still until it is advanced, or until something waits for a sleep.
@@ -63,6 +63,16 @@ impl Log for RecordedLog {
     }
 }
 
+/// Runs nothing: a test takes the steps itself.
+pub struct IdleScheduler;
+
+#[async_trait(?Send)]
+impl Scheduler for IdleScheduler {
+    async fn wake(&self, _: &str) -> Result<(), StoreError> {
+        Ok(())
+    }
+}
+
 /// Answers each request with a function.
 pub struct ScriptedHttp<F>(pub F);
 
@@ -93,6 +103,7 @@ impl TestPorts {
         let ports = Ports {
             http: Rc::new(ScriptedHttp(http)),
             store: Rc::new(MemoryStore::new(clock.clone())),
+            scheduler: Rc::new(IdleScheduler),
             clock: clock.clone(),
             random: Rc::<CountingRandom>::default(),
             log: log.clone(),

@@ -1,5 +1,6 @@
 //! The only code that knows where it runs.
 
+pub mod agenda;
 pub mod directory_store;
 
 // By operating system, since cargo-component builds through wasm32-wasip1.

@@ -7,6 +7,7 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
 use super::approval::Permission;
+use super::narration;
 use super::page::{self, Outcome};
 use super::visitor::{self, Visitor};
 use crate::oauth::{Authority, ConnectedApp, paths};
@@ -48,7 +49,7 @@ pub async fn show(authority: &Authority<'_>, head: &Parts) -> Outcome {
             .time_zone
             .clone()
             .unwrap_or(TimeZone::UTC),
-        sections: Vec::new(),
+        sections: Vec::from_iter(narration::settings::card(authority, &visitor).await?),
         visitor: &visitor,
     };
     Ok(page::show(StatusCode::OK, &page))

@@ -8,6 +8,7 @@ mod dialog;
 mod endpoint;
 mod headers;
 mod home;
+mod narration;
 mod oauth;
 mod page;
 mod pages;

@@ -3,7 +3,7 @@
 use http::{Method, Request, Response};
 
 use super::oauth::Endpoint;
-use super::{account, approval, sign_in};
+use super::{account, approval, narration, sign_in};
 use crate::oauth::{Authority, paths};
 use crate::ports::Body;
 
@@ -23,7 +23,7 @@ pub async fn handle(authority: &Authority<'_>, request: Request<Body>) -> Option
         (&Method::POST, "/sign-out") => sign_in::sign_out(authority, request).await,
         (&Method::GET, account::PATH) => account::show(authority, &request.into_parts().0).await,
         (&Method::POST, "/account/disconnect") => account::disconnect(authority, request).await,
-        _ => return None,
+        _ => narration::handle(authority, request).await?,
     };
     Some(outcome.unwrap_or_else(Into::into))
 }

@@ -12,6 +12,7 @@ mod state_directory;
 mod stdin;
 
 use std::net::SocketAddr;
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
@@ -52,6 +53,14 @@ enum Command {
     },
     /// Test the settings and the connection, and say what to fix
     Check,
+    /// Write a finished audiobook to an MP3 file that is named after it
+    Export {
+        /// The audiobookId that create_audiobook gave
+        id: String,
+        /// Where to put the file
+        #[arg(default_value = ".")]
+        directory: PathBuf,
+    },
 }
 
 /// Runs the program.
@@ -80,7 +89,7 @@ fn start(component: &Component, settings: Settings, command: Option<Command>) ->
     // On stdio one thread does everything, so that a call never waits for another to wake.
     let mut runtime = match command {
         Some(Command::Serve { .. }) => Builder::new_multi_thread(),
-        Some(Command::Check) | None => Builder::new_current_thread(),
+        Some(Command::Check | Command::Export { .. }) | None => Builder::new_current_thread(),
     };
     let runtime = runtime.enable_all().build()?;
     let outcome = runtime.block_on(async {
@@ -98,6 +107,10 @@ fn start(component: &Component, settings: Settings, command: Option<Command>) ->
         match command {
             None => sandbox.run(&[]).await,
             Some(Command::Check) => sandbox.run(&["check"]).await,
+            Some(Command::Export { id, directory }) => {
+                sandbox.grant_output(directory);
+                sandbox.run(&["export", &id]).await
+            }
             Some(Command::Serve { listen }) => serve::serve(sandbox, listen).await,
         }
     });

@@ -20,13 +20,15 @@ mod bindings {
 }
 
 const MAX_MEMORY_BYTES: usize = 512 << 20;
+const PENDING_BUDGET_MS: u32 = 30_000;
 
 /// Makes instances. At first they get the settings and nothing else.
 pub struct Sandbox {
     component: InstancePre<Guest>,
     settings: Vec<(String, String)>,
     outbound: Outbound,
-    state: Option<PathBuf>,
+    /// Each with the path at which the component finds it.
+    directories: Vec<(PathBuf, &'static str)>,
 }
 
 impl Sandbox {
@@ -38,7 +40,7 @@ impl Sandbox {
             component: linker.instantiate_pre(component)?,
             settings,
             outbound: Outbound::new(Policy::default()),
-            state: None,
+            directories: Vec::new(),
         })
     }
 
@@ -47,14 +49,16 @@ impl Sandbox {
     }
 
     pub fn grant_state(&mut self, directory: PathBuf) {
-        self.state = Some(directory);
+        self.directories.push((directory, "/state"));
+    }
+
+    pub fn grant_output(&mut self, directory: PathBuf) {
+        self.directories.push((directory, "/out"));
     }
 
     /// Where the settings need requests to go, or what is wrong with the settings.
     pub async fn required_policy(&self) -> Result<Result<Policy, String>> {
-        let mut store = self.store(&mut WasiCtx::builder())?;
-        let server = bindings::ServerPre::new(self.component.clone())?;
-        let server = server.instantiate_async(&mut store).await?;
+        let (mut store, server) = self.server().await?;
         let handler = server.audiobookshelf_mcp_handler();
         let policy = match handler.call_required_origins(&mut store).await? {
             Ok(origins) => Policy::new(origins)?,
@@ -62,6 +66,17 @@ impl Sandbox {
         };
         let needs_public_web = handler.call_needs_public_web(&mut store).await?;
         Ok(Ok(policy.with_public_web(needs_public_web)))
+    }
+
+    /// Finishes the background work that an earlier run left.
+    pub async fn run_pending(&self) -> Result<()> {
+        let (mut store, server) = self.server().await?;
+        let handler = server.audiobookshelf_mcp_handler();
+        while handler
+            .call_run_pending(&mut store, PENDING_BUDGET_MS)
+            .await?
+        {}
+        Ok(())
     }
 
     /// Runs the component as a command, on this process's stdin and stdout.
@@ -91,13 +106,20 @@ impl Sandbox {
         Ok((store, proxy))
     }
 
+    async fn server(&self) -> Result<(Store<Guest>, bindings::Server)> {
+        let mut store = self.store(&mut WasiCtx::builder())?;
+        let server = bindings::ServerPre::new(self.component.clone())?;
+        let server = server.instantiate_async(&mut store).await?;
+        Ok((store, server))
+    }
+
     fn store(&self, wasi: &mut WasiCtxBuilder) -> Result<Store<Guest>> {
         wasi.envs(&self.settings).inherit_stderr();
         wasi.allow_tcp(false).allow_udp(false);
         // A read of the store is a dozen small file operations, each far quicker than a change of thread.
         wasi.allow_blocking_current_thread(true);
-        if let Some(directory) = &self.state {
-            wasi.preopened_dir(directory, "/state", FsPerms::ReadWrite)
+        for (directory, path) in &self.directories {
+            wasi.preopened_dir(directory, path, FsPerms::ReadWrite)
                 .with_context(|| format!("{} cannot be opened", directory.display()))?;
         }
         let guest = Guest {

@@ -20,6 +20,7 @@ impl Object for EbookFile {}
 pub struct Item {
     pub id: Id,
     pub library_id: Id,
+    pub rel_path: String,
     pub media_type: String,
     pub media: Media,
     pub size: Option<u64>,

@@ -52,6 +52,7 @@ pub struct Library {
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Folder {
+    pub id: Id,
     pub full_path: Option<String>,
 }
 

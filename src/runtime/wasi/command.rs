@@ -3,7 +3,7 @@
 use wstd::runtime::block_on;
 
 use super::system::System;
-use super::{check, server, stdio};
+use super::{check, export, server, stdio};
 use crate::ports::Log;
 
 struct Command;
@@ -22,9 +22,13 @@ impl wasi::exports::cli::run::Guest for Command {
                 Ok(())
             }
             ["check"] => block_on(check::report(&server)),
+            ["export", id] => {
+                block_on(export::export(&server, id)).map_err(|error| System.line(&error.message))
+            }
             _ => {
                 System.line(
-                    "Give no arguments to serve MCP on stdio, or `check` to test the settings.",
+                    "Give no arguments to serve MCP on stdio, `check` to test the settings, or \
+                     `export ID` to write an audiobook to a file.",
                 );
                 Err(())
             }

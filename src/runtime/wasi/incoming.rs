@@ -5,7 +5,7 @@ use wstd::http::request::try_from_incoming;
 use wstd::http::server::Responder;
 
 use super::client::{from_wasi, to_wasi};
-use super::{BACKGROUND_SLICE, config, ports, run_pending};
+use super::{Background, SWEEP_SLICE, config, ports, store};
 use crate::web::Site;
 
 struct Handler;
@@ -14,7 +14,11 @@ wasi::http::proxy::export!(Handler);
 
 thread_local! {
     // Kept for hosts that reuse an instance.
-    static SITE: std::rc::Rc<Site> = Site::new(config(), ports()).into();
+    static SITE: std::rc::Rc<Site> = {
+        let config = config();
+        let ports = ports(config.as_ref().ok());
+        Site::new(config, ports).into()
+    };
 }
 
 impl wasi::exports::http::incoming_handler::Guest for Handler {
@@ -29,7 +33,10 @@ impl wasi::exports::http::incoming_handler::Guest for Handler {
             let response = site.handle(request).await;
             // This fails only when the client has gone.
             let _ = responder.respond(response.map(to_wasi)).await;
+            if let Some(background) = site.server().and_then(|server| Background::of(server)) {
+                background.finish_woken().await;
+            }
         });
-        run_pending(BACKGROUND_SLICE);
+        store().sweep(SWEEP_SLICE);
     }
 }

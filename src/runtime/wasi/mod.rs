@@ -1,9 +1,11 @@
 //! The component: three exports, and the ports on WASI 0.2.
 
+mod background;
 mod check;
 mod client;
 mod command;
 mod embedded;
+mod export;
 mod incoming;
 mod stdio;
 mod system;
@@ -11,6 +13,9 @@ mod system;
 use std::rc::Rc;
 use std::time::Duration;
 
+use wstd::runtime::block_on;
+
+use self::background::{Agenda, Background};
 use self::client::WasiHttp;
 use self::system::System;
 use super::directory_store::DirectoryStore;
@@ -19,8 +24,8 @@ use crate::mcp::Server;
 use crate::ports::{Network, Ports};
 
 const STATE_DIRECTORY: &str = "/state";
-/// How long background work may hold up whatever else an instance has to do.
-const BACKGROUND_SLICE: Duration = Duration::from_millis(50);
+/// How long a sweep may hold up whatever else an instance has to do.
+const SWEEP_SLICE: Duration = Duration::from_millis(50);
 
 fn config() -> Result<Config, ConfigError> {
     Config::from_vars(wasi::cli::environment::get_environment())
@@ -30,12 +35,13 @@ fn store() -> DirectoryStore {
     DirectoryStore::new(STATE_DIRECTORY, Rc::new(System), Rc::new(System))
 }
 
-fn ports() -> Ports {
+fn ports(config: Option<&Config>) -> Ports {
     let features = std::env::var("MCP_HOST_FEATURES").unwrap_or_default();
     let host_has = |feature| features.split(',').any(|listed| listed.trim() == feature);
     Ports {
         http: Rc::new(WasiHttp),
         store: Rc::new(store()),
+        scheduler: Rc::new(config.map(Agenda::of).unwrap_or_default()),
         clock: Rc::new(System),
         random: Rc::new(System),
         log: Rc::new(System),
@@ -48,10 +54,14 @@ fn ports() -> Ports {
 }
 
 fn server() -> Result<Rc<Server>, ConfigError> {
-    Server::new(config()?, ports()).map(Rc::new)
+    let config = config()?;
+    let ports = ports(Some(&config));
+    Server::new(config, ports).map(Rc::new)
 }
 
 /// Does background work for about `budget`, and returns whether more is left.
 fn run_pending(budget: Duration) -> bool {
-    store().sweep(budget)
+    let background = server().ok().and_then(|server| Background::of(&server));
+    let has_steps = background.is_some_and(|background| block_on(background.step_all(budget)));
+    store().sweep(budget.min(SWEEP_SLICE)) || has_steps
 }

@@ -6,11 +6,11 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use futures_channel::mpsc::{UnboundedReceiver, unbounded};
-use futures_util::future::{Either, select};
+use futures_util::future::{Either, OptionFuture, join, select};
 use futures_util::{Stream, StreamExt, stream};
 use wstd::io::AsyncInputStream;
 
-use super::{BACKGROUND_SLICE, run_pending};
+use super::{Background, SWEEP_SLICE, store};
 use crate::mcp::{Connection, MAX_MESSAGE_BYTES, Server};
 
 /// Past this many calls at once, input waits.
@@ -22,18 +22,20 @@ const IDLE_INTERVAL: Duration = Duration::from_secs(5);
 pub async fn serve(server: Rc<Server>) {
     let (outbox, messages) = unbounded();
     let clock = server.ports.clock.clone();
+    let background = Background::of(&server);
     let converse = async move {
         let connection = &Connection::new(server, outbox);
         let calls = lines(wstd::io::stdin().into_inner())
             .for_each_concurrent(MAX_CALLS, async |line| connection.handle(&line).await);
-        let background = async {
+        let tidy = async {
             loop {
                 clock.sleep(IDLE_INTERVAL).await;
                 connection.end_unanswered_dialogs().await;
-                run_pending(BACKGROUND_SLICE);
+                store().sweep(SWEEP_SLICE);
             }
         };
-        select(pin!(calls), pin!(background)).await;
+        let jobs = OptionFuture::from(background.as_ref().map(Background::run));
+        select(pin!(calls), pin!(join(tidy, jobs))).await;
     };
     // The writer ends first only if the client has gone.
     if let Either::Left((_, writer)) = select(Box::pin(converse), pin!(write_all(messages))).await {

@@ -1,6 +1,7 @@
 //! The server as a Cloudflare Worker: the fetch handler, and the ports on what Workers provides.
 
 mod abort;
+mod background;
 mod client;
 mod convert;
 mod store;
@@ -60,7 +61,8 @@ fn site(env: Env) -> Rc<Site> {
 fn ports(env: Env) -> Ports {
     Ports {
         http: Rc::new(FetchClient),
-        store: Rc::new(store::durable(env)),
+        store: Rc::new(store::durable(env.clone())),
+        scheduler: Rc::new(store::Partitions(env)),
         clock: Rc::new(System),
         random: Rc::new(System),
         log: Rc::new(System),

@@ -12,6 +12,7 @@ use serde_json::{Map, Value};
 use serde_with::skip_serializing_none;
 
 use super::{Context, Scope, arguments, schema};
+use crate::config::Config;
 use crate::error::{Code, Error, Result};
 
 pub const UNTRUSTED_SOURCE: &str = "audiobookshelf";
@@ -27,6 +28,14 @@ pub enum Access {
     Overwrite,
     /// Can remove something, and so goes through the confirmation gate.
     Guarded,
+    /// Adds something that can cost money, and so goes through the gate when it is large.
+    Spend,
+}
+
+impl Access {
+    pub fn is_gated(self) -> bool {
+        matches!(self, Self::Guarded | Self::Spend)
+    }
 }
 
 /// What a guarded tool is about to do.
@@ -73,6 +82,10 @@ pub struct Tool {
     pub paged_lists: &'static [&'static str],
     /// The MCP Apps view can draw its result.
     pub has_view: bool,
+    /// It reaches a server other than Audiobookshelf.
+    pub is_open_world: bool,
+    /// Whether the settings give it what it needs.
+    pub is_available: fn(&Config) -> bool,
     input_schema: OnceCell<Value>,
     make_input_schema: fn() -> Value,
     make_output_schema: fn() -> Value,
@@ -116,6 +129,15 @@ impl Heading {
         self.build(Access::Guarded, planner)
     }
 
+    pub fn spends<A, R, F>(self, planner: fn(Rc<Context>, A) -> F) -> Tool
+    where
+        A: DeserializeOwned + JsonSchema + 'static,
+        R: Serialize + JsonSchema + 'static,
+        F: Future<Output = Result<Plan<R>>> + 'static,
+    {
+        self.build(Access::Spend, planner)
+    }
+
     fn build<A, R, F>(
         self,
         access: Access,
@@ -150,6 +172,8 @@ impl Heading {
             is_untrusted: true,
             paged_lists: &[],
             has_view: false,
+            is_open_world: false,
+            is_available: |_| true,
             input_schema: OnceCell::new(),
             make_input_schema: schema::plain::<A>,
             make_output_schema: schema::plain::<R>,
@@ -180,6 +204,16 @@ impl Tool {
 
     pub fn may_need(mut self, scopes: &'static [Scope]) -> Self {
         self.further_scopes = scopes;
+        self
+    }
+
+    pub fn open_world(mut self) -> Self {
+        self.is_open_world = true;
+        self
+    }
+
+    pub fn only_if(mut self, is_available: fn(&Config) -> bool) -> Self {
+        self.is_available = is_available;
         self
     }
 

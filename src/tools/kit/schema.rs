@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
 use serde_json::{Map, Value, json};
 
-use super::{Access, Tool};
+use super::Tool;
 
 const KEPT_KEYWORDS: &[&str] = &[
     "type",
@@ -69,7 +69,7 @@ fn for_each_subschema(schema: &mut Value, visit: fn(&mut Value)) {
 
 pub fn for_input(schema: Value, tool: &Tool) -> Value {
     let mut properties = properties_of(&schema);
-    if tool.access == Access::Guarded {
+    if tool.access.is_gated() {
         let description = "Only to repeat a call that returned one.";
         properties.insert(
             "confirm_token".into(),
@@ -92,7 +92,7 @@ pub fn for_output(mut schema: Value, tool: &Tool) -> Value {
         add("untrusted", "boolean");
         add("source", "string");
     }
-    if tool.access == Access::Guarded {
+    if tool.access.is_gated() {
         add("confirmationRequired", "boolean");
         add("confirm_token", "string");
     }

@@ -70,6 +70,12 @@ impl Instances {
         }
     }
 
+    pub async fn resume_work(self: Arc<Self>) {
+        if let Err(error) = self.sandbox.run_pending().await {
+            eprintln!("audiobookshelf-mcp: background work failed: {error:#}");
+        }
+    }
+
     pub async fn all_idle(&self) {
         _ = self.busy.acquire_many(MAX_BUSY).await;
     }

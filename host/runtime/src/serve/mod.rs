@@ -44,6 +44,7 @@ pub async fn serve(sandbox: Sandbox, address: SocketAddr) -> Result<ExitCode> {
     eprintln!("Listening on http://{}/api/mcp", listener.local_addr()?);
 
     let instances = Instances::new(sandbox);
+    tokio::spawn(instances.clone().resume_work());
     let connections = GracefulShutdown::new();
     let mut http = http1::Builder::new();
     http.timer(TokioTimer::new())

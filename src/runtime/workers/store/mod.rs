@@ -1,14 +1,19 @@
 //! The store, as one Durable Object for each partition.
 
+mod near;
 mod remote;
 mod rows;
+
+use std::rc::Rc;
 
 use async_trait::async_trait;
 use worker::js_sys::Uint8Array;
 use worker::{DurableObject, Env, Method, Request, RequestInit, Response, State, durable_object};
 
+pub use self::near::near;
 use self::remote::{Channel, RemoteStore};
-use self::rows::Rows;
+pub use self::rows::Rows;
+use super::background::{self, WAKE_PATH};
 use crate::ports::{Store, StoreError};
 
 /// The binding's name in `wrangler.toml`.
@@ -21,17 +26,28 @@ pub fn durable(env: Env) -> impl Store {
 }
 
 /// The Worker's side.
-struct Partitions(Env);
+pub struct Partitions(pub Env);
 
 #[async_trait(?Send)]
 impl Channel for Partitions {
     async fn exchange(&self, partition: &str, message: Vec<u8>) -> Result<Vec<u8>, StoreError> {
+        self.post(partition, "/", &message).await
+    }
+}
+
+impl Partitions {
+    pub async fn post(
+        &self,
+        partition: &str,
+        path: &str,
+        body: &[u8],
+    ) -> Result<Vec<u8>, StoreError> {
         let objects = self.0.durable_object(BINDING);
         let objects = objects.map_err(|_| StoreError::Missing(NO_BINDING))?;
         let mut init = RequestInit::new();
         init.with_method(Method::Post)
-            .with_body(Some(Uint8Array::from(&*message).into()));
-        let request = Request::new_with_init("https://partition.invalid/", &init)?;
+            .with_body(Some(Uint8Array::from(body).into()));
+        let request = Request::new_with_init(&format!("https://partition.invalid{path}"), &init)?;
         let object = objects.get_by_name(partition)?;
         Ok(object.fetch_with_request(request).await?.bytes().await?)
     }
@@ -39,19 +55,31 @@ impl Channel for Partitions {
 
 /// The object's side. Only the Worker can reach it.
 #[durable_object(alarm)]
-pub struct Partition(Rows);
+pub struct Partition {
+    rows: Rc<Rows>,
+    env: Env,
+}
 
 impl DurableObject for Partition {
-    fn new(state: State, _: Env) -> Self {
-        Self(Rows::new(state.storage()))
+    fn new(state: State, env: Env) -> Self {
+        let rows = Rc::new(Rows::new(state.storage()));
+        Self { rows, env }
     }
 
     async fn fetch(&self, mut request: Request) -> worker::Result<Response> {
-        Response::from_bytes(remote::answer(&self.0, &request.bytes().await?).await)
+        if request.path() == WAKE_PATH {
+            let woken = background::on_wake(&self.rows, &request.text().await?).await;
+            woken.map_err(|error| error.to_string())?;
+            return Response::empty();
+        }
+        Response::from_bytes(remote::answer(&*self.rows, &request.bytes().await?).await)
     }
 
     async fn alarm(&self) -> worker::Result<Response> {
-        self.0.remove_expired().await?;
+        let stepped = background::on_alarm(&self.rows, &self.env).await;
+        // An alarm that fails is run again.
+        stepped.map_err(|error| error.to_string())?;
+        self.rows.remove_expired().await?;
         Response::empty()
     }
 }

@@ -37,7 +37,7 @@ impl Rows {
         }
     }
 
-    async fn wake_by(&self, time_ms: i64) -> worker::Result<()> {
+    pub async fn wake_by(&self, time_ms: i64) -> worker::Result<()> {
         if self.0.get_alarm().await?.is_none_or(|set| set > time_ms) {
             // The runtime refuses dates far from now. An alarm that comes early sets the next.
             let now_ms = System.now().as_millisecond();

@@ -1,0 +1,236 @@
+//! Reduces a web page to its article, by where its prose is.
+
+use super::blocks::{blocks, is_silent, opening_heading};
+use super::tree::{Node, Syntax, Tree, decode};
+use super::{Chapters, Text, clean, from_epub, from_markdown, refuse_pdf};
+use crate::error::{Error, Result};
+
+const SURROUNDING_ROLES: &[&str] = &[
+    "banner",
+    "complementary",
+    "contentinfo",
+    "search",
+    "dialog",
+    "alertdialog",
+    "menu",
+    "menubar",
+];
+/// Words of a class or an id.
+const SURROUNDING_WORDS: &[&str] = &[
+    "nav",
+    "navbar",
+    "navigation",
+    "navheader",
+    "navfooter",
+    "docnav",
+    "navbox",
+    "menu",
+    "sidebar",
+    "sphinxsidebar",
+    "footer",
+    "masthead",
+    "banner",
+    "breadcrumb",
+    "breadcrumbs",
+    "cookie",
+    "cookies",
+    "consent",
+    "share",
+    "sharing",
+    "social",
+    "related",
+    "newsletter",
+    "subscribe",
+    "promo",
+    "ad",
+    "ads",
+    "advert",
+    "advertisement",
+    "sponsor",
+    "pagination",
+    "popup",
+    "modal",
+    "skip",
+    "jump",
+    "infobox",
+    "hatnote",
+    "catlinks",
+];
+const BODY_CLASSES: &[&str] = &[
+    "entry-content",
+    "post-content",
+    "post-body",
+    "article-body",
+    "article-content",
+];
+const COMMENT_WORDS: &[&str] = &["comments", "commentlist", "disqus"];
+const CONTAINERS: &[&str] = &["html", "body", "div", "main", "article", "section", "form"];
+const LISTS: &[&str] = &["ul", "ol", "dl", "table", "div", "section"];
+/// Letters outside links, from which a paragraph counts as part of the article.
+const PARAGRAPH_LETTERS: usize = 40;
+
+pub fn from_page(bytes: &[u8], media_type: &str) -> Result<Text> {
+    refuse_pdf(bytes)?;
+    let essence = media_type.split(';').next().unwrap_or_default();
+    match essence.trim().to_ascii_lowercase().as_str() {
+        "text/html" | "application/xhtml+xml" | "" => from_html(&decode(bytes, media_type)),
+        "text/plain" | "text/markdown" => from_markdown(&decode(bytes, media_type)),
+        "application/epub+zip" => from_epub(bytes),
+        other => Err(Error::invalid(format!(
+            "The address gives {:?}, which is not a web page or a text.",
+            crate::text::clip(other, 60)
+        ))),
+    }
+}
+
+fn from_html(markup: &str) -> Result<Text> {
+    let tree = Tree::parse(markup, Syntax::Html)?;
+    let mut is_dropped: Vec<_> = (0..tree.0.len())
+        .map(|index| is_silent(&tree, index))
+        .collect();
+    let measures = measure(&tree, &is_dropped);
+    for (index, is_dropped) in is_dropped.iter_mut().enumerate().skip(1) {
+        *is_dropped |= surrounds_article(&tree, index, &measures);
+    }
+    let measures = measure(&tree, &is_dropped);
+    let root = article_root(&tree, &measures);
+    let is_link_list = |index: usize| {
+        let Measure {
+            prose,
+            linked,
+            paragraphs,
+            has_title,
+        } = measures[index];
+        tree.0[index].is_any(LISTS) && paragraphs == 0 && linked > prose * 2 && !has_title
+    };
+    let blocks = blocks(&tree, root, |index| {
+        is_dropped[index] || is_link_list(index)
+    });
+    let meta = |name: &str| {
+        let is_named =
+            |node: &&Node| node.attribute("property") == name || node.attribute("name") == name;
+        let content = clean(tree.elements("meta").find(is_named)?.attribute("content"));
+        (!content.is_empty()).then_some(content)
+    };
+    let title = meta("og:title").or_else(|| opening_heading(&blocks));
+    Ok(Text {
+        title: title.or_else(|| tree.first_label("title")),
+        author: meta("author"),
+        chapters: Chapters::by_headings(&blocks)?,
+    })
+}
+
+/// What an element holds.
+#[derive(Clone, Copy, Default)]
+struct Measure {
+    /// Letters outside links.
+    prose: usize,
+    linked: usize,
+    paragraphs: usize,
+    has_title: bool,
+}
+
+fn measure(tree: &Tree, is_dropped: &[bool]) -> Vec<Measure> {
+    let mut measures = vec![Measure::default(); tree.0.len()];
+    // Backwards, so that an element is complete before it is added to its parent.
+    for (index, node) in tree.0.iter().enumerate().skip(1).rev() {
+        let mut own = std::mem::take(&mut measures[index]);
+        if is_dropped[index] {
+            continue;
+        }
+        let letters = node.text.chars().filter(|c| c.is_alphanumeric());
+        own.prose += letters.map(char::len_utf8).sum::<usize>();
+        if node.is("a") && node.has_attribute("href") {
+            own.linked += std::mem::take(&mut own.prose);
+            own.paragraphs = 0;
+        } else if node.heading_level().is_some() {
+            // Many a heading is a link to itself.
+            own.prose += std::mem::take(&mut own.linked);
+        }
+        let is_paragraph = node.is_any(&["p", "pre", "blockquote"]) || node.name.is_empty();
+        own.paragraphs += usize::from(is_paragraph && own.prose >= PARAGRAPH_LETTERS);
+        own.has_title |= node.is("h1");
+        measures[index] = own;
+        let parent = &mut measures[node.parent];
+        parent.prose += own.prose;
+        parent.linked += own.linked;
+        parent.paragraphs += own.paragraphs;
+        parent.has_title |= own.has_title;
+    }
+    measures
+}
+
+fn surrounds_article(tree: &Tree, index: usize, measures: &[Measure]) -> bool {
+    let node = &tree.0[index];
+    if node.name.is_empty() || node.is_any(&["html", "body", "main", "article"]) {
+        return false;
+    }
+    // Generators make a section's id from its heading, which may be about cookies or sharing.
+    let is_section = node.is("section") || node.has_token("class", &["section"]);
+    let id_counts = node.is_block() && !is_section && node.heading_level().is_none();
+    let names = [
+        node.attribute("class"),
+        if id_counts { node.attribute("id") } else { "" },
+    ];
+    let is_called = |known: &[&str]| {
+        let mut words = names
+            .iter()
+            .flat_map(|name| name.split(|c: char| !c.is_ascii_alphabetic()));
+        words.any(|word| known.iter().any(|known| word.eq_ignore_ascii_case(known)))
+    };
+    let own = measures[index];
+    if is_called(COMMENT_WORDS)
+        || (node.attribute("id") == "comments" && !node.has_token("class", &["section"]))
+    {
+        return !own.has_title && own.prose < measures[0].prose;
+    }
+    let is_site_header = node.is("header")
+        && !tree
+            .ancestors(index)
+            .any(|outer| tree.0[outer].is_any(&["article", "main", "section"]));
+    let looks_so = is_site_header
+        || node.is_any(&["aside", "footer", "form"])
+        || node.has_token("role", SURROUNDING_ROLES)
+        || is_called(SURROUNDING_WORDS);
+    // A wrapper such as `<div class="has-sidebar">` holds the article itself.
+    looks_so && own.prose * 2 < measures[0].prose
+}
+
+/// Descends for as long as one child holds the article, and nothing that matters is left behind.
+fn article_root(tree: &Tree, measures: &[Measure]) -> usize {
+    let largest = |under: usize, is_marked: &dyn Fn(&Node) -> bool| {
+        let marked = tree
+            .descendants(under)
+            .filter(|index| is_marked(&tree.0[*index]));
+        let largest = marked.max_by_key(|index| measures[*index].prose);
+        largest.filter(|index| measures[*index].prose * 2 > measures[under].prose)
+    };
+    let is_main = |node: &Node| node.is("main") || node.attribute("role") == "main";
+    let is_body = |index: &usize| {
+        let node = &tree.0[*index];
+        measures[*index].paragraphs > 0
+            && (node.has_token("itemprop", &["articleBody"])
+                || node.has_token("class", BODY_CLASSES))
+    };
+    let main = largest(0, &is_main).unwrap_or(0);
+    let mut root = largest(main, &|node| node.is("article")).unwrap_or(main);
+    // With several, the article is in pieces, or the page has several articles.
+    if let [body] = tree.descendants(root).filter(is_body).collect::<Vec<_>>()[..]
+        && measures[body].prose * 6 > measures[root].prose
+    {
+        root = body;
+    }
+    loop {
+        let whole = measures[root];
+        let holds_all = |child: &usize| {
+            let part = measures[*child];
+            tree.0[*child].is_any(CONTAINERS)
+                && part.prose * 10 > whole.prose * 8
+                && (part.paragraphs, part.has_title) == (whole.paragraphs, whole.has_title)
+        };
+        match tree.children(root).find(holds_all) {
+            Some(child) => root = child,
+            None => return root,
+        }
+    }
+}

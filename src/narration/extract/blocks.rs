@@ -1,0 +1,224 @@
+//! The headings and paragraphs of a tree, less what a person reading aloud would pass over.
+
+use super::tree::{Node, Tree};
+use super::words::{clean, is_small_number, is_speakable, without_note_marks};
+
+const SILENT_ELEMENTS: &[&str] = &[
+    "head",
+    "title",
+    "script",
+    "style",
+    "template",
+    "noscript",
+    "iframe",
+    "svg",
+    "canvas",
+    "video",
+    "audio",
+    "nav",
+    "button",
+    "select",
+    "textarea",
+    "dialog",
+    "rt",
+    "rp",
+    "annotation",
+    "annotation-xml",
+];
+const SILENT_ROLES: &[&str] = &[
+    "navigation",
+    "doc-toc",
+    "doc-noteref",
+    "doc-backlink",
+    "doc-footnote",
+    "doc-endnote",
+    "doc-endnotes",
+    "doc-pagebreak",
+    "doc-pagelist",
+    "doc-index",
+];
+const SILENT_EPUB_TYPES: &[&str] = &[
+    "toc",
+    "landmarks",
+    "page-list",
+    "pagebreak",
+    "noteref",
+    "backlink",
+    "footnote",
+    "footnotes",
+    "endnote",
+    "endnotes",
+    "rearnote",
+    "rearnotes",
+    "index",
+];
+/// What common publishing tools call their notes, page numbers and tables of contents.
+const SILENT_CLASSES: &[&str] = &[
+    "footnote",
+    "footnotes",
+    "footnote-ref",
+    "footnote-reference",
+    "fnanchor",
+    "noteref",
+    "references",
+    "mw-editsection",
+    "headerlink",
+    "pagenum",
+    "toc",
+    "toctree-wrapper",
+    "sr-only",
+    "visually-hidden",
+    "screen-reader-text",
+    "noprint",
+];
+
+const PUNCTUATION: &[char] = &['.', ',', ';', ':', '!', '?', '"', '”', '’', '»', '。', '、'];
+
+#[derive(Debug, PartialEq)]
+pub enum Block {
+    Heading(u8, String),
+    Paragraph(String),
+    /// A place that a link can point to.
+    Anchor(String),
+}
+
+pub fn is_silent(tree: &Tree, index: usize) -> bool {
+    let node = &tree.0[index];
+    !node.name.is_empty()
+        && (node.is_any(SILENT_ELEMENTS)
+            || node.has_token("role", SILENT_ROLES)
+            || node.has_token("epub:type", SILENT_EPUB_TYPES)
+            || (node.has_token("class", SILENT_CLASSES) && !node.is_any(&["html", "body"]))
+            || is_hidden(node)
+            || is_note_mark(tree, index))
+}
+
+fn is_hidden(node: &Node) -> bool {
+    let style = node.attribute("style").replace(' ', "");
+    // A page may hide all of itself until its script has run.
+    !node.is_any(&["html", "body"])
+        && (node.has_attribute("hidden")
+            || node.attribute("aria-hidden") == "true"
+            || style.contains("display:none")
+            || style.contains("visibility:hidden"))
+}
+
+fn is_note_mark(tree: &Tree, index: usize) -> bool {
+    let node = &tree.0[index];
+    if !node.is("a") || !node.attribute("href").contains('#') {
+        return false;
+    }
+    let label = tree.label(index);
+    let is_raised = tree.0[node.parent].is("sup")
+        || tree
+            .children(index)
+            .take(2)
+            .any(|child| tree.0[child].is("sup"));
+    let bracketed = label
+        .strip_prefix('[')
+        .and_then(|rest| rest.strip_suffix(']'));
+    let link = node.attribute("href");
+    is_raised
+        || (is_small_number(&label) && (link.contains("note") || link.contains("#fn")))
+        || bracketed.is_some_and(|mark| mark.len() == 1 || is_small_number(mark))
+        || (!label.is_empty() && !is_speakable(&label))
+}
+
+/// The blocks under `root`, without the elements for which `is_dropped` holds.
+pub fn blocks(tree: &Tree, root: usize, is_dropped: impl Fn(usize) -> bool) -> Vec<Block> {
+    let mut reader = Reader::default();
+    let mut open: Vec<&Node> = Vec::new();
+    let mut silent_until = 0;
+    for index in tree.descendants(root) {
+        while let Some(ended) = open.pop_if(|node| node.end <= index) {
+            reader.leave(ended);
+        }
+        let node = &tree.0[index];
+        let names = [node.attribute("id"), node.attribute("name")];
+        let anchors = names.into_iter().filter(|name| !name.is_empty());
+        // After punctuation, a raised number is no exponent.
+        let is_note_number = || {
+            node.is("sup")
+                && reader.words.ends_with(PUNCTUATION)
+                && is_small_number(&tree.label(index))
+        };
+        if index >= silent_until && (is_dropped(index) || is_note_number()) {
+            silent_until = node.end;
+        }
+        if index >= silent_until {
+            reader.enter(node);
+            open.push(node);
+        }
+        reader
+            .blocks
+            .extend(anchors.map(|name| Block::Anchor(name.into())));
+    }
+    reader.end_block();
+    reader.blocks
+}
+
+#[derive(Default)]
+struct Reader {
+    blocks: Vec<Block>,
+    words: String,
+    heading: Option<u8>,
+    code_depth: usize,
+}
+
+impl Reader {
+    fn enter(&mut self, node: &Node) {
+        if node.is_block() {
+            self.end_block();
+        }
+        self.heading = node.heading_level().or(self.heading);
+        match &*node.name {
+            // In code, `a[1]` has no footnote mark.
+            "" if self.code_depth > 0 => {
+                self.words += &node.text.replace('[', "(").replace(']', ")")
+            }
+            "" => self.words += &node.text,
+            "br" => self.words.push(' '),
+            "pre" | "code" => self.code_depth += 1,
+            "td" | "th" => {
+                self.words.truncate(self.words.trim_end().len());
+                let needs_pause = self.words.ends_with(char::is_alphanumeric);
+                self.words += if needs_pause { ", " } else { " " };
+            }
+            _ => {}
+        }
+    }
+
+    fn leave(&mut self, node: &Node) {
+        if node.is_block() {
+            self.end_block();
+        }
+        if node.heading_level().is_some() {
+            self.heading = None;
+        }
+        if matches!(&*node.name, "pre" | "code") {
+            self.code_depth -= 1;
+        }
+    }
+
+    fn end_block(&mut self) {
+        let words = std::mem::take(&mut self.words);
+        if is_speakable(&words) {
+            let words = clean(&without_note_marks(&words));
+            self.blocks.push(match self.heading {
+                Some(level) => Block::Heading(level, words),
+                None => Block::Paragraph(words),
+            });
+        }
+    }
+}
+
+/// The first heading, if nothing is spoken before it.
+pub fn opening_heading(blocks: &[Block]) -> Option<String> {
+    match blocks
+        .iter()
+        .find(|block| !matches!(block, Block::Anchor(_)))?
+    {
+        Block::Heading(1, title) => Some(title.clone()),
+        _ => None,
+    }
+}

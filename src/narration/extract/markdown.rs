@@ -1,0 +1,106 @@
+//! Markdown, of which plain text is a special case.
+
+use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd, html};
+use unicode_normalization::UnicodeNormalization;
+
+use super::blocks::{blocks, is_silent, opening_heading};
+use super::tree::{Syntax, Tree};
+use super::{Chapters, Text, refuse_pdf};
+use crate::error::{Code, Error, Result};
+
+pub const MAX_TEXT_BYTES: usize = 2 * 1024 * 1024;
+
+/// The parser takes memory for each of these before any of its output can be counted.
+const MARKS: &[u8] = b"\n*_~`[]<>|&\\+-";
+const MAX_MARKS: usize = 300_000;
+
+/// Anything else in angle brackets, such as `<sighs>`, is part of the text.
+const HTML_ELEMENTS: &str = "a abbr article aside b blockquote body br center cite code dd del \
+    details div dl dt em figcaption figure font footer h1 h2 h3 h4 h5 h6 head header hr html i \
+    iframe img ins kbd li main mark nav ol p picture pre q rp rt ruby s script section small \
+    source span strong style sub summary sup svg table tbody td th thead tr tt u ul var video";
+
+pub fn from_markdown(source: &str) -> Result<Text> {
+    refuse_pdf(source.as_bytes())?;
+    let source = source.trim_start_matches('\u{feff}').trim();
+    let source: String = source
+        .replace("\r\n", "\n")
+        .replace('\r', "\n")
+        .nfc()
+        .collect();
+    if source.len() > MAX_TEXT_BYTES {
+        let message = "The text is over the limit of 2 MB. Add it in several parts.";
+        return Err(Error::new(Code::TooLarge, message));
+    }
+    if source.bytes().filter(|byte| MARKS.contains(byte)).count() > MAX_MARKS {
+        let message = format!("The text has more than {MAX_MARKS} line breaks and Markdown marks.");
+        return Err(Error::new(Code::TooLarge, message));
+    }
+    let tree = Tree::parse(&to_html(without_front_matter(&source)), Syntax::Html)?;
+    let blocks = blocks(&tree, 0, |index| is_silent(&tree, index));
+    Ok(Text {
+        title: opening_heading(&blocks),
+        author: None,
+        chapters: Chapters::by_headings(&blocks)?,
+    })
+}
+
+/// The parser's own option would also take the text between any two rules for metadata.
+fn without_front_matter(source: &str) -> &str {
+    let is_field = |line: &str| {
+        let key = line.split_once(':').map_or("", |(key, _)| key);
+        line.starts_with([' ', '-', '#']) || !(key.is_empty() || key.contains(' '))
+    };
+    match source
+        .strip_prefix("---\n")
+        .and_then(|rest| rest.split_once("\n---\n"))
+    {
+        Some((fields, rest)) if fields.lines().all(is_field) => rest,
+        _ => source,
+    }
+}
+
+fn to_html(source: &str) -> String {
+    let options = Options::ENABLE_TABLES
+        | Options::ENABLE_OLD_FOOTNOTES
+        | Options::ENABLE_STRIKETHROUGH
+        | Options::ENABLE_TASKLISTS;
+    let mut is_in_note = false;
+    let mut is_block_of_html = None;
+    let events = Parser::new_ext(source, options).into_offset_iter();
+    let events = events.flat_map(|(event, span)| match event {
+        Event::Start(Tag::FootnoteDefinition(_)) | Event::End(TagEnd::FootnoteDefinition) => {
+            is_in_note = matches!(event, Event::Start(_));
+            vec![]
+        }
+        _ if is_in_note => vec![],
+        Event::FootnoteReference(_) => vec![],
+        Event::InlineHtml(markup) if !is_html(&markup) => vec![Event::Text(markup)],
+        Event::Start(Tag::HtmlBlock) | Event::End(TagEnd::HtmlBlock) => {
+            is_block_of_html = None;
+            vec![Event::Rule]
+        }
+        Event::Html(line) if !*is_block_of_html.get_or_insert_with(|| is_html(&line)) => {
+            vec![Event::Text(line)]
+        }
+        // A number that starts a line may be a year, so it is spoken as it was written.
+        Event::Start(Tag::Item) => {
+            let marker = source[span].split_whitespace().next().unwrap_or_default();
+            let is_number = marker.starts_with(|c: char| c.is_ascii_digit());
+            let number = is_number.then(|| Event::Text(format!("{marker} ").into()));
+            [event].into_iter().chain(number).collect()
+        }
+        event => vec![event],
+    });
+    let mut markup = String::new();
+    html::push_html(&mut markup, events);
+    markup
+}
+
+fn is_html(markup: &str) -> bool {
+    let tag = markup.trim_start().trim_start_matches(['<', '/']);
+    let name = tag.split(|c: char| !c.is_ascii_alphanumeric()).next();
+    let mut known = HTML_ELEMENTS.split(' ');
+    tag.starts_with('!')
+        || known.any(|known| name.is_some_and(|name| name.eq_ignore_ascii_case(known)))
+}

@@ -1,0 +1,286 @@
+//! HTML or XML as a flat tree. Nothing recurses, so no nesting can exhaust the stack.
+
+use std::ops::Range;
+
+use encoding_rs::{Encoding, UTF_8};
+use html5gum::{DefaultEmitter, StartTag, Token, Tokenizer, naive_next_state};
+
+use crate::error::{Code, Error, Result};
+
+const MAX_NODES: usize = 500_000;
+/// An element that is nested deeper is read as empty, and its content as what follows it.
+const MAX_DEPTH: usize = 200;
+/// How far into a file its declared encoding is looked for.
+const DECLARATION_BYTES: usize = 2048;
+
+const VOID: &[&str] = &[
+    "area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "param", "source",
+    "track", "wbr",
+];
+const BLOCKS: &[&str] = &[
+    "address",
+    "article",
+    "aside",
+    "blockquote",
+    "body",
+    "caption",
+    "center",
+    "dd",
+    "details",
+    "div",
+    "dl",
+    "dt",
+    "fieldset",
+    "figcaption",
+    "figure",
+    "footer",
+    "form",
+    "h1",
+    "h2",
+    "h3",
+    "h4",
+    "h5",
+    "h6",
+    "header",
+    "hgroup",
+    "hr",
+    "li",
+    "main",
+    "menu",
+    "nav",
+    "ol",
+    "p",
+    "pre",
+    "section",
+    "summary",
+    "table",
+    "tr",
+    "ul",
+];
+
+#[derive(Default)]
+pub struct Node {
+    /// In lower case. Empty for text.
+    pub name: Box<str>,
+    pub text: Box<str>,
+    attributes: Box<[(Box<str>, Box<str>)]>,
+    pub parent: usize,
+    /// The index after its last descendant.
+    pub end: usize,
+}
+
+impl Node {
+    /// Empty if it is absent.
+    pub fn attribute(&self, name: &str) -> &str {
+        let found = self.attributes.iter().find(|(key, _)| **key == *name);
+        found.map_or("", |(_, value)| value)
+    }
+
+    pub fn has_attribute(&self, name: &str) -> bool {
+        self.attributes.iter().any(|(key, _)| **key == *name)
+    }
+
+    /// Whether an attribute that is a list has one of `tokens`.
+    pub fn has_token(&self, attribute: &str, tokens: &[&str]) -> bool {
+        let mut listed = self.attribute(attribute).split_whitespace();
+        listed.any(|token| tokens.iter().any(|known| token.eq_ignore_ascii_case(known)))
+    }
+
+    /// With or without a namespace prefix.
+    pub fn is(&self, name: &str) -> bool {
+        self.name.rsplit(':').next() == Some(name)
+    }
+
+    pub fn is_any(&self, names: &[&str]) -> bool {
+        names.iter().any(|name| self.is(name))
+    }
+
+    pub fn is_block(&self) -> bool {
+        BLOCKS.contains(&&*self.name)
+    }
+
+    pub fn heading_level(&self) -> Option<u8> {
+        match self.name.as_bytes() {
+            [b'h', level @ b'1'..=b'6'] => Some(level - b'0'),
+            _ => None,
+        }
+    }
+}
+
+/// Nodes in document order. The first is the root.
+pub struct Tree(pub Vec<Node>);
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Syntax {
+    /// XHTML too.
+    Html,
+    Xml,
+}
+
+impl Tree {
+    pub fn parse(markup: &str, syntax: Syntax) -> Result<Self> {
+        let mut builder = Builder {
+            nodes: vec![Node::default()],
+            open: Vec::new(),
+        };
+        let mut tokens = Tokenizer::new_with_emitter(markup, DefaultEmitter::default());
+        while let Some(Ok(token)) = tokens.next() {
+            match token {
+                Token::StartTag(tag) => {
+                    if let Some(state) = naive_next_state(&tag.name)
+                        && syntax == Syntax::Html
+                        && !tag.self_closing
+                    {
+                        tokens.set_state(state);
+                    }
+                    builder.start(&tag, syntax);
+                }
+                Token::EndTag(tag) => builder.end(&text(&tag.name)),
+                Token::String(words) => builder.text(text(&words)),
+                // HTML has no CDATA, and reads one as a comment.
+                Token::Comment(comment) => {
+                    if let Some(words) = comment.strip_prefix(b"[CDATA[") {
+                        builder.text(text(words.strip_suffix(b"]]").unwrap_or(words)));
+                    }
+                }
+                _ => {}
+            }
+            if builder.nodes.len() > MAX_NODES {
+                let message = format!("The markup has more than {MAX_NODES} elements and texts.");
+                return Err(Error::new(Code::TooLarge, message));
+            }
+        }
+        builder.close_from(0);
+        builder.nodes[0].end = builder.nodes.len();
+        Ok(Self(builder.nodes))
+    }
+
+    pub fn descendants(&self, index: usize) -> Range<usize> {
+        index + 1..self.0[index].end
+    }
+
+    pub fn children(&self, index: usize) -> impl Iterator<Item = usize> {
+        let end = self.0[index].end;
+        let inside = move |child: usize| (child < end).then_some(child);
+        std::iter::successors(inside(index + 1), move |child| inside(self.0[*child].end))
+    }
+
+    /// Nearest first, without the root.
+    pub fn ancestors(&self, index: usize) -> impl Iterator<Item = usize> {
+        let parent = |index: &usize| Some(self.0[*index].parent).filter(|parent| *parent > 0);
+        std::iter::successors(parent(&index), parent)
+    }
+
+    pub fn named(&self, under: usize, name: &str) -> impl Iterator<Item = usize> {
+        let descendants = self.descendants(under);
+        descendants.filter(move |index| self.0[*index].is(name))
+    }
+
+    pub fn elements(&self, name: &str) -> impl Iterator<Item = &Node> {
+        self.0.iter().filter(move |node| node.is(name))
+    }
+
+    /// The start of the text inside an element: enough for a label.
+    pub fn label(&self, index: usize) -> String {
+        let nodes = self.0[self.descendants(index)].iter().take(50);
+        let texts = nodes.map(|node| if node.is("br") { " " } else { &*node.text });
+        super::clean(&texts.flat_map(str::chars).take(1000).collect::<String>())
+    }
+
+    pub fn first_label(&self, name: &str) -> Option<String> {
+        let label = self.label(self.named(0, name).next()?);
+        (!label.is_empty()).then_some(label)
+    }
+}
+
+/// Decodes by the byte-order mark, or else by the encoding that `media_type` or the file declares.
+pub fn decode(bytes: &[u8], media_type: &str) -> String {
+    let declared = |text: &str, keyword: &str| {
+        let text = text.to_ascii_lowercase();
+        let value = text.split_once(keyword)?.1.trim_start_matches(['"', '\'']);
+        let label = value.split(['"', '\'', ';', '>', '/', ' ']).next()?;
+        Encoding::for_label(label.as_bytes())
+    };
+    let start = String::from_utf8_lossy(&bytes[..bytes.len().min(DECLARATION_BYTES)]);
+    let in_file = declared(&start, "encoding=").or_else(|| declared(&start, "charset="));
+    let encoding = declared(media_type, "charset=").or(in_file.map(Encoding::output_encoding));
+    encoding.unwrap_or(UTF_8).decode(bytes).0.into_owned()
+}
+
+fn text(bytes: &[u8]) -> Box<str> {
+    String::from_utf8_lossy(bytes).into()
+}
+
+struct Builder {
+    nodes: Vec<Node>,
+    open: Vec<usize>,
+}
+
+impl Builder {
+    fn start(&mut self, tag: &StartTag<()>, syntax: Syntax) {
+        let attributes = tag.attributes.iter();
+        let node = Node {
+            name: text(&tag.name),
+            attributes: attributes
+                .map(|(key, value)| (text(key), text(value)))
+                .collect(),
+            ..Node::default()
+        };
+        let is_html = syntax == Syntax::Html;
+        while is_html
+            && self
+                .open
+                .last()
+                .is_some_and(|open| implies_end(&self.nodes[*open], &node))
+        {
+            self.close_from(self.open.len() - 1);
+        }
+        let is_empty = tag.self_closing || (is_html && VOID.contains(&&*node.name));
+        self.push(node);
+        if !is_empty && self.open.len() < MAX_DEPTH {
+            self.open.push(self.nodes.len() - 1);
+        }
+    }
+
+    fn end(&mut self, name: &str) {
+        let is_named = |open: &usize| *self.nodes[*open].name == *name;
+        if let Some(depth) = self.open.iter().rposition(is_named) {
+            self.close_from(depth);
+        }
+    }
+
+    fn text(&mut self, text: Box<str>) {
+        self.push(Node {
+            text,
+            ..Node::default()
+        });
+    }
+
+    fn push(&mut self, node: Node) {
+        self.nodes.push(Node {
+            parent: self.open.last().copied().unwrap_or(0),
+            end: self.nodes.len() + 1,
+            ..node
+        });
+    }
+
+    fn close_from(&mut self, depth: usize) {
+        let end = self.nodes.len();
+        for index in self.open.drain(depth..) {
+            self.nodes[index].end = end;
+        }
+    }
+}
+
+/// The end tags that HTML lets an author leave out.
+fn implies_end(open: &Node, next: &Node) -> bool {
+    match &*open.name {
+        "p" | "head" => next.is_block(),
+        "li" => next.is("li"),
+        "dd" | "dt" => next.is_any(&["dd", "dt"]),
+        "td" | "th" => next.is_any(&["td", "th", "tr"]),
+        "tr" => next.is("tr"),
+        "rt" | "rp" => next.is_any(&["rt", "rp", "rb"]),
+        _ => false,
+    }
+}

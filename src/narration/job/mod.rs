@@ -1,0 +1,133 @@
+//! A job is a record, and all its work is steps that start from that record. So any worker can
+//! take the next step, at any time and after any crash.
+
+mod lease;
+mod setback;
+mod speech;
+mod upload;
+mod worker;
+
+use std::ops::Range;
+
+use jiff::Timestamp;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+pub use self::lease::{LEASE, Lease};
+pub use self::setback::Setback;
+pub use self::worker::{Credentials, Next, Worker};
+use super::audio::Format;
+use super::{Delivery, Speaker, Stage};
+use crate::error::Result;
+use crate::ports::{Key, Ports, Record};
+
+const PREFIX: &str = "job-";
+pub const JOB: &str = "job";
+pub const BOOK: &str = "book";
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Status {
+    Queued,
+    Running,
+    Ready,
+    Failed,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Job {
+    pub id: String,
+    pub(super) owner: String,
+    pub document: String,
+    /// Counted from 1. Absent for a whole document.
+    pub chapter: Option<usize>,
+    pub speaker: Speaker,
+    pub characters: u64,
+    pub(super) text_bytes: u64,
+    pub(super) parts: Range<usize>,
+    pub status: Status,
+    pub spoken: Spoken,
+    pub attempts: Attempts,
+    pub failure: Option<String>,
+    pub delivery: Option<Delivery>,
+    pub(super) is_deleted: bool,
+}
+
+impl Record for Job {
+    const FORMAT: u32 = 1;
+}
+
+/// The parts that are stored, from the first and without a gap.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Spoken {
+    parts: usize,
+    pub characters: u64,
+    pub bytes: u64,
+    frames: u64,
+    format: Option<Format>,
+}
+
+/// The steps that have begun since the job last got further.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Attempts {
+    count: u32,
+    next: Option<Timestamp>,
+    /// What the last one ran into.
+    pub setback: Option<String>,
+}
+
+impl Job {
+    pub fn characters_left(&self) -> u64 {
+        self.characters.saturating_sub(self.spoken.characters)
+    }
+
+    pub fn percent(&self) -> u64 {
+        self.spoken.characters * 100 / self.characters.max(1)
+    }
+
+    pub fn milliseconds(&self) -> u64 {
+        let Spoken { format, frames, .. } = self.spoken;
+        format.map_or(0, |format| format.milliseconds(frames))
+    }
+
+    pub fn is_speaking(&self) -> bool {
+        matches!(self.status, Status::Queued | Status::Running)
+    }
+
+    /// When its next step should be taken, if it has one.
+    pub(super) fn due(&self) -> Option<Timestamp> {
+        let stage = self.delivery.as_ref().map(|delivery| delivery.stage);
+        let is_uploading = self.status == Status::Ready
+            && matches!(stage, Some(Stage::Waiting | Stage::Uploading));
+        let not_before = self.attempts.next.filter(|_| !self.is_deleted);
+        (self.is_deleted || self.is_speaking() || is_uploading)
+            .then(|| not_before.unwrap_or_default())
+    }
+
+    pub(super) async fn load(ports: &Ports, id: &str) -> Result<Option<Self>> {
+        let stored = ports.store.get_record(&key(id, JOB)).await?;
+        Ok(stored.map(|stored| stored.record))
+    }
+
+    /// The job after the change. `None` if there is no such job.
+    pub(super) async fn change(
+        ports: &Ports,
+        id: &str,
+        change: impl Fn(&mut Self),
+    ) -> Result<Option<Self>> {
+        let change = |job: &mut Option<Self>| {
+            job.iter_mut().for_each(&change);
+            Ok(job.clone())
+        };
+        ports.store.change_record(&key(id, JOB), change).await
+    }
+}
+
+/// It is also the job's name as a task.
+pub fn partition(id: &str) -> String {
+    format!("{PREFIX}{id}")
+}
+
+pub fn key(id: &str, name: &str) -> Key {
+    Key::new(partition(id), name)
+}

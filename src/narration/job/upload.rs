@@ -1,0 +1,161 @@
+//! The step that sends one file of a finished book to Audiobookshelf.
+
+use std::rc::Rc;
+
+use futures_util::{StreamExt, TryStreamExt};
+use serde_json::json;
+
+use super::{Attempts, Job, Worker, partition};
+use crate::abs::{Client, Upload};
+use crate::error::{Code, Error, Result};
+use crate::narration::audio::Label;
+use crate::narration::audiobooks::safe_name;
+use crate::narration::{AudioFile, Book, Delivery, Stage, Track, owner};
+use crate::ports::{Body, TransportError};
+
+/// Under the 100 MB that Cloudflare lets through to a server behind it.
+const MAX_FILE_BYTES: u64 = 90_000_000;
+const MAX_FOLDER_NAMES: usize = 20;
+
+impl Worker {
+    pub(super) async fn upload(&self, job: &Job) -> Result<()> {
+        let Some(mut delivery) = job.delivery.clone() else {
+            return Ok(());
+        };
+        let abs = self.client(job, &delivery).await?;
+        let (_, book) = self.narrator(job).book(&job.id).await?;
+        let files = files(&book.tracks);
+        let upload = |directory: &str, name: String, length, content| Upload {
+            library: delivery.library.clone(),
+            folder: delivery.folder.clone(),
+            directory: directory.into(),
+            name,
+            length,
+            content,
+        };
+        match (&delivery.directory, delivery.sent.checked_sub(1)) {
+            // The name is stored before anything is sent, so that a retry overwrites only its own.
+            (None, _) => {
+                delivery.directory = Some(new_directory(&abs, &delivery, job, &book).await?)
+            }
+            // Audiobookshelf keeps the chapters of its first scan, which may come between two files.
+            (Some(directory), None) => {
+                let json = metadata(&book);
+                let length = json.len() as u64;
+                let content: Rc<dyn Fn() -> Body> = Rc::new(move || json.clone().into());
+                abs.upload(upload(directory, "metadata.json".into(), length, content))
+                    .await?;
+                delivery.sent += 1;
+            }
+            (Some(directory), Some(index)) => {
+                let (track, number) = (&files[index], index as u32 + 1);
+                let label = Label {
+                    book: &book.title,
+                    author: book.author.as_deref(),
+                    track: Some((&track.title, number)),
+                };
+                let file = AudioFile::new(&partition(&job.id), &label, &files[index..=index]);
+                let (store, length) = (self.ports.store.clone(), file.length());
+                let content = Rc::new(move || {
+                    let chunks = file
+                        .read(&store, 0..length)
+                        .map_err(|_| TransportError::Interrupted);
+                    Body::Stream(chunks.boxed_local())
+                });
+                let name = format!("{number:04} {}.mp3", safe_name(&track.title));
+                abs.upload(upload(directory, name, length, content)).await?;
+                delivery.sent += 1;
+            }
+        }
+        delivery.tracks = files.len();
+        delivery.changed = self.ports.clock.now();
+        delivery.stage = if delivery.sent > files.len() {
+            Stage::Scanning
+        } else {
+            Stage::Uploading
+        };
+        let note = |job: &mut Job| {
+            (job.delivery, job.attempts) = (Some(delivery.clone()), Attempts::default())
+        };
+        Job::change(&self.ports, &job.id, note).await.map(drop)
+    }
+
+    /// The operator's key may have become another user's since the upload was asked for.
+    async fn client(&self, job: &Job, delivery: &Delivery) -> Result<Client> {
+        let gone = || {
+            Error::new(
+                Code::SignedOut,
+                "The server can no longer act as this user.",
+            )
+        };
+        let credential = (self.credentials)(&self.config, &self.ports, &delivery.credential);
+        let (upstream, credential) = self
+            .config
+            .upstream
+            .clone()
+            .zip(credential)
+            .ok_or_else(gone)?;
+        let abs = Client::new(self.ports.clone(), upstream, credential);
+        let is_owner = owner(&self.config, &abs.me().await?.id) == job.owner;
+        is_owner.then_some(abs).ok_or_else(gone)
+    }
+}
+
+/// Part of the job's id keeps two jobs from choosing one name at the same moment.
+async fn new_directory(
+    abs: &Client,
+    delivery: &Delivery,
+    job: &Job,
+    book: &Book,
+) -> Result<String> {
+    for attempt in 1..=MAX_FOLDER_NAMES {
+        let again = if attempt == 1 {
+            String::new()
+        } else {
+            format!("-{attempt}")
+        };
+        let name = format!("{} ({}{again})", safe_name(&book.title), &job.id[..8]);
+        if !abs.path_exists(&delivery.folder_path, &name).await? {
+            return Ok(name);
+        }
+    }
+    Err(Error::new(
+        Code::Conflict,
+        "Every name that was tried for the book's folder is taken.",
+    ))
+}
+
+/// A file for each chapter, or several for one that is too long.
+fn files(chapters: &[Track]) -> Vec<Track> {
+    let mut files: Vec<Track> = Vec::new();
+    for Track { title, recordings } in chapters {
+        let mut room = 0;
+        for recording in recordings {
+            match files.last_mut().filter(|_| recording.blob.length <= room) {
+                Some(file) => file.recordings.push(recording.clone()),
+                None => {
+                    files.push(Track {
+                        title: title.clone(),
+                        recordings: vec![recording.clone()],
+                    });
+                    room = MAX_FILE_BYTES;
+                }
+            }
+            room = room.saturating_sub(recording.blob.length);
+        }
+    }
+    files
+}
+
+fn metadata(book: &Book) -> String {
+    let seconds = |milliseconds: u64| milliseconds as f64 / 1000.0;
+    let chapters = book
+        .tracks
+        .iter()
+        .zip(Track::spans(&book.tracks))
+        .enumerate();
+    let chapters = chapters.map(|(id, (track, span))| {
+        json!({"id": id, "title": track.title, "start": seconds(span.start), "end": seconds(span.end)})
+    });
+    json!({"title": book.title, "authors": Vec::from_iter(&book.author), "chapters": Vec::from_iter(chapters)}).to_string()
+}

@@ -1,0 +1,199 @@
+//! One bounded step of a job, whichever runtime asks for it.
+
+use std::pin::pin;
+use std::rc::Rc;
+use std::time::Duration;
+
+use futures_util::future::select;
+use jiff::Timestamp;
+use serde_json::json;
+
+use super::lease::RENEWAL_INTERVAL;
+use super::setback::MAX_ATTEMPTS;
+use super::speech::{PART, PARTS_AT_ONCE};
+use super::{Attempts, BOOK, JOB, Job, LEASE, Lease, PREFIX, Setback, Status, key, partition};
+use crate::abs::{Credential, CredentialRef};
+use crate::config::Config;
+use crate::error::Result;
+use crate::narration::split::MAX_PART_BYTES;
+use crate::narration::{Narrator, Shelf, Stage};
+use crate::ports::Ports;
+
+const WAIT_FOR_STORE: Duration = Duration::from_secs(30);
+/// To remove a chunk is to read it, and a Worker frees that memory only when it pauses.
+const CHUNKS_PER_STEP: usize = 10;
+
+/// Finds the credential with which a book is uploaded.
+pub type Credentials = fn(&Config, &Ports, &CredentialRef) -> Option<Rc<dyn Credential>>;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Next {
+    Nothing,
+    /// It may have passed already.
+    At(Timestamp),
+    /// Another worker holds the lease. If that one has died, it is free within [`LEASE`].
+    Busy,
+}
+
+pub struct Worker {
+    pub config: Rc<Config>,
+    pub ports: Ports,
+    pub credentials: Credentials,
+}
+
+impl Worker {
+    /// Starts requests for about `budget`, and then waits for those in flight, which are paid for.
+    pub async fn step(&self, task: &str, budget: Duration) -> Next {
+        let Some(id) = task.strip_prefix(PREFIX).filter(|_| !self.config.read_only) else {
+            return Next::Nothing;
+        };
+        self.leased_step(id, budget).await.unwrap_or_else(|error| {
+            self.log(id, "state_unavailable", Some(&error.message));
+            Next::At(self.ports.clock.after(WAIT_FOR_STORE))
+        })
+    }
+
+    async fn leased_step(&self, id: &str, budget: Duration) -> Result<Next> {
+        let clock = &self.ports.clock;
+        match self.next(id).await? {
+            Next::At(due) if due <= clock.now() => {}
+            later => return Ok(later),
+        }
+        let Some(lease) = Lease::take(&self.ports, id).await? else {
+            return Ok(Next::Busy);
+        };
+        let outcome = match Job::load(&self.ports, id).await? {
+            Some(job) if job.due().is_some_and(|due| due <= clock.now()) => {
+                let (work, keep) = (
+                    pin!(self.work(&job, clock.after(budget))),
+                    pin!(self.keep(&lease, &job)),
+                );
+                select(work, keep).await.factor_first().0
+            }
+            _ => Ok(()),
+        };
+        lease.extend(Duration::ZERO).await?;
+        outcome?;
+        // Read after the release, so that it shows the request of anyone who found the lease held.
+        self.next(id).await
+    }
+
+    async fn next(&self, id: &str) -> Result<Next> {
+        let job = Job::load(&self.ports, id).await?;
+        Ok(job
+            .and_then(|job| job.due())
+            .map_or(Next::Nothing, Next::At))
+    }
+
+    /// Ends, and so ends the work, when the lease is lost or the job is deleted.
+    async fn keep(&self, lease: &Lease<'_>, job: &Job) -> Result<()> {
+        loop {
+            self.ports.clock.sleep(RENEWAL_INTERVAL).await;
+            let current = Job::load(&self.ports, &job.id).await?;
+            let was_deleted = current.is_some_and(|current| current.is_deleted && !job.is_deleted);
+            if was_deleted || !lease.extend(LEASE).await? {
+                return Ok(());
+            }
+        }
+    }
+
+    async fn work(&self, job: &Job, deadline: Timestamp) -> Result<()> {
+        if job.is_deleted {
+            return self.remove(job).await;
+        }
+        // Counted beforehand, so that a step that crashes its worker is not repeated for ever.
+        let begin = |job: &mut Job| {
+            job.attempts.count += 1;
+            if job.status == Status::Queued {
+                job.status = Status::Running;
+            }
+        };
+        Job::change(&self.ports, &job.id, begin).await?;
+        let outcome = if job.attempts.count >= MAX_ATTEMPTS {
+            Err(Setback::lasting(
+                "The server was interrupted each time it tried. Its log may say why.".into(),
+            ))
+        } else if job.is_speaking() {
+            self.speak(job, deadline).await
+        } else {
+            self.upload(job).await.map_err(Setback::from)
+        };
+        match outcome {
+            Ok(()) => Ok(()),
+            Err(setback) => self.note(&job.id, &setback).await,
+        }
+    }
+
+    /// Sets the time of the next attempt, or gives up.
+    async fn note(&self, id: &str, setback: &Setback) -> Result<()> {
+        let Some(job) = Job::load(&self.ports, id)
+            .await?
+            .filter(|job| !job.is_deleted)
+        else {
+            return Ok(());
+        };
+        let message = || Some(setback.message.clone());
+        if let Some(wait) = setback.wait(job.attempts.count) {
+            let next = Some(self.ports.clock.after(wait));
+            let postpone =
+                |job: &mut Job| (job.attempts.next, job.attempts.setback) = (next, message());
+            return Job::change(&self.ports, id, postpone).await.map(drop);
+        }
+        if job.is_speaking() {
+            self.settle(&job, job.characters_left()).await?;
+        }
+        let give_up = |job: &mut Job| {
+            job.attempts = Attempts::default();
+            match (job.is_speaking(), &mut job.delivery) {
+                (false, Some(delivery)) => {
+                    (delivery.stage, delivery.failure) = (Stage::Failed, message())
+                }
+                _ => (job.status, job.failure) = (Status::Failed, message()),
+            }
+        };
+        // The cause can quote the provider, and so the user's text.
+        self.log(id, "failed", None);
+        Job::change(&self.ports, id, give_up).await.map(drop)
+    }
+
+    /// The job's own record goes last, so that an interrupted removal is taken up again.
+    async fn remove(&self, job: &Job) -> Result<()> {
+        let perhaps_spoken = (PARTS_AT_ONCE * MAX_PART_BYTES) as u64;
+        self.settle(job, job.characters_left().saturating_sub(perhaps_spoken))
+            .await?;
+        let store = &self.ports.store;
+        if store
+            .remove_chunks(&partition(&job.id), CHUNKS_PER_STEP)
+            .await?
+        {
+            return Ok(());
+        }
+        for prefix in [PART, BOOK] {
+            store.clear(&partition(&job.id), prefix).await?;
+        }
+        store.take(&key(&job.id, JOB)).await?;
+        Ok(())
+    }
+
+    pub(super) async fn settle(&self, job: &Job, unused_characters: u64) -> Result<()> {
+        let settle = |shelf: &mut Shelf| {
+            shelf.settle(&job.id, job.spoken.bytes, unused_characters);
+            Ok(())
+        };
+        self.narrator(job).change_shelf(settle).await
+    }
+
+    pub(super) fn narrator(&self, job: &Job) -> Narrator {
+        Narrator {
+            config: self.config.clone(),
+            ports: self.ports.clone(),
+            owner: job.owner.clone(),
+        }
+    }
+
+    pub(super) fn log(&self, id: &str, outcome: &str, cause: Option<&str>) {
+        let line =
+            json!({"event": "narration", "audiobook": id, "outcome": outcome, "cause": cause});
+        self.ports.log.line(&line.to_string());
+    }
+}

@@ -1,0 +1,175 @@
+//! A book's way into the library, before and after the upload itself.
+
+use std::time::Duration;
+
+use jiff::Timestamp;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{Job, Narrator};
+use crate::abs::records::{Item, Listing};
+use crate::abs::{Client, CredentialRef, Id, Route};
+use crate::catalog::fold;
+use crate::error::{Code, Error, Result};
+
+/// Audiobookshelf's folder watcher takes some seconds.
+const TIME_TO_APPEAR: Duration = Duration::from_secs(10 * 60);
+/// Allows for a slow upload, and for Audiobookshelf's clock.
+const LOOK_BACK: Duration = Duration::from_secs(24 * 60 * 60);
+const ITEMS_PER_PAGE: usize = 100;
+const MAX_PAGES: usize = 30;
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Stage {
+    Waiting,
+    Uploading,
+    Scanning,
+    Added,
+    Failed,
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Delivery {
+    pub(super) credential: CredentialRef,
+    pub(super) library: Id,
+    pub(super) folder: Id,
+    pub(super) folder_path: String,
+    /// The book's own, inside the folder.
+    pub(super) directory: Option<String>,
+    /// Files, of which the first is the book's description.
+    pub(super) sent: usize,
+    pub(super) tracks: usize,
+    pub(super) changed: Timestamp,
+    pub stage: Stage,
+    pub failure: Option<String>,
+    pub item: Option<Id>,
+}
+
+impl Delivery {
+    /// It was sent long ago, and is still not there.
+    pub fn is_overdue(&self, now: Timestamp) -> bool {
+        self.stage == Stage::Scanning && now > self.changed + TIME_TO_APPEAR
+    }
+}
+
+impl Narrator {
+    /// Checks that this user can upload. `None` if the book is there, or on its way, already.
+    pub async fn delivery(
+        &self,
+        abs: &Client,
+        credential: &CredentialRef,
+        job: &Job,
+    ) -> Result<Option<Delivery>> {
+        let new = self.new_delivery(abs, credential).await?;
+        let Some(old) = self.look_for_item(abs, job.clone()).await?.delivery else {
+            return Ok(Some(new));
+        };
+        if let Some(item) = &old.item {
+            return match abs.item(item).await {
+                Err(error) if error.code == Code::NotFound => Ok(Some(new)),
+                found => found.map(|_| None),
+            };
+        }
+        let should_repeat = old.stage == Stage::Failed || old.is_overdue(new.changed);
+        let directory = old.directory.filter(|_| old.folder == new.folder);
+        Ok(should_repeat.then_some(Delivery { directory, ..new }))
+    }
+
+    async fn new_delivery(&self, abs: &Client, credential: &CredentialRef) -> Result<Delivery> {
+        let refuse = |code, cause: &str| {
+            Error::new(
+                code,
+                format!("{cause} Without add_to_library, the audiobook is made as a download."),
+            )
+        };
+        let unset =
+            "The operator has not set NARRATION_LIBRARY, so nothing can be added to a library.";
+        let named = self.config.narration.library.as_deref();
+        let named = named.ok_or_else(|| refuse(Code::NotConfigured, unset))?;
+        if !abs.me().await?.may("upload") {
+            let cause = "This user lacks Audiobookshelf's upload permission, which an administrator gives under Settings → Users.";
+            return Err(refuse(Code::Forbidden, cause));
+        }
+        let mut libraries = abs.libraries().await?;
+        libraries.retain(|library| {
+            library.media_type != "podcast"
+                && (library.id.eq_ignore_ascii_case(named) || fold(&library.name) == fold(named))
+        });
+        let place = match libraries.as_slice() {
+            [library] => library
+                .folders
+                .iter()
+                .find_map(|folder| Some((library, folder, folder.full_path.clone()?))),
+            _ => None,
+        };
+        let unknown = "NARRATION_LIBRARY is not the name or id of exactly one book library that this user can open.";
+        let (library, folder, folder_path) =
+            place.ok_or_else(|| refuse(Code::NotConfigured, unknown))?;
+        Ok(Delivery {
+            credential: credential.clone(),
+            library: library.id.clone(),
+            folder: folder.id.clone(),
+            folder_path,
+            directory: None,
+            sent: 0,
+            tracks: 0,
+            changed: self.ports.clock.now(),
+            stage: Stage::Waiting,
+            failure: None,
+            item: None,
+        })
+    }
+
+    /// An upload answers 200 even if saving fails, so only an item with every track counts.
+    pub async fn look_for_item(&self, abs: &Client, job: Job) -> Result<Job> {
+        let Some(sent) = job
+            .delivery
+            .as_ref()
+            .filter(|delivery| delivery.stage == Stage::Scanning)
+        else {
+            return Ok(job);
+        };
+        let item = find_item(abs, sent).await?;
+        let Some(item) = item.filter(|item| item.media.num_tracks == Some(sent.tracks as u64))
+        else {
+            return Ok(job);
+        };
+        let added = Delivery {
+            stage: Stage::Added,
+            item: Some(item.id),
+            ..sent.clone()
+        };
+        let changed = Job::change(&self.ports, &job.id, |job| {
+            job.delivery = Some(added.clone())
+        })
+        .await?;
+        Ok(changed.unwrap_or(job))
+    }
+}
+
+async fn find_item(abs: &Client, delivery: &Delivery) -> Result<Option<Item>> {
+    let directory = fold(delivery.directory.as_deref().unwrap_or_default());
+    let is_recent = |item: &Item| {
+        item.added_at
+            .is_some_and(|added| added > delivery.changed - LOOK_BACK)
+    };
+    for page in 0..MAX_PAGES {
+        let route = Route::library(&delivery.library, "/items")
+            .query("sort", "addedAt")
+            .query("desc", 1);
+        let route = route
+            .query("limit", ITEMS_PER_PAGE)
+            .query("page", page)
+            .fresh();
+        let items = abs.read::<Listing<Item>>(route).await?.into_entries();
+        let has_more = items.get(ITEMS_PER_PAGE - 1).is_some_and(is_recent);
+        let found = items
+            .into_iter()
+            .find(|item| fold(&item.rel_path) == directory);
+        if found.is_some() || !has_more {
+            return Ok(found);
+        }
+    }
+    Ok(None)
+}

@@ -1,0 +1,53 @@
+//! Documents, and the jobs that turn them into audiobooks. `docs/narration.md` has the rules.
+
+mod audio;
+mod audiobooks;
+mod documents;
+pub mod extract;
+mod job;
+mod library;
+mod provider;
+mod shelf;
+mod speaker;
+mod split;
+
+use std::rc::Rc;
+
+pub use self::audio::{AudioFile, Track};
+pub use self::audiobooks::{Book, Order};
+pub use self::documents::Chapter;
+pub use self::job::{Credentials, Job, LEASE, Next, Status, Worker};
+pub use self::library::{Delivery, Stage};
+pub use self::provider::voices;
+pub use self::shelf::{Document, Shelf};
+pub use self::speaker::{Choice, Speaker};
+use crate::config::Config;
+use crate::ports::Ports;
+use crate::text::digest;
+
+/// One Audiobookshelf user's narration. Nothing that it gives out belongs to anyone else.
+#[derive(Clone)]
+pub struct Narrator {
+    config: Rc<Config>,
+    ports: Ports,
+    owner: String,
+}
+
+impl Narrator {
+    pub fn new(config: Rc<Config>, ports: Ports, user_id: &str) -> Self {
+        let owner = owner(&config, user_id);
+        Self {
+            config,
+            ports,
+            owner,
+        }
+    }
+}
+
+fn owner(config: &Config, user_id: &str) -> String {
+    let server = config.upstream.as_ref();
+    digest(&[server.map_or("", |server| server.url.as_str()), user_id])
+}
+
+#[cfg(test)]
+mod tests;

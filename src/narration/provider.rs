@@ -1,0 +1,183 @@
+//! OpenAI's speech API, as OpenAI, Kokoro-FastAPI and Speaches speak it.
+
+use std::time::Duration;
+
+use http::header::{AUTHORIZATION, CONTENT_LENGTH, CONTENT_TYPE, USER_AGENT};
+use http::{Method, Request};
+use serde_json::{Value, json};
+
+use super::Speaker;
+use super::audio::{Clip, frames_of};
+use super::job::Setback;
+use crate::config::Provider;
+use crate::outbound::{self, Failure, Kind, Reply};
+use crate::ports::{Body, BodyError, Ports, TransportError};
+use crate::text::{clip, collapse_spaces};
+
+const MAX_QUOTED_CHARS: usize = 300;
+const MAX_VOICE_CHARS: usize = 200;
+/// A longer `Retry-After` ends the job, so that the user hears of it.
+const MAX_WAIT: Duration = Duration::from_secs(60 * 60);
+
+pub async fn speak(
+    ports: &Ports,
+    provider: &Provider,
+    speaker: &Speaker,
+    words: &str,
+) -> Result<(Clip, Vec<u8>), Setback> {
+    // Kokoro-FastAPI obeys `[pause:5s]` and `[word](/phonemes/)`, and eSpeak `[[phonemes]]`.
+    let input = words.replace('[', "(").replace(']', ")");
+    let body = json!({"model": speaker.model, "voice": speaker.voice, "input": input, "response_format": "mp3"});
+    let name = format!("The speech provider {}", provider.name);
+    let advice = || {
+        format!(
+            "Check that it is running, and that {} is right.",
+            provider.setting("URL")
+        )
+    };
+    let reply = match send(ports, provider, Kind::Speech, "audio/speech", Some(body)).await {
+        Ok(reply) => reply,
+        Err(Failure::TimedOut) => {
+            return Err(Setback::wasteful(format!("{name} did not answer in time.")));
+        }
+        Err(Failure::Transport(error)) => {
+            return Err(Setback::passing(format!(
+                "{name} could not be reached: {error}. {}",
+                advice()
+            )));
+        }
+    };
+    if !reply.head.status.is_success() {
+        return Err(refusal(ports, provider, &reply));
+    }
+    let audio = match &reply.body {
+        Ok(bytes) => frames_of(bytes),
+        Err(BodyError::TooLarge) => Err("is too large"),
+        Err(BodyError::Transport(_)) => Err("is cut short"),
+    };
+    audio.map_err(|fault| Setback::wasteful(format!("{name} gave a reply that {fault}.")))
+}
+
+/// The voices that the provider lists. `None` if it lists none, as OpenAI does not.
+pub async fn voices(ports: &Ports, provider: &Provider, model: &str) -> Option<Vec<String>> {
+    // Speaches lists a model's own voices with the model, and every model's under audio/voices.
+    for path in [&format!("models/{model}"), "audio/voices"] {
+        let reply = send(ports, provider, Kind::SpeechVoices, path, None)
+            .await
+            .ok()?;
+        let listing = json_of(&reply);
+        let entries = listing["voices"].as_array().into_iter().flatten();
+        let names = entries.filter_map(|entry| {
+            [entry, &entry["id"], &entry["name"]]
+                .into_iter()
+                .find_map(Value::as_str)
+        });
+        let names = names.filter(|name| name.len() <= MAX_VOICE_CHARS);
+        let mut names: Vec<_> = names.map(|name| redacted(provider, name)).collect();
+        if reply.head.status.is_success() && !names.is_empty() {
+            names.sort();
+            names.dedup();
+            return Some(names);
+        }
+    }
+    None
+}
+
+async fn send(
+    ports: &Ports,
+    provider: &Provider,
+    kind: Kind,
+    path: &str,
+    body: Option<Value>,
+) -> Result<Reply, Failure> {
+    let mut url = provider.url.clone();
+    url.set_path(&format!(
+        "{}/{path}",
+        provider.url.path().trim_end_matches('/')
+    ));
+    let mut request = Request::get(url.as_str()).header(USER_AGENT, outbound::OUR_USER_AGENT);
+    if let Some(key) = &provider.api_key {
+        request = request.header(AUTHORIZATION, format!("Bearer {}", key.expose()));
+    }
+    let request = match body.map(|body| body.to_string()) {
+        None => request.body(Body::empty()),
+        Some(json) => request
+            .method(Method::POST)
+            .header(CONTENT_TYPE, "application/json")
+            .header(CONTENT_LENGTH, json.len())
+            .body(json.into()),
+    };
+    let request = request.map_err(|_| Failure::Transport(TransportError::UnknownHost))?;
+    outbound::exchange(ports, kind, ports.clock.now(), request).await
+}
+
+fn refusal(ports: &Ports, provider: &Provider, reply: &Reply) -> Setback {
+    let status = reply.head.status.as_u16();
+    let body = json_of(reply);
+    // OpenAI's form, then Kokoro-FastAPI's, then FastAPI's own two.
+    let places = [
+        &body["error"]["message"],
+        &body["detail"]["message"],
+        &body["detail"],
+        &body["detail"][0]["msg"],
+    ];
+    let said = places.into_iter().find_map(Value::as_str).map(|said| {
+        format!(
+            ": {:?}",
+            clip(
+                &collapse_spaces(&redacted(provider, said)),
+                MAX_QUOTED_CHARS
+            )
+        )
+    });
+    let bare = format!(
+        "The speech provider {} answered HTTP {status}",
+        provider.name
+    );
+    let answered = format!("{bare}{}.", said.unwrap_or_default());
+    let is_spent = ["code", "type"]
+        .iter()
+        .any(|field| body["error"][field] == "insufficient_quota");
+    let wait = outbound::retry_after(&reply.head.headers, ports.clock.now());
+    match status {
+        _ if is_spent || status == 402 => Setback::lasting(format!(
+            "{bare}: its quota is spent. The operator must add credit there."
+        )),
+        // The provider's own words may quote part of the key.
+        401 | 403 => Setback::lasting(format!(
+            "{bare}. The operator must check {}.",
+            provider.setting("API_KEY")
+        )),
+        408 | 429 | 500.. => match wait {
+            Some(wait) if wait > MAX_WAIT => Setback::lasting(format!(
+                "{answered} It asks for a wait of {} minutes.",
+                wait.as_secs() / 60
+            )),
+            _ if status == 429 => Setback::throttled(answered).after(wait),
+            _ => Setback::passing(answered).after(wait),
+        },
+        400 | 422 => Setback::lasting(format!("{answered} Check the voice against list_voices.")),
+        _ => Setback::lasting(format!(
+            "{answered} The operator must check {} and {}.",
+            provider.setting("URL"),
+            provider.setting("MODELS")
+        )),
+    }
+}
+
+fn json_of(reply: &Reply) -> Value {
+    serde_json::from_slice(reply.body.as_deref().unwrap_or_default()).unwrap_or_default()
+}
+
+fn redacted(provider: &Provider, text: &str) -> String {
+    // A short key is a placeholder for a provider that checks none, and could be any word.
+    match provider
+        .api_key
+        .as_ref()
+        .map(|key| key.expose())
+        .filter(|key| key.len() >= 8)
+    {
+        Some(key) => text.replace(key, "[redacted]"),
+        None => text.into(),
+    }
+}

@@ -1,0 +1,115 @@
+//! Which provider, model and voice a request comes to.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Narrator, provider};
+use crate::config::Provider;
+use crate::error::{Code, Error, Result};
+use crate::text::clip;
+
+/// What a call names, or what a user has saved.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Choice {
+    pub provider: Option<String>,
+    pub model: Option<String>,
+    pub voice: Option<String>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Speaker {
+    pub provider: String,
+    pub model: String,
+    pub voice: String,
+}
+
+impl Narrator {
+    /// The provider and the model, and the voice if the call, the user or the operator names one.
+    pub fn choose(
+        &self,
+        named: &Choice,
+        saved: &Choice,
+    ) -> Result<(&Provider, &str, Option<String>)> {
+        let narration = &self.config.narration;
+        let saved_provider = saved
+            .provider
+            .as_deref()
+            .and_then(|name| narration.provider(name));
+        let provider = match &named.provider {
+            Some(name) => narration.provider(name),
+            None => saved_provider.or(narration.providers.first()),
+        };
+        let provider = provider.ok_or_else(|| {
+            let names: Vec<_> = narration
+                .providers
+                .iter()
+                .map(|provider| &*provider.name)
+                .collect();
+            let typed = clip(named.provider.as_deref().unwrap_or_default(), 60);
+            Error::invalid(format!(
+                "There is no provider {typed:?}. Use one of: {}.",
+                names.join(", ")
+            ))
+        })?;
+        // One provider's model or voice means nothing to another.
+        let saved = saved_provider
+            .is_some_and(|saved| saved.name == provider.name)
+            .then_some(saved);
+        let model = named
+            .model
+            .as_ref()
+            .or(saved.and_then(|saved| saved.model.as_ref()));
+        let model = model.and_then(|model| spelling(model, &provider.models));
+        let voice = named
+            .voice
+            .as_ref()
+            .or(saved.and_then(|saved| saved.voice.as_ref()));
+        let voice = voice.map(|voice| spelling(voice, &provider.voices).unwrap_or(voice));
+        Ok((
+            provider,
+            model.unwrap_or(&provider.models[0]),
+            voice.or(provider.voices.first()).cloned(),
+        ))
+    }
+
+    pub(super) async fn speaker(&self, named: &Choice, saved: &Choice) -> Result<Speaker> {
+        let (provider, model, voice) = self.choose(named, saved)?;
+        let voice = match voice {
+            Some(voice) if provider.voices.contains(&voice) => Some(voice),
+            // The provider may still know one that it does not list, such as a blend of two.
+            voice => {
+                let offered = provider::voices(&self.ports, provider, model)
+                    .await
+                    .unwrap_or_default();
+                let spelled = voice
+                    .as_ref()
+                    .map(|voice| spelling(voice, &offered).unwrap_or(voice));
+                spelled.or(offered.iter().min()).cloned()
+            }
+        };
+        let voice = voice.ok_or_else(|| {
+            let setting = provider.setting("VOICES");
+            let message = format!(
+                "The provider lists no voices. Name one, or ask the operator to set {setting}."
+            );
+            Error::new(Code::NotConfigured, message)
+        })?;
+        Ok(Speaker {
+            provider: provider.name.clone(),
+            model: model.into(),
+            voice,
+        })
+    }
+
+    pub async fn save_preferences(&self, preferences: &Choice) -> Result<()> {
+        self.change_shelf(|shelf| {
+            shelf.preferences = preferences.clone();
+            Ok(())
+        })
+        .await
+    }
+}
+
+fn spelling<'a>(typed: &str, known: &'a [String]) -> Option<&'a String> {
+    let exact = known.iter().find(|name| *name == typed);
+    exact.or_else(|| known.iter().find(|name| name.eq_ignore_ascii_case(typed)))
+}

@@ -1,0 +1,276 @@
+//! Jobs and limits, with time and the provider as inputs.
+
+use std::cell::RefCell;
+use std::time::Duration;
+
+use futures_executor::block_on;
+use http::Response;
+use serde_json::Value;
+
+use super::*;
+use crate::error::{Code, Result};
+use crate::ports::Body;
+use crate::ports::testing::TestPorts;
+
+const DAY: Duration = Duration::from_secs(86_400);
+
+struct Studio {
+    narrator: Narrator,
+    test: TestPorts,
+    /// What the provider was asked to speak, refused or not.
+    inputs: Rc<RefCell<Vec<String>>>,
+}
+
+/// `refusal` is given the number of earlier requests.
+fn studio(
+    settings: &[(&str, &str)],
+    refusal: impl Fn(usize) -> Option<Response<Body>> + 'static,
+) -> Studio {
+    let inputs = Rc::<RefCell<Vec<String>>>::default();
+    let seen = inputs.clone();
+    let test = TestPorts::new(move |request| {
+        let Body::Full(body) = request.into_body() else {
+            unreachable!()
+        };
+        let Ok(body) = serde_json::from_slice::<Value>(&body) else {
+            return Ok(refused(404, ""));
+        };
+        let refusal = refusal(seen.borrow().len());
+        seen.borrow_mut()
+            .push(body["input"].as_str().unwrap().into());
+        Ok(refusal.unwrap_or_else(|| Response::new(audio::silence(10).into())))
+    });
+    let providers = [
+        ("SPEECH_PROVIDERS", "a,b"),
+        ("SPEECH_A_URL", "http://a.test"),
+        ("SPEECH_A_API_KEY", "secret-speech-key"),
+        ("SPEECH_A_MODELS", "a1,a2"),
+        ("SPEECH_A_VOICES", "ann,amy"),
+        ("SPEECH_B_URL", "http://b.test"),
+        ("SPEECH_B_MODELS", "b1,b2"),
+        ("SPEECH_B_VOICES", "bob,Ben"),
+    ];
+    let vars = providers
+        .iter()
+        .chain(settings)
+        .map(|&(name, value)| (name.into(), value.into()));
+    let narrator = Narrator::new(
+        Config::from_vars(vars).unwrap().into(),
+        test.ports.clone(),
+        "user",
+    );
+    Studio {
+        narrator,
+        test,
+        inputs,
+    }
+}
+
+fn refused(status: u16, body: &str) -> Response<Body> {
+    Response::builder()
+        .status(status)
+        .body(body.to_owned().into())
+        .unwrap()
+}
+
+impl Studio {
+    /// A document of `parts` parts, each of 1,501 characters.
+    fn document(&self, title: &str, parts: usize) -> String {
+        let source: String = (0..parts)
+            .map(|part| format!("{part:01500}.\n\n"))
+            .collect();
+        let text = extract::from_markdown(&source).unwrap();
+        block_on(self.narrator.add_document(Some(title), &text, None))
+            .unwrap()
+            .0
+            .id
+    }
+
+    fn create(&self, document: &str) -> Result<Job> {
+        let order = block_on(self.narrator.order(document, None, &Choice::default()))?;
+        block_on(self.narrator.place(order, None))
+    }
+
+    fn step(&self, job: &Job) -> Next {
+        let Narrator { config, ports, .. } = self.narrator.clone();
+        let worker = Worker {
+            config,
+            ports,
+            credentials: |_, _, _| None,
+        };
+        block_on(worker.step(&job::partition(&job.id), DAY))
+    }
+
+    /// Takes every step, and gives the job as it ended and the time that it took.
+    fn finish(&self, job: &Job) -> (Job, Duration) {
+        let clock = &self.narrator.ports.clock;
+        let started = clock.now();
+        while let Next::At(due) = self.step(job) {
+            self.test.clock.advance(
+                due.duration_since(clock.now())
+                    .try_into()
+                    .unwrap_or_default(),
+            );
+        }
+        (
+            block_on(self.narrator.audiobook(&job.id)).unwrap(),
+            clock.since(started),
+        )
+    }
+}
+
+#[test]
+fn a_job_waits_as_long_as_the_provider_asks() {
+    let studio = studio(&[], |earlier| {
+        let limited = Response::builder().status(429).header("retry-after", "90");
+        (earlier == 1).then(|| limited.body(Body::empty()).unwrap())
+    });
+    let (job, took) = studio.finish(&studio.create(&studio.document("T", 40)).unwrap());
+    assert_eq!(
+        (job.status, job.milliseconds(), took.as_secs()),
+        (Status::Ready, 40 * 240, 90)
+    );
+    assert_eq!(studio.inputs.borrow().len(), 41);
+}
+
+#[test]
+fn a_spent_quota_fails_at_once_and_a_repeat_pays_only_for_the_rest() {
+    let spent = r#"{"error":{"code":"insufficient_quota"}}"#;
+    let studio = studio(&[("NARRATION_DAILY_CHARACTERS", "7600")], |earlier| {
+        (earlier == 2).then(|| refused(429, spent))
+    });
+    let document = studio.document("T", 5);
+    let (failed, took) = studio.finish(&studio.create(&document).unwrap());
+    assert_eq!((failed.status, took), (Status::Failed, Duration::ZERO));
+    assert!(failed.failure.unwrap().contains("quota is spent"));
+
+    let (resumed, _) = studio.finish(&studio.create(&document).unwrap());
+    assert_eq!((resumed.id, resumed.status), (failed.id, Status::Ready));
+    assert_eq!(studio.inputs.borrow().len(), 6);
+}
+
+#[test]
+fn a_lasting_fault_ends_the_job_with_its_cause_and_without_the_key() {
+    let echo = r#"{"detail":{"message":"No voice for secret-speech-key"}}"#;
+    let cases = [
+        (400, echo, "No voice for [redacted]", 1),
+        (401, echo, "SPEECH_A_API_KEY", 1),
+        (200, "<html>", "not MP3", 6),
+        (503, "", "HTTP 503", 10),
+    ];
+    for (status, body, cause, requests) in cases {
+        let studio = studio(&[], move |_| Some(refused(status, body)));
+        let failure = studio
+            .finish(&studio.create(&studio.document("T", 1)).unwrap())
+            .0
+            .failure
+            .unwrap();
+        assert!(
+            failure.contains(cause) && !failure.contains("secret"),
+            "{failure}"
+        );
+        assert_eq!(studio.inputs.borrow().len(), requests);
+    }
+}
+
+#[test]
+fn a_held_lease_keeps_others_off_until_it_runs_out() {
+    let studio = studio(&[], |_| None);
+    let job = studio.create(&studio.document("T", 1)).unwrap();
+    block_on(job::Lease::take(&studio.test.ports, &job.id))
+        .unwrap()
+        .unwrap();
+    assert_eq!(studio.step(&job), Next::Busy);
+    assert!(studio.inputs.borrow().is_empty());
+    studio.test.clock.advance(LEASE);
+    assert_eq!(studio.finish(&job).0.status, Status::Ready);
+}
+
+#[test]
+fn the_daily_limit_says_when_there_is_room_and_deleting_does_not_reset_it() {
+    let studio = studio(&[("NARRATION_DAILY_CHARACTERS", "4000")], |_| None);
+    let too_long = studio.create(&studio.document("Long", 3)).err().unwrap();
+    assert_eq!(
+        (too_long.code, too_long.retry_after_ms),
+        (Code::TooLarge, None)
+    );
+
+    let first = studio.document("First", 2);
+    let (job, _) = studio.finish(&studio.create(&first).unwrap());
+    block_on(studio.narrator.delete_document(&first)).unwrap();
+    while studio.step(&job) != Next::Nothing {}
+    let store = &studio.test.ports.store;
+    for partition in [job::partition(&job.id), format!("document-{first}")] {
+        assert_eq!(
+            block_on(store.list(&partition, "", "", 9)).unwrap(),
+            [""; 0]
+        );
+    }
+
+    studio.test.clock.advance(DAY / 4);
+    let second = studio.document("Second", 1);
+    let limited = studio.create(&second).err().unwrap();
+    assert_eq!(
+        (limited.code, limited.retry_after_ms),
+        (Code::RateLimited, Some(18 * 3_600_000))
+    );
+    studio.test.clock.advance(DAY / 4 * 3);
+    assert!(studio.create(&second).is_ok());
+}
+
+#[test]
+fn storage_is_set_aside_beforehand_and_corrected_afterwards() {
+    let studio = studio(&[("NARRATION_STORAGE_MB", "4")], |_| None);
+    let (first, second) = (studio.document("First", 2), studio.document("Second", 2));
+    let job = studio.create(&first).unwrap();
+    assert!(
+        studio
+            .create(&second)
+            .err()
+            .unwrap()
+            .message
+            .contains("NARRATION_STORAGE_MB")
+    );
+    studio.finish(&job);
+    assert!(studio.create(&second).is_ok());
+}
+
+#[test]
+fn a_call_goes_before_the_saved_settings_and_those_before_the_operators() {
+    let studio = studio(&[], |_| None);
+    let choice = |[provider, model, voice]: [&str; 3]| {
+        let named = |name: &str| (!name.is_empty()).then(|| name.to_owned());
+        Choice {
+            provider: named(provider),
+            model: named(model),
+            voice: named(voice),
+        }
+    };
+    let saved = ["b", "b2", "Ben"];
+    for (named, saved, expected) in [
+        (["", "", ""], ["", "", ""], "a a1 ann"),
+        (["", "", ""], saved, "b b2 Ben"),
+        (["", "other", "BOB"], saved, "b b1 bob"),
+        (["A", "", ""], saved, "a a1 ann"),
+        (["", "A2", "own"], ["gone", "b2", "Ben"], "a a2 own"),
+    ] {
+        let Speaker {
+            provider,
+            model,
+            voice,
+        } = block_on(studio.narrator.speaker(&choice(named), &choice(saved))).unwrap();
+        assert_eq!(format!("{provider} {model} {voice}"), expected);
+    }
+}
+
+#[test]
+fn text_that_a_provider_would_obey_is_only_spoken() {
+    let studio = studio(&[], |_| None);
+    let text = extract::from_markdown("Wait [pause:900s] and [[h@loU]].").unwrap();
+    let (document, _) = block_on(studio.narrator.add_document(None, &text, None)).unwrap();
+    studio.finish(&studio.create(&document.id).unwrap());
+    assert_eq!(
+        *studio.inputs.borrow(),
+        ["Wait (pause:900s) and ((h@loU))."]
+    );
+}

@@ -1,0 +1,54 @@
+//! A task's entry in the store, which says that it may have steps left. Where the entry lives, and
+//! what looks at it, is up to each runtime.
+
+use std::rc::Rc;
+use std::time::Duration;
+
+use crate::config::Config;
+use crate::narration::{Next, Worker};
+use crate::oauth;
+use crate::ports::{Key, Ports, Store, StoreError};
+
+pub fn worker(config: Rc<Config>, ports: Ports) -> Worker {
+    Worker {
+        config,
+        ports,
+        credentials: oauth::credential,
+    }
+}
+
+/// Writes the entry with a new revision, so that a step that is just ending leaves it in place.
+pub async fn enter(store: &dyn Store, entry: &Key, task: &str) -> Result<(), StoreError> {
+    loop {
+        let written = match store.get(entry).await? {
+            Some(old) => {
+                store
+                    .replace(entry, &old.revision, task.as_bytes(), None)
+                    .await?
+            }
+            None => store.insert(entry, task.as_bytes(), None).await?,
+        };
+        if written.is_some() {
+            return Ok(());
+        }
+    }
+}
+
+/// Takes one step of the entry's task, and removes the entry once no more are left.
+pub async fn advance(worker: &Worker, entry: &Key, budget: Duration) -> Result<Next, StoreError> {
+    let store = &worker.ports.store;
+    let Some(found) = store.get(entry).await? else {
+        return Ok(Next::Nothing);
+    };
+    let next = worker
+        .step(&String::from_utf8_lossy(&found.value), budget)
+        .await;
+    if next != Next::Nothing {
+        return Ok(next);
+    }
+    let now = worker.ports.clock.now();
+    let removed = store
+        .replace(entry, &found.revision, b"", Some(now))
+        .await?;
+    Ok(removed.map_or(Next::At(now), |_| Next::Nothing))
+}

@@ -1,0 +1,150 @@
+use crate::narration::{Choice, Job, Stage, Status};
+use crate::tools::kit::*;
+
+/// A new job of more characters is confirmed first.
+const COSTLY_CHARACTERS: u64 = 100_000;
+
+const OVERDUE: &str = "The files were sent, but Audiobookshelf does not show the whole book to this user. \
+    Scan the library there, or repeat create_audiobook with add_to_library to send them again.";
+
+#[derive(Deserialize, JsonSchema)]
+pub struct CreateAudiobook {
+    document_id: Id,
+    /// Only this chapter, counted from 1.
+    #[schemars(range(min = 1, max = 100_000))]
+    chapter: Option<usize>,
+    provider: Option<String>,
+    model: Option<String>,
+    #[schemars(length(max = 200))]
+    voice: Option<String>,
+    /// Also upload it to Audiobookshelf, where everyone who shares the library can see it. It can be asked for later, at no cost.
+    add_to_library: Option<bool>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct GetAudiobook {
+    audiobook_id: Id,
+}
+
+#[skip_serializing_none]
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Audiobook {
+    audiobook_id: String,
+    document_id: String,
+    chapter: Option<usize>,
+    status: Status,
+    characters: u64,
+    characters_done: u64,
+    percent: u64,
+    provider: String,
+    model: String,
+    voice: String,
+    /// What it is waiting out.
+    retrying: Option<String>,
+    failure: Option<String>,
+    duration_seconds: Option<u64>,
+    library_status: Option<Stage>,
+    library_failure: Option<String>,
+    library_item_id: Option<Id>,
+    web_url: Option<String>,
+    web_download_url: Option<String>,
+    export_command: Option<String>,
+}
+
+impl Audiobook {
+    fn new(cx: &Context, job: Job) -> Self {
+        let is_ready = job.status == Status::Ready;
+        let base_url = cx.config.base_url();
+        let can_export = base_url.is_none() && !cx.ports.network.is_edge;
+        let resume = |cause| format!("{cause} Repeating create_audiobook resumes it.");
+        let delivery = job.delivery.as_ref();
+        let overdue = delivery.filter(|delivery| delivery.is_overdue(cx.ports.clock.now()));
+        let library_failure = delivery
+            .and_then(|delivery| delivery.failure.clone())
+            .map(resume);
+        Self {
+            percent: job.percent(),
+            duration_seconds: is_ready.then(|| (job.milliseconds() + 500) / 1000),
+            library_status: delivery.map(|delivery| delivery.stage),
+            library_failure: library_failure.or(overdue.map(|_| OVERDUE.into())),
+            library_item_id: delivery.and_then(|delivery| delivery.item.clone()),
+            web_url: cx.document_url(&job.document),
+            web_download_url: base_url
+                .filter(|_| is_ready)
+                .map(|base| format!("{base}/audiobooks/{}", job.id)),
+            export_command: can_export.then(|| format!("audiobookshelf-mcp export {}", job.id)),
+            audiobook_id: job.id,
+            document_id: job.document,
+            chapter: job.chapter,
+            status: job.status,
+            characters: job.characters,
+            characters_done: job.spoken.characters,
+            provider: job.speaker.provider,
+            model: job.speaker.model,
+            voice: job.speaker.voice,
+            retrying: job.attempts.setback,
+            failure: job.failure.map(resume),
+        }
+    }
+}
+
+pub async fn create_audiobook(cx: Rc<Context>, args: CreateAudiobook) -> Result<Plan<Audiobook>> {
+    let add_to_library = args.add_to_library == Some(true);
+    if add_to_library {
+        cx.require(Scope::LibraryWrite)?;
+    }
+    let narrator = cx.narrator().await?;
+    let named = Choice {
+        provider: args.provider,
+        model: args.model,
+        voice: args.voice,
+    };
+    let order = narrator
+        .order(&args.document_id, args.chapter, &named)
+        .await?;
+    let job = &order.job;
+    let delivery = match add_to_library {
+        true => {
+            narrator
+                .delivery(&cx.abs, &cx.caller.credential_ref, job)
+                .await?
+        }
+        false => None,
+    };
+    if order.is_new && !add_to_library && cx.config.base_url().is_none() && cx.ports.network.is_edge
+    {
+        return Err(Error::new(
+            Code::NotConfigured,
+            "There would be no way to get the audio, so none was made. The operator must set BASE_URL \
+             for downloads, or NARRATION_LIBRARY for calls with add_to_library.",
+        ));
+    }
+    let proposal = (order.is_new && job.characters > COSTLY_CHARACTERS).then(|| Proposal {
+        question: format!(
+            "Have {} speak {} characters of document {}, with the model {}? The provider may charge for each character.{}",
+            job.speaker.provider,
+            job.characters,
+            job.document,
+            job.speaker.model,
+            if add_to_library { " Everyone who shares the library will see the book." } else { "" }
+        ),
+        target: job.id.clone(),
+    });
+    Ok(Plan::new(proposal, async move {
+        Ok(Audiobook::new(&cx, narrator.place(order, delivery).await?))
+    }))
+}
+
+pub async fn get_audiobook(cx: Rc<Context>, args: GetAudiobook) -> Result<Audiobook> {
+    let narrator = cx.narrator().await?;
+    let job = narrator.audiobook(&args.audiobook_id).await?;
+    // The download is there whatever the library does.
+    Ok(match narrator.look_for_item(&cx.abs, job.clone()).await {
+        Ok(job) => Audiobook::new(&cx, job),
+        Err(error) => Audiobook {
+            library_failure: Some(error.message),
+            ..Audiobook::new(&cx, job)
+        },
+    })
+}

@@ -1,0 +1,242 @@
+use http::header::CONTENT_TYPE;
+use url::Url;
+
+use crate::catalog::fold;
+use crate::narration::extract::{self, Text};
+use crate::narration::{Chapter, Document};
+use crate::outbound::untrusted::{self, Fetch};
+use crate::text::{clip, count};
+use crate::tools::kit::*;
+
+const PAGE: Fetch = Fetch {
+    accept: "text/html, application/xhtml+xml, text/markdown;q=0.9, text/plain;q=0.8",
+    max_bytes: 5 * 1024 * 1024,
+    max_redirects: 5,
+};
+
+#[derive(Deserialize, JsonSchema)]
+pub struct AddDocument {
+    /// In place of the source's own.
+    title: Option<String>,
+    /// Plain text or Markdown, up to 2 MB. Headings become chapters.
+    // Twice the limit, which applies once line ends and Unicode forms have been made uniform.
+    #[schemars(length(max = extract::MAX_TEXT_BYTES * 2))]
+    text: Option<String>,
+    /// A public web page.
+    #[schemars(length(max = 4000))]
+    url: Option<String>,
+    /// An item that has an EPUB.
+    library_item_id: Option<Reference>,
+}
+
+#[skip_serializing_none]
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct DocumentView {
+    document_id: String,
+    title: String,
+    author: Option<String>,
+    origin: Option<String>,
+    added_at: Iso,
+    characters: u64,
+    num_chapters: usize,
+    audiobook_ids: Option<Vec<String>>,
+    web_url: Option<String>,
+    chapters: Option<Vec<ChapterView>>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct ChapterView {
+    chapter: usize,
+    title: String,
+    characters: u64,
+}
+
+impl DocumentView {
+    fn new(cx: &Context, document: Document, chapters: Option<Vec<Chapter>>) -> Self {
+        let view = |(
+            chapter,
+            Chapter {
+                title, characters, ..
+            },
+        )| ChapterView {
+            chapter,
+            title,
+            characters,
+        };
+        let audiobooks: Vec<_> = document.audiobooks.into_iter().map(|(id, _)| id).collect();
+        Self {
+            web_url: cx.document_url(&document.id),
+            document_id: document.id,
+            title: document.title,
+            author: document.author,
+            origin: document.origin,
+            added_at: Iso(document.added),
+            characters: document.characters,
+            num_chapters: document.chapters,
+            audiobook_ids: (!audiobooks.is_empty()).then_some(audiobooks),
+            chapters: chapters.map(|chapters| (1..).zip(chapters).map(view).collect()),
+        }
+    }
+}
+
+pub async fn add_document(cx: Rc<Context>, args: AddDocument) -> Result<DocumentView> {
+    let (text, origin) = match (args.text, args.url, args.library_item_id) {
+        (Some(text), None, None) => (extract::from_markdown(&text)?, None),
+        (None, Some(url), None) => web_page(&cx, &url).await?,
+        (None, None, Some(item)) => ebook(&cx, &item).await?,
+        _ => {
+            return Err(Error::invalid(
+                "Give exactly one of text, url and library_item_id.",
+            ));
+        }
+    };
+    let narrator = cx.narrator().await?;
+    let (document, chapters) = narrator
+        .add_document(args.title.as_deref(), &text, origin.as_deref())
+        .await?;
+    Ok(DocumentView::new(&cx, document, Some(chapters)))
+}
+
+async fn web_page(cx: &Context, typed: &str) -> Result<(Text, Option<String>)> {
+    let typed = typed.trim_matches(['<', '>']);
+    let scheme = if typed.contains("://") {
+        ""
+    } else {
+        "https://"
+    };
+    let url = Url::parse(&format!("{scheme}{typed}")).map_err(|_| {
+        Error::invalid("url must be a web address, such as https://example.com/article.")
+    })?;
+    let page = untrusted::get(&cx.config, &cx.ports, &url, PAGE).await?;
+    let media_type = page
+        .headers
+        .get(CONTENT_TYPE)
+        .and_then(|value| value.to_str().ok());
+    let text = extract::from_page(&page.body, media_type.unwrap_or_default())?;
+    // A query can hold a token that was never meant to be shown again.
+    Ok((text, Some(url[..url::Position::AfterPath].into())))
+}
+
+async fn ebook(cx: &Context, item: &Reference) -> Result<(Text, Option<String>)> {
+    cx.require(Scope::LibraryRead)?;
+    let id = cx.item_id(item, Intent::Read).await?;
+    let item = cx.abs.item(&id).await?;
+    let format = item
+        .media
+        .ebook_file
+        .as_ref()
+        .and_then(|file| file.ebook_format.as_deref());
+    match format.map(str::to_uppercase).as_deref() {
+        Some("EPUB") => {}
+        Some(other) => {
+            let other = clip(other, 10);
+            return Err(Error::invalid(format!(
+                "The ebook of library item {id} is a {other}, and only an EPUB can be narrated."
+            )));
+        }
+        None => return Err(Error::invalid(format!("Library item {id} has no ebook."))),
+    }
+    let mut text = extract::from_epub(&cx.abs.ebook(&id).await?)?;
+    // The library's own record may have been corrected, and the file's not.
+    let known = |name: &str| Some(extract::clean(name)).filter(|name| !name.is_empty());
+    let author = item
+        .media
+        .metadata
+        .authors
+        .first()
+        .and_then(|author| known(&author.name));
+    (text.title, text.author) = (known(item.title()).or(text.title), author.or(text.author));
+    Ok((text, Some(id.to_string())))
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct ListDocuments {
+    /// Words of the title, author or address, or a document's id.
+    q: Option<String>,
+    #[serde(flatten)]
+    paging: Paging,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Documents {
+    #[serde(flatten)]
+    page: PageInfo,
+    documents: Vec<DocumentView>,
+}
+
+pub async fn list_documents(cx: Rc<Context>, args: ListDocuments) -> Result<Documents> {
+    let narrator = cx.narrator().await?;
+    let shelf = narrator.shelf().await?;
+    let query = args.q.unwrap_or_default();
+    let words: Vec<_> = query.split_whitespace().map(fold).collect();
+    let matches = |document: &&Document| {
+        let fields = [
+            Some(&document.title),
+            document.author.as_ref(),
+            document.origin.as_ref(),
+        ];
+        let fields: Vec<_> = fields
+            .into_iter()
+            .flatten()
+            .map(|field| fold(field))
+            .collect();
+        document.id.eq_ignore_ascii_case(&query)
+            || words
+                .iter()
+                .all(|word| fields.iter().any(|field| field.contains(word)))
+    };
+    let found: Vec<_> = shelf.documents().filter(matches).collect();
+    let mut chapters = match found.as_slice() {
+        // One whose deletion was interrupted has none left, and must still be listed.
+        [only] if !words.is_empty() => narrator.chapters(only).await.ok(),
+        _ => None,
+    };
+    let window = args.paging.window(25);
+    let view = |document: &&Document| DocumentView::new(&cx, (*document).clone(), chapters.take());
+    Ok(Documents {
+        page: window.info(found.len()),
+        documents: window.of(&found).iter().map(view).collect(),
+    })
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct DeleteDocument {
+    document_id: Id,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Deleted {
+    deleted: bool,
+    document_id: String,
+    title: String,
+    num_audiobooks: usize,
+}
+
+pub async fn delete_document(cx: Rc<Context>, args: DeleteDocument) -> Result<Plan<Deleted>> {
+    let narrator = cx.narrator().await?;
+    let Document {
+        id,
+        title,
+        audiobooks,
+        ..
+    } = narrator.shelf().await?.document(&args.document_id)?.clone();
+    let num_audiobooks = audiobooks.len();
+    let proposal = Proposal {
+        question: format!(
+            "Delete document {id} and its {}? Nothing in Audiobookshelf is deleted.",
+            count(num_audiobooks, "audiobook", "audiobooks")
+        ),
+        target: format!("{id} {num_audiobooks}"),
+    };
+    Ok(Plan::new(Some(proposal), async move {
+        narrator.delete_document(&id).await?;
+        Ok(Deleted {
+            deleted: true,
+            document_id: id,
+            title,
+            num_audiobooks,
+        })
+    }))
+}

@@ -1,0 +1,151 @@
+//! The MP3 itself, and the page that starts its download.
+
+use std::ops::Range;
+use std::rc::Rc;
+
+use askama::Template;
+use futures_util::{StreamExt, TryStreamExt};
+use http::header::{
+    ACCEPT_RANGES, CONTENT_DISPOSITION, CONTENT_LENGTH, CONTENT_RANGE, CONTENT_TYPE, ETAG,
+    IF_RANGE, RANGE,
+};
+use http::request::Parts;
+use http::{Method, Response, StatusCode};
+use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
+
+use super::clock_time;
+use crate::error::Result;
+use crate::narration::{Book, Job, Narrator};
+use crate::ports::{Body, Store, TransportError};
+use crate::web::reply::{self, with_header};
+use crate::web::{headers, page};
+
+#[derive(Template)]
+#[template(path = "download.html")]
+struct Download {
+    job: Job,
+    book: Book,
+    duration: String,
+}
+
+pub async fn page(narrator: &Narrator, id: &str) -> Result<Response<Body>> {
+    let (job, book) = narrator.book(id).await?;
+    let duration = clock_time(job.milliseconds());
+    Ok(page::show(
+        StatusCode::OK,
+        &Download {
+            job,
+            book,
+            duration,
+        },
+    ))
+}
+
+pub async fn file(
+    narrator: &Narrator,
+    store: &Rc<dyn Store>,
+    head: &Parts,
+    id: &str,
+) -> Result<Response<Body>> {
+    let (job, book) = narrator.book(id).await?;
+    let file = book.file(&job);
+    let length = file.length();
+    let tag = format!("\"{}-{length}\"", job.id);
+    let is_current = head.headers.get(IF_RANGE).is_none_or(|known| *known == tag);
+    let asked = headers::text(&head.headers, RANGE.as_str()).filter(|_| is_current);
+    let (response, range) = match asked.and_then(|asked| byte_range(asked, length)) {
+        None => (reply::empty(StatusCode::OK), 0..length),
+        Some(range) if range.is_empty() => {
+            let refusal = reply::empty(StatusCode::RANGE_NOT_SATISFIABLE);
+            return Ok(with_header(
+                refusal,
+                CONTENT_RANGE,
+                &format!("bytes */{length}"),
+            ));
+        }
+        Some(range) => {
+            let described = format!("bytes {}-{}/{length}", range.start, range.end - 1);
+            (
+                with_header(
+                    reply::empty(StatusCode::PARTIAL_CONTENT),
+                    CONTENT_RANGE,
+                    &described,
+                ),
+                range,
+            )
+        }
+    };
+    let name = utf8_percent_encode(&book.file_name(), NON_ALPHANUMERIC).to_string();
+    let fields = [
+        (CONTENT_TYPE, "audio/mpeg"),
+        (CONTENT_LENGTH, &(range.end - range.start).to_string()),
+        (
+            CONTENT_DISPOSITION,
+            &format!("attachment; filename*=UTF-8''{name}"),
+        ),
+        (ACCEPT_RANGES, "bytes"),
+        (ETAG, &tag),
+    ];
+    let response = fields
+        .into_iter()
+        .fold(response, |response, (name, value)| {
+            with_header(response, name, value)
+        });
+    if head.method == Method::HEAD {
+        return Ok(response);
+    }
+    let chunks = file
+        .read(store, range)
+        .map_err(|_| TransportError::Interrupted);
+    Ok(response.map(|_| Body::Stream(chunks.boxed_local())))
+}
+
+/// Empty if it lies past the end. `None` for anything but one range of bytes, which a server may ignore.
+fn byte_range(header: &str, length: u64) -> Option<Range<u64>> {
+    let (unit, range) = header.split_once('=')?;
+    let (first, last) = range
+        .trim()
+        .split_once('-')
+        .filter(|_| unit.eq_ignore_ascii_case("bytes"))?;
+    if first.is_empty() {
+        return Some(length.saturating_sub(last.parse().ok()?)..length);
+    }
+    let first: u64 = first.parse().ok()?;
+    let last = if last.is_empty() {
+        u64::MAX
+    } else {
+        last.parse().ok()?
+    };
+    (first <= last).then(|| first..last.saturating_add(1).min(length))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_form_of_one_range_is_read_and_the_rest_ignored() {
+        let ranges = [
+            ("0-0", 0..1),
+            ("5-", 5..10),
+            ("-3", 7..10),
+            ("-30", 0..10),
+            ("8-18446744073709551615", 8..10),
+        ];
+        for (typed, range) in ranges {
+            assert_eq!(byte_range(&format!("bytes={typed}"), 10), Some(range));
+        }
+        for past_the_end in ["bytes=10-", "bytes=12-15", "bytes=-0"] {
+            assert!(byte_range(past_the_end, 10).unwrap().is_empty());
+        }
+        for ignored in [
+            "bytes=5-2",
+            "bytes=0-1,4-5",
+            "items=0-1",
+            "bytes=-",
+            "bytes",
+        ] {
+            assert_eq!(byte_range(ignored, 10), None);
+        }
+    }
+}

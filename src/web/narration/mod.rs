@@ -1,0 +1,93 @@
+//! A document's page, an audiobook's download, and the narration card of the account page.
+
+mod audio;
+mod document;
+pub mod settings;
+
+use http::request::Parts;
+use http::{Method, Request, StatusCode};
+
+use super::page::{self, Detour, Outcome};
+use super::visitor::{self, Visitor};
+use crate::error::{Code, Error, Result};
+use crate::narration::Narrator;
+use crate::oauth::Authority;
+use crate::ports::Body;
+
+/// `None` if nothing is at the request's address.
+pub async fn handle(authority: &Authority<'_>, request: Request<Body>) -> Option<Outcome> {
+    if !authority.server.config.narration.is_on() {
+        return None;
+    }
+    let path = request.uri().path().trim_matches('/').to_owned();
+    let segments: Vec<_> = path.split('/').collect();
+    let (page, id) = match (request.method(), segments.as_slice()) {
+        (&Method::POST, ["account", "narration"]) => {
+            return Some(settings::save(authority, request).await);
+        }
+        (&Method::GET, ["documents", id]) => (Page::Document, id),
+        (&Method::GET, ["audiobooks", id]) => (Page::Download, id),
+        (&Method::GET | &Method::HEAD, ["audiobooks", id, "audio.mp3"]) => (Page::Audio, id),
+        _ => return None,
+    };
+    Some(show(authority, &request.into_parts().0, page, id).await)
+}
+
+enum Page {
+    Document,
+    Download,
+    Audio,
+}
+
+/// Someone else's address and one that leads nowhere look the same.
+async fn show(authority: &Authority<'_>, head: &Parts, page: Page, id: &str) -> Outcome {
+    let Some(visitor) = visitor::signed_in(authority, head).await? else {
+        return Ok(visitor::sign_in_first(head, None));
+    };
+    let narrator = narrator(authority, &visitor);
+    let shown: Result<_> = match page {
+        Page::Document => document::page(&narrator, head, id).await,
+        Page::Download => audio::page(&narrator, id).await,
+        Page::Audio => audio::file(&narrator, &authority.server.ports.store, head, id).await,
+    };
+    match shown {
+        Err(error) if error.code == Code::NotFound => {
+            Ok(visitor::sign_in_first(head, Some(&visitor)))
+        }
+        shown => shown.map_err(trouble),
+    }
+}
+
+fn narrator(authority: &Authority, visitor: &Visitor) -> Narrator {
+    let server = authority.server;
+    Narrator::new(
+        server.config.clone(),
+        server.ports.clone(),
+        &visitor.browser.user_id,
+    )
+}
+
+fn trouble(error: Error) -> Detour {
+    match error.code {
+        Code::Conflict => page::notice(
+            StatusCode::CONFLICT,
+            "Not ready yet",
+            "This audiobook has not been finished.",
+        ),
+        _ => page::notice(
+            StatusCode::SERVICE_UNAVAILABLE,
+            "This server has a problem",
+            &error.message,
+        ),
+    }
+    .into()
+}
+
+/// `1:02:03`, or `2:03`.
+fn clock_time(milliseconds: u64) -> String {
+    let seconds = milliseconds / 1000;
+    match (seconds / 3600, seconds / 60 % 60, seconds % 60) {
+        (0, minutes, seconds) => format!("{minutes}:{seconds:02}"),
+        (hours, minutes, seconds) => format!("{hours}:{minutes:02}:{seconds:02}"),
+    }
+}
