@@ -66,8 +66,6 @@ pub struct Failure {
     pub code: String,
     pub message: String,
     pub retry_after_ms: Option<u64>,
-    #[serde(default)]
-    pub candidates: Value,
 }
 
 impl Failure {

@@ -170,3 +170,19 @@ fn tool(name: &str) -> PathBuf {
         .filter(|path| path.exists())
         .unwrap_or_else(|| name.into())
 }
+
+/// Makes a test for each of the given runtimes out of each `async fn(Runtime)` named.
+#[macro_export]
+macro_rules! on_runtimes {
+    ([$($module:ident: $runtime:ident),+] $tests:tt) => {
+        $($crate::on_runtimes!(@one $module $runtime $tests);)+
+    };
+    (@one $module:ident $runtime:ident [$($test:ident),+ $(,)?]) => {
+        mod $module {
+            $(#[tokio::test]
+            async fn $test() {
+                super::$test($crate::harness::Runtime::$runtime).await;
+            })+
+        }
+    };
+}

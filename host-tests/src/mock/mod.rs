@@ -4,6 +4,7 @@ mod exchange;
 mod faults;
 mod routes;
 mod server;
+pub mod speech;
 pub mod state;
 
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -14,7 +15,7 @@ use tokio::task::JoinHandle;
 
 pub use exchange::{Reply, Request};
 pub use faults::{Fault, Rule};
-use state::{NewBook, State};
+use state::State;
 
 use crate::ids::Ids;
 
@@ -44,8 +45,6 @@ pub struct Options {
     pub self_signed: bool,
     /// 0 picks a free one.
     pub port: u16,
-    /// How many generated books to add to the recorded forty.
-    pub books: usize,
 }
 
 /// Dropping it fails the test if a request would have made a real server exit.
@@ -77,8 +76,7 @@ impl Mock {
             .expect("a free port");
         let address = socket.local_addr().expect("a bound socket");
         let scheme = if options.self_signed { "https" } else { "http" };
-        let mut state = State::seeded(options.version);
-        state.add_books((0..options.books).map(NewBook::generated));
+        let state = State::seeded(options.version);
         let ids = state.ids(format!("{scheme}://{address}{}", options.base_path));
         let shared = Arc::new(Shared {
             base_path: options.base_path,

@@ -16,26 +16,11 @@ mod stdio;
 
 use host_tests::harness::Abs;
 use host_tests::mock::Options;
+use host_tests::on_runtimes;
 
 async fn mocked() -> Abs {
     Abs::mocked(Options::default()).await
 }
-
-/// Makes a test for each of the given runtimes out of each `async fn(Runtime)` named.
-macro_rules! on_runtimes {
-    ([$($module:ident: $runtime:ident),+] $tests:tt) => {
-        $(crate::on_runtimes!(@one $module $runtime $tests);)+
-    };
-    (@one $module:ident $runtime:ident [$($test:ident),+ $(,)?]) => {
-        mod $module {
-            $(#[tokio::test]
-            async fn $test() {
-                super::$test(host_tests::harness::Runtime::$runtime).await;
-            })+
-        }
-    };
-}
-use on_runtimes;
 
 macro_rules! on_http_runtimes {
     ($($test:ident),+ $(,)?) => {

@@ -4,6 +4,7 @@ mod accounts;
 mod authors;
 mod bookmarks;
 mod collections;
+mod files;
 mod filters;
 mod items;
 mod libraries;
@@ -22,7 +23,7 @@ use serde_json::{Value, json};
 
 use super::exchange::{Outcome, Stop, require};
 use super::state::{Item, State, User};
-use super::{Reply, Request};
+use super::{Reply, Request, speech};
 use crate::json::Json;
 use crate::recording::recorded;
 
@@ -109,6 +110,7 @@ pub(super) fn answer(state: &mut State, base_path: &str, request: &Request) -> O
         ("POST", ["login"]) => sign_in::log_in(state, request),
         ("POST", ["auth", "refresh"]) => sign_in::refresh(state, request),
         ("POST", ["logout"]) => sign_in::log_out(state, request),
+        (_, ["v1", route @ ..]) => speech::answer(request, route),
         (_, ["api", route @ ..]) => {
             let key = request
                 .header("authorization")
@@ -165,6 +167,9 @@ fn api(call: &mut Call, route: &[&str]) -> Outcome {
         ("GET", ["libraries", id, rest @ ..]) => in_library(call, id, rest),
         ("GET", [kind @ ("tags" | "genres")]) => libraries::labels(call, kind),
         ("GET", ["items", id]) => items::get(call, id),
+        ("GET", ["items", id, "ebook"]) => files::ebook(call, id),
+        ("POST", ["filesystem", "pathexists"]) => files::path_exists(call),
+        ("POST", ["upload"]) => files::upload(call),
         ("POST", ["items", "batch", "get"]) => items::batch(call),
         ("GET", ["podcasts", id, "episode", episode]) => podcasts::episode(call, id, episode),
         ("GET", ["series", id]) => series::get(call, id),
@@ -217,7 +222,6 @@ fn in_library(call: &Call, id: &str, route: &[&str]) -> Outcome {
         [] => libraries::get(call, library),
         ["stats"] => libraries::stats(call, library),
         ["filterdata"] => ok(libraries::filter_data(call, id)),
-        ["narrators"] => libraries::narrators(call, id),
         ["items"] => listing::items(call, library, page),
         ["search"] => search::search(call, library),
         ["personalized"] => shelves::shelves(call, library),

@@ -1,17 +1,16 @@
 //! What the mock stores. Records keep Audiobookshelf's own JSON form wherever routes only pass them on.
 
-mod generated;
 mod item;
 mod keys;
 mod seed;
 mod sessions;
 mod user;
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
+use bytes::Bytes;
 use serde_json::{Value, json};
 
-pub use generated::NewBook;
 pub use item::Item;
 pub use user::{Login, User};
 
@@ -28,6 +27,8 @@ pub struct State {
     pub collections: Vec<Group>,
     pub playlists: Vec<Group>,
     pub users: Vec<User>,
+    /// Uploads by their path inside the library's folder, and ebooks by their item's id.
+    pub files: BTreeMap<String, Bytes>,
     /// Answers to `GET /api/libraries/…`, by user and URL.
     pub(super) cache: HashMap<(usize, String), Reply>,
 }

@@ -41,6 +41,7 @@ impl State {
             users: ["me_root", "me", "me_restricted"]
                 .map(|name| User::new(recorded(name)))
                 .into(),
+            files: Default::default(),
             cache: HashMap::new(),
         };
         // Root has the same history as `user`, but only the latter's was recorded.

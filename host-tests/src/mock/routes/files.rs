@@ -1,0 +1,110 @@
+//! Ebooks and uploads.
+
+use std::collections::HashMap;
+
+use bytes::Bytes;
+use serde_json::json;
+
+use super::{Call, done, ok};
+use crate::json::Json;
+use crate::mock::Reply;
+use crate::mock::exchange::{Outcome, Stop, require};
+use crate::mock::state::{new_id, now};
+
+/// The file is the one that a test has put under the item's id.
+pub fn ebook(call: &Call, id: &str) -> Outcome {
+    let file = call
+        .state
+        .files
+        .get(call.item(id)?.id())
+        .ok_or(Stop::status(404))?;
+    Ok(Reply::new(200, "application/epub+zip", file.clone()))
+}
+
+pub fn path_exists(call: &Call) -> Outcome {
+    require(call.user().may("upload"), 403)?;
+    let body = &call.request.body;
+    let mut folders = call
+        .state
+        .libraries
+        .iter()
+        .flat_map(|library| library["folders"].each("fullPath"));
+    require(folders.any(|path| body["folderPath"] == path), 404)?;
+    let prefix = format!("{}/", body["directory"].text());
+    ok(json!({"exists": call.state.files.keys().any(|path| path.starts_with(&prefix))}))
+}
+
+/// Overwrites silently. The item appears at once, where a real server's watcher takes some seconds.
+pub fn upload(call: &mut Call) -> Outcome {
+    require(call.user().may("upload"), 403)?;
+    let media_type = call.request.header("content-type").unwrap_or_default();
+    let (_, boundary) = media_type
+        .split_once("boundary=")
+        .ok_or(Stop::status(400))?;
+    let mut parts = form(&call.request.bytes, boundary).ok_or(Stop::status(400))?;
+    let (name, content) = parts.remove("file").ok_or(Stop::status(400))?;
+    let field = |name| {
+        parts
+            .get(name)
+            .map(|(_, value)| String::from_utf8_lossy(value))
+            .ok_or(Stop::status(400))
+    };
+    let (library, folder, directory) = (field("library")?, field("folder")?, field("title")?);
+    let known = call
+        .state
+        .libraries
+        .iter()
+        .find(|known| known["id"] == *library);
+    require(
+        known.is_some_and(|known| known["folders"].each("id").contains(&&*folder)),
+        404,
+    )?;
+
+    let state = &mut *call.state;
+    state.files.insert(format!("{directory}/{name}"), content);
+    let is_track =
+        |path: &&String| path.starts_with(&format!("{directory}/")) && path.ends_with(".mp3");
+    let tracks = state.files.keys().filter(is_track).count();
+    if let Some(item) = state
+        .items
+        .iter_mut()
+        .find(|item| item.listed["relPath"] == *directory)
+    {
+        item.listed["media"]["numTracks"] = json!(tracks);
+    } else if tracks > 0 {
+        let mut item = state
+            .items_in(&library)
+            .next()
+            .ok_or(Stop::status(500))?
+            .clone();
+        item.listed = item
+            .listed
+            .with(json!({"id": new_id(), "relPath": directory, "addedAt": now()}));
+        item.listed["media"]["numTracks"] = json!(tracks);
+        state.items.push(item);
+    }
+    done()
+}
+
+/// Each part's file name and content, by the part's name.
+fn form(body: &Bytes, boundary: &str) -> Option<HashMap<String, (String, Bytes)>> {
+    let split = |bytes: &Bytes, mark: &str| {
+        let at = bytes
+            .windows(mark.len())
+            .position(|window| window == mark.as_bytes())?;
+        Some((bytes.slice(..at), bytes.slice(at + mark.len()..)))
+    };
+    let mut parts = HashMap::new();
+    let mut rest = split(body, &format!("--{boundary}"))?.1;
+    while rest != "--\r\n" {
+        let (head, after) = split(&rest, "\r\n\r\n")?;
+        let (content, after) = split(&after, &format!("\r\n--{boundary}"))?;
+        let quoted: Vec<_> = str::from_utf8(&head).ok()?.split('"').collect();
+        parts.insert(
+            quoted.get(1)?.to_string(),
+            (quoted.get(3).unwrap_or(&"").to_string(), content),
+        );
+        rest = after;
+    }
+    Some(parts)
+}

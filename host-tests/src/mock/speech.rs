@@ -1,0 +1,69 @@
+//! A speech provider whose audio shows which text it came from. Any mock answers as one under `/v1`,
+//! so that it can be given the same faults.
+
+use serde_json::json;
+
+use super::exchange::{Outcome, Stop, require};
+use super::{Reply, Request};
+use crate::json::Json;
+
+pub const KEY: &str = "mock-speech-key-0123456789";
+/// MPEG-2 layer III at 24 kHz, mono and 64 kbit/s.
+const HEADER: [u8; 4] = [0xff, 0xf3, 0x84, 0xc0];
+pub const FRAME_BYTES: usize = 192;
+pub const FRAME_MS: usize = 24;
+/// A frame is silent, and carries text where a decoder does not look.
+const TEXT_OFFSET: usize = 40;
+
+pub(super) fn answer(request: &Request, route: &[&str]) -> Outcome {
+    require(
+        request.header("authorization") == Some(&format!("Bearer {KEY}")),
+        401,
+    )?;
+    match (request.method.as_str(), route) {
+        ("GET", ["audio", "voices"]) => Ok(Reply::json(
+            json!({"voices": [{"id": "cloned", "name": "Cloned"}, "ann"]}),
+        )),
+        ("POST", ["audio", "speech"]) => {
+            let input = request.body["input"].text();
+            require(
+                (1..=4096).contains(&input.chars().count())
+                    && request.body["response_format"] == "mp3",
+                400,
+            )?;
+            Ok(Reply::new(200, "audio/mpeg", audio(input)))
+        }
+        _ => Err(Stop::status(404)),
+    }
+}
+
+/// A whole MP3 file, with the tag that an encoder puts first.
+pub fn audio(text: &str) -> Vec<u8> {
+    let mut audio = b"ID3\x04\0\0\0\0\0\x04\0\0\0\0".to_vec();
+    for piece in format!("{text}\n")
+        .as_bytes()
+        .chunks(FRAME_BYTES - TEXT_OFFSET)
+    {
+        let mut frame = [0; FRAME_BYTES];
+        frame[..4].copy_from_slice(&HEADER);
+        frame[TEXT_OFFSET..][..piece.len()].copy_from_slice(piece);
+        audio.extend(frame);
+    }
+    audio
+}
+
+/// What a file that the server made says. It must be one tag, one frame with the true number of
+/// frames, and then nothing but frames.
+pub fn heard(file: &[u8]) -> String {
+    assert_eq!(&file[..3], b"ID3");
+    let tag_bytes = file[6..10]
+        .iter()
+        .fold(0, |size, byte| size << 7 | usize::from(*byte));
+    let (summary, sound) = file[10 + tag_bytes..].split_at(FRAME_BYTES);
+    let (frames, rest) = sound.as_chunks::<FRAME_BYTES>();
+    assert_eq!((&summary[13..17], rest), (&b"Info"[..], &[][..]));
+    assert_eq!(summary[21..25], (frames.len() as u32).to_be_bytes());
+    assert!(frames.iter().all(|frame| frame.starts_with(&HEADER)));
+    let text = frames.iter().flat_map(|frame| &frame[TEXT_OFFSET..]);
+    String::from_utf8(text.copied().filter(|byte| *byte != 0).collect()).expect("whole characters")
+}

@@ -1,0 +1,237 @@
+//! Where documents come from, who sees them, and which tools there are.
+
+use host_tests::harness::Answer;
+use host_tests::mock::{Fault, Reply};
+
+use super::*;
+
+on_servers!(a_web_page_is_fetched_without_credentials_and_reduced_to_its_article);
+
+async fn a_web_page_is_fetched_without_credentials_and_reduced_to_its_article(runtime: Runtime) {
+    let (studio, site) = (
+        Studio::on(runtime).await,
+        Mock::start(Options::default()).await,
+    );
+    let page = "<title>Site</title><nav>Home</nav><article><h1>Tides</h1><p>They rise.</article><footer>Legal";
+    site.inject(Fault::Reply(Reply::html(200, page)).on("/article"));
+    site.inject(Fault::redirect("/article").on("/moved"));
+    site.inject(Fault::redirect(&format!("{}/status", studio.abs.ids.url)).on("/inward"));
+    let client = studio
+        .launch
+        .clone()
+        .set("MCP_FETCH_HOSTS", &site.ids.url)
+        .connect()
+        .await;
+    let address = |path| json!({"url": format!("{}{path}", site.ids.url)});
+
+    let document = client.call("add_document", address("/moved")).await;
+    assert_eq!(
+        (document["title"].text(), &document["untrusted"]),
+        ("Tides", &json!(true))
+    );
+    assert_eq!(document["characters"], "Tides.\nThey rise.".len());
+    client.refused("add_document", address("/inward")).await;
+    assert!(
+        studio
+            .abs
+            .mock()
+            .take_requests()
+            .iter()
+            .all(|request| request.path != "/status")
+    );
+    assert!(
+        site.take_requests()
+            .iter()
+            .all(|request| request.header("authorization").is_none())
+    );
+}
+
+#[tokio::test]
+async fn a_library_item_gives_its_epub_or_the_reason_why_not() {
+    let studio = Studio::on(Runtime::Program).await;
+    let (client, ids) = (studio.launch.connect().await, &studio.abs.ids);
+    let item = json!({"library_item_id": ids.book("ebook_only")});
+    let offer = |file: Vec<u8>| {
+        studio.abs.mock().edit(|state| {
+            state
+                .files
+                .insert(ids.book("ebook_only").into(), file.into())
+        })
+    };
+
+    offer(epub("<h1>Of the Nature</h1><p>I call our world flat.</p>"));
+    let document = client.call("add_document", item.clone()).await;
+    assert_eq!(document["title"], "Flatland");
+    assert_eq!(document["chapters"].each("title"), ["Of the Nature"]);
+
+    offer(epub("<img src='scan.png'/>"));
+    client
+        .refused("add_document", item.clone())
+        .await
+        .mentions(&["no words"]);
+    offer(b"%PDF-1.7".into());
+    client
+        .refused("add_document", item.clone())
+        .await
+        .mentions(&["PDF"]);
+    client
+        .refused("add_document", json!({"library_item_id": ids.book("emma")}))
+        .await
+        .mentions(&["no ebook"]);
+    client
+        .refused("add_document", item.with(json!({"text": "Both."})))
+        .await
+        .mentions(&["exactly one"]);
+}
+
+fn epub(chapter: &str) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    let mut archive = rawzip::ZipArchiveWriter::new(&mut bytes);
+    for (name, content) in [
+        ("META-INF/container.xml", "<rootfile full-path='book.opf'/>"),
+        (
+            "book.opf",
+            "<item id='a' href='a.xhtml'/><itemref idref='a'/>",
+        ),
+        ("a.xhtml", chapter),
+    ] {
+        let (mut entry, config) = archive.new_file(name).start().unwrap();
+        let mut writer = config.wrap(&mut entry);
+        std::io::Write::write_all(&mut writer, content.as_bytes()).unwrap();
+        let (_, descriptor) = writer.finish().unwrap();
+        entry.finish(descriptor).unwrap();
+    }
+    archive.finish().unwrap();
+    bytes
+}
+
+#[tokio::test]
+async fn documents_are_searched_and_paged_and_nobody_else_sees_them() {
+    let studio = Studio::on(Runtime::Program).await;
+    let client = studio.launch.connect().await;
+    for title in ["Café notes", "Tides", "More café"] {
+        client
+            .call("add_document", json!({"title": title, "text": "Words."}))
+            .await;
+    }
+    let page = client
+        .call(
+            "list_documents",
+            json!({"q": "CAFE", "limit": 1, "page": 1}),
+        )
+        .await;
+    assert_eq!(
+        (page["total"].number(), page["documents"].each("title")),
+        (2.0, vec!["Café notes"])
+    );
+    let document = json!({"document_id": page["documents"][0]["documentId"]});
+    let created = client.call("create_audiobook", document.clone()).await;
+
+    let other = studio.abs.new_user().await;
+    let other = studio
+        .launch
+        .clone()
+        .secret("AUDIOBOOKSHELF_API_KEY", &other.api_key)
+        .connect()
+        .await;
+    assert_eq!(other.call("list_documents", json!({})).await["total"], 0);
+    let audiobook = json!({"audiobook_id": created["audiobookId"]});
+    for (tool, arguments) in [
+        ("get_audiobook", audiobook),
+        ("create_audiobook", document.clone()),
+        ("delete_document", document),
+    ] {
+        assert_eq!(other.refused(tool, arguments).await.code, "not_found");
+    }
+}
+
+#[tokio::test]
+async fn voices_come_from_the_provider_or_else_from_the_settings() {
+    let studio = Studio::on(Runtime::Program).await;
+    let client = studio.launch.connect().await;
+    let providers = client.call("list_providers", json!({})).await;
+    assert_eq!(
+        providers["providers"],
+        json!([{"provider": "mock", "models": ["small", "large"]}])
+    );
+    let voices = async || client.call("list_voices", json!({})).await["voices"].take();
+    assert_eq!(voices().await, json!(["ann", "cloned"]));
+    studio.provider.inject(
+        Fault::wrong_shape(json!({"voices": [{"name": "of-model"}]}))
+            .on("/models/small")
+            .times(1),
+    );
+    assert_eq!(voices().await, json!(["of-model"]));
+    studio.provider.inject(Fault::status(404).on("/voices"));
+    assert_eq!(voices().await, json!(["ann", "bob"]));
+    client
+        .refused("list_voices", json!({"provider": "other"}))
+        .await
+        .mentions(&["mock"]);
+}
+
+#[tokio::test]
+async fn a_declined_large_job_costs_nothing_and_one_chapter_of_it_needs_no_dialog() {
+    let studio = Studio::on(Runtime::Program).await;
+    let client = studio.launch.connect().await;
+    let request = request_for(&client, &book(60, 2)).await;
+    client.will_answer(Answer::Decline);
+    client.refused("create_audiobook", request.clone()).await;
+    let beyond = client
+        .refused(
+            "create_audiobook",
+            request.clone().with(json!({"chapter": 61})),
+        )
+        .await;
+    beyond.mentions(&["60 chapters"]);
+
+    let created = client
+        .call(
+            "create_audiobook",
+            request.with(json!({"chapter": 2, "model": "huge"})),
+        )
+        .await;
+    assert_eq!(created["model"], "small");
+    wait_for(&client, &created, "libraryItemId").await;
+    assert!(
+        studio
+            .heard_in_library()
+            .concat()
+            .starts_with("Chapter 2.\n")
+    );
+    assert_eq!(studio.take_inputs().len(), 2);
+}
+
+#[tokio::test]
+async fn the_tools_need_a_provider_and_read_only_mode_leaves_those_that_read() {
+    let studio = Studio::on(Runtime::Program).await;
+    let names = async |launch: Launch| {
+        let client = launch.connect().await;
+        let is_ours = |name: &&str| {
+            ["document", "audiobook", "provider", "voice"]
+                .iter()
+                .any(|word| name.contains(word))
+        };
+        client
+            .tool_names()
+            .into_iter()
+            .filter(is_ours)
+            .collect::<Vec<_>>()
+            .join(" ")
+    };
+    assert_eq!(
+        names(studio.launch.clone().unset("SPEECH_PROVIDERS")).await,
+        ""
+    );
+    let reading = names(
+        studio
+            .launch
+            .clone()
+            .set("AUDIOBOOKSHELF_READ_ONLY", "true"),
+    )
+    .await;
+    assert_eq!(
+        reading,
+        "list_documents list_providers list_voices get_audiobook"
+    );
+}
