@@ -17,7 +17,7 @@ pub use self::files::Upload;
 pub use self::id::Id;
 pub use self::reads::PARALLEL_REQUESTS;
 pub use self::route::Route;
-pub use self::session::{Session, Sessions};
+pub use self::session::{Person, Session, Sessions};
 
 #[cfg(test)]
 mod tests;

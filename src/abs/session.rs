@@ -38,6 +38,15 @@ impl Session {
             .is_some_and(|(start, end)| end.duration_since(now) <= end.duration_since(start) / 10)
     }
 
+    pub fn is_key(&self) -> bool {
+        self.refresh_token.is_none()
+    }
+
+    /// 2.26.0 gives a user the same tokens twice within one second, and logs both sessions out together.
+    pub fn is_twin_of(&self, other: &Self) -> bool {
+        self.refresh_token == other.refresh_token
+    }
+
     pub fn has_expired(&self, now: Timestamp) -> bool {
         self.validity.is_some_and(|(_, end)| end <= now)
     }
@@ -72,6 +81,16 @@ pub struct Sessions {
 impl Sessions {
     pub fn new(ports: Ports, upstream: Upstream) -> Self {
         Self { ports, upstream }
+    }
+
+    pub fn origin(&self) -> String {
+        self.upstream.url.origin().ascii_serialization()
+    }
+
+    /// Whether a login or renewal that failed so was turned away before Audiobookshelf looked at it:
+    /// by the network, a gateway or the rate limit.
+    pub fn was_turned_away(error: &Error) -> bool {
+        error.code == Code::Unreachable || error.retry_after_ms.is_some()
     }
 
     pub async fn log_in(

@@ -16,6 +16,7 @@ pub use self::origins::Origin;
 pub use self::secret::Secret;
 pub use self::sign_in::{SignIn, is_loopback};
 use self::vars::Vars;
+pub use self::vars::unquote;
 
 const MIN_TOKEN_CHARS: usize = 32;
 
@@ -50,6 +51,8 @@ pub struct Config {
     /// Serialized as in an `Origin` header.
     pub allowed_origins: Vec<String>,
     pub sign_in: Option<SignIn>,
+    /// Other programs read `BASE_URL` and `AUTH_SECRET` too, so a fault there stops only HTTP.
+    pub sign_in_fault: Option<ConfigError>,
     /// Origins that the operator vouches for as untrusted addresses.
     pub fetch_hosts: Vec<Url>,
     pub narration: Narration,
@@ -70,6 +73,7 @@ impl Config {
         vars: impl IntoIterator<Item = (String, String)>,
     ) -> Result<Self, ConfigError> {
         let vars = Vars::new(vars);
+        let sign_in = sign_in::parse(&vars);
         Ok(Self {
             upstream: upstream(&vars)?,
             api_key: vars.bearer_token("AUDIOBOOKSHELF_API_KEY")?,
@@ -80,10 +84,15 @@ impl Config {
             time_zone: time_zone(&vars)?,
             auth_token: auth_token(&vars)?,
             allowed_origins: allowed_origins(&vars)?,
-            sign_in: sign_in::parse(&vars)?,
+            sign_in_fault: sign_in.as_ref().err().cloned(),
+            sign_in: sign_in.unwrap_or(None),
             fetch_hosts: origins::fetch_hosts(&vars)?,
             narration: Narration::from_vars(&vars)?,
         })
+    }
+
+    pub fn for_http(self) -> Result<Self, ConfigError> {
+        self.sign_in_fault.clone().map_or(Ok(self), Err)
     }
 
     /// Where browsers reach this server, if people can sign in to it.

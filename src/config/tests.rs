@@ -1,7 +1,7 @@
 use super::*;
 
 pub fn read(vars: &[(&str, &str)]) -> Result<Config, ConfigError> {
-    Config::from_vars(vars.iter().map(|&(k, v)| (k.into(), v.into())))
+    Config::from_vars(vars.iter().map(|&(k, v)| (k.into(), v.into())))?.for_http()
 }
 
 fn upstream_with(name: &str, value: &str) -> Upstream {
@@ -107,4 +107,11 @@ fn a_host_must_allow_a_listed_address_but_still_checks_a_listed_name() {
     let origins = config.unwrap().required_origins();
     let urls = Vec::from_iter(origins.iter().map(|origin| &origin.url));
     assert_eq!(urls, ["http://127.0.0.1:81"]);
+}
+
+#[test]
+fn another_programs_base_url_stops_nothing_but_http() {
+    let config = Config::from_vars([("BASE_URL".into(), "/".into())]).unwrap();
+    assert_eq!(config.base_url(), None);
+    assert_eq!(config.for_http().unwrap_err().setting, "BASE_URL");
 }

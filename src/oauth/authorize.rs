@@ -109,12 +109,19 @@ impl Authority<'_> {
     }
 
     /// Whether there is a session with Audiobookshelf that the app could have. If not, the person
-    /// has to sign in again.
-    pub async fn can_approve(
+    /// has to sign in again. An app that stays connected goes on doing so, since the challenge for
+    /// a further scope may not name `offline_access`.
+    pub async fn prepare(
         &self,
         browser: &Browser,
-        request: &Authorization,
+        request: &mut Authorization,
     ) -> Result<bool, StoreError> {
+        let logins = self
+            .logins
+            .of_app(&browser.login.account, &request.app.id)
+            .await?;
+        let mut grants = logins.iter().flat_map(|(_, login)| &login.grants);
+        request.is_offline |= grants.any(|grant| grant.is_offline);
         Ok(self.login_for(browser, &request.app.id).await?.is_some())
     }
 
@@ -132,6 +139,8 @@ impl Authority<'_> {
         let Some(login) = self.login_for(browser, &request.app.id).await? else {
             return Ok(None);
         };
+        self.withdraw(browser, &request.app.id, &(&request.scopes - chosen))
+            .await?;
         let ports = self.ports();
         let grant = Grant {
             id: ports.random.id(),
@@ -191,8 +200,34 @@ impl Authority<'_> {
         if own.is_some_and(|login| login.can_serve(client_id)) {
             return Ok(Some(browser.login.clone()));
         }
-        let mut logins = self.logins.list(&browser.login.account).await?.into_iter();
-        Ok(logins.find_map(|(id, login)| login.belongs_to(client_id).then_some(id)))
+        let mut logins = self
+            .logins
+            .of_app(&browser.login.account, client_id)
+            .await?;
+        Ok(logins.pop().map(|(id, _)| id))
+    }
+
+    /// What a person unticks, the app's earlier grants lose too.
+    async fn withdraw(
+        &self,
+        browser: &Browser,
+        client_id: &str,
+        scopes: &Scopes,
+    ) -> Result<(), StoreError> {
+        let narrow = |login: &mut Login| {
+            login.grants.retain_mut(|grant| {
+                grant.scopes = &grant.scopes - scopes;
+                !grant.scopes.is_empty()
+            });
+        };
+        for (id, _) in self
+            .logins
+            .of_app(&browser.login.account, client_id)
+            .await?
+        {
+            self.logins.update(&id, narrow).await?;
+        }
+        Ok(())
     }
 
     fn answer(&self, redirect: &Redirect, state: Option<&str>, fields: &[(&str, &str)]) -> String {

@@ -1,19 +1,19 @@
-//! A person in a browser: signing in and out, and their connected apps.
+//! A person in a browser: signing in and out.
 
 use std::net::IpAddr;
 use std::time::Duration;
 
-use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::Authority;
 use super::keys::hash;
-use super::login::{Login, LoginId, partition};
+use super::login::{LoginId, partition};
 use super::throttle::Throttle;
+use crate::abs::{Person, Session, Sessions};
 use crate::config::Secret;
-use crate::error::{Code, Error};
+use crate::error::Error;
 use crate::ports::{Key, Record, StoreError};
-use crate::tools::Scopes;
+use crate::text::digest;
 
 pub const BROWSER_LIFETIME: Duration = Duration::from_secs(12 * 60 * 60);
 
@@ -22,6 +22,9 @@ const PASSWORDS_FROM_STRANGERS: usize = 10;
 const FROM_ONE_PERSONS_BROWSERS: usize = 5;
 /// Trying a key does not count against Audiobookshelf's limit.
 const KEYS_FROM_STRANGERS: usize = 30;
+
+/// Sign-ins that succeed. It is above what strangers can have under way for a name at once.
+const SUCCESSES_PER_PERSON: usize = 20;
 
 const SESSION: &str = "browser";
 const DEVICE: &str = "device";
@@ -76,37 +79,24 @@ pub struct Cookies {
     pub device: String,
 }
 
-pub struct ConnectedApp {
-    pub id: String,
-    pub name: String,
-    pub publisher: Option<String>,
-    pub scopes: Scopes,
-    pub approved_at: Timestamp,
-    pub last_used_at: Option<Timestamp>,
-}
-
 impl Authority<'_> {
     pub async fn sign_in(
         &self,
         proof: Proof<'_>,
         stranger: &Stranger,
     ) -> Result<Cookies, SignInError> {
-        let throttle = self.throttle(&proof, stranger);
-        throttle.spend().await?.map_err(SignInError::Throttled)?;
-        let abs = &self.logins.abs;
-        let outcome = match &proof {
-            Proof::Password { username, password } => abs.log_in(username, password).await,
-            Proof::ApiKey(key) => abs.with_key(key).await,
+        let failures = self.throttle(&proof, stranger);
+        failures.spend().await?.map_err(SignInError::Throttled)?;
+        let outcome = self.prove(&proof).await;
+        let may_be_a_guess = match &outcome {
+            Ok(_) | Err(SignInError::Throttled(_)) => false,
+            Err(SignInError::Failed(error)) => !Sessions::was_turned_away(error),
+            Err(SignInError::Refused) => true,
         };
-        if outcome
-            .as_ref()
-            .map_or_else(|error| error.code == Code::Unreachable, Option::is_some)
-        {
-            throttle.refund().await;
+        if !may_be_a_guess {
+            failures.refund().await;
         }
-        let (user, session) = outcome
-            .map_err(SignInError::Failed)?
-            .ok_or(SignInError::Refused)?;
+        let (user, session) = outcome?;
 
         let (ports, keys) = (self.ports(), &self.logins.keys);
         let (login, until) = (
@@ -131,6 +121,37 @@ impl Authority<'_> {
             .insert_record(&key, &record, Some(until))
             .await?;
         Ok(cookies)
+    }
+
+    async fn prove(&self, proof: &Proof<'_>) -> Result<(Person, Session), SignInError> {
+        let successes = |username: &str| {
+            let name = format!("sign-ins-{}", digest(&[&username.to_lowercase()]));
+            Throttle::new(self.ports(), &name, SUCCESSES_PER_PERSON, None)
+        };
+        let accepted = |outcome: Result<Option<_>, Error>| {
+            outcome
+                .map_err(SignInError::Failed)?
+                .ok_or(SignInError::Refused)
+        };
+        match proof {
+            Proof::Password { username, password } => {
+                let successes = successes(username);
+                successes.spend().await?.map_err(SignInError::Throttled)?;
+                let outcome = accepted(self.logins.abs.log_in(username, password).await);
+                if outcome.is_err() {
+                    successes.refund().await;
+                }
+                outcome
+            }
+            Proof::ApiKey(key) => {
+                let (user, session): (Person, _) = accepted(self.logins.abs.with_key(key).await)?;
+                successes(&user.username)
+                    .spend()
+                    .await?
+                    .map_err(SignInError::Throttled)?;
+                Ok((user, session))
+            }
+        }
     }
 
     /// A browser that has signed in before has an allowance that strangers cannot use up.
@@ -198,41 +219,6 @@ impl Authority<'_> {
     pub fn is_form_token(&self, cookie: &str, token: &str) -> bool {
         self.logins.keys.has_tag(FORM, cookie, token)
     }
-
-    /// The most recently used first.
-    pub async fn connected_apps(&self, browser: &Browser) -> Result<Vec<ConnectedApp>, StoreError> {
-        let logins = self.logins.list(&browser.login.account).await?;
-        let mut apps = Vec::from_iter(
-            logins
-                .into_iter()
-                .filter_map(|(id, login)| connected_app(id, login)),
-        );
-        apps.sort_by_key(|app| std::cmp::Reverse(app.last_used_at.unwrap_or(app.approved_at)));
-        Ok(apps)
-    }
-
-    pub async fn disconnect(&self, browser: &Browser, app: &str) -> Result<(), StoreError> {
-        let logins = self.logins.list(&browser.login.account).await?;
-        match logins.iter().find(|(login, _)| login.id == app) {
-            Some((login, _)) => self.logins.end(login).await,
-            None => Ok(()),
-        }
-    }
-}
-
-fn connected_app(id: LoginId, login: Login) -> Option<ConnectedApp> {
-    let (app, grants) = (login.app?, login.grants.iter());
-    Some(ConnectedApp {
-        id: id.id,
-        publisher: app.publisher(),
-        name: app.name,
-        scopes: grants
-            .clone()
-            .flat_map(|grant| grant.scopes.clone())
-            .collect(),
-        approved_at: grants.clone().map(|grant| grant.approved_at).max()?,
-        last_used_at: grants.filter_map(|grant| grant.last_used_at).max(),
-    })
 }
 
 fn session_key(account: &str, cookie: &str) -> Key {

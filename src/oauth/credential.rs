@@ -6,12 +6,16 @@ use std::time::Duration;
 use async_trait::async_trait;
 
 use super::login::{Login, LoginId, Logins};
-use crate::abs::{Credential, Session};
+use super::throttle::{Throttle, WINDOW};
+use crate::abs::{Credential, Session, Sessions};
 use crate::config::Secret;
 use crate::error::{Code, Error, Result};
 use crate::outbound::Kind;
 
 const PAUSE: Duration = Duration::from_millis(100);
+/// Renewals in ten minutes that fail, or that replace a token which should still be good. Each
+/// counts against the limit that the household shares.
+const IRREGULAR_RENEWALS: usize = 4;
 
 /// Outlasts a renewal, so that only a dead instance loses its lease.
 fn lease() -> Duration {
@@ -28,6 +32,7 @@ pub struct LoginCredential {
 enum Turn {
     Ours,
     Wait,
+    Paused(Duration),
     Renewed(String),
 }
 
@@ -72,6 +77,9 @@ impl LoginCredential {
             if login.sealed != stale {
                 return Turn::Renewed(login.sealed.clone());
             }
+            if let Some(until) = login.paused_until.filter(|until| clock.now() < *until) {
+                return Turn::Paused(until.duration_since(clock.now()).unsigned_abs());
+            }
             if login
                 .renewing_until
                 .is_some_and(|until| clock.now() < until)
@@ -91,6 +99,7 @@ impl LoginCredential {
             {
                 Turn::Renewed(sealed) => return self.adopt(sealed),
                 Turn::Ours => return self.renew(stale, session).await,
+                Turn::Paused(wait) => return Err(held_back(wait)),
                 Turn::Wait if is_last_try => {
                     let message = "Audiobookshelf is slow to renew this sign-in. Try again.";
                     return Err(Error::new(Code::Timeout, message).retry_after(lease()));
@@ -100,9 +109,40 @@ impl LoginCredential {
         }
     }
 
+    async fn renew_within_limit(&self, session: &Session) -> Result<Option<Session>> {
+        let Logins { ports, abs, .. } = &self.logins;
+        if session.is_key() {
+            return abs.renew(session).await;
+        }
+        let throttle = Throttle::new(
+            ports,
+            &format!("renewals-{}", self.id.id),
+            IRREGULAR_RENEWALS,
+            None,
+        );
+        throttle.spend().await?.map_err(held_back)?;
+        let outcome = abs.renew(session).await;
+        if outcome
+            .as_ref()
+            .map_or_else(Sessions::was_turned_away, |_| {
+                session.is_due(ports.clock.now())
+            })
+        {
+            throttle.refund().await;
+        }
+        outcome
+    }
+
     async fn renew(&self, stale: &str, session: &Session) -> Result<Session> {
         let Self { logins, id, .. } = self;
-        let outcome = logins.abs.renew(session).await;
+        let outcome = self.renew_within_limit(session).await;
+        let asked_wait = outcome
+            .as_ref()
+            .err()
+            .filter(|error| error.code == Code::RateLimited);
+        let asked_wait =
+            asked_wait.and_then(|error| error.retry_after_ms.map(Duration::from_millis));
+        let paused_until = asked_wait.map(|wait| logins.ports.clock.after(wait.min(WINDOW)));
         let sealed = match &outcome {
             Ok(Some(renewed)) => logins.seal(id, renewed)?,
             _ => stale.to_owned(),
@@ -114,6 +154,7 @@ impl LoginCredential {
         let release = |login: &mut Login| {
             if login.sealed == stale {
                 (login.sealed, login.renewing_until) = (sealed.clone(), None);
+                login.paused_until = paused_until;
             }
             login.sealed.clone()
         };
@@ -157,6 +198,12 @@ impl Credential for LoginCredential {
         }
         Ok(self.successor(&sealed, &session).await?.token())
     }
+}
+
+fn held_back(wait: Duration) -> Error {
+    let message = "Renewing this sign-in is held back, to stay within Audiobookshelf's limit. If that \
+        goes on, a proxy in front of it may be refusing requests, and need AUDIOBOOKSHELF_HEADERS.";
+    Error::new(Code::RateLimited, message).retry_after(wait)
 }
 
 fn signed_out() -> Error {

@@ -16,7 +16,10 @@ use crate::text::digest;
 
 const PREFIX: &str = "login-";
 const MAX_CONFLICTS: usize = 100;
-const MAX_LISTED: usize = 200;
+const MAX_PER_ACCOUNT: usize = 50;
+const MAX_WITHOUT_GRANTS: usize = 5;
+/// Room for sign-ins that race past the limit.
+const MAX_LISTED: usize = 4 * MAX_PER_ACCOUNT;
 
 #[derive(Clone, PartialEq)]
 pub struct LoginId {
@@ -35,10 +38,6 @@ impl LoginId {
     fn key(&self) -> Key {
         Key::new(partition(&self.account), format!("{PREFIX}{}", self.id))
     }
-
-    fn place(&self) -> String {
-        format!("{}/{}", self.account, self.id)
-    }
 }
 
 pub fn partition(account: &str) -> String {
@@ -48,10 +47,14 @@ pub fn partition(account: &str) -> String {
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Login {
     pub user_id: String,
+    /// The Audiobookshelf that the session is with. No other is ever sent its tokens.
+    origin: String,
     /// A [`Session`], encrypted.
     pub sealed: String,
     /// Until then, one caller is renewing the session and the others wait.
     pub renewing_until: Option<Timestamp>,
+    /// Audiobookshelf has asked for no renewal until then.
+    pub paused_until: Option<Timestamp>,
     /// The browser that signed in may approve an app until then.
     pub kept_until: Timestamp,
     pub app: Option<App>,
@@ -103,10 +106,13 @@ impl Logins {
         session: &Session,
         kept_until: Timestamp,
     ) -> Result<(), StoreError> {
+        self.make_room(&id.account).await?;
         let login = Login {
             user_id: user_id.into(),
             sealed: self.seal(id, session)?,
+            origin: self.abs.origin(),
             renewing_until: None,
+            paused_until: None,
             kept_until,
             app: None,
             grants: Vec::new(),
@@ -163,7 +169,8 @@ impl Logins {
                 Some(login) if self.unseal(&id, &login.sealed).is_some() => {
                     logins.push((id, login))
                 }
-                _ => self.end(&id).await?,
+                Some(_) => drop(self.ports.store.take(&id.key()).await?),
+                None => {}
             }
         }
         Ok(logins)
@@ -172,8 +179,40 @@ impl Logins {
     /// Ends every grant, erases the credential and logs its session out.
     pub async fn end(&self, id: &LoginId) -> Result<(), StoreError> {
         let login = self.ports.store.take_record::<Login>(&id.key()).await?;
-        if let Some(session) = login.and_then(|login| self.unseal(id, &login.sealed)) {
+        let Some(session) = login.and_then(|login| self.unseal(id, &login.sealed)) else {
+            return Ok(());
+        };
+        let others = self.list(&id.account).await?;
+        let mut others = others
+            .iter()
+            .filter_map(|(id, login)| self.unseal(id, &login.sealed));
+        if !others.any(|other| other.is_twin_of(&session)) {
             self.abs.log_out(&session).await;
+        }
+        Ok(())
+    }
+
+    /// The logins that one person has given to one app, perhaps on several devices.
+    pub async fn of_app(
+        &self,
+        account: &str,
+        client_id: &str,
+    ) -> Result<Vec<(LoginId, Login)>, StoreError> {
+        let mut logins = self.list(account).await?;
+        logins.retain(|(_, login)| login.belongs_to(client_id));
+        Ok(logins)
+    }
+
+    /// Ends the idlest logins of each kind, so that one more stays within the limits.
+    async fn make_room(&self, account: &str) -> Result<(), StoreError> {
+        let mut logins = self.list(account).await?;
+        logins.sort_by_key(|(_, login)| std::cmp::Reverse(self.expiry(login)));
+        let (unused, used): (Vec<_>, Vec<_>) = logins
+            .iter()
+            .partition(|(_, login)| login.grants.is_empty());
+        let unused = unused.iter().skip(MAX_WITHOUT_GRANTS - 1);
+        for (id, _) in unused.chain(used.iter().skip(MAX_PER_ACCOUNT)) {
+            self.end(id).await?;
         }
         Ok(())
     }
@@ -188,12 +227,12 @@ impl Logins {
     pub fn seal(&self, id: &LoginId, session: &Session) -> Result<String, StoreError> {
         let plain = serde_json::to_vec(session).ok();
         let sealed =
-            plain.and_then(|plain| self.keys.seal(&*self.ports.random, &id.place(), &plain));
+            plain.and_then(|plain| self.keys.seal(&*self.ports.random, &self.place(id), &plain));
         sealed.ok_or_else(|| StoreError::Failed("a credential cannot be encrypted".into()))
     }
 
     pub fn unseal(&self, id: &LoginId, sealed: &str) -> Option<Session> {
-        serde_json::from_slice(&self.keys.unseal(&id.place(), sealed)?).ok()
+        serde_json::from_slice(&self.keys.unseal(&self.place(id), sealed)?).ok()
     }
 
     /// A login that has just lost its last grant stays for a moment, so that it can be logged out.
@@ -204,11 +243,17 @@ impl Logins {
     }
 
     async fn stored(&self, id: &LoginId) -> Result<Option<Stored<Login>>, StoreError> {
-        let mut stored = self.ports.store.get_record::<Login>(&id.key()).await?;
+        let stored = self.ports.store.get_record::<Login>(&id.key()).await?;
+        let mut stored = stored.filter(|stored| stored.record.origin == self.abs.origin());
         if let Some(Stored { record, .. }) = &mut stored {
             let now = self.ports.clock.now();
             record.grants.retain(|grant| now < grant.expires_at);
         }
         Ok(stored)
+    }
+
+    /// What a sealed session is bound to.
+    fn place(&self, id: &LoginId) -> String {
+        format!("{} {} {}", self.abs.origin(), id.account, id.id)
     }
 }

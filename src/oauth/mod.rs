@@ -7,6 +7,7 @@
 mod authorize;
 mod browser;
 mod clients;
+mod connected;
 mod credential;
 mod grant;
 mod keys;
@@ -21,7 +22,8 @@ mod tokens;
 use std::rc::Rc;
 
 pub use self::authorize::{Authorization, Rejection};
-pub use self::browser::{BROWSER_LIFETIME, Browser, ConnectedApp, Proof, SignInError, Stranger};
+pub use self::browser::{BROWSER_LIFETIME, Browser, Proof, SignInError, Stranger};
+pub use self::connected::ConnectedApp;
 use self::credential::LoginCredential;
 use self::login::{LoginId, Logins};
 pub use self::metadata::paths;
@@ -79,11 +81,13 @@ pub fn scope_text(scopes: &Scopes) -> String {
     Vec::from_iter(scopes.iter().map(|scope| scope.name())).join(" ")
 }
 
-/// Those of `available` that a `scope` parameter names, or all if it names none. Unknown names are
-/// left out, since clients add ones such as `openid`.
+/// Those of `available` that a `scope` parameter names, or all if it names none. OpenID's names,
+/// which some clients always add, count for nothing, and other unknown ones are left out.
 fn select_scopes(text: Option<&str>, available: &Scopes) -> Result<Scopes, Refusal> {
     let names = text.unwrap_or_default().split_whitespace();
-    let mut names = names.filter(|name| *name != OFFLINE_ACCESS).peekable();
+    let mut names = names
+        .filter(|name| ![OFFLINE_ACCESS, "openid", "profile", "email"].contains(name))
+        .peekable();
     if names.peek().is_none() {
         return Ok(available.clone());
     }

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::ports::{Key, Ports, Record, StoreError};
 
 /// As long as the window of Audiobookshelf's own limit.
-const WINDOW: Duration = Duration::from_secs(10 * 60);
+pub const WINDOW: Duration = Duration::from_secs(10 * 60);
 const MAX_CONFLICTS: usize = 100;
 
 #[derive(Default, Serialize, Deserialize)]

@@ -226,7 +226,7 @@ impl Authority<'_> {
         };
         let Some(scopes) = grant
             .access_token(now, &hash)
-            .map(|token| token.scopes.clone())
+            .map(|token| &token.scopes & &grant.scopes)
         else {
             return Ok(None);
         };

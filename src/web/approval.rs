@@ -69,10 +69,10 @@ impl Permission {
 }
 
 pub async fn show(authority: &Authority<'_>, head: &Parts) -> Outcome {
-    let request = authorization(authority, head).await?;
+    let mut request = authorization(authority, head).await?;
     let sign_in = visitor::sign_in_and_return(head);
     match visitor::signed_in(authority, head).await? {
-        Some(visitor) if authority.can_approve(&visitor.browser, &request).await? => {
+        Some(visitor) if authority.prepare(&visitor.browser, &mut request).await? => {
             let page = Approval {
                 request: &request,
                 permissions: request.scopes.iter().map(Permission::of).collect(),
@@ -91,10 +91,11 @@ pub async fn decide(authority: &Authority<'_>, request: Request<Body>) -> Outcom
     let (head, body) = request.into_parts();
     let (visitor, form) =
         visitor::posted(authority, Request::from_parts(head.clone(), body)).await?;
-    let request = authorization(authority, &head).await?;
+    let mut request = authorization(authority, &head).await?;
     if form.get("decision") != Some("allow") {
         return Ok(page::see_other(&authority.deny(&request)));
     }
+    authority.prepare(&visitor.browser, &mut request).await?;
     let chosen = form.all("scope").filter_map(Scope::named).collect();
     let callback = authority
         .approve(&visitor.browser, &request, &chosen)

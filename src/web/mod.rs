@@ -35,7 +35,9 @@ pub struct Site {
 impl Site {
     pub fn new(config: Result<Config, ConfigError>, ports: Ports) -> Self {
         let log = ports.log.clone();
-        let server = config.and_then(|config| Server::new(config, ports));
+        let server = config
+            .and_then(Config::for_http)
+            .and_then(|config| Server::new(config, ports));
         let problem = match &server {
             Ok(server) => server.warning().map(str::to_owned),
             Err(error) => Some(error.to_string()),

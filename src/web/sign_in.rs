@@ -10,7 +10,7 @@ use serde_json::json;
 
 use super::page::{self, Outcome};
 use super::{account, cookie, reply, visitor};
-use crate::config::Secret;
+use crate::config::{Secret, unquote};
 use crate::error::{Code, Error};
 use crate::oauth::{Authority, Params, Proof, SignInError, paths};
 use crate::ports::Body;
@@ -113,7 +113,7 @@ async fn form(
 fn proof(fields: &Params) -> Option<Proof<'_>> {
     match fields
         .get("api_key")
-        .and_then(|key| key.split_whitespace().next_back())
+        .and_then(|key| unquote(key).split_whitespace().next_back())
     {
         Some(key) => Some(Proof::ApiKey(Secret::new(key))),
         None => Some(Proof::Password {
@@ -133,7 +133,7 @@ fn next(fields: &Params) -> &str {
 fn too_many(wait: Duration) -> String {
     let minutes = wait.as_secs().div_ceil(60).max(1) as usize;
     format!(
-        "Too many attempts have failed. Try again in {}.",
+        "There have been too many attempts. Try again in {}.",
         count(minutes, "minute", "minutes")
     )
 }

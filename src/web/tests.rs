@@ -2,6 +2,8 @@
 
 mod actors;
 mod clients;
+mod connected;
+mod household;
 mod lifetimes;
 mod pages;
 mod sessions;

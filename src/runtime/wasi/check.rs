@@ -50,6 +50,12 @@ pub async fn report(server: &Server) -> Result<(), ()> {
             }
         }
     }
+    if let Some(fault) = &config.sign_in_fault {
+        show(
+            "Sign-in",
+            Err(Error::new(Code::NotConfigured, fault.to_string())),
+        );
+    }
     if let Some(base_url) = config.base_url() {
         show(
             "Sign-in",

@@ -32,7 +32,7 @@ fn an_outage_ends_no_grant() {
         with_key.submit(
             "/sign-in",
             "/sign-in",
-            &[("api_key", &format!(" Bearer {ANNS_KEY}\r\n"))],
+            &[("api_key", &format!(" \"Bearer {ANNS_KEY}\"\r\n"))],
         );
         for browser in [world.signed_in("ann"), with_key] {
             let (_, refresh) = app.connect(&browser);
@@ -47,6 +47,7 @@ fn an_outage_ends_no_grant() {
                 during.body
             );
             world.upstream.borrow_mut().outage = None;
+            world.wait(if outage == 429 { 5 } else { 0 });
             assert_eq!(world.who(&access), "ann", "{outage}");
         }
     }

@@ -17,6 +17,10 @@ pub struct Upstream {
     pub paths: Vec<String>,
     /// Answers everything with this status, or with 0 refuses connections.
     pub outage: Option<u16>,
+    /// As a proxy might, for `/api` alone.
+    pub refuses_calls: bool,
+    /// As 2.26.0 does within one second.
+    pub repeats_tokens: bool,
     pub document: Value,
 }
 
@@ -46,6 +50,7 @@ impl Upstream {
             (Some(0), _) => return Err(TransportError::Unreachable),
             (Some(401), _) => unauthorized,
             (Some(status), _) => (status, json!({"error": "Not now"}).to_string()),
+            (_, "/api/me") if self.refuses_calls => unauthorized,
             (_, "/client.json") => (200, self.document.to_string()),
             (_, "/status") => (
                 200,
@@ -88,8 +93,13 @@ impl Upstream {
 
     fn issue(&mut self, user: &str) -> (u16, String) {
         let an_hour = BASE64_URL_SAFE_NO_PAD.encode(r#"{"iat":0,"exp":3600}"#);
-        let [access, refresh] = ["access", "refresh"]
-            .map(|kind| format!("upstream-{kind}.{an_hour}.{}", self.paths.len()));
+        let serial = if self.repeats_tokens {
+            0
+        } else {
+            self.paths.len()
+        };
+        let [access, refresh] =
+            ["access", "refresh"].map(|kind| format!("upstream-{kind}.{an_hour}.{serial}"));
         self.tokens.extend([
             (access.clone(), user.into()),
             (refresh.clone(), user.into()),

@@ -1,0 +1,57 @@
+//! A person's connected apps.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use jiff::Timestamp;
+
+use super::{Authority, Browser};
+use crate::ports::StoreError;
+use crate::tools::Scopes;
+
+/// All the grants that one person has given one app.
+pub struct ConnectedApp {
+    pub id: String,
+    pub name: String,
+    pub publisher: Option<String>,
+    pub scopes: Scopes,
+    pub approved_at: Timestamp,
+    pub last_used_at: Option<Timestamp>,
+}
+
+impl Authority<'_> {
+    /// The most recently used first.
+    pub async fn connected_apps(&self, browser: &Browser) -> Result<Vec<ConnectedApp>, StoreError> {
+        let mut apps = BTreeMap::new();
+        for (_, login) in self.logins.list(&browser.login.account).await? {
+            let Some(app) = login.app else { continue };
+            for grant in login.grants {
+                let connected = apps.entry(app.id.clone()).or_insert_with(|| ConnectedApp {
+                    id: app.id.clone(),
+                    name: app.name.clone(),
+                    publisher: app.publisher(),
+                    scopes: Scopes::new(),
+                    approved_at: grant.approved_at,
+                    last_used_at: None,
+                });
+                connected.scopes.extend(grant.scopes);
+                connected.approved_at = connected.approved_at.max(grant.approved_at);
+                connected.last_used_at = connected.last_used_at.max(grant.last_used_at);
+            }
+        }
+        let mut apps = Vec::from_iter(apps.into_values());
+        apps.sort_by_key(|app| Reverse(app.last_used_at.unwrap_or(app.approved_at)));
+        Ok(apps)
+    }
+
+    pub async fn disconnect(&self, browser: &Browser, client_id: &str) -> Result<(), StoreError> {
+        for (login, _) in self
+            .logins
+            .of_app(&browser.login.account, client_id)
+            .await?
+        {
+            self.logins.end(&login).await?;
+        }
+        Ok(())
+    }
+}
