@@ -3,36 +3,26 @@
 
 use std::time::Duration;
 
-use http::HeaderMap;
-use http::header::CACHE_CONTROL;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use url::Url;
 
+use super::document::document_url;
 use super::keys::hash;
 use super::throttle::Throttle;
 use super::{Authority, Redirect, Refusal, Stranger};
-use crate::outbound::untrusted::{self, Fetch};
 use crate::ports::{Key, Record, StoreError, Stored};
 use crate::text::{clip, collapse_spaces, digest};
 
 pub const AUTH_METHODS: [&str; 3] = [PUBLIC, "client_secret_basic", "client_secret_post"];
-const PUBLIC: &str = "none";
+pub const PUBLIC: &str = "none";
 
 const DAY: Duration = Duration::from_secs(24 * 60 * 60);
 const UNUSED_LIFETIME: Duration = DAY;
 const USED_LIFETIME: Duration = DAY.saturating_mul(90);
-const DOCUMENT_FRESHNESS: Duration = Duration::from_secs(60 * 60);
 const NEW_CLIENTS_PER_WINDOW: usize = 30;
 const MAX_REDIRECTS: usize = 10;
 const MAX_NAME_CHARS: usize = 60;
-const MAX_ID_BYTES: usize = 500;
-const DOCUMENT: Fetch = Fetch {
-    accept: "application/json",
-    max_bytes: 16 * 1024,
-    max_redirects: 0,
-};
 
 /// What a login keeps of the client that it belongs to.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -54,9 +44,9 @@ pub struct Client {
     pub app: App,
     pub redirect_uris: Vec<String>,
     /// When it last got a token, to the day.
-    used_at: Option<Timestamp>,
+    pub used_at: Option<Timestamp>,
     /// When its metadata document must be fetched again.
-    stale_at: Option<Timestamp>,
+    pub stale_at: Option<Timestamp>,
 }
 
 impl Record for Client {
@@ -65,16 +55,16 @@ impl Record for Client {
 
 /// What a client says of itself.
 #[derive(Deserialize)]
-struct Metadata {
-    client_id: Option<String>,
+pub struct Metadata {
+    pub client_id: Option<String>,
     client_name: Option<String>,
     redirect_uris: Option<Vec<String>>,
     token_endpoint_auth_method: Option<String>,
-    token_endpoint_auth_methods_supported: Option<Vec<String>>,
+    pub token_endpoint_auth_methods_supported: Option<Vec<String>>,
 }
 
 impl Metadata {
-    fn into_client(self, id: String) -> Result<Client, Refusal> {
+    pub fn into_client(self, id: String) -> Result<Client, Refusal> {
         let redirect_uris = self.redirect_uris.unwrap_or_default();
         if !(1..=MAX_REDIRECTS).contains(&redirect_uris.len())
             || !redirect_uris
@@ -101,7 +91,7 @@ impl Metadata {
         })
     }
 
-    fn auth_method(&self) -> &str {
+    pub fn auth_method(&self) -> &str {
         self.token_endpoint_auth_method.as_deref().unwrap_or(PUBLIC)
     }
 }
@@ -194,32 +184,6 @@ impl Authority<'_> {
         Ok(())
     }
 
-    async fn fetch_document(&self, url: &Url) -> Result<Client, Refusal> {
-        let unusable = |cause: &str| {
-            Refusal::invalid_client(format!(
-                "The app's metadata document cannot be used. {cause}"
-            ))
-        };
-        let fetched = untrusted::get(&self.server.config, self.ports(), url, DOCUMENT).await;
-        let fetched = fetched.map_err(|error| unusable(&error.message))?;
-        let metadata: Metadata = serde_json::from_slice(&fetched.body)
-            .map_err(|_| unusable("It is not client metadata in JSON."))?;
-        if metadata.client_id.as_deref() != Some(url.as_str()) {
-            return Err(unusable("Its client_id is not its own address."));
-        }
-        let mut alternatives = metadata
-            .token_endpoint_auth_methods_supported
-            .iter()
-            .flatten();
-        if metadata.auth_method() != PUBLIC && !alternatives.any(|method| method == PUBLIC) {
-            return Err(unusable("Its token_endpoint_auth_method must be none."));
-        }
-        Ok(Client {
-            stale_at: Some(self.ports().clock.after(freshness(&fetched.headers))),
-            ..metadata.into_client(url.to_string())?
-        })
-    }
-
     fn require_open_registration(&self) -> Result<(), Refusal> {
         if self.settings.is_registration_open {
             return Ok(());
@@ -275,30 +239,6 @@ fn unknown_client() -> Refusal {
     Refusal::invalid_client(
         "This app is not registered here, or its registration has expired. Remove this server from the app, and add it again.",
     )
-}
-
-/// Comparing with the parsed form refuses dot segments, among other things.
-fn document_url(id: &str) -> Option<Url> {
-    let url = Url::parse(id)
-        .ok()
-        .filter(|url| url.as_str() == id && id.len() <= MAX_ID_BYTES)?;
-    (url.scheme() == "https" && url.path() != "/" && url.fragment().is_none()).then_some(url)
-}
-
-fn freshness(headers: &HeaderMap) -> Duration {
-    let header = headers
-        .get(CACHE_CONTROL)
-        .and_then(|value| value.to_str().ok());
-    let header = header.unwrap_or_default().to_ascii_lowercase();
-    let limits = header
-        .split(',')
-        .filter_map(|directive| match directive.trim() {
-            "no-store" | "no-cache" => Some(0),
-            directive => directive.strip_prefix("max-age=")?.parse().ok(),
-        });
-    limits
-        .map(Duration::from_secs)
-        .fold(DOCUMENT_FRESHNESS, Duration::min)
 }
 
 /// One short line, with no character that could hide or reorder the text around it.

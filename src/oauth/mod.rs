@@ -9,6 +9,7 @@ mod browser;
 mod clients;
 mod connected;
 mod credential;
+mod document;
 mod grant;
 mod keys;
 mod login;

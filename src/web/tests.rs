@@ -6,6 +6,7 @@ mod connected;
 mod household;
 mod lifetimes;
 mod pages;
+mod scopes;
 mod sessions;
 mod store;
 mod tokens;

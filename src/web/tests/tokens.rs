@@ -1,4 +1,4 @@
-//! Codes, tokens and scopes.
+//! Codes and tokens.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::json;
@@ -190,59 +190,6 @@ fn revoking_either_token_ends_the_grant() {
 }
 
 #[test]
-fn a_missing_scope_is_a_challenge_that_no_refresh_gets_around() {
-    let world = World::new();
-    let app = world.app();
-    // The browser ticks a scope that the app did not ask for.
-    let (_, refresh) = app.connect(&world.signed_in("ann"));
-    let wider = [
-        ("grant_type", "refresh_token"),
-        ("refresh_token", &refresh),
-        ("scope", "library:read library:write"),
-    ];
-    let (access, _) = tokens(&app.post("/oauth/token", &wider));
-    world.upstream.borrow_mut().paths.clear();
-    for message in [
-        call("create_playlist"),
-        json!([call("get_me"), call("create_playlist")]),
-    ] {
-        let reply = world.post_mcp(&access, message);
-        assert_eq!(reply.status, 403);
-        assert_eq!(
-            reply.header("www-authenticate"),
-            "Bearer error=\"insufficient_scope\", scope=\"library:read library:write\", \
-             resource_metadata=\"https://mcp.example/.well-known/oauth-protected-resource/api/mcp\""
-        );
-    }
-    assert!(world.upstream.borrow().paths.is_empty());
-}
-
-#[test]
-fn read_only_mode_and_the_deny_list_win_over_a_scope() {
-    let world = World::new();
-    let app = world.app();
-    let code = world
-        .signed_in("ann")
-        .approve(&app.request(&[("scope", "library:write")]))
-        .sent("code");
-    let (access, _) = tokens(&app.redeem(&code, &[]));
-    for setting in [
-        ("AUDIOBOOKSHELF_DENY_TOOLS", "create_*"),
-        ("AUDIOBOOKSHELF_READ_ONLY", "true"),
-    ] {
-        world.restart(&[setting]);
-        assert!(
-            world
-                .call(&access, "create_playlist")
-                .body
-                .contains("Unknown tool")
-        );
-    }
-    let metadata = world.get("/.well-known/oauth-protected-resource").json();
-    assert_eq!(metadata["scopes_supported"], json!(["library:read"]));
-}
-
-#[test]
 fn a_new_address_or_secret_ends_every_grant_and_keeps_registrations() {
     for change in [
         ("BASE_URL", "https://moved.example"),
@@ -321,20 +268,4 @@ fn neither_the_store_nor_the_log_ever_holds_a_credential() {
             "{secret}"
         );
     }
-}
-
-#[test]
-fn a_resource_needs_the_scope_of_its_tool() {
-    let world = World::new();
-    let app = world.app();
-    let request = app.request(&[("scope", "library:write")]);
-    let code = world.signed_in("ann").approve(&request).sent("code");
-    let params = json!({"uri": "audiobookshelf://in-progress"});
-    let read = json!({"jsonrpc": "2.0", "id": 1, "method": "resources/read", "params": params});
-    assert_eq!(
-        world
-            .post_mcp(&tokens(&app.redeem(&code, &[])).0, read)
-            .status,
-        403
-    );
 }
