@@ -34,6 +34,7 @@ pub enum Code {
 
     // Nobody can: try later, or leave it.
     Declined,
+    IndexIncomplete,
     Timeout,
     RateLimited,
     UpstreamError,

@@ -1,6 +1,6 @@
 //! Sends a [`Route`] as one user, and decides what its reply means.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 use std::time::Duration;
 
@@ -64,6 +64,7 @@ pub struct Client {
     credential: Rc<dyn Credential>,
     /// Every token that was sent, so that none can come back in a result.
     sent_tokens: RefCell<Vec<Secret>>,
+    requests_sent: Cell<usize>,
 }
 
 impl Client {
@@ -73,6 +74,7 @@ impl Client {
             upstream,
             credential,
             sent_tokens: RefCell::default(),
+            requests_sent: Cell::default(),
         }
     }
 
@@ -118,6 +120,10 @@ impl Client {
             }
         }
         redacted
+    }
+
+    pub fn requests_sent(&self) -> usize {
+        self.requests_sent.get()
     }
 
     pub fn upstream(&self) -> &Upstream {
@@ -176,6 +182,7 @@ impl Client {
     async fn send(&self, route: &Route, started: Timestamp) -> Result<Result<Reply, Failure>> {
         let attempt = async |token: &Secret| -> Result<_> {
             let request = self.request(route, token)?;
+            self.requests_sent.update(|sent| sent + 1);
             Ok(outbound::exchange(&self.ports, route.kind, started, request).await)
         };
         let token = self.credential.token().await?;

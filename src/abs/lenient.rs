@@ -194,6 +194,12 @@ impl<T> Deref for Sourced<T> {
     }
 }
 
+impl<T> std::borrow::Borrow<T> for Sourced<T> {
+    fn borrow(&self) -> &T {
+        &self.record
+    }
+}
+
 struct Attempt<T>(Option<T>);
 
 impl<'de, T: Lenient> Deserialize<'de> for Attempt<T> {

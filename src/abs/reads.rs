@@ -1,5 +1,7 @@
 //! Reads that several tools share.
 
+use std::borrow::Borrow;
+
 use futures_util::{StreamExt, TryStreamExt, stream};
 use serde_json::json;
 
@@ -11,7 +13,6 @@ use crate::error::{Code, Error, Result};
 /// A Worker may hold six connections.
 pub const PARALLEL_REQUESTS: usize = 4;
 const ITEMS_PER_BATCH: usize = 50;
-const ITEMS_PER_PAGE: u64 = 500;
 
 impl Client {
     pub async fn status(&self) -> Result<ServerStatus> {
@@ -77,22 +78,31 @@ impl Client {
 
     /// Those of the items that exist and that `user` may see, expanded, in no order.
     pub async fn visible_items(&self, user: &User, ids: &[Id]) -> Result<Vec<Item>> {
+        self.visible_records(user, ids).await
+    }
+
+    /// [`Self::visible_items`], with or without their JSON.
+    pub async fn visible_records<T: Lenient + Borrow<Item>>(
+        &self,
+        user: &User,
+        ids: &[Id],
+    ) -> Result<Vec<T>> {
         let mut ids = ids.to_vec();
         ids.sort();
         ids.dedup();
         let batches = stream::iter(ids.chunks(ITEMS_PER_BATCH)).map(|ids| self.item_batch(ids));
-        let mut items: Vec<_> = batches.buffered(PARALLEL_REQUESTS).try_concat().await?;
+        let mut items: Vec<T> = batches.buffered(PARALLEL_REQUESTS).try_concat().await?;
         // Older servers do not check.
-        items.retain(|item| user.can_see(item));
+        items.retain(|item| user.can_see(item.borrow()));
         Ok(items)
     }
 
-    async fn item_batch(&self, ids: &[Id]) -> Result<Vec<Item>> {
+    async fn item_batch<T: Lenient>(&self, ids: &[Id]) -> Result<Vec<T>> {
         let mut items = Vec::new();
         let mut pending = vec![ids];
         while let Some(ids) = pending.pop() {
             let route = Route::post("/api/items/batch/get", json!({ "libraryItemIds": ids }));
-            match self.read::<Listing<Item>>(route.with_all_members()).await {
+            match self.read::<Listing<T>>(route.with_all_members()).await {
                 Ok(listing) => items.extend(listing.into_entries()),
                 // One hidden item makes the whole batch a 403.
                 Err(error) if error.code == Code::Forbidden => {
@@ -101,24 +111,6 @@ impl Client {
                     }
                 }
                 Err(error) => return Err(error),
-            }
-        }
-        Ok(items)
-    }
-
-    /// Every item of a library that the user can see, minified.
-    pub async fn all_items(&self, library: &Id) -> Result<Vec<Item>> {
-        let mut items = Vec::new();
-        for page in 0.. {
-            let route = Route::library(library, "/items").query("sort", "addedAt");
-            let route = route.query("limit", ITEMS_PER_PAGE).query("page", page);
-            let listing: Listing<Item> = self.read(route).await?;
-            let total = listing.total.unwrap_or(0);
-            let entries = listing.into_entries();
-            let is_last = entries.is_empty() || (page + 1) * ITEMS_PER_PAGE >= total;
-            items.extend(entries);
-            if is_last {
-                break;
             }
         }
         Ok(items)

@@ -1,9 +1,21 @@
-//! What a library holds as a whole, and matching names to it.
+//! What a library holds as a whole, and matching names to it. `docs/catalog.md` describes it.
 
 mod credits;
+mod duplicates;
 mod facets;
+mod index;
 mod names;
+mod recommend;
+mod search;
+mod series;
+mod titles;
 
 pub use self::credits::{Credits, KnownNames, SeriesPlace};
-pub use self::facets::{filter_data, stats};
-pub use self::names::{fold, nearest};
+pub use self::duplicates::duplicates;
+pub use self::facets::{filter_data, indexed_filter_data, stats};
+pub use self::index::{Book, Catalog, Facet, Index, IndexedEpisode, Indexer, distinct};
+pub use self::names::{fold, has_each, named, nearest, words};
+pub use self::recommend::recommend;
+pub use self::search::{Query, Rank, Terms};
+pub use self::series::{Run, runs};
+pub use self::titles::{Match, match_titles};

@@ -1,22 +1,158 @@
 //! Comparing names as people type them.
 
 use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::char::is_combining_mark;
 
 const MIN_SIMILARITY: f64 = 0.5;
 
-/// The letters and digits of a name, in lower case and without accents.
-/// A name that has none is kept as it is.
+/// [`words`] without the spaces, so that "H. G. Wells" is "HG Wells".
 pub fn fold(name: &str) -> String {
-    // Only this block: in other scripts, such as kana and Devanagari, marks tell words apart.
-    let is_accent = |c: &char| ('\u{300}'..='\u{36f}').contains(c);
-    let letters = name.nfkd().filter(|c| !is_accent(c)).nfc();
-    let letters = letters.flat_map(char::to_lowercase);
-    let folded: String = letters.filter(|c| c.is_alphanumeric()).collect();
-    if folded.is_empty() {
-        name.trim().to_owned()
-    } else {
-        folded
+    words(name).replace(' ', "")
+}
+
+/// The words of a text in lower case, without accents or punctuation, one space apart.
+/// A text that has none is kept as it is.
+pub fn words(text: &str) -> String {
+    let letters = letters(text);
+    let mut words = String::with_capacity(letters.len());
+    for (at, c) in letters.char_indices() {
+        let rest = &letters[at + c.len_utf8()..];
+        let is_open = !words.is_empty() && !words.ends_with(' ');
+        match c {
+            _ if is_letter(c) => words.push(c),
+            '\'' => {}
+            '&' => words.push_str(if is_open { " and " } else { "and " }),
+            // "20,000" is "20000", but "1.5" is not "15".
+            '.' | ',' if ends_in_digit(&words) && leading_digits(rest) == 3 => {}
+            '.' | ',' | '-' | '/' | '–' if ends_in_digit(&words) && leading_digits(rest) > 0 => {
+                words.push('.');
+            }
+            // "C++" is not "C#".
+            '+' | '#' if is_open && !ends_in_digit(&words) && !rest.starts_with(is_letter) => {
+                words.push(c);
+            }
+            _ if is_open => words.push(' '),
+            _ => {}
+        }
     }
+    words.truncate(words.trim_end().len());
+    if words.is_empty() {
+        text.trim().to_owned()
+    } else {
+        words
+    }
+}
+
+/// Marks count: those that are left, as in Devanagari, Thai and kana, tell words apart.
+fn is_letter(c: char) -> bool {
+    c.is_alphanumeric() || (!c.is_ascii() && is_combining_mark(c))
+}
+
+fn ends_in_digit(text: &str) -> bool {
+    text.ends_with(|c: char| c.is_ascii_digit())
+}
+
+fn leading_digits(text: &str) -> usize {
+    text.bytes().take_while(u8::is_ascii_digit).count()
+}
+
+/// One spelling for each letter.
+fn letters(text: &str) -> String {
+    if text.is_ascii() {
+        return text.to_ascii_lowercase();
+    }
+    let mut letters = String::with_capacity(text.len());
+    // These two would decompose into "TM" and a space.
+    let kept = text.chars().filter(|c| !matches!(c, '™' | '´'));
+    for c in kept.nfkd().flat_map(char::to_lowercase) {
+        match c {
+            // й, ў and ї are letters of their own.
+            '\u{306}' if letters.ends_with(['и', 'у']) => letters.push(c),
+            '\u{308}' if letters.ends_with('і') => letters.push(c),
+            _ if is_optional(c) => {}
+            'ß' => letters.push_str("ss"),
+            'æ' => letters.push_str("ae"),
+            'œ' => letters.push_str("oe"),
+            'þ' => letters.push_str("th"),
+            'ø' => letters.push('o'),
+            'ł' => letters.push('l'),
+            'đ' | 'ð' => letters.push('d'),
+            'ħ' => letters.push('h'),
+            'ı' => letters.push('i'),
+            'ς' => letters.push('σ'),
+            '’' | '‘' | 'ʼ' | 'ʻ' => letters.push('\''),
+            // Katakana as hiragana.
+            'ァ'..='ヶ' => letters.extend(char::from_u32(u32::from(c) - 0x60)),
+            _ => letters.push(c),
+        }
+    }
+    letters.nfc().collect()
+}
+
+/// What writers leave out without changing the word.
+fn is_optional(c: char) -> bool {
+    match c {
+        // Accents, and marks on symbols.
+        '\u{300}'..='\u{36f}' | '\u{1dc0}'..='\u{1dff}' | '\u{20d0}'..='\u{20ff}' => true,
+        // Hebrew and Arabic vowel points, and the Arabic stretch.
+        '\u{591}'..='\u{5c7}' => is_combining_mark(c),
+        '\u{640}' | '\u{64b}'..='\u{65f}' | '\u{670}' => true,
+        // Soft hyphen, joiners, direction marks and variation selectors.
+        '\u{ad}' | '\u{200c}'..='\u{200f}' | '\u{fe00}'..='\u{fe0f}' | '\u{feff}' => true,
+        _ => false,
+    }
+}
+
+/// Whether `c` is of a script whose words no spaces mark, or in which it is a whole syllable.
+pub(super) fn stands_alone(c: char) -> bool {
+    matches!(c, '\u{e00}'..='\u{eff}' | '\u{2e80}'..='\u{d7af}' | '\u{20000}'..='\u{3ffff}')
+}
+
+/// Whether two words are the same but for as many typing errors as their length excuses.
+pub(super) fn is_alike(typed: &str, word: &str) -> bool {
+    if typed == word {
+        return true;
+    }
+    let length = typed.chars().count().max(word.chars().count());
+    let allowed = usize::from(length >= 4) + usize::from(length >= 8);
+    allowed > 0
+        && typed.len().abs_diff(word.len()) <= 2 * allowed
+        && shares_an_end(typed, word)
+        && !typed.contains(|c: char| c.is_ascii_digit())
+        && strsim::osa_distance(typed, word) <= allowed
+}
+
+/// Nearly every mistyped word does, and it is far cheaper to see than a distance.
+pub(super) fn shares_an_end(a: &str, b: &str) -> bool {
+    a.chars().next() == b.chars().next() || a.chars().next_back() == b.chars().next_back()
+}
+
+/// Those of `names` that `typed` spells in full, or else those that have each of its words.
+pub fn named<'a>(typed: &str, names: &[&'a str]) -> Vec<&'a str> {
+    let (wanted, key) = (words(typed), fold(typed));
+    let (mut whole, mut partial) = (Vec::new(), Vec::new());
+    for &name in names {
+        let words = words(name);
+        if spells(&words, &key) {
+            whole.push(name);
+        } else if has_each(&words, &wanted) {
+            partial.push(name);
+        }
+    }
+    if whole.is_empty() { partial } else { whole }
+}
+
+/// Whether each of the words `wanted` is a whole one of `words`.
+pub fn has_each(words: &str, wanted: &str) -> bool {
+    wanted.split(' ').all(|wanted| {
+        words.split(' ').any(|word| word == wanted)
+            || (wanted.starts_with(stands_alone) && words.contains(wanted))
+    })
+}
+
+/// Whether `words` without its spaces is `key`.
+pub(super) fn spells(words: &str, key: &str) -> bool {
+    words.bytes().filter(|byte| *byte != b' ').eq(key.bytes())
 }
 
 /// Up to `limit` of the entries whose name is like `wanted`, best first.
@@ -26,14 +162,22 @@ pub fn nearest<T>(
     name: impl Fn(&T) -> &str,
     limit: usize,
 ) -> Vec<T> {
-    let wanted = fold(wanted);
+    let (wanted_words, wanted) = (words(wanted), fold(wanted));
     let similarity = |entry: &T| {
-        let name = fold(name(entry));
-        let similarity = strsim::normalized_damerau_levenshtein(&wanted, &name);
+        let words = words(name(entry));
+        let name = words.replace(' ', "");
+        let lengths = [&wanted, &name].map(|text| text.chars().count() as f64);
+        let longer = lengths[0].max(lengths[1]).max(1.0);
+        let at_best = lengths[0].min(lengths[1]) / longer;
+        let has = |typed| words.split(' ').any(|word| is_alike(typed, word));
         if name.contains(&wanted) {
-            1.0 + similarity
+            2.0 + at_best
+        } else if wanted_words.split(' ').all(has) {
+            1.0 + at_best
+        } else if at_best < MIN_SIMILARITY {
+            0.0
         } else {
-            similarity
+            1.0 - strsim::osa_distance(&wanted, &name) as f64 / longer
         }
     };
     let scored = entries.into_iter().map(|entry| (similarity(&entry), entry));
@@ -54,9 +198,48 @@ mod tests {
 
     #[test]
     fn case_accents_and_punctuation_do_not_count() {
-        assert_eq!(fold("Clara NYSTRÖM"), fold("clara  nystrom"));
-        assert_eq!(fold("H. G. Wells"), fold("hg wells"));
-        assert_ne!(fold("バス"), fold("パス"));
-        assert_ne!(fold("🌙"), fold("🌞"));
+        for (a, b) in [
+            ("Clara NYSTRÖM", "clara  nystrom"),
+            ("H. G. Wells", "hg wells"),
+            ("Jürgen Weiß", "JURGEN WEISS"),
+            ("Jo Nesbø", "jo nesbo"),
+            ("Stanisław Lem", "stanislaw lem"),
+            ("Æsop’s Œuvre™", "aesops oeuvre"),
+            ("İstanbul Hatırası", "istanbul hatirasi"),
+            ("Pride & Prejudice", "pride and prejudice"),
+            ("Οδυσσέας", "ΟΔΥΣΣΕΑΣ"),
+            ("Мёртвые души", "мертвые души"),
+            ("שָׁלוֹם", "שלום"),
+            ("أَلْف لَيْلَة", "الف ليلة"),
+            ("ﾉﾙｳｪｲの森", "のるうぇいの森"),
+            ("20,000 Leagues", "20 000 leagues"),
+            ("11/22/63", "11.22.63"),
+        ] {
+            assert_eq!(fold(a), fold(b));
+        }
+    }
+
+    #[test]
+    fn what_tells_words_apart_is_kept() {
+        for (a, b) in [
+            ("バス", "パス"),
+            ("कर्म", "करम"),
+            ("ข้าว", "ขาว"),
+            ("мой", "мои"),
+            ("C++ Primer", "C# Primer"),
+            ("Book 1.5", "Book 15"),
+            ("🌙", "🌞"),
+        ] {
+            assert_ne!(fold(a), fold(b));
+        }
+    }
+
+    #[test]
+    fn a_whole_name_beats_a_part() {
+        let names = ["Fiction", "Science Fiction", "Jane Austen"];
+        assert_eq!(named("FICTION", &names), ["Fiction"]);
+        assert_eq!(named("Austen, Jane", &names), ["Jane Austen"]);
+        assert_eq!(named("Aust", &names), [""; 0]);
+        assert_eq!(nearest("austin", names, |name| name, 5), ["Jane Austen"]);
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::config::{Config, ConfigError};
 use crate::text::clip;
-use crate::tools::{Access, PRESETS, Tool};
+use crate::tools::{Access, DENIED_WITH, PRESETS, Tool};
 
 const ALLOW: &str = "AUDIOBOOKSHELF_ALLOW_TOOLS";
 const DENY: &str = "AUDIOBOOKSHELF_DENY_TOOLS";
@@ -12,7 +12,7 @@ pub fn select(mut tools: Vec<Tool>, config: &Config) -> Result<Vec<Tool>, Config
     for (setting, entries) in [(ALLOW, &config.allow_tools), (DENY, &config.deny_tools)] {
         if let Some(entry) = entries
             .iter()
-            .find(|entry| !tools.iter().any(|tool| matches(entry, tool)))
+            .find(|entry| !tools.iter().any(|tool| matches(entry, tool.name)))
         {
             let presets: Vec<_> = PRESETS.iter().map(|(name, _)| *name).collect();
             let problem = format!(
@@ -24,21 +24,26 @@ pub fn select(mut tools: Vec<Tool>, config: &Config) -> Result<Vec<Tool>, Config
         }
     }
     let is_listed =
-        |entries: &[String], tool: &Tool| entries.iter().any(|entry| matches(entry, tool));
+        |entries: &[String], name: &str| entries.iter().any(|entry| matches(entry, name));
+    let is_denied = |name: &str| {
+        let mut equals = DENIED_WITH.iter().filter(|(tool, _)| *tool == name);
+        is_listed(&config.deny_tools, name)
+            || equals.any(|(_, other)| is_listed(&config.deny_tools, other))
+    };
     tools.retain(|tool| {
-        (config.allow_tools.is_empty() || is_listed(&config.allow_tools, tool))
+        (config.allow_tools.is_empty() || is_listed(&config.allow_tools, tool.name))
+            && !is_denied(tool.name)
             && (tool.is_available)(config)
-            && !is_listed(&config.deny_tools, tool)
             && (!config.read_only || tool.access == Access::Read)
     });
     Ok(tools)
 }
 
-fn matches(entry: &str, tool: &Tool) -> bool {
+fn matches(entry: &str, tool: &str) -> bool {
     let preset = PRESETS.iter().find(|(name, _)| *name == entry);
     match (preset, entry.strip_suffix('*')) {
-        (Some((_, members)), _) => members.contains(&tool.name),
-        (None, Some(prefix)) => tool.name.starts_with(prefix),
-        (None, None) => tool.name == entry,
+        (Some((_, members)), _) => members.contains(&tool),
+        (None, Some(prefix)) => tool.starts_with(prefix),
+        (None, None) => tool == entry,
     }
 }

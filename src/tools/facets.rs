@@ -1,12 +1,9 @@
 //! The values that items can be filtered by.
 
-use futures_util::{StreamExt, TryStreamExt, stream};
-
 use super::kit::*;
 use super::views::Mention;
-use crate::abs::PARALLEL_REQUESTS;
-use crate::abs::records::{FilterData, Item, Listing};
-use crate::catalog;
+use crate::abs::records::{Item, Listing};
+use crate::catalog::{self, Facet, distinct};
 
 pub fn tools() -> Vec<Tool> {
     vec![
@@ -55,7 +52,8 @@ async fn get_library_filter_data(cx: Rc<Context>, args: GetFilterData) -> Result
     let first_item = cx
         .abs
         .read::<Listing<Item>>(Route::library(&library, "/items").query("limit", 1));
-    let (data, items) = try_join!(catalog::filter_data(&cx.abs, &user, &library), first_item)?;
+    let indexer = cx.indexer();
+    let (data, items) = try_join!(catalog::filter_data(&indexer, &user, &library), first_item)?;
     let is_podcasts = items.media_type == "podcast";
     let genres = data.genres.unwrap_or_default();
     let texts = [
@@ -108,7 +106,7 @@ struct Tags {
 }
 
 async fn list_tags(cx: Rc<Context>, paging: Paging) -> Result<Tags> {
-    let (page, tags) = across_libraries(&cx, paging, |data| data.tags).await?;
+    let (page, tags) = across_libraries(&cx, paging, Facet::Tags).await?;
     Ok(Tags { page, tags })
 }
 
@@ -122,27 +120,22 @@ struct Genres {
 }
 
 async fn list_genres(cx: Rc<Context>, paging: Paging) -> Result<Genres> {
-    let (page, genres) =
-        across_libraries(&cx, paging, |data| data.genres.unwrap_or_default()).await?;
+    let (page, genres) = across_libraries(&cx, paging, Facet::Genres).await?;
     Ok(Genres { page, genres })
 }
 
-/// `/api/tags` and `/api/genres` are for administrators only.
+/// `/api/tags` and `/api/genres` are for administrators only, and filter data lags behind edits.
 async fn across_libraries(
     cx: &Context,
     paging: Paging,
-    values: fn(FilterData) -> Vec<String>,
+    facet: Facet,
 ) -> Result<(PageInfo, Vec<String>)> {
-    let (user, libraries) = try_join!(cx.abs.me(), cx.library_ids(None, Holding::Anything))?;
-    let each =
-        stream::iter(&libraries).map(|library| catalog::filter_data(&cx.abs, &user, library));
-    let mut all: Vec<_> = each
-        .buffered(PARALLEL_REQUESTS)
-        .map_ok(values)
-        .try_concat()
-        .await?;
-    all.sort_by_cached_key(|value| (value.to_lowercase(), value.clone()));
-    all.dedup();
+    let catalog = cx.catalog(None, Holding::Anything).await?;
+    let mut all: Vec<_> = distinct(catalog.books(), facet)
+        .into_keys()
+        .map(String::from)
+        .collect();
+    all.sort_by_cached_key(|value| value.to_lowercase());
     let window = paging.window_or_all();
     Ok((window.info(all.len()), window.of(&all).to_vec()))
 }

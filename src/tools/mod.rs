@@ -13,7 +13,9 @@ mod items;
 mod libraries;
 mod narration;
 mod podcasts;
+mod presets;
 mod progress;
+mod questions;
 mod search;
 mod series;
 mod server;
@@ -25,6 +27,7 @@ pub use self::kit::{
     Access, Caller, Context, MAX_LIMIT, Plan, Proposal, ReportProgress, Scope, Scopes, Tool,
     UNTRUSTED_SOURCE,
 };
+pub use self::presets::{DENIED_WITH, PRESETS};
 
 /// Every tool, in the order in which clients list them.
 pub fn registry() -> Vec<Tool> {
@@ -34,6 +37,7 @@ pub fn registry() -> Vec<Tool> {
         items::tools,
         covers::tools,
         search::tools,
+        questions::tools,
         shelves::tools,
         series::tools,
         authors::tools,
@@ -48,18 +52,3 @@ pub fn registry() -> Vec<Tool> {
     ];
     families.into_iter().flat_map(|tools| tools()).collect()
 }
-
-/// Named sets of tools, for the allow and deny lists.
-pub const PRESETS: &[(&str, &[&str])] = &[(
-    "essential",
-    &[
-        "list_libraries",
-        "search_library",
-        "list_library_items",
-        "get_library_item",
-        "get_item_chapters",
-        "list_items_in_progress",
-        "get_media_progress",
-        "set_media_progress",
-    ],
-)];

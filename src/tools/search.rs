@@ -1,14 +1,28 @@
-//! Text search in a library.
+//! Search by name, in the index. Audiobookshelf's own has no total, and knows neither typos nor accents.
+
+use std::collections::{BTreeMap, HashMap};
+
+use futures_util::future::try_join_all;
+use serde_json::Value;
 
 use super::kit::*;
-use super::views::{AuthorSummary, ItemSummary, Mention, SeriesSummary, summaries};
-use crate::abs::records::{Named, SearchHit, SearchResults};
-use crate::catalog;
+use super::views::{EpisodeSummary, ItemSummary, ListedBook, Mention};
+use crate::abs::records::{FilterData, Item, Named};
+use crate::catalog::{Book, Catalog, Facet, IndexedEpisode, Query, Rank, distinct};
+
+const FACETS: [Facet; 5] = [
+    Facet::Series,
+    Facet::Authors,
+    Facet::Narrators,
+    Facet::Tags,
+    Facet::Genres,
+];
 
 pub fn tools() -> Vec<Tool> {
     vec![
-        Tool::named("search_library", "Search a library", "Finds books, podcasts, episodes, series, authors, narrators, tags and genres by part of their name; 12 of each by default. An author's name finds the author: get_author has the books.")
+        Tool::named("search_library", "Search by name", "Finds books, podcasts, episodes, series, authors, narrators, tags and genres by part of their name, in all libraries unless one is named; 12 of each by default. It forgives typos.")
             .reads(search_library)
+            .with_view()
             .paged(&["book", "podcast", "episodes", "series", "authors", "narrators", "tags", "genres"]),
     ]
 }
@@ -27,78 +41,257 @@ struct Search {
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 struct Hits {
+    /// Each list is paged alike; the figures are those of the longest.
     #[serde(flatten)]
     page: PageInfo,
-    book: Option<Vec<Detailed<ItemSummary>>>,
-    podcast: Option<Vec<Detailed<ItemSummary>>>,
+    /// The length of each list on all pages.
+    totals: Option<BTreeMap<&'static str, usize>>,
+    /// Nothing has the words as they were typed.
+    approximate: Option<bool>,
+    warning: Option<String>,
+    indexed_at: Option<Iso>,
+    book: Option<Vec<Detailed<ListedBook>>>,
+    podcast: Option<Vec<Detailed<ListedBook>>>,
     episodes: Option<Vec<Detailed<ItemSummary>>>,
-    series: Option<Vec<Detailed<SeriesSummary>>>,
-    authors: Option<Vec<Detailed<AuthorSummary>>>,
+    series: Option<Vec<NameHit>>,
+    authors: Option<Vec<NameHit>>,
     narrators: Option<Vec<Mention>>,
     tags: Option<Vec<Mention>>,
     genres: Option<Vec<Mention>>,
 }
 
-async fn search_library(cx: Rc<Context>, args: Search) -> Result<Hits> {
-    let library = cx
-        .library_id(args.library_id.as_ref(), Holding::Anything, Intent::Read)
-        .await?;
-    let (window, detail) = (args.paging.window(12), args.detail);
-    // The route has no pages and no total: one hit more than needed shows whether there are more.
-    let route = Route::library(&library, "/search")
-        .query("q", &args.q)
-        .query("limit", window.end() + 1);
-    let (mut found, user) = try_join!(cx.abs.read::<SearchResults>(route), cx.abs.me())?;
-    if user.is_restricted() {
-        let visible = catalog::filter_data(&cx.abs, &user, &library).await?;
-        let keep = |hits: &mut Vec<Named>, names: &[String]| {
-            hits.retain(|hit| names.contains(&hit.name));
-            hits.iter_mut().for_each(|hit| hit.count = None);
-        };
-        keep(&mut found.narrators, &visible.narrators);
-        keep(&mut found.tags, &visible.tags);
-        keep(&mut found.genres, &visible.genres.unwrap_or_default());
-        found
-            .authors
-            .retain(|hit| visible.authors.iter().any(|author| author.name == hit.name));
+/// An author or a series.
+#[skip_serializing_none]
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct NameHit {
+    id: Option<Id>,
+    name: String,
+    num_books: Option<u64>,
+}
+
+/// Every hit, best first.
+struct Matches<'a> {
+    books: Vec<Book<'a>>,
+    podcasts: Vec<Book<'a>>,
+    episodes: Vec<IndexedEpisode<'a>>,
+    /// In the order of [`FACETS`]. An author or a series belongs to one library.
+    names: [Vec<(Named, Option<&'a Id>)>; 5],
+}
+
+impl<'a> Matches<'a> {
+    fn find(
+        catalog: &'a Catalog,
+        episodes: &[IndexedEpisode<'a>],
+        query: &Query,
+        code: &str,
+    ) -> Self {
+        let items = best_first(catalog.books(), |book| {
+            let has_code = book.codes().any(|own| own == code).then_some(Rank::Whole);
+            let rank = has_code
+                .or_else(|| query.rank(book.title(), book.title_words(), book.other_words()));
+            Some((rank?, book.title().len()))
+        });
+        let (podcasts, books) = items.into_iter().partition(|item| item.is_podcast());
+        let names = FACETS.map(|facet| {
+            let mut all = Vec::new();
+            if matches!(facet, Facet::Series | Facet::Authors) {
+                for index in catalog.indexes.iter().filter(|index| !index.is_podcasts) {
+                    all.extend(
+                        distinct(index.books(), facet)
+                            .into_iter()
+                            .map(|name| (name, Some(&index.library))),
+                    );
+                }
+            } else {
+                all.extend(
+                    distinct(catalog.books(), facet)
+                        .into_iter()
+                        .map(|name| (name, None)),
+                );
+            }
+            let hits = best_first(all.into_iter(), |((name, _), _)| query.rank_name(name));
+            let named = |((name, count), library): ((&str, u64), _)| {
+                let named = Named {
+                    name: name.to_owned(),
+                    count: Some(count),
+                    ..Named::default()
+                };
+                (named, library)
+            };
+            hits.into_iter().map(named).collect()
+        });
+        Self {
+            books,
+            podcasts,
+            episodes: best_first(episodes.iter().copied(), |episode| {
+                let rank = query.rank(episode.title()?, episode.title_words(), "")?;
+                Some((rank, std::cmp::Reverse(episode.published_at())))
+            }),
+            names,
+        }
     }
 
-    let items =
-        |hits: Vec<SearchHit>| Vec::from_iter(hits.into_iter().filter_map(|hit| hit.library_item));
-    let is_podcasts = found.podcast.is_some();
-    let titles = items(found.book.or(found.podcast).unwrap_or_default());
-    let episodes = items(found.episodes);
-    let longest = [
-        titles.len(),
-        episodes.len(),
-        found.series.len(),
-        found.authors.len(),
-        found.narrators.len(),
-        found.tags.len(),
-        found.genres.len(),
-    ]
-    .into_iter()
-    .fold(0, usize::max);
-    let titles = Some(summaries(&cx, window.of(&titles), detail).await?);
-    let (book, podcast) = if is_podcasts {
-        (None, titles)
-    } else {
-        (titles, None)
+    fn totals(&self) -> BTreeMap<&'static str, usize> {
+        let items = [
+            ("book", self.books.len()),
+            ("podcast", self.podcasts.len()),
+            ("episodes", self.episodes.len()),
+        ];
+        let names = ["series", "authors", "narrators", "tags", "genres"]
+            .into_iter()
+            .zip(self.names.iter().map(Vec::len));
+        items
+            .into_iter()
+            .chain(names)
+            .filter(|(_, total)| *total > 0)
+            .collect()
+    }
+}
+
+fn best_first<T, K: Ord>(all: impl Iterator<Item = T>, rank: impl Fn(&T) -> Option<K>) -> Vec<T> {
+    let mut hits: Vec<_> = all
+        .filter_map(|entry| Some((rank(&entry)?, entry)))
+        .collect();
+    hits.sort_by(|a, b| a.0.cmp(&b.0));
+    hits.into_iter().map(|(_, entry)| entry).collect()
+}
+
+async fn search_library(cx: Rc<Context>, args: Search) -> Result<Hits> {
+    let indexer = cx.indexer();
+    let catalog = cx
+        .catalog_by(&indexer, args.library_id.as_ref(), Holding::Anything)
+        .await?;
+    // One enormous show must not make every book unfindable.
+    let (episodes, warning) = match catalog.episodes(&indexer, |_| true).await {
+        Err(error) if error.code == Code::TooLarge => (
+            None,
+            Some("Episodes were not searched: one podcast has too many to read.".into()),
+        ),
+        outcome => (Some(outcome?), None),
     };
-    let series = window.of(&found.series).iter().filter_map(|hit| {
-        Some(detail.show(hit.series.as_ref()?, |series| {
-            SeriesSummary::new(series, hit.books.iter())
+    let episodes: Vec<_> = episodes
+        .iter()
+        .flat_map(|episodes| episodes.iter())
+        .collect();
+    let (mut query, code) = (Query::new(&args.q), Book::code(&args.q));
+    let mut found = Matches::find(&catalog, &episodes, &query, &code);
+    if found.totals().is_empty() {
+        query.forgives_typos = true;
+        found = Matches::find(&catalog, &episodes, &query, &code);
+    }
+
+    let (window, totals) = (args.paging.window(12), found.totals());
+    let [series, authors, narrators, tags, genres] =
+        found.names.each_ref().map(|hits| window.of(hits));
+    let (books, podcasts, episodes) = (
+        window.of(&found.books),
+        window.of(&found.podcasts),
+        window.of(&found.episodes),
+    );
+    let items = books.iter().chain(podcasts).map(|item| item.id());
+    let items = items
+        .chain(episodes.iter().map(|episode| episode.show()))
+        .filter_map(Id::parse);
+    let items: Vec<_> = items.filter(|_| args.detail == Detail::Full).collect();
+    let libraries = series
+        .iter()
+        .chain(authors)
+        .filter_map(|(_, library)| *library);
+    let (records, ids) = try_join!(
+        raw_records(&cx, &catalog, &items),
+        filter_data(&cx, libraries)
+    )?;
+
+    let progress = catalog.user.progress_index();
+    let show_items = |items: &[Book], is_podcasts: bool| {
+        let show = |item: &Book| match records.get(item.id()) {
+            Some(record) => Detailed::Full(standing_for(record, None)),
+            None => Detailed::Compact(ListedBook::new(*item, &progress)),
+        };
+        let is_searched = catalog
+            .indexes
+            .iter()
+            .any(|index| index.is_podcasts == is_podcasts);
+        is_searched.then(|| items.iter().map(show).collect())
+    };
+    let show_episode = |&episode: &IndexedEpisode| {
+        if let Some(record) = records.get(episode.show()) {
+            return Some(Detailed::Full(standing_for(record, Some(episode.id()))));
+        }
+        let mut show =
+            ItemSummary::of_indexed(catalog.books().find(|show| show.id() == episode.show())?);
+        show.episode = Some(EpisodeSummary::of_indexed(
+            episode,
+            progress.get(episode.id()),
+        ));
+        Some(Detailed::Compact(show))
+    };
+    let with_ids = |hits: &[(Named, Option<&Id>)], list: fn(&FilterData) -> &[Named]| {
+        non_empty(hits.iter().map(|(hit, library)| {
+            let known = library
+                .and_then(|library| ids.get(library))
+                .map_or(&[][..], list);
+            NameHit {
+                id: known
+                    .iter()
+                    .find(|known| known.name == hit.name)
+                    .and_then(|known| known.id.clone()),
+                name: hit.name.clone(),
+                num_books: hit.count,
+            }
         }))
-    });
+    };
+    let mentions =
+        |hits: &[(Named, Option<&Id>)]| non_empty(hits.iter().map(|(hit, _)| Mention::from(hit)));
     Ok(Hits {
-        page: window.info_without_total(longest),
-        book,
-        podcast,
-        episodes: non_empty(summaries(&cx, window.of(&episodes), detail).await?),
-        series: non_empty(series),
-        authors: non_empty(detail.show_all(window.of(&found.authors), AuthorSummary::new)),
-        narrators: Mention::list(window.of(&found.narrators)),
-        tags: Mention::list(window.of(&found.tags)),
-        genres: Mention::list(window.of(&found.genres)),
+        page: window.info(totals.values().copied().max().unwrap_or(0)),
+        approximate: (query.forgives_typos && !totals.is_empty()).then_some(true),
+        totals: Some(totals).filter(|totals| !totals.is_empty()),
+        warning,
+        indexed_at: catalog.indexed_at().map(Iso),
+        book: show_items(books, false),
+        podcast: show_items(podcasts, true),
+        episodes: non_empty(episodes.iter().filter_map(show_episode)),
+        series: with_ids(series, |data| &data.series),
+        authors: with_ids(authors, |data| &data.authors),
+        narrators: mentions(narrators),
+        tags: mentions(tags),
+        genres: mentions(genres),
     })
+}
+
+/// The index has names only: these have the ids of authors and series.
+async fn filter_data<'a>(
+    cx: &Context,
+    libraries: impl Iterator<Item = &'a Id>,
+) -> Result<HashMap<&'a Id, FilterData>> {
+    let libraries = std::collections::BTreeSet::from_iter(libraries);
+    let data = try_join_all(libraries.iter().map(|library| cx.abs.filter_data(library))).await?;
+    Ok(libraries.into_iter().zip(data).collect())
+}
+
+async fn raw_records(
+    cx: &Context,
+    catalog: &Catalog,
+    ids: &[Id],
+) -> Result<HashMap<String, Value>> {
+    let items: Vec<Sourced<Item>> = cx.abs.visible_records(&catalog.user, ids).await?;
+    Ok(items
+        .iter()
+        .map(|item| (item.id.to_string(), raw(&item.json)))
+        .collect())
+}
+
+/// A raw item as Audiobookshelf's search gives it: a podcast has no episodes but the one that was hit.
+fn standing_for(record: &Value, episode: Option<&str>) -> Value {
+    let mut record = record.clone();
+    let episodes = record
+        .pointer_mut("/media/episodes")
+        .and_then(Value::as_array_mut);
+    let mut episodes = episodes.map(std::mem::take).into_iter().flatten();
+    if let Some(hit) = episodes.find(|entry| episode.is_some_and(|id| entry["id"] == id)) {
+        record["recentEpisode"] = hit;
+    }
+    record
 }

@@ -13,6 +13,7 @@ fn options() -> Option<Options> {
         let value = arguments.next()?;
         match name.as_str() {
             "--port" => options.port = value.parse().ok()?,
+            "--books" => options.books = value.parse().ok()?,
             "--base-path" => options.base_path = value.leak(),
             "--as" => {
                 options.version = [Version::V2_26, Version::V2_36]
@@ -28,7 +29,9 @@ fn options() -> Option<Options> {
 #[tokio::main]
 async fn main() -> ExitCode {
     let Some(options) = options() else {
-        eprintln!("Usage: mock [--port PORT] [--base-path /PREFIX] [--as 2.26.0|2.36.0]");
+        eprintln!(
+            "Usage: mock [--port PORT] [--base-path /PREFIX] [--books COUNT] [--as 2.26.0|2.36.0]"
+        );
         return ExitCode::FAILURE;
     };
     let mock = Mock::start(options).await;

@@ -66,6 +66,8 @@ pub struct Failure {
     pub code: String,
     pub message: String,
     pub retry_after_ms: Option<u64>,
+    #[serde(default)]
+    pub candidates: Value,
 }
 
 impl Failure {

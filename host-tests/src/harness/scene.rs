@@ -204,8 +204,34 @@ impl Scene {
         ]
     }
 
+    /// The tools that stand on the index.
+    pub fn questions(&self) -> Calls {
+        let library = |key| json!({"library_id": self.ids.library(key)});
+        vec![
+            ("find_books", library("books")),
+            (
+                "check_owned",
+                library("books").with(json!({"titles": ["Emma", "Dune"]})),
+            ),
+            ("get_series_progress", library("books")),
+            ("recommend_books", library("books")),
+            ("find_episodes", library("podcasts")),
+            ("find_duplicates", library("books")),
+            (
+                "mark_finished",
+                library("books").with(json!({"items": self.entries(&["walden"])})),
+            ),
+        ]
+    }
+
     pub fn all_calls(&self) -> Calls {
-        [self.reads(), self.plain_writes(), self.guarded_writes()].concat()
+        [
+            self.reads(),
+            self.questions(),
+            self.plain_writes(),
+            self.guarded_writes(),
+        ]
+        .concat()
     }
 
     /// The arguments of a call that deletes the playlist.

@@ -15,7 +15,7 @@ use tokio::task::JoinHandle;
 
 pub use exchange::{Reply, Request};
 pub use faults::{Fault, Rule};
-use state::State;
+use state::{NewBook, State};
 
 use crate::ids::Ids;
 
@@ -45,6 +45,8 @@ pub struct Options {
     pub self_signed: bool,
     /// 0 picks a free one.
     pub port: u16,
+    /// How many generated books to add to the recorded forty.
+    pub books: usize,
 }
 
 /// Dropping it fails the test if a request would have made a real server exit.
@@ -76,7 +78,8 @@ impl Mock {
             .expect("a free port");
         let address = socket.local_addr().expect("a bound socket");
         let scheme = if options.self_signed { "https" } else { "http" };
-        let state = State::seeded(options.version);
+        let mut state = State::seeded(options.version);
+        state.add_books((0..options.books).map(NewBook::generated));
         let ids = state.ids(format!("{scheme}://{address}{}", options.base_path));
         let shared = Arc::new(Shared {
             base_path: options.base_path,

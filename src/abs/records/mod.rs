@@ -22,6 +22,7 @@ pub struct Listing<T> {
     #[serde(default, deserialize_with = "field")]
     #[serde(alias = "libraries", alias = "libraryItems", alias = "authors")]
     #[serde(
+        alias = "narrators",
         alias = "episodes",
         alias = "sessions",
         alias = "collections",

@@ -5,7 +5,7 @@ use std::fmt;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 
-use crate::abs::records::Named;
+use crate::abs::records::{FilterData, Named};
 use crate::catalog::{self, fold, nearest};
 use crate::tools::kit::*;
 
@@ -162,7 +162,22 @@ async fn library_value(
     group: FilterGroup,
     given: &str,
 ) -> Result<String> {
-    let data = catalog::filter_data(&cx.abs, &cx.abs.me().await?, library).await?;
+    let (user, indexer) = (cx.abs.me().await?, cx.indexer());
+    match value_in(
+        catalog::filter_data(&indexer, &user, library).await?,
+        group,
+        given,
+    ) {
+        Err(error) if error.code == Code::InvalidArgument && !user.is_restricted() => value_in(
+            catalog::indexed_filter_data(&indexer, &user, library).await?,
+            group,
+            given,
+        ),
+        outcome => outcome,
+    }
+}
+
+fn value_in(data: FilterData, group: FilterGroup, given: &str) -> Result<String> {
     let texts = |names: Vec<String>| {
         names
             .into_iter()

@@ -6,10 +6,10 @@ use serde::Deserialize;
 use super::Context;
 use crate::abs::Id;
 use crate::abs::records::{FilterData, Library, Named};
-use crate::catalog::{self, fold, nearest};
+use crate::catalog::{self, fold, has_each, nearest, words};
 use crate::error::{Candidate, Code, Error, Result};
 
-const MAX_CANDIDATES: usize = 10;
+pub(super) const MAX_CANDIDATES: usize = 10;
 
 /// An id or a name.
 #[derive(Clone, Deserialize, JsonSchema)]
@@ -17,6 +17,10 @@ const MAX_CANDIDATES: usize = 10;
 pub struct Reference(String);
 
 impl Reference {
+    pub fn text(&self) -> &str {
+        &self.0
+    }
+
     pub fn as_id(&self) -> Option<Id> {
         Id::parse_uuid(&self.0)
     }
@@ -24,7 +28,7 @@ impl Reference {
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Intent {
-    /// Part of a name will do, if it fits only one thing.
+    /// Some of a name's words will do, if they fit only one thing.
     Read,
     /// Only the whole name will do.
     Write,
@@ -56,16 +60,26 @@ pub fn pick(
     intent: Intent,
 ) -> Result<Id> {
     let Reference(typed) = reference;
-    let wanted = fold(typed);
+    let (wanted, wanted_words) = (fold(typed), words(typed));
     let matching = |fits: &dyn Fn(&str) -> bool| -> Vec<_> {
         candidates
             .iter()
-            .filter(|c| c.id.as_ref() == Some(typed) || fits(&fold(&c.name)))
+            .filter(|c| c.id.as_ref() == Some(typed) || fits(&c.name))
             .collect()
     };
-    let mut matches = matching(&|name| name == wanted);
+    // As typed first, so that "Sleep" can be named beside "Sleep 😴".
+    let spellings: [&dyn Fn(&str) -> bool; 3] = [
+        &|name| name == typed,
+        &|name| name.to_lowercase() == typed.to_lowercase(),
+        &|name| fold(name) == wanted,
+    ];
+    let closest = spellings
+        .into_iter()
+        .map(matching)
+        .find(|matches| !matches.is_empty());
+    let mut matches = closest.unwrap_or_default();
     if matches.is_empty() && intent == Intent::Read {
-        matches = matching(&|name| name.contains(&wanted));
+        matches = matching(&|name| has_each(&words(name), &wanted_words));
     }
     if let [only] = matches.as_slice()
         && let Some(id) = only.id.as_deref().and_then(Id::parse)
@@ -79,17 +93,23 @@ pub fn pick(
             |candidate| &candidate.name,
             MAX_CANDIDATES,
         );
-        Error::not_found(format!(
-            "No {noun} has the id or exact name {typed:?}. Take an id from a list or a search."
-        ))
+        no_such(noun, typed)
     } else {
-        let message = format!(
-            "{typed:?} fits {} of them, not one {noun}. Call again with its id.",
-            matches.len()
-        );
-        Error::new(Code::Ambiguous, message)
+        several(noun, typed, matches.len())
     };
     Err(error.with_candidates(matches.into_iter().take(MAX_CANDIDATES).cloned().collect()))
+}
+
+pub(super) fn no_such(noun: &str, typed: &str) -> Error {
+    Error::not_found(format!(
+        "No {noun} has the id or exact name {typed:?}. Take an id from a list or a search."
+    ))
+}
+
+pub(super) fn several(noun: &str, typed: &str, count: usize) -> Error {
+    let message =
+        format!("{typed:?} fits {count} of them, not one {noun}. Call again with its id.");
+    Error::new(Code::Ambiguous, message)
 }
 
 impl Context {
@@ -150,41 +170,6 @@ impl Context {
         }
     }
 
-    pub async fn item_id(&self, reference: &Reference, intent: Intent) -> Result<Id> {
-        let mut ids = self.item_ids(&[reference], None, intent).await?;
-        Ok(ids.pop().unwrap_or_default())
-    }
-
-    /// An id for each reference, in order. Names are looked up in `library`, or else in all.
-    pub async fn item_ids(
-        &self,
-        references: &[&Reference],
-        library: Option<&Id>,
-        intent: Intent,
-    ) -> Result<Vec<Id>> {
-        let mut candidates = Vec::new();
-        if references
-            .iter()
-            .any(|reference| reference.as_id().is_none())
-        {
-            for library in self.library_ids(library, Holding::Anything).await? {
-                candidates.extend(self.abs.all_items(&library).await?.into_iter().map(|item| {
-                    Candidate {
-                        id: Some(item.id.to_string()),
-                        name: item.title().to_owned(),
-                        detail: Some(item.media.metadata.author_name)
-                            .filter(|name| !name.is_empty()),
-                    }
-                }));
-            }
-        }
-        let resolve = |reference: &&Reference| match reference.as_id() {
-            Some(id) => Ok(id),
-            None => pick("library item", reference, &candidates, intent),
-        };
-        references.iter().map(resolve).collect()
-    }
-
     pub async fn series_id(&self, reference: &Reference) -> Result<Id> {
         self.id_in_filter_data("series", reference, None, |data| data.series)
             .await
@@ -205,10 +190,10 @@ impl Context {
         if let Some(id) = reference.as_id() {
             return Ok(id);
         }
-        let user = self.abs.me().await?;
+        let (user, indexer) = (self.abs.me().await?, self.indexer());
         let mut candidates = Vec::new();
         for library in self.library_ids(library, Holding::Books).await? {
-            let entries = list(catalog::filter_data(&self.abs, &user, &library).await?);
+            let entries = list(catalog::filter_data(&indexer, &user, &library).await?);
             candidates.extend(entries.into_iter().map(|entry| Candidate {
                 id: entry.id.map(|id| id.to_string()),
                 name: entry.name,

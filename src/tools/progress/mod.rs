@@ -2,6 +2,7 @@
 
 mod change;
 mod delete;
+mod finish;
 mod in_progress;
 mod playable;
 mod record;
@@ -16,6 +17,8 @@ pub fn tools() -> Vec<Tool> {
             .reads(record::get_media_progress).trusted(),
         Tool::named("set_media_progress", "Set progress", "Moves the position (by current_time, progress or chapter), finishes or reopens, or hides from Continue Listening. Reopening without a position starts over. Returns the new and the previous state.")
             .writes(Access::Overwrite, record::set_media_progress).trusted(),
+        Tool::named("mark_finished", "Mark as finished", "Marks up to 100 books or episodes finished, and reports each one's outcome and previous state. What is already finished keeps its date.")
+            .writes(Access::Overwrite, finish::mark_finished),
         Tool::named("delete_media_progress", "Delete progress", "Erases a progress record, so that the item counts as never started. Asks the user first.")
             .guards(delete::delete_media_progress).trusted(),
     ]

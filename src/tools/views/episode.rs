@@ -1,5 +1,6 @@
 use super::ProgressSummary;
 use crate::abs::records::{Episode, Progress};
+use crate::catalog::IndexedEpisode;
 use crate::tools::kit::*;
 
 #[skip_serializing_none]
@@ -23,6 +24,18 @@ impl EpisodeSummary {
             season: episode.season.clone(),
             episode: episode.episode.clone(),
             published_at: episode.published_at.map(Iso),
+            duration_seconds: episode.duration().map(Decimal::seconds),
+            progress: progress.map(|progress| ProgressSummary::new(progress, episode.duration())),
+        }
+    }
+
+    pub fn of_indexed(episode: IndexedEpisode, progress: Option<&Progress>) -> Self {
+        Self {
+            id: Id::parse(episode.id()).unwrap_or_default(),
+            title: episode.title().map(String::from),
+            season: episode.season().map(String::from),
+            episode: episode.number().map(String::from),
+            published_at: episode.published_at().map(Iso),
             duration_seconds: episode.duration().map(Decimal::seconds),
             progress: progress.map(|progress| ProgressSummary::new(progress, episode.duration())),
         }

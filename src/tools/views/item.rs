@@ -1,6 +1,6 @@
-use super::{EpisodeSummary, Mention};
-use crate::abs::records::Item;
-use crate::catalog::{KnownNames, SeriesPlace};
+use super::{EpisodeSummary, Mention, ProgressSummary};
+use crate::abs::records::{Item, ProgressIndex};
+use crate::catalog::{Book, Facet, KnownNames, SeriesPlace};
 use crate::tools::kit::*;
 
 /// A book or podcast in a list.
@@ -54,6 +54,51 @@ impl ItemSummary {
     /// An expanded item lists its people one by one, so no names need to be known.
     pub fn of_expanded(item: &Item) -> Self {
         Self::new(item, &KnownNames::default())
+    }
+
+    pub fn of_indexed(book: Book) -> Self {
+        let names = |facet| non_empty(book.names(facet).map(String::from));
+        Self {
+            id: book.owned_id(),
+            title: Some(book.title().to_owned()).filter(|title| !title.is_empty()),
+            authors: names(Facet::Authors),
+            narrators: names(Facet::Narrators),
+            series: non_empty(book.places().map(|(name, sequence)| SeriesPlace {
+                name: name.to_owned(),
+                sequence: sequence.map(String::from),
+            })),
+            genres: names(Facet::Genres),
+            tags: names(Facet::Tags),
+            published_year: book.year(),
+            duration_seconds: book.duration().map(Decimal::seconds),
+            num_episodes: book.tracks().filter(|_| book.is_podcast()),
+            episode: None,
+            collapsed_series: None,
+        }
+    }
+}
+
+/// An item from the index, with the user's progress.
+#[skip_serializing_none]
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct ListedBook {
+    #[serde(flatten)]
+    pub summary: ItemSummary,
+    pub progress: Option<ProgressSummary>,
+    pub finished_at: Option<Iso>,
+    pub added_at: Option<Iso>,
+}
+
+impl ListedBook {
+    pub fn new(book: Book, progress: &ProgressIndex) -> Self {
+        let progress = progress.get(book.id());
+        Self {
+            summary: ItemSummary::of_indexed(book),
+            progress: progress.map(|progress| ProgressSummary::new(progress, book.duration())),
+            finished_at: progress.and_then(|progress| progress.finished_at.map(Iso)),
+            added_at: None,
+        }
     }
 }
 

@@ -6,7 +6,7 @@ mod people;
 mod progress;
 
 pub use self::episode::EpisodeSummary;
-pub use self::item::{ItemSummary, summaries};
+pub use self::item::{ItemSummary, ListedBook, summaries};
 pub use self::people::{AuthorSummary, Mention, SeriesSummary};
 pub use self::progress::{ChapterMention, ProgressSummary, ProgressView};
 

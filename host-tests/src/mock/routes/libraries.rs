@@ -51,6 +51,12 @@ pub fn labels(call: &Call, kind: &str) -> Outcome {
     ok(json!({kind: distinct(call.state.items.iter(), kind)}))
 }
 
+pub fn narrators(call: &Call, library: &str) -> Outcome {
+    let counts = tally(call.state.items_in(library), "narrators").into_iter();
+    let narrators = counts.map(|(name, count)| json!({"name": name, "numBooks": count}));
+    ok(json!({"narrators": narrators.collect::<Value>()}))
+}
+
 pub fn filter_data(call: &Call, library: &str) -> Value {
     let items = || call.state.items_in(library);
     let of_books = |key: &str| -> BTreeSet<&str> {

@@ -222,6 +222,7 @@ fn in_library(call: &Call, id: &str, route: &[&str]) -> Outcome {
         [] => libraries::get(call, library),
         ["stats"] => libraries::stats(call, library),
         ["filterdata"] => ok(libraries::filter_data(call, id)),
+        ["narrators"] => libraries::narrators(call, id),
         ["items"] => listing::items(call, library, page),
         ["search"] => search::search(call, library),
         ["personalized"] => shelves::shelves(call, library),

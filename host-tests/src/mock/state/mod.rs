@@ -1,5 +1,6 @@
 //! What the mock stores. Records keep Audiobookshelf's own JSON form wherever routes only pass them on.
 
+mod generated;
 mod item;
 mod keys;
 mod seed;
@@ -11,6 +12,7 @@ use std::collections::{BTreeMap, HashMap};
 use bytes::Bytes;
 use serde_json::{Value, json};
 
+pub use generated::NewBook;
 pub use item::Item;
 pub use user::{Login, User};
 

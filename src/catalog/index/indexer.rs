@@ -1,0 +1,107 @@
+//! What one call may spend on reading libraries, and how it says how far it is.
+
+use std::cell::Cell;
+use std::time::Duration;
+
+use jiff::Timestamp;
+
+use crate::abs::records::{Item, Listing};
+use crate::abs::{Client, Id, Route};
+use crate::error::{Code, Error, Result};
+use crate::ports::Ports;
+
+pub const ITEMS_PER_PAGE: usize = 500;
+pub const MAX_ITEMS: usize = 200_000;
+/// A Worker on the free plan may send 50, and the tool needs some of its own.
+const MAX_REQUESTS_AT_THE_EDGE: usize = 36;
+/// Many clients give up on a call after a minute.
+const MAX_TIME: Duration = Duration::from_secs(40);
+/// Five minutes at 5,000 items. Rereading then takes about a hundredth of the server's time.
+const LIFETIME_PER_ITEM: Duration = Duration::from_millis(60);
+const MIN_LIFETIME: Duration = Duration::from_secs(60);
+
+/// How long what was read of `total` items is used.
+pub fn lifetime(total: usize) -> Duration {
+    (LIFETIME_PER_ITEM * total.min(MAX_ITEMS) as u32).max(MIN_LIFETIME)
+}
+
+pub struct Indexer<'a> {
+    pub(in crate::catalog) abs: &'a Client,
+    pub(super) ports: &'a Ports,
+    report: &'a dyn Fn(u64, u64, &str),
+    started: Timestamp,
+    read_in_this_call: Cell<usize>,
+}
+
+/// How much of a library has been read, in this call and before.
+#[derive(Clone, Copy)]
+pub struct Extent {
+    pub done: usize,
+    pub total: usize,
+    pub noun: &'static str,
+}
+
+impl<'a> Indexer<'a> {
+    pub fn new(abs: &'a Client, ports: &'a Ports, report: &'a dyn Fn(u64, u64, &str)) -> Self {
+        Self {
+            abs,
+            ports,
+            report,
+            started: ports.clock.now(),
+            read_in_this_call: Cell::new(0),
+        }
+    }
+
+    /// Whether to leave the next request to the next call. Without a store there may be nothing
+    /// for that to go on from, so time alone does not stop this one.
+    pub(super) fn is_spent(&self, has_store: bool) -> bool {
+        (self.ports.network.is_edge && self.abs.requests_sent() >= MAX_REQUESTS_AT_THE_EDGE)
+            || (has_store && self.ports.clock.since(self.started) > MAX_TIME)
+    }
+
+    /// A client must see progress grow, also from one library to the next.
+    pub(super) fn advance(&self, newly_read: usize, Extent { done, total, noun }: Extent) {
+        if newly_read > 0 {
+            let read = self.read_in_this_call.get() + newly_read;
+            self.read_in_this_call.set(read);
+            let message = format!("Indexed {done} of {} {noun}", total.max(done));
+            (self.report)(
+                read as u64,
+                (read + total.saturating_sub(done)) as u64,
+                &message,
+            );
+        }
+    }
+
+    /// A page of items, oldest first so that new ones move no others, and whether it is the last.
+    pub(super) async fn page(&self, library: &Id, page: usize) -> Result<(Vec<Item>, bool)> {
+        if page * ITEMS_PER_PAGE > MAX_ITEMS {
+            return Err(too_large());
+        }
+        let route = by_age(library, ITEMS_PER_PAGE, page).with_all_members();
+        let listing: Listing<Option<Item>> = self.abs.read(route).await?;
+        let (entries, total) = listing.into_page();
+        let is_short = entries.len() < ITEMS_PER_PAGE;
+        let is_last = entries.is_empty() || (is_short && (page + 1) * ITEMS_PER_PAGE >= total);
+        Ok((entries.into_iter().flatten().collect(), is_last))
+    }
+}
+
+pub fn by_age(library: &Id, limit: usize, page: usize) -> Route {
+    let route = Route::library(library, "/items").query("sort", "addedAt");
+    route.query("limit", limit).query("page", page)
+}
+
+pub fn too_large() -> Error {
+    let message = format!(
+        "This library has over {MAX_ITEMS} items, too many to index. Use list_library_items, and ids in place of names."
+    );
+    Error::new(Code::TooLarge, message)
+}
+
+pub fn unfinished(Extent { done, total, noun }: Extent) -> Error {
+    let message = format!(
+        "The library is being indexed: {done} of {total} {noun} so far. Nothing was changed. Repeat this call to continue."
+    );
+    Error::new(Code::IndexIncomplete, message).retry_after(Duration::ZERO)
+}

@@ -1,0 +1,137 @@
+//! Whole libraries as small tables, for the questions that no route answers.
+
+mod book;
+mod build;
+mod cache;
+mod episodes;
+mod indexer;
+mod manifest;
+mod table;
+
+use std::rc::Rc;
+
+use futures_util::{StreamExt, TryStreamExt, stream};
+use jiff::Timestamp;
+
+pub use self::book::{Book, Facet, distinct};
+use self::build::Builder;
+use self::cache::{Cache, Cached, Keep};
+pub use self::episodes::IndexedEpisode;
+pub use self::indexer::Indexer;
+use self::indexer::{Extent, unfinished};
+use self::manifest::{Manifest, words_of};
+use crate::abs::records::User;
+use crate::abs::{Id, PARALLEL_REQUESTS};
+use crate::error::Result;
+
+/// Each may have four pages in flight, and a Worker has little memory.
+const PARALLEL_LIBRARIES: usize = 2;
+
+/// Every item of one library that one user can see. It is never partial.
+pub struct Index {
+    pub library: Id,
+    pub is_podcasts: bool,
+    /// Edits made since may be missing.
+    pub indexed_at: Timestamp,
+    pages: Vec<Rc<Cached>>,
+    page_names: Vec<String>,
+    keep_words: Keep,
+}
+
+impl Index {
+    /// Oldest first.
+    pub fn books(&self) -> impl Iterator<Item = Book<'_>> {
+        self.pages.iter().flat_map(|page| self.books_on(page))
+    }
+
+    fn books_on<'a>(&'a self, page: &'a Cached) -> impl Iterator<Item = Book<'a>> {
+        let library = &self.library;
+        page.table.rows().map(move |row| Book { row, library })
+    }
+}
+
+/// The indexes of some libraries, with the user as just read: progress is never cached.
+pub struct Catalog {
+    pub user: User,
+    pub indexes: Vec<Index>,
+    cache: Cache,
+}
+
+impl Indexer<'_> {
+    pub async fn index(&self, user: &User, library: &Id) -> Result<Index> {
+        self.index_in(&Cache::of(self.abs, self.ports, user), library)
+            .await
+    }
+
+    pub async fn catalog(&self, user: User, libraries: &[Id]) -> Result<Catalog> {
+        let cache = Cache::of(self.abs, self.ports, &user);
+        let mut indexes = Vec::new();
+        let each = stream::iter(libraries).map(|library| self.index_in(&cache, library));
+        let mut each = each.buffered(PARALLEL_LIBRARIES);
+        while let Some(index) = each.try_next().await? {
+            indexes.push(index);
+        }
+        drop(each);
+        Ok(Catalog {
+            user,
+            indexes,
+            cache,
+        })
+    }
+
+    async fn index_in(&self, cache: &Cache, library: &Id) -> Result<Index> {
+        let builder = Builder {
+            indexer: self,
+            cache,
+            library,
+        };
+        builder.index().await
+    }
+}
+
+impl Catalog {
+    pub fn books(&self) -> impl Iterator<Item = Book<'_>> {
+        self.indexes.iter().flat_map(Index::books)
+    }
+
+    pub fn indexed_at(&self) -> Option<Timestamp> {
+        self.indexes.iter().map(|index| index.indexed_at).min()
+    }
+
+    /// The books whose words, those of the description included, pass `test`.
+    pub async fn books_whose_words(&self, test: impl Fn(&str) -> bool) -> Result<Vec<Book<'_>>> {
+        let mut found = Vec::new();
+        for index in &self.indexes {
+            let load =
+                async |name: &String| self.cache.get(&words_of(name), 1, index.keep_words).await;
+            let mut texts = stream::iter(&index.page_names)
+                .map(load)
+                .buffered(PARALLEL_REQUESTS);
+            for page in &index.pages {
+                let Some(Some(text)) = texts.next().await else {
+                    self.discard(&index.library).await;
+                    return Err(unfinished(Extent {
+                        done: 0,
+                        total: index.books().count(),
+                        noun: "items",
+                    }));
+                };
+                let books = index.books_on(page).zip(text.table.rows());
+                found.extend(
+                    books
+                        .filter(|(_, row)| test(row.text(0)))
+                        .map(|(book, _)| book),
+                );
+            }
+        }
+        Ok(found)
+    }
+
+    /// For an index that has turned out to be wrong: the next use reads the library again.
+    pub async fn discard(&self, library: &Id) {
+        Manifest::discard(&self.cache, library).await;
+    }
+}
+
+#[cfg(test)]
+pub(super) mod tests;

@@ -1,0 +1,128 @@
+//! Whether, and how well, typed words fit a name or a text.
+
+use super::names::{is_alike, spells, stands_alone};
+use super::{fold, words};
+
+/// Best first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Rank {
+    Whole,
+    Beginning,
+    Phrase,
+    InsideAWord,
+    Scattered,
+    /// Some of the words are only in the subtitle or among the authors.
+    Elsewhere,
+}
+
+/// A search for names.
+pub struct Query {
+    typed: String,
+    words: String,
+    key: String,
+    pub forgives_typos: bool,
+}
+
+impl Query {
+    pub fn new(typed: &str) -> Self {
+        Self {
+            typed: typed.to_owned(),
+            words: words(typed),
+            key: fold(typed),
+            forgives_typos: false,
+        }
+    }
+
+    pub fn rank_name(&self, name: &str) -> Option<Rank> {
+        self.rank(name, &words(name), "")
+    }
+
+    /// `own` are the words of `name`, and `other` those that may help to find it.
+    pub fn rank(&self, name: &str, own: &str, other: &str) -> Option<Rank> {
+        if !self.typed.contains(char::is_alphanumeric) {
+            return name.contains(&self.typed).then_some(Rank::Phrase);
+        }
+        // Someone who types these may take them for wildcards, and they are not.
+        let lacks = |symbol| self.typed.contains(symbol) && !name.contains(symbol);
+        if lacks('%') || lacks('_') {
+            return None;
+        }
+        if spells(own, &self.key) {
+            return Some(Rank::Whole);
+        }
+        if let Some(at) = own.find(&self.words) {
+            return Some(match own[..at].chars().next_back() {
+                None => Rank::Beginning,
+                Some(' ') => Rank::Phrase,
+                Some(_) => Rank::InsideAWord,
+            });
+        }
+        let mut rank = Rank::Scattered;
+        for word in self.words.split(' ') {
+            if self.is_in(word, own) {
+                continue;
+            } else if self.is_in(word, other) {
+                rank = Rank::Elsewhere;
+            } else if !(self.forgives_typos && self.is_small_part(word)) {
+                return None;
+            }
+        }
+        Some(rank)
+    }
+
+    fn is_in(&self, word: &str, words: &str) -> bool {
+        has_word_starting(words, word)
+            || (self.forgives_typos && words.split(' ').any(|known| is_alike(word, known)))
+    }
+
+    /// Such as a "the" that the title does not have.
+    fn is_small_part(&self, word: &str) -> bool {
+        matches!(word, "the" | "a" | "an" | "and" | "by" | "of") && self.key.len() >= word.len() + 4
+    }
+}
+
+fn has_word_starting(words: &str, start: &str) -> bool {
+    let is_anywhere = start.starts_with(stands_alone);
+    let mut places = words.match_indices(start);
+    places.any(|(at, _)| is_anywhere || at == 0 || words.as_bytes()[at - 1] == b' ')
+}
+
+/// A search in running text: each term must begin a word.
+pub struct Terms(String);
+
+impl Terms {
+    pub fn new(typed: &str) -> Self {
+        Self(words(typed))
+    }
+
+    pub fn are_in(&self, words: &str) -> bool {
+        self.0.split(' ').all(|term| has_word_starting(words, term))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_closer_fit_ranks_higher() {
+        let query = Query::new("LOST world");
+        let names = [
+            "Lost-World",
+            "Lost Worlds",
+            "The Lost World",
+            "A World Long Lost",
+            "Lost",
+        ];
+        let expected = [Rank::Whole, Rank::Beginning, Rank::Phrase, Rank::Scattered].map(Some);
+        assert_eq!(names.map(|name| query.rank_name(name))[..4], expected);
+        assert_eq!(query.rank_name(names[4]), None);
+    }
+
+    #[test]
+    fn a_term_begins_a_word_unless_its_script_has_no_spaces() {
+        assert!(Terms::new("War").are_in("toward the wars"));
+        assert!(!Terms::new("war").are_in("toward peace"));
+        assert!(Terms::new("猫").are_in("吾輩は猫である"));
+    }
+}

@@ -1,0 +1,296 @@
+//! A pasted line means a book only if the book accounts for all of it, and the line for all of the
+//! book's title. What is left over on either side is a reason for doubt.
+
+use std::ops::Range;
+
+use super::line::{Lead, Line, Part};
+use super::spelling::{Fit, find};
+use super::vocabulary::{self as known, is_in, is_number};
+use crate::catalog::names::{is_alike, stands_alone};
+use crate::catalog::{Book, Facet};
+
+/// A title this long is not one letter away from another.
+const LONG_TITLE_CHARS: usize = 16;
+
+pub const SPELLING: &str = "The title is spelled differently.";
+pub const OTHER_AUTHOR: &str = "The author differs.";
+pub const OTHER_WORDS: &str = "The rest of the line does not fit this book.";
+pub const LONGER_TITLE: &str = "This book's title has more to it.";
+
+pub enum Verdict {
+    Same,
+    Doubt(&'static str),
+    /// The line goes on where the title ends, as "Dune Messiah" does.
+    Other,
+}
+
+pub struct Account<'a> {
+    line: &'a Line,
+    book: Book<'a>,
+    /// Where the line has the title.
+    run: Range<usize>,
+    is_explained: Vec<bool>,
+    pub names_author: bool,
+    names_author_in_full: bool,
+}
+
+impl<'a> Account<'a> {
+    pub fn new(line: &'a Line, run: Range<usize>, book: Book<'a>) -> Self {
+        Self {
+            is_explained: line.all().map(|at| run.contains(&at)).collect(),
+            line,
+            book,
+            run,
+            names_author: false,
+            names_author_in_full: false,
+        }
+    }
+
+    /// `matched` are the tokens of `title` that the run spells, or none if it names a place in a series.
+    pub fn verdict(&mut self, title: &Line, matched: Option<Range<usize>>, fit: Fit) -> Verdict {
+        let is_matched = |part: &&Part| {
+            matched
+                .as_ref()
+                .is_some_and(|matched| matched.contains(&part.tokens.start))
+        };
+        let mut omitted: Vec<_> = title
+            .parts
+            .iter()
+            .filter(|part| !is_matched(part))
+            .collect();
+        omitted.retain(|part| !self.explain(title, part.tokens.clone()));
+        let subtitle = Line::of_title(self.book.subtitle().unwrap_or_default());
+        for part in &subtitle.parts {
+            self.explain(&subtitle, part.tokens.clone());
+        }
+        self.explain_series();
+        for name in self.book.names(Facet::Authors) {
+            if let Some(is_in_full) = self.explain_person(name) {
+                self.names_author = true;
+                self.names_author_in_full |= is_in_full;
+            }
+        }
+        for name in self.book.names(Facet::Narrators) {
+            self.explain_person(name);
+        }
+        self.explain_small_words();
+        let describes_itself =
+            subtitle.len() > 0 || title.parts.iter().any(|part| part.is_description);
+        for part in &self.line.parts {
+            self.excuse(part, describes_itself);
+        }
+
+        let is_title_covered = matched.is_none_or(|matched| {
+            omitted
+                .iter()
+                .all(|part| self.may_omit(title, part, matched.clone()))
+        });
+        let is_long = self.line.key(self.run.clone()).chars().count() >= LONG_TITLE_CHARS;
+        let mut left = self.line.all().filter(|at| !self.is_explained[*at]);
+        match left.clone().next() {
+            _ if left.any(|at| self.touches_title(at)) => Verdict::Other,
+            Some(at) if self.line.part_of(at).lead == Lead::By => Verdict::Doubt(OTHER_AUTHOR),
+            Some(_) => Verdict::Doubt(OTHER_WORDS),
+            None if !is_title_covered => Verdict::Doubt(LONGER_TITLE),
+            None if fit <= Fit::Slip => Verdict::Same,
+            None if fit == Fit::Plausible && (self.names_author || is_long) => Verdict::Same,
+            None => Verdict::Doubt(SPELLING),
+        }
+    }
+
+    fn touches_title(&self, at: usize) -> bool {
+        (at == self.run.end && !self.line.has_pause_before(at))
+            || (at + 1 == self.run.start && !self.line.has_pause_before(at + 1))
+    }
+
+    /// Marks the tokens `wanted` of `source` in the line, if they are there.
+    fn explain(&mut self, source: &Line, wanted: Range<usize>) -> bool {
+        let runs = find(self.line, source, wanted).into_iter();
+        let mut runs = runs.filter(|(fit, run)| {
+            *fit < Fit::Doubtful && run.clone().all(|at| !self.is_explained[at])
+        });
+        let run = runs.next().map(|(_, run)| run);
+        run.map(|run| self.is_explained[run].fill(true)).is_some()
+    }
+
+    fn explain_each(&mut self, fits: impl Fn(&Self, usize, &str) -> bool) {
+        for at in self.line.all() {
+            self.is_explained[at] |= fits(self, at, self.line.token(at));
+        }
+    }
+
+    fn explain_series(&mut self) {
+        for (name, sequence) in self.book.places() {
+            let name = Line::of_title(name);
+            let is_suffix = |at: &usize| *at > 0 && is_in(known::SERIES, name.token(*at));
+            let stem = 0..name
+                .all()
+                .next_back()
+                .filter(is_suffix)
+                .unwrap_or(name.len());
+            if name.len() > 0 && (self.explain(&name, name.all()) || self.explain(&name, stem)) {
+                self.explain_each(|this, at, token| {
+                    is_in(known::SERIES, token) && !this.touches_title(at)
+                });
+            }
+            let sequence = Line::of_title(sequence.unwrap_or_default());
+            self.explain_each(|_, _, token| token == sequence.key(sequence.all()));
+        }
+    }
+
+    /// `None` unless the line has the person's family name, and else whether it has the whole name.
+    fn explain_person(&mut self, name: &str) -> Option<bool> {
+        let is_family_first = name.contains(',') || name.starts_with(stands_alone);
+        let name = Line::of_title(name);
+        if name.len() > 0 && self.explain(&name, name.all()) {
+            return Some(true);
+        }
+        let names: Vec<_> = name
+            .tokens(name.all())
+            .filter(|word| !is_in(known::LINKS, word))
+            .collect();
+        // "Orwell's", and "LeGuin" for "Le Guin".
+        let is_particle =
+            |word: &str| is_in(known::FOREIGN_ARTICLES, word) || is_in(known::LINKS, word);
+        let is_same = |typed: &str, word: &str| {
+            typed.strip_suffix('s') == Some(word)
+                || typed.strip_suffix(word).is_some_and(is_particle)
+                || is_alike(typed, word)
+        };
+        let line = self.line;
+        let place_of = |word: &str| {
+            line.all()
+                .find(|at| !self.is_explained[*at] && is_same(line.token(*at), word))
+        };
+        let family = if is_family_first {
+            names.first()
+        } else {
+            names.last()
+        };
+        let place = place_of(family?)?;
+        let is_in_full = names
+            .iter()
+            .all(|word| word.chars().count() == 1 || place_of(word).is_some());
+        let initials: String = names
+            .iter()
+            .filter_map(|word| word.chars().next())
+            .collect();
+        let is_initial = |word: &str| word.chars().count() == 1 && !word.starts_with(stands_alone);
+        // Once the first name or its initial is right, further initials are middle names.
+        let has_first_name = place_of(names.first()?).is_some()
+            || line
+                .tokens(line.all())
+                .any(|token| initials.starts_with(token));
+        self.explain_each(|this, at, token| {
+            let is_written_out = names
+                .iter()
+                .any(|word| is_initial(word) && token.starts_with(word));
+            let is_nearby = at.abs_diff(place) <= 3 && !this.touches_title(at);
+            names.iter().any(|word| is_same(token, word))
+                || initials.starts_with(token)
+                || (is_nearby && (is_written_out || (is_initial(token) && has_first_name)))
+        });
+        Some(is_in_full)
+    }
+
+    fn explain_small_words(&mut self) {
+        self.explain_each(|this, at, token| {
+            let is_year = token
+                .parse()
+                .is_ok_and(|year: u16| (1500..2100).contains(&year));
+            is_in(known::FORMAT, token)
+                || (is_in(known::LINKS, token) && this.names_author)
+                || (!this.touches_title(at) && (is_year || is_in(known::FILLER, token)))
+        });
+    }
+
+    /// Lets a part stand that says nothing about which book is meant.
+    fn excuse(&mut self, part: &Part, describes_itself: bool) {
+        let line = self.line;
+        let tokens = line.tokens(part.tokens.clone());
+        if part.tokens.contains(&self.run.start)
+            || part.tokens.contains(&(self.run.end - 1))
+            || tokens.clone().any(|token| is_in(known::DERIVED, token))
+        {
+            return;
+        }
+        let left = part.tokens.clone().filter(|at| !self.is_explained[*at]);
+        let title = line.key(self.run.clone());
+        let mut end = part.tokens.end;
+        let is_excused = match part.lead {
+            Lead::Performer => true,
+            // Co-authors that the library does not list.
+            Lead::By => self.names_author_in_full,
+            // "(Discworld #5)" where the library knows no series, or "(Penguin Classics)".
+            Lead::Bracket => {
+                let has_unknown_name = left.clone().any(|at| !is_number(line.token(at)));
+                let is_a_note = tokens
+                    .clone()
+                    .any(|token| is_number(token) || token == "edition" || token == "classics");
+                has_unknown_name && is_a_note && !line.key(part.tokens.clone()).contains(title)
+            }
+            _ => {
+                // After a comma, another author's name could follow.
+                let mut later = part
+                    .tokens
+                    .clone()
+                    .skip(1)
+                    .filter(|at| !self.names_author && line.token(at - 1) != "or");
+                end = later.find(|at| line.has_pause_before(*at)).unwrap_or(end);
+                part.is_description && !describes_itself && !self.shares_name_with_series(title)
+            }
+        };
+        if is_excused {
+            self.is_explained[part.tokens.start..end].fill(true);
+        }
+    }
+
+    /// Then what follows the title may name another volume.
+    fn shares_name_with_series(&self, title: &str) -> bool {
+        let mut series = self.book.names(Facet::Series).map(Line::of_title);
+        series.any(|name| name.key(name.all()).contains(title))
+    }
+
+    /// Whether the line can leave this part of the book's title out and still mean the book.
+    fn may_omit(&self, title: &Line, part: &Part, matched: Range<usize>) -> bool {
+        let mut tokens = title.tokens(part.tokens.clone());
+        let key = title.key(part.tokens.clone());
+        if tokens.clone().any(|token| is_in(known::DERIVED, token)) {
+            return false;
+        }
+        let is_series_name = self.shares_name_with_series(title.key(matched.clone()));
+        if part.tokens.start < matched.start {
+            // "Mistborn: The Final Empire" is asked for by its second half.
+            return matched.len() > 1
+                || self.names_author
+                || is_a_credit(self.book, key)
+                || tokens.any(is_number);
+        }
+        if tokens.clone().all(is_number) {
+            let is_its_place = self
+                .book
+                .places()
+                .any(|(_, sequence)| sequence == Some(key));
+            return is_its_place && (key == "1" || !is_series_name);
+        }
+        part.lead == Lead::Bracket
+            || is_a_credit(self.book, key)
+            || tokens.all(|token| is_in(known::FORMAT, token) || is_in(known::FILLER, token))
+            || (part.is_description && !is_series_name)
+            || (is_series_name
+                && self
+                    .book
+                    .places()
+                    .any(|(_, sequence)| sequence == Some("1")))
+    }
+}
+
+/// Whether `key` is one of the book's authors or series, with or without a number.
+pub fn is_a_credit(book: Book, key: &str) -> bool {
+    let key = key.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
+    let mut names = book
+        .names(Facet::Authors)
+        .chain(book.names(Facet::Series))
+        .map(Line::of_title);
+    names.any(|name| name.key(name.all()) == key)
+}

@@ -1,0 +1,227 @@
+//! A title, or a pasted line that holds one, as comparable tokens in parts.
+
+use std::ops::Range;
+
+use super::vocabulary::{self as known, is_in};
+use crate::catalog::names::{stands_alone, words};
+
+/// What stands before a part.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Lead {
+    Nothing,
+    Colon,
+    Bracket,
+    By,
+    /// "read by" and the like.
+    Performer,
+}
+
+pub struct Part {
+    pub tokens: Range<usize>,
+    pub lead: Lead,
+    /// It reads like "A Brief History of Time Travel", and not like the name of a sequel.
+    pub is_description: bool,
+}
+
+#[derive(Default)]
+pub struct Line {
+    /// The tokens run together: a space more or less is no difference.
+    text: String,
+    /// Where each token ends, and whether punctuation stands before it.
+    tokens: Vec<(usize, bool)>,
+    pub parts: Vec<Part>,
+}
+
+impl Line {
+    pub fn of_title(title: &str) -> Self {
+        let mut line = Self::default();
+        for (lead, text) in pieces(title) {
+            line.add_part(lead, &Self::words_in(text));
+        }
+        line
+    }
+
+    /// Here "by" begins a part too, and a list's bullet or number is left out.
+    pub fn of_pasted(pasted: &str) -> Self {
+        let mut line = Self::default();
+        for (mut lead, text) in pieces(without_list_number(pasted)) {
+            let words = Self::words_in(text);
+            let mut rest = words.as_slice();
+            // A title can itself begin or end with "by".
+            let is_credit = |rest: &[Word], at: usize, line: &Self| {
+                rest[at].text == "by" && at + 1 < rest.len() && (at > 0 || line.len() > 0)
+            };
+            let mut from = 0;
+            while let Some(at) = (from..rest.len()).find(|at| is_credit(rest, *at, &line)) {
+                let is_performer = at > 0 && is_in(known::PERFORMED, &rest[at - 1].text);
+                let start = at - usize::from(is_performer);
+                line.add_part(lead, &rest[..start]);
+                lead = if is_performer {
+                    Lead::Performer
+                } else {
+                    Lead::By
+                };
+                (rest, from) = (&rest[start..], at - start + 1);
+            }
+            line.add_part(lead, rest);
+        }
+        line
+    }
+
+    fn words_in(text: &str) -> Vec<Word> {
+        let mut all = Vec::new();
+        let mut start = 0;
+        let commas = text
+            .char_indices()
+            .filter(|&(at, c)| matches!(c, ',' | '，' | '、') && !is_between_digits(text, at, c));
+        for end in commas.map(|(at, _)| at).chain([text.len()]) {
+            let clause = words(&text[start..end]);
+            let pieces = clause.split(' ').flat_map(by_script);
+            let pieces = pieces.filter(|word| {
+                word.contains(char::is_alphanumeric) || word.starts_with(stands_alone)
+            });
+            all.extend(pieces.enumerate().map(|(at, word)| Word {
+                text: word.to_owned(),
+                follows_pause: at == 0,
+            }));
+            start = end;
+        }
+        all
+    }
+
+    fn add_part(&mut self, lead: Lead, words: &[Word]) {
+        // "Frankenstein, or The Modern Prometheus"
+        if let Some(at) =
+            (1..words.len()).find(|at| words[*at].follows_pause && words[*at].text == "or")
+        {
+            self.add_tokens(lead, &words[..at]);
+            return self.add_tokens(Lead::Colon, &words[at..]);
+        }
+        self.add_tokens(lead, words);
+    }
+
+    fn add_tokens(&mut self, lead: Lead, words: &[Word]) {
+        let first = self.len();
+        let (mut at, mut follows_pause) = (0, true);
+        while let Some(word) = words.get(at) {
+            follows_pause |= word.follows_pause;
+            let texts = |from: usize| words[from..].iter().map(|word| word.text.as_str());
+            let is_dropped = is_in(known::DROPPED, &word.text)
+                || (at + 1 < words.len() && is_in(known::FOREIGN_ARTICLES, &word.text))
+                || (is_in(known::VOLUME, &word.text) && known::number(texts(at + 1)).is_some());
+            let (token, used) = known::number(texts(at)).unwrap_or_else(|| (word.text.clone(), 1));
+            if !is_dropped {
+                self.text.push_str(&token);
+                self.tokens.push((self.text.len(), follows_pause));
+                follows_pause = false;
+            }
+            at += used;
+        }
+        if self.len() > first {
+            let has = |list| words.iter().any(|word| is_in(list, &word.text));
+            let is_long = self.len() - first >= 4 && words[0].text != "the";
+            let opens_like_one = is_in(known::OPENS_A_DESCRIPTION, &words[0].text);
+            self.parts.push(Part {
+                tokens: first..self.len(),
+                lead,
+                is_description: first > 0
+                    && !has(known::DERIVED)
+                    && !words.iter().any(|word| is_in(known::VOLUME, &word.text))
+                    && (has(known::DESCRIBES)
+                        || (lead == Lead::Colon && (opens_like_one || is_long))),
+            });
+        }
+    }
+
+    pub fn len(&self) -> usize {
+        self.tokens.len()
+    }
+
+    pub fn all(&self) -> Range<usize> {
+        0..self.len()
+    }
+
+    pub fn token(&self, at: usize) -> &str {
+        self.key(at..at + 1)
+    }
+
+    pub fn tokens(&self, range: Range<usize>) -> impl Iterator<Item = &str> + Clone {
+        range.map(|at| self.token(at))
+    }
+
+    pub fn key(&self, range: Range<usize>) -> &str {
+        let start_of = |at: usize| at.checked_sub(1).map_or(0, |before| self.tokens[before].0);
+        &self.text[start_of(range.start)..start_of(range.end)]
+    }
+
+    /// The end of the line is a pause too.
+    pub fn has_pause_before(&self, at: usize) -> bool {
+        self.tokens
+            .get(at)
+            .is_none_or(|(_, follows_pause)| *follows_pause)
+    }
+
+    pub fn part_of(&self, at: usize) -> &Part {
+        &self.parts[self.parts.partition_point(|part| part.tokens.end <= at)]
+    }
+}
+
+struct Word {
+    text: String,
+    follows_pause: bool,
+}
+
+/// Where no spaces mark words, each character is a token.
+fn by_script(mut word: &str) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        let first = word.chars().next()?;
+        let end = match word.find(stands_alone) {
+            Some(0) => first.len_utf8(),
+            found => found.unwrap_or(word.len()),
+        };
+        let (token, rest) = word.split_at(end);
+        word = rest;
+        Some(token)
+    })
+}
+
+fn without_list_number(line: &str) -> &str {
+    let line = line.trim_start();
+    let rest = line.trim_start_matches(|c: char| c.is_ascii_digit());
+    let is_numbered = (1..=3).contains(&(line.len() - rest.len()));
+    let after_number = [". ", ") ", ".\t"]
+        .iter()
+        .find_map(|end| rest.strip_prefix(end));
+    let line = after_number.filter(|_| is_numbered).unwrap_or(line);
+    let after_box = line.trim_start_matches(['-', '*', ' ']).strip_prefix("[x]");
+    after_box.unwrap_or(line)
+}
+
+fn is_between_digits(text: &str, at: usize, c: char) -> bool {
+    let is_digit = |c: char| c.is_ascii_digit();
+    text[..at].ends_with(is_digit) && text[at + c.len_utf8()..].starts_with(is_digit)
+}
+
+/// The text between colons, dashes, quotation marks and brackets.
+fn pieces(text: &str) -> Vec<(Lead, &str)> {
+    let (mut pieces, mut start, mut lead) = (Vec::new(), 0, Lead::Nothing);
+    for (at, c) in text.char_indices() {
+        let next = match c {
+            ')' | ']' | '）' | '】' => Lead::Nothing,
+            _ if lead == Lead::Bracket => continue,
+            '(' | '[' | '（' | '【' => Lead::Bracket,
+            _ if is_between_digits(text, at, c) && c != '\t' => continue,
+            ':' | '：' | ';' => Lead::Colon,
+            '-' if text[..at].ends_with(' ') || text[at + 1..].starts_with(' ') => Lead::Nothing,
+            '–' | '—' | '|' | '/' | '／' | '\t' | '\n' => Lead::Nothing,
+            '"' | '“' | '”' | '„' | '«' | '»' | '「' | '」' | '『' | '』' | '《' | '》' => {
+                Lead::Nothing
+            }
+            _ => continue,
+        };
+        pieces.push((lead, &text[start..at]));
+        (start, lead) = (at + c.len_utf8(), next);
+    }
+    pieces.push((lead, &text[start..]));
+    pieces
+}

@@ -1,0 +1,260 @@
+//! Which books pasted lines such as "3. Emma – Jane Austen (1815)" mean. A wrong yes is the worst
+//! answer, so whatever is not accounted for makes a match doubtful.
+
+mod account;
+mod line;
+mod spelling;
+mod vocabulary;
+
+use std::cmp::Reverse;
+use std::ops::Range;
+
+use self::account::{Account, Verdict};
+use self::line::{Lead, Line};
+use self::spelling::{Fit, Sketch, allowed_errors, find};
+use self::vocabulary::{self as known, is_in, is_number};
+use super::Book;
+use super::names::is_alike;
+
+const SIMILAR: &str = "The title is only similar.";
+/// A typing error spoils at most this many pairs of letters.
+const PAIRS_PER_ERROR: u32 = 3;
+
+#[derive(Clone, Copy)]
+pub struct Match<'a> {
+    pub book: Book<'a>,
+    /// Why it may be another book.
+    pub doubt: Option<&'static str>,
+    /// Among matches of one kind, higher is closer.
+    closeness: usize,
+}
+
+impl Match<'_> {
+    fn order(&self) -> impl Ord + use<> {
+        (self.doubt.is_some(), Reverse(self.closeness))
+    }
+}
+
+/// For each line, up to `limit` books that it surely means or, failing that, that it may mean.
+pub fn match_titles<'a>(
+    lines: &[&str],
+    books: impl Iterator<Item = Book<'a>>,
+    limit: usize,
+) -> Vec<Vec<Match<'a>>> {
+    let lines: Vec<_> = lines.iter().map(|text| Pasted::new(text)).collect();
+    let mut all = vec![Vec::<Match>::new(); lines.len()];
+    for book in books.take_while(|_| !lines.is_empty()) {
+        let entry = Entry::new(book);
+        for (pasted, matches) in lines.iter().zip(&mut all) {
+            if let Some(found) = entry.compare(pasted) {
+                let place = matches.partition_point(|other| other.order() <= found.order());
+                matches.insert(place, found);
+                matches.truncate(limit);
+            }
+        }
+    }
+    for matches in &mut all {
+        if matches.first().is_some_and(|best| best.doubt.is_none()) {
+            matches.retain(|found| found.doubt.is_none());
+        }
+    }
+    all
+}
+
+/// What stays the same from one copy's title to another's: no articles, formats or descriptions,
+/// but any volume number.
+pub fn identity(book: Book) -> String {
+    let (title, subtitle) = (
+        Line::of_title(book.title()),
+        Line::of_title(book.subtitle().unwrap_or_default()),
+    );
+    let mut identity = String::new();
+    for part in &title.parts {
+        let tokens = title.tokens(part.tokens.clone());
+        let is_volume = tokens
+            .clone()
+            .all(|token| is_number(token) && token.len() < 4);
+        if is_volume || !(part.is_description || part.lead == Lead::Bracket) {
+            identity.extend(tokens.filter(|token| !is_in(known::FORMAT, token)));
+        }
+    }
+    if subtitle.tokens(subtitle.all()).all(is_number) {
+        identity.push_str(subtitle.key(subtitle.all()));
+    }
+    identity
+}
+
+struct Pasted<'a> {
+    text: &'a str,
+    code: String,
+    line: Line,
+    sketch: Sketch,
+    /// The parts that could be a title.
+    titles: Vec<(Range<usize>, Sketch)>,
+}
+
+impl<'a> Pasted<'a> {
+    fn new(text: &'a str) -> Self {
+        let line = Line::of_pasted(text);
+        let titles = line
+            .parts
+            .iter()
+            .filter(|part| can_be_title(part.lead) && !part.is_description);
+        let titles = titles.map(|part| {
+            (
+                part.tokens.clone(),
+                Sketch::of(line.key(part.tokens.clone())),
+            )
+        });
+        Self {
+            text,
+            code: Book::code(text),
+            sketch: Sketch::of(line.key(line.all())),
+            titles: titles.take(2).collect(),
+            line,
+        }
+    }
+}
+
+fn can_be_title(lead: Lead) -> bool {
+    matches!(lead, Lead::Nothing | Lead::Colon)
+}
+
+/// One way to name a book.
+struct Name {
+    /// A series and the book's number in it. Absent for the title, or part of it.
+    place: Option<Line>,
+    tokens: Range<usize>,
+    sketch: Sketch,
+    max_missing_pairs: u32,
+}
+
+impl Name {
+    fn new(title: &Line, place: Option<Line>, tokens: Range<usize>) -> Self {
+        let key = place.as_ref().unwrap_or(title).key(tokens.clone());
+        Self {
+            sketch: Sketch::of(key),
+            max_missing_pairs: PAIRS_PER_ERROR * allowed_errors(key) as u32,
+            place,
+            tokens,
+        }
+    }
+}
+
+struct Entry<'a> {
+    book: Book<'a>,
+    codes: Vec<&'a str>,
+    title: Line,
+    /// The whole title comes first.
+    names: Vec<Name>,
+}
+
+impl<'a> Entry<'a> {
+    fn new(book: Book<'a>) -> Self {
+        let title = Line::of_title(book.title());
+        let mut names = vec![Name::new(&title, None, title.all())];
+        for part in title.parts.iter().filter(|_| title.parts.len() > 1) {
+            let mut tokens = title.tokens(part.tokens.clone());
+            let is_a_name = can_be_title(part.lead)
+                && !part.is_description
+                && !tokens.all(|token| {
+                    (is_number(token) && token.len() < 4) || is_in(known::FORMAT, token)
+                })
+                && (part.tokens.start == 0
+                    || !account::is_a_credit(book, title.key(part.tokens.clone())));
+            if is_a_name {
+                names.push(Name::new(&title, None, part.tokens.clone()));
+            }
+        }
+        for (series, sequence) in book.places() {
+            if let Some(sequence) = sequence {
+                let place = Line::of_title(&format!("{series}, {sequence}"));
+                let tokens = place.all();
+                names.push(Name::new(&title, Some(place), tokens));
+            }
+        }
+        Self {
+            book,
+            codes: book.codes().collect(),
+            title,
+            names,
+        }
+    }
+
+    fn compare(&self, pasted: &Pasted) -> Option<Match<'a>> {
+        let found = |doubt, closeness| Match {
+            book: self.book,
+            doubt,
+            closeness,
+        };
+        if self.codes.contains(&pasted.code.as_str()) || pasted.text == self.book.title() {
+            return Some(found(None, usize::MAX));
+        }
+        let mut best: Option<Match> = None;
+        for name in &self.names {
+            if name.tokens.is_empty()
+                || name.sketch.pairs_not_in(pasted.sketch) > name.max_missing_pairs
+            {
+                continue;
+            }
+            let source = name.place.as_ref().unwrap_or(&self.title);
+            for (fit, run) in find(&pasted.line, source, name.tokens.clone())
+                .into_iter()
+                .take(4)
+            {
+                if run.start > 0 && !can_be_title(pasted.line.part_of(run.start).lead) {
+                    continue;
+                }
+                let length = pasted.line.key(run.clone()).len();
+                let mut account = Account::new(&pasted.line, run, self.book);
+                let matched = name.place.is_none().then(|| name.tokens.clone());
+                let doubt = match account.verdict(&self.title, matched, fit) {
+                    Verdict::Same => None,
+                    // Neither the title nor the rest is right.
+                    Verdict::Doubt(doubt)
+                        if fit > Fit::Slip
+                            && doubt != account::SPELLING
+                            && !account.names_author =>
+                    {
+                        continue;
+                    }
+                    Verdict::Doubt(doubt) => Some(doubt),
+                    Verdict::Other => continue,
+                };
+                let closeness =
+                    1000 * (1 + usize::from(account.names_author) + usize::from(fit == Fit::Exact));
+                let candidate = found(doubt, closeness + length);
+                best = best.into_iter().chain([candidate]).min_by_key(Match::order);
+            }
+        }
+        best.or_else(|| Some(found(Some(SIMILAR), self.similarity(pasted)?)))
+    }
+
+    /// For "Wizard of Oz" and "The Wonderful Wizard of Oz": the percentage of words in common.
+    fn similarity(&self, pasted: &Pasted) -> Option<usize> {
+        let title = self.title.tokens(self.title.all());
+        let similarity = |(part, sketch): &(Range<usize>, Sketch)| {
+            if sketch.pairs_not_in(self.names[0].sketch) * 3 > sketch.pairs() {
+                return None;
+            }
+            let typed = pasted.line.tokens(part.clone());
+            if typed
+                .clone()
+                .any(|typed| is_number(typed) && title.clone().all(|word| word != typed))
+            {
+                return None;
+            }
+            let shared = typed
+                .filter(|typed| title.clone().any(|word| is_alike(typed, word)))
+                .count();
+            let percent = 100 * shared / part.len().max(self.title.len());
+            let is_contained =
+                shared == part.len() && pasted.line.key(part.clone()).len() >= 5 && percent >= 30;
+            (is_contained || percent >= 75).then_some(percent)
+        };
+        pasted.titles.iter().filter_map(similarity).max()
+    }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,133 @@
+//! Matching, measured on the model-labelled lines in `tests/matching/`.
+
+use serde_json::json;
+
+use super::*;
+use crate::catalog::Index;
+use crate::catalog::index::tests::index_of;
+
+const LIBRARY: &str = include_str!("../../../tests/matching/library.txt");
+
+fn records(file: &str) -> impl Iterator<Item = Vec<&str>> {
+    let lines = file
+        .lines()
+        .filter(|line| !line.is_empty() && !line.starts_with("//"));
+    lines.map(|line| line.split(" ¦").map(str::trim).collect())
+}
+
+fn library() -> Index {
+    index_of(records(LIBRARY).map(|fields| {
+        json!({"title": fields[1], "authorName": fields[2], "subtitle": fields.get(3), "seriesName": fields.get(4)})
+    }))
+}
+
+#[derive(Debug, Default)]
+struct Score {
+    owned_lines: usize,
+    other_lines: usize,
+    rightly_owned: usize,
+    wrongly_owned: usize,
+    owned_as_maybe: usize,
+    others_as_maybe: usize,
+    mistakes: Vec<String>,
+}
+
+/// Each record is the key of the book that is meant, or `-` for one that is not owned, and a line.
+fn score(file: &str) -> Score {
+    let (index, mut score) = (library(), Score::default());
+    let keys: Vec<_> = records(LIBRARY).map(|fields| fields[0]).collect();
+    let (labels, lines): (Vec<_>, Vec<_>) =
+        records(file).map(|fields| (fields[0], fields[1])).unzip();
+    let answers = match_titles(&lines, index.books(), 3);
+    for ((label, line), matches) in labels.into_iter().zip(&lines).zip(answers) {
+        assert!(label == "-" || keys.contains(&label), "no book {label}");
+        let key = |found: &Match| keys[found.book.id().parse::<usize>().unwrap()];
+        let is_owned = matches.first().is_some_and(|best| best.doubt.is_none());
+        let is_right = is_owned && matches.iter().all(|found| key(found) == label);
+        score.owned_lines += usize::from(label != "-");
+        score.other_lines += usize::from(label == "-");
+        score.rightly_owned += usize::from(is_right);
+        score.wrongly_owned += usize::from(is_owned && !is_right);
+        score.owned_as_maybe +=
+            usize::from(!is_owned && matches.iter().any(|found| key(found) == label));
+        score.others_as_maybe += usize::from(!is_owned && label == "-" && !matches.is_empty());
+        if !is_right && (is_owned || label != "-") {
+            let matches: Vec<_> = matches
+                .iter()
+                .map(|found| (key(found), found.doubt))
+                .collect();
+            score.mistakes.push(format!("{line} => {matches:?}"));
+        }
+    }
+    score
+}
+
+fn assert_meets_the_targets(score: &Score) {
+    println!("{score:#?}");
+    assert!(score.rightly_owned * 100 >= 99 * (score.rightly_owned + score.wrongly_owned));
+    assert!(score.rightly_owned * 100 >= 95 * score.owned_lines);
+}
+
+#[test]
+fn the_lines_that_the_rules_were_tuned_on() {
+    assert_meets_the_targets(&score(include_str!("../../../tests/matching/tuning.txt")));
+}
+
+#[test]
+fn the_held_out_lines() {
+    let score = score(include_str!("../../../tests/matching/held-out.txt"));
+    assert!(score.owned_lines >= 100 && score.other_lines >= score.owned_lines);
+    assert_meets_the_targets(&score);
+}
+
+#[test]
+fn part_of_a_title_or_another_author_is_a_maybe() {
+    let index = library();
+    let lines = [
+        "Wizard of Oz",
+        "Alice in Wonderland",
+        "Emma by Alexander McCall Smith",
+        "Dune Messiah",
+    ];
+    let answers = match_titles(&lines, index.books(), 1);
+    let doubts: Vec<_> = answers
+        .iter()
+        .map(|matches| matches.first().map(|best| best.doubt.unwrap()))
+        .collect();
+    assert_eq!(
+        doubts,
+        [
+            Some(SIMILAR),
+            Some(SIMILAR),
+            Some(account::OTHER_AUTHOR),
+            None
+        ]
+    );
+}
+
+#[test]
+fn no_text_makes_it_panic_and_a_title_always_finds_itself() {
+    let pieces = [
+        "a", "by", "read", "or", "The", "2", "0", "twenty", "vol", "猫", "é", "\u{301}", "ก้", "🌙",
+        " ", " ", ",", ":", " - ", "(", ")", "#", "+", ".", "&", "\"", "、", "Dune", "ß", "1. ",
+    ];
+    let mut random = fastrand::Rng::with_seed(6);
+    let mut text =
+        || String::from_iter((0..random.usize(..9)).map(|_| pieces[random.usize(..pieces.len())]));
+    let index = index_of(Vec::from_iter((0..150).map(|_| {
+        json!({"title": text() + "x", "subtitle": text(), "authorName": text(), "seriesName": text()})
+    })));
+    let noise: Vec<_> = (0..150).map(|_| text()).collect();
+    let lines: Vec<_> = index
+        .books()
+        .map(Book::title)
+        .chain(noise.iter().map(String::as_str))
+        .collect();
+    let answers = match_titles(&lines, index.books(), 1);
+    assert!(
+        answers[..150]
+            .iter()
+            .all(|matches| matches[0].doubt.is_none())
+    );
+    index.books().for_each(|book| drop(identity(book)));
+}

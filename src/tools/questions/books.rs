@@ -1,0 +1,218 @@
+use std::collections::{BTreeMap, HashSet};
+
+use jiff::Timestamp;
+
+use super::{Between, Hours, Status, sort_by};
+use crate::abs::records::ProgressIndex;
+use crate::catalog::{Book, Catalog, Facet, Terms, distinct, fold, runs, words};
+use crate::tools::kit::*;
+use crate::tools::views::ListedBook;
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[schemars(description = "")]
+struct Names(#[schemars(length(max = 20))] Vec<String>);
+
+#[derive(Deserialize, JsonSchema)]
+pub struct FindBooks {
+    library_id: Option<Reference>,
+    /// Words that must all be in the title, description or other details.
+    text: Option<String>,
+    authors: Option<Names>,
+    narrators: Option<Names>,
+    series: Option<Names>,
+    genres: Option<Names>,
+    tags: Option<Names>,
+    languages: Option<Names>,
+    exclude_text: Option<String>,
+    exclude_authors: Option<Names>,
+    exclude_narrators: Option<Names>,
+    exclude_series: Option<Names>,
+    exclude_genres: Option<Names>,
+    exclude_tags: Option<Names>,
+    exclude_languages: Option<Names>,
+    status: Option<Status>,
+    #[serde(flatten)]
+    hours: Hours,
+    /// Of publication.
+    min_year: Option<u16>,
+    max_year: Option<u16>,
+    /// YYYY-MM-DD, inclusive.
+    added_from: Option<Days>,
+    added_to: Option<Days>,
+    sort: Option<Sort>,
+    #[serde(default)]
+    descending: bool,
+    #[serde(flatten)]
+    paging: Paging,
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+enum Sort {
+    Title,
+    Author,
+    Series,
+    Duration,
+    Year,
+    Added,
+    Finished,
+}
+
+#[skip_serializing_none]
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Found {
+    #[serde(flatten)]
+    page: PageInfo,
+    /// The names for which only a part was typed.
+    understood: Option<BTreeMap<String, String>>,
+    indexed_at: Option<Iso>,
+    books: Vec<ListedBook>,
+}
+
+struct Condition<'a> {
+    facet: Facet,
+    names: HashSet<&'a str>,
+    is_wanted: bool,
+}
+
+pub async fn find_books(cx: Rc<Context>, args: FindBooks) -> Result<Found> {
+    let length = args.hours.in_seconds()?;
+    let years = Between::new(("min_year", args.min_year), ("max_year", args.max_year))?;
+    let added = Between::new(
+        ("added_from", args.added_from.map(|days| days.first)),
+        ("added_to", args.added_to.map(|days| days.last)),
+    )?;
+    let catalog = cx.catalog(args.library_id.as_ref(), Holding::Books).await?;
+    let mut understood = BTreeMap::new();
+    let conditions = conditions(&catalog, &args, &mut understood)?;
+
+    let [wanted, unwanted] =
+        [&args.text, &args.exclude_text].map(|text| text.as_deref().map(Terms::new));
+    let mut books = if wanted.is_none() && unwanted.is_none() {
+        catalog.books().collect()
+    } else {
+        let fits = |words: &str| {
+            wanted.as_ref().is_none_or(|terms| terms.are_in(words))
+                && !unwanted.as_ref().is_some_and(|terms| terms.are_in(words))
+        };
+        catalog.books_whose_words(fits).await?
+    };
+    let (progress, zone) = (catalog.user.progress_index(), cx.time_zone());
+    books.retain(|book| {
+        let holds = |Condition {
+                         facet,
+                         names,
+                         is_wanted,
+                     }: &Condition| {
+            book.names(*facet).any(|name| names.contains(name)) == *is_wanted
+        };
+        conditions.iter().all(holds)
+            && args
+                .status
+                .is_none_or(|status| status.fits(progress.get(book.id())))
+            && length.holds(|| book.duration())
+            && years.holds(|| book.year())
+            && added.holds(|| Some(zone.to_datetime(book.added_at()?).date()))
+    });
+
+    let by_series = conditions
+        .iter()
+        .find(|condition| condition.facet == Facet::Series && condition.is_wanted);
+    let sort = args.sort.or(by_series.map(|_| Sort::Series));
+    let series = by_series.map(|condition| &condition.names);
+    arrange(
+        &mut books,
+        sort.unwrap_or(Sort::Title),
+        args.descending,
+        series,
+        &progress,
+    );
+    if let (None, Some(terms)) = (sort, wanted) {
+        books.sort_by_cached_key(|book| !terms.are_in(book.title_words()));
+    }
+    let window = args.paging.window(20);
+    let show = |book: &Book| ListedBook {
+        added_at: book
+            .added_at()
+            .filter(|_| sort == Some(Sort::Added) || !added.holds(|| None))
+            .map(Iso),
+        ..ListedBook::new(*book, &progress)
+    };
+    Ok(Found {
+        page: window.info(books.len()),
+        understood: Some(understood).filter(|names| !names.is_empty()),
+        indexed_at: catalog.indexed_at().map(Iso),
+        books: window.of(&books).iter().map(show).collect(),
+    })
+}
+
+fn conditions<'a>(
+    catalog: &'a Catalog,
+    args: &FindBooks,
+    understood: &mut BTreeMap<String, String>,
+) -> Result<Vec<Condition<'a>>> {
+    let mut conditions = Vec::new();
+    for (facet, wanted, unwanted) in [
+        (Facet::Authors, &args.authors, &args.exclude_authors),
+        (Facet::Narrators, &args.narrators, &args.exclude_narrators),
+        (Facet::Series, &args.series, &args.exclude_series),
+        (Facet::Genres, &args.genres, &args.exclude_genres),
+        (Facet::Tags, &args.tags, &args.exclude_tags),
+        (Facet::Languages, &args.languages, &args.exclude_languages),
+    ] {
+        for (typed, is_wanted) in [(wanted, true), (unwanted, false)] {
+            let Some(Names(typed)) = typed else { continue };
+            let known: Vec<_> = distinct(catalog.books(), facet).into_keys().collect();
+            let mut names = HashSet::new();
+            for typed in typed {
+                let spellings = pick_name(facet.noun(), typed, &known)?;
+                let in_full = spellings.first().filter(|name| fold(name) != fold(typed));
+                understood.extend(in_full.map(|name| (typed.clone(), name.to_string())));
+                names.extend(spellings);
+            }
+            conditions.push(Condition {
+                facet,
+                names,
+                is_wanted,
+            });
+        }
+    }
+    Ok(conditions)
+}
+
+/// Equals stay in the order of their titles. `series` are the ones that were asked for.
+fn arrange<'a>(
+    books: &mut Vec<Book<'a>>,
+    sort: Sort,
+    descending: bool,
+    series: Option<&HashSet<&str>>,
+    progress: &ProgressIndex<'a>,
+) {
+    sort_by(books, descending && sort == Sort::Title, |book| {
+        Some(book.title_words())
+    });
+    let in_milliseconds = |moment: Option<Timestamp>| moment.map(Timestamp::as_millisecond);
+    let number = |book: Book| match sort {
+        Sort::Duration => book.duration().map(|seconds| (seconds * 1000.0) as i64),
+        Sort::Year => book.year().map(i64::from),
+        Sort::Added => in_milliseconds(book.added_at()),
+        _ => in_milliseconds(progress.get(book.id())?.finished_at),
+    };
+    match sort {
+        Sort::Title => {}
+        Sort::Author => sort_by(books, descending, |book| {
+            book.names(Facet::Authors).next().map(words)
+        }),
+        Sort::Series => {
+            let mut runs = runs(books.iter().copied(), progress);
+            runs.retain(|run| series.is_none_or(|series| series.contains(run.name)));
+            let mut places = BTreeMap::new();
+            for (place, volume) in runs.iter().flat_map(|run| &run.volumes).enumerate() {
+                places.entry(volume.book.id()).or_insert(place);
+            }
+            sort_by(books, descending, |book| places.get(book.id()));
+        }
+        _ => sort_by(books, descending, number),
+    }
+}

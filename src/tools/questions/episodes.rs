@@ -1,0 +1,148 @@
+use std::collections::HashMap;
+
+use super::{Between, Status, sort_by};
+use crate::catalog::{Book, IndexedEpisode, Terms};
+use crate::tools::kit::*;
+use crate::tools::views::EpisodeSummary;
+
+#[derive(Deserialize, JsonSchema)]
+pub struct FindEpisodes {
+    library_id: Option<Reference>,
+    /// Podcasts, by id or title.
+    #[serde(default)]
+    #[schemars(length(max = 20))]
+    shows: Vec<Reference>,
+    /// Words in the episode's title.
+    text: Option<String>,
+    /// Published on or after, YYYY-MM-DD.
+    from: Option<Days>,
+    to: Option<Days>,
+    #[schemars(range(min = 0, max = 100_000))]
+    min_minutes: Option<f64>,
+    #[schemars(range(min = 0, max = 100_000))]
+    max_minutes: Option<f64>,
+    status: Option<Status>,
+    sort: Option<Sort>,
+    #[serde(flatten)]
+    paging: Paging,
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+enum Sort {
+    Newest,
+    Oldest,
+    Shortest,
+    Longest,
+}
+
+#[skip_serializing_none]
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Found {
+    #[serde(flatten)]
+    page: PageInfo,
+    /// Given if all of this page is in one library, as a playlist must be.
+    library_id: Option<Id>,
+    indexed_at: Option<Iso>,
+    episodes: Vec<Episode>,
+    items: Vec<PlaylistItem>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Episode {
+    #[serde(flatten)]
+    summary: EpisodeSummary,
+    library_item_id: Id,
+    podcast_title: String,
+}
+
+/// Spelled as the playlist tools' argument.
+#[derive(Serialize, JsonSchema)]
+struct PlaylistItem {
+    library_item_id: String,
+    episode_id: String,
+}
+
+pub async fn find_episodes(cx: Rc<Context>, args: FindEpisodes) -> Result<Found> {
+    let seconds = |minutes: Option<f64>| minutes.map(|minutes| minutes * 60.0);
+    let length = Between::new(
+        ("min_minutes", seconds(args.min_minutes)),
+        ("max_minutes", seconds(args.max_minutes)),
+    )?;
+    let published = Between::new(
+        ("from", args.from.map(|days| days.first)),
+        ("to", args.to.map(|days| days.last)),
+    )?;
+    let indexer = cx.indexer();
+    let catalog = cx
+        .catalog_by(&indexer, args.library_id.as_ref(), Holding::Podcasts)
+        .await?;
+    let mut shows: Vec<_> = catalog.books().collect();
+    if !args.shows.is_empty() {
+        let named = args
+            .shows
+            .iter()
+            .map(|show| pick_book("podcast", show, &shows));
+        shows = named.collect::<Result<_>>()?;
+    }
+    let shows: HashMap<&str, Book> = shows.into_iter().map(|show| (show.id(), show)).collect();
+    let all = catalog
+        .episodes(&indexer, |show| shows.contains_key(show))
+        .await?;
+
+    let (progress, zone) = (catalog.user.progress_index(), cx.time_zone());
+    let terms = args.text.as_deref().map(Terms::new);
+    let fits = |episode: &IndexedEpisode| {
+        shows.contains_key(episode.show())
+            && terms
+                .as_ref()
+                .is_none_or(|terms| terms.are_in(episode.title_words()))
+            && args
+                .status
+                .is_none_or(|status| status.fits(progress.get(episode.id())))
+            && length.holds(|| episode.duration())
+            && published.holds(|| Some(zone.to_datetime(episode.published_at()?).date()))
+    };
+    let mut found: Vec<_> = all.iter().filter(fits).collect();
+    sort_by(
+        &mut found,
+        args.sort != Some(Sort::Oldest),
+        IndexedEpisode::published_at,
+    );
+    if let Some(sort @ (Sort::Shortest | Sort::Longest)) = args.sort {
+        sort_by(&mut found, sort == Sort::Longest, |episode| {
+            episode.duration().map(|seconds| seconds as u64)
+        });
+    }
+
+    let window = args.paging.window(20);
+    let shown = window.of(&found);
+    let mut libraries: Vec<_> = shown
+        .iter()
+        .map(|episode| shows[episode.show()].library)
+        .collect();
+    libraries.dedup();
+    let view = |&episode: &IndexedEpisode| Episode {
+        summary: EpisodeSummary::of_indexed(episode, progress.get(episode.id())),
+        library_item_id: shows[episode.show()].owned_id(),
+        podcast_title: shows[episode.show()].title().to_owned(),
+    };
+    let item = |episode: &IndexedEpisode| PlaylistItem {
+        library_item_id: episode.show().to_owned(),
+        episode_id: episode.id().to_owned(),
+    };
+    Ok(Found {
+        page: window.info(found.len()),
+        library_id: libraries.pop().filter(|_| libraries.is_empty()).cloned(),
+        indexed_at: catalog
+            .indexed_at()
+            .into_iter()
+            .chain(all.indexed_at())
+            .min()
+            .map(Iso),
+        episodes: shown.iter().map(view).collect(),
+        items: shown.iter().map(item).collect(),
+    })
+}

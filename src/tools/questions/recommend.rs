@@ -1,0 +1,55 @@
+use super::Hours;
+use crate::catalog::recommend;
+use crate::tools::kit::*;
+use crate::tools::views::ItemSummary;
+
+#[derive(Deserialize, JsonSchema)]
+pub struct RecommendBooks {
+    library_id: Option<Reference>,
+    /// A book's id or title.
+    like: Option<Reference>,
+    #[serde(flatten)]
+    hours: Hours,
+    #[serde(flatten)]
+    paging: Paging,
+}
+
+#[skip_serializing_none]
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Recommended {
+    #[serde(flatten)]
+    page: PageInfo,
+    indexed_at: Option<Iso>,
+    books: Vec<Reasoned>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Reasoned {
+    #[serde(flatten)]
+    book: ItemSummary,
+    reason: String,
+}
+
+pub async fn recommend_books(cx: Rc<Context>, args: RecommendBooks) -> Result<Recommended> {
+    let length = args.hours.in_seconds()?;
+    let catalog = cx.catalog(args.library_id.as_ref(), Holding::Books).await?;
+    let books: Vec<_> = catalog.books().collect();
+    let like = args
+        .like
+        .as_ref()
+        .map(|like| pick_book("book", like, &books))
+        .transpose()?;
+    let mut ranked = recommend(&books, &catalog.user.progress_index(), like);
+    ranked.retain(|entry| length.holds(|| entry.book.duration()));
+    let window = args.paging.window(10);
+    let shown = window.of(&ranked).iter().map(|entry| Reasoned {
+        book: ItemSummary::of_indexed(entry.book),
+        reason: entry.reason(),
+    });
+    Ok(Recommended {
+        page: window.info(ranked.len()),
+        indexed_at: catalog.indexed_at().map(Iso),
+        books: shown.collect(),
+    })
+}

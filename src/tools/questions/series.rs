@@ -1,0 +1,120 @@
+use std::cmp::Reverse;
+
+use crate::abs::records::Series;
+use crate::catalog::{Run, runs, words};
+use crate::tools::kit::*;
+use crate::tools::views::ProgressSummary;
+
+const MAX_LISTED_MISSING: usize = 50;
+
+#[derive(Deserialize, JsonSchema)]
+pub struct GetSeriesProgress {
+    library_id: Option<Reference>,
+    /// Only this one.
+    series: Option<Reference>,
+    #[serde(default)]
+    only_started: bool,
+    #[serde(default)]
+    only_with_gaps: bool,
+    #[serde(flatten)]
+    paging: Paging,
+}
+
+#[skip_serializing_none]
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct SeriesProgress {
+    #[serde(flatten)]
+    page: PageInfo,
+    indexed_at: Option<Iso>,
+    series: Vec<Standing>,
+}
+
+#[skip_serializing_none]
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Standing {
+    name: String,
+    /// Given when several libraries were read.
+    library_id: Option<Id>,
+    finished: usize,
+    total: usize,
+    next: Option<NextBook>,
+    missing: Option<Vec<u32>>,
+    /// Given when `missing` is cut short.
+    num_missing: Option<usize>,
+}
+
+#[skip_serializing_none]
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct NextBook {
+    id: Id,
+    title: String,
+    sequence: Option<String>,
+    duration_seconds: Option<Decimal>,
+    progress: Option<ProgressSummary>,
+}
+
+pub async fn get_series_progress(
+    cx: Rc<Context>,
+    args: GetSeriesProgress,
+) -> Result<SeriesProgress> {
+    let catalog = cx.catalog(args.library_id.as_ref(), Holding::Books).await?;
+    let mut runs = runs(catalog.books(), &catalog.user.progress_index());
+    if let Some(id) = args.series.as_ref().and_then(Reference::as_id) {
+        let route = Route::get(format!("/api/series/{id}")).about("series", &id);
+        let series: Series = cx.abs.read(route).await?;
+        runs.retain(|run| run.name == series.name && *run.library == series.library_id);
+    } else if let Some(typed) = &args.series {
+        let mut known: Vec<_> = runs.iter().map(|run| run.name).collect();
+        known.dedup();
+        let names = pick_name("series", typed.text(), &known)?;
+        runs.retain(|run| names.contains(&run.name));
+    }
+    runs.retain(|run| {
+        (!args.only_started || run.is_begun()) && (!args.only_with_gaps || !run.gaps().is_empty())
+    });
+    runs.sort_by_cached_key(|run| {
+        let heard = run
+            .volumes
+            .iter()
+            .filter_map(|volume| volume.progress?.last_update);
+        (
+            Reverse(heard.max().filter(|_| run.is_begun())),
+            words(run.name),
+        )
+    });
+    let window = args.paging.window(25);
+    let show = |run| standing(run, catalog.indexes.len() > 1);
+    Ok(SeriesProgress {
+        page: window.info(runs.len()),
+        indexed_at: catalog.indexed_at().map(Iso),
+        series: window.of(&runs).iter().map(show).collect(),
+    })
+}
+
+fn standing(run: &Run, names_library: bool) -> Standing {
+    let missing = run.gaps().into_iter().flatten();
+    Standing {
+        name: run.name.to_owned(),
+        library_id: names_library.then(|| run.library.clone()),
+        finished: run
+            .volumes
+            .iter()
+            .filter(|volume| volume.is_finished())
+            .count(),
+        total: run.volumes.len(),
+        next: run.next().map(|next| NextBook {
+            id: next.book.owned_id(),
+            title: next.book.title().to_owned(),
+            sequence: next.sequence.map(String::from),
+            duration_seconds: next.book.duration().map(Decimal::seconds),
+            progress: next
+                .progress
+                .map(|progress| ProgressSummary::new(progress, next.book.duration())),
+        }),
+        num_missing: Some(missing.clone().count()).filter(|count| *count > MAX_LISTED_MISSING),
+        missing: non_empty(missing.take(MAX_LISTED_MISSING)),
+    }
+}
