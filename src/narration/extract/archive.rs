@@ -10,7 +10,7 @@ use unicode_normalization::UnicodeNormalization;
 use super::tree::{Syntax, Tree, decode};
 use crate::error::{Code, Error, Result};
 
-const MAX_FILES: usize = 20_000;
+pub const MAX_FILES: usize = 20_000;
 const MAX_FILE_MB: u64 = 8;
 const MAX_UNPACKED_MB: u64 = 32;
 

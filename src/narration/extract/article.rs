@@ -1,6 +1,6 @@
 //! Reduces a web page to its article, by where its prose is.
 
-use super::blocks::{blocks, is_silent, opening_heading};
+use super::blocks::{blocks, is_never_spoken, is_silent, opening_heading};
 use super::tree::{Node, Syntax, Tree, decode};
 use super::{Chapters, Text, clean, from_epub, from_markdown, refuse_pdf};
 use crate::error::{Error, Result};
@@ -85,15 +85,22 @@ pub fn from_page(bytes: &[u8], media_type: &str) -> Result<Text> {
 
 fn from_html(markup: &str) -> Result<Text> {
     let tree = Tree::parse(markup, Syntax::Html)?;
-    let mut is_dropped: Vec<_> = (0..tree.0.len())
-        .map(|index| is_silent(&tree, index))
-        .collect();
-    let measures = measure(&tree, &is_dropped);
-    for (index, is_dropped) in is_dropped.iter_mut().enumerate().skip(1) {
-        *is_dropped |= surrounds_article(&tree, index, &measures);
+    let (mut is_dropped, mut measures) = prune(&tree, true);
+    // Some pages hide their article until a script shows it.
+    if measures[0].paragraphs == 0 {
+        let lenient = prune(&tree, false);
+        if lenient.1[0].paragraphs > 0 {
+            (is_dropped, measures) = lenient;
+        }
     }
-    let measures = measure(&tree, &is_dropped);
     let root = article_root(&tree, &measures);
+    let body = marked_body(&tree, root, &measures);
+    // Of what stands before a marked body, the title and the standfirst belong to it.
+    let is_beside_body = |index: usize| {
+        let (node, own) = (&tree.0[index], measures[index]);
+        let is_trimming = node.is_block() && !own.has_title && own.paragraphs == 0;
+        body.is_some_and(|body| index >= tree.0[body].end || (node.end <= body && is_trimming))
+    };
     let is_link_list = |index: usize| {
         let Measure {
             prose,
@@ -104,7 +111,7 @@ fn from_html(markup: &str) -> Result<Text> {
         tree.0[index].is_any(LISTS) && paragraphs == 0 && linked > prose * 2 && !has_title
     };
     let blocks = blocks(&tree, root, |index| {
-        is_dropped[index] || is_link_list(index)
+        is_dropped[index] || is_link_list(index) || is_beside_body(index)
     });
     let meta = |name: &str| {
         let is_named =
@@ -118,6 +125,24 @@ fn from_html(markup: &str) -> Result<Text> {
         author: meta("author"),
         chapters: Chapters::by_headings(&blocks)?,
     })
+}
+
+/// Which elements are not the article's, and what the others hold.
+fn prune(tree: &Tree, is_strict: bool) -> (Vec<bool>, Vec<Measure>) {
+    let is_unspoken = if is_strict {
+        is_silent
+    } else {
+        is_never_spoken
+    };
+    let mut is_dropped: Vec<_> = (0..tree.0.len())
+        .map(|index| is_unspoken(tree, index))
+        .collect();
+    let measures = measure(tree, &is_dropped);
+    for (index, is_dropped) in is_dropped.iter_mut().enumerate().skip(1) {
+        *is_dropped |= surrounds_article(tree, index, &measures, is_strict);
+    }
+    let measures = measure(tree, &is_dropped);
+    (is_dropped, measures)
 }
 
 /// What an element holds.
@@ -160,27 +185,31 @@ fn measure(tree: &Tree, is_dropped: &[bool]) -> Vec<Measure> {
     measures
 }
 
-fn surrounds_article(tree: &Tree, index: usize, measures: &[Measure]) -> bool {
-    let node = &tree.0[index];
-    if node.name.is_empty() || node.is_any(&["html", "body", "main", "article"]) {
-        return false;
-    }
+fn surrounds_article(tree: &Tree, index: usize, measures: &[Measure], is_strict: bool) -> bool {
+    let (node, own) = (&tree.0[index], measures[index]);
+    // A post's own tags appear among its classes.
+    let classes = node.attribute("class").split_whitespace();
+    let classes =
+        classes.filter(|class| !class.starts_with("tag-") && !class.starts_with("category-"));
     // Generators make a section's id from its heading, which may be about cookies or sharing.
-    let is_section = node.is("section") || node.has_token("class", &["section"]);
-    let id_counts = node.is_block() && !is_section && node.heading_level().is_none();
-    let names = [
-        node.attribute("class"),
-        if id_counts { node.attribute("id") } else { "" },
-    ];
+    let is_section = node.is("section")
+        || node.has_token("class", &["section"])
+        || node.heading_level().is_some();
+    let id = node.attribute("id");
+    let id_counts = !is_section && (own.paragraphs == 0 || !id.contains(['-', '_']));
+    let names = classes.chain(id_counts.then_some(id));
+    let words = names.flat_map(|name| name.split(|c: char| !c.is_ascii_alphabetic()));
     let is_called = |known: &[&str]| {
-        let mut words = names
-            .iter()
-            .flat_map(|name| name.split(|c: char| !c.is_ascii_alphabetic()));
-        words.any(|word| known.iter().any(|known| word.eq_ignore_ascii_case(known)))
+        words
+            .clone()
+            .any(|word| known.iter().any(|known| word.eq_ignore_ascii_case(known)))
     };
-    let own = measures[index];
-    if is_called(COMMENT_WORDS)
-        || (node.attribute("id") == "comments" && !node.has_token("class", &["section"]))
+    if !node.is_block() || node.is_any(&["body", "main", "article"]) {
+        return node.is("a") && is_called(&["skip", "jump"]);
+    }
+    if is_strict
+        && (is_called(COMMENT_WORDS)
+            || (id == "comments" && !node.has_token("class", &["section"])))
     {
         return !own.has_title && own.prose < measures[0].prose;
     }
@@ -206,20 +235,8 @@ fn article_root(tree: &Tree, measures: &[Measure]) -> usize {
         largest.filter(|index| measures[*index].prose * 2 > measures[under].prose)
     };
     let is_main = |node: &Node| node.is("main") || node.attribute("role") == "main";
-    let is_body = |index: &usize| {
-        let node = &tree.0[*index];
-        measures[*index].paragraphs > 0
-            && (node.has_token("itemprop", &["articleBody"])
-                || node.has_token("class", BODY_CLASSES))
-    };
     let main = largest(0, &is_main).unwrap_or(0);
     let mut root = largest(main, &|node| node.is("article")).unwrap_or(main);
-    // With several, the article is in pieces, or the page has several articles.
-    if let [body] = tree.descendants(root).filter(is_body).collect::<Vec<_>>()[..]
-        && measures[body].prose * 6 > measures[root].prose
-    {
-        root = body;
-    }
     loop {
         let whole = measures[root];
         let holds_all = |child: &usize| {
@@ -233,4 +250,16 @@ fn article_root(tree: &Tree, measures: &[Measure]) -> usize {
             None => return root,
         }
     }
+}
+
+/// The element that the page marks as its article's text. With several, the article is in pieces.
+fn marked_body(tree: &Tree, root: usize, measures: &[Measure]) -> Option<usize> {
+    let mut marked = tree.descendants(root).filter(|index| {
+        let node = &tree.0[*index];
+        measures[*index].paragraphs > 0
+            && (node.has_token("itemprop", &["articleBody"])
+                || node.has_token("class", BODY_CLASSES))
+    });
+    let only = marked.next().filter(|_| marked.next().is_none());
+    only.filter(|body| measures[*body].prose * 6 > measures[root].prose)
 }

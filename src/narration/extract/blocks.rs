@@ -1,7 +1,7 @@
 //! The headings and paragraphs of a tree, less what a person reading aloud would pass over.
 
 use super::tree::{Node, Tree};
-use super::words::{clean, is_small_number, is_speakable, without_note_marks};
+use super::words::{clean, is_small_number, is_speakable, raised_number, without_note_marks};
 
 const SILENT_ELEMENTS: &[&str] = &[
     "head",
@@ -20,6 +20,7 @@ const SILENT_ELEMENTS: &[&str] = &[
     "select",
     "textarea",
     "dialog",
+    "del",
     "rt",
     "rp",
     "annotation",
@@ -72,8 +73,6 @@ const SILENT_CLASSES: &[&str] = &[
     "noprint",
 ];
 
-const PUNCTUATION: &[char] = &['.', ',', ';', ':', '!', '?', '"', '”', '’', '»', '。', '、'];
-
 #[derive(Debug, PartialEq)]
 pub enum Block {
     Heading(u8, String),
@@ -83,13 +82,16 @@ pub enum Block {
 }
 
 pub fn is_silent(tree: &Tree, index: usize) -> bool {
+    is_never_spoken(tree, index) || is_hidden(&tree.0[index])
+}
+
+pub fn is_never_spoken(tree: &Tree, index: usize) -> bool {
     let node = &tree.0[index];
     !node.name.is_empty()
         && (node.is_any(SILENT_ELEMENTS)
             || node.has_token("role", SILENT_ROLES)
             || node.has_token("epub:type", SILENT_EPUB_TYPES)
             || (node.has_token("class", SILENT_CLASSES) && !node.is_any(&["html", "body"]))
-            || is_hidden(node)
             || is_note_mark(tree, index))
 }
 
@@ -97,7 +99,7 @@ fn is_hidden(node: &Node) -> bool {
     let style = node.attribute("style").replace(' ', "");
     // A page may hide all of itself until its script has run.
     !node.is_any(&["html", "body"])
-        && (node.has_attribute("hidden")
+        && ((node.has_attribute("hidden") && node.attribute("hidden") != "until-found")
             || node.attribute("aria-hidden") == "true"
             || style.contains("display:none")
             || style.contains("visibility:hidden"))
@@ -109,11 +111,9 @@ fn is_note_mark(tree: &Tree, index: usize) -> bool {
         return false;
     }
     let label = tree.label(index);
-    let is_raised = tree.0[node.parent].is("sup")
-        || tree
-            .children(index)
-            .take(2)
-            .any(|child| tree.0[child].is("sup"));
+    let is_all_raised = |child: usize| tree.0[child].is("sup") && tree.label(child) == label;
+    let is_raised =
+        tree.0[node.parent].is("sup") || tree.children(index).take(2).any(is_all_raised);
     let bracketed = label
         .strip_prefix('[')
         .and_then(|rest| rest.strip_suffix(']'));
@@ -136,13 +136,7 @@ pub fn blocks(tree: &Tree, root: usize, is_dropped: impl Fn(usize) -> bool) -> V
         let node = &tree.0[index];
         let names = [node.attribute("id"), node.attribute("name")];
         let anchors = names.into_iter().filter(|name| !name.is_empty());
-        // After punctuation, a raised number is no exponent.
-        let is_note_number = || {
-            node.is("sup")
-                && reader.words.ends_with(PUNCTUATION)
-                && is_small_number(&tree.label(index))
-        };
-        if index >= silent_until && (is_dropped(index) || is_note_number()) {
+        if index >= silent_until && (is_dropped(index) || reader.takes_whole(tree, index)) {
             silent_until = node.end;
         }
         if index >= silent_until {
@@ -166,6 +160,29 @@ struct Reader {
 }
 
 impl Reader {
+    /// Deals with an element whose meaning depends on the words before it, and says whether it did.
+    fn takes_whole(&mut self, tree: &Tree, index: usize) -> bool {
+        let node = &tree.0[index];
+        let is_attached = self
+            .words
+            .ends_with(|c: char| !c.is_whitespace() && !"([§#".contains(c));
+        let words = match &*node.name {
+            "sup" if is_attached => {
+                let after = tree.0.get(node.end).map_or("", |next| &next.text);
+                raised_number(&self.words, &tree.label(index), after)
+            }
+            "a" if is_attached && node.attribute("href").contains('#') => {
+                is_small_number(&tree.label(index)).then(String::new)
+            }
+            // A drop cap.
+            "img" if self.words.len() < 50 && !is_speakable(&self.words) => {
+                Some(node.attribute("alt").to_owned()).filter(|alt| alt.chars().count() == 1)
+            }
+            _ => None,
+        };
+        words.map(|words| self.words += &words).is_some()
+    }
+
     fn enter(&mut self, node: &Node) {
         if node.is_block() {
             self.end_block();

@@ -4,11 +4,13 @@ use std::collections::{HashMap, HashSet};
 
 use percent_encoding::percent_decode_str;
 
-use super::archive::{Archive, damaged, locked, path_key};
+use super::archive::{Archive, MAX_FILES, damaged, locked, path_key};
 use super::blocks::{Block, blocks, is_silent};
 use super::tree::{Node, Syntax, Tree};
 use super::{Chapters, Text, refuse_pdf};
 use crate::error::Result;
+
+const MAX_LINK_BYTES: usize = 1024;
 
 /// A line of the table of contents.
 struct Entry {
@@ -95,17 +97,22 @@ impl Package {
     fn reading_order(&self) -> Vec<String> {
         let items = self.tree.elements("item");
         let texts = items.filter(|item| !item.attribute("media-type").starts_with("image/"));
-        let items: HashMap<_, _> = texts.map(|item| (item.attribute("id"), item)).collect();
+        let mut items: HashMap<_, _> = texts.map(|item| (item.attribute("id"), item)).collect();
         let spine = self.tree.elements("itemref");
         let linear = spine.filter(|entry| entry.attribute("linear") != "no");
         let mut paths: Vec<_> = linear
-            .filter_map(|entry| Some(self.path_of(items.get(entry.attribute("idref"))?)))
+            .filter_map(|entry| items.remove(entry.attribute("idref")))
+            .take(MAX_FILES + 1)
+            .map(|item| self.path_of(item))
             .collect();
         // With a fragment, the file holds more than the table of contents.
         let is_contents_page =
             |node: &&Node| node.attribute("type") == "toc" && !node.attribute("href").contains('#');
         let guide = self.tree.elements("reference").filter(is_contents_page);
-        let mut seen: HashSet<_> = guide.map(|node| self.path_of(node)).collect();
+        let mut seen: HashSet<_> = guide
+            .take(MAX_FILES)
+            .map(|node| self.path_of(node))
+            .collect();
         if paths.len() == 1 {
             return paths;
         }
@@ -123,7 +130,7 @@ impl Package {
         {
             let links = tree.named(nav, "a");
             let entry = |link| Entry::new(&tree, link, "li", &path, tree.0[link].attribute("href"));
-            return Ok(links.map(entry).collect());
+            return Ok(links.take(MAX_FILES).map(entry).collect());
         }
         if let Some(path) = self.item_path(|item| item.attribute("media-type").contains("dtbncx"))
             && let Some(tree) = archive.parse(&path, Syntax::Xml)?
@@ -139,7 +146,11 @@ impl Package {
                     link,
                 ))
             };
-            return Ok(tree.named(0, "navpoint").filter_map(entry).collect());
+            return Ok(tree
+                .named(0, "navpoint")
+                .take(MAX_FILES)
+                .filter_map(entry)
+                .collect());
         }
         Ok(Vec::new())
     }
@@ -197,8 +208,12 @@ fn refuse_encrypted(archive: &mut Archive, files: &[String]) -> Result<()> {
     Ok(())
 }
 
-/// The file and the fragment that a link in the file at `base` points to.
+/// The file and the fragment that a link in the file at `base` points to. One that is too
+/// long points to nothing.
 fn resolve(base: &str, link: &str) -> (String, String) {
+    if link.len() > MAX_LINK_BYTES {
+        return Default::default();
+    }
     let decode = |text| percent_decode_str(text).decode_utf8_lossy().into_owned();
     let (path, fragment) = link.split_once('#').unwrap_or((link, ""));
     let path = path_key(&decode(path));

@@ -1,10 +1,12 @@
 //! Markdown, of which plain text is a special case.
 
+use std::collections::HashMap;
+
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd, html};
 use unicode_normalization::UnicodeNormalization;
 
 use super::blocks::{blocks, is_silent, opening_heading};
-use super::tree::{Syntax, Tree};
+use super::tree::{Syntax, Tree, VOID};
 use super::{Chapters, Text, refuse_pdf};
 use crate::error::{Code, Error, Result};
 
@@ -36,7 +38,10 @@ pub fn from_markdown(source: &str) -> Result<Text> {
         let message = format!("The text has more than {MAX_MARKS} line breaks and Markdown marks.");
         return Err(Error::new(Code::TooLarge, message));
     }
-    let tree = Tree::parse(&to_html(without_front_matter(&source)), Syntax::Html)?;
+    let tree = Tree::parse(
+        &to_html(&as_prose(without_front_matter(&source))),
+        Syntax::Html,
+    )?;
     let blocks = blocks(&tree, 0, |index| is_silent(&tree, index));
     Ok(Text {
         title: opening_heading(&blocks),
@@ -55,7 +60,11 @@ fn without_front_matter(source: &str) -> &str {
         .strip_prefix("---\n")
         .and_then(|rest| rest.split_once("\n---\n"))
     {
-        Some((fields, rest)) if fields.lines().all(is_field) => rest,
+        Some((fields, rest))
+            if fields.starts_with(char::is_alphabetic) && fields.lines().all(is_field) =>
+        {
+            rest
+        }
         _ => source,
     }
 }
@@ -65,6 +74,7 @@ fn to_html(source: &str) -> String {
         | Options::ENABLE_OLD_FOOTNOTES
         | Options::ENABLE_STRIKETHROUGH
         | Options::ENABLE_TASKLISTS;
+    let tags = Tags::of(source);
     let mut is_in_note = false;
     let mut is_block_of_html = None;
     let events = Parser::new_ext(source, options).into_offset_iter();
@@ -75,13 +85,21 @@ fn to_html(source: &str) -> String {
         }
         _ if is_in_note => vec![],
         Event::FootnoteReference(_) => vec![],
-        Event::InlineHtml(markup) if !is_html(&markup) => vec![Event::Text(markup)],
+        Event::InlineHtml(markup) if !tags.is_markup(span.start, true) => vec![Event::Text(markup)],
         Event::Start(Tag::HtmlBlock) | Event::End(TagEnd::HtmlBlock) => {
             is_block_of_html = None;
             vec![Event::Rule]
         }
-        Event::Html(line) if !*is_block_of_html.get_or_insert_with(|| is_html(&line)) => {
+        Event::Html(line)
+            if !*is_block_of_html.get_or_insert_with(|| tags.is_markup(span.start, false)) =>
+        {
             vec![Event::Text(line)]
+        }
+        // A product, such as 2*3*4.
+        Event::Start(Tag::Emphasis) | Event::End(TagEnd::Emphasis)
+            if source[..span.start].ends_with(|c: char| c.is_ascii_digit()) =>
+        {
+            vec![Event::Text("*".into())]
         }
         // A number that starts a line may be a year, so it is spoken as it was written.
         Event::Start(Tag::Item) => {
@@ -97,10 +115,87 @@ fn to_html(source: &str) -> String {
     markup
 }
 
-fn is_html(markup: &str) -> bool {
-    let tag = markup.trim_start().trim_start_matches(['<', '/']);
-    let name = tag.split(|c: char| !c.is_ascii_alphanumeric()).next();
-    let mut known = HTML_ELEMENTS.split(' ');
-    tag.starts_with('!')
-        || known.any(|known| name.is_some_and(|name| name.eq_ignore_ascii_case(known)))
+/// Tells a tag from text that only mentions one: markup is also closed.
+struct Tags<'a> {
+    source: &'a str,
+    /// Where each element's end tags are, and under `!--` the ends of comments.
+    ends: HashMap<&'static str, Vec<usize>>,
+    blank_lines: Vec<usize>,
+}
+
+impl<'a> Tags<'a> {
+    fn of(source: &'a str) -> Self {
+        let places = |mark| Vec::from_iter(source.match_indices(mark).map(|(at, _)| at));
+        let mut ends = HashMap::from([("!--", places("-->"))]);
+        for at in places("</") {
+            if let Some(name) = element_at(&source[at + 2..]) {
+                ends.entry(name).or_default().push(at);
+            }
+        }
+        Self {
+            source,
+            ends,
+            blank_lines: places("\n\n"),
+        }
+    }
+
+    fn is_markup(&self, at: usize, is_inline: bool) -> bool {
+        let tag = self.source[at..].trim_start().trim_start_matches('<');
+        if let Some(closing) = tag.strip_prefix('/') {
+            return element_at(closing).is_some();
+        }
+        let Some(name) = tag
+            .starts_with("!--")
+            .then_some("!--")
+            .or_else(|| element_at(tag))
+        else {
+            return tag.starts_with('!');
+        };
+        let next = |places: &[usize]| {
+            places
+                .get(places.partition_point(|place| *place < at))
+                .copied()
+        };
+        let limit = next(&self.blank_lines)
+            .filter(|_| is_inline)
+            .unwrap_or(usize::MAX);
+        let end = self.ends.get(name).and_then(|ends| next(ends));
+        VOID.contains(&name) || (name == "p" && !is_inline) || end.is_some_and(|end| end < limit)
+    }
+}
+
+fn element_at(text: &str) -> Option<&'static str> {
+    let name = text[..text.floor_char_boundary(12)]
+        .split([' ', '\n', '\t', '>', '/'])
+        .next()?;
+    HTML_ELEMENTS
+        .split(' ')
+        .find(|known| known.eq_ignore_ascii_case(name))
+}
+
+/// Undoes what plain text would mean as Markdown: an indented paragraph is no code, and
+/// `[Alice]: Hello` defines no link.
+fn as_prose(source: &str) -> String {
+    let (mut prose, mut is_fenced) = (String::new(), false);
+    for line in source.lines() {
+        let words = line.trim_start_matches([' ', '\t']);
+        is_fenced ^= ["```", "~~~"].iter().any(|fence| {
+            words.starts_with(fence) && !words.trim_start_matches(['`', '~']).contains(fence)
+        });
+        let is_address = |target: &str| target.trim_end_matches('.').contains(['/', '.', '#', ':']);
+        let definition = words
+            .strip_prefix('[')
+            .and_then(|rest| rest.split_once("]:"));
+        let is_dialogue = definition
+            .is_some_and(|(label, target)| !label.starts_with('^') && !is_address(target));
+        let is_comment =
+            words.starts_with('#') && (line.starts_with('\t') || line.starts_with("    "));
+        let escape = if !is_fenced && (is_dialogue || is_comment) {
+            "\\"
+        } else {
+            ""
+        };
+        prose.extend([escape, words, "\n"]);
+    }
+    prose
 }

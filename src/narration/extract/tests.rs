@@ -50,11 +50,83 @@ fn plain_text_that_looks_like_markup_keeps_its_words() {
     assert_eq!(spoken("<Applause>\nThank you."), "<Applause> Thank you.\n");
     assert_eq!(
         spoken("One.\n\n    Indented a[1]."),
-        "One.\nIndented a(1).\n"
+        "One.\nIndented a[1].\n"
     );
     assert_eq!(
         spoken("---\nKept: it is\nno field.\n\n---\nEnd."),
         "Kept: it is no field.\nEnd.\n"
+    );
+}
+
+#[test]
+fn text_that_mentions_markup_is_spoken_as_written() {
+    for line in [
+        "Put it in a <script> tag.",
+        "A <nav> or an <!-- open comment.",
+        "If a<b and c>d, <i am tired> of the <b-side>.",
+        "2*3*4 is 24, and x[0] is a[12].",
+        "[Alice]: Hello",
+    ] {
+        assert_eq!(
+            spoken(&format!("{line}\n\nThe <b>rest</b>.")),
+            format!("{line}\nThe rest.\n")
+        );
+    }
+    assert_eq!(spoken("~~$50~~ $30 <!-- no -->"), "$30\n");
+    assert_eq!(
+        spoken("---\n# Agenda\n- Eat\n---\nEnd."),
+        "Agenda.\nEat\nEnd.\n"
+    );
+    assert_eq!(
+        spoken("A.\n\n\t*So* [dark][1].\n\n\tB.\n\n[1]: http://a.example"),
+        "A.\nSo dark.\nB.\n"
+    );
+}
+
+#[test]
+fn a_page_keeps_its_numbers_and_words() {
+    let long = "This sentence is long enough to count as a paragraph of the article.";
+    for (markup, words) in [
+        (
+            "3×10<sup>8</sup> in 1<sup>1</sup>/<sub>2</sub> km<sup>2</sup>",
+            "3×10⁸ in 1 1/2 km²",
+        ),
+        (
+            "In 1914<sup>4</sup> he left<sup>3</sup>.<a href=b#n6>6</a>",
+            "In 1914 he left.",
+        ),
+        (
+            "The <a href=/c#a>1<sup>st</sup> law</a>, <span class=menu-item>File</span>",
+            "The 1st law, File",
+        ),
+        (
+            "<p><img alt=T>he night<p hidden=until-found>fell",
+            "The night\nfell",
+        ),
+        (
+            "<div class='post tag-comments'><p>LONG</div><footer>Legal",
+            "LONG",
+        ),
+        ("<main>Loading</main><div hidden><article><p>LONG", "LONG"),
+        (
+            "<p>LONG<p>LONG<div id=social-security><p>LONG",
+            "LONG\nLONG\nLONG",
+        ),
+        (
+            "<article><h1>T</h1><p>LONG<div class=entry-content><p>LONG</div><p>More",
+            "T.\nLONG\nLONG",
+        ),
+    ] {
+        let text = from_page(markup.replace("LONG", long).as_bytes(), "").unwrap();
+        assert_eq!(
+            chapters(&text)[0].1,
+            words.replace("LONG", long),
+            "{markup}"
+        );
+    }
+    assert_eq!(
+        chapters(&from_page(b"Caf\xe9 it\x92s", "").unwrap())[0].1,
+        "Café it’s"
     );
 }
 
@@ -115,7 +187,7 @@ fn a_page_is_reduced_to_its_article() {
         chapters(&text),
         [(
             "Tides",
-            &*format!("Tides.\n{prose}.\n{prose}, x2 and a link.")
+            &*format!("Tides.\n{prose}.\n{prose}, x² and a link.")
         )]
     );
     assert_eq!(
@@ -255,6 +327,14 @@ fn an_epub_that_cannot_be_read_is_refused_with_the_cause() {
             .contains("unpacks past")
     );
     assert!(from_epub(b"%PDF-1.4").unwrap_err().message.contains("PDF"));
+    let (item, spine) = ("a".repeat(200_000), "<itemref idref='a'/>".repeat(10_000));
+    let package = format!("<item id='a' href='{item}'/>{spine}");
+    assert!(
+        from_epub(&epub(NAV, &[("OPS/book.opf", &package)]))
+            .unwrap_err()
+            .message
+            .contains("missing")
+    );
     assert!(from_epub(b"words").unwrap_err().message.contains("ZIP"));
 }
 

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use encoding_rs::{Encoding, UTF_8};
+use encoding_rs::{Encoding, UTF_8, WINDOWS_1252};
 use html5gum::{DefaultEmitter, StartTag, Token, Tokenizer, naive_next_state};
 
 use crate::error::{Code, Error, Result};
@@ -13,7 +13,7 @@ const MAX_DEPTH: usize = 200;
 /// How far into a file its declared encoding is looked for.
 const DECLARATION_BYTES: usize = 2048;
 
-const VOID: &[&str] = &[
+pub const VOID: &[&str] = &[
     "area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "param", "source",
     "track", "wbr",
 ];
@@ -204,7 +204,13 @@ pub fn decode(bytes: &[u8], media_type: &str) -> String {
     let start = String::from_utf8_lossy(&bytes[..bytes.len().min(DECLARATION_BYTES)]);
     let in_file = declared(&start, "encoding=").or_else(|| declared(&start, "charset="));
     let encoding = declared(media_type, "charset=").or(in_file.map(Encoding::output_encoding));
-    encoding.unwrap_or(UTF_8).decode(bytes).0.into_owned()
+    // What browsers take an old page for.
+    let undeclared = || str::from_utf8(bytes).map_or(WINDOWS_1252, |_| UTF_8);
+    encoding
+        .unwrap_or_else(undeclared)
+        .decode(bytes)
+        .0
+        .into_owned()
 }
 
 fn text(bytes: &[u8]) -> Box<str> {

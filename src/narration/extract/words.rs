@@ -34,13 +34,53 @@ pub fn without_note_marks(text: &str) -> String {
     let mut pieces = text.split('[');
     let mut kept = pieces.next().unwrap_or_default().to_owned();
     for piece in pieces {
-        let is_attached = kept.ends_with(|c: char| !c.is_whitespace());
+        // After a name of one letter, it is an index.
+        let is_name = kept.ends_with(|c: char| c.is_ascii_alphabetic())
+            && ending(&kept, char::is_alphanumeric) == 1;
+        let is_attached = kept.ends_with(|c: char| !c.is_whitespace()) && !is_name;
         match piece.split_once(']') {
             Some((mark, rest)) if is_attached && is_small_number(mark) => kept.push_str(rest),
             _ => kept.extend(["[", piece]),
         }
     }
     kept
+}
+
+/// What a raised number stands for, between `before` and `after`. `None` if `label` is no number.
+pub fn raised_number(before: &str, label: &str, after: &str) -> Option<String> {
+    let digits = label.trim_start_matches(['-', '−']);
+    if !is_small_number(digits) {
+        return None;
+    }
+    if after.starts_with(['/', '⁄']) {
+        return Some(format!(" {label}"));
+    }
+    // A short number, a variable or a unit has an exponent. A word, a year or a sentence has a note.
+    let is_exponent = digits != label
+        || before.ends_with(')')
+        || (1..=3).contains(&ending(before, |c| c.is_ascii_digit()))
+        || (1..=2).contains(&ending(before, char::is_alphabetic));
+    let raise = |c: char| {
+        c.to_digit(10).map_or(Some('⁻'), |digit| {
+            "⁰¹²³⁴⁵⁶⁷⁸⁹".chars().nth(digit as usize)
+        })
+    };
+    Some(
+        label
+            .chars()
+            .filter(|_| is_exponent)
+            .filter_map(raise)
+            .collect(),
+    )
+}
+
+/// How many of the last few characters are of one kind.
+fn ending(text: &str, is_of_kind: impl Fn(char) -> bool) -> usize {
+    text.chars()
+        .rev()
+        .take(5)
+        .take_while(|c| is_of_kind(*c))
+        .count()
 }
 
 pub fn is_small_number(text: &str) -> bool {
