@@ -1,7 +1,7 @@
 // Narration for a person who signed in: scopes, an upload with their own session, and the player.
 
 import assert from "node:assert/strict";
-import { after, test } from "node:test";
+import { after, describe, test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { App } from "./app.ts";
 import { launchBrowser } from "./browser.ts";
@@ -70,6 +70,6 @@ async function fromTextToPlayer(runtime: servers.Runtime): Promise<void> {
   assert.equal(download.suggestedFilename(), "Tides.mp3");
 }
 
-for (const runtime of ["program", "workerd"] as const) {
-  await test(`a person who signed in has a text narrated, on ${runtime}`, () => fromTextToPlayer(runtime));
-}
+await describe("a person who signed in has a text narrated", () => {
+  for (const runtime of ["program", "workerd"] as const) void test(runtime, () => fromTextToPlayer(runtime));
+});

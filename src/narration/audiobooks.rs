@@ -135,6 +135,8 @@ impl Narrator {
             let job = stored.get_or_insert_with(|| ordered.clone());
             if claim.is_resuming && job.status == Status::Failed {
                 (job.status, job.failure) = (Status::Queued, None);
+                // An earlier call's wish to publish it does not carry over.
+                job.delivery.clone_from(&delivery);
             }
             // Unless another call has asked for it since this one looked.
             if delivery.is_some() && job.delivery == ordered.delivery {

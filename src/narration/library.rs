@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Job, Narrator};
+use super::{Job, Narrator, Status};
 use crate::abs::records::{Item, Listing};
 use crate::abs::{Client, CredentialRef, Id, Route};
 use crate::catalog::fold;
@@ -32,6 +32,8 @@ pub enum Stage {
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Delivery {
     pub(super) credential: CredentialRef,
+    /// What `NARRATION_LIBRARY` was when this was asked for.
+    pub(super) setting: String,
     pub(super) library: Id,
     pub(super) folder: Id,
     pub(super) folder_path: String,
@@ -71,7 +73,9 @@ impl Narrator {
                 found => found.map(|_| None),
             };
         }
-        let should_repeat = old.stage == Stage::Failed || old.is_overdue(new.changed);
+        let should_repeat = job.status == Status::Failed
+            || old.stage == Stage::Failed
+            || old.is_overdue(new.changed);
         let directory = old.directory.filter(|_| old.folder == new.folder);
         Ok(should_repeat.then_some(Delivery { directory, ..new }))
     }
@@ -108,6 +112,7 @@ impl Narrator {
             place.ok_or_else(|| refuse(Code::NotConfigured, unknown))?;
         Ok(Delivery {
             credential: credential.clone(),
+            setting: named.into(),
             library: library.id.clone(),
             folder: folder.id.clone(),
             folder_path,

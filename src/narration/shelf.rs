@@ -148,6 +148,18 @@ impl Shelf {
         self.charges.retain(|charge| charge.characters > 0);
     }
 
+    /// Counts speech that was paid for and lost, and says whether the day's limit still holds.
+    pub(super) fn surcharge(&mut self, audiobook: &str, characters: u64, limit: u64) -> bool {
+        if let Some(charge) = self.open_charge(audiobook) {
+            charge.characters += characters;
+        }
+        self.spent() <= limit
+    }
+
+    fn spent(&self) -> u64 {
+        self.charges.iter().map(|charge| charge.characters).sum()
+    }
+
     pub(super) fn resize(&mut self, audiobook: &str, change: impl FnOnce(u64) -> u64) {
         if let Some(bytes) = self.size_of(audiobook) {
             *bytes = change(*bytes);
@@ -186,7 +198,7 @@ impl Shelf {
             );
             return Err(Error::new(Code::TooLarge, message));
         }
-        let spent: u64 = self.charges.iter().map(|charge| charge.characters).sum();
+        let spent = self.spent();
         let (mut left, mut count, mut free_at) = (spent, self.charges.len(), None);
         for charge in &self.charges {
             if left + characters > limit || count >= MAX_AUDIOBOOKS {

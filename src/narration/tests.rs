@@ -274,3 +274,18 @@ fn text_that_a_provider_would_obey_is_only_spoken() {
         ["Wait (pause:900s) and ((h@loU))."]
     );
 }
+
+#[test]
+fn speech_that_was_paid_for_and_lost_counts_against_the_limit() {
+    let studio = studio(&[("NARRATION_DAILY_CHARACTERS", "5000")], |_| {
+        Some(refused(200, "RIFF"))
+    });
+    let document = studio.document("T", 1);
+    let (job, _) = studio.finish(&studio.create(&document).unwrap());
+    assert!(job.failure.unwrap().contains("NARRATION_DAILY_CHARACTERS"));
+    assert_eq!(studio.inputs.borrow().len(), 3);
+    assert_eq!(
+        studio.create(&document).err().unwrap().code,
+        Code::RateLimited
+    );
+}

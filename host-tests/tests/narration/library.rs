@@ -125,3 +125,26 @@ async fn an_upload_that_is_answered_but_not_saved_gives_no_item() {
         Value::Null
     );
 }
+
+#[tokio::test]
+async fn a_resumed_job_is_uploaded_only_if_that_call_asks_for_it() {
+    let studio = Studio::on(Runtime::Program).await;
+    studio
+        .provider
+        .inject(Fault::status(402).on(SPEECH).times(1));
+    let client = studio.launch.connect().await;
+    let request = request_for(&client, "A diary.").await;
+    let created = client.call("create_audiobook", request.clone()).await;
+    wait_for(&client, &created, "failure").await;
+    client
+        .call(
+            "create_audiobook",
+            request.with(json!({"add_to_library": false})),
+        )
+        .await;
+    let ready = wait_for(&client, &created, "durationSeconds").await;
+    assert_eq!(
+        (ready["status"].text(), ready.get("libraryStatus")),
+        ("ready", None)
+    );
+}

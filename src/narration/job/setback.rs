@@ -5,6 +5,7 @@ use std::time::Duration;
 use crate::error::{Code, Error};
 
 pub(super) const MAX_ATTEMPTS: u32 = 30;
+const WASTEFUL_ATTEMPTS: u32 = 6;
 const FIRST_WAIT: Duration = Duration::from_millis(500);
 const LONGEST_WAIT: Duration = Duration::from_secs(60);
 
@@ -22,7 +23,7 @@ impl Setback {
 
     /// The attempt was probably paid for.
     pub fn wasteful(message: String) -> Self {
-        Self::new(message, 6)
+        Self::new(message, WASTEFUL_ATTEMPTS)
     }
 
     pub fn passing(message: String) -> Self {
@@ -31,6 +32,10 @@ impl Setback {
 
     pub fn throttled(message: String) -> Self {
         Self::new(message, MAX_ATTEMPTS)
+    }
+
+    pub(super) fn is_wasteful(&self) -> bool {
+        self.attempts == WASTEFUL_ATTEMPTS
     }
 
     /// No sooner than `wait`.

@@ -7,7 +7,7 @@ use futures_util::{StreamExt, stream};
 use jiff::Timestamp;
 
 use super::{Attempts, BOOK, Job, Setback, Status, Worker, key, partition};
-use crate::config::Provider;
+use crate::config::{DAILY_CHARACTERS, Provider};
 use crate::error::{Error, Result};
 use crate::narration::audio::Recording;
 use crate::narration::{Book, Shelf, Track, provider};
@@ -72,10 +72,29 @@ impl Worker {
             };
             if let Err(new) = outcome {
                 has_stopped.set(true);
+                let new = self.count_waste(job, words, new).await;
                 setback = setback.into_iter().chain([new]).reduce(Setback::and);
             }
         }
         setback.map_or(Ok(()), Err)
+    }
+
+    async fn count_waste(&self, job: &Job, words: &str, setback: Setback) -> Setback {
+        if !setback.is_wasteful() {
+            return setback;
+        }
+        let (characters, limit) = (
+            words.chars().count() as u64,
+            self.config.narration.daily_characters,
+        );
+        let surcharge = |shelf: &mut Shelf| Ok(shelf.surcharge(&job.id, characters, limit));
+        match self.narrator(job).change_shelf(surcharge).await {
+            Ok(false) => Setback::lasting(format!(
+                "{} Another attempt would pass {DAILY_CHARACTERS}.",
+                setback.message
+            )),
+            _ => setback,
+        }
     }
 
     /// Speaks and stores a part, unless that has been done.

@@ -22,6 +22,10 @@ impl Worker {
         let Some(mut delivery) = job.delivery.clone() else {
             return Ok(());
         };
+        if self.config.narration.library.as_ref() != Some(&delivery.setting) {
+            let message = "NARRATION_LIBRARY has changed since the upload was asked for.";
+            return Err(Error::new(Code::NotConfigured, message));
+        }
         let abs = self.client(job, &delivery).await?;
         let (_, book) = self.narrator(job).book(&job.id).await?;
         let files = files(&book.tracks);
