@@ -15,7 +15,7 @@ enum Evidence<'a> {
 
 /// Groups of two or more, each in the order of `books`.
 pub fn duplicates<'a>(books: &[Book<'a>]) -> Vec<Vec<Book<'a>>> {
-    let titles: Vec<_> = books.iter().map(|book| identity(*book)).collect();
+    let titles: Vec<_> = books.iter().map(|book| identity(*book).0).collect();
     let mut uses = HashMap::<&str, usize>::new();
     titles
         .iter()
@@ -53,7 +53,10 @@ pub fn duplicates<'a>(books: &[Book<'a>]) -> Vec<Vec<Book<'a>>> {
                 .push(*book);
         }
     }
-    let groups = groups.into_values().flat_map(by_volume);
+    let groups = groups
+        .into_values()
+        .flat_map(by_volume)
+        .flat_map(by_subtitle);
     groups.filter(|group| group.len() > 1).collect()
 }
 
@@ -77,17 +80,34 @@ fn by_volume(group: Vec<Book>) -> Vec<Vec<Book>> {
     let Some((series, _)) = group.iter().find_map(|book| book.places().next()) else {
         return vec![group];
     };
-    let mut volumes = BTreeMap::<_, Vec<_>>::new();
-    for book in &group {
-        let sequence = book
-            .places()
-            .find(|place| place.0 == series)
-            .and_then(|place| place.1);
-        let sequence = sequence.map(|sequence| sequence.trim_start_matches('0'));
-        volumes.entry(sequence).or_default().push(*book);
+    split(group, |book| {
+        let (_, sequence) = book.places().find(|place| place.0 == series)?;
+        Some(sequence?.trim_start_matches('0'))
+    })
+}
+
+/// So can volumes that only their subtitles tell apart.
+fn by_subtitle(group: Vec<Book>) -> Vec<Vec<Book>> {
+    let is_in_all = |code| group.iter().all(|book| book.codes().any(|own| own == code));
+    if group[0].codes().any(is_in_all) {
+        return vec![group];
     }
-    if volumes.keys().flatten().count() > 1 {
-        volumes.into_values().collect()
+    split(group, |book| {
+        Some(identity(book).1).filter(|subtitle| !subtitle.is_empty())
+    })
+}
+
+/// Keeps the group whole unless two of its books have different marks.
+fn split<'a, K: Ord>(
+    group: Vec<Book<'a>>,
+    mark: impl Fn(Book<'a>) -> Option<K>,
+) -> Vec<Vec<Book<'a>>> {
+    let mut marked = BTreeMap::<_, Vec<_>>::new();
+    for book in &group {
+        marked.entry(mark(*book)).or_default().push(*book);
+    }
+    if marked.keys().flatten().count() > 1 {
+        marked.into_values().collect()
     } else {
         vec![group]
     }
@@ -112,6 +132,10 @@ mod tests {
             json!({"title": "Diary", "subtitle": "Volume 2", "authorName": "C", "isbn": "0"}),
             json!({"title": "Northern Lights", "isbn": "978-0-00-000001-9"}),
             json!({"title": "The Golden Compass", "isbn": "9780000000019"}),
+            json!({"title": "Radiance (1 of 5)", "authorName": "D"}),
+            json!({"title": "Radiance (2 of 5)", "authorName": "D"}),
+            json!({"title": "Mistborn", "subtitle": "The Final Empire", "authorName": "D"}),
+            json!({"title": "Mistborn", "subtitle": "The Well of Ascension", "authorName": "D"}),
         ]);
         let groups = duplicates(&Vec::from_iter(index.books()));
         let ids: Vec<Vec<_>> = groups

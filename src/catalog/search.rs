@@ -3,6 +3,9 @@
 use super::names::{is_alike, spells, stands_alone};
 use super::{fold, words};
 
+/// In running text, longer terms would be spelled by chance.
+const MAX_INITIALS: usize = 3;
+
 /// Best first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Rank {
@@ -19,6 +22,7 @@ pub enum Rank {
 pub struct Query {
     typed: String,
     words: String,
+    terms: Vec<Term>,
     key: String,
     pub forgives_typos: bool,
 }
@@ -28,6 +32,7 @@ impl Query {
         Self {
             typed: typed.to_owned(),
             words: words(typed),
+            terms: terms(typed),
             key: fold(typed),
             forgives_typos: false,
         }
@@ -58,10 +63,16 @@ impl Query {
             });
         }
         let mut rank = Rank::Scattered;
-        for word in self.words.split(' ') {
-            if self.is_in(word, own) {
+        for (word, joined) in &self.terms {
+            let is_in = |words| {
+                self.is_in(word, words)
+                    || joined
+                        .as_ref()
+                        .is_some_and(|joined| self.is_in(joined, words))
+            };
+            if is_in(own) {
                 continue;
-            } else if self.is_in(word, other) {
+            } else if is_in(other) {
                 rank = Rank::Elsewhere;
             } else if !(self.forgives_typos && self.is_small_part(word)) {
                 return None;
@@ -72,6 +83,7 @@ impl Query {
 
     fn is_in(&self, word: &str, words: &str) -> bool {
         has_word_starting(words, word)
+            || has_words_spelling(words, word)
             || (self.forgives_typos && words.split(' ').any(|known| is_alike(word, known)))
     }
 
@@ -87,16 +99,47 @@ fn has_word_starting(words: &str, start: &str) -> bool {
     places.any(|(at, _)| is_anywhere || at == 0 || words.as_bytes()[at - 1] == b' ')
 }
 
+/// Whether neighbouring words run together are `term`, as "h g" is "hg".
+fn has_words_spelling(words: &str, term: &str) -> bool {
+    let mut places = words.match_indices(term.chars().next().unwrap_or(' '));
+    places.any(|(at, _)| {
+        let mut rest = Some(term).filter(|_| at == 0 || words.as_bytes()[at - 1] == b' ');
+        let mut following = words[at..].split(' ');
+        while let Some(left) = rest.filter(|left| !left.is_empty()) {
+            rest = following.next().and_then(|word| left.strip_prefix(word));
+        }
+        rest.is_some()
+    })
+}
+
+/// A typed word, and the same joined to the one before: "hitch hikers" may be one word.
+type Term = (String, Option<String>);
+
+fn terms(typed: &str) -> Vec<Term> {
+    let mut terms: Vec<Term> = Vec::new();
+    for word in words(typed).split(' ') {
+        let joined = terms.last().map(|(before, _)| format!("{before}{word}"));
+        terms.push((word.to_owned(), joined));
+    }
+    terms
+}
+
 /// A search in running text: each term must begin a word.
-pub struct Terms(String);
+pub struct Terms(Vec<Term>);
 
 impl Terms {
     pub fn new(typed: &str) -> Self {
-        Self(words(typed))
+        Self(terms(typed))
     }
 
     pub fn are_in(&self, words: &str) -> bool {
-        self.0.split(' ').all(|term| has_word_starting(words, term))
+        self.0.iter().all(|(word, joined)| {
+            has_word_starting(words, word)
+                || (word.len() <= MAX_INITIALS && has_words_spelling(words, word))
+                || joined
+                    .as_ref()
+                    .is_some_and(|joined| has_word_starting(words, joined))
+        })
     }
 }
 
@@ -123,6 +166,17 @@ mod tests {
     fn a_term_begins_a_word_unless_its_script_has_no_spaces() {
         assert!(Terms::new("War").are_in("toward the wars"));
         assert!(!Terms::new("war").are_in("toward peace"));
+        assert!(Terms::new("HG Wells").are_in("time machine h g wells"));
+        assert!(
+            Query::new("hitch hikers guide")
+                .rank_name("The Hitchhiker's Guide")
+                .is_some()
+        );
+        assert!(
+            Query::new("hg wells time")
+                .rank("", "time machine", "h g wells")
+                .is_some()
+        );
         assert!(Terms::new("猫").are_in("吾輩は猫である"));
     }
 }

@@ -125,11 +125,15 @@ impl<'a> Run<'a> {
         Some(begun.unwrap_or(first))
     }
 
-    /// The whole numbers up to the highest that no book holds.
+    /// The whole numbers up to the highest that no book with files holds.
     pub fn gaps(&self) -> Vec<RangeInclusive<u32>> {
         let mut gaps = Vec::new();
         let mut expected = 1;
-        for numbers in self.volumes.iter().filter_map(Volume::whole_numbers) {
+        let playable = self
+            .volumes
+            .iter()
+            .filter(|volume| !volume.book.is_broken());
+        for numbers in playable.filter_map(Volume::whole_numbers) {
             let first = *numbers.start();
             if first > expected && (first < FIRST_YEAR || expected >= FIRST_YEAR) {
                 gaps.push(expected..=first - 1);

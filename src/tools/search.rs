@@ -189,6 +189,15 @@ async fn search_library(cx: Rc<Context>, args: Search) -> Result<Hits> {
         window.of(&found.podcasts),
         window.of(&found.episodes),
     );
+    let has_hit = |show: &Book| {
+        show.is_podcast() && episodes.iter().any(|episode| episode.show() == show.id())
+    };
+    let shown = books
+        .iter()
+        .chain(podcasts)
+        .copied()
+        .chain(catalog.books().filter(has_hit));
+    catalog.check_visible(&cx.abs, shown).await?;
     let items = books.iter().chain(podcasts).map(|item| item.id());
     let items = items
         .chain(episodes.iter().map(|episode| episode.show()))

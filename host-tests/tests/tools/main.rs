@@ -8,6 +8,7 @@ mod confirmation;
 mod find_books;
 mod find_episodes;
 mod index;
+mod index_edits;
 mod installations;
 mod items;
 mod libraries;

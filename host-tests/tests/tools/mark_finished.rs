@@ -126,7 +126,7 @@ async fn a_hundred_take_few_requests_even_when_half_are_hidden() {
         abs.mock().take_requests();
         let marked = client.call("mark_finished", json!({"items": items})).await;
         let requests = abs.mock().take_requests().len();
-        assert!(requests <= 20, "{requests} requests");
+        assert!(requests <= 28, "{requests} requests");
         assert_eq!(marked["numFinished"], finished);
         assert_eq!(
             abs.api(&account).get("/api/me").await["mediaProgress"]

@@ -201,3 +201,24 @@ async fn signs_and_symbols_tell_names_apart() {
         );
     }
 }
+
+#[tokio::test]
+async fn a_subtitle_may_be_part_of_a_name_and_an_id_may_stand_for_one() {
+    let abs = Abs::start().await;
+    let client = abs.client(&abs.new_user().await).await;
+    let marked = client
+        .call(
+            "mark_finished",
+            json!({"items": ["The Time Machine: An Invention"]}),
+        )
+        .await;
+    assert_eq!(
+        marked["results"][0]["libraryItemId"],
+        abs.ids.book("time_machine")
+    );
+    let ids = json!({"authors": [abs.ids.authors["Arthur Conan Doyle"]], "exclude_series": [abs.ids.series["Sherlock Holmes"]]});
+    assert_eq!(
+        client.call("find_books", ids).await["books"].each("id"),
+        [abs.ids.book("lost_world")]
+    );
+}

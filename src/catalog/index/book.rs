@@ -9,7 +9,7 @@ use super::table::{Row, Table, Writer};
 use crate::abs::Id;
 use crate::abs::records::Item;
 use crate::catalog::names::spells;
-use crate::catalog::{KnownNames, words};
+use crate::catalog::{KnownNames, fold, words};
 use crate::text::plain_text;
 
 pub const COLUMNS: usize = Column::OtherWords as usize + 1;
@@ -238,6 +238,18 @@ impl<'a> Book<'a> {
     /// Those of its subtitle and authors.
     pub fn other_words(self) -> &'a str {
         self.row.text(Column::OtherWords as usize)
+    }
+
+    /// Whether `key`, a folded name, is its title, alone or with the subtitle.
+    pub fn is_named(self, key: &str) -> bool {
+        let mut title = self.title_words().split(' ');
+        let rest = title.try_fold(key, |rest, word| rest.strip_prefix(word));
+        rest.is_some_and(|rest| {
+            rest.is_empty()
+                || self
+                    .subtitle()
+                    .is_some_and(|subtitle| fold(subtitle) == rest)
+        })
     }
 
     /// Whether `key`, a folded name, is its whole title.

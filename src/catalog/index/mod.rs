@@ -9,6 +9,7 @@ mod manifest;
 mod table;
 
 use std::rc::Rc;
+use std::time::Duration;
 
 use futures_util::{StreamExt, TryStreamExt, stream};
 use jiff::Timestamp;
@@ -21,8 +22,8 @@ pub use self::indexer::Indexer;
 use self::indexer::{Extent, unfinished};
 use self::manifest::{Manifest, words_of};
 use crate::abs::records::User;
-use crate::abs::{Id, PARALLEL_REQUESTS};
-use crate::error::Result;
+use crate::abs::{Client, Id, PARALLEL_REQUESTS};
+use crate::error::{Code, Error, Result};
 
 /// Each may have four pages in flight, and a Worker has little memory.
 const PARALLEL_LIBRARIES: usize = 2;
@@ -125,6 +126,30 @@ impl Catalog {
             }
         }
         Ok(found)
+    }
+
+    /// An edit can hide a book from a restricted user without changing the head, so the books about
+    /// to be shown to one are looked up live.
+    pub async fn check_visible(
+        &self,
+        abs: &Client,
+        shown: impl IntoIterator<Item = Book<'_>>,
+    ) -> Result<()> {
+        if !self.user.is_restricted() {
+            return Ok(());
+        }
+        let shown = Vec::from_iter(shown);
+        let ids: Vec<_> = shown.iter().map(|book| book.owned_id()).collect();
+        let live = abs.visible_items(&self.user, &ids).await?;
+        let Some(hidden) = shown
+            .iter()
+            .find(|book| live.iter().all(|item| *item.id != *book.id()))
+        else {
+            return Ok(());
+        };
+        self.discard(hidden.library).await;
+        let message = "The library has just changed, and must be indexed again. Repeat this call.";
+        Err(Error::new(Code::IndexIncomplete, message).retry_after(Duration::ZERO))
     }
 
     /// For an index that has turned out to be wrong: the next use reads the library again.

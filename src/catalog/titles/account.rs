@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::line::{Lead, Line, Part};
 use super::spelling::{Fit, find};
-use super::vocabulary::{self as known, is_in, is_number};
+use super::vocabulary::{self as known, is_in, is_number, is_volume};
 use crate::catalog::names::{is_alike, stands_alone};
 use crate::catalog::{Book, Facet};
 
@@ -31,7 +31,6 @@ pub struct Account<'a> {
     run: Range<usize>,
     is_explained: Vec<bool>,
     pub names_author: bool,
-    names_author_in_full: bool,
 }
 
 impl<'a> Account<'a> {
@@ -42,7 +41,6 @@ impl<'a> Account<'a> {
             book,
             run,
             names_author: false,
-            names_author_in_full: false,
         }
     }
 
@@ -65,19 +63,14 @@ impl<'a> Account<'a> {
         }
         self.explain_series();
         for name in self.book.names(Facet::Authors) {
-            if let Some(is_in_full) = self.explain_person(name) {
-                self.names_author = true;
-                self.names_author_in_full |= is_in_full;
-            }
+            self.names_author |= self.explain_person(name).is_some();
         }
         for name in self.book.names(Facet::Narrators) {
             self.explain_person(name);
         }
         self.explain_small_words();
-        let describes_itself =
-            subtitle.len() > 0 || title.parts.iter().any(|part| part.is_description);
         for part in &self.line.parts {
-            self.excuse(part, describes_itself);
+            self.excuse(part);
         }
 
         let is_title_covered = matched.is_none_or(|matched| {
@@ -138,12 +131,12 @@ impl<'a> Account<'a> {
         }
     }
 
-    /// `None` unless the line has the person's family name, and else whether it has the whole name.
-    fn explain_person(&mut self, name: &str) -> Option<bool> {
+    /// `None` unless the line has the person's family name.
+    fn explain_person(&mut self, name: &str) -> Option<()> {
         let is_family_first = name.contains(',') || name.starts_with(stands_alone);
         let name = Line::of_title(name);
         if name.len() > 0 && self.explain(&name, name.all()) {
-            return Some(true);
+            return Some(());
         }
         let names: Vec<_> = name
             .tokens(name.all())
@@ -167,10 +160,14 @@ impl<'a> Account<'a> {
         } else {
             names.last()
         };
-        let place = place_of(family?)?;
-        let is_in_full = names
-            .iter()
-            .all(|word| word.chars().count() == 1 || place_of(word).is_some());
+        // Right after the first name, the family name may be spelled more freely.
+        let family = family?;
+        let after_first_name = place_of(names.first()?).map(|at| at + 1).filter(|at| {
+            *at < line.len()
+                && family.len() >= 6
+                && strsim::osa_distance(line.token(*at), family) <= 2
+        });
+        let place = place_of(family).or(after_first_name)?;
         let initials: String = names
             .iter()
             .filter_map(|word| word.chars().next())
@@ -186,11 +183,12 @@ impl<'a> Account<'a> {
                 .iter()
                 .any(|word| is_initial(word) && token.starts_with(word));
             let is_nearby = at.abs_diff(place) <= 3 && !this.touches_title(at);
-            names.iter().any(|word| is_same(token, word))
+            at == place
+                || names.iter().any(|word| is_same(token, word))
                 || initials.starts_with(token)
                 || (is_nearby && (is_written_out || (is_initial(token) && has_first_name)))
         });
-        Some(is_in_full)
+        Some(())
     }
 
     fn explain_small_words(&mut self) {
@@ -204,44 +202,34 @@ impl<'a> Account<'a> {
         });
     }
 
-    /// Lets a part stand that says nothing about which book is meant.
-    fn excuse(&mut self, part: &Part, describes_itself: bool) {
-        let line = self.line;
-        let tokens = line.tokens(part.tokens.clone());
-        if part.tokens.contains(&self.run.start)
-            || part.tokens.contains(&(self.run.end - 1))
-            || tokens.clone().any(|token| is_in(known::DERIVED, token))
+    /// Lets a part stand that says nothing about which book is meant. An unknown subtitle or
+    /// co-author is not one: that is how sequels and spin-offs look.
+    fn excuse(&mut self, part: &Part) {
+        let (line, Range { start, end }) = (self.line, part.tokens.clone());
+        let mut tokens = line.tokens(start..end);
+        if (start < self.run.end && self.run.start < end)
+            || tokens.any(|token| is_in(known::DERIVED, token))
         {
             return;
         }
-        let left = part.tokens.clone().filter(|at| !self.is_explained[*at]);
-        let title = line.key(self.run.clone());
-        let mut end = part.tokens.end;
-        let is_excused = match part.lead {
-            Lead::Performer => true,
-            // Co-authors that the library does not list.
-            Lead::By => self.names_author_in_full,
-            // "(Discworld #5)" where the library knows no series, or "(Penguin Classics)".
-            Lead::Bracket => {
-                let has_unknown_name = left.clone().any(|at| !is_number(line.token(at)));
-                let is_a_note = tokens
-                    .clone()
-                    .any(|token| is_number(token) || token == "edition" || token == "classics");
-                has_unknown_name && is_a_note && !line.key(part.tokens.clone()).contains(title)
+        // After a comma, another author's name could follow.
+        let pause = (start + 1..end).find(|at| line.has_pause_before(*at));
+        let last = line.token(end - 1);
+        // "(Discworld #5)" where the library knows no series.
+        let is_a_series_note = self.names_author
+            && self.book.places().next().is_none()
+            && is_volume(last)
+            && !is_number(line.token(start))
+            && !line.key(start..end).contains(line.key(self.run.clone()));
+        match part.lead {
+            Lead::Performer => self.is_explained[start..pause.unwrap_or(end)].fill(true),
+            Lead::Bracket
+                if is_a_series_note
+                    || (pause.is_none() && matches!(last, "edition" | "classics")) =>
+            {
+                self.is_explained[start..end].fill(true);
             }
-            _ => {
-                // After a comma, another author's name could follow.
-                let mut later = part
-                    .tokens
-                    .clone()
-                    .skip(1)
-                    .filter(|at| !self.names_author && line.token(at - 1) != "or");
-                end = later.find(|at| line.has_pause_before(*at)).unwrap_or(end);
-                part.is_description && !describes_itself && !self.shares_name_with_series(title)
-            }
-        };
-        if is_excused {
-            self.is_explained[part.tokens.start..end].fill(true);
+            _ => {}
         }
     }
 
@@ -273,7 +261,8 @@ impl<'a> Account<'a> {
                 .any(|(_, sequence)| sequence == Some(key));
             return is_its_place && (key == "1" || !is_series_name);
         }
-        part.lead == Lead::Bracket
+        // "(1 of 5)" is only a piece of the book.
+        (part.lead == Lead::Bracket && !is_volume(title.token(part.tokens.start)))
             || is_a_credit(self.book, key)
             || tokens.all(|token| is_in(known::FORMAT, token) || is_in(known::FILLER, token))
             || (part.is_description && !is_series_name)

@@ -119,14 +119,14 @@ impl Line {
         }
         if self.len() > first {
             let has = |list| words.iter().any(|word| is_in(list, &word.text));
-            let is_long = self.len() - first >= 4 && words[0].text != "the";
+            let is_long = self.len() - first >= 5;
             let opens_like_one = is_in(known::OPENS_A_DESCRIPTION, &words[0].text);
             self.parts.push(Part {
                 tokens: first..self.len(),
                 lead,
                 is_description: first > 0
                     && !has(known::DERIVED)
-                    && !words.iter().any(|word| is_in(known::VOLUME, &word.text))
+                    && !known::is_volume(self.token(self.len() - 1))
                     && (has(known::DESCRIBES)
                         || (lead == Lead::Colon && (opens_like_one || is_long))),
             });

@@ -12,11 +12,12 @@ use std::ops::Range;
 use self::account::{Account, Verdict};
 use self::line::{Lead, Line};
 use self::spelling::{Fit, Sketch, allowed_errors, find};
-use self::vocabulary::{self as known, is_in, is_number};
+use self::vocabulary::{self as known, is_in, is_number, is_volume};
 use super::Book;
 use super::names::is_alike;
 
 const SIMILAR: &str = "The title is only similar.";
+const NO_FILES: &str = "Its files are missing.";
 /// A typing error spoils at most this many pairs of letters.
 const PAIRS_PER_ERROR: u32 = 3;
 
@@ -46,7 +47,8 @@ pub fn match_titles<'a>(
     for book in books.take_while(|_| !lines.is_empty()) {
         let entry = Entry::new(book);
         for (pasted, matches) in lines.iter().zip(&mut all) {
-            if let Some(found) = entry.compare(pasted) {
+            if let Some(mut found) = entry.compare(pasted) {
+                found.doubt = found.doubt.or(book.is_broken().then_some(NO_FILES));
                 let place = matches.partition_point(|other| other.order() <= found.order());
                 matches.insert(place, found);
                 matches.truncate(limit);
@@ -61,27 +63,29 @@ pub fn match_titles<'a>(
     all
 }
 
-/// What stays the same from one copy's title to another's: no articles, formats or descriptions,
-/// but any volume number.
-pub fn identity(book: Book) -> String {
-    let (title, subtitle) = (
-        Line::of_title(book.title()),
-        Line::of_title(book.subtitle().unwrap_or_default()),
-    );
-    let mut identity = String::new();
-    for part in &title.parts {
-        let tokens = title.tokens(part.tokens.clone());
-        let is_volume = tokens
-            .clone()
-            .all(|token| is_number(token) && token.len() < 4);
-        if is_volume || !(part.is_description || part.lead == Lead::Bracket) {
-            identity.extend(tokens.filter(|token| !is_in(known::FORMAT, token)));
+/// What stays the same from one copy to another: the title with any volume number, and apart from
+/// it the subtitle, which a copy may lack. Neither has articles or formats.
+pub fn identity(book: Book) -> (String, String) {
+    let (mut title, mut subtitle) = (String::new(), String::new());
+    for (text, is_title) in [
+        (book.title(), true),
+        (book.subtitle().unwrap_or_default(), false),
+    ] {
+        let line = Line::of_title(text);
+        for part in &line.parts {
+            let tokens = line
+                .tokens(part.tokens.clone())
+                .filter(|token| !is_in(known::FORMAT, token));
+            if is_volume(line.token(part.tokens.start))
+                || (is_title && !part.is_description && part.lead != Lead::Bracket)
+            {
+                title.extend(tokens);
+            } else if part.lead != Lead::Bracket {
+                subtitle.extend(tokens.filter(|token| !is_in(known::FILLER, token)));
+            }
         }
     }
-    if subtitle.tokens(subtitle.all()).all(is_number) {
-        identity.push_str(subtitle.key(subtitle.all()));
-    }
-    identity
+    (title, subtitle)
 }
 
 struct Pasted<'a> {
@@ -157,9 +161,7 @@ impl<'a> Entry<'a> {
             let mut tokens = title.tokens(part.tokens.clone());
             let is_a_name = can_be_title(part.lead)
                 && !part.is_description
-                && !tokens.all(|token| {
-                    (is_number(token) && token.len() < 4) || is_in(known::FORMAT, token)
-                })
+                && !tokens.all(|token| is_volume(token) || is_in(known::FORMAT, token))
                 && (part.tokens.start == 0
                     || !account::is_a_credit(book, title.key(part.tokens.clone())));
             if is_a_name {

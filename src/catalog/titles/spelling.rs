@@ -103,30 +103,38 @@ fn fit(typed: &str, word: &str, words_in_title: usize) -> Fit {
     let is_swap_or_double = same_after(|word| word.sort_unstable()) || same_after(Vec::dedup);
     // Another ending is another form of the word: "Foundations", "Martians".
     let has_other_ending = a.last() != b.last() && !is_swap_or_double;
-    // A consonant for another often makes a word: "Necromancer" for "Neuromancer".
+    // Another consonant often makes another word: "Necromancer", "The Strangler".
+    let consonants = |word: &[char]| Vec::from_iter(word.iter().copied().filter_map(consonant));
     let sounds_the_same =
-        a.len() != b.len() || a.iter().zip(&b).all(|(a, b)| sound(*a) == sound(*b));
+        consonants(&a) == consonants(&b) || (a.len() < b.len() && words_in_title > 1);
+    let keeps_consonants = a
+        .iter()
+        .zip(&b)
+        .all(|(a, b)| consonant(*a) == consonant(*b));
     match errors {
         _ if typed.starts_with(stands_alone) || word.starts_with(stands_alone) => Fit::Doubtful,
-        1 if is_swap_or_double && (length >= 6 || words_in_title > 1) => Fit::Slip,
+        // In a short word, only a swap of vowels is safe: "Files" is not "Flies".
+        1 if is_swap_or_double && (length >= 6 || (words_in_title > 1 && keeps_consonants)) => {
+            Fit::Slip
+        }
+        2 if length >= 7 && same_after(Vec::dedup) => Fit::Slip,
         1 if is_swap_or_double => Fit::Plausible,
         // From Hebrew on, scripts write few vowels as letters, so another letter is another word.
         _ if a[0] >= '\u{590}' && a.len() == b.len() => Fit::Doubtful,
         _ if a[0] != b[0] => Fit::Doubtful,
         1 if length >= 7 && !has_other_ending && sounds_the_same => Fit::Slip,
         1 if length >= 6 || (length >= 4 && a.len() != b.len()) => Fit::Plausible,
-        1 if words_in_title >= 5 => Fit::Plausible,
+        1 if words_in_title >= 5 || (words_in_title == 4 && keeps_consonants) => Fit::Plausible,
         2 if length >= 9 && !has_other_ending && words_in_title > 1 => Fit::Plausible,
         _ => Fit::Doubtful,
     }
 }
 
 /// One letter for all that people confuse because they sound alike.
-fn sound(letter: char) -> char {
+fn consonant(letter: char) -> Option<char> {
     match letter {
-        'e' | 'i' | 'o' | 'u' | 'y' => 'a',
-        'c' | 'k' | 'z' => 's',
-        'е' | 'и' | 'о' | 'я' => 'а',
-        other => other,
+        'a' | 'e' | 'i' | 'o' | 'u' | 'y' | 'а' | 'е' | 'и' | 'о' | 'я' => None,
+        'c' | 'k' | 'z' => Some('s'),
+        other => Some(other),
     }
 }

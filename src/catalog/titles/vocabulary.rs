@@ -42,6 +42,9 @@ pub const FORMAT: Words = &[
 ];
 /// No part of a title where punctuation sets them apart from it.
 pub const FILLER: Words = &[
+    "memoir",
+    "biography",
+    "thriller",
     "novel",
     "roman",
     "роман",
@@ -87,9 +90,10 @@ pub const SERIES: Words = &[
     "in",
 ];
 pub const PERFORMED: Words = &["read", "narrated", "performed", "translated", "illustrated"];
-pub const OPENS_A_DESCRIPTION: Words =
-    &["a", "an", "or", "how", "why", "what", "ein", "eine", "une"];
+pub const OPENS_A_DESCRIPTION: Words = &["or", "how", "why"];
 pub const DESCRIBES: Words = &[
+    "power",
+    "art",
     "novel",
     "memoir",
     "biography",
@@ -185,4 +189,9 @@ pub fn number<'a>(words: impl Iterator<Item = &'a str>) -> Option<(String, usize
 
 pub fn is_number(token: &str) -> bool {
     token.starts_with(|c: char| c.is_ascii_digit())
+}
+
+/// A number that is not a year.
+pub fn is_volume(token: &str) -> bool {
+    token.parse().is_ok_and(|number: f32| number < 1000.0) && is_number(token)
 }

@@ -4,13 +4,15 @@ use futures_util::try_join;
 
 use super::resolve::{MAX_CANDIDATES, no_such, several};
 use super::{Context, Holding, Intent, Reference};
-use crate::abs::Id;
-use crate::abs::records::Item;
+use crate::abs::records::{Item, SearchResults};
+use crate::abs::{Id, Route};
 use crate::catalog::{
     Book, Catalog, Facet, Indexer, fold, has_each, match_titles, named, nearest, words,
 };
 use crate::error::{Candidate, Code, Error, Result};
 
+/// Each costs a request for every library.
+const MAX_SEARCHED_TITLES: usize = 2;
 /// With no more than this many names to choose from, a refusal lists them all.
 const FEW_NAMES: usize = 30;
 
@@ -122,6 +124,19 @@ impl Context {
                 };
                 let changed = books.filter(|book| !live.iter().any(|item| is_same(item, book)));
                 outdated.extend(changed.map(|book| book.library));
+                let named = titles
+                    .iter()
+                    .zip(&picked)
+                    .filter(|_| titles.len() <= MAX_SEARCHED_TITLES);
+                for (typed, book) in
+                    named.filter_map(|(typed, book)| Some((typed, *book.as_ref().ok()?)))
+                {
+                    for index in &catalog.indexes {
+                        if self.has_namesake(&index.library, typed, book).await? {
+                            outdated.push(&index.library);
+                        }
+                    }
+                }
                 outdated.dedup();
             }
             if outdated.is_empty() {
@@ -136,6 +151,16 @@ impl Context {
         }
         let message = "The library is being edited, so a name is not safe. Nothing was changed. Call again with ids.";
         Err(Error::new(Code::Conflict, message))
+    }
+
+    /// Whether another item has been given the name that only `book` has in the index.
+    async fn has_namesake(&self, library: &Id, typed: &str, book: Book<'_>) -> Result<bool> {
+        // Audiobookshelf exits on a NUL in a search.
+        let route = Route::library(library, "/search").query("q", book.title().replace('\0', ""));
+        let found: SearchResults = self.abs.read(route.with_all_members()).await?;
+        let hits = found.book.into_iter().chain(found.podcast).flatten();
+        let mut items = hits.filter_map(|hit| hit.library_item);
+        Ok(items.any(|item| *item.id != *book.id() && fold(item.title()) == fold(typed)))
     }
 }
 
@@ -155,7 +180,7 @@ fn pick_books<'a>(
     let those = |fits: &dyn Fn(&Book) -> bool| Vec::from_iter(books.iter().copied().filter(fits));
     let find = |typed: &&str| {
         let (key, words) = (fold(typed), words(typed));
-        let whole = those(&|book| book.is_titled(&key) || book.id() == *typed);
+        let whole = those(&|book| book.is_named(&key) || book.id() == *typed);
         if whole.is_empty() {
             (false, those(&|book| has_each(book.title_words(), &words)))
         } else {
@@ -196,10 +221,20 @@ fn candidate(book: Book) -> Candidate {
         Some(format!("{label} {names}"))
     };
     let credits = [("by", Facet::Authors), ("read by", Facet::Narrators)].map(credit);
+    let places = book
+        .places()
+        .map(|(series, sequence)| format!("{series} #{}", sequence.unwrap_or("?")));
+    let details: Vec<_> = book
+        .subtitle()
+        .map(String::from)
+        .into_iter()
+        .chain(places)
+        .chain(credits.into_iter().flatten())
+        .collect();
     Candidate {
         id: Some(book.id().to_owned()),
         name: book.title().to_owned(),
-        detail: non_empty_join(credits.iter().flatten().map(String::as_str)),
+        detail: non_empty_join(details.iter().map(String::as_str)),
     }
 }
 

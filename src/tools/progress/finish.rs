@@ -10,6 +10,8 @@ use crate::tools::kit::*;
 use crate::tools::views::ProgressSummary;
 
 const MAX_CANDIDATES: usize = 3;
+/// How many ids that the index lacks are tried anyway, since an edit may have revealed them.
+const MAX_UNLISTED: usize = 4;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct MarkFinished {
@@ -214,6 +216,7 @@ async fn targets(cx: &Context, args: &MarkFinished) -> Result<(User, Vec<Result<
         .await?;
     let user = cx.abs.me().await?;
     let mut wanted: Vec<_> = ids.iter().flatten().cloned().collect();
+    let mut unlisted = Vec::new();
     // Finding out which items of a batch are hidden can take a request for each. The index knows.
     let has_ids = references
         .iter()
@@ -223,9 +226,14 @@ async fn targets(cx: &Context, args: &MarkFinished) -> Result<(User, Vec<Result<
             .catalog(args.library_id.as_ref(), Holding::Anything)
             .await?;
         let visible: HashSet<_> = catalog.books().map(|book| book.id()).collect();
-        wanted.retain(|id| visible.contains(&**id));
+        (wanted, unlisted) = wanted.into_iter().partition(|id| visible.contains(&**id));
+        unlisted.truncate(MAX_UNLISTED);
     }
-    let mut items = cx.abs.visible_items(&user, &wanted).await?;
+    let (mut items, revealed) = try_join!(
+        cx.abs.visible_items(&user, &wanted),
+        cx.abs.visible_items(&user, &unlisted)
+    )?;
+    items.extend(revealed);
     items.retain(|item| {
         library
             .as_ref()

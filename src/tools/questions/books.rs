@@ -4,7 +4,7 @@ use jiff::Timestamp;
 
 use super::{Between, Hours, Status, sort_by};
 use crate::abs::records::ProgressIndex;
-use crate::catalog::{Book, Catalog, Facet, Terms, distinct, fold, runs, words};
+use crate::catalog::{Book, Catalog, Facet, Terms, distinct, filter_data, fold, runs, words};
 use crate::tools::kit::*;
 use crate::tools::views::ListedBook;
 
@@ -76,7 +76,7 @@ struct Condition<'a> {
     is_wanted: bool,
 }
 
-pub async fn find_books(cx: Rc<Context>, args: FindBooks) -> Result<Found> {
+pub async fn find_books(cx: Rc<Context>, mut args: FindBooks) -> Result<Found> {
     let length = args.hours.in_seconds()?;
     let years = Between::new(("min_year", args.min_year), ("max_year", args.max_year))?;
     let added = Between::new(
@@ -84,6 +84,7 @@ pub async fn find_books(cx: Rc<Context>, args: FindBooks) -> Result<Found> {
         ("added_to", args.added_to.map(|days| days.last)),
     )?;
     let catalog = cx.catalog(args.library_id.as_ref(), Holding::Books).await?;
+    replace_ids(&cx, &catalog, &mut args).await?;
     let mut understood = BTreeMap::new();
     let conditions = conditions(&catalog, &args, &mut understood)?;
 
@@ -132,6 +133,9 @@ pub async fn find_books(cx: Rc<Context>, args: FindBooks) -> Result<Found> {
         books.sort_by_cached_key(|book| !terms.are_in(book.title_words()));
     }
     let window = args.paging.window(20);
+    catalog
+        .check_visible(&cx.abs, window.of(&books).iter().copied())
+        .await?;
     let show = |book: &Book| ListedBook {
         added_at: book
             .added_at()
@@ -145,6 +149,36 @@ pub async fn find_books(cx: Rc<Context>, args: FindBooks) -> Result<Found> {
         indexed_at: catalog.indexed_at().map(Iso),
         books: window.of(&books).iter().map(show).collect(),
     })
+}
+
+/// Other tools give authors and series with ids, and the index knows only their names.
+async fn replace_ids(cx: &Context, catalog: &Catalog, args: &mut FindBooks) -> Result<()> {
+    let lists = [
+        &mut args.authors,
+        &mut args.exclude_authors,
+        &mut args.series,
+        &mut args.exclude_series,
+    ];
+    let typed = lists.into_iter().flatten().flat_map(|Names(names)| names);
+    let mut ids: Vec<_> = typed
+        .filter(|typed| Id::parse_uuid(typed).is_some())
+        .collect();
+    if ids.is_empty() {
+        return Ok(());
+    }
+    for index in &catalog.indexes {
+        let data = filter_data(&cx.indexer(), &catalog.user, &index.library).await?;
+        for typed in &mut ids {
+            let (id, mut known) = (
+                Id::parse_uuid(typed),
+                data.authors.iter().chain(&data.series),
+            );
+            if let Some(known) = known.find(|known| id.is_some() && known.id == id) {
+                typed.clone_from(&known.name);
+            }
+        }
+    }
+    Ok(())
 }
 
 fn conditions<'a>(

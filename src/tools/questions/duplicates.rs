@@ -63,6 +63,9 @@ pub async fn find_duplicates(cx: Rc<Context>, args: FindDuplicates) -> Result<Du
         size_bytes: book.size(),
     };
     let window = args.paging.window(10);
+    catalog
+        .check_visible(&cx.abs, window.of(&groups).concat())
+        .await?;
     let shown = window.of(&groups).iter().map(|copies| {
         let books: Vec<_> = copies.iter().map(view).collect();
         Group {

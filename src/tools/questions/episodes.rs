@@ -119,6 +119,9 @@ pub async fn find_episodes(cx: Rc<Context>, args: FindEpisodes) -> Result<Found>
 
     let window = args.paging.window(20);
     let shown = window.of(&found);
+    catalog
+        .check_visible(&cx.abs, shown.iter().map(|episode| shows[episode.show()]))
+        .await?;
     let mut libraries: Vec<_> = shown
         .iter()
         .map(|episode| shows[episode.show()].library)

@@ -102,6 +102,9 @@ pub async fn check_owned(cx: Rc<Context>, args: CheckOwned) -> Result<Checked> {
         matches: non_empty(matches.iter().map(show)),
     };
     let matches = match_titles(&titles, catalog.books(), MAX_MATCHES);
+    catalog
+        .check_visible(&cx.abs, matches.iter().flatten().map(|found| found.book))
+        .await?;
     let results: Vec<_> = titles.iter().zip(matches).map(answer).collect();
     let count = |status| {
         results

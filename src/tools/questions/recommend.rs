@@ -43,6 +43,9 @@ pub async fn recommend_books(cx: Rc<Context>, args: RecommendBooks) -> Result<Re
     let mut ranked = recommend(&books, &catalog.user.progress_index(), like);
     ranked.retain(|entry| length.holds(|| entry.book.duration()));
     let window = args.paging.window(10);
+    catalog
+        .check_visible(&cx.abs, window.of(&ranked).iter().map(|entry| entry.book))
+        .await?;
     let shown = window.of(&ranked).iter().map(|entry| Reasoned {
         book: ItemSummary::of_indexed(entry.book),
         reason: entry.reason(),

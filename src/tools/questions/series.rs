@@ -54,6 +54,7 @@ struct NextBook {
     sequence: Option<String>,
     duration_seconds: Option<Decimal>,
     progress: Option<ProgressSummary>,
+    files_missing: Option<bool>,
 }
 
 pub async fn get_series_progress(
@@ -86,6 +87,11 @@ pub async fn get_series_progress(
         )
     });
     let window = args.paging.window(25);
+    let next_books = window
+        .of(&runs)
+        .iter()
+        .filter_map(|run| Some(run.next()?.book));
+    catalog.check_visible(&cx.abs, next_books).await?;
     let show = |run| standing(run, catalog.indexes.len() > 1);
     Ok(SeriesProgress {
         page: window.info(runs.len()),
@@ -107,6 +113,7 @@ fn standing(run: &Run, names_library: bool) -> Standing {
         total: run.volumes.len(),
         next: run.next().map(|next| NextBook {
             id: next.book.owned_id(),
+            files_missing: next.book.is_broken().then_some(true),
             title: next.book.title().to_owned(),
             sequence: next.sequence.map(String::from),
             duration_seconds: next.book.duration().map(Decimal::seconds),
