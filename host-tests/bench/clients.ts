@@ -44,11 +44,18 @@ export class StdioClient {
     return line.value;
   }
 
-  /** The milliseconds until the response had arrived, and the result's text. */
-  async call([name, args]: Call): Promise<{ milliseconds: number; text: string }> {
-    const started = performance.now();
+  /** The time until the response had arrived, the server's processor time, and the result's text. */
+  async call([name, args]: Call): Promise<{ milliseconds: number; processorMilliseconds: number; text: string }> {
+    const [used, started] = [this.#processorTime(), performance.now()];
     const response = await this.send("tools/call", { name, arguments: args });
-    return { milliseconds: performance.now() - started, text: resultText(response) };
+    const milliseconds = performance.now() - started;
+    return { milliseconds, processorMilliseconds: this.#processorTime() - used, text: resultText(response) };
+  }
+
+  /** Of the main thread, on which the program does all its work on stdio. Only Linux tells. */
+  #processorTime(): number {
+    if (process.platform !== "linux") return NaN;
+    return parseInt(readFileSync(`/proc/${String(this.#child.pid)}/schedstat`, "utf8")) / 1e6;
   }
 
   peakMemory(): number {

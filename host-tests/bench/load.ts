@@ -1,6 +1,10 @@
 // Calls a second over HTTP with 32 clients, on each runtime in turns, and memory over many calls.
 
-import { RUNTIMES, startServer, TOKEN, type Server } from "../js/servers.ts";
+import { App } from "../js/app.ts";
+import { launchBrowser } from "../js/browser.ts";
+import { Person } from "../js/person.ts";
+import { listen } from "../js/relay.ts";
+import { RUNTIMES, startServer, startWithSignIn, TOKEN } from "../js/servers.ts";
 import { http, memory, resultText } from "./clients.ts";
 import { startReplay } from "./recordings.ts";
 import { figure, quantile, summary, table, timed } from "./report.ts";
@@ -11,7 +15,7 @@ const _meta = { "io.modelcontextprotocol/protocolVersion": VERSION, "io.modelcon
 const BODY = JSON.stringify({ jsonrpc: "2.0", id: 1, method: "tools/call", params: { name: "list_libraries", _meta } });
 
 /** The time of each of `calls` calls. One that fails ends the benchmark. */
-async function load({ url }: Server, token: string, calls: number): Promise<number[]> {
+async function load(url: URL, token: string, calls: number): Promise<number[]> {
   const headers = {
     authorization: `Bearer ${token}`,
     "content-type": "application/json",
@@ -28,17 +32,28 @@ async function load({ url }: Server, token: string, calls: number): Promise<numb
   return times;
 }
 
+async function accessToken(url: URL): Promise<string> {
+  const app = new App(url, "Benchmark", await listen((_, response) => response.end("Connected")));
+  const browser = await launchBrowser();
+  const person = await Person.at(browser, { id: "", username: "", password: "", apiKey: "benchmark-key" });
+  await (await app.connectAs(person, () => person.signInWithKey())).close();
+  await browser.close();
+  return String(app.saved.tokens?.access_token);
+}
+
 export async function benchmarkLoad(rounds: number, callsPerRound: number, enduranceCalls: number): Promise<void> {
   const settings = { AUDIOBOOKSHELF_URL: `http://127.0.0.1:${String(await startReplay())}`, AUDIOBOOKSHELF_API_KEY: "benchmark-key" };
   const contenders = [];
   for (const runtime of RUNTIMES) {
-    const server = await startServer(runtime, settings);
-    contenders.push({ name: `${runtime}, static token`, server, token: TOKEN, rates: [] as number[], times: [] as number[] });
+    const { url } = await startWithSignIn(runtime, settings);
+    for (const [kind, token] of Object.entries({ "static token": TOKEN, OAuth: await accessToken(url) })) {
+      contenders.push({ name: `${runtime}, ${kind}`, url, token, rates: [] as number[], times: [] as number[] });
+    }
   }
   for (let round = -1; round < rounds; round++) {
-    for (const { server, token, rates, times } of contenders) {
+    for (const { url, token, rates, times } of contenders) {
       const started = performance.now();
-      const taken = await load(server, token, callsPerRound);
+      const taken = await load(url, token, callsPerRound);
       // The first round only warms up.
       if (round < 0) continue;
       rates.push(callsPerRound / ((performance.now() - started) / 1000));
@@ -52,7 +67,7 @@ export async function benchmarkLoad(rounds: number, callsPerRound: number, endur
   const quarters = [1, 2, 3, 4].map((quarter) => figure((quarter * enduranceCalls) / 4));
   const resident = [];
   while (resident.length < quarters.length) {
-    await load(program, TOKEN, enduranceCalls / 4);
+    await load(program.url, TOKEN, enduranceCalls / 4);
     resident.push(figure(memory(program.pid, "VmRSS")));
   }
   table("The program's memory", ["After calls", ...quarters], [["MiB", ...resident]]);

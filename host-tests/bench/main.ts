@@ -4,7 +4,9 @@ import { cpus } from "node:os";
 import { parseArgs } from "node:util";
 import { stopAll } from "../js/servers.ts";
 import { benchmarkDistant } from "./distant.ts";
+import { benchmarkLibrary } from "./library.ts";
 import { benchmarkLoad } from "./load.ts";
+import { benchmarkNarration } from "./narration.ts";
 import { benchmarkStdio } from "./stdio.ts";
 
 const { values, positionals } = parseArgs({
@@ -20,7 +22,9 @@ const size = (full: number, quick: number) => (values.quick ? quick : full);
 const parts: Record<string, () => Promise<void>> = {
   stdio: () => benchmarkStdio(peers, size(7, 1), size(67, 3)),
   distant: () => benchmarkDistant(size(15, 1)),
-  http: () => benchmarkLoad(size(5, 1), size(1000, 32), size(100_000, 128)),
+  http: () => benchmarkLoad(size(5, 1), size(500, 32), size(100_000, 128)),
+  library: () => benchmarkLibrary(size(3, 1), values.quick ? [200] : [5000, 50_000]),
+  narration: () => benchmarkNarration(size(96_000, 4000), size(2000, 10)),
 };
 
 console.log(`${String(cpus().length)} × ${String(cpus()[0]?.model)}, Node.js ${process.version}. Medians, with quartiles.`);
