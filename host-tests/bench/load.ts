@@ -35,7 +35,7 @@ async function load(url: URL, token: string, calls: number): Promise<number[]> {
 async function accessToken(url: URL): Promise<string> {
   const app = new App(url, "Benchmark", await listen((_, response) => response.end("Connected")));
   const browser = await launchBrowser();
-  const person = await Person.at(browser, { id: "", username: "", password: "", apiKey: "benchmark-key" });
+  const person = await Person.at(browser, { username: "", password: "", apiKey: "benchmark-key" });
   await (await app.connectAs(person, () => person.signInWithKey())).close();
   await browser.close();
   return String(app.saved.tokens?.access_token);

@@ -31,7 +31,9 @@ export const SCENARIOS: Record<string, { path: string; calls: Call[] }> = {
 
 export async function settingsFor(url: string): Promise<Settings> {
   const key = "benchmark-key";
-  return { AUDIOBOOKSHELF_URL: url, AUDIOBOOKSHELF_API_KEY: key, AUDIOBOOKSHELF_TOKEN: key, MCP_STATE_DIR: await temporaryDirectory() };
+  // A fixed public address keeps the port out of the results, and so their sizes the same in every run.
+  const addresses = { AUDIOBOOKSHELF_URL: url, AUDIOBOOKSHELF_PUBLIC_URL: "https://abs.example.com" };
+  return { ...addresses, AUDIOBOOKSHELF_API_KEY: key, AUDIOBOOKSHELF_TOKEN: key, MCP_STATE_DIR: await temporaryDirectory() };
 }
 
 /** What a model is shown of a tool list. */

@@ -1,6 +1,8 @@
 //! A book's authors, narrators and series. Lists join each with `, `, which a name may contain too.
 
+use std::cell::RefCell;
 use std::collections::HashSet;
+use std::rc::Rc;
 
 use futures_util::future::try_join_all;
 use schemars::JsonSchema;
@@ -27,38 +29,59 @@ pub struct SeriesPlace {
     pub sequence: Option<String>,
 }
 
-/// The names in some libraries that would be split wrongly.
-#[derive(Default)]
+/// The names of the people and series in some libraries.
+#[derive(Clone, Default)]
 pub struct KnownNames {
     people: HashSet<String>,
     series: HashSet<String>,
 }
 
+thread_local! {
+    /// Users share it, since it only decides where a user's own text is split.
+    static LEARNED: RefCell<Rc<KnownNames>> = RefCell::default();
+}
+
 impl KnownNames {
-    /// Asks Audiobookshelf only about libraries in which one of `items` is in doubt.
+    /// Asks Audiobookshelf only where a comma has a name around it that this instance has not met.
     pub async fn for_items<'a>(
         abs: &Client,
         items: impl IntoIterator<Item = &'a Item>,
-    ) -> Result<Self> {
+    ) -> Result<Rc<Self>> {
+        let mut names = LEARNED.with_borrow(Rc::clone);
         let doubtful = items
             .into_iter()
-            .filter(|item| is_in_doubt(&item.media.metadata));
+            .filter(|item| names.is_in_doubt(&item.media.metadata));
         let libraries: HashSet<&Id> = doubtful.map(|item| &item.library_id).collect();
-        let mut names = Self::default();
         for data in try_join_all(libraries.into_iter().map(|id| abs.filter_data(id))).await? {
-            names.learn(&data);
+            Rc::make_mut(&mut names).learn(&data);
+            LEARNED.set(names.clone());
         }
         Ok(names)
     }
 
     pub fn learn(&mut self, data: &FilterData) {
         let authors = data.authors.iter().map(|author| &author.name);
-        let people = authors.chain(&data.narrators);
-        self.people
-            .extend(people.filter(|name| name.contains(SEPARATOR)).cloned());
-        let series = data.series.iter().map(|series| &series.name);
-        let is_tricky = |name: &&String| name.contains(SEPARATOR) || name.contains(" #");
-        self.series.extend(series.filter(is_tricky).cloned());
+        self.people.extend(authors.chain(&data.narrators).cloned());
+        self.series
+            .extend(data.series.iter().map(|series| series.name.clone()));
+    }
+
+    fn is_in_doubt(&self, book: &Metadata) -> bool {
+        let joined = [&book.author_name, &book.narrator_name, &book.series_name];
+        joined.iter().any(|names| names.contains(SEPARATOR)) && {
+            let Credits {
+                authors,
+                narrators,
+                series,
+            } = self.credits(book);
+            authors
+                .iter()
+                .chain(&narrators)
+                .any(|name| !self.people.contains(name))
+                || series
+                    .iter()
+                    .any(|place| !self.series.contains(&place.name))
+        }
     }
 
     pub fn credits(&self, book: &Metadata) -> Credits {
@@ -104,12 +127,6 @@ impl KnownNames {
     }
 }
 
-fn is_in_doubt(book: &Metadata) -> bool {
-    (book.authors.is_empty() && book.author_name.contains(SEPARATOR))
-        || (book.narrators.is_empty() && book.narrator_name.contains(SEPARATOR))
-        || (book.series.is_empty() && book.series_name.contains(SEPARATOR))
-}
-
 /// Splits at each separator that is not inside a known name.
 fn split(joined: &str, is_known: impl Fn(&str) -> bool) -> Vec<String> {
     let parts: Vec<_> = joined
@@ -141,7 +158,10 @@ mod tests {
         names.learn(&parse(data).unwrap());
         let book = r#"{"authorName": "Jules Verne, Alexandre Dumas, fils",
                        "seriesName": "Sun, Moon #2.5, Tides, Stars #1"}"#;
-        let credits = names.credits(&parse(book).unwrap());
+        let book = parse(book).unwrap();
+        assert!(names.is_in_doubt(&book));
+        assert!(!names.is_in_doubt(&parse(r#"{"authorName": "Alexandre Dumas, fils"}"#).unwrap()));
+        let credits = names.credits(&book);
         assert_eq!(credits.authors, ["Jules Verne", "Alexandre Dumas, fils"]);
         let series: Vec<_> = credits
             .series
