@@ -24,5 +24,6 @@ test("tool lists and results have the sizes that docs/performance.md gives", asy
     sizes[call[0]] = Buffer.byteLength((await client.call(call)).text);
   }
   await client.close();
-  assert.deepEqual(sizes, {});
+  const lists = { "*": 23_400, classic: 17_739, listener: 8334, essential: 4442 };
+  assert.deepEqual(sizes, { ...lists, list_libraries: 221, get_library_item: 1130, list_library_items: 25_230 });
 });
