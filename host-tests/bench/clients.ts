@@ -46,14 +46,14 @@ export class StdioClient {
 
   /** The time until the response had arrived, the server's processor time, and the result's text. */
   async call([name, args]: Call): Promise<{ milliseconds: number; processorMilliseconds: number; text: string }> {
-    const [used, started] = [this.#processorTime(), performance.now()];
+    const [used, started] = [this.processorTime(), performance.now()];
     const response = await this.send("tools/call", { name, arguments: args });
     const milliseconds = performance.now() - started;
-    return { milliseconds, processorMilliseconds: this.#processorTime() - used, text: resultText(response) };
+    return { milliseconds, processorMilliseconds: this.processorTime() - used, text: resultText(response) };
   }
 
   /** Of the main thread, on which the program does all its work on stdio. Only Linux tells. */
-  #processorTime(): number {
+  processorTime(): number {
     if (process.platform !== "linux") return NaN;
     return parseInt(readFileSync(`/proc/${String(this.#child.pid)}/schedstat`, "utf8")) / 1e6;
   }
