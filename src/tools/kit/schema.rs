@@ -67,8 +67,8 @@ fn for_each_subschema(schema: &mut Value, visit: fn(&mut Value)) {
     }
 }
 
-pub fn for_input(schema: Value, tool: &Tool) -> Value {
-    let mut properties = properties_of(&schema);
+pub fn for_input(mut schema: Value, tool: &Tool) -> Value {
+    let mut properties = take_properties(&mut schema);
     if tool.access.is_gated() {
         let description = "Only to repeat a call that returned one.";
         properties.insert(
@@ -76,7 +76,7 @@ pub fn for_input(schema: Value, tool: &Tool) -> Value {
             json!({"type": "string", "description": description}),
         );
     }
-    let mut input = json!({"type": "object", "properties": properties});
+    let mut input = object_with(properties);
     if let Some(required) = schema.get("required") {
         input["required"] = required.clone();
     }
@@ -86,7 +86,7 @@ pub fn for_input(schema: Value, tool: &Tool) -> Value {
 /// Clients check errors and token prompts against this too, so it requires nothing.
 pub fn for_output(mut schema: Value, tool: &Tool) -> Value {
     keep_shape_only(&mut schema);
-    let mut properties = properties_of(&schema);
+    let mut properties = take_properties(&mut schema);
     let mut add = |name: &str, kind: &str| properties.insert(name.into(), json!({"type": kind}));
     if tool.is_untrusted {
         add("untrusted", "boolean");
@@ -98,7 +98,7 @@ pub fn for_output(mut schema: Value, tool: &Tool) -> Value {
     }
     add("truncated", "object");
     add("error", "object");
-    json!({"type": "object", "properties": properties})
+    object_with(properties)
 }
 
 /// A result's doc comments are written for this code's readers, and a cut result may lack any field.
@@ -111,9 +111,13 @@ fn keep_shape_only(schema: &mut Value) {
     for_each_subschema(schema, keep_shape_only);
 }
 
-fn properties_of(schema: &Value) -> Map<String, Value> {
-    schema["properties"]
-        .as_object()
-        .cloned()
-        .unwrap_or_default()
+fn take_properties(schema: &mut Value) -> Map<String, Value> {
+    let properties = schema.get_mut("properties").and_then(Value::as_object_mut);
+    properties.map(std::mem::take).unwrap_or_default()
+}
+
+fn object_with(properties: Map<String, Value>) -> Value {
+    let mut schema = json!({"type": "object"});
+    schema["properties"] = properties.into();
+    schema
 }
