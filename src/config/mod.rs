@@ -69,6 +69,11 @@ pub struct Upstream {
 }
 
 impl Config {
+    /// Where days begin.
+    pub fn local_zone(&self) -> TimeZone {
+        self.time_zone.clone().unwrap_or(TimeZone::UTC)
+    }
+
     pub fn from_vars(
         vars: impl IntoIterator<Item = (String, String)>,
     ) -> Result<Self, ConfigError> {

@@ -1,6 +1,5 @@
 //! Suggestions for the arguments of prompts and resource templates.
 
-use jiff::tz::TimeZone;
 use serde_json::{Value, json};
 
 use super::lookup::{content, look_up};
@@ -73,7 +72,7 @@ async fn titles(
 }
 
 fn years(server: &Server, typed: &str) -> Vec<String> {
-    let zone = server.config.time_zone.clone().unwrap_or(TimeZone::UTC);
+    let zone = server.config.local_zone();
     let this_year = zone.to_datetime(server.ports.clock.now()).year();
     let years = (this_year - PAST_YEARS..=this_year)
         .rev()

@@ -23,15 +23,6 @@ pub fn tools() -> Vec<Tool> {
     ]
 }
 
-#[derive(Deserialize, JsonSchema)]
-struct ListAuthors {
-    library_id: Option<Reference>,
-    #[serde(flatten)]
-    paging: Paging,
-    #[serde(default)]
-    detail: Detail,
-}
-
 #[skip_serializing_none]
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -42,7 +33,7 @@ struct Authors {
     authors: Vec<Detailed<AuthorSummary>>,
 }
 
-async fn list_authors(cx: Rc<Context>, args: ListAuthors) -> Result<Authors> {
+async fn list_authors(cx: Rc<Context>, args: LibraryPage) -> Result<Authors> {
     let library = cx
         .library_id(args.library_id.as_ref(), Holding::Books, Intent::Read)
         .await?;

@@ -51,15 +51,6 @@ async fn get_podcast_episode(cx: Rc<Context>, args: GetEpisode) -> Result<Detail
     }))
 }
 
-#[derive(Deserialize, JsonSchema)]
-struct ListRecentEpisodes {
-    library_id: Option<Reference>,
-    #[serde(flatten)]
-    paging: Paging,
-    #[serde(default)]
-    detail: Detail,
-}
-
 #[skip_serializing_none]
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -79,7 +70,7 @@ struct RecentEpisode {
     podcast_title: Option<String>,
 }
 
-async fn list_recent_episodes(cx: Rc<Context>, args: ListRecentEpisodes) -> Result<RecentEpisodes> {
+async fn list_recent_episodes(cx: Rc<Context>, args: LibraryPage) -> Result<RecentEpisodes> {
     let library = cx
         .library_id(args.library_id.as_ref(), Holding::Podcasts, Intent::Read)
         .await?;

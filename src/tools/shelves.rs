@@ -15,15 +15,6 @@ pub fn tools() -> Vec<Tool> {
     ]
 }
 
-#[derive(Deserialize, JsonSchema)]
-struct GetShelves {
-    library_id: Option<Reference>,
-    #[serde(flatten)]
-    paging: Paging,
-    #[serde(default)]
-    detail: Detail,
-}
-
 #[skip_serializing_none]
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -54,7 +45,7 @@ enum Entity {
     Author(AuthorSummary),
 }
 
-async fn get_personalized_shelves(cx: Rc<Context>, args: GetShelves) -> Result<Shelves> {
+async fn get_personalized_shelves(cx: Rc<Context>, args: LibraryPage) -> Result<Shelves> {
     let library = cx
         .library_id(args.library_id.as_ref(), Holding::Anything, Intent::Read)
         .await?;

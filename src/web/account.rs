@@ -43,12 +43,7 @@ pub async fn show(authority: &Authority<'_>, head: &Parts) -> Outcome {
     let page = Account {
         apps: authority.connected_apps(&visitor.browser).await?,
         endpoint: authority.url(paths::RESOURCE),
-        time_zone: authority
-            .server
-            .config
-            .time_zone
-            .clone()
-            .unwrap_or(TimeZone::UTC),
+        time_zone: authority.server.config.local_zone(),
         sections: Vec::from_iter(narration::settings::card(authority, &visitor).await?),
         visitor: &visitor,
     };

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::edit::{self, Deleted, Target};
 use super::edited::Edited;
 use super::labels::Labels;
-use super::read::{self, ListGroups, Preview, Whole};
+use super::read::{self, Preview, Whole};
 use super::{Key, MAX_BATCH, MAX_DESCRIPTION_CHARS, MAX_MEMBERS, Member};
 use crate::abs::records::{Item, ProgressIndex};
 use crate::tools::kit::*;
@@ -85,7 +85,7 @@ struct Collections {
     collections: Vec<Preview<Item>>,
 }
 
-async fn list_collections(cx: Rc<Context>, args: ListGroups) -> Result<Collections> {
+async fn list_collections(cx: Rc<Context>, args: LibraryPage) -> Result<Collections> {
     let (collections, page, num_collections) = read::list(&cx, args).await?;
     Ok(Collections {
         num_collections,

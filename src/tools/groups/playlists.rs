@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::edit::{self, Deleted, Target};
 use super::edited::Edited;
 use super::labels::Labels;
-use super::read::{self, ListGroups, Preview, Whole};
+use super::read::{self, Preview, Whole};
 use super::{Key, MAX_BATCH, MAX_DESCRIPTION_CHARS, MAX_MEMBERS, Member};
 use crate::abs::records::{Item, PlaylistEntry, ProgressIndex};
 use crate::tools::kit::*;
@@ -119,7 +119,7 @@ struct Playlists {
     playlists: Vec<Preview<PlaylistEntry>>,
 }
 
-async fn list_playlists(cx: Rc<Context>, args: ListGroups) -> Result<Playlists> {
+async fn list_playlists(cx: Rc<Context>, args: LibraryPage) -> Result<Playlists> {
     let (playlists, page, num_playlists) = read::list(&cx, args).await?;
     Ok(Playlists {
         num_playlists,

@@ -104,19 +104,10 @@ pub struct Whole<M: Member> {
     group: GroupView<M>,
 }
 
-#[derive(Deserialize, JsonSchema)]
-pub struct ListGroups {
-    library_id: Option<Reference>,
-    #[serde(flatten)]
-    paging: Paging,
-    #[serde(default)]
-    detail: Detail,
-}
-
 /// A page of groups, and the number on all pages.
 pub async fn list<M: Member>(
     cx: &Context,
-    args: ListGroups,
+    args: LibraryPage,
 ) -> Result<(Vec<Preview<M>>, PageInfo, usize)> {
     let library = cx.optional_library_id(args.library_id.as_ref()).await?;
     // Raw members are large, and a result could not hold more.

@@ -107,7 +107,7 @@ impl Context {
 
     /// Where days begin.
     pub fn time_zone(&self) -> TimeZone {
-        self.config.time_zone.clone().unwrap_or(TimeZone::UTC)
+        self.config.local_zone()
     }
 
     /// Sends `image` with the call's result.

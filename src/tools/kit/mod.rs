@@ -37,3 +37,13 @@ pub use crate::error::{Candidate, Code, Error, Result};
 
 #[derive(Deserialize, JsonSchema)]
 pub struct NoArguments {}
+
+/// The arguments of a tool that lists one kind of thing in a library.
+#[derive(Deserialize, JsonSchema)]
+pub struct LibraryPage {
+    pub library_id: Option<Reference>,
+    #[serde(flatten)]
+    pub paging: Paging,
+    #[serde(default)]
+    pub detail: Detail,
+}
