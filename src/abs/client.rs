@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 use super::Route;
 use super::diagnosis::{Diagnosis, has_content_type, outcome_unknown};
 use super::lenient::{self, Lenient};
+use super::surrogates::well_formed;
 use crate::config::{Secret, Upstream};
 use crate::error::{Code, Error, Result};
 use crate::outbound::{self, Failure, Reply};
@@ -246,5 +247,7 @@ impl Client {
 }
 
 fn parse<T: Lenient>(reply: &Reply) -> Option<T> {
-    lenient::parse(str::from_utf8(reply.body.as_ref().ok()?).ok()?)
+    lenient::parse(&well_formed(
+        str::from_utf8(reply.body.as_ref().ok()?).ok()?,
+    ))
 }

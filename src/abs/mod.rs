@@ -10,6 +10,7 @@ mod reads;
 pub mod records;
 mod route;
 mod session;
+mod surrogates;
 
 pub use self::client::{ApiKey, Client, Credential, CredentialRef};
 pub use self::cover::Image;

@@ -35,10 +35,12 @@ impl Client {
     }
 
     /// An expanded item. For a podcast, its `user_media_progress` is that of an arbitrary episode.
-    pub async fn item(&self, id: &Id) -> Result<Sourced<Item>> {
-        let route = Route::get(format!("/api/items/{id}")).about("library item", id);
-        self.read(route.query("expanded", 1).query("include", "progress"))
-            .await
+    pub async fn item(&self, id: &Id) -> Result<Item> {
+        self.read(expanded_item(id)).await
+    }
+
+    pub async fn sourced_item(&self, id: &Id) -> Result<Sourced<Item>> {
+        self.read(expanded_item(id)).await
     }
 
     pub async fn episode(&self, item: &Id, episode: &Id) -> Result<Sourced<Episode>> {
@@ -115,4 +117,9 @@ impl Client {
         }
         Ok(items)
     }
+}
+
+fn expanded_item(id: &Id) -> Route {
+    let route = Route::get(format!("/api/items/{id}")).about("library item", id);
+    route.query("expanded", 1).query("include", "progress")
 }

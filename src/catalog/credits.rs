@@ -129,6 +129,9 @@ impl KnownNames {
 
 /// Splits at each separator that is not inside a known name.
 fn split(joined: &str, is_known: impl Fn(&str) -> bool) -> Vec<String> {
+    if !joined.contains(',') {
+        return Vec::from_iter((!joined.is_empty()).then(|| joined.to_owned()));
+    }
     let parts: Vec<_> = joined
         .split(SEPARATOR)
         .filter(|part| !part.is_empty())

@@ -1,13 +1,13 @@
 //! A tool as `tools/list` shows it.
 
 use serde::Serialize;
-use serde_json::{Value, json};
+use serde_json::Value;
+use serde_json::value::RawValue;
 use serde_with::skip_serializing_none;
 
 use super::view;
 use crate::tools::{Access, Tool};
 
-/// A struct, since `json!` would copy both schemas, and the first list is most of a start.
 #[skip_serializing_none]
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -15,26 +15,36 @@ pub struct Listed<'a> {
     name: &'a str,
     title: &'a str,
     description: &'a str,
-    input_schema: &'a Value,
-    output_schema: Value,
-    annotations: Value,
+    input_schema: &'a RawValue,
+    output_schema: &'a RawValue,
+    annotations: Annotations,
     #[serde(rename = "_meta")]
     meta: Option<Value>,
 }
 
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Annotations {
+    read_only_hint: bool,
+    destructive_hint: bool,
+    idempotent_hint: bool,
+    open_world_hint: bool,
+}
+
 pub fn describe(tool: &Tool, shows_views: bool) -> Listed<'_> {
+    let schemas = tool.schemas();
     Listed {
         name: tool.name,
         title: tool.title,
         description: tool.description,
-        input_schema: tool.input_schema(),
-        output_schema: tool.output_schema(),
-        annotations: json!({
-            "readOnlyHint": tool.access == Access::Read,
-            "destructiveHint": matches!(tool.access, Access::Overwrite | Access::Guarded),
-            "idempotentHint": tool.access != Access::Create,
-            "openWorldHint": tool.is_open_world,
-        }),
+        input_schema: schemas.input,
+        output_schema: schemas.output,
+        annotations: Annotations {
+            read_only_hint: tool.access == Access::Read,
+            destructive_hint: matches!(tool.access, Access::Overwrite | Access::Guarded),
+            idempotent_hint: tool.access != Access::Create,
+            open_world_hint: tool.is_open_world,
+        },
         meta: (tool.has_view && shows_views).then(view::tool_meta),
     }
 }

@@ -121,9 +121,10 @@ async fn get_author(cx: Rc<Context>, args: GetAuthor) -> Result<AuthorView> {
         });
     }
     let window = args.paging.window_or_all();
+    let shown = args.detail.show_all(window.of(&books), |book| book);
     Ok(AuthorView {
         head,
         page: Some(window.info(books.len())),
-        library_items: Some(summaries(&cx, window.of(&books), args.detail).await?),
+        library_items: Some(summaries(&cx, shown).await?),
     })
 }

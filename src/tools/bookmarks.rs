@@ -235,7 +235,7 @@ async fn delete_bookmark(cx: Rc<Context>, args: DeleteBookmark) -> Result<Plan<D
 async fn load(cx: &Context, reference: &Reference, intent: Intent) -> Result<(Item, User)> {
     let id = cx.item_id(reference, intent).await?;
     let (book, user) = try_join!(cx.abs.item(&id), cx.abs.me())?;
-    Ok((book.record, user))
+    Ok((book, user))
 }
 
 fn in_book<'a>(user: &'a User, book: &Item) -> impl Iterator<Item = &'a Bookmark> {

@@ -44,8 +44,7 @@ async fn get_cover(cx: Rc<Context>, args: GetCover) -> Result<Cover> {
     let item = cx
         .abs
         .item(&ids.into_iter().next().unwrap_or_default())
-        .await?
-        .record;
+        .await?;
     if item.media.cover_path.is_none() {
         return Err(Error::not_found(format!(
             "Library item {} has no cover.",

@@ -1,6 +1,8 @@
 //! The tools, a file or folder for each family. `kit` is what they are made from, and `views` the
 //! compact forms that several of them return.
 
+#[cfg(test)]
+mod generated;
 mod kit;
 mod views;
 

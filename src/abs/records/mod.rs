@@ -40,6 +40,16 @@ impl<T> Listing<T> {
         self.results.unwrap_or_default()
     }
 
+    pub fn map<U>(self, convert: impl FnMut(T) -> U) -> Listing<U> {
+        Listing {
+            results: self
+                .results
+                .map(|entries| entries.into_iter().map(convert).collect()),
+            total: self.total,
+            media_type: self.media_type,
+        }
+    }
+
     /// The entries of this page, and the number on all pages.
     pub fn into_page(self) -> (Vec<T>, usize) {
         let total = self.total;

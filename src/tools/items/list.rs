@@ -1,6 +1,6 @@
 use super::filter::{Filter, FilterGroup};
 use super::sort::Sort;
-use crate::abs::records::{Item, Listing};
+use crate::abs::records::Item;
 use crate::tools::kit::*;
 use crate::tools::views::{ItemSummary, summaries};
 
@@ -66,7 +66,7 @@ pub async fn list_library_items(cx: Rc<Context>, args: ListItems) -> Result<Item
         if sort.is_by_progress() || filter.as_ref().is_some_and(Filter::is_by_progress) {
             route = route.fresh();
         }
-        cx.abs.read::<Listing<Sourced<Item>>>(route).await
+        args.detail.read_listing::<Item>(&cx, route).await
     };
     // Only the reply says what the library holds, and so whether sort and filter were obeyed.
     let mut listing = list(sort).await?;
@@ -83,6 +83,6 @@ pub async fn list_library_items(cx: Rc<Context>, args: ListItems) -> Result<Item
     Ok(Items {
         page: window.info(total),
         sort_by: fitting_sort.key,
-        results: summaries(&cx, &items, args.detail).await?,
+        results: summaries(&cx, items).await?,
     })
 }

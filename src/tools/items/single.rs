@@ -62,23 +62,23 @@ struct Episodes {
 }
 
 pub async fn get_library_item(cx: Rc<Context>, args: GetItem) -> Result<Detailed<ItemView>> {
-    let item = cx
-        .abs
-        .item(&cx.item_id(&args.library_item_id, Intent::Read).await?)
-        .await?;
+    let id = cx.item_id(&args.library_item_id, Intent::Read).await?;
     let window = args.paging.window(25);
-    Ok(match (item.is_podcast(), args.detail) {
-        (false, detail) => detail.show(&item, |item| view(&cx, item, None)),
-        (true, Detail::Compact) => {
-            Detailed::Compact(view(&cx, &item, Some(episodes(&cx, &item, window).await?)))
-        }
-        (true, Detail::Full) => Detailed::Full(raw_podcast(&item, window)),
-    })
+    if args.detail == Detail::Full {
+        let item = cx.abs.sourced_item(&id).await?;
+        return Ok(Detailed::Full(raw_item(&item, window)));
+    }
+    let item = cx.abs.item(&id).await?;
+    let podcast = match item.is_podcast() {
+        true => Some(episodes(&cx, &item, window).await?),
+        false => None,
+    };
+    Ok(Detailed::Compact(view(&cx, &item, podcast)))
 }
 
-/// The raw record with a page of its episodes, in the same order as the compact one.
-fn raw_podcast(podcast: &Sourced<Item>, window: Window) -> Value {
-    let mut record = raw(&podcast.json);
+/// The raw record. A podcast's has a page of its episodes, in the same order as the compact one.
+fn raw_item(item: &Sourced<Item>, window: Window) -> Value {
+    let mut record = raw(&item.json);
     let Some(Value::Array(episodes)) = record.pointer_mut("/media/episodes") else {
         return record;
     };

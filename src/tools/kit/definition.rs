@@ -11,7 +11,8 @@ use serde_json::value::{RawValue, to_raw_value};
 use serde_json::{Map, Value};
 use serde_with::skip_serializing_none;
 
-use super::{Context, Scope, arguments, schema};
+use super::schemas::{self, Schemas};
+use super::{Context, Scope, arguments};
 use crate::config::Config;
 use crate::error::{Code, Error, Result};
 
@@ -87,8 +88,10 @@ pub struct Tool {
     /// Whether the settings give it what it needs.
     pub is_available: fn(&Config) -> bool,
     input_schema: OnceCell<Value>,
-    make_input_schema: fn() -> Value,
-    make_output_schema: fn() -> Value,
+    #[cfg(test)]
+    pub derive_input_schema: fn() -> Value,
+    #[cfg(test)]
+    pub derive_output_schema: fn() -> Value,
     handler: Handler,
 }
 
@@ -175,8 +178,10 @@ impl Heading {
             is_open_world: false,
             is_available: |_| true,
             input_schema: OnceCell::new(),
-            make_input_schema: schema::plain::<A>,
-            make_output_schema: schema::plain::<R>,
+            #[cfg(test)]
+            derive_input_schema: crate::tools::generated::plain::<A>,
+            #[cfg(test)]
+            derive_output_schema: crate::tools::generated::plain::<R>,
             handler: Box::new(handler),
         }
     }
@@ -227,18 +232,14 @@ impl Tool {
         self
     }
 
-    pub fn input_schema(&self) -> &Value {
-        self.input_schema
-            .get_or_init(|| schema::for_input((self.make_input_schema)(), self))
-    }
-
-    pub fn output_schema(&self) -> Value {
-        schema::for_output((self.make_output_schema)(), self)
+    pub fn schemas(&self) -> Schemas<'static> {
+        schemas::of(self.name)
     }
 
     /// The arguments in their one clean spelling and order, or why they cannot be used.
     pub fn clean_arguments(&self, arguments: Value) -> Result<Map<String, Value>> {
-        arguments::clean(arguments, self.input_schema())
+        let parse = || serde_json::from_str(self.schemas().input.get()).unwrap_or_default();
+        arguments::clean(arguments, self.input_schema.get_or_init(parse))
     }
 
     pub async fn plan(&self, cx: Rc<Context>, arguments: Map<String, Value>) -> Result<Plan<Json>> {

@@ -8,7 +8,11 @@ use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 use url::Url;
 
-use crate::abs::lenient::Sourced;
+use super::Context;
+use crate::abs::Route;
+use crate::abs::lenient::{Lenient, Sourced};
+use crate::abs::records::Listing;
+use crate::error::Result;
 
 const CREDENTIAL_FIELDS: &[&str] = &[
     "token",
@@ -28,22 +32,45 @@ pub enum Detail {
 }
 
 impl Detail {
-    pub fn show<R, T>(self, source: &Sourced<R>, compact: impl FnOnce(&R) -> T) -> Detailed<T> {
+    pub fn show<'a, R, T>(
+        self,
+        source: &'a Sourced<R>,
+        compact: impl FnOnce(&'a R) -> T,
+    ) -> Detailed<T> {
         match self {
             Self::Compact => Detailed::Compact(compact(source)),
             Self::Full => Detailed::Full(raw(&source.json)),
         }
     }
 
-    pub fn show_all<R, T>(
+    pub fn show_all<'a, R, T>(
         self,
-        sources: &[Sourced<R>],
-        compact: impl Fn(&R) -> T,
+        sources: &'a [Sourced<R>],
+        compact: impl Fn(&'a R) -> T,
     ) -> Vec<Detailed<T>> {
         sources
             .iter()
             .map(|source| self.show(source, &compact))
             .collect()
+    }
+
+    /// For a long list, whose compact form should not pay for keeping each record's JSON.
+    pub async fn read_listing<R: Lenient>(
+        self,
+        cx: &Context,
+        route: Route,
+    ) -> Result<Listing<Detailed<R>>> {
+        Ok(match self {
+            Self::Compact => cx
+                .abs
+                .read::<Listing<R>>(route)
+                .await?
+                .map(Detailed::Compact),
+            Self::Full => {
+                let listing: Listing<Sourced<R>> = cx.abs.read(route).await?;
+                listing.map(|source| Detailed::Full(raw(&source.json)))
+            }
+        })
     }
 }
 
@@ -52,6 +79,22 @@ impl Detail {
 pub enum Detailed<T> {
     Compact(T),
     Full(Value),
+}
+
+impl<T> Detailed<T> {
+    pub fn compact(&self) -> Option<&T> {
+        match self {
+            Self::Compact(view) => Some(view),
+            Self::Full(_) => None,
+        }
+    }
+
+    pub fn map<U>(self, compact: impl FnOnce(T) -> U) -> Detailed<U> {
+        match self {
+            Self::Compact(view) => Detailed::Compact(compact(view)),
+            Self::Full(record) => Detailed::Full(record),
+        }
+    }
 }
 
 /// The compact view's field names without their types: a raw record has some of the same names,

@@ -9,7 +9,7 @@ mod indexed;
 mod paging;
 mod position;
 mod resolve;
-mod schema;
+mod schemas;
 mod scope;
 mod units;
 

@@ -29,7 +29,7 @@ impl Playable {
                     episode.chapters,
                 ));
             }
-            let book = abs.item(&item).await?.record;
+            let book = abs.item(&item).await?;
             // Audiobookshelf would answer with the record of an arbitrary episode.
             if book.is_podcast() {
                 return Err(Error::invalid(

@@ -1,3 +1,5 @@
+use std::borrow::Borrow;
+
 use super::{EpisodeSummary, Mention, ProgressSummary};
 use crate::abs::records::{Item, ProgressIndex};
 use crate::catalog::{Book, Facet, KnownNames, SeriesPlace};
@@ -104,10 +106,11 @@ impl ListedBook {
 
 pub async fn summaries(
     cx: &Context,
-    items: &[Sourced<Item>],
-    detail: Detail,
+    items: Vec<Detailed<impl Borrow<Item>>>,
 ) -> Result<Vec<Detailed<ItemSummary>>> {
-    let compact = items.iter().filter(|_| detail == Detail::Compact);
-    let names = KnownNames::for_items(&cx.abs, compact.map(|item| &item.record)).await?;
-    Ok(detail.show_all(items, |item| ItemSummary::new(item, &names)))
+    let compact = items.iter().filter_map(Detailed::compact);
+    let names = KnownNames::for_items(&cx.abs, compact.map(Borrow::borrow)).await?;
+    let summary =
+        |item: Detailed<_>| item.map(|item| ItemSummary::new(Borrow::borrow(&item), &names));
+    Ok(items.into_iter().map(summary).collect())
 }

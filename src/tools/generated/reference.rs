@@ -1,25 +1,13 @@
-//! Generates `docs/tools.md` from the registry, and fails if the committed page differs.
+//! The page `docs/tools.md`.
 
 use std::fmt::Write;
-use std::{env, fs};
 
-use audiobookshelf_mcp::tools::{Access, PRESETS, Tool, registry};
 use serde_json::Value;
 
-const PAGE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/tools.md");
-const COMMAND: &str = "UPDATE_DOCS=1 cargo test -p audiobookshelf-mcp-core --test tool_reference";
+use super::{COMMAND, schema};
+use crate::tools::{Access, PRESETS, Tool};
 
-#[test]
-fn the_tool_reference_is_current() {
-    let page = page(&registry()).unwrap();
-    if env::var_os("UPDATE_DOCS").is_some() {
-        fs::write(PAGE, &page).unwrap();
-    }
-    let committed = fs::read_to_string(PAGE).unwrap();
-    assert!(committed == page, "docs/tools.md is stale. Run: {COMMAND}");
-}
-
-fn page(tools: &[Tool]) -> Result<String, std::fmt::Error> {
+pub fn page(tools: &[Tool]) -> Result<String, std::fmt::Error> {
     let mut page = String::from("# Tool reference\n\n");
     writeln!(page, "Generated from the registry by `{COMMAND}`.")?;
     writeln!(
@@ -47,7 +35,7 @@ fn page(tools: &[Tool]) -> Result<String, std::fmt::Error> {
     }
     for tool in tools {
         writeln!(page, "\n## {}\n\n{}\n", tool.name, tool.description)?;
-        let input = tool.input_schema();
+        let input = &schema::of_input(tool);
         if properties(input).next().is_some() {
             writeln!(page, "| Argument | Type | Notes |\n|---|---|---|")?;
             for (name, schema) in properties(input) {
@@ -61,7 +49,7 @@ fn page(tools: &[Tool]) -> Result<String, std::fmt::Error> {
             }
             writeln!(page)?;
         }
-        let output = tool.output_schema();
+        let output = schema::of_output(tool);
         let shared = [
             "untrusted",
             "source",

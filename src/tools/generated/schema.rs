@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
 use serde_json::{Map, Value, json};
 
-use super::Tool;
+use crate::tools::Tool;
 
 const KEPT_KEYWORDS: &[&str] = &[
     "type",
@@ -67,7 +67,8 @@ fn for_each_subschema(schema: &mut Value, visit: fn(&mut Value)) {
     }
 }
 
-pub fn for_input(mut schema: Value, tool: &Tool) -> Value {
+pub fn of_input(tool: &Tool) -> Value {
+    let mut schema = (tool.derive_input_schema)();
     let mut properties = take_properties(&mut schema);
     if tool.access.is_gated() {
         let description = "Only to repeat a call that returned one.";
@@ -84,7 +85,8 @@ pub fn for_input(mut schema: Value, tool: &Tool) -> Value {
 }
 
 /// Clients check errors and token prompts against this too, so it requires nothing.
-pub fn for_output(mut schema: Value, tool: &Tool) -> Value {
+pub fn of_output(tool: &Tool) -> Value {
+    let mut schema = (tool.derive_output_schema)();
     keep_shape_only(&mut schema);
     let mut properties = take_properties(&mut schema);
     let mut add = |name: &str, kind: &str| properties.insert(name.into(), json!({"type": kind}));
