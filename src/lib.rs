@@ -24,6 +24,6 @@ pub mod config;
 
 pub mod error;
 
-pub mod ports;
-
 pub mod text;
+
+pub mod ports;

@@ -4,60 +4,22 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 use std::time::Duration;
 
-use async_trait::async_trait;
 use http::header::{ACCEPT, AUTHORIZATION, CONTENT_LENGTH, CONTENT_TYPE, USER_AGENT};
 use http::{Request, StatusCode};
 use jiff::Timestamp;
-use serde::{Deserialize, Serialize};
 
-use super::Route;
-use super::diagnosis::{Diagnosis, has_content_type, outcome_unknown};
+use super::diagnosis::{Diagnosis, has_content_type, is_web_page, outcome_unknown};
 use super::lenient::{self, Lenient};
 use super::surrogates::well_formed;
+use super::{Credential, Route};
 use crate::config::{Secret, Upstream};
-use crate::error::{Code, Error, Result};
+use crate::error::{Error, Result};
 use crate::outbound::{self, Failure, Reply};
 use crate::ports::{Body, BodyError, Ports, TransportError};
 
 const DEFAULT_RETRY_WAIT: Duration = Duration::from_millis(250);
 /// A retry needs time for its own answer.
 const TIME_FOR_RETRY: Duration = Duration::from_secs(2);
-
-/// What the client sends as its bearer token.
-#[async_trait(?Send)]
-pub trait Credential {
-    async fn token(&self) -> Result<Secret>;
-
-    /// Audiobookshelf refused `token`. Gives another to try, or the error to report.
-    async fn replace_refused(&self, token: &Secret) -> Result<Secret>;
-}
-
-/// Names a credential, for work that goes on after a call. It holds no secret.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum CredentialRef {
-    Operator,
-    SignIn { account: String, id: String },
-}
-
-/// The operator's `AUDIOBOOKSHELF_API_KEY`.
-pub struct ApiKey(pub Secret);
-
-#[async_trait(?Send)]
-impl Credential for ApiKey {
-    async fn token(&self) -> Result<Secret> {
-        Ok(self.0.clone())
-    }
-
-    async fn replace_refused(&self, _: &Secret) -> Result<Secret> {
-        Err(Error::new(
-            Code::Unauthorized,
-            "Audiobookshelf refused the API key (HTTP 401). Check AUDIOBOOKSHELF_API_KEY, and under \
-             Settings → API Keys that the key is active and has not expired. If an access proxy \
-             stands in front, it may need AUDIOBOOKSHELF_HEADERS.",
-        ))
-    }
-}
 
 pub struct Client {
     ports: Ports,
@@ -112,7 +74,13 @@ impl Client {
         let header_values = headers.filter_map(|value| value.to_str().ok());
         // An echo may hold one cookie of several, or a token without its scheme.
         let header_parts = header_values.flat_map(|value| value.split([' ', ';', '=', '"', '\\']));
-        let secrets = tokens.iter().map(Secret::expose).chain(header_parts);
+        // A forwarded host is no secret, and results link to it.
+        let addresses = [&self.upstream.url, &self.upstream.public_url];
+        let is_public = |part: &&str| addresses.iter().any(|url| url.as_str().contains(part));
+        let secrets = tokens
+            .iter()
+            .map(Secret::expose)
+            .chain(header_parts.filter(|part| !is_public(part)));
         let mut redacted: Option<String> = None;
         for secret in secrets.filter(|secret| secret.len() >= min_length) {
             let current = redacted.as_deref().unwrap_or(text);
@@ -188,10 +156,7 @@ impl Client {
         };
         let token = self.credential.token().await?;
         match attempt(&token).await? {
-            Ok(reply)
-                if reply.head.status == StatusCode::UNAUTHORIZED
-                    && !has_content_type(&reply, "text/html") =>
-            {
+            Ok(reply) if reply.head.status == StatusCode::UNAUTHORIZED && !is_web_page(&reply) => {
                 attempt(&self.credential.replace_refused(&token).await?).await
             }
             outcome => Ok(outcome),

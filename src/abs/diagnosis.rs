@@ -203,7 +203,7 @@ pub fn has_content_type(reply: &Reply, media_type: &str) -> bool {
 }
 
 /// Judged by the body, since Express labels its plain-text errors `text/html`.
-fn is_web_page(reply: &Reply) -> bool {
+pub fn is_web_page(reply: &Reply) -> bool {
     let body = reply.body.as_deref().unwrap_or_default();
     let body = body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(body);
     body.trim_ascii_start().starts_with(b"<")

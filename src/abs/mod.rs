@@ -1,7 +1,8 @@
-//! The Audiobookshelf client: routes, records and errors.
+//! The Audiobookshelf client: requests, shared reads, records and errors.
 
 mod client;
 mod cover;
+mod credential;
 mod diagnosis;
 mod files;
 mod id;
@@ -12,8 +13,9 @@ mod route;
 mod session;
 mod surrogates;
 
-pub use self::client::{ApiKey, Client, Credential, CredentialRef};
+pub use self::client::Client;
 pub use self::cover::Image;
+pub use self::credential::{ApiKey, Credential, CredentialRef};
 pub use self::files::Upload;
 pub use self::id::Id;
 pub use self::reads::PARALLEL_REQUESTS;

@@ -148,3 +148,22 @@ fn a_worker_says_that_it_cannot_reach_a_home_address() {
         }
     }
 }
+
+#[test]
+fn a_header_that_repeats_the_address_is_not_a_secret() {
+    let config = read(&[
+        ("AUDIOBOOKSHELF_URL", "https://audiobooks.example.com"),
+        (
+            "AUDIOBOOKSHELF_HEADERS",
+            "X-Forwarded-Host: audiobooks.example.com\nX-Key: the-key-of-a-proxy",
+        ),
+    ]);
+    let ports = TestPorts::new(|_| unreachable!()).ports;
+    let key = Rc::new(ApiKey(crate::config::Secret::new(KEY)));
+    let client = Client::new(ports, config.unwrap().upstream.unwrap(), key);
+    let redacted = client.redacted("https://audiobooks.example.com/ the-key-of-a-proxy", 16);
+    assert_eq!(
+        redacted.unwrap(),
+        "https://audiobooks.example.com/ [redacted]"
+    );
+}

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use super::series::span;
 use super::titles::identity;
 use super::{Book, Facet, words};
 
@@ -82,7 +83,12 @@ fn by_volume(group: Vec<Book>) -> Vec<Vec<Book>> {
     };
     split(group, |book| {
         let (_, sequence) = book.places().find(|place| place.0 == series)?;
-        Some(sequence?.trim_start_matches('0'))
+        let sequence = sequence?;
+        Some(
+            span(sequence)
+                .map(|(first, last)| (first.to_bits(), last.to_bits()))
+                .ok_or(sequence),
+        )
     })
 }
 
@@ -136,12 +142,13 @@ mod tests {
             json!({"title": "Radiance (2 of 5)", "authorName": "D"}),
             json!({"title": "Mistborn", "subtitle": "The Final Empire", "authorName": "D"}),
             json!({"title": "Mistborn", "subtitle": "The Well of Ascension", "authorName": "D"}),
+            json!({"title": "Saga", "authorName": "B", "seriesName": "Saga #Book 2.0"}),
         ]);
         let groups = duplicates(&Vec::from_iter(index.books()));
         let ids: Vec<Vec<_>> = groups
             .iter()
             .map(|group| group.iter().map(|book| book.id()).collect())
             .collect();
-        assert_eq!(ids, [["0", "1"], ["7", "8"]]);
+        assert_eq!(ids, [["0", "1"], ["4", "13"], ["7", "8"]]);
     }
 }

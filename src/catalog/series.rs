@@ -84,7 +84,7 @@ pub fn runs<'a>(
 }
 
 /// Reads `2`, `02`, `2.5`, `2,5`, `Book 2`, `2-3` and `1 & 2`.
-fn span(sequence: &str) -> Option<(f64, f64)> {
+pub(super) fn span(sequence: &str) -> Option<(f64, f64)> {
     let sequence = sequence.replace(", ", " ").replace(',', ".");
     let pieces = sequence.split(|c: char| !c.is_ascii_digit() && c != '.');
     let mut numbers = pieces.filter_map(|piece| piece.trim_end_matches('.').parse::<f64>().ok());

@@ -6,36 +6,28 @@ use std::pin::pin;
 use std::time::Duration;
 
 use futures_util::future::{Either, select};
-use serde::{Deserialize, Serialize};
 
 use crate::error::{Code, Error, Result};
-use crate::ports::{Key, Ports, Record};
+use crate::ports::{Key, Lease, Ports, StoreError};
 use crate::text::digest;
 
 /// How long a turn outlives a holder that was cancelled or killed.
 const LEASE: Duration = Duration::from_secs(6);
-const RENEWAL: Duration = Duration::from_secs(2);
-const LONGEST_WAIT: Duration = Duration::from_secs(30);
+/// Outlasts a write that names a book, and so has to index the library first.
+const LONGEST_WAIT: Duration = Duration::from_secs(45);
 const FIRST_PAUSE: Duration = Duration::from_millis(5);
 const LONGEST_PAUSE: Duration = Duration::from_millis(200);
-
-#[derive(Serialize, Deserialize)]
-struct Lease {}
-
-impl Record for Lease {
-    const FORMAT: u32 = 1;
-}
 
 /// One queue for everyone who uses the same Audiobookshelf, since its collections are shared.
 pub struct Turns {
     ports: Ports,
     key: Key,
-    /// Stands in for the lease while the store cannot be used, within this instance.
+    /// Stands in for the lease where there is no store, within this instance.
     is_taken_here: Cell<bool>,
 }
 
 enum Turn<'a> {
-    Leased { revision: String },
+    Leased(Lease<'a>),
     Local(Flag<'a>),
 }
 
@@ -59,52 +51,61 @@ impl Turns {
 
     /// Runs `work` once no other write is under way.
     pub async fn take<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
-        let mut revision = match self.wait().await? {
-            Turn::Leased { revision } => revision,
+        let lease = match self.wait().await? {
+            Turn::Leased(lease) => lease,
             Turn::Local(_flag) => return work.await,
         };
         let mut work = pin!(work);
         let outcome = loop {
             if let Either::Left((outcome, _)) =
-                select(work.as_mut(), self.ports.clock.sleep(RENEWAL)).await
+                select(work.as_mut(), self.ports.clock.sleep(Lease::RENEWAL)).await
             {
                 break outcome;
             }
-            revision = self.extend(&revision, LEASE).await.unwrap_or(revision);
+            // A write that has begun is better finished than dropped.
+            let _ = lease.extend(LEASE).await;
         };
-        // Not `take`: if the lease has run out, the record may by now be another's.
-        self.extend(&revision, Duration::ZERO).await;
+        // If this fails, the lease ends by itself.
+        let _ = lease.release().await;
         outcome
     }
 
     async fn wait(&self) -> Result<Turn<'_>> {
-        let Ports { store, clock, .. } = &self.ports;
+        let clock = &self.ports.clock;
         let (started, mut pause) = (clock.now(), FIRST_PAUSE);
         while clock.since(started) < LONGEST_WAIT {
-            match store
-                .insert_record(&self.key, &Lease {}, Some(clock.after(LEASE)))
-                .await
-            {
-                Ok(Some(revision)) => return Ok(Turn::Leased { revision }),
-                Err(_) if !self.is_taken_here.replace(true) => {
+            match Lease::take(&self.ports, self.key.clone(), LEASE).await {
+                Ok(Some(lease)) => return Ok(Turn::Leased(lease)),
+                Err(StoreError::Missing(_)) if !self.is_taken_here.replace(true) => {
                     return Ok(Turn::Local(Flag(&self.is_taken_here)));
                 }
-                _ => clock.sleep(pause).await,
+                Ok(None) | Err(StoreError::Missing(_)) => clock.sleep(pause).await,
+                // Another instance may well hold it.
+                Err(error) => return Err(error.into()),
             }
             pause = (pause * 2).min(LONGEST_PAUSE);
         }
         let message = "Nothing was changed: other changes are still under way. Try again.";
         Err(Error::new(Code::RateLimited, message).retry_after(LEASE))
     }
+}
 
-    /// Makes the lease end `duration` from now. If that fails, it ends by itself.
-    async fn extend(&self, revision: &str, duration: Duration) -> Option<String> {
-        let expires = Some(self.ports.clock.after(duration));
-        let replaced = self
-            .ports
-            .store
-            .replace_record(&self.key, revision, &Lease {}, expires)
-            .await;
-        replaced.ok().flatten()
+#[cfg(test)]
+mod tests {
+    use futures_executor::block_on;
+
+    use super::*;
+    use crate::ports::testing::TestPorts;
+
+    #[test]
+    fn a_write_does_not_start_while_the_store_fails() {
+        let mut turns = Turns::new(TestPorts::new(|_| unreachable!()).ports, "");
+        turns.key.name = "Refused by every store".into();
+        let has_run = Cell::new(false);
+        let outcome = block_on(turns.take(async { Ok(has_run.replace(true)) }));
+        assert_eq!(
+            (outcome.unwrap_err().code, has_run.get()),
+            (Code::StateUnavailable, false)
+        );
     }
 }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::audio::Label;
-use super::job::{self, Lease};
+use super::job;
 use super::shelf::{Claim, no_document};
 use super::{AudioFile, Choice, Delivery, Job, Narrator, Status, Track};
 use crate::error::{Code, Error, Result};
@@ -205,7 +205,15 @@ impl Narrator {
 
     async fn revive(&self, job: &Job) -> Result<()> {
         let is_due = job.due().is_some_and(|due| due <= self.ports.clock.now());
-        if is_due && !self.config.read_only && !Lease::is_held(&self.ports, &job.id).await? {
+        if is_due
+            && !self.config.read_only
+            && self
+                .ports
+                .store
+                .get(&job::lease_key(&job.id))
+                .await?
+                .is_none()
+        {
             self.ports.scheduler.wake(&job::partition(&job.id)).await?;
         }
         Ok(())

@@ -177,9 +177,13 @@ fn a_lasting_fault_ends_the_job_with_its_cause_and_without_the_key() {
 fn a_held_lease_keeps_others_off_until_it_runs_out() {
     let studio = studio(&[], |_| None);
     let job = studio.create(&studio.document("T", 1)).unwrap();
-    block_on(job::Lease::take(&studio.test.ports, &job.id))
-        .unwrap()
-        .unwrap();
+    block_on(crate::ports::Lease::take(
+        &studio.test.ports,
+        job::lease_key(&job.id),
+        LEASE,
+    ))
+    .unwrap()
+    .unwrap();
     assert_eq!(studio.step(&job), Next::Busy);
     assert!(studio.inputs.borrow().is_empty());
     studio.test.clock.advance(LEASE);

@@ -1,4 +1,4 @@
-//! Every request that leaves the server names its kind, and the kind decides its limits.
+//! Every request to a configured server names its kind, and the kind decides its limits.
 //! No kind follows a redirect by itself.
 
 pub mod untrusted;

@@ -3,9 +3,11 @@
 mod blobs;
 mod clock;
 mod http;
+mod lease;
 mod records;
 mod scheduler;
 mod store;
+// Not `cfg(test)`: the store contract is a crate of its own, and uses it too.
 pub mod testing;
 
 use std::rc::Rc;
@@ -13,6 +15,7 @@ use std::rc::Rc;
 pub use self::blobs::Blob;
 pub use self::clock::{Clock, TimedOut};
 pub use self::http::{Body, BodyError, HttpClient, Network, TransportError};
+pub use self::lease::Lease;
 pub use self::records::{Record, Stored};
 pub use self::scheduler::Scheduler;
 pub use self::store::{Entry, Key, MAX_VALUE_BYTES, Store, StoreError};

@@ -95,7 +95,7 @@ async fn get_author(cx: Rc<Context>, args: GetAuthor) -> Result<AuthorView> {
     let mut books = std::mem::take(&mut author.record.library_items);
     // The route checks neither the library nor whether the user may see any of the books.
     books.retain(|book| user.can_see(book));
-    let is_hidden = books.is_empty() && (user.is_restricted() || !user.may("accessAllLibraries"));
+    let is_hidden = books.is_empty() && !user.sees_everything();
     if is_hidden || library.is_some_and(|library| library != author.library_id) {
         return Err(Error::not_found(format!(
             "This user sees no author {id} there. Take the id from list_authors."

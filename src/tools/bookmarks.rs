@@ -86,11 +86,12 @@ struct Bookmarks {
 async fn list_bookmarks(cx: Rc<Context>, args: ListBookmarks) -> Result<Bookmarks> {
     let window = args.paging.window(MAX_LIMIT);
     // From the user record: the bookmark routes are newer than 2.26.
-    let (mut all, books) = match &args.library_item_id {
+    let (all, books) = match &args.library_item_id {
         Some(reference) => {
             let (book, user) = load(&cx, reference, Intent::Read).await?;
             let mut all = user.bookmarks;
             all.retain(|bookmark| bookmark.library_item_id == book.id);
+            sort(&mut all);
             (all, vec![book])
         }
         None => {
@@ -105,7 +106,6 @@ async fn list_bookmarks(cx: Rc<Context>, args: ListBookmarks) -> Result<Bookmark
             (user.bookmarks, books)
         }
     };
-    sort(&mut all);
     Ok(Bookmarks {
         num_bookmarks: all.len(),
         page: window.info(all.len()),

@@ -1,7 +1,7 @@
 //! The history of listening sessions.
 
 use super::kit::*;
-use crate::abs::records::Session;
+use crate::abs::records::ListeningSession;
 
 pub fn tools() -> Vec<Tool> {
     vec![
@@ -49,7 +49,7 @@ async fn list_listening_sessions(cx: Rc<Context>, args: ListSessions) -> Result<
     let window = args.paging.window(10);
     let (sessions, total) = cx
         .abs
-        .sessions::<Sourced<Session>>(window.page, window.limit)
+        .sessions::<Sourced<ListeningSession>>(window.page, window.limit)
         .await?;
     Ok(Sessions {
         page: window.info(total),

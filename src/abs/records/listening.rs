@@ -5,14 +5,14 @@ use super::{Metadata, Named, RankedItem, recognized_by_id};
 use crate::abs::Id;
 use crate::abs::lenient::{Object, Pairs, field};
 
-recognized_by_id!(Session, ListenedItem);
+recognized_by_id!(ListeningSession, ListenedItem);
 impl Object for Device {}
 impl Object for Month {}
 
 #[serde_with::apply(_ => #[serde(deserialize_with = "field")])]
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub struct Session {
+pub struct ListeningSession {
     pub id: Id,
     pub library_item_id: Option<Id>,
     pub episode_id: Option<Id>,

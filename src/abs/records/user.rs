@@ -40,6 +40,10 @@ impl User {
         !self.may("accessAllTags") || !self.may("accessExplicitContent")
     }
 
+    pub fn sees_everything(&self) -> bool {
+        !self.is_restricted() && self.may("accessAllLibraries")
+    }
+
     pub fn can_open(&self, library: &Id) -> bool {
         self.may("accessAllLibraries") || self.libraries_accessible.contains(library)
     }

@@ -1,6 +1,6 @@
 //! What one call may spend on reading libraries, and how it says how far it is.
 
-use std::cell::Cell;
+use std::cell::{Cell, OnceCell};
 use std::time::Duration;
 
 use jiff::Timestamp;
@@ -29,8 +29,14 @@ pub struct Indexer<'a> {
     pub(in crate::catalog) abs: &'a Client,
     pub(super) ports: &'a Ports,
     report: &'a dyn Fn(u64, u64, &str),
-    started: Timestamp,
-    read_in_this_call: Cell<usize>,
+    effort: &'a Effort,
+}
+
+/// What a call has spent on reading libraries, however often it opens the index.
+#[derive(Default)]
+pub struct Effort {
+    started: OnceCell<Timestamp>,
+    read: Cell<usize>,
 }
 
 /// How much of a library has been read, in this call and before.
@@ -42,28 +48,34 @@ pub struct Extent {
 }
 
 impl<'a> Indexer<'a> {
-    pub fn new(abs: &'a Client, ports: &'a Ports, report: &'a dyn Fn(u64, u64, &str)) -> Self {
+    pub fn new(
+        abs: &'a Client,
+        ports: &'a Ports,
+        report: &'a dyn Fn(u64, u64, &str),
+        effort: &'a Effort,
+    ) -> Self {
+        effort.started.get_or_init(|| ports.clock.now());
         Self {
             abs,
             ports,
             report,
-            started: ports.clock.now(),
-            read_in_this_call: Cell::new(0),
+            effort,
         }
     }
 
     /// Whether to leave the next request to the next call. Without a store there may be nothing
     /// for that to go on from, so time alone does not stop this one.
     pub(super) fn is_spent(&self, has_store: bool) -> bool {
+        let is_long_ago = |started: &Timestamp| self.ports.clock.since(*started) > MAX_TIME;
         (self.ports.network.is_edge && self.abs.requests_sent() >= MAX_REQUESTS_AT_THE_EDGE)
-            || (has_store && self.ports.clock.since(self.started) > MAX_TIME)
+            || (has_store && self.effort.started.get().is_some_and(is_long_ago))
     }
 
     /// A client must see progress grow, also from one library to the next.
     pub(super) fn advance(&self, newly_read: usize, Extent { done, total, noun }: Extent) {
         if newly_read > 0 {
-            let read = self.read_in_this_call.get() + newly_read;
-            self.read_in_this_call.set(read);
+            let read = self.effort.read.get() + newly_read;
+            self.effort.read.set(read);
             let message = format!("Indexed {done} of {} {noun}", total.max(done));
             (self.report)(
                 read as u64,

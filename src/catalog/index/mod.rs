@@ -18,7 +18,7 @@ pub use self::book::{Book, Facet, distinct};
 use self::build::Builder;
 use self::cache::{Cache, Cached, Keep};
 pub use self::episodes::IndexedEpisode;
-pub use self::indexer::Indexer;
+pub use self::indexer::{Effort, Indexer};
 use self::indexer::{Extent, unfinished};
 use self::manifest::{Manifest, words_of};
 use crate::abs::records::User;

@@ -113,7 +113,9 @@ impl Scene {
         let abs = Client::new(ports.clone(), config.upstream.unwrap(), key);
         let user = parse(&self.user.to_string()).unwrap();
         let libraries = [Id::parse("l").unwrap()];
-        let outcome = block_on(Indexer::new(&abs, ports, &|_, _, _| {}).catalog(user, &libraries));
+        let effort = super::Effort::default();
+        let outcome =
+            block_on(Indexer::new(&abs, ports, &|_, _, _| {}, &effort).catalog(user, &libraries));
         assert!(!ports.network.is_edge || abs.requests_sent() <= 40);
         outcome
     }

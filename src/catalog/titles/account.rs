@@ -7,6 +7,7 @@ use super::line::{Lead, Line, Part};
 use super::spelling::{Fit, find};
 use super::vocabulary::{self as known, is_in, is_number, is_volume};
 use crate::catalog::names::{is_alike, stands_alone};
+use crate::catalog::series::span;
 use crate::catalog::{Book, Facet};
 
 /// A title this long is not one letter away from another.
@@ -14,8 +15,8 @@ const LONG_TITLE_CHARS: usize = 16;
 
 pub const SPELLING: &str = "The title is spelled differently.";
 pub const OTHER_AUTHOR: &str = "The author differs.";
-pub const OTHER_WORDS: &str = "The rest of the line does not fit this book.";
-pub const LONGER_TITLE: &str = "This book's title has more to it.";
+const OTHER_WORDS: &str = "The rest of the line does not fit this book.";
+const LONGER_TITLE: &str = "This book's title has more to it.";
 
 pub enum Verdict {
     Same,
@@ -255,23 +256,25 @@ impl<'a> Account<'a> {
                 || tokens.any(is_number);
         }
         if tokens.clone().all(is_number) {
-            let is_its_place = self
-                .book
-                .places()
-                .any(|(_, sequence)| sequence == Some(key));
-            return is_its_place && (key == "1" || !is_series_name);
+            return is_numbered(self.book, key) && (key == "1" || !is_series_name);
         }
         // "(1 of 5)" is only a piece of the book.
         (part.lead == Lead::Bracket && !is_volume(title.token(part.tokens.start)))
             || is_a_credit(self.book, key)
             || tokens.all(|token| is_in(known::FORMAT, token) || is_in(known::FILLER, token))
             || (part.is_description && !is_series_name)
-            || (is_series_name
-                && self
-                    .book
-                    .places()
-                    .any(|(_, sequence)| sequence == Some("1")))
+            || (is_series_name && is_numbered(self.book, "1"))
     }
+}
+
+/// Whether `number` is the book's place in a series, however either is spelled.
+fn is_numbered(book: Book, number: &str) -> bool {
+    let is_same = |sequence| {
+        sequence == number || span(sequence).is_some_and(|own| span(number) == Some(own))
+    };
+    book.places()
+        .filter_map(|(_, sequence)| sequence)
+        .any(is_same)
 }
 
 /// Whether `key` is one of the book's authors or series, with or without a number.

@@ -7,7 +7,8 @@
  * @typedef {{ title?: string, timeListeningSeconds: number }} TopItem
  * @typedef {{ totalTimeSeconds: number, numDaysWithListening: number, longestStreak?: { days: number },
  *   dayOfWeekSeconds?: Record<string, number>, topItems?: TopItem[] }} Stats
- * @typedef {Partial<Record<(typeof BOOK_LISTS)[number], Book[]>> & { total?: number, error?: { message: string } }} Listing
+ * @typedef {Partial<Record<(typeof BOOK_LISTS)[number], Book[]>> & { total?: number, totals?: { book?: number, podcast?: number },
+ *   error?: { message: string } }} Listing
  * @typedef {{ structuredContent?: Stats | Listing, content?: { type: string, mimeType?: string, data?: string }[] }} ToolResult
  * @typedef {{ theme?: string, styles?: { variables?: Record<string, string> } }} HostContext
  * @typedef {{ id?: number | string, method?: string, params?: unknown, result?: unknown }} Message
@@ -100,7 +101,9 @@ function shelf(listing) {
   const tiles = books.slice(0, MAX_BOOKS).map(tile);
   const waiting = tiles.values();
   for (let lane = 0; lane < PARALLEL_COVERS; lane++) void loadCovers(waiting);
-  const more = (listing.total ?? books.length) - tiles.length;
+  // A search's `total` is that of its longest list, which may be of genres.
+  const found = listing.totals && (listing.totals.book ?? 0) + (listing.totals.podcast ?? 0);
+  const more = (found ?? listing.total ?? books.length) - tiles.length;
   const list = element("ul", { class: "shelf" }, ...tiles.map(({ node }) => node));
   return more > 0 ? [list, element("p", { class: "muted" }, `${String(more)} more not shown`)] : [list];
 }

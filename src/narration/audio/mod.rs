@@ -2,9 +2,11 @@
 
 mod file;
 mod frames;
+mod header;
 
-pub use self::file::{AudioFile, Label, Recording, Track};
+pub use self::file::{AudioFile, Recording, Track};
 pub use self::frames::{Clip, Format, frames_of};
+pub use self::header::Label;
 
 #[cfg(test)]
 pub use self::frames::tests::silence;

@@ -7,7 +7,8 @@ use flate2::bufread::DeflateDecoder;
 use rawzip::{CompressionMethod, ZipArchive, ZipArchiveEntryWayfinder, ZipSliceArchive};
 use unicode_normalization::UnicodeNormalization;
 
-use super::tree::{Syntax, Tree, decode};
+use super::encoding::decode;
+use super::tree::{Syntax, Tree};
 use crate::error::{Code, Error, Result};
 
 pub const MAX_FILES: usize = 20_000;

@@ -1,7 +1,8 @@
 //! Reduces a web page to its article, by where its prose is.
 
 use super::blocks::{blocks, is_never_spoken, is_silent, opening_heading};
-use super::tree::{Node, Syntax, Tree, decode};
+use super::encoding::decode;
+use super::tree::{Node, Syntax, Tree};
 use super::{Chapters, Text, clean, from_epub, from_markdown, refuse_pdf};
 use crate::error::{Error, Result};
 

@@ -3,6 +3,7 @@
 mod archive;
 mod article;
 mod blocks;
+mod encoding;
 mod epub;
 mod markdown;
 mod tree;

@@ -213,6 +213,11 @@ fn a_page_is_read_in_the_encoding_that_it_declares() {
         words(b"<meta charset=\"shift_jis\"><p>\x94\x4c", "text/html"),
         "猫\n"
     );
+    let about_encodings = "Café has encoding=latin1.\n";
+    assert_eq!(
+        words(about_encodings.as_bytes(), "text/plain"),
+        about_encodings
+    );
     assert_eq!(
         words("<p><ruby>猫<rt>ねこ</rt></ruby>".as_bytes(), "text/html"),
         "猫\n"

@@ -2,7 +2,6 @@
 
 use std::ops::Range;
 
-use encoding_rs::{Encoding, UTF_8, WINDOWS_1252};
 use html5gum::{DefaultEmitter, StartTag, Token, Tokenizer, naive_next_state};
 
 use crate::error::{Code, Error, Result};
@@ -10,8 +9,6 @@ use crate::error::{Code, Error, Result};
 const MAX_NODES: usize = 500_000;
 /// An element that is nested deeper is read as empty, and its content as what follows it.
 const MAX_DEPTH: usize = 200;
-/// How far into a file its declared encoding is looked for.
-const DECLARATION_BYTES: usize = 2048;
 
 pub const VOID: &[&str] = &[
     "area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "param", "source",
@@ -191,26 +188,6 @@ impl Tree {
         let label = self.label(self.named(0, name).next()?);
         (!label.is_empty()).then_some(label)
     }
-}
-
-/// Decodes by the byte-order mark, or else by the encoding that `media_type` or the file declares.
-pub fn decode(bytes: &[u8], media_type: &str) -> String {
-    let declared = |text: &str, keyword: &str| {
-        let text = text.to_ascii_lowercase();
-        let value = text.split_once(keyword)?.1.trim_start_matches(['"', '\'']);
-        let label = value.split(['"', '\'', ';', '>', '/', ' ']).next()?;
-        Encoding::for_label(label.as_bytes())
-    };
-    let start = String::from_utf8_lossy(&bytes[..bytes.len().min(DECLARATION_BYTES)]);
-    let in_file = declared(&start, "encoding=").or_else(|| declared(&start, "charset="));
-    let encoding = declared(media_type, "charset=").or(in_file.map(Encoding::output_encoding));
-    // What browsers take an old page for.
-    let undeclared = || str::from_utf8(bytes).map_or(WINDOWS_1252, |_| UTF_8);
-    encoding
-        .unwrap_or_else(undeclared)
-        .decode(bytes)
-        .0
-        .into_owned()
 }
 
 fn text(bytes: &[u8]) -> Box<str> {

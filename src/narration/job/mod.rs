@@ -1,19 +1,18 @@
 //! A job is a record, and all its work is steps that start from that record. So any worker can
 //! take the next step, at any time and after any crash.
 
-mod lease;
 mod setback;
 mod speech;
 mod upload;
 mod worker;
 
 use std::ops::Range;
+use std::time::Duration;
 
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-pub use self::lease::{LEASE, Lease};
 pub use self::setback::Setback;
 pub use self::worker::{Credentials, Next, Worker};
 use super::audio::Format;
@@ -24,6 +23,8 @@ use crate::ports::{Key, Ports, Record};
 const PREFIX: &str = "job-";
 pub const JOB: &str = "job";
 pub const BOOK: &str = "book";
+/// How long a job waits for a worker that has died.
+pub const LEASE: Duration = Duration::from_secs(10);
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -126,6 +127,11 @@ impl Job {
 /// It is also the job's name as a task.
 pub fn partition(id: &str) -> String {
     format!("{PREFIX}{id}")
+}
+
+/// Where the [`Lease`](crate::ports::Lease) of whoever works on the job is kept.
+pub fn lease_key(id: &str) -> Key {
+    key(id, "lease")
 }
 
 pub fn key(id: &str, name: &str) -> Key {

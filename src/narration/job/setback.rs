@@ -5,37 +5,56 @@ use std::time::Duration;
 use crate::error::{Code, Error};
 
 pub(super) const MAX_ATTEMPTS: u32 = 30;
-const WASTEFUL_ATTEMPTS: u32 = 6;
 const FIRST_WAIT: Duration = Duration::from_millis(500);
 const LONGEST_WAIT: Duration = Duration::from_secs(60);
+
+/// The gravest first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Kind {
+    Lasting,
+    Wasteful,
+    Passing,
+    Throttled,
+}
+
+impl Kind {
+    fn max_attempts(self) -> u32 {
+        match self {
+            Self::Lasting => 0,
+            Self::Wasteful => 6,
+            Self::Passing => 10,
+            Self::Throttled => MAX_ATTEMPTS,
+        }
+    }
+}
 
 #[derive(Debug)]
 pub struct Setback {
     pub(super) message: String,
-    attempts: u32,
+    kind: Kind,
     wait: Option<Duration>,
 }
 
 impl Setback {
     pub fn lasting(message: String) -> Self {
-        Self::new(message, 0)
+        Self::new(message, Kind::Lasting)
     }
 
     /// The attempt was probably paid for.
     pub fn wasteful(message: String) -> Self {
-        Self::new(message, WASTEFUL_ATTEMPTS)
+        Self::new(message, Kind::Wasteful)
     }
 
     pub fn passing(message: String) -> Self {
-        Self::new(message, 10)
+        Self::new(message, Kind::Passing)
     }
 
     pub fn throttled(message: String) -> Self {
-        Self::new(message, MAX_ATTEMPTS)
+        Self::new(message, Kind::Throttled)
     }
 
     pub(super) fn is_wasteful(&self) -> bool {
-        self.attempts == WASTEFUL_ATTEMPTS
+        self.kind == Kind::Wasteful
     }
 
     /// No sooner than `wait`.
@@ -46,19 +65,19 @@ impl Setback {
     /// How long to wait after `attempts` that got nowhere. `None` to give up.
     pub(super) fn wait(&self, attempts: u32) -> Option<Duration> {
         let backoff = (FIRST_WAIT * (1 << attempts.saturating_sub(1).min(10))).min(LONGEST_WAIT);
-        (attempts < self.attempts).then(|| backoff.max(self.wait.unwrap_or_default()))
+        (attempts < self.kind.max_attempts()).then(|| backoff.max(self.wait.unwrap_or_default()))
     }
 
     /// Of two from one step, the graver, with the longer wait.
     pub(super) fn and(self, other: Self) -> Self {
         let wait = self.wait.max(other.wait);
-        std::cmp::min_by_key(self, other, |setback| setback.attempts).after(wait)
+        std::cmp::min_by_key(self, other, |setback| setback.kind).after(wait)
     }
 
-    fn new(message: String, attempts: u32) -> Self {
+    fn new(message: String, kind: Kind) -> Self {
         Self {
             message,
-            attempts,
+            kind,
             wait: None,
         }
     }

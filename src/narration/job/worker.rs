@@ -8,16 +8,15 @@ use futures_util::future::select;
 use jiff::Timestamp;
 use serde_json::json;
 
-use super::lease::RENEWAL_INTERVAL;
 use super::setback::MAX_ATTEMPTS;
 use super::speech::{PART, PARTS_AT_ONCE};
-use super::{Attempts, BOOK, JOB, Job, LEASE, Lease, PREFIX, Setback, Status, key, partition};
+use super::{Attempts, BOOK, JOB, Job, LEASE, PREFIX, Setback, Status, key, lease_key, partition};
 use crate::abs::{Credential, CredentialRef};
 use crate::config::Config;
 use crate::error::Result;
 use crate::narration::split::MAX_PART_BYTES;
 use crate::narration::{Narrator, Shelf, Stage};
-use crate::ports::Ports;
+use crate::ports::{Lease, Ports};
 
 const WAIT_FOR_STORE: Duration = Duration::from_secs(30);
 /// To remove a chunk is to read it, and a Worker frees that memory only when it pauses.
@@ -59,7 +58,7 @@ impl Worker {
             Next::At(due) if due <= clock.now() => {}
             later => return Ok(later),
         }
-        let Some(lease) = Lease::take(&self.ports, id).await? else {
+        let Some(lease) = Lease::take(&self.ports, lease_key(id), LEASE).await? else {
             return Ok(Next::Busy);
         };
         let outcome = match Job::load(&self.ports, id).await? {
@@ -72,7 +71,7 @@ impl Worker {
             }
             _ => Ok(()),
         };
-        lease.extend(Duration::ZERO).await?;
+        lease.release().await?;
         outcome?;
         // Read after the release, so that it shows the request of anyone who found the lease held.
         self.next(id).await
@@ -88,7 +87,7 @@ impl Worker {
     /// Ends, and so ends the work, when the lease is lost or the job is deleted.
     async fn keep(&self, lease: &Lease<'_>, job: &Job) -> Result<()> {
         loop {
-            self.ports.clock.sleep(RENEWAL_INTERVAL).await;
+            self.ports.clock.sleep(Lease::RENEWAL).await;
             let current = Job::load(&self.ports, &job.id).await?;
             let was_deleted = current.is_some_and(|current| current.is_deleted && !job.is_deleted);
             if was_deleted || !lease.extend(LEASE).await? {

@@ -2,7 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::edit::{self, Deleted, Target};
+use super::create::create;
+use super::edit::{Deleted, Target};
 use super::edited::Edited;
 use super::labels::Labels;
 use super::read::{self, Preview, Whole};
@@ -127,7 +128,7 @@ async fn create_collection(cx: Rc<Context>, args: CreateCollection) -> Result<Ed
         description: args.description,
         clear_description: false,
     };
-    edit::create(&cx, library, labels, books).await
+    create(&cx, library, labels, books).await
 }
 
 #[derive(Deserialize, JsonSchema)]

@@ -1,4 +1,4 @@
-//! Writing collections and playlists.
+//! Changing a collection or a playlist.
 
 use std::collections::HashSet;
 
@@ -25,7 +25,7 @@ pub struct Target<M> {
     kind: std::marker::PhantomData<M>,
 }
 
-fn check_permission<M: Member>(user: &User, permission: &str) -> Result<()> {
+pub fn check_permission<M: Member>(user: &User, permission: &str) -> Result<()> {
     if !M::IS_SHARED || user.may(permission) {
         return Ok(());
     }
@@ -34,35 +34,6 @@ fn check_permission<M: Member>(user: &User, permission: &str) -> Result<()> {
         M::GROUP
     );
     Err(Error::new(Code::Forbidden, message))
-}
-
-pub async fn create<M: Member>(
-    cx: &Context,
-    library: Id,
-    labels: Labels,
-    named: Vec<Key>,
-) -> Result<Edited<M>> {
-    let mut body = labels.request::<M>()?;
-    // Audiobookshelf does not check that the library exists.
-    let exists = cx
-        .abs
-        .read::<crate::abs::records::Library>(Route::library(&library, ""));
-    let (user, _) = try_join!(cx.abs.me(), exists)?;
-    check_permission::<M>(&user, "update")?;
-    let mut selection = Selection::new(named);
-    if selection.skip_invalid(cx, &user, &library).await? > 0 {
-        return Err(selection.refusal());
-    }
-    body["libraryId"] = json!(library);
-    body[M::FIELD] = M::request(&selection.kept);
-    let route = Route::post(format!("/api/{}s", M::GROUP), body)
-        .about("library", &library)
-        .with_all_members();
-    Ok(Edited::new(
-        cx.abs.write(route).await?,
-        &user,
-        selection.skipped,
-    ))
 }
 
 #[skip_serializing_none]

@@ -2,6 +2,7 @@
 //! [`Member`] holds what differs.
 
 mod collections;
+mod create;
 mod edit;
 mod edited;
 mod labels;

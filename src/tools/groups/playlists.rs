@@ -2,7 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::edit::{self, Deleted, Target};
+use super::create::create;
+use super::edit::{Deleted, Target};
 use super::edited::Edited;
 use super::labels::Labels;
 use super::read::{self, Preview, Whole};
@@ -170,7 +171,7 @@ async fn create_playlist(cx: Rc<Context>, args: CreatePlaylist) -> Result<Edited
         description: args.description,
         clear_description: false,
     };
-    edit::create(&cx, library, labels, entries).await
+    create(&cx, library, labels, entries).await
 }
 
 #[derive(Deserialize, JsonSchema)]

@@ -1,5 +1,6 @@
 //! Books and podcasts: a list, one item, and its chapters.
 
+mod chapters;
 mod filter;
 mod list;
 mod single;
@@ -14,6 +15,6 @@ pub fn tools() -> Vec<Tool> {
         Tool::named("get_library_item", "Get a book or podcast", "Everything about one item: description, people, series, length and the user's progress. For a podcast, a page of its episodes, newest first.")
             .reads(single::get_library_item).paged(&["episodes"]),
         Tool::named("get_item_chapters", "List chapters", "A book's chapters, numbered from 1, with their titles and start times.")
-            .reads(single::get_item_chapters).paged(&["chapters"]),
+            .reads(chapters::get_item_chapters).paged(&["chapters"]),
     ]
 }

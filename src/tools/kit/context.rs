@@ -5,6 +5,7 @@ use jiff::tz::TimeZone;
 
 use super::{Scope, Scopes};
 use crate::abs::{ApiKey, Client, Credential, CredentialRef, Id, Image};
+use crate::catalog::Effort;
 use crate::config::Config;
 use crate::error::{Code, Error, Result};
 use crate::ports::Ports;
@@ -62,6 +63,7 @@ pub struct Context {
     pub ports: Ports,
     pub caller: Rc<Caller>,
     pub report_progress: ReportProgress,
+    pub(super) indexing: Effort,
     image: Cell<Option<Image>>,
 }
 
@@ -81,6 +83,7 @@ impl Context {
                     ports,
                     caller,
                     report_progress,
+                    indexing: Effort::default(),
                     image: Cell::default(),
                 });
             }

@@ -5,10 +5,8 @@ use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::Decimal;
 use crate::error::{Error, Result};
-
-/// Results give lengths to the millisecond, so one copied from there may be a little over.
-const ROUNDING: f64 = 0.001;
 
 /// Seconds from the start of a book or episode, typed as `3723`, `1:02:03` or `1h 2m 3s`.
 #[derive(Clone, Copy, Deserialize)]
@@ -19,7 +17,7 @@ impl Position {
     /// Refuses a position past the end of audio of `length` seconds.
     pub fn within(self, length: Option<f64>) -> Result<f64> {
         match length {
-            Some(length) if self.0 <= length + ROUNDING => Ok(self.0.min(length)),
+            Some(length) if self.0 <= length + Decimal::MILLISECOND => Ok(self.0.min(length)),
             Some(length) => Err(Error::invalid(format!(
                 "{} seconds is past the end: the audio is {length:.3} seconds long.",
                 self.0

@@ -9,6 +9,9 @@ use serde::{Serialize, Serializer};
 pub struct Decimal(f64);
 
 impl Decimal {
+    /// The most by which a time that [`Self::seconds`] gave can differ from the true one.
+    pub const MILLISECOND: f64 = 0.001;
+
     /// To the millisecond.
     pub fn seconds(seconds: f64) -> Self {
         Self::rounded(seconds, 1000.0)

@@ -74,7 +74,7 @@ impl DocumentView {
             added_at: Iso(document.added),
             characters: document.characters,
             num_chapters: document.chapters,
-            audiobook_ids: (!audiobooks.is_empty()).then_some(audiobooks),
+            audiobook_ids: non_empty(audiobooks),
             chapters: chapters.map(|chapters| (1..).zip(chapters).map(view).collect()),
         }
     }

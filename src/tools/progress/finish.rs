@@ -221,7 +221,7 @@ async fn targets(cx: &Context, args: &MarkFinished) -> Result<(User, Vec<Result<
     let has_ids = references
         .iter()
         .any(|reference| reference.as_id().is_some());
-    if has_ids && (user.is_restricted() || !user.may("accessAllLibraries")) {
+    if has_ids && !user.sees_everything() {
         let catalog = cx
             .catalog(args.library_id.as_ref(), Holding::Anything)
             .await?;

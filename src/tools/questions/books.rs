@@ -139,7 +139,7 @@ pub async fn find_books(cx: Rc<Context>, mut args: FindBooks) -> Result<Found> {
     let show = |book: &Book| ListedBook {
         added_at: book
             .added_at()
-            .filter(|_| sort == Some(Sort::Added) || !added.holds(|| None))
+            .filter(|_| sort == Some(Sort::Added) || added.is_set())
             .map(Iso),
         ..ListedBook::new(*book, &progress)
     };

@@ -77,7 +77,7 @@ pub async fn find_episodes(cx: Rc<Context>, args: FindEpisodes) -> Result<Found>
     )?;
     let indexer = cx.indexer();
     let catalog = cx
-        .catalog_by(&indexer, args.library_id.as_ref(), Holding::Podcasts)
+        .catalog(args.library_id.as_ref(), Holding::Podcasts)
         .await?;
     let mut shows: Vec<_> = catalog.books().collect();
     if !args.shows.is_empty() {

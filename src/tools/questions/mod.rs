@@ -65,6 +65,10 @@ impl<T: PartialOrd + Copy> Between<T> {
         Ok(Self(low, high))
     }
 
+    fn is_set(&self) -> bool {
+        self.0.is_some() || self.1.is_some()
+    }
+
     /// `value` is asked only if there is a limit.
     fn holds(&self, value: impl FnOnce() -> Option<T>) -> bool {
         let Self(low, high) = *self;

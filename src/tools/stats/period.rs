@@ -3,7 +3,7 @@ use std::collections::BTreeMap;
 use jiff::civil::Date;
 
 use super::tally::Tally;
-use crate::abs::records::{ListeningStats, Metadata, Session};
+use crate::abs::records::{ListeningSession, ListeningStats, Metadata};
 use crate::tools::kit::*;
 
 /// About 2 MB.
@@ -109,7 +109,10 @@ pub async fn get_listening_stats(cx: Rc<Context>, args: GetStats) -> Result<Deta
 
     let mut tally = Tally::default();
     for page in 0.. {
-        let (sessions, total) = cx.abs.sessions::<Session>(page, SESSIONS_PER_PAGE).await?;
+        let (sessions, total) = cx
+            .abs
+            .sessions::<ListeningSession>(page, SESSIONS_PER_PAGE)
+            .await?;
         let day_of = |moment| zone.to_datetime(moment).date();
         let oldest = sessions
             .last()

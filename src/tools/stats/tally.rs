@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use jiff::civil::Date;
 
 use crate::abs::Id;
-use crate::abs::records::{ListeningStats, Metadata, Session};
+use crate::abs::records::{ListeningSession, ListeningStats, Metadata};
 
 #[derive(Default)]
 pub struct Tally {
@@ -45,7 +45,7 @@ impl From<ListeningStats> for Tally {
 }
 
 impl Tally {
-    pub fn add(&mut self, day: Date, session: Session) {
+    pub fn add(&mut self, day: Date, session: ListeningSession) {
         let seconds = session.time_listening;
         if seconds <= 0.0 {
             return;

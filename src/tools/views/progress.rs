@@ -1,9 +1,6 @@
 use crate::abs::records::{Chapter, Progress};
 use crate::tools::kit::*;
 
-/// Results give a chapter's start to the millisecond, and that position must be inside it.
-const ROUNDING: f64 = 0.001;
-
 /// Progress beside a book or episode in a list.
 #[skip_serializing_none]
 #[derive(Serialize, JsonSchema)]
@@ -74,7 +71,7 @@ impl ChapterMention {
     pub fn at(chapters: &[Chapter], position: f64) -> Option<Self> {
         let index = chapters
             .iter()
-            .rposition(|chapter| chapter.start <= position + ROUNDING)?;
+            .rposition(|chapter| chapter.start <= position + Decimal::MILLISECOND)?;
         Some(Self {
             number: index + 1,
             title: chapters[index].title.clone(),

@@ -1,13 +1,8 @@
-//! The right to work on a job. It is a value that expires, so a worker that dies gives it up.
+//! The right to do something alone. It is a value that expires, so a holder that dies gives it up.
 
 use std::time::Duration;
 
-use super::key;
-use crate::ports::{Key, Ports, StoreError};
-
-pub const LEASE: Duration = Duration::from_secs(10);
-pub(super) const RENEWAL_INTERVAL: Duration = Duration::from_secs(2);
-const NAME: &str = "lease";
+use super::{Key, Ports, StoreError};
 
 pub struct Lease<'a> {
     ports: &'a Ports,
@@ -16,16 +11,18 @@ pub struct Lease<'a> {
 }
 
 impl<'a> Lease<'a> {
-    /// `None` if another worker holds it.
-    pub async fn take(ports: &'a Ports, job: &str) -> Result<Option<Self>, StoreError> {
-        let (key, holder) = (key(job, NAME), ports.random.id());
-        let expires = Some(ports.clock.after(LEASE));
+    /// How often a holder extends it.
+    pub const RENEWAL: Duration = Duration::from_secs(2);
+
+    /// `None` if another holds it.
+    pub async fn take(
+        ports: &'a Ports,
+        key: Key,
+        duration: Duration,
+    ) -> Result<Option<Self>, StoreError> {
+        let (holder, expires) = (ports.random.id(), Some(ports.clock.after(duration)));
         let taken = ports.store.insert(&key, holder.as_bytes(), expires).await?;
         Ok(taken.map(|_| Self { ports, key, holder }))
-    }
-
-    pub async fn is_held(ports: &Ports, job: &str) -> Result<bool, StoreError> {
-        Ok(ports.store.get(&key(job, NAME)).await?.is_some())
     }
 
     /// Makes it last for `duration` from now, and says whether it was still ours.
@@ -44,5 +41,10 @@ impl<'a> Lease<'a> {
             None => ports.store.insert(key, holder, expires).await?,
         };
         Ok(written.is_some())
+    }
+
+    /// Not the store's `take`: if the lease has run out, the value may by now be another's.
+    pub async fn release(self) -> Result<(), StoreError> {
+        self.extend(Duration::ZERO).await.map(drop)
     }
 }

@@ -1,0 +1,43 @@
+//! Who a request to Audiobookshelf is from.
+
+use async_trait::async_trait;
+use serde::{Deserialize, Serialize};
+
+use crate::config::Secret;
+use crate::error::{Code, Error, Result};
+
+/// What the client sends as its bearer token.
+#[async_trait(?Send)]
+pub trait Credential {
+    async fn token(&self) -> Result<Secret>;
+
+    /// Audiobookshelf refused `token`. Gives another to try, or the error to report.
+    async fn replace_refused(&self, token: &Secret) -> Result<Secret>;
+}
+
+/// Names a credential, for work that goes on after a call. It holds no secret.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum CredentialRef {
+    Operator,
+    SignIn { account: String, id: String },
+}
+
+/// The operator's `AUDIOBOOKSHELF_API_KEY`.
+pub struct ApiKey(pub Secret);
+
+#[async_trait(?Send)]
+impl Credential for ApiKey {
+    async fn token(&self) -> Result<Secret> {
+        Ok(self.0.clone())
+    }
+
+    async fn replace_refused(&self, _: &Secret) -> Result<Secret> {
+        Err(Error::new(
+            Code::Unauthorized,
+            "Audiobookshelf refused the API key (HTTP 401). Check AUDIOBOOKSHELF_API_KEY, and under \
+             Settings → API Keys that the key is active and has not expired. If an access proxy \
+             stands in front, it may need AUDIOBOOKSHELF_HEADERS.",
+        ))
+    }
+}

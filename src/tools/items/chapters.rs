@@ -1,0 +1,56 @@
+use crate::tools::kit::*;
+
+#[derive(Deserialize, JsonSchema)]
+pub struct GetChapters {
+    library_item_id: Reference,
+    #[serde(flatten)]
+    paging: Paging,
+}
+
+#[skip_serializing_none]
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Chapters {
+    library_item_id: Id,
+    num_chapters: usize,
+    #[serde(flatten)]
+    page: PageInfo,
+    chapters: Vec<ChapterView>,
+}
+
+#[skip_serializing_none]
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct ChapterView {
+    number: usize,
+    title: Option<String>,
+    start_seconds: Decimal,
+    end_seconds: Decimal,
+}
+
+pub async fn get_item_chapters(cx: Rc<Context>, args: GetChapters) -> Result<Chapters> {
+    let item = cx
+        .abs
+        .item(&cx.item_id(&args.library_item_id, Intent::Read).await?)
+        .await?;
+    if item.is_podcast() {
+        return Err(Error::invalid(
+            "This item is a podcast. get_library_item lists its episodes, and get_podcast_episode gives one.",
+        ));
+    }
+    let (all, window) = (&item.media.chapters, args.paging.window_or_all());
+    let numbered = window.of(all).iter().zip(window.start() + 1..);
+    Ok(Chapters {
+        library_item_id: item.id.clone(),
+        num_chapters: all.len(),
+        page: window.info(all.len()),
+        chapters: numbered
+            .map(|(chapter, number)| ChapterView {
+                number,
+                title: chapter.title.clone(),
+                start_seconds: Decimal::seconds(chapter.start),
+                end_seconds: Decimal::seconds(chapter.end),
+            })
+            .collect(),
+    })
+}
