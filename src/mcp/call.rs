@@ -1,5 +1,6 @@
 //! One tool call, from its arguments to its result and its line in the log.
 
+use std::cell::Cell;
 use std::rc::Rc;
 
 use jiff::Timestamp;
@@ -130,11 +131,16 @@ fn failure(tool: &Tool, error: &Error) -> ToolResult {
     ToolResult::of(&result, true)
 }
 
-/// Sends progress notifications, if the request asked for them.
-fn progress(request: &Request, peer: &Peer) -> ReportProgress {
-    let (token, outbox) = (request.meta("progressToken").cloned(), peer.outbox.clone());
+/// Sends progress notifications, if the request asked for them. Each must show more than the last.
+pub(super) fn progress(request: &Request, peer: &Peer) -> ReportProgress {
+    let token = request.meta("progressToken");
+    let token = token.filter(|token| token.is_string() || token.is_number());
+    let (token, outbox, reported) = (token.cloned(), peer.outbox.clone(), Cell::new(None));
     Box::new(move |done, total, message| {
-        if let Some(token) = &token {
+        if let Some(token) = &token
+            && Some(done) > reported.get()
+        {
+            reported.set(Some(done));
             let params = json!({"progressToken": token, "progress": done, "total": total, "message": message});
             let notification =
                 json!({"jsonrpc": "2.0", "method": "notifications/progress", "params": params});

@@ -31,6 +31,11 @@ pub async fn complete(server: &Server, peer: &Peer, request: &Request) -> Result
             ));
         }
     };
+    if text("argument", "name").is_empty() {
+        return Err(RpcError::invalid_params(
+            "argument needs a name and a value.",
+        ));
+    }
     let typed = text("argument", "value").trim();
     let (values, has_more) = match kind {
         _ if text("argument", "name") != name => (Vec::new(), false),

@@ -78,7 +78,8 @@ impl Connection {
             .borrow_mut()
             .extract_if(|_, waiting| waiting.deadline <= now)
             .collect();
-        for (_, waiting) in expired {
+        for (dialog_id, waiting) in expired {
+            self.send(Dialog::expiry_notice(&dialog_id));
             self.resume(waiting, Answer::None).await;
         }
     }

@@ -39,7 +39,13 @@ impl Answer {
         match (result["action"].as_str(), &result["content"]) {
             // Some clients accept without sending the form.
             (Some("accept"), Value::Null) => Self::Yes,
-            (Some("accept"), Value::Object(form)) if form.values().all(is_yes) => Self::Yes,
+            (Some("accept"), Value::Object(form))
+                if form
+                    .get(INPUT_NAME)
+                    .map_or_else(|| form.values().all(is_yes), is_yes) =>
+            {
+                Self::Yes
+            }
             (Some("accept" | "decline"), _) => Self::No,
             _ => Self::None,
         }
@@ -47,7 +53,7 @@ impl Answer {
 }
 
 impl Dialog {
-    pub(super) fn new(ticket: String, question: &str) -> Self {
+    pub(crate) fn new(ticket: String, question: &str) -> Self {
         let field = json!({"type": "boolean", "title": "Yes, go ahead", "default": true});
         let schema = json!({"type": "object", "properties": {INPUT_NAME: field}});
         Self {
@@ -71,6 +77,12 @@ impl Dialog {
             .to_string()
     }
 
+    /// Tells the client to close the dialog `id`, whose answer nobody waits for any more.
+    pub fn expiry_notice(id: &str) -> String {
+        let params = json!({"requestId": id, "reason": "No answer came in time."});
+        json!({"jsonrpc": "2.0", "method": "notifications/cancelled", "params": params}).to_string()
+    }
+
     /// Makes `request` the repeat that a 2026-07-28 client would send.
     pub fn put_answer(self, request: &mut Request, answer: Answer) {
         let action = match answer {
@@ -78,6 +90,10 @@ impl Dialog {
             Answer::No => "decline",
             Answer::None => "cancel",
         };
+        // The repeat would count from zero, and to the client it is still the same request.
+        if let Some(Value::Object(meta)) = request.params.get_mut("_meta") {
+            meta.swap_remove("progressToken");
+        }
         request
             .params
             .insert("requestState".into(), self.ticket.into());

@@ -123,11 +123,15 @@ impl Response {
         }
     }
 
-    /// `id` is null where the request's could not be read.
+    /// `id` is null where the request's could not be read. MCP then wants none at all.
     pub fn error(id: &Value, error: RpcError) -> Self {
+        let json = match id {
+            Value::Null => json!({"jsonrpc": "2.0", "error": error}),
+            id => json!({"jsonrpc": "2.0", "id": id, "error": error}),
+        };
         Self {
             error_code: Some(error.code),
-            json: json!({"jsonrpc": "2.0", "id": id, "error": error}).to_string(),
+            json: json.to_string(),
             denial: error.denial,
         }
     }
@@ -190,6 +194,8 @@ impl From<Value> for Message {
         let params = match fields.swap_remove("params") {
             Some(Value::Object(params)) => params,
             None | Some(Value::Null) => Map::new(),
+            // JSON-RPC allows a list, so this is still a notification, which nothing may answer.
+            Some(Value::Array(_)) if !has_id => Map::new(),
             Some(_) => return invalid("params must be an object."),
         };
         match (fields.swap_remove("method"), &id) {

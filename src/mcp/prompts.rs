@@ -139,8 +139,10 @@ pub fn get(server: &Server, request: &Request) -> Result<Value, RpcError> {
 /// The argument as it goes into the text. A title is quoted as JSON, so that it stays a title.
 fn argument(argument: Argument, request: &Request) -> Result<Option<String>, RpcError> {
     let name = argument.name();
-    let Some(given) = request.params.get("arguments").and_then(Value::as_object) else {
-        return Ok(None);
+    let given = match request.params.get("arguments") {
+        None | Some(Value::Null) => return Ok(None),
+        Some(Value::Object(given)) => given,
+        Some(_) => return Err(RpcError::invalid_params("arguments must be an object.")),
     };
     if given.keys().any(|key| key != name) {
         return Err(RpcError::invalid_params(format!(
@@ -150,7 +152,8 @@ fn argument(argument: Argument, request: &Request) -> Result<Option<String>, Rpc
     let text = match given.get(name) {
         Some(Value::String(text)) => text.trim().to_owned(),
         Some(Value::Number(number)) => number.to_string(),
-        _ => String::new(),
+        None | Some(Value::Null) => String::new(),
+        Some(_) => return Err(RpcError::invalid_params(format!("{name} must be text."))),
     };
     match argument {
         _ if text.is_empty() => Ok(None),

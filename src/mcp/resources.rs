@@ -97,7 +97,8 @@ pub fn has_template(server: &Server, uri: &str) -> bool {
 }
 
 pub async fn read(server: &Server, peer: &Peer, request: &Request) -> Result<Value, RpcError> {
-    let uri = request.text("uri").unwrap_or_default();
+    let uri = request.text("uri");
+    let uri = uri.ok_or_else(|| RpcError::invalid_params("params needs a uri."))?;
     if uri == view::URI {
         return Ok(json!({"contents": [view::contents()]}));
     }

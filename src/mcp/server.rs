@@ -14,7 +14,7 @@ use super::call::{self, Outcome};
 use super::turns::Turns;
 use super::{
     Client, Dialog, Message, Request, Response, Revision, RpcError, completion, listing, prompts,
-    resources, selection,
+    resources, selection, view,
 };
 use crate::config::{Config, ConfigError};
 use crate::ports::Ports;
@@ -115,8 +115,6 @@ impl Server {
 
     pub async fn respond(&self, request: &Request, peer: &Peer) -> Step {
         let is_stateless = peer.client.revision.is_stateless();
-        let capabilities =
-            || json!({"tools": {}, "resources": {}, "prompts": {}, "completions": {}});
         let reply = |reuse, outcome: Result<Value, RpcError>| match outcome {
             Ok(result) => complete(request, peer, reuse, result),
             Err(error) => Response::error(&request.id, error),
@@ -124,6 +122,14 @@ impl Server {
         let list = |result| reply(Reuse::ForMs(LIST_TTL_MS), Ok(result));
         Step::Done(match request.method.as_str() {
             "tools/call" => return self.call_tool(request, peer).await,
+            "tools/list" | "resources/list" | "resources/templates/list" | "prompts/list"
+                if request
+                    .text("cursor")
+                    .is_some_and(|cursor| !cursor.is_empty()) =>
+            {
+                let error = RpcError::invalid_params("This list has one page, and so no cursor.");
+                Response::error(&request.id, error)
+            }
             "tools/list" => complete(
                 request,
                 peer,
@@ -140,13 +146,13 @@ impl Server {
                 completion::complete(self, peer, request).await,
             ),
             "server/discover" if is_stateless => {
-                let result = json!({"supportedVersions": Revision::NAMES, "capabilities": capabilities(), "instructions": INSTRUCTIONS});
+                let result = json!({"supportedVersions": Revision::NAMES, "capabilities": capabilities(peer.client), "instructions": INSTRUCTIONS});
                 list(result)
             }
             "initialize" if !is_stateless => {
                 let result = json!({
                     "protocolVersion": peer.client.revision.name(),
-                    "capabilities": capabilities(),
+                    "capabilities": capabilities(peer.client),
                     "serverInfo": server_info(),
                     "instructions": INSTRUCTIONS,
                 });
@@ -208,11 +214,25 @@ impl Server {
                 ..complete(request, peer, Reuse::Never, result)
             },
             Outcome::Ask(dialog) if peer.client.revision.is_stateless() => {
-                Response::result(&request.id, &dialog.as_result())
+                let mut result = dialog.as_result();
+                result["_meta"] = result_meta();
+                Response::result(&request.id, &result)
             }
             Outcome::Ask(dialog) => return Step::Ask(dialog),
         })
     }
+}
+
+fn capabilities(client: Client) -> Value {
+    let mut capabilities = json!({"tools": {}, "resources": {}, "prompts": {}, "completions": {}});
+    if client.shows_views {
+        capabilities["extensions"] = json!({view::EXTENSION: {}});
+    }
+    capabilities
+}
+
+fn result_meta() -> Value {
+    json!({"io.modelcontextprotocol/serverInfo": server_info()})
 }
 
 fn server_info() -> Value {
@@ -240,7 +260,6 @@ fn complete(request: &Request, peer: &Peer, reuse: Reuse, result: impl Serialize
         Reuse::ForMs(ms) => Some(ms),
         Reuse::Never => None,
     };
-    let meta = json!({"io.modelcontextprotocol/serverInfo": server_info()});
     Response::result(
         &request.id,
         &Complete {
@@ -248,7 +267,7 @@ fn complete(request: &Request, peer: &Peer, reuse: Reuse, result: impl Serialize
             result,
             ttl_ms,
             cache_scope: ttl_ms.map(|_| "private"),
-            meta,
+            meta: result_meta(),
         },
     )
 }

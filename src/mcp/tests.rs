@@ -1,4 +1,4 @@
-//! What depends on time. The rest of the protocol is tested end to end, on the real component.
+//! What depends on time, and corners of the specification. The rest of the protocol is tested end to end, on the real component.
 
 use std::cell::Cell;
 use std::rc::Rc;
@@ -69,6 +69,10 @@ impl Conversation {
 
     fn send(&mut self, message: Value) -> Value {
         block_on(self.connection.handle(message.to_string().as_bytes()));
+        self.next()
+    }
+
+    fn next(&mut self) -> Value {
         self.messages
             .try_recv()
             .map_or(Value::Null, |json| json.parse().unwrap())
@@ -100,8 +104,13 @@ fn a_dialog_can_be_answered_for_five_minutes() {
             .test
             .clock
             .advance(Duration::from_secs(seconds));
-        let response = conversation
+        let mut response = conversation
             .send(json!({"jsonrpc": "2.0", "id": question["id"], "result": {"action": "accept"}}));
+        if deletions == 0 {
+            assert_eq!(response["method"], "notifications/cancelled");
+            assert_eq!(response["params"]["requestId"], question["id"]);
+            response = conversation.next();
+        }
         assert_eq!(
             (&response["id"], &response["result"]["isError"]),
             (&json!(2), &json!(deletions == 0))
@@ -120,4 +129,60 @@ fn a_yes_after_the_call_was_cancelled_does_nothing() {
     let response = conversation
         .send(json!({"jsonrpc": "2.0", "id": question["id"], "result": {"action": "accept"}}));
     assert_eq!((response, conversation.deletions.get()), (Value::Null, 0));
+}
+
+#[test]
+fn no_notification_is_answered_and_no_error_has_a_null_id() {
+    let mut conversation = Conversation::start(json!({}));
+    let by_position = json!({"jsonrpc": "2.0", "method": "notifications/cancelled", "params": [2]});
+    assert_eq!(conversation.send(by_position), Value::Null);
+    let refusal = conversation.send(json!(42));
+    assert_eq!(
+        (&refusal["error"]["code"], refusal.get("id")),
+        (&json!(-32600), None)
+    );
+}
+
+#[test]
+fn an_answer_is_read_from_the_field_that_was_asked_for() {
+    for (form, answer) in [
+        (json!({"confirm": true, "note": "fine"}), Answer::Yes),
+        (json!({"confirm": false, "remember": true}), Answer::No),
+        (json!({"confirmed": false}), Answer::No),
+    ] {
+        let result = json!({"action": "accept", "content": form});
+        assert_eq!(Answer::of(Some(&result)), answer, "{form}");
+    }
+}
+
+#[test]
+fn progress_needs_a_real_token_and_only_grows() {
+    let (outbox, mut messages) = unbounded();
+    let peer = Peer {
+        client: Client::undeclared(Revision::FIRST_STREAMABLE),
+        caller: crate::tools::Caller::operator(&world().0, "").into(),
+        outbox,
+    };
+    let mut reported = |request: &Request| {
+        let report = call::progress(request, &peer);
+        for done in [5, 2, 5, 7] {
+            report(done, 9, "");
+        }
+        let messages = std::iter::from_fn(|| messages.try_recv().ok());
+        Vec::from_iter(
+            messages.map(|json| json.parse::<Value>().unwrap()["params"]["progress"].take()),
+        )
+    };
+    let with_token = |token: Value| Request {
+        id: json!(1),
+        method: "tools/call".into(),
+        params: [("_meta".into(), json!({"progressToken": token}))]
+            .into_iter()
+            .collect(),
+    };
+    assert!(reported(&with_token(Value::Null)).is_empty());
+    let mut request = with_token(json!(0));
+    assert_eq!(reported(&request), [5, 7]);
+    Dialog::new("ticket".into(), "Sure?").put_answer(&mut request, Answer::Yes);
+    assert!(reported(&request).is_empty());
 }

@@ -88,12 +88,12 @@ impl Denial {
                     authority.url(paths::RESOURCE_METADATA)
                 ));
             }
+            // A challenge must have a field.
+            if fields.is_empty() {
+                fields.push("realm=\"audiobookshelf-mcp\"".into());
+            }
             let header = format!("Bearer {}", fields.join(", "));
-            reply::with_header(
-                reply::refusal(status, message),
-                WWW_AUTHENTICATE,
-                header.trim_end(),
-            )
+            reply::with_header(reply::refusal(status, message), WWW_AUTHENTICATE, &header)
         };
         let unauthorized = |error| {
             let message = match authority {

@@ -59,7 +59,8 @@ impl Dialogs {
         ) {
             return Answer::None;
         }
-        let _ = outbox.unbounded_send(dialog.as_request(&format!("{call}.{nonce}")));
+        let id = format!("{call}.{nonce}");
+        let _ = outbox.unbounded_send(dialog.as_request(&id));
 
         let mut pause = FIRST_PAUSE;
         loop {
@@ -82,7 +83,12 @@ impl Dialogs {
                     return answer;
                 }
                 // Expired, or withdrawn.
-                Ok(None) | Err(_) => return Answer::None,
+                Ok(None) | Err(_) => {
+                    if Some(clock.now()) >= expires {
+                        let _ = outbox.unbounded_send(Dialog::expiry_notice(&id));
+                    }
+                    return Answer::None;
+                }
             }
         }
     }

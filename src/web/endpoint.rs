@@ -55,6 +55,10 @@ pub async fn handle(server: &Rc<Server>, request: Request<Body>) -> Response<Bod
         &caller,
         session_id.unwrap_or_default(),
     );
+    let is_request = matches!(incoming, Incoming::One(Message::Request(_)));
+    if !is_request && let Err(error) = headers::session(&head.headers) {
+        return bad_request(mcp::Response::error(&Value::Null, error));
+    }
     match incoming {
         Incoming::One(Message::Request(request)) => {
             match headers::client(&head.headers, &request) {
@@ -150,7 +154,10 @@ async fn respond_to_batch(
     caller: Rc<Caller>,
 ) -> Response<Body> {
     let client = match headers::session(headers).and_then(Client::for_batch) {
-        Ok(client) => Client::undeclared(client.revision),
+        Ok(client) => Client {
+            shows_dialogs: false,
+            ..client
+        },
         Err(error) => return bad_request(mcp::Response::error(&Value::Null, error)),
     };
     // Before anything runs, since a challenged client sends the whole batch again.

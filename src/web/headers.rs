@@ -15,6 +15,15 @@ pub fn text<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
     headers.get(name)?.to_str().ok().map(str::trim)
 }
 
+/// Copies of a header that differ read as a list, and so match nothing: a proxy may have gone by any.
+fn whole(headers: &HeaderMap, name: &str) -> Option<String> {
+    let values = headers.get_all(name).into_iter();
+    let mut values =
+        Vec::from_iter(values.map(|value| String::from_utf8_lossy(value.as_bytes().trim_ascii())));
+    values.dedup();
+    (!values.is_empty()).then(|| values.join(", "))
+}
+
 /// What follows `scheme` in the `Authorization` header.
 pub fn credentials<'a>(headers: &'a HeaderMap, scheme: &str) -> Option<&'a str> {
     let (used, credentials) = text(headers, AUTHORIZATION.as_str())?.split_once(' ')?;
@@ -39,8 +48,8 @@ pub fn session_id(client: Client, random: &str) -> String {
 
 /// The client with a handshake that the headers describe, or `None` for a stateless one.
 pub fn session(headers: &HeaderMap) -> Result<Option<Client>, RpcError> {
-    let revision = text(headers, PROTOCOL_VERSION)
-        .map(Revision::parse)
+    let revision = whole(headers, PROTOCOL_VERSION)
+        .map(|name| Revision::parse(&name))
         .transpose()?;
     if revision.is_some_and(Revision::is_stateless) {
         return Ok(None);
@@ -67,7 +76,7 @@ pub fn session(headers: &HeaderMap) -> Result<Option<Client>, RpcError> {
 pub fn client(headers: &HeaderMap, request: &Request) -> Result<Client, RpcError> {
     let version = request.protocol_version();
     if version.is_some() {
-        expect(PROTOCOL_VERSION, text(headers, PROTOCOL_VERSION), version)?;
+        expect(PROTOCOL_VERSION, whole(headers, PROTOCOL_VERSION), version)?;
     }
     let session = if request.method == "initialize" {
         None
@@ -83,27 +92,22 @@ pub fn client(headers: &HeaderMap, request: &Request) -> Result<Client, RpcError
     if client.revision.is_stateless() {
         expect(
             "Mcp-Method",
-            text(headers, "mcp-method"),
+            whole(headers, "mcp-method"),
             Some(&request.method),
         )?;
-        let name = match request.method.as_str() {
-            "tools/call" | "prompts/get" => request.text("name"),
-            "resources/read" => request.text("uri"),
-            _ => None,
+        let field = match request.method.as_str() {
+            "tools/call" | "prompts/get" => "name",
+            "resources/read" => "uri",
+            _ => return Ok(client),
         };
-        if name.is_some() {
-            expect(
-                "Mcp-Name",
-                text(headers, "mcp-name").and_then(decoded).as_deref(),
-                name,
-            )?;
-        }
+        let name = whole(headers, "mcp-name").as_deref().and_then(decoded);
+        expect("Mcp-Name", name, request.text(field))?;
     }
     Ok(client)
 }
 
-fn expect(header: &str, found: Option<&str>, in_body: Option<&str>) -> Result<(), RpcError> {
-    if found == in_body {
+fn expect(header: &str, found: Option<String>, in_body: Option<&str>) -> Result<(), RpcError> {
+    if found.as_deref() == in_body {
         return Ok(());
     }
     Err(RpcError::new(

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 pub const URI: &str = "ui://audiobookshelf/view.html";
-const EXTENSION: &str = "io.modelcontextprotocol/ui";
+pub const EXTENSION: &str = "io.modelcontextprotocol/ui";
 const MEDIA_TYPE: &str = "text/html;profile=mcp-app";
 
 const PAGE: &str = concat!(
