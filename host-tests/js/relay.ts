@@ -15,6 +15,8 @@ export async function listen(handler: RequestListener): Promise<string> {
 export class Relay {
   url = "";
   renewals = 0;
+  /** Slow enough for other calls to arrive meanwhile. */
+  renewalMs = 300;
   readonly bearerTokens = new Set<string>();
   readonly loggedOut: string[] = [];
   private expired = new Set<string>();
@@ -34,8 +36,7 @@ export class Relay {
         const pass = () => pipeline(reply, outgoing.writeHead(Number(reply.statusCode), reply.rawHeaders), () => undefined);
         if (url !== "/auth/refresh") return void pass();
         relay.renewals += 1;
-        // Slow enough for other calls to arrive meanwhile.
-        if (!relay.onRenewed) return void setTimeout(pass, 300);
+        if (!relay.onRenewed) return void setTimeout(pass, relay.renewalMs);
         reply.resume();
         relay.onRenewed();
         relay.onRenewed = undefined;

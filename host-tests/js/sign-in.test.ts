@@ -175,6 +175,21 @@ async function renewalRacesAndCrashes(runtime: servers.Runtime): Promise<void> {
   else assert.equal(await me(), user.username);
 }
 
+async function slowRenewal(): Promise<void> {
+  const { relay, app: newApp } = await deploy("program");
+  const app = newApp();
+  const me = async () => (await result<{ username?: string }>(app.post("get_me"))).username;
+  await (await app.connectAs(await Person.at(browser, user))).close();
+  assert.equal(await me(), user.username);
+
+  await relay.expireTokens();
+  relay.renewalMs = 13_000;
+  // Longer than the lease, which the second call must not take over.
+  assert.deepEqual(await Promise.all([me(), me()]), [undefined, undefined]);
+  assert.equal(await me(), user.username);
+  assert.equal(relay.renewals, 1);
+}
+
 async function conformance(runtime: servers.Runtime): Promise<void> {
   const { origin } = await deploy(runtime);
   const body = JSON.stringify({ redirect_uris: ["http://127.0.0.1/callback"] });
@@ -217,3 +232,5 @@ for (const runtime of servers.RUNTIMES) {
     test("the authorization conformance scenarios", () => conformance(runtime));
   });
 }
+
+test("a slow renewal costs the calls that wait for it, and not the session", slowRenewal);

@@ -1,6 +1,8 @@
 //! A person's own session with Audiobookshelf. In each method, `None` is a definite refusal by
 //! Audiobookshelf itself, and an error says nothing about the credential.
 
+mod check;
+
 use std::rc::Rc;
 
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
@@ -106,9 +108,12 @@ impl Sessions {
             "/login",
             json!({"username": username, "password": password.expose()}),
         );
-        self.open(route, password, ("x-return-tokens", "true"), |body| {
-            body == b"Unauthorized"
-        })
+        self.open(
+            of_kind(Kind::AudiobookshelfSession, route),
+            password,
+            ("x-return-tokens", "true"),
+            |body| body == b"Unauthorized",
+        )
         .await
     }
 
@@ -152,7 +157,7 @@ impl Sessions {
                 let is_refusal = |body: &[u8]| serde_json::from_slice::<Refused>(body).is_ok();
                 let route = Route::post("/auth/refresh", json!({}));
                 self.open(
-                    route,
+                    of_kind(Kind::AudiobookshelfRenewal, route),
                     &Secret::new(token),
                     (REFRESH_HEADER, token),
                     is_refusal,
@@ -169,7 +174,10 @@ impl Sessions {
         if let Some(token) = &session.refresh_token {
             let (client, route) = (
                 self.client(&Secret::new(token)),
-                session_route(Route::post("/logout", json!({}))),
+                of_kind(
+                    Kind::AudiobookshelfSession,
+                    Route::post("/logout", json!({})),
+                ),
             );
             let _ = self.send(&client, &route, (REFRESH_HEADER, token)).await;
         }
@@ -183,7 +191,7 @@ impl Sessions {
         header: (&str, &str),
         is_refusal: impl Fn(&[u8]) -> bool,
     ) -> Result<Option<(Person, Session)>> {
-        let (client, route) = (self.client(secret), session_route(route));
+        let client = self.client(secret);
         client.keep_out_of_messages(secret);
         let reply = self.send(&client, &route, header).await?;
         let (status, body) = (reply.head.status, reply.body.as_deref().unwrap_or_default());
@@ -234,8 +242,8 @@ impl Sessions {
     }
 }
 
-fn session_route(mut route: Route) -> Route {
-    route.kind = Kind::AudiobookshelfSession;
+fn of_kind(kind: Kind, mut route: Route) -> Route {
+    route.kind = kind;
     route
 }
 

@@ -52,9 +52,7 @@ impl Authority<'_> {
         let redirect = params
             .get("redirect_uri")
             .or(only_one.map(String::as_str))
-            .and_then(Redirect::parse);
-        let redirect = redirect
-            .filter(|redirect| registered.iter().any(|uri| redirect.is_registered_as(uri)))
+            .and_then(|text| Redirect::among(text, registered))
             .ok_or_else(|| {
                 Refusal::invalid_request(
                     "The app asked to be answered at an address that it has not registered.",
@@ -67,10 +65,11 @@ impl Authority<'_> {
                 app: client.app,
                 redirect,
                 scopes,
-                is_offline: params
-                    .all("scope")
-                    .flat_map(str::split_whitespace)
-                    .any(|name| name == OFFLINE_ACCESS),
+                is_offline: client.uses_refresh_tokens
+                    || params
+                        .all("scope")
+                        .flat_map(str::split_whitespace)
+                        .any(|name| name == OFFLINE_ACCESS),
                 state: state.map(Into::into),
                 code_challenge: code_challenge.into(),
             }),

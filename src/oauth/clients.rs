@@ -43,6 +43,9 @@ impl App {
 pub struct Client {
     pub app: App,
     pub redirect_uris: Vec<String>,
+    /// Its `grant_types` say so, which is how MCP has a client ask. `offline_access` is optional.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub uses_refresh_tokens: bool,
     /// When it last got a token, to the day.
     pub used_at: Option<Timestamp>,
     /// When its metadata document must be fetched again.
@@ -57,7 +60,10 @@ impl Record for Client {
 #[derive(Deserialize)]
 pub struct Metadata {
     pub client_id: Option<String>,
-    client_name: Option<String>,
+    pub client_name: Option<String>,
+    pub client_secret: Option<Value>,
+    #[serde(default)]
+    grant_types: Value,
     redirect_uris: Option<Vec<String>>,
     token_endpoint_auth_method: Option<String>,
     pub token_endpoint_auth_methods_supported: Option<Vec<String>>,
@@ -86,6 +92,10 @@ impl Metadata {
                 secret_hash: None,
             },
             redirect_uris,
+            uses_refresh_tokens: self
+                .grant_types
+                .as_array()
+                .is_some_and(|types| types.iter().any(|name| name == "refresh_token")),
             used_at: None,
             stale_at: None,
         })

@@ -1,47 +1,39 @@
-//! A person's token for Audiobookshelf, which renews itself once however many calls need it to.
+//! A person's token for Audiobookshelf, which renews itself, and notices when its session has ended.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::time::Duration;
 
 use async_trait::async_trait;
+use jiff::Timestamp;
 
 use super::login::{Login, LoginId, Logins};
-use super::throttle::{Throttle, WINDOW};
-use crate::abs::{Credential, Session, Sessions};
+use super::renewal::{LEASE, slow};
+use crate::abs::{Credential, Session};
 use crate::config::Secret;
 use crate::error::{Code, Error, Result};
-use crate::outbound::Kind;
 
-const PAUSE: Duration = Duration::from_millis(100);
-/// Renewals in ten minutes that fail, or that replace a token which should still be good. Each
-/// counts against the limit that the household shares.
-const IRREGULAR_RENEWALS: usize = 4;
-
-/// Outlasts a renewal, so that only a dead instance loses its lease.
-fn lease() -> Duration {
-    Kind::AudiobookshelfSession.deadline() + Duration::from_secs(1)
-}
+/// How long calls can go on after a new password has ended the session.
+pub const CHECK_INTERVAL: Duration = Duration::from_secs(60);
+/// A false alarm costs a renewal, which counts against the limit that the household shares.
+const PAUSE_AFTER_FALSE_ALARM: Duration = Duration::from_secs(60 * 60);
+/// After this, too little of a request's time is left to begin it.
+const LONGEST_DELAY: Duration = LEASE.saturating_add(Duration::from_secs(1));
 
 pub struct LoginCredential {
-    logins: Logins,
-    id: LoginId,
+    pub(super) logins: Logins,
+    pub(super) id: LoginId,
     /// The session as it was last seen in the store.
     sealed: RefCell<Option<String>>,
-}
-
-enum Turn {
-    Ours,
-    Wait,
-    Paused(Duration),
-    Renewed(String),
+    next_check: Cell<Option<Timestamp>>,
 }
 
 impl LoginCredential {
-    pub fn new(logins: Logins, id: LoginId, sealed: Option<String>) -> Self {
+    pub fn new(logins: Logins, id: LoginId, login: Option<&Login>) -> Self {
         Self {
             logins,
             id,
-            sealed: sealed.into(),
+            sealed: login.map(|login| login.sealed.clone()).into(),
+            next_check: login.and_then(|login| login.next_check).into(),
         }
     }
 
@@ -50,17 +42,15 @@ impl LoginCredential {
         let sealed = match known {
             Some(sealed) => sealed,
             None => {
-                self.logins
-                    .get(&self.id)
-                    .await?
-                    .ok_or_else(signed_out)?
-                    .sealed
+                let login = self.logins.get(&self.id).await?.ok_or_else(signed_out)?;
+                self.next_check.set(login.next_check);
+                login.sealed
             }
         };
         Ok((sealed.clone(), self.adopt(sealed)?))
     }
 
-    fn adopt(&self, sealed: String) -> Result<Session> {
+    pub(super) fn adopt(&self, sealed: String) -> Result<Session> {
         let session = self
             .logins
             .unseal(&self.id, &sealed)
@@ -69,126 +59,70 @@ impl LoginCredential {
         Ok(session)
     }
 
-    /// The session that follows `stale`, from this call's renewal or from another's.
-    async fn successor(&self, stale: &str, session: &Session) -> Result<Session> {
+    /// Asks Audiobookshelf, if it is time to. An API key is checked by every request.
+    async fn seems_ended(&self, session: &Session) -> bool {
+        let clock = &self.logins.ports.clock;
+        if session.is_key() || self.next_check.get() > Some(clock.now()) {
+            return false;
+        }
+        // At once, so that a call's other requests do not ask too.
+        self.next_check.set(Some(clock.after(CHECK_INTERVAL)));
+        let seems_ended = self.logins.abs.seems_ended(session).await;
+        if !seems_ended {
+            self.check_again_after(CHECK_INTERVAL).await;
+        }
+        seems_ended
+    }
+
+    /// If this cannot be stored, the next call checks again.
+    async fn check_again_after(&self, pause: Duration) {
+        let next_check = Some(self.logins.ports.clock.after(pause));
+        self.next_check.set(next_check);
+        let note = |login: &mut Login| login.next_check = login.next_check.max(next_check);
+        let _ = self.logins.update(&self.id, note).await;
+    }
+
+    async fn fresh_token(&self) -> Result<Secret> {
+        let clock = &self.logins.ports.clock;
+        let (sealed, session) = self.current().await?;
+        let is_due = session.is_due(clock.now());
+        if !is_due && !self.seems_ended(&session).await {
+            return Ok(session.token());
+        }
+        match self.successor(&sealed, &session).await {
+            Ok(renewed) => {
+                let pause = if is_due {
+                    CHECK_INTERVAL
+                } else {
+                    PAUSE_AFTER_FALSE_ALARM
+                };
+                self.check_again_after(pause).await;
+                Ok(renewed.token())
+            }
+            // Renewal is early, so the old token may outlast a refusal to serve.
+            Err(error) if error.code != Code::SignedOut && !session.has_expired(clock.now()) => {
+                Ok(session.token())
+            }
+            Err(error) => Err(error),
+        }
+    }
+
+    /// Lets `work` finish however long it takes, but gives no token that comes too late to use.
+    async fn in_time(&self, work: impl Future<Output = Result<Secret>>) -> Result<Secret> {
         let clock = &self.logins.ports.clock;
         let started = clock.now();
-        let take_turn = |login: &mut Login| {
-            if login.sealed != stale {
-                return Turn::Renewed(login.sealed.clone());
-            }
-            if let Some(until) = login.paused_until.filter(|until| clock.now() < *until) {
-                return Turn::Paused(until.duration_since(clock.now()).unsigned_abs());
-            }
-            if login
-                .renewing_until
-                .is_some_and(|until| clock.now() < until)
-            {
-                return Turn::Wait;
-            }
-            login.renewing_until = Some(clock.after(lease()));
-            Turn::Ours
-        };
-        loop {
-            let is_last_try = clock.since(started) >= lease();
-            match self
-                .logins
-                .update(&self.id, take_turn)
-                .await?
-                .ok_or_else(signed_out)?
-            {
-                Turn::Renewed(sealed) => return self.adopt(sealed),
-                Turn::Ours => return self.renew(stale, session).await,
-                Turn::Paused(wait) => return Err(held_back(wait)),
-                Turn::Wait if is_last_try => {
-                    let message = "Audiobookshelf is slow to renew this sign-in. Try again.";
-                    return Err(Error::new(Code::Timeout, message).retry_after(lease()));
-                }
-                Turn::Wait => clock.sleep(PAUSE).await,
-            }
+        let token = work.await?;
+        if clock.since(started) > LONGEST_DELAY {
+            return Err(slow());
         }
-    }
-
-    async fn renew_within_limit(&self, session: &Session) -> Result<Option<Session>> {
-        let Logins { ports, abs, .. } = &self.logins;
-        if session.is_key() {
-            return abs.renew(session).await;
-        }
-        let throttle = Throttle::new(
-            ports,
-            &format!("renewals-{}", self.id.id),
-            IRREGULAR_RENEWALS,
-            None,
-        );
-        throttle.spend().await?.map_err(held_back)?;
-        let outcome = abs.renew(session).await;
-        if outcome
-            .as_ref()
-            .map_or_else(Sessions::was_turned_away, |_| {
-                session.is_due(ports.clock.now())
-            })
-        {
-            throttle.refund().await;
-        }
-        outcome
-    }
-
-    async fn renew(&self, stale: &str, session: &Session) -> Result<Session> {
-        let Self { logins, id, .. } = self;
-        let outcome = self.renew_within_limit(session).await;
-        let asked_wait = outcome
-            .as_ref()
-            .err()
-            .filter(|error| error.code == Code::RateLimited);
-        let asked_wait =
-            asked_wait.and_then(|error| error.retry_after_ms.map(Duration::from_millis));
-        let paused_until = asked_wait.map(|wait| logins.ports.clock.after(wait.min(WINDOW)));
-        let sealed = match &outcome {
-            Ok(Some(renewed)) => logins.seal(id, renewed)?,
-            _ => stale.to_owned(),
-        };
-        if let Ok(None) = outcome {
-            logins.end(id).await?;
-            return Err(signed_out());
-        }
-        let release = |login: &mut Login| {
-            if login.sealed == stale {
-                (login.sealed, login.renewing_until) = (sealed.clone(), None);
-                login.paused_until = paused_until;
-            }
-            login.sealed.clone()
-        };
-        match (logins.update(id, release).await?, outcome?) {
-            (Some(sealed), _) => self.adopt(sealed),
-            (None, renewed) => {
-                // Disconnected meanwhile, with a token that had just been replaced.
-                if let Some(renewed) = renewed {
-                    logins.abs.log_out(&renewed).await;
-                }
-                Err(signed_out())
-            }
-        }
+        Ok(token)
     }
 }
 
 #[async_trait(?Send)]
 impl Credential for LoginCredential {
     async fn token(&self) -> Result<Secret> {
-        let (sealed, session) = self.current().await?;
-        if !session.is_due(self.logins.ports.clock.now()) {
-            return Ok(session.token());
-        }
-        match self.successor(&sealed, &session).await {
-            Ok(renewed) => Ok(renewed.token()),
-            // Renewal is early, so the old token may outlast a refusal to serve.
-            Err(error)
-                if error.code != Code::SignedOut
-                    && !session.has_expired(self.logins.ports.clock.now()) =>
-            {
-                Ok(session.token())
-            }
-            Err(error) => Err(error),
-        }
+        self.in_time(self.fresh_token()).await
     }
 
     async fn replace_refused(&self, token: &Secret) -> Result<Secret> {
@@ -196,17 +130,12 @@ impl Credential for LoginCredential {
         if !token.matches(session.token().expose()) {
             return Ok(session.token());
         }
-        Ok(self.successor(&sealed, &session).await?.token())
+        self.in_time(async { Ok(self.successor(&sealed, &session).await?.token()) })
+            .await
     }
 }
 
-fn held_back(wait: Duration) -> Error {
-    let message = "Renewing this sign-in is held back, to stay within Audiobookshelf's limit. If that \
-        goes on, a proxy in front of it may be refusing requests, and need AUDIOBOOKSHELF_HEADERS.";
-    Error::new(Code::RateLimited, message).retry_after(wait)
-}
-
-fn signed_out() -> Error {
+pub fn signed_out() -> Error {
     Error::new(
         Code::SignedOut,
         "This sign-in to Audiobookshelf has ended. Connect the app again.",

@@ -3,10 +3,13 @@
 
 use std::time::Duration;
 
+use futures_util::future::try_join;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::clients::App;
+use super::credential::CHECK_INTERVAL;
+use super::generation::Generation;
 use super::grant::Grant;
 use super::keys::Keys;
 use crate::abs::{Session, Sessions};
@@ -49,12 +52,17 @@ pub struct Login {
     pub user_id: String,
     /// The Audiobookshelf that the session is with. No other is ever sent its tokens.
     origin: String,
+    #[serde(default, skip_serializing_if = "Generation::is_first")]
+    generation: Generation,
     /// A [`Session`], encrypted.
     pub sealed: String,
     /// Until then, one caller is renewing the session and the others wait.
     pub renewing_until: Option<Timestamp>,
     /// Audiobookshelf has asked for no renewal until then.
     pub paused_until: Option<Timestamp>,
+    /// When to ask Audiobookshelf again whether it still has the session.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub next_check: Option<Timestamp>,
     /// The browser that signed in may approve an app until then.
     pub kept_until: Timestamp,
     pub app: Option<App>,
@@ -74,7 +82,7 @@ impl Login {
         self.grants.retain(|grant| grant.id != id);
     }
 
-    pub fn belongs_to(&self, client_id: &str) -> bool {
+    fn belongs_to(&self, client_id: &str) -> bool {
         self.app.as_ref().is_some_and(|app| app.id == client_id)
     }
 
@@ -88,13 +96,16 @@ pub struct Logins {
     pub ports: Ports,
     pub keys: Keys,
     pub abs: Sessions,
+    pub base_url: String,
 }
 
 impl Logins {
     pub fn new(config: &Config, ports: &Ports) -> Option<Self> {
+        let settings = config.sign_in.as_ref()?;
         Some(Self {
             ports: ports.clone(),
-            keys: Keys::new(config.sign_in.as_ref()?),
+            keys: Keys::new(settings),
+            base_url: settings.base_url.clone(),
             abs: Sessions::new(ports.clone(), config.upstream.clone()?),
         })
     }
@@ -105,6 +116,7 @@ impl Logins {
         user_id: &str,
         session: &Session,
         kept_until: Timestamp,
+        generation: Generation,
     ) -> Result<(), StoreError> {
         self.make_room(&id.account).await?;
         let login = Login {
@@ -113,6 +125,8 @@ impl Logins {
             origin: self.abs.origin(),
             renewing_until: None,
             paused_until: None,
+            next_check: Some(self.ports.clock.after(CHECK_INTERVAL)),
+            generation,
             kept_until,
             app: None,
             grants: Vec::new(),
@@ -126,6 +140,14 @@ impl Logins {
 
     pub async fn get(&self, id: &LoginId) -> Result<Option<Login>, StoreError> {
         Ok(self.stored(id).await?.map(|stored| stored.record))
+    }
+
+    /// In one read, and so without a look at its generation.
+    pub async fn peek(&self, id: &LoginId) -> Result<Option<Login>, StoreError> {
+        Ok(self
+            .of_any_generation(id)
+            .await?
+            .map(|stored| stored.record))
     }
 
     /// Applies `edit` atomically, which may take several tries. `None` if the login has ended.
@@ -159,14 +181,17 @@ impl Logins {
             .store
             .list(&partition(account), PREFIX, "", MAX_LISTED)
             .await?;
-        let mut logins = Vec::new();
+        let (generation, mut logins) = (self.generation().await?, Vec::new());
         for name in names.iter().filter_map(|name| name.strip_prefix(PREFIX)) {
             let id = LoginId {
                 account: account.into(),
                 id: name.into(),
             };
-            match self.get(&id).await? {
-                Some(login) if self.unseal(&id, &login.sealed).is_some() => {
+            match self.peek(&id).await? {
+                Some(login)
+                    if login.generation == generation
+                        && self.unseal(&id, &login.sealed).is_some() =>
+                {
                     logins.push((id, login))
                 }
                 Some(_) => drop(self.ports.store.take(&id.key()).await?),
@@ -243,6 +268,11 @@ impl Logins {
     }
 
     async fn stored(&self, id: &LoginId) -> Result<Option<Stored<Login>>, StoreError> {
+        let (stored, generation) = try_join(self.of_any_generation(id), self.generation()).await?;
+        Ok(stored.filter(|stored| stored.record.generation == generation))
+    }
+
+    async fn of_any_generation(&self, id: &LoginId) -> Result<Option<Stored<Login>>, StoreError> {
         let stored = self.ports.store.get_record::<Login>(&id.key()).await?;
         let mut stored = stored.filter(|stored| stored.record.origin == self.abs.origin());
         if let Some(Stored { record, .. }) = &mut stored {

@@ -25,13 +25,17 @@ impl Authority<'_> {
     }
 
     pub fn resource_metadata(&self) -> Value {
-        json!({
+        let mut metadata = json!({
             "resource": self.url(paths::RESOURCE),
             "resource_name": "Audiobookshelf",
             "authorization_servers": [self.settings.base_url],
-            "scopes_supported": self.scope_names(),
             "bearer_methods_supported": ["header"],
-        })
+        });
+        let scopes = self.scope_names();
+        if !scopes.is_empty() {
+            metadata["scopes_supported"] = scopes.into();
+        }
+        metadata
     }
 
     pub fn server_metadata(&self) -> Value {
@@ -63,11 +67,13 @@ impl Authority<'_> {
         self.server.scopes().into_iter().map(Scope::name).collect()
     }
 
-    /// There is one audience, so a request that names none means it too.
+    /// There is one audience, so a request that names none, or only our origin, means it too.
     pub(super) fn check_resource(&self, params: &Params) -> Result<(), Refusal> {
         let ours = self.url(paths::RESOURCE);
         let is_ours = |resource| {
-            Url::parse(resource).is_ok_and(|url| url.as_str().trim_end_matches('/') == ours)
+            Url::parse(resource).is_ok_and(|url| {
+                [&*ours, &self.settings.base_url].contains(&url.as_str().trim_end_matches('/'))
+            })
         };
         if params.all("resource").all(is_ours) {
             return Ok(());

@@ -6,10 +6,12 @@
 
 mod authorize;
 mod browser;
+mod client_auth;
 mod clients;
 mod connected;
 mod credential;
 mod document;
+mod generation;
 mod grant;
 mod keys;
 mod login;
@@ -17,13 +19,16 @@ mod metadata;
 mod params;
 mod redirect;
 mod refusal;
+mod renewal;
+mod sign_in;
 mod throttle;
 mod tokens;
 
 use std::rc::Rc;
 
 pub use self::authorize::{Authorization, Rejection};
-pub use self::browser::{BROWSER_LIFETIME, Browser, Proof, SignInError, Stranger};
+pub use self::browser::{BROWSER_LIFETIME, Browser};
+pub use self::client_auth::ClientAuth;
 pub use self::connected::ConnectedApp;
 use self::credential::LoginCredential;
 use self::login::{LoginId, Logins};
@@ -31,7 +36,7 @@ pub use self::metadata::paths;
 pub use self::params::Params;
 pub use self::redirect::Redirect;
 pub use self::refusal::Refusal;
-pub use self::tokens::ClientAuth;
+pub use self::sign_in::{Proof, SignInError, Stranger};
 use crate::abs::{ApiKey, Credential, CredentialRef};
 use crate::config::{Config, SignIn};
 use crate::mcp::Server;

@@ -1,8 +1,23 @@
-use std::collections::HashSet;
-
 use url::form_urlencoded;
 
 use super::Refusal;
+
+/// What may come only once. `resource` may come twice, and an unknown parameter must be ignored.
+const SINGLE: &[&str] = &[
+    "client_id",
+    "client_secret",
+    "code",
+    "code_challenge",
+    "code_challenge_method",
+    "code_verifier",
+    "grant_type",
+    "redirect_uri",
+    "refresh_token",
+    "response_type",
+    "scope",
+    "state",
+    "token",
+];
 
 /// The fields of a query or a form. An empty one counts as absent.
 pub struct Params(Vec<(String, String)>);
@@ -27,16 +42,12 @@ impl Params {
             .ok_or_else(|| Refusal::invalid_request(format!("The parameter {name} is missing.")))
     }
 
-    /// OAuth lets only `resource` come twice.
     pub(super) fn refuse_repeats(&self) -> Result<(), Refusal> {
-        let mut seen = HashSet::new();
-        if self
-            .0
-            .iter()
-            .all(|(name, _)| name == "resource" || seen.insert(name))
-        {
-            return Ok(());
+        match SINGLE.iter().find(|name| self.all(name).nth(1).is_some()) {
+            Some(name) => Err(Refusal::invalid_request(format!(
+                "The parameter {name} is repeated."
+            ))),
+            None => Ok(()),
         }
-        Err(Refusal::invalid_request("A parameter is repeated."))
     }
 }

@@ -36,14 +36,10 @@ impl Redirect {
         (is_safe && is_plain).then_some(Self(url))
     }
 
-    /// Native apps listen on whatever loopback port is free.
-    pub(super) fn is_registered_as(&self, registered: &str) -> bool {
-        Url::parse(registered).is_ok_and(|mut registered| {
-            if registered.scheme() == "http" {
-                let _ = registered.set_port(self.0.port());
-            }
-            registered == self.0
-        })
+    /// `text`, if it is spelled as one of the app's `registered` addresses is.
+    pub(super) fn among(text: &str, registered: &[String]) -> Option<Self> {
+        let is_registered = registered.iter().any(|uri| spelling(uri) == spelling(text));
+        Self::parse(text).filter(|_| is_registered)
     }
 
     pub fn as_str(&self) -> &str {
@@ -55,7 +51,7 @@ impl Redirect {
         self.0.scheme() != "https" || is_loopback(&self.0)
     }
 
-    pub fn is_loopback(&self) -> bool {
+    pub fn is_plain_http(&self) -> bool {
         self.0.scheme() == "http"
     }
 
@@ -76,6 +72,25 @@ impl Redirect {
         url.query_pairs_mut().extend_pairs(fields);
         url.into()
     }
+}
+
+/// What must be the same, letter for letter. A native app listens on whatever loopback port is
+/// free, and URL libraries add a slash to a bare host.
+fn spelling(text: &str) -> (&str, &str) {
+    let Some((scheme, rest)) = text.split_once("://") else {
+        return (text, "");
+    };
+    let authority_length = rest.find(['/', '?']).unwrap_or(rest.len());
+    let (origin, rest) = text.split_at(scheme.len() + "://".len() + authority_length);
+    let without_port = origin
+        .rsplit_once(':')
+        .filter(|(_, port)| scheme.eq_ignore_ascii_case("http") && port.parse::<u16>().is_ok());
+    (
+        without_port.map_or(origin, |(host, _)| host),
+        rest.strip_prefix('/')
+            .filter(|path| path.is_empty())
+            .unwrap_or(rest),
+    )
 }
 
 #[cfg(test)]
@@ -107,10 +122,22 @@ mod tests {
     }
 
     #[test]
-    fn only_a_loopback_port_may_differ() {
+    fn only_a_loopback_port_or_the_slash_after_a_bare_host_may_differ() {
         for (registered, used, expected) in [
             ("http://127.0.0.1:1/cb", "http://127.0.0.1:2/cb", true),
             ("http://localhost/cb", "http://localhost:2/cb", true),
+            ("http://[::1]/cb", "http://[::1]:2/cb", true),
+            ("http://127.0.0.1:1", "http://127.0.0.1:2/", true),
+            ("com.example.app:/cb", "com.example.app:/cb", true),
+            ("com.example.app:/cb", "com.example.app:/other", false),
+            ("http://127.0.0.1/cb", "http://127.1/cb", false),
+            ("https://app.example/cb", "https://APP.example/cb", false),
+            (
+                "https://app.example/cb",
+                "https://app.example/a/../cb",
+                false,
+            ),
+            ("https://app.example/cb", "https://app.example/cb/", false),
             (
                 "http://127.0.0.1:1/cb",
                 "http://127.0.0.1:1/cb/other",
@@ -123,8 +150,8 @@ mod tests {
                 false,
             ),
         ] {
-            let used = Redirect::parse(used).unwrap();
-            assert_eq!(used.is_registered_as(registered), expected, "{used:?}");
+            let redirect = Redirect::among(used, &[registered.into()]);
+            assert_eq!(redirect.is_some(), expected, "{used}");
         }
     }
 }

@@ -2,7 +2,7 @@ use std::time::Duration;
 
 use crate::ports::StoreError;
 
-/// An OAuth error. The description never quotes the request.
+/// An OAuth error. The description never quotes the request, and keeps to the characters that OAuth allows.
 #[derive(Debug)]
 pub struct Refusal {
     pub error: &'static str,
@@ -18,9 +18,10 @@ impl Refusal {
     pub const UNAVAILABLE: &str = "temporarily_unavailable";
 
     pub fn new(error: &'static str, description: impl Into<String>) -> Self {
+        let is_barred = |c| !matches!(c, ' '..='~') || c == '"' || c == '\\';
         Self {
             error,
-            description: description.into(),
+            description: description.into().replace(is_barred, "?"),
             retry_after: None,
         }
     }

@@ -7,6 +7,7 @@ use std::rc::Rc;
 
 use serde_json::{Value, json};
 
+use super::client_auth::{ClientAuth, unnamed};
 use super::credential::LoginCredential;
 use super::grant::{ACCESS_LIFETIME, Grant};
 use super::keys::{challenge_of, hash};
@@ -20,48 +21,29 @@ use crate::tools::{Caller, Scopes};
 
 pub const CODE: &str = "code";
 const ACCESS: &str = "access";
-const REFRESH: &str = "refresh";
+pub const REFRESH: &str = "refresh";
 
 pub struct Locator {
     pub login: LoginId,
     pub grant: String,
 }
 
-/// Who a request says it is from.
-pub struct ClientAuth {
-    pub id: String,
-    pub secret: Option<String>,
-}
-
-impl ClientAuth {
-    fn check(&self, login: &Login) -> Result<(), Refusal> {
-        let app = login
-            .app
-            .as_ref()
-            .filter(|app| app.id == self.id)
-            .ok_or_else(ended)?;
-        if app.secret_hash.is_some() && app.secret_hash != self.secret.as_deref().map(hash) {
-            return Err(Refusal::invalid_client(
-                "The client secret is missing or wrong.",
-            ));
-        }
-        Ok(())
-    }
-}
-
 enum Verdict {
     Issue(Scopes),
-    /// The code is spent, with nothing issued.
-    Void(&'static str),
     /// Someone has a copy of a code or token, so all that came of it ends.
     Replayed,
 }
 
 impl Authority<'_> {
     /// The token endpoint.
-    pub async fn exchange(&self, params: &Params, client: &ClientAuth) -> Result<Value, Refusal> {
+    pub async fn exchange(
+        &self,
+        params: &Params,
+        client: Option<ClientAuth>,
+    ) -> Result<Value, Refusal> {
         params.refuse_repeats()?;
         self.check_resource(params)?;
+        let client = &self.identify(params, client).await?;
         let outcome = match params.require("grant_type")? {
             "authorization_code" => self.redeem(params, client).await,
             "refresh_token" => self.refresh(params, client).await,
@@ -103,9 +85,8 @@ impl Authority<'_> {
             match (fault, &grant.tokens) {
                 (None, None) => Ok(Verdict::Issue(grant.scopes.clone())),
                 (None, Some(_)) => Ok(Verdict::Replayed),
-                (Some(fault), None) => Ok(Verdict::Void(fault)),
-                // A spent code from a browser's history must not be enough to end the grant.
-                (Some(_), Some(_)) => Err(ended()),
+                // A code from a browser's history must not be enough to end the grant.
+                (Some(fault), _) => Err(Refusal::invalid_grant(fault)),
             }
         })
         .await
@@ -159,7 +140,7 @@ impl Authority<'_> {
                         refresh_hash,
                     );
                 }
-                Verdict::Void(_) | Verdict::Replayed => login.drop_grant(&locator.grant),
+                Verdict::Replayed => login.drop_grant(&locator.grant),
             }
             Ok((verdict, is_offline))
         };
@@ -174,7 +155,6 @@ impl Authority<'_> {
                 is_offline.then_some(refresh),
                 &scopes,
             )),
-            (Verdict::Void(fault), _) => Err(Refusal::invalid_grant(fault)),
             (Verdict::Replayed, _) => {
                 self.ports()
                     .log
@@ -188,7 +168,9 @@ impl Authority<'_> {
     }
 
     /// RFC 7009. Either kind of token ends its whole grant, and an unknown one is no error.
-    pub async fn revoke(&self, params: &Params, client: &ClientAuth) -> Result<(), Refusal> {
+    pub async fn revoke(&self, params: &Params, client: Option<ClientAuth>) -> Result<(), Refusal> {
+        params.refuse_repeats()?;
+        let client = client.ok_or_else(unnamed)?;
         let token = params.require("token")?;
         let Some(locator) = self
             .locate(REFRESH, token)
@@ -217,7 +199,7 @@ impl Authority<'_> {
         else {
             return Ok(None);
         };
-        let Some(mut login) = self.logins.get(&id).await? else {
+        let Some(mut login) = self.logins.peek(&id).await? else {
             return Ok(None);
         };
         let (now, hash) = (self.ports().clock.now(), hash(token));
@@ -236,9 +218,11 @@ impl Authority<'_> {
                     .grant(&grant_id)
                     .map(|grant| grant.note_use(now, &hash))
             };
-            self.logins.update(&id, note).await?;
+            if self.logins.update(&id, note).await?.is_none() {
+                return Ok(None);
+            }
         }
-        let credential = LoginCredential::new(self.logins.clone(), id.clone(), Some(login.sealed));
+        let credential = LoginCredential::new(self.logins.clone(), id.clone(), Some(&login));
         Ok(Some(Caller {
             id: digest(&["login", &id.account, &id.id]),
             credential: Some(Rc::new(credential)),
@@ -258,7 +242,7 @@ impl Authority<'_> {
             .sign(kind, &[&login.account, &login.id, grant, nonce])
     }
 
-    fn locate(&self, kind: &str, token: &str) -> Option<Locator> {
+    pub(super) fn locate(&self, kind: &str, token: &str) -> Option<Locator> {
         let [account, id, grant, _] = self.logins.keys.verify(kind, token)?;
         Some(Locator {
             login: LoginId {
@@ -284,6 +268,6 @@ fn token_response(access: String, refresh: Option<String>, scopes: &Scopes) -> V
     response
 }
 
-fn ended() -> Refusal {
+pub fn ended() -> Refusal {
     Refusal::invalid_grant("That is unknown, expired, revoked or another app's. Authorize again.")
 }

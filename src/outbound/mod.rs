@@ -26,9 +26,10 @@ pub enum Kind {
     Audiobookshelf,
     /// A route that returns every member of a collection, playlist or batch and has no smaller form.
     AudiobookshelfMembers,
-    /// Signing in, or renewing a session. The reply has all the user's progress beside the tokens,
-    /// and the call that waits for a renewal needs some of its own time left.
+    /// Signing in or out. The reply has all the user's progress beside the tokens.
     AudiobookshelfSession,
+    /// Worth a long wait: before 2.35, the session is lost with a reply that is not read.
+    AudiobookshelfRenewal,
     /// A file to or from Audiobookshelf. Its deadline starts again whenever bytes move.
     Transfer,
     Speech,
@@ -41,6 +42,7 @@ impl Kind {
         match self {
             Self::Audiobookshelf | Self::AudiobookshelfMembers => Duration::from_secs(15),
             Self::AudiobookshelfSession => Duration::from_secs(10),
+            Self::AudiobookshelfRenewal => Duration::from_secs(45),
             Self::Transfer => Duration::from_secs(60),
             Self::Speech => Duration::from_secs(300),
             Self::SpeechVoices => Duration::from_secs(5),
@@ -49,7 +51,9 @@ impl Kind {
 
     pub fn max_megabytes(self) -> usize {
         match self {
-            Self::AudiobookshelfMembers | Self::AudiobookshelfSession => 32,
+            Self::AudiobookshelfMembers
+            | Self::AudiobookshelfSession
+            | Self::AudiobookshelfRenewal => 32,
             Self::Audiobookshelf | Self::SpeechVoices => 5,
             Self::Transfer => 48,
             Self::Speech => 12,

@@ -25,6 +25,7 @@ pub struct Fetch {
 pub struct Fetched {
     /// Where the redirects ended.
     pub url: Url,
+    pub status: StatusCode,
     pub headers: HeaderMap,
     pub body: Vec<u8>,
 }
@@ -58,8 +59,12 @@ async fn follow(config: &Config, ports: &Ports, mut url: Url, fetch: Fetch) -> R
                     ),
                 ),
             })?;
-            let headers = head.headers;
-            return Ok(Fetched { url, headers, body });
+            return Ok(Fetched {
+                url,
+                status: head.status,
+                headers: head.headers,
+                body,
+            });
         }
         let location = head
             .headers

@@ -107,14 +107,22 @@ pub async fn decide(authority: &Authority<'_>, request: Request<Body>) -> Outcom
 
 async fn authorization(authority: &Authority<'_>, head: &Parts) -> Outcome<Authorization> {
     let (query, stranger) = (visitor::query(head), visitor::stranger(authority, head));
-    let request = authority.authorization(&query, &stranger).await;
-    request.map_err(|rejection| rejected(&rejection).into())
+    match authority.authorization(&query, &stranger).await {
+        Ok(request) => Ok(request),
+        Err(rejection) => {
+            let is_signed_in = matches!(visitor::signed_in(authority, head).await, Ok(Some(_)));
+            Err(rejected(&rejection, is_signed_in).into())
+        }
+    }
 }
 
 /// Anyone can register a web site as a redirect, so nobody is sent to one without a click.
-fn rejected(Rejection { refusal, report }: &Rejection) -> Response<Body> {
+/// Someone who has not signed in is sent nowhere at all.
+fn rejected(Rejection { refusal, report }: &Rejection, is_signed_in: bool) -> Response<Body> {
     let link = match report {
-        Some((redirect, location)) if redirect.is_loopback() => return page::see_other(location),
+        Some((redirect, location)) if is_signed_in && redirect.is_plain_http() => {
+            return page::see_other(location);
+        }
         Some((redirect, location)) => {
             Some((format!("Return to {}", redirect.destination()), location))
         }

@@ -11,11 +11,12 @@ mod home;
 mod narration;
 mod oauth;
 mod page;
-mod pages;
 mod reply;
 mod sign_in;
+mod sign_in_routes;
 mod visitor;
 
+use std::cell::Cell;
 use std::rc::Rc;
 
 use http::{Method, Request, Response, StatusCode};
@@ -30,6 +31,7 @@ use crate::ports::{Body, Ports};
 pub struct Site {
     /// With unreadable settings, the site can only say so.
     server: Result<Rc<Server>, ConfigError>,
+    has_claimed_generation: Cell<bool>,
 }
 
 impl Site {
@@ -47,6 +49,7 @@ impl Site {
         }
         Self {
             server: server.map(Rc::new),
+            has_claimed_generation: Cell::new(false),
         }
     }
 
@@ -54,7 +57,18 @@ impl Site {
         self.server.as_ref().ok()
     }
 
+    /// A new `AUTH_SECRET` is noted at the first request. If the store fails, the next tries again.
+    async fn claim_generation(&self) {
+        if !self.has_claimed_generation.get()
+            && let Some(authority) = self.server().and_then(|server| Authority::of(server))
+        {
+            self.has_claimed_generation
+                .set(authority.claim_generation().await.is_ok());
+        }
+    }
+
     pub async fn handle(&self, request: Request<Body>) -> Response<Body> {
+        self.claim_generation().await;
         let path = request.uri().path().trim_end_matches('/');
         let is_read = matches!(*request.method(), Method::GET | Method::HEAD);
         match (path, &self.server) {
@@ -76,7 +90,7 @@ impl Site {
             ("/style.css", _) if is_read => page::style_sheet(),
             (_, server) => {
                 let page = match server.as_deref().ok().and_then(Authority::of) {
-                    Some(authority) => pages::handle(&authority, request).await,
+                    Some(authority) => sign_in_routes::handle(&authority, request).await,
                     None => None,
                 };
                 page.unwrap_or_else(|| {

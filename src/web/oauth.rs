@@ -1,12 +1,9 @@
 //! The OAuth endpoints that apps call. They read no cookie, so any web page may call them too.
 
-use base64::prelude::{BASE64_STANDARD, Engine};
 use http::header::{
-    ACCESS_CONTROL_ALLOW_HEADERS, ACCESS_CONTROL_ALLOW_ORIGIN, ALLOW, RETRY_AFTER, WWW_AUTHENTICATE,
+    ACCESS_CONTROL_ALLOW_HEADERS, ACCESS_CONTROL_ALLOW_ORIGIN, ALLOW, WWW_AUTHENTICATE,
 };
-use http::request::Parts;
 use http::{Method, Request, Response, StatusCode};
-use percent_encoding::percent_decode_str;
 use serde_json::{Value, json};
 
 use super::headers;
@@ -47,7 +44,9 @@ impl Endpoint {
                 ACCESS_CONTROL_ALLOW_HEADERS,
                 "*, authorization",
             )
-        } else if request.method() != method {
+        } else if request.method() != method
+            && (request.method(), &method) != (&Method::HEAD, &Method::GET)
+        {
             with_header(
                 reply::empty(StatusCode::METHOD_NOT_ALLOWED),
                 ALLOW,
@@ -75,6 +74,7 @@ impl Endpoint {
             Refusal::invalid_request("The body is over the limit of 16 KB, or was cut short.")
         })?;
         let form = Params::parse(&body);
+        let client = || ClientAuth::read(headers::credentials(&head.headers, "basic"), &form);
         match self {
             Self::ResourceMetadata => Ok(authority.resource_metadata()),
             Self::ServerMetadata => Ok(authority.server_metadata()),
@@ -83,40 +83,10 @@ impl Endpoint {
                     .register(&body, &visitor::stranger(authority, &head))
                     .await
             }
-            Self::Token => authority.exchange(&form, &client(&head, &form)?).await,
-            Self::Revoke => authority
-                .revoke(&form, &client(&head, &form)?)
-                .await
-                .map(|()| json!({})),
+            Self::Token => authority.exchange(&form, client()?).await,
+            Self::Revoke => authority.revoke(&form, client()?).await.map(|()| json!({})),
         }
     }
-}
-
-fn client(head: &Parts, form: &Params) -> Result<ClientAuth, Refusal> {
-    let from_header = || {
-        let pair = String::from_utf8(
-            BASE64_STANDARD
-                .decode(headers::credentials(&head.headers, "basic")?)
-                .ok()?,
-        )
-        .ok()?;
-        let (id, secret) = pair.rsplit_once(':')?;
-        Some(ClientAuth {
-            id: percent_decode_str(id).decode_utf8_lossy().into(),
-            secret: Some(secret.into()),
-        })
-    };
-    let from_form = || {
-        Some(ClientAuth {
-            id: form.get("client_id")?.into(),
-            secret: form.get("client_secret").map(Into::into),
-        })
-    };
-    from_header().or_else(from_form).ok_or_else(|| {
-        Refusal::invalid_request(
-            "The parameter client_id is missing. The body must be a URL-encoded form.",
-        )
-    })
 }
 
 pub fn status(refusal: &Refusal) -> StatusCode {
@@ -133,7 +103,7 @@ fn refuse(refusal: Refusal) -> Response<Body> {
     let json = json!({"error": refusal.error, "error_description": refusal.description});
     let response = reply::json(status(&refusal), json.to_string());
     match (refusal.retry_after, refusal.error) {
-        (Some(wait), _) => with_header(response, RETRY_AFTER, &wait.as_secs().max(1).to_string()),
+        (Some(wait), _) => reply::retry_after(response, wait),
         (None, Refusal::INVALID_CLIENT) => {
             with_header(response, WWW_AUTHENTICATE, "Basic realm=\"clients\"")
         }

@@ -5,7 +5,9 @@ use std::time::Duration;
 
 use bytes::Bytes;
 use futures_util::stream::{self, LocalBoxStream, StreamExt};
-use http::header::{CACHE_CONTROL, CONTENT_LENGTH, CONTENT_TYPE, X_CONTENT_TYPE_OPTIONS};
+use http::header::{
+    CACHE_CONTROL, CONTENT_LENGTH, CONTENT_TYPE, RETRY_AFTER, X_CONTENT_TYPE_OPTIONS,
+};
 use http::{HeaderName, HeaderValue, Response, StatusCode};
 use serde_json::Value;
 
@@ -54,6 +56,12 @@ pub fn event_stream(
     let response = with_header(empty(StatusCode::OK), CONTENT_TYPE, "text/event-stream");
     let response = with_header(response, HeaderName::from_static("x-accel-buffering"), "no");
     response.map(|_| Body::Stream(events.boxed_local()))
+}
+
+/// Rounded up, so that a client that obeys it is not refused again.
+pub fn retry_after(response: Response<Body>, wait: Duration) -> Response<Body> {
+    let seconds = wait.as_millis().div_ceil(1000).max(1);
+    with_header(response, RETRY_AFTER, &seconds.to_string())
 }
 
 /// A value that is not valid in a header is left out.

@@ -3,7 +3,6 @@
 use std::time::Duration;
 
 use askama::Template;
-use http::header::RETRY_AFTER;
 use http::request::Parts;
 use http::{Request, StatusCode};
 use serde_json::json;
@@ -66,11 +65,7 @@ pub async fn submit(authority: &Authority<'_>, request: Request<Body>) -> Outcom
         Err(SignInError::Refused) => again(StatusCode::FORBIDDEN, refusal).await,
         Err(SignInError::Throttled(wait)) => {
             let response = again(StatusCode::TOO_MANY_REQUESTS, &too_many(wait)).await?;
-            Ok(reply::with_header(
-                response,
-                RETRY_AFTER,
-                &wait.as_secs().max(1).to_string(),
-            ))
+            Ok(reply::retry_after(response, wait))
         }
         Err(SignInError::Failed(error)) => {
             again(StatusCode::SERVICE_UNAVAILABLE, explain(&error)).await

@@ -6,19 +6,23 @@ mod connected;
 mod household;
 mod lifetimes;
 mod pages;
+mod protocol;
 mod scopes;
 mod sessions;
+mod standards;
 mod store;
 mod tokens;
 mod upstream;
 mod world;
 
+use futures_channel::mpsc::unbounded;
 use futures_executor::block_on;
 use serde_json::Value;
 
 use super::*;
-use crate::mcp::CONFIRMATION_LIFETIME;
 use crate::mcp::tests::{TOKEN, delete_call, world};
+use crate::mcp::{CONFIRMATION_LIFETIME, Dialog};
+use crate::tools::Caller;
 
 #[test]
 fn a_dialog_that_nobody_answers_ends_in_no_after_five_minutes() {
@@ -40,4 +44,16 @@ fn a_dialog_that_nobody_answers_ends_in_no_after_five_minutes() {
         CONFIRMATION_LIFETIME.as_secs()
     );
     assert_eq!(deletions.get(), 0);
+}
+
+#[test]
+fn the_client_is_told_to_close_a_dialog_that_has_expired() {
+    let (config, test, _) = world();
+    let dialogs = dialog::Dialogs::new(test.ports, &Caller::operator(&config, ""), "");
+    let (outbox, mut messages) = unbounded();
+    block_on(dialogs.ask(&json!(1), &Dialog::new("ticket".into(), "Sure?"), &outbox));
+    let [question, notice] =
+        [(); 2].map(|()| messages.try_recv().unwrap().parse::<Value>().unwrap());
+    assert_eq!(notice["method"], "notifications/cancelled");
+    assert_eq!(notice["params"]["requestId"], question["id"]);
 }

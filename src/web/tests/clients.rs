@@ -53,6 +53,10 @@ fn registration_is_rate_limited() {
     let world = World::new();
     let register = || world.register(json!({"redirect_uris": [CALLBACK]}));
     assert!((0..30).all(|_| register().status == 201));
+    world
+        .test
+        .clock
+        .advance(std::time::Duration::from_millis(500));
     let refused = register();
     assert_eq!(
         (refused.status, refused.header("retry-after")),
@@ -84,6 +88,9 @@ fn a_document_that_does_not_fit_its_address_or_limits_is_refused() {
     for changes in [
         json!({"client_id": "https://other.example/client.json"}),
         json!({"token_endpoint_auth_method": "client_secret_basic"}),
+        json!({"token_endpoint_auth_method": "client_secret_post", "token_endpoint_auth_methods_supported": ["none"]}),
+        json!({"client_secret": "shared"}),
+        json!({"client_name": null}),
         json!({"client_name": "x".repeat(20_000)}),
     ] {
         let world = World::new();
@@ -106,6 +113,18 @@ fn a_document_that_does_not_fit_its_address_or_limits_is_refused() {
         );
     }
     assert!(world.upstream.borrow().paths.is_empty());
+}
+
+#[test]
+fn a_document_must_come_with_status_200() {
+    let world = World::new();
+    world.upstream.borrow_mut().outage = Some(203);
+    assert!(
+        world
+            .get(&publish(&world, json!({})).request(&[]))
+            .body
+            .contains("HTTP 200")
+    );
 }
 
 #[test]

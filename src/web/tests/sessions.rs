@@ -148,3 +148,71 @@ fn background_work_has_a_valid_token_until_the_app_is_disconnected() {
     app.post("/oauth/revoke", &[("token", &refresh)]);
     assert_eq!(token().unwrap_err().code, Code::SignedOut);
 }
+
+#[test]
+fn a_new_password_disconnects_an_app_within_a_minute() {
+    let world = World::new();
+    let app = world.app();
+    let (access, refresh) = app.connect(&world.signed_in("ann"));
+    world.wait(MINUTE);
+    assert_eq!([world.who(&access), world.who(&access)], ["ann"; 2]);
+    assert_eq!(
+        ["/api/me/sessions", "/auth/refresh"].map(|path| world.upstream.borrow().count(path)),
+        [1, 0]
+    );
+    world.upstream.borrow_mut().forget("refresh");
+    world.wait(MINUTE);
+    assert_eq!(world.who(&access), "401");
+    assert_eq!(app.refresh(&refresh).text("error"), "invalid_grant");
+}
+
+#[test]
+fn a_list_of_sessions_that_is_empty_or_missing_disconnects_nobody() {
+    for (is_missing, renewals) in [(false, 1), (true, 0)] {
+        let world = World::new();
+        world.upstream.borrow_mut().lists_no_sessions = true;
+        world.upstream.borrow_mut().has_no_session_list = is_missing;
+        let (access, _) = world.app().connect(&world.signed_in("ann"));
+        for _ in 0..10 {
+            world.wait(MINUTE);
+            assert_eq!(world.who(&access), "ann");
+        }
+        assert_eq!(world.upstream.borrow().count("/auth/refresh"), renewals);
+    }
+}
+
+#[test]
+fn going_back_to_an_old_secret_brings_back_nothing() {
+    let world = World::new();
+    let (app, browser) = (world.app(), world.signed_in("ann"));
+    let (access, refresh) = app.connect(&browser);
+    let code = app.code(&browser);
+    world.restart(&[("AUTH_SECRET", &"another".repeat(5))]);
+    world.get("/healthz");
+    world.restart(&[]);
+    assert_eq!(world.who(&access), "401");
+    assert_eq!(
+        [app.refresh(&refresh), app.redeem(&code, &[])].map(|reply| reply.text("error")),
+        ["invalid_grant"; 2]
+    );
+    assert_eq!(browser.get("/account").status, 303);
+
+    let browser = world.signed_in("ann");
+    assert!(browser.get("/account").body.contains("No app is connected"));
+    let (access, _) = app.connect(&browser);
+    world.restart(&[]);
+    assert_eq!(world.who(&access), "ann");
+}
+
+#[test]
+fn a_server_at_another_address_may_share_the_store() {
+    let world = World::new();
+    let (access, _) = world.app().connect(&world.signed_in("ann"));
+    world.restart(&[
+        ("BASE_URL", "https://other.example"),
+        ("AUTH_SECRET", &"another".repeat(5)),
+    ]);
+    world.get("/healthz");
+    world.restart(&[]);
+    assert_eq!(world.who(&access), "ann");
+}

@@ -21,6 +21,10 @@ pub struct Upstream {
     pub refuses_calls: bool,
     /// As 2.26.0 does within one second.
     pub repeats_tokens: bool,
+    /// As for a guest.
+    pub lists_no_sessions: bool,
+    /// As 2.26.0.
+    pub has_no_session_list: bool,
     pub document: Value,
 }
 
@@ -64,6 +68,12 @@ impl Upstream {
                 Some(user) => self.issue(&user),
                 None => (401, json!({"error": "Invalid refresh token"}).to_string()),
             },
+            (_, "/api/me/sessions") if self.has_no_session_list => (404, "Not Found".into()),
+            (_, "/api/me/sessions") => {
+                let tokens = self.tokens.iter().filter(|_| !self.lists_no_sessions);
+                let sessions = tokens.map(|(token, _)| json!({"current": token == header("x-refresh-token")}));
+                (200, json!({"sessions": Vec::from_iter(sessions)}).to_string())
+            }
             (_, "/logout") => (
                 200,
                 json!({"was": self.take(header("x-refresh-token"))}).to_string(),
@@ -75,7 +85,7 @@ impl Upstream {
             {
                 Some((_, user)) => (
                     200,
-                    json!({"id": user, "username": user, "isActive": true}).to_string(),
+                    json!({"id": user, "username": user, "isActive": true, "mediaProgress": [{"id": "p", "libraryItemId": "b"}]}).to_string(),
                 ),
                 None => unauthorized,
             },
