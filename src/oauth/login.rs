@@ -64,7 +64,7 @@ pub struct Login {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub next_check: Option<Timestamp>,
     /// The browser that signed in may approve an app until then.
-    pub kept_until: Timestamp,
+    kept_until: Timestamp,
     pub app: Option<App>,
     pub grants: Vec<Grant>,
 }
