@@ -55,6 +55,10 @@ impl GuestConnection for Embedded {
         }
     }
 
+    fn exchange(&self, message: String) -> Vec<String> {
+        self.handle(message)
+    }
+
     fn handle(&self, message: String) -> Vec<String> {
         let connection = match &self.connection {
             Ok(connection) => connection,
