@@ -3,7 +3,7 @@ import { defineConfig, globalIgnores } from "eslint/config";
 import typescript from "typescript-eslint";
 
 export default defineConfig(
-  globalIgnores([".wrangler", "build", "dist", "target"]),
+  globalIgnores([".wrangler", "build", "dist", "examples/js-host/generated", "target"]),
   js.configs.recommended,
   typescript.configs.strictTypeChecked,
   {

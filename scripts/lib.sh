@@ -5,7 +5,7 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
 
 cache="${XDG_CACHE_HOME:-$HOME/.cache}/audiobookshelf-mcp"
 tools="$cache/tools"
-export PATH="$tools/bin:$tools/nodejs/bin:$tools/shellcheck/bin:$PATH:${CARGO_HOME:-$HOME/.cargo}/bin"
+export PATH="$tools/bin:$tools/nodejs/bin:$PATH:${CARGO_HOME:-$HOME/.cargo}/bin"
 # The tests and the program's build script look for what was built under target/.
 unset CARGO_TARGET_DIR
 
@@ -47,9 +47,10 @@ from_conda_forge() {
   hash -r
 }
 
-need_shellcheck() {
-  has shellcheck || from_conda_forge shellcheck \
-    "The checks need ShellCheck. Install it with your package manager, or install micromamba."
+# need_checker COMMAND, where conda-forge's package has the command's name.
+need_checker() {
+  PATH="$tools/$1/bin:$PATH"
+  has "$1" || from_conda_forge "$1" "The checks need $1. Install it with your package manager, or install micromamba."
 }
 
 need_chromium() {
@@ -70,6 +71,9 @@ need_node_packages() {
     npm ci --no-audit --no-fund
   fi
 }
+
+# shellcheck disable=SC2034 # The scripts use it.
+component=target/wasm32-wasip2/release/audiobookshelf_mcp.wasm
 
 # These two go together in every cargo command. Either one alone gets other features from its
 # dependencies, and compiles wasmtime again.

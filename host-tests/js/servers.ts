@@ -9,7 +9,7 @@ import { join } from "node:path";
 
 export const ROOT = join(import.meta.dirname, "../..");
 export const PROGRAM = join(ROOT, "target/release/audiobookshelf-mcp");
-const COMPONENT = join(ROOT, "target/wasm32-wasip2/release/audiobookshelf_mcp.wasm");
+export const COMPONENT = join(ROOT, "target/wasm32-wasip2/release/audiobookshelf_mcp.wasm");
 export const TOKEN = "test-mcp-token-0123456789abcdefghijklmnop";
 
 export const RUNTIMES = ["program", "wasmtime-serve", "workerd"] as const;
