@@ -1,5 +1,6 @@
 //! A conversation with one client over a channel that stays open: stdio, or the WIT export.
 
+use std::any::Any;
 use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
 use std::rc::Rc;
@@ -14,6 +15,9 @@ use super::{
     Response, Server, Step,
 };
 use crate::tools::Caller;
+
+/// Stands for a message, and is dropped right after the last thing that the client is owed for it.
+pub type Receipt = Box<dyn Any>;
 
 pub struct Connection {
     server: Rc<Server>,
@@ -32,6 +36,7 @@ struct Waiting {
     client: Client,
     dialog: Dialog,
     deadline: Timestamp,
+    receipt: Option<Receipt>,
 }
 
 impl Connection {
@@ -47,10 +52,24 @@ impl Connection {
         }
     }
 
+    /// Goes on from a handshake that another connection had.
+    pub fn in_session(self, session: Option<Client>) -> Self {
+        self.session.set(session);
+        self
+    }
+
+    pub fn session(&self) -> Option<Client> {
+        self.session.get()
+    }
+
     /// Any number of these may run side by side.
     pub async fn handle(&self, bytes: &[u8]) {
+        self.handle_with_receipt(bytes, None).await;
+    }
+
+    pub async fn handle_with_receipt(&self, bytes: &[u8], receipt: Option<Receipt>) {
         match Incoming::parse(bytes) {
-            Incoming::One(message) => self.handle_message(message).await,
+            Incoming::One(message) => self.handle_message(message, receipt).await,
             Incoming::Batch(batch) => match Client::for_batch(self.session.get()) {
                 Ok(client) => {
                     batch
@@ -84,7 +103,7 @@ impl Connection {
         }
     }
 
-    async fn handle_message(&self, message: Message) {
+    async fn handle_message(&self, message: Message, receipt: Option<Receipt>) {
         if let Some(id) = message.cancelled_request() {
             self.cancel(id);
         }
@@ -94,7 +113,7 @@ impl Connection {
                     if request.method == "initialize" && !client.revision.is_stateless() {
                         self.session.set(Some(client));
                     }
-                    self.run(request, client).await;
+                    self.run(request, client, receipt).await;
                 }
                 Err(error) => self.send(Response::error(&request.id, error).json),
             },
@@ -115,10 +134,11 @@ impl Connection {
 
     async fn resume(&self, mut waiting: Waiting, answer: Answer) {
         waiting.dialog.put_answer(&mut waiting.request, answer);
-        self.run(waiting.request, waiting.client).await;
+        self.run(waiting.request, waiting.client, waiting.receipt)
+            .await;
     }
 
-    async fn run(&self, request: Request, client: Client) {
+    async fn run(&self, request: Request, client: Client, receipt: Option<Receipt>) {
         let (id, peer) = (request.id.to_string(), self.peer(client));
         let (work, handle) = abortable(self.server.respond(&request, &peer));
         self.running.borrow_mut().insert(id.clone(), handle);
@@ -138,6 +158,7 @@ impl Connection {
                         client,
                         dialog,
                         deadline,
+                        receipt,
                     },
                 );
             }

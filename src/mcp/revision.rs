@@ -7,6 +7,8 @@ use crate::text::clip;
 
 const VERSION: &str = "io.modelcontextprotocol/protocolVersion";
 const CAPABILITIES: &str = "io.modelcontextprotocol/clientCapabilities";
+const DIALOGS: &str = "dialogs";
+const VIEWS: &str = "views";
 
 /// Named by its date, so names compare as revisions do.
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
@@ -116,6 +118,31 @@ impl Client {
             shows_dialogs: has_forms && revision >= Revision::FIRST_WITH_DIALOGS,
             shows_views: view::is_supported_by(capabilities),
         }
+    }
+
+    /// What a handshake settled, for another instance to read.
+    pub fn to_text(self) -> String {
+        let abilities = [(DIALOGS, self.shows_dialogs), (VIEWS, self.shows_views)];
+        let abilities: Vec<_> = abilities
+            .into_iter()
+            .filter_map(|(name, has)| has.then_some(name))
+            .collect();
+        format!("{}.{}", self.revision.name(), abilities.join("+"))
+    }
+
+    /// Whatever follows a further dot is ignored.
+    pub fn from_text(text: &str) -> Option<Self> {
+        let mut parts = text.split('.');
+        let revision = Revision::parse(parts.next()?)
+            .ok()
+            .filter(|revision| !revision.is_stateless())?;
+        let abilities = parts.next()?;
+        let has = |name| abilities.split('+').any(|listed| listed == name);
+        Some(Self {
+            revision,
+            shows_dialogs: has(DIALOGS),
+            shows_views: has(VIEWS),
+        })
     }
 
     /// `session`, if its revision has batches.

@@ -8,8 +8,6 @@ use crate::mcp::{Client, Request, Revision, RpcError};
 
 pub const SESSION_ID: &str = "mcp-session-id";
 const PROTOCOL_VERSION: &str = "mcp-protocol-version";
-const DIALOGS: &str = "dialogs";
-const VIEWS: &str = "views";
 
 pub fn text<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
     headers.get(name)?.to_str().ok().map(str::trim)
@@ -34,16 +32,7 @@ pub fn credentials<'a>(headers: &'a HeaderMap, scheme: &str) -> Option<&'a str> 
 /// The next request may reach another instance, so the id itself carries what the handshake
 /// settled. It grants nothing: a client could as well have declared anything else.
 pub fn session_id(client: Client, random: &str) -> String {
-    let abilities = [(DIALOGS, client.shows_dialogs), (VIEWS, client.shows_views)];
-    let abilities: Vec<_> = abilities
-        .into_iter()
-        .filter_map(|(name, has)| has.then_some(name))
-        .collect();
-    format!(
-        "{}.{}.{random}",
-        client.revision.name(),
-        abilities.join("+")
-    )
+    format!("{}.{random}", client.to_text())
 }
 
 /// The client with a handshake that the headers describe, or `None` for a stateless one.
@@ -54,19 +43,7 @@ pub fn session(headers: &HeaderMap) -> Result<Option<Client>, RpcError> {
     if revision.is_some_and(Revision::is_stateless) {
         return Ok(None);
     }
-    let from_id = text(headers, SESSION_ID).and_then(|id| {
-        let mut parts = id.split('.');
-        let revision = Revision::parse(parts.next()?)
-            .ok()
-            .filter(|revision| !revision.is_stateless())?;
-        let abilities = parts.next()?;
-        let has = |name| abilities.split('+').any(|listed| listed == name);
-        Some(Client {
-            revision,
-            shows_dialogs: has(DIALOGS),
-            shows_views: has(VIEWS),
-        })
-    });
+    let from_id = text(headers, SESSION_ID).and_then(Client::from_text);
     Ok(Some(from_id.unwrap_or(Client::undeclared(
         revision.unwrap_or(Revision::FIRST_STREAMABLE),
     ))))

@@ -1,7 +1,8 @@
 //! The `audiobookshelf-mcp` program, less the component that it embeds.
 //!
 //! It knows nothing of MCP or Audiobookshelf. It gives the component its settings, one directory
-//! and the origins that the component asks for, and connects it to stdio or to a socket.
+//! and the origins that the component asks for, and connects it to stdio or to a socket. When
+//! an instance traps, the program goes on with a new one.
 
 mod engine;
 mod outbound;
@@ -9,7 +10,7 @@ mod sandbox;
 mod serve;
 mod settings;
 mod state_directory;
-mod stdin;
+mod stdio;
 
 use std::net::SocketAddr;
 use std::path::PathBuf;
@@ -26,6 +27,7 @@ use self::sandbox::Sandbox;
 use self::settings::Settings;
 
 const BAD_SETTINGS: u8 = 2;
+const STATE_ADVICE: &str = "Set MCP_STATE_DIR to a directory that you can write to.";
 
 /// An MCP server for Audiobookshelf. With no command, it speaks MCP on stdin and stdout.
 #[derive(Parser)]
@@ -93,19 +95,26 @@ fn start(component: &Component, settings: Settings, command: Option<Command>) ->
     };
     let runtime = runtime.enable_all().build()?;
     let outcome = runtime.block_on(async {
-        let mut sandbox = Sandbox::new(component, settings.for_component)?;
+        let mut sandbox =
+            Sandbox::new(component, settings.for_component, settings.memory_megabytes)?;
         match sandbox.required_policy().await? {
             Ok(policy) => sandbox.grant_network(Outbound::new(policy)),
             Err(message) => return Ok(refuse(&message)),
         }
         match state_directory::prepare(settings.state_directory.as_deref()) {
             Ok(directory) => sandbox.grant_state(directory),
+            // Each request has an instance of its own, and their writes take turns in the store.
+            Err(error) if matches!(command, Some(Command::Serve { .. })) => {
+                return Ok(refuse(&format!(
+                    "`serve` needs state, and {error:#}. {STATE_ADVICE}"
+                )));
+            }
             Err(error) => eprintln!(
-                "audiobookshelf-mcp: running without state, because {error:#}. Set MCP_STATE_DIR to a directory that you can write to."
+                "audiobookshelf-mcp: running without state, because {error:#}. {STATE_ADVICE}"
             ),
         }
         match command {
-            None => sandbox.run(&[]).await,
+            None => stdio::serve(&sandbox).await,
             Some(Command::Check) => sandbox.run(&["check"]).await,
             Some(Command::Export { id, directory }) => {
                 sandbox.grant_output(directory);

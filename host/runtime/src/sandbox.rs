@@ -13,32 +13,36 @@ use wasmtime_wasi_http::{WasiHttpCtx, WasiHttpCtxView, WasiHttpView};
 
 pub use self::bindings::exports::audiobookshelf::mcp::handler::Origin;
 use crate::outbound::{Outbound, Policy};
-use crate::stdin;
 
 mod bindings {
     wasmtime::component::bindgen!({ path: "../../wit", world: "server", exports: { default: async } });
 }
 
-const MAX_MEMORY_BYTES: usize = 512 << 20;
 const PENDING_BUDGET_MS: u32 = 30_000;
 
 /// Makes instances. At first they get the settings and nothing else.
 pub struct Sandbox {
     component: InstancePre<Guest>,
     settings: Vec<(String, String)>,
+    memory_megabytes: u16,
     outbound: Outbound,
     /// Each with the path at which the component finds it.
     directories: Vec<(PathBuf, &'static str)>,
 }
 
 impl Sandbox {
-    pub fn new(component: &Component, settings: Vec<(String, String)>) -> Result<Self> {
+    pub fn new(
+        component: &Component,
+        settings: Vec<(String, String)>,
+        memory_megabytes: u16,
+    ) -> Result<Self> {
         let mut linker = Linker::new(component.engine());
         wasmtime_wasi::p2::add_to_linker_async(&mut linker)?;
         wasmtime_wasi_http::p2::add_only_http_to_linker_async(&mut linker)?;
         Ok(Self {
             component: linker.instantiate_pre(component)?,
             settings,
+            memory_megabytes,
             outbound: Outbound::new(Policy::default()),
             directories: Vec::new(),
         })
@@ -79,12 +83,16 @@ impl Sandbox {
         Ok(())
     }
 
-    /// Runs the component as a command, on this process's stdin and stdout.
+    /// Runs the component as a command, on this process's stdout.
     pub async fn run(&self, arguments: &[&str]) -> Result<ExitCode> {
         let mut wasi = WasiCtx::builder();
-        wasi.arg("audiobookshelf-mcp").args(arguments);
         wasi.inherit_stdout();
-        stdin::connect(&mut wasi);
+        self.run_with(wasi, arguments).await
+    }
+
+    /// Runs the component as a command, on the stdin and stdout that `wasi` has. A trap is an error.
+    pub async fn run_with(&self, mut wasi: WasiCtxBuilder, arguments: &[&str]) -> Result<ExitCode> {
+        wasi.arg("audiobookshelf-mcp").args(arguments);
         let mut store = self.store(&mut wasi)?;
         let command = CommandPre::new(self.component.clone())?;
         let command = command.instantiate_async(&mut store).await?;
@@ -127,7 +135,10 @@ impl Sandbox {
             http: WasiHttpCtx::new(),
             table: ResourceTable::new(),
             outbound: self.outbound.clone(),
-            memory: MemoryUse::default(),
+            memory: MemoryUse {
+                bytes: 0,
+                max_megabytes: self.memory_megabytes,
+            },
         };
         let mut store = Store::new(self.component.engine(), guest);
         store.limiter(|guest| &mut guest.memory);
@@ -169,17 +180,22 @@ impl WasiHttpView for Guest {
     }
 }
 
-#[derive(Default)]
 struct MemoryUse {
     bytes: usize,
+    max_megabytes: u16,
 }
 
 impl ResourceLimiter for MemoryUse {
     fn memory_growing(&mut self, current: usize, desired: usize, _: Option<usize>) -> Result<bool> {
         let total = self.bytes.saturating_add(desired - current);
-        let allowed = total <= MAX_MEMORY_BYTES;
+        let allowed = total.div_ceil(1 << 20) <= self.max_megabytes.into();
         if allowed {
             self.bytes = total;
+        } else {
+            eprintln!(
+                "audiobookshelf-mcp: an instance needs more than {} MB of memory. MCP_MEMORY_MB sets that limit.",
+                self.max_megabytes
+            );
         }
         Ok(allowed)
     }

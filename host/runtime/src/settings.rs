@@ -2,16 +2,24 @@
 
 use std::env;
 use std::ffi::OsString;
+use std::ops::RangeInclusive;
 
 const PREFIXES: [&str; 5] = ["AUDIOBOOKSHELF_", "MCP_", "SPEECH_", "NARRATION_", "OAUTH_"];
 const NAMES: [&str; 4] = ["ELICITATION", "TZ", "BASE_URL", "AUTH_SECRET"];
 const STATE_DIRECTORY: &str = "MCP_STATE_DIR";
+const MEMORY: &str = "MCP_MEMORY_MB";
 const HOST_FEATURES: &str = "MCP_HOST_FEATURES";
+
+const DEFAULT_MEGABYTES: u16 = 512;
+/// The component has 32-bit addresses.
+const MEGABYTES: RangeInclusive<u16> = 16..=4096;
 
 #[derive(Debug, PartialEq)]
 pub struct Settings {
     pub for_component: Vec<(String, String)>,
     pub state_directory: Option<String>,
+    /// For each instance.
+    pub memory_megabytes: u16,
 }
 
 impl Settings {
@@ -34,6 +42,7 @@ impl Settings {
         let mut settings = Self {
             for_component: vec![(HOST_FEATURES.into(), "insecure-tls,public-web".into())],
             state_directory: None,
+            memory_megabytes: DEFAULT_MEGABYTES,
         };
         for (name, value) in variables {
             let Some(name) = name.to_str().filter(|name| is_setting(name)) else {
@@ -45,11 +54,29 @@ impl Settings {
             match name {
                 HOST_FEATURES => {}
                 STATE_DIRECTORY => settings.state_directory = Some(value),
+                MEMORY => settings.memory_megabytes = megabytes(&value)?,
                 _ => settings.for_component.push((name.into(), value)),
             }
         }
         Ok(settings)
     }
+}
+
+/// A value without the spaces and quotes that people type around it.
+pub fn bare(value: &str) -> &str {
+    value.trim().trim_matches(['"', '\''])
+}
+
+fn megabytes(value: &str) -> Result<u16, String> {
+    let megabytes = match bare(value) {
+        "" => Some(DEFAULT_MEGABYTES),
+        number => number
+            .parse()
+            .ok()
+            .filter(|number| MEGABYTES.contains(number)),
+    };
+    let (least, most) = MEGABYTES.into_inner();
+    megabytes.ok_or_else(|| format!("{MEMORY} must be a whole number from {least} to {most}."))
 }
 
 fn is_setting(name: &str) -> bool {
@@ -95,6 +122,7 @@ mod tests {
             ("TZ", "Asia/Tokyo"),
             ("MCP_HOST_FEATURES", "made-up"),
             ("MCP_STATE_DIR", "/var/state"),
+            ("MCP_MEMORY_MB", " '64' "),
         ];
         let settings = Settings::select(variables.map(|(name, value)| (name.into(), value.into())));
         let expected = [
@@ -107,6 +135,7 @@ mod tests {
                 .map(|(name, value)| (name.into(), value.into()))
                 .into(),
             state_directory: Some("/var/state".into()),
+            memory_megabytes: 64,
         };
         assert_eq!(settings, Ok(expected));
     }

@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 use wasmtime::Result;
 use wasmtime::error::Context;
 
+use crate::settings::bare;
+
 /// Makes the directory if it is missing. From here on, whatever the process creates is for its
 /// owner only.
 pub fn prepare(setting: Option<&str>) -> Result<PathBuf> {
@@ -19,7 +21,7 @@ pub fn prepare(setting: Option<&str>) -> Result<PathBuf> {
 }
 
 fn locate(setting: Option<&str>) -> Option<PathBuf> {
-    let setting = setting.unwrap_or_default().trim().trim_matches(['"', '\'']);
+    let setting = bare(setting.unwrap_or_default());
     if setting.is_empty() {
         let base = dirs::state_dir().or_else(dirs::data_local_dir)?;
         return Some(base.join("audiobookshelf-mcp"));

@@ -3,7 +3,8 @@
 use wstd::runtime::block_on;
 
 use super::system::System;
-use super::{check, export, server, stdio};
+use super::{check, export, handover, server, stdio};
+use crate::mcp::Client;
 use crate::ports::Log;
 
 struct Command;
@@ -16,11 +17,14 @@ impl wasi::exports::cli::run::Guest for Command {
         let arguments: Vec<_> = arguments.iter().skip(1).map(String::as_str).collect();
         let server = server().map_err(|error| System.line(&error.to_string()))?;
         match arguments.as_slice() {
-            [] => {
+            [] | ["supervised", _] => {
                 server.warning().inspect(|warning| System.line(warning));
-                block_on(stdio::serve(server));
+                let note = arguments.get(1);
+                let session = note.and_then(|note| Client::from_text(note));
+                block_on(stdio::serve(server, session, note.is_some()));
                 Ok(())
             }
+            ["interrupted"] => handover::answer_line().map_err(drop),
             ["check"] => block_on(check::report(&server)),
             ["export", id] => {
                 block_on(export::export(&server, id)).map_err(|error| System.line(&error.message))

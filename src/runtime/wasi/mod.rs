@@ -6,6 +6,7 @@ mod client;
 mod command;
 mod embedded;
 mod export;
+mod handover;
 mod incoming;
 mod stdio;
 mod system;

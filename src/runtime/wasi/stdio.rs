@@ -1,6 +1,8 @@
 //! MCP on standard input and output, a message a line.
 
+use std::cell::Cell;
 use std::collections::VecDeque;
+use std::iter;
 use std::pin::pin;
 use std::rc::Rc;
 use std::time::Duration;
@@ -10,8 +12,9 @@ use futures_util::future::{Either, OptionFuture, join, select};
 use futures_util::{Stream, StreamExt, stream};
 use wstd::io::AsyncInputStream;
 
+use super::handover::Handover;
 use super::{Background, SWEEP_SLICE, store};
-use crate::mcp::{Connection, MAX_MESSAGE_BYTES, Server};
+use crate::mcp::{Client, Connection, MAX_MESSAGE_BYTES, Server};
 
 /// Past this many calls at once, input waits.
 const MAX_CALLS: usize = 256;
@@ -19,14 +22,30 @@ const READ_BYTES: usize = 64 * 1024;
 const IDLE_INTERVAL: Duration = Duration::from_secs(5);
 
 /// At the end of input, answers the calls in flight, drops background work and returns.
-pub async fn serve(server: Rc<Server>) {
+///
+/// Under the program this instance `is_supervised`, and may take over the `session` of one that trapped.
+pub async fn serve(server: Rc<Server>, session: Option<Client>, is_supervised: bool) {
     let (outbox, messages) = unbounded();
+    let handover = is_supervised.then(|| Handover(outbox.clone()));
     let clock = server.ports.clock.clone();
     let background = Background::of(&server);
     let converse = async move {
-        let connection = &Connection::new(server, outbox);
+        let connection = &Connection::new(server, outbox).in_session(session);
+        let (handover, noted) = (handover, Cell::new(session));
+        let handle = async |(line, number): (Vec<u8>, u64)| {
+            let receipt = handover.as_ref().map(|handover| handover.receipt(number));
+            if !line.trim_ascii().is_empty() {
+                connection.handle_with_receipt(&line, receipt).await;
+            }
+            if let Some((handover, session)) = handover.as_ref().zip(connection.session())
+                && noted.replace(Some(session)) != Some(session)
+            {
+                handover.note(session);
+            }
+        };
         let calls = lines(wstd::io::stdin().into_inner())
-            .for_each_concurrent(MAX_CALLS, async |line| connection.handle(&line).await);
+            .zip(stream::iter(0..))
+            .for_each_concurrent(MAX_CALLS, &handle);
         let tidy = async {
             loop {
                 clock.sleep(IDLE_INTERVAL).await;
@@ -43,11 +62,16 @@ pub async fn serve(server: Rc<Server>) {
     }
 }
 
+/// Flushes only when nothing is queued, since the program takes what one flush holds as a whole.
 async fn write_all(mut messages: UnboundedReceiver<String>) {
     let stdout = wstd::io::stdout().into_inner();
-    while let Some(mut message) = messages.next().await {
-        message.push('\n');
-        if stdout.write_all(message.as_bytes()).await.is_err() || stdout.flush().await.is_err() {
+    while let Some(first) = messages.next().await {
+        for message in iter::once(first).chain(iter::from_fn(|| messages.try_recv().ok())) {
+            if stdout.write_all((message + "\n").as_bytes()).await.is_err() {
+                return;
+            }
+        }
+        if stdout.flush().await.is_err() {
             return;
         }
     }
@@ -60,7 +84,7 @@ struct Lines {
     complete: VecDeque<Vec<u8>>,
 }
 
-/// Lines that are not blank. Of one that is too long, only enough is kept to show that it is.
+/// Of a line that is too long, only enough is kept to show that it is.
 fn lines(input: AsyncInputStream) -> impl Stream<Item = Vec<u8>> {
     let lines = Lines {
         input: Some(input),
@@ -71,7 +95,6 @@ fn lines(input: AsyncInputStream) -> impl Stream<Item = Vec<u8>> {
     stream::unfold(lines, async |mut lines| {
         loop {
             match lines.complete.pop_front() {
-                Some(line) if line.trim_ascii().is_empty() => {}
                 Some(line) => return Some((line, lines)),
                 None => lines.read().await?,
             }

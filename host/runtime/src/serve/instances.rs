@@ -65,7 +65,8 @@ impl Instances {
             Ok(Ok(response)) => response,
             Ok(Err(_)) | Err(_) => plain(
                 StatusCode::INTERNAL_SERVER_ERROR,
-                "The server failed on this request. Its log has the cause.\n",
+                "The server failed on this request. If the request changes anything, it is unknown \
+                 whether the change was made. The server's log has the cause.\n",
             ),
         }
     }

@@ -2,15 +2,17 @@
 //!
 //! wasmtime reads it on a second thread, which adds two wake-ups to every message.
 
-use wasmtime_wasi::WasiCtxBuilder;
+use std::sync::Arc;
 
-pub fn connect(wasi: &mut WasiCtxBuilder) {
-    wasi.inherit_stdin();
+use wasmtime_wasi::cli::StdinStream;
+
+pub fn open() -> Arc<dyn StdinStream + Sync> {
     // A pipe, socket or terminal can be waited on. A file cannot, and keeps wasmtime's reader.
     #[cfg(unix)]
     if let Ok(stdin) = polled::Stdin::new() {
-        wasi.stdin(stdin);
+        return Arc::new(stdin);
     }
+    Arc::new(std::io::stdin())
 }
 
 #[cfg(unix)]
