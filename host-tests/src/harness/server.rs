@@ -13,7 +13,7 @@ use tempfile::TempDir;
 use super::process::{Log, Process};
 use super::runtime::{Setup, target_directory};
 use super::{Client, Profile, RawHttp, RawStdio, Runtime, checks, modern, patiently};
-use crate::mock::lock;
+use crate::mock::{Mock, lock, speech};
 
 /// The `MCP_AUTH_TOKEN` of an HTTP server, unless a test sets another.
 pub const MCP_TOKEN: &str = "test-mcp-token-0123456789abcdefghijklmnop";
@@ -64,6 +64,16 @@ impl Launch {
         assert!(!secret.is_empty(), "an empty secret");
         self.secrets.push(secret.into());
         self
+    }
+
+    /// Switches narration on, uploads included.
+    pub fn narrating_with(self, provider: &Mock) -> Self {
+        self.set("SPEECH_PROVIDERS", "mock")
+            .set("SPEECH_MOCK_URL", &format!("{}/v1", provider.ids.url))
+            .secret("SPEECH_MOCK_API_KEY", speech::KEY)
+            .set("SPEECH_MOCK_MODELS", "small,large")
+            .set("SPEECH_MOCK_VOICES", "ann,bob")
+            .set("NARRATION_LIBRARY", "audiobooks")
     }
 
     pub fn without_state(self) -> Self {

@@ -42,9 +42,17 @@ impl Request {
         self.headers.get(name)?.to_str().ok()
     }
 
-    /// Batch get is the one POST that changes nothing.
+    /// The method, path and query, less the random parameter that gets past a cache.
+    pub fn target(&self) -> String {
+        let query = self.query.split('&').filter(|part| !part.starts_with("_="));
+        let query = Vec::from_iter(query).join("&");
+        format!("{} {}?{query}", self.method, self.path)
+    }
+
+    /// Two routes take a POST and change nothing.
     pub fn is_write(&self) -> bool {
-        self.method != "GET" && !self.path.ends_with("/items/batch/get")
+        let reads = ["/items/batch/get", "/filesystem/pathexists"];
+        self.method != "GET" && !reads.iter().any(|route| self.path.ends_with(route))
     }
 }
 

@@ -20,6 +20,8 @@ pub enum Fault {
     Trickle,
     /// Sends half of the proper body and closes the connection.
     CutShort,
+    /// Sends half of the proper body as if it were all, as a proxy that buffers may.
+    Halved,
     /// Pads the proper body with spaces to this size. A chunked one has no `content-length`.
     Oversized { bytes: usize, chunked: bool },
     /// Changes the proper JSON body.
@@ -53,11 +55,20 @@ impl Fault {
         Rule {
             fault: self,
             route: route.into(),
+            target: None,
             writes: None,
             skip: 0,
             awaits_write: false,
             times: usize::MAX,
             reaches_server,
+        }
+    }
+
+    /// Applies to requests with this [`Request::target`].
+    pub fn at(self, target: &str) -> Rule {
+        Rule {
+            target: Some(target.into()),
+            ..self.on("/")
         }
     }
 }
@@ -67,6 +78,7 @@ pub struct Rule {
     pub(super) fault: Fault,
     pub(super) reaches_server: bool,
     route: String,
+    target: Option<String>,
     writes: Option<bool>,
     skip: usize,
     awaits_write: bool,
@@ -118,6 +130,10 @@ impl Rule {
         self.awaits_write &= !request.is_write();
         let matches = !self.awaits_write
             && request.path.contains(&self.route)
+            && self
+                .target
+                .as_ref()
+                .is_none_or(|target| *target == request.target())
             && self
                 .writes
                 .is_none_or(|writes| writes == request.is_write());

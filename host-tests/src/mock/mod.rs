@@ -64,6 +64,7 @@ struct Shared {
     /// Why a real server would have exited.
     exit: Mutex<Option<String>>,
     stalled: AtomicUsize,
+    struck: AtomicUsize,
 }
 
 /// A failed test must not hide its cause behind a poisoned lock.
@@ -88,6 +89,7 @@ impl Mock {
             requests: Mutex::default(),
             exit: Mutex::default(),
             stalled: AtomicUsize::default(),
+            struck: AtomicUsize::default(),
         });
         let listener = tokio::spawn(server::listen(socket, options.self_signed, shared.clone()));
         Self {
@@ -121,6 +123,11 @@ impl Mock {
     /// How many requests are held by [`Fault::Stall`] with their client still waiting.
     pub fn stalled(&self) -> usize {
         self.shared.stalled.load(Ordering::SeqCst)
+    }
+
+    /// How many requests have met a fault.
+    pub fn struck(&self) -> usize {
+        self.shared.struck.load(Ordering::SeqCst)
     }
 
     /// Why a real server would have exited, if it would. Taking it revives the mock.

@@ -87,6 +87,7 @@ async fn answer(request: http::Request<Incoming>, shared: &Shared) -> io::Result
     let Some(rule) = rule else {
         return whole(route(&request, shared)?);
     };
+    shared.struck.fetch_add(1, Ordering::SeqCst);
     let proper = if rule.reaches_server {
         route(&request, shared)?
     } else {
@@ -138,6 +139,10 @@ async fn spoil(mut proper: Reply, fault: Fault, shared: &Shared) -> io::Result<R
                 Err(ErrorKind::ConnectionReset.into())
             });
             streamed(&proper, Some(proper.body.len()), half.chain(cut))
+        }
+        Fault::Halved => {
+            proper.body.truncate(proper.body.len() / 2);
+            whole(proper)
         }
         Fault::Oversized { bytes, chunked } => {
             let padding = Bytes::from(vec![b' '; bytes - proper.body.len()]);

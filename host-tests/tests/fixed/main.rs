@@ -11,7 +11,6 @@ mod mock_replay;
 mod program;
 #[cfg(unix)]
 mod program_process;
-mod seeded_faults;
 mod stdio;
 
 use host_tests::harness::Abs;

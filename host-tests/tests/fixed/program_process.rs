@@ -39,14 +39,24 @@ async fn state_is_for_its_owner_only() {
 }
 
 #[tokio::test]
-async fn it_warns_and_runs_on_when_the_state_directory_cannot_be_made() {
+async fn without_a_state_directory_stdio_warns_and_serve_does_not_start() {
     let (abs, file) = (mocked().await, tempfile::NamedTempFile::new().unwrap());
-    let launch = abs.launch_on(Runtime::ProgramHttp, abs.account("user"));
-    let launch = launch.set("MCP_STATE_DIR", file.path().to_str().unwrap());
-    let server = launch.start().await;
-    assert!(server.log().contains("MCP_STATE_DIR"), "{}", server.log());
-    let client = server.connect_as(Profile::default()).await;
+    let launch = |runtime| {
+        let launch = abs.launch_on(runtime, abs.account("user"));
+        launch.set("MCP_STATE_DIR", file.path().to_str().unwrap())
+    };
+    let client = launch(Runtime::Program).connect().await;
     assert_eq!(client.call("get_me", json!({})).await["username"], "user");
+    eventually("a warning", || {
+        client.server.log().contains("MCP_STATE_DIR")
+    })
+    .await;
+    assert!(
+        launch(Runtime::ProgramHttp)
+            .refusal()
+            .await
+            .contains("MCP_STATE_DIR")
+    );
 }
 
 #[tokio::test]

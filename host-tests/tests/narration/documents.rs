@@ -1,5 +1,6 @@
 //! Where documents come from, who sees them, and which tools there are.
 
+use host_tests::epub::epub;
 use host_tests::harness::Answer;
 use host_tests::mock::{Fault, Reply};
 
@@ -82,27 +83,6 @@ async fn a_library_item_gives_its_epub_or_the_reason_why_not() {
         .refused("add_document", item.with(json!({"text": "Both."})))
         .await
         .mentions(&["exactly one"]);
-}
-
-fn epub(chapter: &str) -> Vec<u8> {
-    let mut bytes = Vec::new();
-    let mut archive = rawzip::ZipArchiveWriter::new(&mut bytes);
-    for (name, content) in [
-        ("META-INF/container.xml", "<rootfile full-path='book.opf'/>"),
-        (
-            "book.opf",
-            "<item id='a' href='a.xhtml'/><itemref idref='a'/>",
-        ),
-        ("a.xhtml", chapter),
-    ] {
-        let (mut entry, config) = archive.new_file(name).start().unwrap();
-        let mut writer = config.wrap(&mut entry);
-        std::io::Write::write_all(&mut writer, content.as_bytes()).unwrap();
-        let (_, descriptor) = writer.finish().unwrap();
-        entry.finish(descriptor).unwrap();
-    }
-    archive.finish().unwrap();
-    bytes
 }
 
 #[tokio::test]

@@ -31,14 +31,7 @@ impl Studio {
             Mock::start(Options::default()).await,
         );
         let account = abs.new_user_with(json!({"upload": true})).await;
-        let launch = abs
-            .launch_on(runtime, &account)
-            .set("SPEECH_PROVIDERS", "mock")
-            .set("SPEECH_MOCK_URL", &format!("{}/v1", provider.ids.url))
-            .secret("SPEECH_MOCK_API_KEY", speech::KEY)
-            .set("SPEECH_MOCK_MODELS", "small,large")
-            .set("SPEECH_MOCK_VOICES", "ann,bob")
-            .set("NARRATION_LIBRARY", "audiobooks");
+        let launch = abs.launch_on(runtime, &account).narrating_with(&provider);
         Self {
             abs,
             provider,

@@ -19,6 +19,7 @@ pub use user::{Login, User};
 use super::{Reply, Version};
 use crate::json::Json;
 
+#[derive(Clone)]
 pub struct State {
     pub version: Version,
     pub libraries: Vec<Value>,

@@ -6,6 +6,7 @@ use super::Item;
 use crate::ids::Account;
 use crate::json::Json;
 
+#[derive(Clone)]
 pub struct User {
     /// `/api/me`, less the progress and bookmarks below.
     pub record: Value,
@@ -19,6 +20,7 @@ pub struct User {
     pub sessions: Vec<Value>,
 }
 
+#[derive(Clone)]
 pub struct Login {
     pub refresh_token: String,
     pub previous: Option<String>,
