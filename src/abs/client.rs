@@ -215,4 +215,5 @@ fn parse<T: Lenient>(reply: &Reply) -> Option<T> {
     lenient::parse(&well_formed(
         str::from_utf8(reply.body.as_ref().ok()?).ok()?,
     ))
+    .filter(T::is_of_its_kind)
 }

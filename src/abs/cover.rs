@@ -1,8 +1,9 @@
 use super::{Client, Id, Route};
 use crate::error::{Code, Error, Result};
 
-/// What every JPEG file starts with.
-const JPEG_SIGNATURE: &[u8] = &[0xff, 0xd8, 0xff];
+/// What every JPEG file starts and ends with.
+const JPEG_START: &[u8] = &[0xff, 0xd8, 0xff];
+const JPEG_END: &[u8] = &[0xff, 0xd9];
 
 pub struct Image {
     pub media_type: &'static str,
@@ -18,7 +19,7 @@ impl Client {
             .read_reply(&route.query("width", width).query("format", "jpeg"))
             .await?;
         match reply.body {
-            Ok(bytes) if bytes.starts_with(JPEG_SIGNATURE) => Ok(Image {
+            Ok(bytes) if bytes.starts_with(JPEG_START) && bytes.ends_with(JPEG_END) => Ok(Image {
                 media_type: "image/jpeg",
                 bytes,
             }),

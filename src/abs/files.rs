@@ -7,6 +7,7 @@ use http::Method;
 use serde::Deserialize;
 use serde_json::json;
 
+use super::diagnosis::has_content_type;
 use super::lenient::{Object, field};
 use super::route::Form;
 use super::{Client, Id, Route};
@@ -44,22 +45,27 @@ impl Client {
         let mut route =
             Route::get(format!("/api/items/{item}/ebook")).about("ebook of library item", item);
         route.kind = Kind::Transfer;
-        self.read_reply(&route)
-            .await?
-            .body
-            .map_err(|error| match error {
-                BodyError::TooLarge => {
-                    let limit = Kind::Transfer.max_megabytes();
-                    Error::new(
-                        Code::TooLarge,
-                        format!("The ebook is over the limit of {limit} MB."),
-                    )
-                }
-                BodyError::Transport(_) => Error::new(
-                    Code::Unreachable,
-                    "The connection broke before the ebook had arrived.",
-                ),
-            })
+        let reply = self.read_reply(&route).await?;
+        // Or else the ebook would be blamed for a portal's page.
+        if ["text/html", "application/json"]
+            .iter()
+            .any(|other| has_content_type(&reply, other))
+        {
+            return Err(self.diagnosis(&route).unexpected(&reply));
+        }
+        reply.body.map_err(|error| match error {
+            BodyError::TooLarge => {
+                let limit = Kind::Transfer.max_megabytes();
+                Error::new(
+                    Code::TooLarge,
+                    format!("The ebook is over the limit of {limit} MB."),
+                )
+            }
+            BodyError::Transport(_) => Error::new(
+                Code::Unreachable,
+                "The connection broke before the ebook had arrived.",
+            ),
+        })
     }
 
     pub async fn path_exists(&self, folder_path: &str, directory: &str) -> Result<bool> {

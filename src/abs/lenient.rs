@@ -28,6 +28,11 @@ pub trait Lenient: Sized {
         source.deserialize_any(AnyValue(PhantomData))
     }
 
+    /// Whether this can be a whole reply. See [`Object::has_own_fields`].
+    fn is_of_its_kind(&self) -> bool {
+        true
+    }
+
     fn from_text(_: &str) -> Option<Self> {
         None
     }
@@ -55,9 +60,19 @@ pub trait Object: DeserializeOwned {
     fn is_recognizable(&self) -> bool {
         true
     }
+
+    /// Whether it has fields that other kinds of record lack. Only a whole reply, or one entry of a
+    /// whole list, must: inside another record it may be a mere mention.
+    fn has_own_fields(&self) -> bool {
+        true
+    }
 }
 
 impl<T: Object> Lenient for T {
+    fn is_of_its_kind(&self) -> bool {
+        self.has_own_fields()
+    }
+
     fn from_object<'de, A: MapAccess<'de>>(object: A) -> Result<Option<Self>, A::Error> {
         let record = T::deserialize(MapAccessDeserializer::new(object))?;
         Ok(record.is_recognizable().then_some(record))
@@ -128,6 +143,10 @@ impl Lenient for jiff::Timestamp {
 }
 
 impl<T: Lenient> Lenient for Option<T> {
+    fn is_of_its_kind(&self) -> bool {
+        self.as_ref().is_some_and(T::is_of_its_kind)
+    }
+
     fn read<'de, D: Deserializer<'de>>(source: D) -> Result<Option<Self>, D::Error> {
         T::read(source).map(Some)
     }
@@ -135,6 +154,10 @@ impl<T: Lenient> Lenient for Option<T> {
 
 /// Unreadable entries are left out. A list of nothing else is unreadable, not empty.
 impl<T: Lenient> Lenient for Vec<T> {
+    fn is_of_its_kind(&self) -> bool {
+        self.is_empty() || self.iter().any(T::is_of_its_kind)
+    }
+
     fn from_text(text: &str) -> Option<Self> {
         T::from_text(text).map(|only| vec![only])
     }
@@ -180,6 +203,10 @@ pub struct Sourced<T> {
 }
 
 impl<T: Lenient> Lenient for Sourced<T> {
+    fn is_of_its_kind(&self) -> bool {
+        self.record.is_of_its_kind()
+    }
+
     fn read<'de, D: Deserializer<'de>>(source: D) -> Result<Option<Self>, D::Error> {
         let json = Box::<RawValue>::deserialize(source)?;
         Ok(parse(json.get()).map(|record| Self { record, json }))

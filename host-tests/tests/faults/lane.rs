@@ -43,6 +43,7 @@ impl<'a> Lane<'a> {
     pub async fn start(world: &'a World) -> Self {
         let mock = || Mock::start(Options::default());
         let mocks = [mock().await, mock().await];
+        mocks[0].edit(|state| *state = world.state.clone());
         let launch = Launch::new(Runtime::chosen())
             .set("AUDIOBOOKSHELF_URL", &mocks[0].ids.url)
             .secret("AUDIOBOOKSHELF_API_KEY", &world.account.api_key)
@@ -89,8 +90,14 @@ impl<'a> Lane<'a> {
     pub async fn reset(&mut self, call: &Call) -> Value {
         let (world, id) = (self.world, new_id());
         self.mocks[0].edit(|state| {
-            *state = world.state.clone();
-            state.user_mut(&world.account.username).record["id"] = json!(id);
+            let (start, name) = (&world.state, &world.account.username);
+            state.items.truncate(start.items.len());
+            state.files = start.files.clone();
+            state.collections = start.collections.clone();
+            state.playlists = start.playlists.clone();
+            let user = start.users.iter().find(|user| user.name() == name);
+            *state.user_mut(name) = user.expect("the user").clone();
+            state.user_mut(name).record["id"] = json!(id);
             for Group { record, .. } in &mut state.playlists {
                 if record["userId"] == *world.account.id {
                     record["userId"] = json!(id);

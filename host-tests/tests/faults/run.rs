@@ -6,6 +6,7 @@
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::env;
+use std::mem::replace;
 
 use fastrand::Rng;
 use futures_util::future::join_all;
@@ -22,6 +23,7 @@ const QUICK_CASES_OF_A_CALL: usize = 3;
 const QUICK_LANES: usize = 4;
 const SLOW_LANES: usize = 4;
 const SLOW_LANES_FOR_ALL: usize = 40;
+const NOT_MADE: &str = "the request was not made";
 
 struct Case<'a> {
     call: &'a Call,
@@ -52,6 +54,9 @@ async fn every_tool_is_truthful_under_a_fault_and_the_next_call_works() {
             .is_none_or(|tool| ["all", call.tool].contains(&tool))
     };
     for call in world.calls.iter().filter(is_chosen) {
+        if chosen.is_some() {
+            lane = Lane::start(&world).await;
+        }
         let arguments = lane.reset(call).await;
         let attempt = in_time(call.tool, lane.attempt(call, &arguments)).await;
         assert_eq!(attempt.result.get("error"), None, "{}", call.tool);
@@ -130,12 +135,22 @@ async fn work(world: &World, queue: &RefCell<Vec<Case<'_>>>) -> Vec<Result<Verdi
             "{} ({:?}) with {} at {target}",
             call.tool, call.needs, spoiler.name
         );
-        let outcome = in_time(&name, run(&mut lane, &case)).await;
+        let mut outcome = in_time(&name, run(&mut lane, &case)).await;
+        if outcome == Err(NOT_MADE.into()) {
+            // A server remembers a library's names for all its users.
+            assert_no_trap(&replace(&mut lane, Lane::start(world).await));
+            outcome = in_time(&name, run(&mut lane, &case)).await;
+        }
         if let Err(problem) = &outcome {
             eprintln!("{name}: {problem:.600}");
         }
         outcomes.push(outcome);
     }
+    assert_no_trap(&lane);
+    outcomes
+}
+
+fn assert_no_trap(lane: &Lane) {
     let log = lane.server.log();
     assert!(
         !["panicked", "backtrace", "Uncaught"]
@@ -143,7 +158,6 @@ async fn work(world: &World, queue: &RefCell<Vec<Case<'_>>>) -> Vec<Result<Verdi
             .any(|word| log.contains(word)),
         "it trapped"
     );
-    outcomes
 }
 
 async fn run(lane: &mut Lane<'_>, case: &Case<'_>) -> Result<Verdict, String> {
@@ -156,7 +170,7 @@ async fn run(lane: &mut Lane<'_>, case: &Case<'_>) -> Result<Verdict, String> {
         .for_each(|mock| mock.inject(case.spoiler.rule.clone()));
     let spoiled = lane.attempt(call, &arguments).await;
     if lane.struck() == struck {
-        return Err("the request was not made".into());
+        return Err(NOT_MADE.into());
     }
     let verdict = judge(&before, proper, &spoiled)?;
 

@@ -28,6 +28,10 @@ impl<Member: Lenient> Object for Group<Member> {
     fn is_recognizable(&self) -> bool {
         !self.id.is_empty() && !self.library_id.is_empty()
     }
+
+    fn has_own_fields(&self) -> bool {
+        self.last_update.is_some()
+    }
 }
 
 #[serde_with::apply(_ => #[serde(deserialize_with = "field")])]

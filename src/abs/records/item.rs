@@ -5,7 +5,12 @@ use super::{Progress, recognized_by_id};
 use crate::abs::Id;
 use crate::abs::lenient::{Object, Sourced, field};
 
-recognized_by_id!(Item, Episode, Series, Author);
+recognized_by_id!(
+    Item: |item| !item.library_id.is_empty() && !item.media_type.is_empty(),
+    Episode: |episode| episode.podcast_id.is_some(),
+    Series: |series| !series.name.is_empty() && series.added_at.is_some(),
+    Author: |author| !author.name.is_empty() && author.added_at.is_some(),
+);
 impl Object for Media {}
 impl Object for Metadata {}
 impl Object for Chapter {}

@@ -6,7 +6,10 @@ use super::{Author, Item, Named, Series, recognized_by_id};
 use crate::abs::Id;
 use crate::abs::lenient::{Object, Sourced, field};
 
-recognized_by_id!(Library, RankedItem);
+recognized_by_id!(
+    Library: |library| !library.name.is_empty() && !library.media_type.is_empty(),
+    RankedItem,
+);
 impl Object for Folder {}
 impl Object for SearchHit {}
 impl Object for SeriesHit {}

@@ -5,7 +5,10 @@ use super::{Metadata, Named, RankedItem, recognized_by_id};
 use crate::abs::Id;
 use crate::abs::lenient::{Object, Pairs, field};
 
-recognized_by_id!(ListeningSession, ListenedItem);
+recognized_by_id!(
+    ListeningSession: |session| session.started_at.is_some(),
+    ListenedItem,
+);
 impl Object for Device {}
 impl Object for Month {}
 

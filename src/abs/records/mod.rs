@@ -63,15 +63,25 @@ impl<T: Lenient> Object for Listing<T> {
     fn is_recognizable(&self) -> bool {
         self.results.is_some()
     }
+
+    fn has_own_fields(&self) -> bool {
+        self.results.is_of_its_kind()
+    }
 }
 
-/// Implements [`Object`] for records that are recognized by having an id.
+/// Implements [`Object`] for records that are recognized by having an id. A closure after a record
+/// is its [`Object::has_own_fields`].
 macro_rules! recognized_by_id {
-    ($($record:ty),+) => {$(
+    ($($record:ty $(: $has_own_fields:expr)?),+ $(,)?) => {$(
         impl $crate::abs::lenient::Object for $record {
             fn is_recognizable(&self) -> bool {
                 !self.id.is_empty()
             }
+
+            $(fn has_own_fields(&self) -> bool {
+                let has_own_fields: fn(&Self) -> bool = $has_own_fields;
+                has_own_fields(self)
+            })?
         }
     )+};
 }

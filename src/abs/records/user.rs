@@ -5,7 +5,10 @@ use super::{Item, recognized_by_id};
 use crate::abs::Id;
 use crate::abs::lenient::{Object, Pairs, Sourced, field};
 
-recognized_by_id!(User, Progress);
+recognized_by_id!(
+    User: |user| !user.username.is_empty(),
+    Progress: |progress| progress.started_at.is_some(),
+);
 
 #[serde_with::apply(_ => #[serde(deserialize_with = "field")])]
 #[derive(Default, Deserialize)]
