@@ -19,10 +19,9 @@ use crate::spoilers::{Spoiler, spoilers};
 use crate::verdict::{Verdict, judge};
 
 const QUICK_CASES_OF_A_CALL: usize = 3;
-/// These lanes keep the processor busy. The others only wait for deadlines.
-const QUICK_LANES: usize = 4;
-const SLOW_LANES: usize = 4;
-const SLOW_LANES_FOR_ALL: usize = 40;
+/// How many servers take quick cases, and how many wait for deadlines.
+const SHORT_RUN_LANES: [usize; 2] = [4, 4];
+const FULL_RUN_LANES: [usize; 2] = [14, 40];
 const NOT_MADE: &str = "the request was not made";
 
 struct Case<'a> {
@@ -74,17 +73,20 @@ async fn every_tool_is_truthful_under_a_fault_and_the_next_call_works() {
         slow.extend(slow_ones);
         quick.extend(quick_ones);
     }
+    let [quick_lanes, slow_lanes] = chosen.as_ref().map_or(SHORT_RUN_LANES, |_| FULL_RUN_LANES);
     if chosen.is_none() {
         // Narration's deadlines are minutes long.
         slow.retain(|case| !["create_audiobook", "add_document"].contains(&case.call.tool));
         random.shuffle(&mut slow);
-        slow.truncate(SLOW_LANES);
+        slow.truncate(slow_lanes);
     }
+    // So that what one case leaves behind meets other tools.
+    random.shuffle(&mut quick);
 
-    let (slow_lanes, stalls) = (slow.len().min(SLOW_LANES_FOR_ALL), slow.len());
+    let (slow_lanes, stalls) = (slow.len().min(slow_lanes), slow.len());
     let queues = [RefCell::new(quick), RefCell::new(slow)];
-    let lanes = (0..QUICK_LANES + slow_lanes)
-        .map(|lane| work(&world, &queues[usize::from(lane >= QUICK_LANES)]));
+    let lanes = (0..quick_lanes + slow_lanes)
+        .map(|lane| work(&world, &queues[usize::from(lane >= quick_lanes)]));
     let outcomes = join_all(lanes).await.concat();
 
     let mut counts = BTreeMap::new();
@@ -145,6 +147,10 @@ async fn work(world: &World, queue: &RefCell<Vec<Case<'_>>>) -> Vec<Result<Verdi
             eprintln!("{name}: {problem:.600}");
         }
         outcomes.push(outcome);
+        let left = queue.borrow().len();
+        if left % 500 == 499 {
+            println!("{left} cases are left");
+        }
     }
     assert_no_trap(&lane);
     outcomes
