@@ -8,8 +8,8 @@ use std::pin::pin;
 use std::rc::Rc;
 use std::time::Duration;
 
-use futures_util::StreamExt;
 use futures_util::future::select;
+use futures_util::{StreamExt, TryStreamExt};
 use http::header::RETRY_AFTER;
 use http::response::Parts;
 use http::{HeaderMap, Request};
@@ -19,6 +19,8 @@ use jiff::fmt::rfc2822::DateTimeParser;
 use crate::ports::{Body, BodyError, Ports, TransportError};
 
 const MB: usize = 1024 * 1024;
+/// What a transfer must move to count as alive. A few bytes at a time would hold a call for ever.
+const PROGRESS_BYTES: usize = 64 * 1024;
 pub const OUR_USER_AGENT: &str = concat!("audiobookshelf-mcp/", env!("CARGO_PKG_VERSION"));
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -30,7 +32,7 @@ pub enum Kind {
     AudiobookshelfSession,
     /// Worth a long wait: before 2.35, the session is lost with a reply that is not read.
     AudiobookshelfRenewal,
-    /// A file to or from Audiobookshelf. Its deadline starts again whenever bytes move.
+    /// A file to or from Audiobookshelf. Its deadline starts again with every 64 KB.
     Transfer,
     Speech,
     SpeechVoices,
@@ -84,11 +86,15 @@ pub async fn exchange(
     let watched = |body| match body {
         Body::Stream(chunks) if kind == Kind::Transfer => {
             let (started, clock) = (started.clone(), ports.clock.clone());
-            Body::Stream(
-                chunks
-                    .inspect(move |_| started.set(clock.now()))
-                    .boxed_local(),
-            )
+            let mut moved = 0;
+            let chunks = chunks.inspect_ok(move |chunk| {
+                moved += chunk.len();
+                if moved >= PROGRESS_BYTES {
+                    moved = 0;
+                    started.set(clock.now());
+                }
+            });
+            Body::Stream(chunks.boxed_local())
         }
         body => body,
     };
