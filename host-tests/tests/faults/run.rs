@@ -32,7 +32,7 @@ struct Case<'a> {
     spoiler: Spoiler,
 }
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread", worker_threads = 4)]
 async fn every_tool_is_truthful_under_a_fault_and_the_next_call_works() {
     let seed = env::var("FAULTS_SEED").map_or(11, |seed| seed.parse().expect("a number"));
     let (mut random, chosen) = (Rng::with_seed(seed), env::var("FAULTS").ok());
