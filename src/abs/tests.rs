@@ -61,6 +61,7 @@ fn a_200_that_is_not_the_expected_json_is_never_an_empty_list() {
         "<html>Sign in</html>",
         r#"{"libraries": null}"#,
         r#"{"libraries": [1]}"#,
+        r#"{"results": [{"id": "a", "name": "An author"}]}"#,
     ] {
         let error = block_on(client(move || reply(200, body)).0.libraries()).err();
         assert_eq!(

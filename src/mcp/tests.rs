@@ -24,7 +24,7 @@ pub fn world() -> (Config, TestPorts, Rc<Cell<usize>>) {
             counter.set(counter.get() + 1);
             return Ok(http::Response::new("OK".into()));
         }
-        let user = json!({"id": "u", "mediaProgress": [{"id": "p", "libraryItemId": "b"}]});
+        let user = json!({"id": "u", "username": "u", "mediaProgress": [{"id": "p", "libraryItemId": "b"}]});
         Ok(http::Response::new(user.to_string().into()))
     });
     let settings = [

@@ -73,7 +73,7 @@ impl Library {
             .iter()
             .skip(limit * number("page").unwrap())
             .take(limit);
-        let item = |id: &usize| json!({"id": id.to_string(), "media": {"metadata": {"description": *self.description.borrow()}}});
+        let item = |id: &usize| json!({"id": id.to_string(), "libraryId": "l", "mediaType": "book", "media": {"metadata": {"description": *self.description.borrow()}}});
         json!({"total": books.len() - self.uncounted.get(), "results": Vec::from_iter(page.map(item))})
     }
 }
