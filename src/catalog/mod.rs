@@ -17,5 +17,5 @@ pub use self::index::{Book, Catalog, Effort, Facet, Index, IndexedEpisode, Index
 pub use self::names::{fold, has_each, named, nearest, words};
 pub use self::recommend::recommend;
 pub use self::search::{Query, Rank, Terms};
-pub use self::series::{Run, runs};
+pub use self::series::{Run, reading_place, runs};
 pub use self::titles::{Match, match_titles};

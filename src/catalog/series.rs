@@ -44,6 +44,13 @@ impl Volume<'_> {
     }
 }
 
+/// Sorts as a series is read: by number, and books without one last.
+pub fn reading_place(sequence: Option<&str>) -> (u64, u64) {
+    // Numbers that are not negative sort as their bits do.
+    let (first, last) = sequence.and_then(span).unwrap_or((f64::INFINITY, 0.0));
+    (first.to_bits(), last.to_bits())
+}
+
 pub fn runs<'a>(
     books: impl Iterator<Item = Book<'a>>,
     progress: &ProgressIndex<'a>,
@@ -64,12 +71,9 @@ pub fn runs<'a>(
     }
     let run = |((name, library), mut volumes): (_, Vec<Volume<'a>>)| {
         volumes.sort_by_cached_key(|volume| {
-            // Numbers that are not negative sort as their bits do.
-            let (first, last) = volume.span.unwrap_or((f64::INFINITY, 0.0));
             let year = volume.book.year().unwrap_or(u16::MAX);
             (
-                first.to_bits(),
-                last.to_bits(),
+                reading_place(volume.sequence),
                 year,
                 volume.book.title_words(),
             )

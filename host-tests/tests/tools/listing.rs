@@ -235,6 +235,51 @@ async fn a_collapsed_series_is_one_entry() {
 }
 
 #[tokio::test]
+async fn series_collapse_beside_any_filter_and_for_any_user() {
+    let abs = Abs::start().await;
+    let filter = |group, value| json!({"filter_group": group, "filter_value": value});
+    for (user, filter) in [
+        ("user", filter("genres", "Fantasy")),
+        ("user", filter("tags", "family")),
+        ("user", filter("narrators", "Ada Whitlock")),
+        ("user", filter("publishedDecades", "1900")),
+        ("restricted", filter("progress", "not-started")),
+        ("restricted", json!({})),
+    ] {
+        let client = abs.client_of(user).await;
+        let ask = async |more| list(&abs, &client, filter.clone().with(more)).await;
+        let all = ask(json!({"limit": 100})).await;
+        let in_oz = |book: &&Value| {
+            book["series"]
+                .list()
+                .iter()
+                .any(|series| series["name"] == "Oz")
+        };
+        let of_oz: Vec<_> = all["results"].list().iter().filter(in_oz).collect();
+        assert!(of_oz.len() > 1, "{filter}");
+
+        let page = ask(json!({"collapse_series": true, "limit": 100})).await;
+        let entries = page["results"].list();
+        assert_eq!(page["total"], entries.len());
+        let [oz] = Vec::from_iter(entries.iter().filter(in_oz))[..] else {
+            panic!("{filter}: {page}");
+        };
+        assert_eq!(
+            json!([oz["id"], oz["collapsedSeries"]]),
+            json!([abs.ids.book("oz1"), {"id": abs.ids.series["Oz"], "name": "Oz", "sequence": "1", "count": of_oz.len()}])
+        );
+        let place = entries.iter().position(|entry| entry == oz);
+        let raw =
+            ask(json!({"collapse_series": true, "limit": 1, "page": place, "detail": "full"}))
+                .await;
+        assert_eq!(
+            raw["results"][0]["collapsedSeries"]["numBooks"],
+            of_oz.len()
+        );
+    }
+}
+
+#[tokio::test]
 async fn a_name_with_a_comma_stays_one_name() {
     let abs = mock_or_skip!();
     let (name, emma) = ("Martin Luther King, Jr.", abs.ids.book("emma"));

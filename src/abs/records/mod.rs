@@ -28,7 +28,7 @@ pub struct Listing<T> {
         alias = "collections",
         alias = "playlists"
     )]
-    results: Option<Vec<T>>,
+    pub results: Option<Vec<T>>,
     #[serde(default, deserialize_with = "field")]
     pub total: Option<u64>,
     #[serde(default, deserialize_with = "field")]

@@ -90,7 +90,7 @@ impl fmt::Display for FilterGroup {
 }
 
 pub struct Filter {
-    group: FilterGroup,
+    pub group: FilterGroup,
     value: Option<String>,
 }
 

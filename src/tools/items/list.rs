@@ -1,5 +1,6 @@
+use super::collapse::{self, Collapse};
 use super::filter::{Filter, FilterGroup};
-use super::sort::Sort;
+use super::sort::{Sort, TITLE};
 use crate::abs::records::Item;
 use crate::tools::kit::*;
 use crate::tools::views::{ItemSummary, summaries};
@@ -49,24 +50,36 @@ pub async fn list_library_items(cx: Rc<Context>, args: ListItems) -> Result<Item
     .await?;
     let sort = Sort::checked(&cx, args.sort.as_deref(), filter.as_ref()).await?;
     let window = args.paging.window(25);
+    // Inside one series, collapsing means something else and gives no total.
+    let collapses = args.collapse_series && !filter.as_ref().is_some_and(Filter::is_one_series);
+    let collapses_here = collapses && collapse::is_up_to_us(&cx.abs.me().await?, filter.as_ref());
 
     let list = async |sort: Sort| {
-        let route = window.apply(Route::library(&library, "/items"));
-        let mut route = route
+        let mut route = Route::library(&library, "/items")
             .query("minified", 1)
             .query("sort", sort.key)
             .query("desc", u8::from(args.descending));
         if let Some(filter) = &filter {
             route = route.query("filter", filter);
         }
-        // Inside one series, collapsing means something else and gives no total.
-        if args.collapse_series && !filter.as_ref().is_some_and(Filter::is_one_series) {
-            route = route.query("collapseseries", 1);
-        }
         if sort.is_by_progress() || filter.as_ref().is_some_and(Filter::is_by_progress) {
             route = route.fresh();
         }
-        args.detail.read_listing::<Item>(&cx, route).await
+        if collapses_here {
+            let collapse = Collapse {
+                window,
+                detail: args.detail,
+                by_title: sort == TITLE,
+                descending: args.descending,
+            };
+            return collapse.read(&cx, &library, route).await;
+        }
+        if collapses {
+            route = route.query("collapseseries", 1);
+        }
+        args.detail
+            .read_listing::<Item>(&cx, window.apply(route))
+            .await
     };
     // Only the reply says what the library holds, and so whether sort and filter were obeyed.
     let mut listing = list(sort).await?;

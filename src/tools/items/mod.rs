@@ -1,6 +1,7 @@
 //! Books and podcasts: a list, one item, and its chapters.
 
 mod chapters;
+mod collapse;
 mod filter;
 mod list;
 mod single;

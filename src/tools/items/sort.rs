@@ -18,7 +18,7 @@ const fn sort(key: &'static str, short_name: &'static str, holding: Holding) -> 
     }
 }
 
-const TITLE: Sort = sort("media.metadata.title", "title", Holding::Anything);
+pub const TITLE: Sort = sort("media.metadata.title", "title", Holding::Anything);
 const SEQUENCE: Sort = sort("sequence", "sequence", Holding::Books);
 const SORTS: &[Sort] = &[
     TITLE,

@@ -25,7 +25,14 @@ pub fn items(call: &Call, library: &Value, page: Page) -> Outcome {
         .visible(library["id"].text())
         .filter(|item| filter.matches(item, call.user()))
         .collect();
-    let mut rows: Vec<Row> = if request.is_on("collapseseries") && filter.group != "series" {
+    let collapses = request.is_on("collapseseries") && filter.group != "series";
+    if collapses && filter.group == "publishedDecades" && call.state.is_old() {
+        return Err(Stop::Exit("a decade's series cannot be collapsed"));
+    }
+    // The query that finds the series is not given these values, and finds none.
+    let finds_series = !["genres", "tags", "narrators"].contains(&&*filter.group)
+        && (call.user().may("accessAllTags") || filter.group == "progress");
+    let mut rows: Vec<Row> = if collapses && finds_series {
         collapse(call, &matching)
     } else {
         matching.into_iter().map(|item| (item, None)).collect()
