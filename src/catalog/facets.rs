@@ -2,7 +2,7 @@
 //! explicit-content restrictions, so for a restricted user they are worked out from the index.
 
 use std::cmp::Reverse;
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
 use futures_util::try_join;
 
@@ -54,15 +54,30 @@ pub async fn indexed_filter_data(
     Ok(data)
 }
 
-pub async fn stats(indexer: &Indexer<'_>, user: &User, library: &Id) -> Result<LibraryStats> {
+pub async fn stats(indexer: &Indexer<'_>, user: User, library: &Id) -> Result<LibraryStats> {
     if !user.is_restricted() {
         return indexer.abs.read(Route::library(library, "/stats")).await;
     }
-    let (data, index) = try_join!(
+    let (data, catalog) = try_join!(
         indexer.abs.filter_data(library),
-        indexer.index(user, library)
+        indexer.catalog(user, std::slice::from_ref(library))
     )?;
-    let mut authors = tally(&index, Facet::Authors);
+    let index = &catalog.indexes[0];
+    // A podcast's length is that of its episodes.
+    let episodes = catalog.episodes(indexer, |_| true).await?;
+    let mut shows = HashMap::<_, f64>::new();
+    for episode in episodes.iter() {
+        *shows.entry(episode.show()).or_default() += episode.duration().unwrap_or(0.0);
+    }
+    let duration = |book: Book| book.duration().or_else(|| shows.get(book.id()).copied());
+    let entry = |book: Book| RankedItem {
+        id: book.owned_id(),
+        title: Some(book.title().to_owned()),
+        size: book.size(),
+        duration: duration(book),
+        finished_at: None,
+    };
+    let mut authors = tally(index, Facet::Authors);
     authors.retain(|_| !index.is_podcasts);
     let total_authors = authors.len() as u64;
     authors.truncate(TOP);
@@ -72,31 +87,26 @@ pub async fn stats(indexer: &Indexer<'_>, user: &User, library: &Id) -> Result<L
     }
     Ok(LibraryStats {
         total_items: Some(index.books().count() as u64),
-        total_authors: Some(total_authors),
+        total_authors: (!index.is_podcasts).then_some(total_authors),
         total_size: index.books().filter_map(Book::size).sum(),
-        total_duration: index.books().filter_map(Book::duration).sum(),
+        total_duration: index.books().filter_map(duration).sum(),
         num_audio_tracks: index.books().filter_map(Book::tracks).sum(),
         authors_with_count: authors,
-        genres_with_count: tally(&index, Facet::Genres),
-        largest_items: top(&index, |book| book.size().map(|size| size as f64)),
-        longest_items: top(&index, |book| book.duration()),
+        genres_with_count: tally(index, Facet::Genres),
+        largest_items: top(index, |book| book.size().map(|size| size as f64))
+            .map(entry)
+            .collect(),
+        longest_items: top(index, duration).map(entry).collect(),
     })
 }
 
-fn top(index: &Index, measure: fn(Book) -> Option<f64>) -> Vec<RankedItem> {
+fn top(index: &Index, measure: impl Fn(Book) -> Option<f64>) -> impl Iterator<Item = Book<'_>> {
     let measured = index
         .books()
         .filter_map(|book| Some((measure(book)?, book)));
     let mut ranked: Vec<_> = measured.collect();
     ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
-    let entry = |(_, book): (f64, Book)| RankedItem {
-        id: book.owned_id(),
-        title: Some(book.title().to_owned()),
-        size: book.size(),
-        duration: book.duration(),
-        finished_at: None,
-    };
-    ranked.into_iter().take(TOP).map(entry).collect()
+    ranked.into_iter().take(TOP).map(|(_, book)| book)
 }
 
 /// Each name with its count, most frequent first.

@@ -133,7 +133,7 @@ struct Ranked {
 async fn get_library_stats(cx: Rc<Context>, args: GetLibraryStats) -> Result<Totals> {
     let library = cx.library_id(args.library_id.as_ref(), Holding::Anything, Intent::Read);
     let (library, user) = try_join!(library, cx.abs.me())?;
-    let stats = catalog::stats(&cx.indexer(), &user, &library).await?;
+    let stats = catalog::stats(&cx.indexer(), user, &library).await?;
     let ranked = |item: RankedItem| Ranked {
         id: item.id,
         title: item.title,

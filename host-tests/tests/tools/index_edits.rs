@@ -1,9 +1,47 @@
-//! Edits that leave a library's count and newest item as they were.
+//! Edits that add and remove no item.
 
+use host_tests::harness::Abs;
 use host_tests::json::Json;
 use serde_json::json;
 
 use crate::mock_or_skip;
+
+#[tokio::test]
+async fn a_retag_shows_at_once_in_counts_names_and_candidates() {
+    let abs = mock_or_skip!();
+    let client = abs.client_of("restricted").await;
+    let known = async || {
+        let verne = client
+            .call("search_library", json!({"q": "verne", "page": 1}))
+            .await;
+        let misspelt = json!({"library_item_id": "Twenty Thousand Leages Under the Sea"});
+        let refusal = client
+            .call_unchecked("get_library_item", misspelt)
+            .await
+            .unwrap();
+        let total = &client.call("find_books", json!({"page": 9})).await["total"];
+        json!([
+            total,
+            verne["totals"]["authors"],
+            refusal.to_string().contains("Leagues")
+        ])
+    };
+    assert_eq!(known().await, json!([10, 1, true]));
+    abs.mock().edit(|state| {
+        state.item_mut(abs.ids.book("leagues")).listed["media"]["tags"] = json!([]);
+    });
+    assert_eq!(known().await, json!([9, null, false]));
+}
+
+#[tokio::test]
+async fn a_user_who_is_allowed_no_tag_is_told_so() {
+    let abs = Abs::start().await;
+    let account = abs.new_user_with(json!({"accessAllTags": false})).await;
+    let client = abs.launch(&account).connect().await;
+    let refusal = client.refused("find_books", json!({})).await;
+    assert_eq!(refusal.code, "forbidden");
+    refusal.mentions(&["none is selected"]);
+}
 
 #[tokio::test]
 async fn a_book_just_hidden_is_not_shown_and_one_just_revealed_can_be_finished() {

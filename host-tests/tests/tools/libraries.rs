@@ -171,3 +171,24 @@ async fn summaries_show_only_what_a_restricted_user_can_see() {
         }
     }
 }
+
+#[tokio::test]
+async fn a_restricted_users_podcasts_have_their_lengths() {
+    let abs = Abs::start().await;
+    let library = json!({"library_id": abs.ids.library("podcasts")});
+    let mut totals = Vec::new();
+    for may_see_explicit in [true, false] {
+        let account = abs
+            .new_user_with(json!({"accessExplicitContent": may_see_explicit}))
+            .await;
+        let client = abs.launch(&account).connect().await;
+        let stats = client.call("get_library_stats", library.clone()).await;
+        totals.push(json!([
+            stats["totalDuration"],
+            stats["longestItems"][0]["durationSeconds"],
+            stats["longestItems"].each("id")
+        ]));
+    }
+    assert_eq!(totals[0][0], 14520);
+    assert_eq!(totals[0], totals[1]);
+}

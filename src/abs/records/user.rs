@@ -47,6 +47,13 @@ impl User {
         !self.is_restricted() && self.may("accessAllLibraries")
     }
 
+    /// Audiobookshelf lists every item to such a user, and lets them open none.
+    pub fn is_allowed_no_tag(&self) -> bool {
+        !self.may("accessAllTags")
+            && !self.may("selectedTagsNotAccessible")
+            && self.item_tags_selected.is_empty()
+    }
+
     pub fn can_open(&self, library: &Id) -> bool {
         self.may("accessAllLibraries") || self.libraries_accessible.contains(library)
     }

@@ -14,7 +14,7 @@ use crate::text::digest;
 /// What one small request tells of a library. Adding or removing an item changes it.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Head {
-    /// For a restricted user, Audiobookshelf's count lags behind edits of tags.
+    /// Of those that the user can see, so hiding or revealing one changes it too.
     pub total: usize,
     pub newest: Option<Id>,
 }

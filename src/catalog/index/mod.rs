@@ -128,8 +128,8 @@ impl Catalog {
         Ok(found)
     }
 
-    /// An edit can hide a book from a restricted user without changing the head, so the books about
-    /// to be shown to one are looked up live.
+    /// Edits that hide as many books from a restricted user as they reveal leave the head as it
+    /// was, so the books about to be shown to one are looked up live.
     pub async fn check_visible(
         &self,
         abs: &Client,
@@ -147,6 +147,11 @@ impl Catalog {
         else {
             return Ok(());
         };
+        if self.user.is_allowed_no_tag() {
+            let message = "This user is limited to selected tags, and none is selected. An \
+                Audiobookshelf administrator selects them under Settings → Users.";
+            return Err(Error::new(Code::Forbidden, message));
+        }
         self.discard(hidden.library).await;
         let message = "The library has just changed, and must be indexed again. Repeat this call.";
         Err(Error::new(Code::IndexIncomplete, message).retry_after(Duration::ZERO))

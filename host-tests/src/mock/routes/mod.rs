@@ -53,7 +53,7 @@ impl Call<'_> {
     fn visible<'a>(&'a self, library: &'a str) -> impl Iterator<Item = &'a Item> {
         self.state
             .items_in(library)
-            .filter(|item| self.user().allows_content(item))
+            .filter(|item| self.user().is_listed(item))
     }
 
     /// The library check of collections and playlists, which 2.26.0 lacks.

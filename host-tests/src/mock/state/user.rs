@@ -87,7 +87,17 @@ impl User {
         let selected = self.record["itemTagsSelected"].texts();
         let tagged = item.labels("tags").iter().any(|tag| selected.contains(tag));
         (self.may("accessAllTags") || tagged != self.may("selectedTagsNotAccessible"))
-            && (self.may("accessExplicitContent") || !item.metadata()["explicit"].flag())
+            && self.allows_rating(item)
+    }
+
+    /// A list does not apply a tag rule that selects no tag.
+    pub fn is_listed(&self, item: &Item) -> bool {
+        let has_no_tags = self.record["itemTagsSelected"].list().is_empty();
+        self.allows_content(item) || (has_no_tags && self.allows_rating(item))
+    }
+
+    fn allows_rating(&self, item: &Item) -> bool {
+        self.may("accessExplicitContent") || !item.metadata()["explicit"].flag()
     }
 
     /// With no episode, a podcast's id finds the record of whichever episode comes first.
