@@ -148,3 +148,25 @@ async fn a_resumed_job_is_uploaded_only_if_that_call_asks_for_it() {
         ("ready", None)
     );
 }
+
+#[tokio::test]
+async fn an_upload_that_may_have_made_audiobookshelf_exit_is_not_repeated_unasked() {
+    let studio = Studio::on(Runtime::Program).await;
+    studio
+        .abs
+        .mock()
+        .inject(Fault::Reset.on("/api/upload").times(1));
+    let client = studio.launch.connect().await;
+    let request = request_for(&client, "Words.").await;
+    let created = client.call("create_audiobook", request.clone()).await;
+    let failed = wait_for(&client, &created, "libraryItemId").await;
+    assert!(
+        failed["libraryFailure"].text().contains("read-only"),
+        "{failed}"
+    );
+    assert!(studio.abs.mock().edit(|state| state.files.is_empty()));
+
+    client.call("create_audiobook", request).await;
+    let added = wait_for(&client, &created, "libraryItemId").await;
+    assert_eq!(added["libraryStatus"], "added");
+}

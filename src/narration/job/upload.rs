@@ -48,7 +48,8 @@ impl Worker {
                 let length = json.len() as u64;
                 let content: Rc<dyn Fn() -> Body> = Rc::new(move || json.clone().into());
                 abs.upload(upload(directory, "metadata.json".into(), length, content))
-                    .await?;
+                    .await
+                    .map_err(without_retry)?;
                 delivery.sent += 1;
             }
             (Some(directory), Some(index)) => {
@@ -103,6 +104,17 @@ impl Worker {
         let is_owner = owner(&self.config, &abs.me().await?.id) == job.owner;
         is_owner.then_some(abs).ok_or_else(gone)
     }
+}
+
+/// The first file makes the folder. Where Audiobookshelf cannot, it exits, and would at each retry.
+fn without_retry(error: Error) -> Error {
+    if error.code != Code::OutcomeUnknown {
+        return error;
+    }
+    let message = "Audiobookshelf did not confirm the first file. It exits if it cannot write to \
+        the folder of NARRATION_LIBRARY, as on a read-only mount, so this is not repeated. Check \
+        that folder and its log first.";
+    Error::new(Code::Conflict, message)
 }
 
 /// Part of the job's id keeps two jobs from choosing one name at the same moment.
