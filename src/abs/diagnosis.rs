@@ -38,6 +38,9 @@ impl Diagnosis<'_> {
             Failure::Transport(error) => {
                 let advice = match error {
                     TransportError::Tls => self.certificate_advice(),
+                    TransportError::OverQuota => {
+                        "Repeat it, ask for less at once, or use the paid plan."
+                    }
                     _ => "Check that it is running, and that AUDIOBOOKSHELF_URL is right.",
                 };
                 let cause = format!("Audiobookshelf could not be reached: {error}");

@@ -32,6 +32,8 @@ pub enum TransportError {
     Unreachable,
     #[error("the TLS handshake failed")]
     Tls,
+    #[error("this call has sent as many requests as its Cloudflare plan allows")]
+    OverQuota,
     /// Anything after which the request may have arrived.
     #[error("the connection broke")]
     Interrupted,

@@ -112,7 +112,8 @@ impl Cache {
 
     fn hold(&self, name: &str, cached: Rc<Cached>, is_stored: bool) {
         let now = self.ports.clock.now();
-        let limit = if is_stored {
+        // A Worker has 128 MB for all its requests.
+        let limit = if is_stored || self.ports.network.is_edge {
             MAX_COPIES_IN_MEMORY
         } else {
             MAX_ORIGINALS_IN_MEMORY

@@ -16,10 +16,15 @@ pub struct FetchClient;
 
 #[async_trait(?Send)]
 impl HttpClient for FetchClient {
-    // An exception from `fetch` does not say whether the request was sent, so assume that it was.
     async fn send(&self, request: Request<Body>) -> Result<Response<Body>, TransportError> {
         let response = fetch(request).await;
-        response.map_err(|_| TransportError::Interrupted)
+        response.map_err(|error| {
+            if error.to_string().contains("Too many subrequests") {
+                return TransportError::OverQuota;
+            }
+            // No other exception says whether the request was sent, so assume that it was.
+            TransportError::Interrupted
+        })
     }
 }
 

@@ -31,6 +31,7 @@ async fn fetch(request: web_sys::Request, env: Env, _: Context) -> Result<web_sy
     let incoming = convert::request_from_js(&request)?;
 
     // The runtime abandons a request whose client has left, and its memory would never be freed.
+    // The signal needs a compatibility date of 2026-11-12 or later.
     let client_left = abort::aborted(request.signal()).shared();
     let response = match select(pin!(site.handle(incoming)), client_left.clone()).await {
         Either::Left((response, _)) => response,

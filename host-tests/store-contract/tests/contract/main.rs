@@ -76,16 +76,29 @@ fn an_acknowledged_write_survives_a_kill() {
     }
 }
 
+fn stored_bytes(place: &stores::Served) -> u64 {
+    let files = fs::read_dir(place.state.path().join("state")).unwrap();
+    files
+        .filter_map(|file| Some(file.ok()?.metadata().ok()?.len()))
+        .sum()
+}
+
+#[test]
+fn a_durable_object_whose_last_value_is_taken_is_deleted() {
+    let place = stores::durable_object();
+    let store = place.open();
+    block_on(store.insert(&key("lasting"), &vec![7; 1_000_000], None)).unwrap();
+    assert!(stored_bytes(&place) > 1_000_000);
+    block_on(store.take(&key("lasting"))).unwrap();
+    eventually("the storage to be freed", || {
+        stored_bytes(&place) < 1_000_000
+    });
+}
+
 #[test]
 fn a_durable_objects_alarm_frees_expired_values_and_keeps_the_rest() {
     let place = stores::durable_object();
     let store = place.open();
-    let stored_bytes = || -> u64 {
-        let files = fs::read_dir(place.state.path().join("state")).unwrap();
-        files
-            .filter_map(|file| Some(file.ok()?.metadata().ok()?.len()))
-            .sum()
-    };
     let after = |seconds| Some(Timestamp::now() + Duration::from_secs(seconds));
     let large = vec![7; 1_000_000];
     block_on(store.insert(&Key::new("lasting", "kept"), b"kept", None)).unwrap();
@@ -93,9 +106,11 @@ fn a_durable_objects_alarm_frees_expired_values_and_keeps_the_rest() {
     // The first alarm has to set the second.
     block_on(store.insert(&key("first"), b"", after(3))).unwrap();
     block_on(store.insert(&key("second"), &large, after(5))).unwrap();
-    assert!(stored_bytes() > 1_000_000);
+    assert!(stored_bytes(&place) > 1_000_000);
 
-    eventually("the storage to be freed", || stored_bytes() < 1_000_000);
+    eventually("the storage to be freed", || {
+        stored_bytes(&place) < 1_000_000
+    });
     assert_eq!(
         block_on(store.list("lasting", "", "", 9)).unwrap(),
         ["kept"]

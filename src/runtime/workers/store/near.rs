@@ -31,4 +31,11 @@ impl Channel for Near {
         }
         self.others.exchange(partition, message).await
     }
+
+    async fn inquire(&self, partition: &str, message: Vec<u8>) -> Result<Vec<u8>, StoreError> {
+        if partition == self.partition {
+            return self.exchange(partition, message).await;
+        }
+        self.others.inquire(partition, message).await
+    }
 }

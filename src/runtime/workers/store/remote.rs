@@ -13,6 +13,11 @@ use crate::ports::{Entry, Key, MAX_VALUE_BYTES, Store, StoreError};
 #[async_trait(?Send)]
 pub trait Channel {
     async fn exchange(&self, partition: &str, message: Vec<u8>) -> Result<Vec<u8>, StoreError>;
+
+    /// For a message that changes nothing, and so may be sent again.
+    async fn inquire(&self, partition: &str, message: Vec<u8>) -> Result<Vec<u8>, StoreError> {
+        self.exchange(partition, message).await
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -42,8 +47,13 @@ impl<C: Channel> RemoteStore<C> {
         if value.len() > MAX_VALUE_BYTES {
             return Err(StoreError::Failed("a value is too large".into()));
         }
-        let message = encode(&(&key.partition, &key.name, operation), value);
-        let reply = self.0.exchange(&key.partition, message).await?;
+        let message = encode(&(&key.partition, &key.name, &operation), value);
+        let reply = match operation {
+            Operation::Get | Operation::List { .. } => {
+                self.0.inquire(&key.partition, message).await?
+            }
+            _ => self.0.exchange(&key.partition, message).await?,
+        };
         let (outcome, value) = decode::<Result<T, String>>(&reply)?;
         Ok((outcome.map_err(StoreError::Failed)?, value.into()))
     }

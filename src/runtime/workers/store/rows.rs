@@ -130,6 +130,11 @@ impl Store for Rows {
     async fn take(&self, key: &Key) -> Result<Option<Vec<u8>>, StoreError> {
         let delete = format!("DELETE FROM entries WHERE name = ?2 AND {IS_LIVE} RETURNING value");
         let rows = self.query(&delete, [name(key)])?;
+        let any_left = format!("SELECT 1 FROM entries WHERE {IS_LIVE} LIMIT 1");
+        // An empty database is billed too, and values without an expiry have set no alarm.
+        if !rows.is_empty() && self.query(&any_left, [])?.is_empty() {
+            self.wake_by(0).await?;
+        }
         Ok(rows.into_iter().flatten().find_map(blob))
     }
 
