@@ -56,14 +56,17 @@ fn without_front_matter(source: &str) -> &str {
         let key = line.split_once(':').map_or("", |(key, _)| key);
         line.starts_with([' ', '-', '#']) || !(key.is_empty() || key.contains(' '))
     };
-    match source
-        .strip_prefix("---\n")
-        .and_then(|rest| rest.split_once("\n---\n"))
-    {
-        Some((fields, rest))
+    let is_rule = |line: &str| line.trim_end() == "---";
+    let Some((_, rest)) = source.split_once('\n').filter(|(first, _)| is_rule(first)) else {
+        return source;
+    };
+    let fields = rest.split_inclusive('\n').take_while(|line| !is_rule(line));
+    let (fields, rest) = rest.split_at(fields.map(str::len).sum());
+    match rest.split_once('\n') {
+        Some((_, text))
             if fields.starts_with(char::is_alphabetic) && fields.lines().all(is_field) =>
         {
-            rest
+            text
         }
         _ => source,
     }

@@ -146,6 +146,11 @@ fn line_ends_a_byte_order_mark_and_the_unicode_form_change_nothing() {
 }
 
 #[test]
+fn front_matter_is_not_spoken_even_with_spaces_after_its_rules() {
+    assert_eq!(spoken("--- \ntitle: A \n---\t\nWords."), "Words.\n");
+}
+
+#[test]
 fn input_past_a_limit_is_refused_and_deep_nesting_is_read() {
     let code = |outcome: Result<Text>| outcome.unwrap_err().code;
     assert_eq!(
