@@ -10,6 +10,7 @@ use unicode_normalization::UnicodeNormalization;
 use super::encoding::decode;
 use super::tree::{Syntax, Tree};
 use crate::error::{Code, Error, Result};
+use crate::text::digest;
 
 pub const MAX_FILES: usize = 20_000;
 const MAX_FILE_MB: u64 = 8;
@@ -17,6 +18,7 @@ const MAX_UNPACKED_MB: u64 = 32;
 
 pub struct Archive<'a> {
     zip: ZipSliceArchive<&'a [u8]>,
+    /// By a digest of the path, which can be 64 KB long.
     files: HashMap<String, File>,
     unpacked: u64,
 }
@@ -39,10 +41,8 @@ impl<'a> Archive<'a> {
                 method: entry.compression_method(),
                 is_encrypted: entry.flags().is_encrypted(),
             };
-            files.insert(
-                path_key(&String::from_utf8_lossy(entry.file_path().as_ref())),
-                file,
-            );
+            let path = path_key(&String::from_utf8_lossy(entry.file_path().as_ref()));
+            files.insert(digest(&[&path]), file);
             if files.len() > MAX_FILES {
                 let message = format!("The EPUB has more than {MAX_FILES} files.");
                 return Err(Error::new(Code::TooLarge, message));
@@ -57,7 +57,7 @@ impl<'a> Archive<'a> {
 
     /// `None` if there is no file at `path`, which is in the form that [`path_key`] gives.
     pub fn parse(&mut self, path: &str, syntax: Syntax) -> Result<Option<Tree>> {
-        let Some(file) = self.files.get(path) else {
+        let Some(file) = self.files.get(&digest(&[path])) else {
             return Ok(None);
         };
         if file.is_encrypted {
@@ -75,6 +75,10 @@ impl<'a> Archive<'a> {
         let mut bytes = Vec::new();
         let mut content = entry.verifying_reader(content).take(limit + 1);
         let length = content.read_to_end(&mut bytes).map_err(|_| unreadable())? as u64;
+        let markup = decode(&bytes, "");
+        drop(bytes);
+        // In an old encoding, a byte can stand for three.
+        let length = length.max(markup.len() as u64);
         if length > limit {
             return Err(Error::new(
                 Code::TooLarge,
@@ -85,7 +89,7 @@ impl<'a> Archive<'a> {
             ));
         }
         self.unpacked += length;
-        Tree::parse(&decode(&bytes, ""), syntax).map(Some)
+        Tree::parse(&markup, syntax).map(Some)
     }
 }
 

@@ -18,7 +18,9 @@ pub fn decode(bytes: &[u8], media_type: &str) -> String {
     };
     let encoding = label_after("charset=", media_type).or_else(in_file);
     // What browsers take an old page for.
-    encoding.unwrap_or(WINDOWS_1252).decode(bytes).0.into()
+    let (text, ..) = encoding.unwrap_or(WINDOWS_1252).decode(bytes);
+    // The tokenizer would turn each into three bytes.
+    text.replace('\0', "")
 }
 
 fn label_after(keyword: &str, text: &str) -> Option<&'static Encoding> {

@@ -30,6 +30,8 @@ pub fn from_epub(bytes: &[u8]) -> Result<Text> {
     let files = package.reading_order();
     refuse_encrypted(&mut archive, &files)?;
     let mut starts = chapter_starts(package.contents(&mut archive)?);
+    let [title, author] = ["title", "creator"].map(|name| package.tree.first_label(name));
+    drop(package);
     let has_contents = files.iter().any(|path| starts.contains_key(path));
 
     let mut chapters = Chapters::default();
@@ -37,6 +39,7 @@ pub fn from_epub(bytes: &[u8]) -> Result<Text> {
         let tree = archive.parse(path, Syntax::Html)?;
         let tree = tree.ok_or_else(|| damaged("one of its chapters is missing"))?;
         let blocks = blocks(&tree, 0, |index| is_silent(&tree, index));
+        drop(tree);
         let mut titles = starts.remove(path).unwrap_or_default();
         let is_target =
             |block: &Block| matches!(block, Block::Anchor(id) if titles.contains_key(id));
@@ -58,8 +61,8 @@ pub fn from_epub(bytes: &[u8]) -> Result<Text> {
         }
     }
     Ok(Text {
-        title: package.tree.first_label("title"),
-        author: package.tree.first_label("creator"),
+        title,
+        author,
         chapters: chapters.sections,
     })
 }

@@ -2,13 +2,18 @@
 
 use std::ops::Range;
 
-use html5gum::{DefaultEmitter, StartTag, Token, Tokenizer, naive_next_state};
+use html5gum::emitters::callback::{CallbackEmitter, CallbackEvent};
+use html5gum::{Span, State, Tokenizer, naive_next_state};
 
 use crate::error::{Code, Error, Result};
 
-const MAX_NODES: usize = 500_000;
+/// Elements, attributes and texts.
+const MAX_PARTS: usize = 500_000;
+/// An element's name is compared again for each of its children.
+const MAX_NAME_BYTES: usize = 100;
 /// An element that is nested deeper is read as empty, and its content as what follows it.
 const MAX_DEPTH: usize = 200;
+const MAX_LABEL_CHARS: usize = 300;
 
 pub const VOID: &[&str] = &[
     "area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "param", "source",
@@ -118,35 +123,15 @@ impl Tree {
     pub fn parse(markup: &str, syntax: Syntax) -> Result<Self> {
         let mut builder = Builder {
             nodes: vec![Node::default()],
-            open: Vec::new(),
+            ..Builder::default()
         };
-        let mut tokens = Tokenizer::new_with_emitter(markup, DefaultEmitter::default());
-        while let Some(Ok(token)) = tokens.next() {
-            match token {
-                Token::StartTag(tag) => {
-                    if let Some(state) = naive_next_state(&tag.name)
-                        && syntax == Syntax::Html
-                        && !tag.self_closing
-                    {
-                        tokens.set_state(state);
-                    }
-                    builder.start(&tag, syntax);
-                }
-                Token::EndTag(tag) => builder.end(&text(&tag.name)),
-                Token::String(words) => builder.text(text(&words)),
-                // HTML has no CDATA, and reads one as a comment.
-                Token::Comment(comment) => {
-                    if let Some(words) = comment.strip_prefix(b"[CDATA[") {
-                        builder.text(text(words.strip_suffix(b"]]").unwrap_or(words)));
-                    }
-                }
-                _ => {}
-            }
-            if builder.nodes.len() > MAX_NODES {
-                let message = format!("The markup has more than {MAX_NODES} elements and texts.");
-                return Err(Error::new(Code::TooLarge, message));
-            }
+        // The default emitter would gather every attribute and syntax error before we could count.
+        let read = |event: CallbackEvent, _: Span<()>| builder.read(event, syntax);
+        let mut tokens = Tokenizer::new_with_emitter(markup, CallbackEmitter::new(read));
+        while let Some(Ok(next)) = tokens.next() {
+            tokens.set_state(next?);
         }
+        drop(tokens);
         builder.close_from(0);
         builder.nodes[0].end = builder.nodes.len();
         Ok(Self(builder.nodes))
@@ -181,7 +166,12 @@ impl Tree {
     pub fn label(&self, index: usize) -> String {
         let nodes = self.0[self.descendants(index)].iter().take(50);
         let texts = nodes.map(|node| if node.is("br") { " " } else { &*node.text });
-        super::clean(&texts.flat_map(str::chars).take(1000).collect::<String>())
+        super::clean(
+            &texts
+                .flat_map(str::chars)
+                .take(MAX_LABEL_CHARS)
+                .collect::<String>(),
+        )
     }
 
     pub fn first_label(&self, name: &str) -> Option<String> {
@@ -194,19 +184,64 @@ fn text(bytes: &[u8]) -> Box<str> {
     String::from_utf8_lossy(bytes).into()
 }
 
+fn name(bytes: &[u8]) -> Box<str> {
+    text(&bytes[..bytes.len().min(MAX_NAME_BYTES)])
+}
+
+#[derive(Default)]
 struct Builder {
     nodes: Vec<Node>,
     open: Vec<usize>,
+    /// The name of the start tag that is being read.
+    tag: Box<str>,
+    attributes: Vec<(Box<str>, Box<str>)>,
+    parts: usize,
 }
 
 impl Builder {
-    fn start(&mut self, tag: &StartTag<()>, syntax: Syntax) {
-        let attributes = tag.attributes.iter();
+    /// Gives the state that the tokenizer must change to, or why it must stop.
+    fn read(&mut self, event: CallbackEvent, syntax: Syntax) -> Option<Result<State>> {
+        if self.parts > MAX_PARTS {
+            return None;
+        }
+        match event {
+            CallbackEvent::OpenStartTag { name: tag } => {
+                self.tag = name(tag);
+                self.attributes.clear();
+                self.parts += 1;
+            }
+            CallbackEvent::AttributeName { name: key } => {
+                self.attributes.push((name(key), Box::default()));
+                self.parts += 1;
+            }
+            CallbackEvent::AttributeValue { value } => self.attributes.last_mut()?.1 = text(value),
+            CallbackEvent::CloseStartTag { self_closing } => {
+                let state = naive_next_state(self.tag.as_bytes());
+                self.start(self_closing, syntax);
+                return state
+                    .filter(|_| syntax == Syntax::Html && !self_closing)
+                    .map(Ok);
+            }
+            CallbackEvent::EndTag { name: tag } => self.end(&name(tag)),
+            CallbackEvent::String { value } => self.text(text(value)),
+            // HTML has no CDATA, and reads one as a comment.
+            CallbackEvent::Comment { value } => {
+                let words = value.strip_prefix(b"[CDATA[")?;
+                self.text(text(words.strip_suffix(b"]]").unwrap_or(words)));
+            }
+            _ => {}
+        }
+        (self.parts > MAX_PARTS).then(|| {
+            let message =
+                format!("The markup has more than {MAX_PARTS} elements, attributes and texts.");
+            Err(Error::new(Code::TooLarge, message))
+        })
+    }
+
+    fn start(&mut self, is_self_closing: bool, syntax: Syntax) {
         let node = Node {
-            name: text(&tag.name),
-            attributes: attributes
-                .map(|(key, value)| (text(key), text(value)))
-                .collect(),
+            name: std::mem::take(&mut self.tag),
+            attributes: self.attributes.drain(..).collect(),
             ..Node::default()
         };
         let is_html = syntax == Syntax::Html;
@@ -218,7 +253,7 @@ impl Builder {
         {
             self.close_from(self.open.len() - 1);
         }
-        let is_empty = tag.self_closing || (is_html && VOID.contains(&&*node.name));
+        let is_empty = is_self_closing || (is_html && VOID.contains(&&*node.name));
         self.push(node);
         if !is_empty && self.open.len() < MAX_DEPTH {
             self.open.push(self.nodes.len() - 1);
@@ -233,6 +268,7 @@ impl Builder {
     }
 
     fn text(&mut self, text: Box<str>) {
+        self.parts += 1;
         self.push(Node {
             text,
             ..Node::default()

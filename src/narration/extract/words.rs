@@ -17,7 +17,13 @@ pub fn clean(text: &str) -> String {
     };
     let mut cleaned = String::with_capacity(text.len());
     let mut symbols = 0;
-    for c in text.chars().filter(|c| !is_invisible(c)).nfc() {
+    // Without `stream_safe`, a run of accents is gathered whole.
+    for c in text
+        .chars()
+        .filter(|c| !is_invisible(c))
+        .stream_safe()
+        .nfc()
+    {
         if !c.is_whitespace() {
             symbols = if c.is_alphanumeric() { 0 } else { symbols + 1 };
             cleaned.extend((symbols <= MAX_SYMBOLS).then_some(c));
