@@ -9,6 +9,8 @@ use crate::error::{Candidate, Code, Error, Result};
 
 /// Each costs a request for every library.
 const MAX_SEARCHED_TITLES: usize = 2;
+/// Only so many unknown titles get near misses. No tool reports more failures than this.
+const MAX_MATCHED_LOOSELY: usize = 100;
 /// With no more than this many names to choose from, a refusal lists them all.
 const FEW_NAMES: usize = 30;
 
@@ -131,11 +133,16 @@ fn pick_books<'a>(
     books: &[Book<'a>],
     intent: Intent,
 ) -> Vec<Result<Book<'a>>> {
-    let those = |fits: &dyn Fn(&Book) -> bool| Vec::from_iter(books.iter().copied().filter(fits));
+    // The first few and their number: thousands of titles may each fit the whole library.
+    let those = |fits: &dyn Fn(&Book) -> bool| {
+        let mut fitting = books.iter().copied().filter(fits).fuse();
+        let first = Vec::from_iter(fitting.by_ref().take(MAX_CANDIDATES));
+        (first.len() + fitting.count(), first)
+    };
     let find = |typed: &&str| {
         let (key, words) = (fold(typed), words(typed));
         let whole = those(&|book| book.is_named(&key) || book.id() == *typed);
-        if whole.is_empty() {
+        if whole.0 == 0 {
             (false, those(&|book| has_each(book.title_words(), &words)))
         } else {
             (true, whole)
@@ -145,27 +152,23 @@ fn pick_books<'a>(
     let unknown = titles
         .iter()
         .zip(&found)
-        .filter(|(_, (_, books))| books.is_empty());
+        .filter(|(_, (_, (count, _)))| *count == 0)
+        .take(MAX_MATCHED_LOOSELY);
     let unknown: Vec<_> = unknown.map(|(typed, _)| *typed).collect();
     let mut alike = match_titles(&unknown, books.iter().copied(), MAX_CANDIDATES).into_iter();
-    let decide = |(typed, (is_whole, mut books)): (&&str, (bool, Vec<Book<'a>>))| {
-        let error = match books.as_slice() {
-            [] => {
-                books.extend(alike.next().into_iter().flatten().map(|found| found.book));
-                no_such(noun, typed)
-            }
-            _ if !is_whole && intent == Intent::Write => no_such(noun, typed),
-            [only] => return Ok(*only),
-            many => several(noun, typed, many.len()),
+    let decide =
+        |(typed, (is_whole, (count, mut books))): (&&str, (bool, (usize, Vec<Book<'a>>)))| {
+            let error = match books.as_slice() {
+                [] => {
+                    books.extend(alike.next().into_iter().flatten().map(|found| found.book));
+                    no_such(noun, typed)
+                }
+                _ if !is_whole && intent == Intent::Write => no_such(noun, typed),
+                [only] => return Ok(*only),
+                _ => several(noun, typed, count),
+            };
+            Err(error.with_candidates(books.into_iter().map(candidate).collect()))
         };
-        Err(error.with_candidates(
-            books
-                .into_iter()
-                .take(MAX_CANDIDATES)
-                .map(candidate)
-                .collect(),
-        ))
-    };
     titles.iter().zip(found).map(decide).collect()
 }
 
