@@ -24,6 +24,8 @@ pub mod config;
 
 pub mod error;
 
+pub mod json;
+
 pub mod text;
 
 pub mod ports;

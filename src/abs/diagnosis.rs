@@ -12,6 +12,8 @@ use crate::ports::{BodyError, TransportError};
 use crate::text::{clip, plain_text};
 
 const MAX_QUOTED_CHARS: usize = 2000;
+/// A longer body is no message, and is not quoted at all.
+const MAX_MESSAGE_BYTES: usize = 256 * 1024;
 const SHORTEST_SECRET: usize = 4;
 const DEFAULT_WAIT: Duration = Duration::from_secs(5);
 
@@ -178,7 +180,9 @@ impl Diagnosis<'_> {
 
     /// The body as `: "words"`, without markup or credentials.
     fn quote(&self, reply: &Reply) -> String {
-        let body = String::from_utf8_lossy(reply.body.as_deref().unwrap_or_default());
+        let body = reply.body.as_deref().ok();
+        let body = body.filter(|body| body.len() <= MAX_MESSAGE_BYTES);
+        let body = String::from_utf8_lossy(body.unwrap_or_default());
         let text = plain_text(&body);
         let text = self.client.redacted(&text, SHORTEST_SECRET).unwrap_or(text);
         if text.is_empty() {

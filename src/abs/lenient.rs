@@ -10,7 +10,10 @@ use serde::de::value::MapAccessDeserializer;
 use serde::de::{DeserializeOwned, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde_json::value::RawValue;
 
-use super::Id;
+use super::{Id, footprint};
+
+/// Ten times what a result holds, so that a description keeps its words when it loses its markup.
+const MAX_TEXT_BYTES: usize = 1024 * 1024;
 
 /// For `#[serde(deserialize_with)]`.
 pub fn field<'de, D: Deserializer<'de>, T: Lenient + Default>(source: D) -> Result<T, D::Error> {
@@ -19,7 +22,7 @@ pub fn field<'de, D: Deserializer<'de>, T: Lenient + Default>(source: D) -> Resu
 
 /// `None` if `json` is not JSON, or not a `T`.
 pub fn parse<T: Lenient>(json: &str) -> Option<T> {
-    serde_json::from_str::<Attempt<T>>(json).ok()?.0
+    footprint::bounded(|| serde_json::from_str::<Attempt<T>>(json).ok()?.0)
 }
 
 /// A type that tries to make itself from any JSON value.
@@ -81,7 +84,7 @@ impl<T: Object> Lenient for T {
 
 impl Lenient for String {
     fn from_text(text: &str) -> Option<Self> {
-        let text = text.trim();
+        let text = text[..text.floor_char_boundary(MAX_TEXT_BYTES)].trim();
         (!text.is_empty()).then(|| text.to_owned())
     }
 
@@ -167,13 +170,15 @@ impl<T: Lenient> Lenient for Vec<T> {
         let mut had_any = false;
         while let Some(Attempt(entry)) = list.next_element::<Attempt<T>>()? {
             had_any = true;
-            entries.extend(entry);
+            footprint::add(&mut entries, entry)?;
         }
         Ok((!had_any || !entries.is_empty()).then_some(entries))
     }
 
     fn from_object<'de, A: MapAccess<'de>>(object: A) -> Result<Option<Self>, A::Error> {
-        Ok(T::from_object(object)?.map(|only| vec![only]))
+        let mut only = Vec::new();
+        footprint::add(&mut only, T::from_object(object)?)?;
+        Ok((!only.is_empty()).then_some(only))
     }
 }
 
@@ -190,7 +195,7 @@ impl<T: Lenient> Lenient for Pairs<T> {
     fn from_object<'de, A: MapAccess<'de>>(mut object: A) -> Result<Option<Self>, A::Error> {
         let mut pairs = Vec::new();
         while let Some((key, Attempt(value))) = object.next_entry::<String, Attempt<T>>()? {
-            pairs.extend(value.map(|value| (key, value)));
+            footprint::add(&mut pairs, value.map(|value| (key, value)))?;
         }
         Ok(Some(Self(pairs)))
     }
@@ -210,6 +215,12 @@ impl<T: Lenient> Lenient for Sourced<T> {
     fn read<'de, D: Deserializer<'de>>(source: D) -> Result<Option<Self>, D::Error> {
         let json = Box::<RawValue>::deserialize(source)?;
         Ok(parse(json.get()).map(|record| Self { record, json }))
+    }
+}
+
+impl Lenient for Box<RawValue> {
+    fn read<'de, D: Deserializer<'de>>(source: D) -> Result<Option<Self>, D::Error> {
+        Self::deserialize(source).map(Some)
     }
 }
 

@@ -5,6 +5,7 @@ mod cover;
 mod credential;
 mod diagnosis;
 mod files;
+mod footprint;
 mod id;
 pub mod lenient;
 mod reads;

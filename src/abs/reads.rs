@@ -21,7 +21,12 @@ impl Client {
 
     /// The user, with every progress record and bookmark. It is never cached.
     pub async fn me(&self) -> Result<User> {
-        self.read(Route::get("/api/me")).await
+        self.me_as().await
+    }
+
+    /// [`Self::me`], with or without its JSON.
+    pub async fn me_as<T: Lenient>(&self) -> Result<T> {
+        self.read(Route::get("/api/me").with_all_members()).await
     }
 
     pub async fn libraries(&self) -> Result<Vec<Sourced<Library>>> {
@@ -121,5 +126,6 @@ impl Client {
 
 fn expanded_item(id: &Id) -> Route {
     let route = Route::get(format!("/api/items/{id}")).about("library item", id);
-    route.query("expanded", 1).query("include", "progress")
+    let route = route.query("expanded", 1).query("include", "progress");
+    route.with_all_members()
 }

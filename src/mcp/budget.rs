@@ -3,9 +3,8 @@
 use serde_json::value::{RawValue, to_raw_value};
 use serde_json::{Map, Value, json};
 
-use crate::tools::{Access, MAX_LIMIT, Tool};
+use crate::tools::{Access, MAX_LIMIT, MAX_RESULT_BYTES, Tool, original_length};
 
-const MAX_RESULT_BYTES: usize = 100_000;
 /// Kept free for the `truncated` block, beside the arguments that it repeats.
 const NOTICE_BYTES: usize = 3000;
 const MAX_LISTED_CUTS: usize = 10;
@@ -119,7 +118,7 @@ fn shrink_to(value: &mut Value, room: usize, path: &str, cuts: &mut Vec<Value>) 
     match value {
         Value::Array(entries) => {
             let mut used = 2;
-            let total = entries.len();
+            let total = original_length(entries);
             let fitting = entries.iter().take_while(|entry| {
                 used += size(entry) + 1;
                 used <= room

@@ -8,13 +8,15 @@ use std::rc::Rc;
 use futures_util::future::abortable;
 use futures_util::stream::AbortHandle;
 use jiff::Timestamp;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::{
-    Answer, CONFIRMATION_LIFETIME, Client, Dialog, Incoming, Message, Outbox, Peer, Request,
-    Response, Server, Step,
+    Answer, CONFIRMATION_LIFETIME, Client, Dialog, Incoming, MAX_MESSAGE_BYTES, Message, Outbox,
+    Peer, Request, Response, RpcError, Server, Step, weight,
 };
 use crate::tools::Caller;
+
+const MAX_DIALOGS: usize = 256;
 
 /// Stands for a message, and is dropped right after the last thing that the client is owed for it.
 pub type Receipt = Box<dyn Any>;
@@ -36,6 +38,7 @@ struct Waiting {
     client: Client,
     dialog: Dialog,
     deadline: Timestamp,
+    weight: usize,
     receipt: Option<Receipt>,
 }
 
@@ -147,6 +150,13 @@ impl Connection {
         match step {
             Ok(Step::Done(response)) => self.send(response.json),
             Ok(Step::Ask(dialog)) => {
+                let weight = weight(json!([request.id, request.params]).to_string().as_bytes());
+                if !self.has_room_for_dialog(weight) {
+                    let error = RpcError::invalid_request(
+                        "Nothing was changed: too many confirmations are open. Answer those first.",
+                    );
+                    return self.send(Response::error(&request.id, error).json);
+                }
                 let ports = &self.server.ports;
                 let (dialog_id, deadline) =
                     (ports.random.id(), ports.clock.after(CONFIRMATION_LIFETIME));
@@ -158,12 +168,19 @@ impl Connection {
                         client,
                         dialog,
                         deadline,
+                        weight,
                         receipt,
                     },
                 );
             }
             Err(_cancelled) => {}
         }
+    }
+
+    fn has_room_for_dialog(&self, weight: usize) -> bool {
+        let waiting = self.waiting.borrow();
+        let held: usize = waiting.values().map(|waiting| waiting.weight).sum();
+        waiting.is_empty() || (waiting.len() < MAX_DIALOGS && held + weight <= MAX_MESSAGE_BYTES)
     }
 
     fn cancel(&self, id: &Value) {

@@ -5,10 +5,17 @@ use serde_json::{Map, Value, json};
 use serde_with::skip_serializing_none;
 
 use crate::error::Error;
+use crate::json::{self, MAX_VALUES, Unreadable};
 use crate::text::clip;
 
 pub const MAX_MESSAGE_BYTES: usize = 4 * 1024 * 1024;
 const MAX_BATCH: usize = 20;
+
+/// What a message counts for among those under way: its bytes, and its tree.
+pub fn weight(message: &[u8]) -> usize {
+    const BYTES_PER_VALUE: usize = 64;
+    message.len() + BYTES_PER_VALUE * json::count_values(message).min(MAX_VALUES)
+}
 
 pub enum Incoming {
     One(Message),
@@ -157,7 +164,7 @@ impl Incoming {
             return invalid(RpcError::too_large());
         }
         let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
-        match serde_json::from_slice(bytes) {
+        match json::tree(bytes) {
             Ok(Value::Array(batch)) if (1..=MAX_BATCH).contains(&batch.len()) => {
                 Self::Batch(batch.into_iter().map(Message::from).collect())
             }
@@ -165,7 +172,10 @@ impl Incoming {
                 "A batch holds 1 to {MAX_BATCH} messages."
             ))),
             Ok(message) => Self::One(message.into()),
-            Err(error) => invalid(RpcError::new(
+            Err(Unreadable::TooManyValues) => invalid(RpcError::invalid_request(format!(
+                "The message is over the limit of {MAX_VALUES} JSON values."
+            ))),
+            Err(Unreadable::Syntax(error)) => invalid(RpcError::new(
                 RpcError::PARSE_ERROR,
                 format!("Not valid JSON: {error}."),
             )),

@@ -23,7 +23,9 @@ pub use self::connection::{Connection, Receipt};
 pub use self::dialog::{Answer, Dialog};
 pub use self::gate::CONFIRMATION_LIFETIME;
 pub use self::interrupted::answer_interrupted;
-pub use self::jsonrpc::{Incoming, MAX_MESSAGE_BYTES, Message, Request, Response, RpcError};
+pub use self::jsonrpc::{
+    Incoming, MAX_MESSAGE_BYTES, Message, Request, Response, RpcError, weight,
+};
 pub use self::revision::{Client, Revision};
 pub use self::server::{Outbox, Peer, Server, Step};
 

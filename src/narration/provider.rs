@@ -35,6 +35,7 @@ pub async fn speak(
             provider.setting("URL")
         )
     };
+    let ports = &outbound::for_one_call(ports.clone());
     let reply = match send(ports, provider, Kind::Speech, "audio/speech", Some(body)).await {
         Ok(reply) => reply,
         Err(Failure::TimedOut) => {
@@ -166,7 +167,7 @@ fn refusal(ports: &Ports, provider: &Provider, reply: &Reply) -> Setback {
 }
 
 fn json_of(reply: &Reply) -> Value {
-    serde_json::from_slice(reply.body.as_deref().unwrap_or_default()).unwrap_or_default()
+    crate::json::tree(reply.body.as_deref().unwrap_or_default()).unwrap_or_default()
 }
 
 fn redacted(provider: &Provider, text: &str) -> String {

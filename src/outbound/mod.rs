@@ -1,6 +1,8 @@
 //! Every request to a configured server names its kind, and the kind decides its limits.
 //! No kind follows a redirect by itself.
 
+#[cfg(test)]
+mod tests;
 pub mod untrusted;
 
 use std::cell::Cell;
@@ -26,7 +28,7 @@ pub const OUR_USER_AGENT: &str = concat!("audiobookshelf-mcp/", env!("CARGO_PKG_
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Kind {
     Audiobookshelf,
-    /// A route that returns every member of a collection, playlist or batch and has no smaller form.
+    /// A route that returns a whole list, such as a collection's books, and has no smaller form.
     AudiobookshelfMembers,
     /// Signing in or out. The reply has all the user's progress beside the tokens.
     AudiobookshelfSession,
@@ -61,6 +63,11 @@ impl Kind {
             Self::Speech => 12,
         }
     }
+}
+
+/// The ports for one call: its replies wait for memory while other calls hold large ones.
+pub fn for_one_call(ports: Ports) -> Ports {
+    ports.rationed(Kind::Transfer.max_megabytes() * MB)
 }
 
 pub struct Reply {

@@ -39,9 +39,11 @@ pub enum TransportError {
     Interrupted,
 }
 
+pub(super) type Chunks = LocalBoxStream<'static, Result<Bytes, TransportError>>;
+
 pub enum Body {
     Full(Bytes),
-    Stream(LocalBoxStream<'static, Result<Bytes, TransportError>>),
+    Stream(Chunks),
 }
 
 #[derive(Debug, PartialEq)]
@@ -55,7 +57,7 @@ impl Body {
         Self::Full(Bytes::new())
     }
 
-    pub fn into_stream(self) -> LocalBoxStream<'static, Result<Bytes, TransportError>> {
+    pub fn into_stream(self) -> Chunks {
         match self {
             Self::Full(bytes) => stream::iter([Ok(bytes)]).boxed_local(),
             Self::Stream(chunks) => chunks,
@@ -64,10 +66,7 @@ impl Body {
 
     /// Reads at most `limit` bytes. A larger length declared in `headers` is refused unread.
     pub async fn collect(self, headers: &HeaderMap, limit: usize) -> Result<Vec<u8>, BodyError> {
-        let declared = headers
-            .get(CONTENT_LENGTH)
-            .and_then(|length| length.to_str().ok()?.parse::<u64>().ok())
-            .unwrap_or(0);
+        let declared = declared_length(headers);
         if declared > limit as u64 {
             return Err(BodyError::TooLarge);
         }
@@ -75,13 +74,25 @@ impl Body {
         let mut chunks = self.into_stream();
         while let Some(chunk) = chunks.next().await {
             let chunk = chunk.map_err(BodyError::Transport)?;
-            if bytes.len() + chunk.len() > limit {
+            let needed = bytes.len() + chunk.len();
+            if needed > limit {
                 return Err(BodyError::TooLarge);
+            }
+            // Left to itself, a vector can double to twice the limit.
+            if needed > bytes.capacity() {
+                bytes.reserve_exact(needed.next_power_of_two().min(limit) - bytes.len());
             }
             bytes.extend_from_slice(&chunk);
         }
         Ok(bytes)
     }
+}
+
+/// 0 if there is none.
+pub(super) fn declared_length(headers: &HeaderMap) -> u64 {
+    let length = headers.get(CONTENT_LENGTH);
+    let length = length.and_then(|length| length.to_str().ok()?.parse().ok());
+    length.unwrap_or(0)
 }
 
 impl<T: Into<Bytes>> From<T> for Body {

@@ -5,6 +5,7 @@ mod clock;
 mod http;
 mod lease;
 mod records;
+mod room;
 mod scheduler;
 mod store;
 // Not `cfg(test)`: the store contract is a crate of its own, and uses it too.
@@ -17,6 +18,7 @@ pub use self::clock::{Clock, TimedOut};
 pub use self::http::{Body, BodyError, HttpClient, Network, TransportError};
 pub use self::lease::Lease;
 pub use self::records::{Record, Stored};
+pub use self::room::{Room, Share};
 pub use self::scheduler::Scheduler;
 pub use self::store::{Entry, Key, MAX_VALUE_BYTES, Store, StoreError};
 

@@ -49,7 +49,7 @@ struct UserView {
 }
 
 async fn get_me(cx: Rc<Context>, args: GetMe) -> Result<Detailed<UserView>> {
-    let user: Sourced<User> = cx.abs.read(Route::get("/api/me")).await?;
+    let user: Sourced<User> = cx.abs.me_as().await?;
     Ok(args.detail.show(&user, |user| UserView {
         id: user.id.clone(),
         username: user.username.clone(),

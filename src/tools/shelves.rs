@@ -68,15 +68,12 @@ async fn get_personalized_shelves(cx: Rc<Context>, args: LibraryPage) -> Result<
     let names = KnownNames::for_items(&cx.abs, &books).await?;
     let progress = user.progress_index();
     let views = shelves.into_iter().filter_map(|shelf| {
-        let entities = window
-            .of(&shelf.entities)
-            .iter()
-            .filter_map(|json| match args.detail {
-                Detail::Compact => {
-                    entity(&shelf.kind, json, &names, &progress).map(Detailed::Compact)
-                }
-                Detail::Full => Some(Detailed::Full(raw(json))),
-            });
+        let allowance = Allowance::default();
+        let entities = window.of(&shelf.entities).iter().filter_map(|json| {
+            let compact = || entity(&shelf.kind, json, &names, &progress).map(Detailed::Compact);
+            let full = args.detail.raw_within(&allowance, json);
+            full.map(Detailed::Full).or_else(compact)
+        });
         let entities = non_empty(entities)?;
         Some(ShelfView {
             id: shelf.id,

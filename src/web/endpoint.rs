@@ -15,7 +15,7 @@ use super::{headers, reply};
 use crate::mcp::{
     self, Client, Incoming, MAX_MESSAGE_BYTES, Message, Peer, RpcError, Server, Step,
 };
-use crate::ports::{Body, BodyError, StoreError};
+use crate::ports::{Body, BodyError, Room, Share, StoreError};
 use crate::tools::Caller;
 
 pub async fn handle(server: &Rc<Server>, request: Request<Body>) -> Response<Body> {
@@ -39,8 +39,13 @@ pub async fn handle(server: &Rc<Server>, request: Request<Body>) -> Response<Bod
             "Content-Type must be application/json.",
         );
     }
+    let share = Share::of(Room::Messages, &server.ports.clock);
+    let body = share.admit(&head.headers, body, MAX_MESSAGE_BYTES).await;
     let incoming = match body.collect(&head.headers, MAX_MESSAGE_BYTES).await {
-        Ok(bytes) => Incoming::parse(&bytes),
+        Ok(bytes) => {
+            share.grow_to(mcp::weight(&bytes)).await;
+            Incoming::parse(&bytes)
+        }
         Err(BodyError::TooLarge) => {
             return reply::refusal(StatusCode::PAYLOAD_TOO_LARGE, RpcError::too_large().message);
         }
@@ -62,7 +67,7 @@ pub async fn handle(server: &Rc<Server>, request: Request<Body>) -> Response<Bod
     match incoming {
         Incoming::One(Message::Request(request)) => {
             match headers::client(&head.headers, &request) {
-                Ok(client) => respond(server, request, client, caller, dialogs).await,
+                Ok(client) => respond(server, request, client, caller, dialogs, share).await,
                 Err(error) => bad_request(mcp::Response::error(&request.id, error)),
             }
         }
@@ -85,6 +90,7 @@ async fn respond(
     client: Client,
     caller: Rc<Caller>,
     dialogs: Dialogs,
+    share: Rc<Share>,
 ) -> Response<Body> {
     let is_stateless = client.revision.is_stateless();
     let opens_session = request.method == "initialize" && !is_stateless;
@@ -97,6 +103,7 @@ async fn respond(
     let conversation = {
         let server = server.clone();
         async move {
+            let _held = share;
             loop {
                 match server.respond(&request, &peer).await {
                     Step::Done(response) => return response,

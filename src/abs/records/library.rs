@@ -163,6 +163,7 @@ pub struct Shelf {
     #[serde(deserialize_with = "field")]
     pub total: u64,
     /// Read once `kind` is known.
+    #[serde(deserialize_with = "field")]
     pub entities: Vec<Box<RawValue>>,
 }
 

@@ -14,7 +14,8 @@ use wstd::io::AsyncInputStream;
 
 use super::handover::Handover;
 use super::{Background, SWEEP_SLICE, store};
-use crate::mcp::{Client, Connection, MAX_MESSAGE_BYTES, Server};
+use crate::mcp::{Client, Connection, MAX_MESSAGE_BYTES, Server, weight};
+use crate::ports::{Room, Share};
 
 /// Past this many calls at once, input waits.
 const MAX_CALLS: usize = 256;
@@ -32,7 +33,7 @@ pub async fn serve(server: Rc<Server>, session: Option<Client>, is_supervised: b
     let converse = async move {
         let connection = &Connection::new(server, outbox).in_session(session);
         let (handover, noted) = (handover, Cell::new(session));
-        let handle = async |(line, number): (Vec<u8>, u64)| {
+        let handle = async |((line, _share), number): ((Vec<u8>, Rc<Share>), u64)| {
             let receipt = handover.as_ref().map(|handover| handover.receipt(number));
             if !line.trim_ascii().is_empty() {
                 connection.handle_with_receipt(&line, receipt).await;
@@ -43,7 +44,13 @@ pub async fn serve(server: Rc<Server>, session: Option<Client>, is_supervised: b
                 handover.note(session);
             }
         };
+        let wait_for_room = async |line: Vec<u8>| {
+            let share = Share::of(Room::Messages, &clock);
+            share.grow_to(weight(&line)).await;
+            (line, share)
+        };
         let calls = lines(wstd::io::stdin().into_inner())
+            .then(&wait_for_room)
             .zip(stream::iter(0..))
             .for_each_concurrent(MAX_CALLS, &handle);
         let tidy = async {

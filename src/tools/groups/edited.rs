@@ -25,7 +25,7 @@ impl<M: Member> Edited<M> {
     pub fn new(stored: Option<Group<M>>, user: &User, skipped: Vec<Skipped>) -> Self {
         let group = stored.map(|mut group| {
             hide_members(&mut group, user);
-            Preview::new(&group, user, Detail::Compact)
+            Preview::new(&group, user, Detail::Compact, &Allowance::default())
         });
         Self {
             num_added: None,

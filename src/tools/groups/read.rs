@@ -33,7 +33,13 @@ struct Head {
 }
 
 impl<M: Member> GroupView<M> {
-    fn new(group: &Group<M>, user: &User, window: Window, detail: Detail) -> Self {
+    fn new(
+        group: &Group<M>,
+        user: &User,
+        window: Window,
+        detail: Detail,
+        allowance: &Allowance,
+    ) -> Self {
         let head = match detail {
             Detail::Compact => Detailed::Compact(Head {
                 id: group.id.clone(),
@@ -57,7 +63,7 @@ impl<M: Member> GroupView<M> {
             )),
         };
         let progress = user.progress_index();
-        let shown = detail.show_all(window.of(&group.members), |member| {
+        let shown = detail.show_within(allowance, window.of(&group.members), |member| {
             member.summary(&progress)
         });
         Self {
@@ -79,7 +85,7 @@ pub struct Preview<M: Member> {
 }
 
 impl<M: Member> Preview<M> {
-    pub fn new(group: &Group<M>, user: &User, detail: Detail) -> Self {
+    pub fn new(group: &Group<M>, user: &User, detail: Detail, allowance: &Allowance) -> Self {
         let more = (group.members.len() > EMBEDDED.limit).then(|| {
             format!(
                 "These are the first {}. get_{} has them all.",
@@ -88,7 +94,7 @@ impl<M: Member> Preview<M> {
             )
         });
         Self {
-            group: GroupView::new(group, user, EMBEDDED, detail),
+            group: GroupView::new(group, user, EMBEDDED, detail, allowance),
             more,
         }
     }
@@ -137,9 +143,10 @@ pub async fn list<M: Member>(
     groups
         .iter_mut()
         .for_each(|group| hide_members(group, &user));
+    let allowance = Allowance::default();
     let previews = groups
         .iter()
-        .map(|group| Preview::new(group, &user, args.detail))
+        .map(|group| Preview::new(group, &user, args.detail, &allowance))
         .collect();
     Ok((previews, window.info(total), total))
 }
@@ -158,7 +165,7 @@ pub async fn get<M: Member>(
     };
     Ok(Whole {
         page: window.info(group.members.len()),
-        group: GroupView::new(&group, &user, window, detail),
+        group: GroupView::new(&group, &user, window, detail, &Allowance::default()),
     })
 }
 

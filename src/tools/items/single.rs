@@ -2,7 +2,7 @@ use std::cmp::Reverse;
 
 use serde_json::Value;
 
-use crate::abs::records::Item;
+use crate::abs::records::{Episode, Item};
 use crate::tools::kit::*;
 use crate::tools::views::{EpisodeSummary, Mention, ProgressView, description};
 
@@ -82,17 +82,23 @@ fn raw_item(item: &Sourced<Item>, window: Window) -> Value {
     let Some(Value::Array(episodes)) = record.pointer_mut("/media/episodes") else {
         return record;
     };
-    episodes.sort_by_key(|episode| Reverse(episode["publishedAt"].as_i64()));
-    let page = window.info(episodes.len());
-    *episodes = window.of(episodes).to_vec();
-    raw_with(record, page)
+    let (all, allowance) = (newest_first(item), Allowance::default());
+    let ids = Vec::from_iter(window.of(&all).iter().map(|episode| &*episode.id));
+    let show = |json| allowance.grant(|| raw(json)).unwrap_or_default();
+    *episodes = Vec::from_iter(raw_episodes(&item.json, &ids).into_iter().map(show));
+    raw_with(record, window.info(all.len()))
+}
+
+fn newest_first(podcast: &Item) -> Vec<&Episode> {
+    let mut all: Vec<_> = podcast.media.episodes.iter().collect();
+    all.sort_by_key(|episode| Reverse(episode.published_at));
+    all
 }
 
 async fn episodes(cx: &Context, podcast: &Item, window: Window) -> Result<Episodes> {
     let user = cx.abs.me().await?;
     let progress = user.progress_index();
-    let mut all: Vec<_> = podcast.media.episodes.iter().collect();
-    all.sort_by_key(|episode| Reverse(episode.published_at));
+    let all = newest_first(podcast);
     let episodes = window
         .of(&all)
         .iter()

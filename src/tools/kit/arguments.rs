@@ -89,7 +89,7 @@ fn decode_json(given: Value) -> Value {
     let json = given
         .as_str()
         .filter(|text| text.trim_start().starts_with(['[', '{']));
-    json.and_then(|json| serde_json::from_str(json).ok())
+    json.and_then(|json| crate::json::tree(json.as_bytes()).ok())
         .unwrap_or(given)
 }
 

@@ -74,6 +74,7 @@ impl Context {
         caller: Rc<Caller>,
         report_progress: ReportProgress,
     ) -> Result<Self> {
+        let ports = crate::outbound::for_one_call(ports);
         let missing = match (&config.upstream, &caller.credential) {
             (Some(upstream), Some(credential)) => {
                 let abs = Client::new(ports.clone(), upstream.clone(), credential.clone());

@@ -6,22 +6,13 @@ use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
-use url::Url;
 
 use super::Context;
+use super::raw::{Allowance, raw};
 use crate::abs::Route;
 use crate::abs::lenient::{Lenient, Sourced};
 use crate::abs::records::Listing;
 use crate::error::Result;
-
-const CREDENTIAL_FIELDS: &[&str] = &[
-    "token",
-    "accessToken",
-    "refreshToken",
-    "apiKey",
-    "pash",
-    "password",
-];
 
 #[derive(Clone, Copy, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -48,10 +39,26 @@ impl Detail {
         sources: &'a [Sourced<R>],
         compact: impl Fn(&'a R) -> T,
     ) -> Vec<Detailed<T>> {
-        sources
-            .iter()
-            .map(|source| self.show(source, &compact))
-            .collect()
+        self.show_within(&Allowance::default(), sources, compact)
+    }
+
+    /// [`Self::show_all`], for one of several lists that follow each other.
+    pub fn show_within<'a, R, T>(
+        self,
+        allowance: &Allowance,
+        sources: &'a [Sourced<R>],
+        compact: impl Fn(&'a R) -> T,
+    ) -> Vec<Detailed<T>> {
+        let show = |source: &'a Sourced<R>| {
+            self.raw_within(allowance, &source.json)
+                .map_or_else(|| Detailed::Compact(compact(source)), Detailed::Full)
+        };
+        sources.iter().map(show).collect()
+    }
+
+    /// `None` where the compact view will do.
+    pub fn raw_within(self, allowance: &Allowance, json: &RawValue) -> Option<Value> {
+        (self == Self::Full).then(|| allowance.grant(|| raw(json)))?
     }
 
     /// For a long list, whose compact form should not pay for keeping each record's JSON.
@@ -68,7 +75,9 @@ impl Detail {
                 .map(Detailed::Compact),
             Self::Full => {
                 let listing: Listing<Sourced<R>> = cx.abs.read(route).await?;
-                listing.map(|source| Detailed::Full(raw(&source.json)))
+                let allowance = Allowance::default();
+                let full = |json: &RawValue| self.raw_within(&allowance, json).unwrap_or_default();
+                listing.map(|source| Detailed::Full(full(&source.json)))
             }
         })
     }
@@ -118,13 +127,6 @@ impl<T: JsonSchema> JsonSchema for Detailed<T> {
     }
 }
 
-/// A record as Audiobookshelf sent it, less any credential.
-pub fn raw(json: &RawValue) -> Value {
-    let mut record = serde_json::from_str(json.get()).unwrap_or_else(|_| Map::new().into());
-    remove_credentials(&mut record);
-    record
-}
-
 /// A raw record with the fields of `extra` set on it.
 pub fn raw_with(mut record: Value, extra: impl Serialize) -> Value {
     if let (Value::Object(record), Ok(Value::Object(extra))) =
@@ -133,40 +135,4 @@ pub fn raw_with(mut record: Value, extra: impl Serialize) -> Value {
         record.extend(extra);
     }
     record
-}
-
-fn remove_credentials(value: &mut Value) {
-    match value {
-        Value::Array(entries) => entries.iter_mut().for_each(remove_credentials),
-        Value::Object(fields) => {
-            fields.retain(|name, _| !CREDENTIAL_FIELDS.contains(&name.as_str()));
-            for (name, field) in fields {
-                match (name.as_str(), field) {
-                    // A paid podcast's addresses carry the subscriber's key, anywhere after the host.
-                    ("feedUrl" | "url" | "enclosureUrl", Value::String(address)) => {
-                        let origin =
-                            Url::parse(address).map(|url| url.origin().ascii_serialization());
-                        *address = format!("{}/[redacted]", origin.unwrap_or_default());
-                    }
-                    (_, field) => remove_credentials(field),
-                }
-            }
-        }
-        _ => {}
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use serde_json::json;
-    use serde_json::value::to_raw_value;
-
-    use super::*;
-
-    #[test]
-    fn a_raw_record_loses_tokens_and_feed_keys_at_any_depth() {
-        let record = json!({"users": [{"id": 1, "token": "t"}], "feedUrl": "https://me:pw@pod.example/k3y?a=b"});
-        let expected = json!({"users": [{"id": 1}], "feedUrl": "https://pod.example/[redacted]"});
-        assert_eq!(raw(&to_raw_value(&record).unwrap()), expected);
-    }
 }

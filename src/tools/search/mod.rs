@@ -6,6 +6,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use futures_util::future::try_join_all;
 use serde_json::Value;
+use serde_json::value::RawValue;
 
 use self::matches::Matches;
 use super::kit::*;
@@ -122,8 +123,10 @@ async fn search_library(cx: Rc<Context>, args: Search) -> Result<Hits> {
 
     let progress = catalog.user.progress_index();
     let show_items = |items: &[Book], is_podcasts: bool| {
-        let show = |item: &Book| match records.get(item.id()) {
-            Some(record) => Detailed::Full(standing_for(record, None)),
+        let allowance = Allowance::default();
+        let full = |record| allowance.grant(|| standing_for(record, None));
+        let show = |item: &Book| match records.get(item.id()).map(Box::as_ref).and_then(full) {
+            Some(record) => Detailed::Full(record),
             None => Detailed::Compact(ListedBook::new(*item, &progress)),
         };
         let is_searched = catalog
@@ -132,9 +135,11 @@ async fn search_library(cx: Rc<Context>, args: Search) -> Result<Hits> {
             .any(|index| index.is_podcasts == is_podcasts);
         is_searched.then(|| items.iter().map(show).collect())
     };
+    let allowance = Allowance::default();
     let show_episode = |&episode: &IndexedEpisode| {
-        if let Some(record) = records.get(episode.show()) {
-            return Some(Detailed::Full(standing_for(record, Some(episode.id()))));
+        let full = |record| allowance.grant(|| standing_for(record, Some(episode.id())));
+        if let Some(record) = records.get(episode.show()).map(Box::as_ref).and_then(full) {
+            return Some(Detailed::Full(record));
         }
         let mut show =
             ItemSummary::of_indexed(catalog.books().find(|show| show.id() == episode.show())?);
@@ -192,23 +197,22 @@ async fn raw_records(
     cx: &Context,
     catalog: &Catalog,
     ids: &[Id],
-) -> Result<HashMap<String, Value>> {
+) -> Result<HashMap<String, Box<RawValue>>> {
     let items: Vec<Sourced<Item>> = cx.abs.visible_records(&catalog.user, ids).await?;
     Ok(items
-        .iter()
-        .map(|item| (item.id.to_string(), raw(&item.json)))
+        .into_iter()
+        .map(|item| (item.id.to_string(), item.json))
         .collect())
 }
 
 /// A raw item as Audiobookshelf's search gives it: a podcast has no episodes but the one that was hit.
-fn standing_for(record: &Value, episode: Option<&str>) -> Value {
-    let mut record = record.clone();
-    let episodes = record
-        .pointer_mut("/media/episodes")
-        .and_then(Value::as_array_mut);
-    let mut episodes = episodes.map(std::mem::take).into_iter().flatten();
-    if let Some(hit) = episodes.find(|entry| episode.is_some_and(|id| entry["id"] == id)) {
-        record["recentEpisode"] = hit;
+fn standing_for(json: &RawValue, episode: Option<&str>) -> Value {
+    let mut record = raw(json);
+    if let Some(Value::Array(episodes)) = record.pointer_mut("/media/episodes") {
+        episodes.clear();
+    }
+    if let Some(hit) = episode.and_then(|id| raw_episodes(json, &[id]).pop()) {
+        record["recentEpisode"] = raw(hit);
     }
     record
 }

@@ -95,8 +95,8 @@ pub async fn get_listening_stats(cx: Rc<Context>, args: GetStats) -> Result<Deta
 
     // The server's own totals take one request, but know only all time and its own time zone.
     if is_all_time && (args.detail == Detail::Full || cx.config.time_zone.is_none()) {
-        let stats: Sourced<ListeningStats> =
-            cx.abs.read(Route::get("/api/me/listening-stats")).await?;
+        let route = Route::get("/api/me/listening-stats").with_all_members();
+        let stats: Sourced<ListeningStats> = cx.abs.read(route).await?;
         if args.detail == Detail::Full {
             return Ok(Detailed::Full(raw(&stats.json)));
         }

@@ -1,0 +1,56 @@
+use futures_executor::block_on;
+use futures_util::stream;
+use http::Response;
+
+use super::*;
+use crate::config::tests::read;
+use crate::error::Code;
+use crate::ports::testing::TestPorts;
+
+fn endless() -> TestPorts {
+    TestPorts::new(|_| Ok(Response::new(Body::Stream(stream::pending().boxed_local()))))
+}
+
+#[test]
+fn each_kind_has_its_deadline_and_its_size() {
+    for (kind, seconds, megabytes) in [
+        (Kind::Audiobookshelf, 15, 5),
+        (Kind::AudiobookshelfMembers, 15, 32),
+        (Kind::AudiobookshelfSession, 10, 32),
+        (Kind::AudiobookshelfRenewal, 45, 32),
+        (Kind::Transfer, 60, 48),
+        (Kind::Speech, 300, 12),
+        (Kind::SpeechVoices, 5, 5),
+    ] {
+        let send = |ports: &Ports| {
+            let request = Request::new(Body::empty());
+            block_on(exchange(ports, kind, ports.clock.now(), request))
+        };
+        let ports = endless().ports;
+        let started = ports.clock.now();
+        assert_eq!(send(&ports).err(), Some(Failure::TimedOut));
+        assert_eq!(ports.clock.since(started).as_secs(), seconds, "{kind:?}");
+
+        let is_read = |bytes: usize| {
+            let test = TestPorts::new(move |_| Ok(Response::new(vec![0; bytes].into())));
+            send(&test.ports).unwrap().body.is_ok()
+        };
+        let limit = megabytes * MB;
+        assert_eq!([limit, limit + 1].map(is_read), [true, false], "{kind:?}");
+    }
+}
+
+#[test]
+fn an_untrusted_address_has_15_seconds() {
+    let config = read(&[("MCP_FETCH_HOSTS", "listed.example")]).unwrap();
+    let fetch = untrusted::Fetch {
+        accept: "*/*",
+        max_bytes: 1,
+        max_redirects: 0,
+    };
+    let (ports, url) = (endless().ports, "https://listed.example/".parse().unwrap());
+    let started = ports.clock.now();
+    let outcome = block_on(untrusted::get(&config, &ports, &url, fetch));
+    assert_eq!(outcome.err().unwrap().code, Code::Timeout);
+    assert_eq!(ports.clock.since(started).as_secs(), 15);
+}
