@@ -108,4 +108,16 @@ mod tests {
             (Code::StateUnavailable, false)
         );
     }
+
+    #[test]
+    fn a_write_waits_45_seconds_for_its_turn() {
+        for (held_for, refusal) in [(44, None), (46, Some(Code::RateLimited))] {
+            let ports = TestPorts::new(|_| unreachable!()).ports;
+            let turns = Turns::new(ports.clone(), "");
+            let held_for = Duration::from_secs(held_for);
+            block_on(Lease::take(&ports, turns.key.clone(), held_for)).unwrap();
+            let outcome = block_on(turns.take(async { Ok(()) }));
+            assert_eq!(outcome.err().map(|error| error.code), refusal);
+        }
+    }
 }

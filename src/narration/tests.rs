@@ -1,5 +1,7 @@
 //! Jobs and limits, with time and the provider as inputs.
 
+mod limits;
+
 use std::cell::RefCell;
 use std::time::Duration;
 

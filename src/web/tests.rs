@@ -5,6 +5,7 @@ mod clients;
 mod connected;
 mod household;
 mod lifetimes;
+mod limits;
 mod pages;
 mod protocol;
 mod scopes;

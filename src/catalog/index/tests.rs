@@ -1,5 +1,7 @@
 //! The index against a scripted library, where time and the number of requests are inputs.
 
+mod limits;
+
 use std::cell::{Cell, RefCell};
 use std::time::Duration;
 
@@ -101,16 +103,19 @@ impl Scene {
         }
     }
 
-    fn call(&self) -> Result<Catalog> {
+    fn client(&self) -> Client {
         let settings = [
             ("AUDIOBOOKSHELF_URL", "https://abs.example"),
             ("AUDIOBOOKSHELF_API_KEY", "key"),
         ];
         let config =
             Config::from_vars(settings.map(|(name, value)| (name.into(), value.into()))).unwrap();
-        let ports = &self.test.ports;
         let key = Rc::new(ApiKey(config.api_key.unwrap()));
-        let abs = Client::new(ports.clone(), config.upstream.unwrap(), key);
+        Client::new(self.test.ports.clone(), config.upstream.unwrap(), key)
+    }
+
+    fn call(&self) -> Result<Catalog> {
+        let (abs, ports) = (self.client(), &self.test.ports);
         let user = parse(&self.user.to_string()).unwrap();
         let libraries = [Id::parse("l").unwrap()];
         let effort = super::Effort::default();

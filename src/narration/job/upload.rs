@@ -175,3 +175,26 @@ fn metadata(book: &Book) -> String {
     });
     json!({"title": book.title, "authors": Vec::from_iter(&book.author), "chapters": Vec::from_iter(chapters)}).to_string()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::narration::audio::{Recording, frames_of, silence};
+
+    #[test]
+    fn a_chapter_past_90_mb_takes_another_file() {
+        let (clip, _) = frames_of(&silence(10)).unwrap();
+        let recording = |length: u64| Recording {
+            clip,
+            blob: serde_json::from_value(json!({"id": "a", "length": length})).unwrap(),
+        };
+        let count = |last| {
+            let chapter = Track {
+                title: "One".into(),
+                recordings: vec![recording(89_000_000), recording(last)],
+            };
+            files(&[chapter]).len()
+        };
+        assert_eq!([1_000_000, 1_000_001].map(count), [1, 2]);
+    }
+}

@@ -1,0 +1,70 @@
+//! What one user may keep and order, and how long a provider is borne with.
+
+use super::super::shelf::Claim;
+use super::*;
+
+#[test]
+fn a_user_keeps_500_documents_and_2000_audiobooks_and_orders_2000_a_day() {
+    let studio = studio(&[], |_| None);
+    let id = studio.document("T", 1);
+    let (limits, clock) = (&studio.narrator.config.narration, &studio.test.ports.clock);
+    let mut shelf = block_on(studio.narrator.shelf()).unwrap();
+    let mut another = shelf.documents[0].clone();
+    for count in 2..=501 {
+        (another.id, another.fingerprint) = (count.to_string(), count.to_string());
+        let refusal = shelf.add(&another, limits).err().map(|error| error.code);
+        assert_eq!(refusal, (count == 501).then_some(Code::TooLarge));
+    }
+
+    let order = |shelf: &mut Shelf, audiobook: usize| {
+        let claim = Claim {
+            document: &id,
+            audiobook: &audiobook.to_string(),
+            characters: 1,
+            bytes: 1,
+            is_resuming: false,
+        };
+        let outcome = shelf.grant(&claim, limits, clock.now());
+        shelf.settle(claim.audiobook, 1, 0);
+        outcome.err().map(|error| error.code)
+    };
+    assert!((0..2000).all(|audiobook| order(&mut shelf, audiobook).is_none()));
+    assert_eq!(order(&mut shelf, 2000), Some(Code::TooLarge));
+    shelf.documents[0].audiobooks.clear();
+    assert_eq!(order(&mut shelf, 2000), Some(Code::RateLimited));
+    studio.test.clock.advance(DAY);
+    assert_eq!(order(&mut shelf, 2001), None);
+}
+
+#[test]
+fn a_sixth_unfinished_job_waits() {
+    let studio = studio(&[], |_| None);
+    let documents = ["1", "2", "3", "4", "5", "6"].map(|title| studio.document(title, 1));
+    let jobs = Vec::from_iter(documents[..5].iter().map(|id| studio.create(id).unwrap()));
+    let refusal = studio.create(&documents[5]).err().unwrap();
+    assert_eq!(
+        (refusal.code, refusal.retry_after_ms),
+        (Code::RateLimited, Some(60_000))
+    );
+    studio.finish(&jobs[0]);
+    assert!(studio.create(&documents[5]).is_ok());
+}
+
+#[test]
+fn a_provider_may_throttle_30_times_for_an_hour_each_and_answer_12_mb() {
+    for (status, wait, bytes, cause, requests) in [
+        (429, 3600, 0, "HTTP 429", 30),
+        (429, 3601, 0, "asks for a wait", 1),
+        (200, 0, (12 << 20) + 1, "too large", 6),
+    ] {
+        let studio = studio(&[], move |_| {
+            let reply = Response::builder().status(status);
+            let reply = reply.header("retry-after", wait);
+            reply.body(vec![0; bytes].into()).ok()
+        });
+        let (job, _) = studio.finish(&studio.create(&studio.document("T", 1)).unwrap());
+        let failure = job.failure.unwrap();
+        assert!(failure.contains(cause), "{failure}");
+        assert_eq!(studio.inputs.borrow().len(), requests);
+    }
+}
