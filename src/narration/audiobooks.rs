@@ -165,8 +165,10 @@ impl Narrator {
 
     /// Also has the job picked up, if whoever was working on it has gone.
     pub async fn audiobook(&self, id: &str) -> Result<Job> {
-        let job = self.own_job(id).await?;
-        self.revive(&job).await?;
+        let mut job = self.own_job(id).await?;
+        if let Err(error) = self.revive(&job).await {
+            job.attempts.setback = Some(error.message);
+        }
         Ok(job)
     }
 

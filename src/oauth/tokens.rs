@@ -218,7 +218,8 @@ impl Authority<'_> {
                     .grant(&grant_id)
                     .map(|grant| grant.note_use(now, &hash))
             };
-            if self.logins.update(&id, note).await?.is_none() {
+            // The token is good even if this cannot be written, as on a full disk.
+            if let Ok(None) = self.logins.update(&id, note).await {
                 return Ok(None);
             }
         }

@@ -10,6 +10,7 @@
 //! replace is to rename the head, and to take is to unlink it. A crash leaves at most files that
 //! no head names, and the sweep removes those.
 
+mod failure;
 mod head;
 mod sweep;
 
@@ -21,11 +22,13 @@ use std::rc::Rc;
 use async_trait::async_trait;
 use jiff::Timestamp;
 
+use self::failure::{explain, is_occupied, while_filling};
 use self::head::Head;
 use crate::ports::{Clock, Entry, Key, MAX_VALUE_BYTES, Random, Store, StoreError};
 
 const HOW_TO_GIVE_STATE: &str = "Give it a writable directory: set MCP_STATE_DIR for the audiobookshelf-mcp \
-    program, or preopen one as /state in another host (for wasmtime, --dir DIRECTORY::/state).";
+    program, or make one with mkdir -m 700 and preopen it as /state in another host (for wasmtime, \
+    --dir DIRECTORY::/state).";
 
 /// An attempt fails only because another process got its change in.
 const MAX_ATTEMPTS: usize = 1000;
@@ -71,15 +74,18 @@ impl Slot {
                 },
             )?;
         let written = file.write_all(value).and_then(|()| file.sync_all());
-        written.inspect_err(|_| drop(fs::remove_file(self.value_file(head))))
+        written
+            .map_err(while_filling)
+            .inspect_err(|_| drop(fs::remove_file(self.value_file(head))))
     }
 
     /// Unlinks `head`, and says whether this call was the one that did.
     fn remove(&self, head: &Head) -> io::Result<bool> {
         let did_remove = unless_missing(fs::remove_file(self.head_file(head)))?.is_some();
         if did_remove {
-            let _ = fs::remove_file(self.value_file(head));
+            // The value goes last: after a crash, it is what leads the sweep here.
             let _ = fs::remove_dir(self.directory());
+            let _ = fs::remove_file(self.value_file(head));
         }
         Ok(did_remove)
     }
@@ -107,7 +113,7 @@ impl DirectoryStore {
             partition: self.root.join(&key.partition),
             name: key.name.clone(),
         };
-        operation(&slot).map_err(|error| StoreError::Failed(error.to_string()))
+        operation(&slot).map_err(|error| explain(&error))
     }
 
     fn new_head(&self, expires: Option<Timestamp>) -> Head {
@@ -253,16 +259,6 @@ impl Store for DirectoryStore {
 fn attempt<T>(mut step: impl FnMut() -> io::Result<Option<T>>) -> io::Result<T> {
     let outcome = (0..MAX_ATTEMPTS).find_map(|_| step().transpose());
     outcome.unwrap_or_else(|| Err(io::Error::other("a record is damaged, or keeps changing")))
-}
-
-/// Whether a directory could not be removed or replaced because it holds something.
-fn is_occupied(error: &io::Error) -> bool {
-    // On WASI, the standard library gives this error no kind.
-    const WASI_NOT_EMPTY: i32 = 55;
-    matches!(
-        error.kind(),
-        ErrorKind::DirectoryNotEmpty | ErrorKind::AlreadyExists
-    ) || (cfg!(target_os = "wasi") && error.raw_os_error() == Some(WASI_NOT_EMPTY))
 }
 
 fn unless_missing<T>(outcome: io::Result<T>) -> io::Result<Option<T>> {

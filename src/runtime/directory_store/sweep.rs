@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 
+use super::failure::{is_lack_of_room, while_filling};
 use super::head::Head;
 use super::{DirectoryStore, Slot, names_in};
 
@@ -25,22 +26,32 @@ impl DirectoryStore {
         if resume_after.is_empty() && self.age(&marker).is_some_and(|age| age < INTERVAL) {
             return false;
         }
+        let mark = |name: &str| fs::write(&marker, name).map_err(while_filling);
+        if resume_after.is_empty() && mark("").is_err_and(|error| !is_lack_of_room(&error)) {
+            // Nothing could be removed either.
+            return false;
+        }
         let deadline = self.clock.after(budget);
         for name in names_in(&self.root).unwrap_or_default() {
             if name > resume_after && !name.contains('.') {
                 // What cannot be removed now is tried again next time.
-                let _ = self.sweep_partition(&self.root.join(&name));
-                if self.clock.now() >= deadline {
-                    return fs::write(marker, name).is_ok();
+                let _ = self.sweep_partition(&name);
+                // On a full disk the place cannot be kept, and the rest may hold what makes room.
+                if self.clock.now() >= deadline && mark(&name).is_ok() {
+                    return true;
                 }
             }
         }
-        let _ = fs::write(marker, "");
+        let _ = mark("");
         false
     }
 
-    fn sweep_partition(&self, partition: &Path) -> io::Result<()> {
-        let mut has_removed = false;
+    fn sweep_partition(&self, partition_name: &str) -> io::Result<()> {
+        let partition = &self.root.join(partition_name);
+        // An empty directory is known as ours only by the id in its name. The others are few.
+        let mut is_ours = partition_name
+            .rsplit_once('-')
+            .is_some_and(|(_, id)| is_id(id));
         for file_name in names_in(partition)? {
             let Some((name, revision)) = value_name(&file_name) else {
                 continue;
@@ -57,9 +68,9 @@ impl DirectoryStore {
                 None if path.is_dir() => fs::remove_dir_all(path)?,
                 None => fs::remove_file(path)?,
             }
-            has_removed = true;
+            is_ours = true;
         }
-        if has_removed {
+        if is_ours {
             fs::remove_dir(partition)
         } else {
             Ok(())
@@ -75,8 +86,12 @@ impl DirectoryStore {
 /// The key's name and the revision in the name of a value file or of a prepared directory.
 fn value_name(file_name: &str) -> Option<(&str, &str)> {
     let (name, revision) = file_name.trim_end_matches(".new").split_once('.')?;
-    let is_revision = revision.len() == 32 && revision.bytes().all(|byte| byte.is_ascii_hexdigit());
-    (is_revision && !name.is_empty()).then_some((name, revision))
+    (revision.len() == 32 && is_id(revision) && !name.is_empty()).then_some((name, revision))
+}
+
+/// A random id or a digest.
+fn is_id(text: &str) -> bool {
+    matches!(text.len(), 32 | 64) && text.bytes().all(|byte| byte.is_ascii_hexdigit())
 }
 
 #[cfg(test)]
@@ -103,11 +118,15 @@ mod tests {
             .unwrap();
         fs::write(root.path().join(format!("a/orphan.{}", "f".repeat(32))), "").unwrap();
         fs::write(root.path().join("a/notes.txt"), "").unwrap();
+        fs::create_dir(root.path().join("my-music")).unwrap();
+        let emptied = Key::new(format!("document-{}", "e".repeat(32)), "page");
+        block_on(store.insert(&emptied, b"3", None)).unwrap();
+        block_on(store.take(&emptied)).unwrap();
 
         clock.advance(ORPHAN_AGE * 2);
         while store.sweep(Duration::ZERO) {}
 
-        assert_eq!(names_in(root.path()).unwrap(), [MARKER, "a"]);
+        assert_eq!(names_in(root.path()).unwrap(), [MARKER, "a", "my-music"]);
         let left = names_in(&root.path().join("a")).unwrap();
         assert!(
             matches!(&left[..], [head, value, notes] if head == "kept" && value.starts_with("kept.") && notes == "notes.txt")
