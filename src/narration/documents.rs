@@ -2,17 +2,22 @@
 //! later release cannot cut a half-spoken book differently.
 
 use std::ops::Range;
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
 use super::extract::{Text, clean};
 use super::shelf::no_document;
-use super::{Document, Narrator, split};
+use super::{Book, Document, Job, Narrator, job, split};
 use crate::error::{Code, Error, Result};
 use crate::ports::{Key, Record};
 use crate::text::{clip, digest};
 
+const OUTLINE: &str = "outline";
+const PAGE: &str = "page-";
 const PARTS_PER_PAGE: usize = 200;
+/// A call gives up after half of this, so its words are never removed under it.
+const ABANDONED_AFTER: Duration = Duration::from_secs(60 * 60);
 const MAX_TITLE_CHARS: usize = 150;
 const MAX_ORIGIN_CHARS: usize = 300;
 const OPENING_CHARS: usize = 50;
@@ -91,33 +96,76 @@ impl Narrator {
             is_leaving: false,
             title: title.clone(),
         };
-        let limits = &self.config.narration;
-        let known = self.shelf().await?.add(&new, limits)?;
+        let known = self.shelf().await?.add(&new, &self.config.narration)?;
         if known.id != new.id {
             return Ok((known, chapters));
         }
-        self.store_words(&new.id, &chapters, &parts).await?;
-        let added = self.change_shelf(|shelf| shelf.add(&new, limits)).await;
-        // Another call may have got in first. After a failure of the store, nobody knows.
-        let is_ours = match &added {
-            Ok(document) => document.id == new.id,
-            Err(error) => error.code == Code::StateUnavailable,
+        self.change_shelf(|shelf| Ok(shelf.arriving.insert(new.id.clone(), new.added)))
+            .await?;
+        let stored = self.store_words(&new.id, &chapters, &parts).await;
+        let added = match &stored {
+            Ok(()) => self.shelve(&new).await,
+            Err(error) => Err(error.clone()),
         };
-        if !is_ours {
-            self.ports.store.clear(&partition(&new.id), "").await?;
-        }
+        // After a failure to write the shelf, nobody knows whether that write will still land.
+        let is_open =
+            stored.is_ok() && matches!(&added, Err(error) if error.code == Code::StateUnavailable);
+        // What cannot be removed now stays noted, for the next time.
+        let _ = self.remove_abandoned((!is_open).then_some(&new.id)).await;
         Ok((added?, chapters))
+    }
+
+    async fn shelve(&self, new: &Document) -> Result<Document> {
+        self.change_shelf(|shelf| {
+            if self.ports.clock.since(new.added) > ABANDONED_AFTER / 2 {
+                let message = "Storing the document took too long. Try again.";
+                return Err(Error::new(Code::Timeout, message));
+            }
+            // Another call may have got in first.
+            let document = shelf.add(new, &self.config.narration)?;
+            if document.id == new.id {
+                shelf.arriving.remove(&new.id);
+            }
+            Ok(document)
+        })
+        .await
+    }
+
+    /// Removes words that never reached the shelf: those of the call that has just `ended`, and
+    /// of calls that died long ago.
+    async fn remove_abandoned(&self, ended: Option<&str>) -> Result<()> {
+        for (id, since) in self.shelf().await?.arriving {
+            if ended == Some(&id) || self.ports.clock.since(since) > ABANDONED_AFTER {
+                self.remove_words(&id).await?;
+                self.change_shelf(|shelf| Ok(shelf.arriving.remove(&id)))
+                    .await?;
+            }
+        }
+        Ok(())
     }
 
     pub async fn chapters(&self, document: &Document) -> Result<Vec<Chapter>> {
         Ok(self
-            .read::<Outline>(&document.id, "outline")
+            .read::<Outline>(&key(&document.id, OUTLINE))
             .await?
             .chapters)
     }
 
     /// Stops its jobs, which then remove their own audio. Repeating it finishes an interrupted one.
     pub async fn delete_document(&self, id: &str) -> Result<()> {
+        // A newer release's document is refused before any of it has gone.
+        let store = &self.ports.store;
+        store.has_record::<Outline>(&key(id, OUTLINE)).await?;
+        store.has_record::<Page>(&page_key(id, 0)).await?;
+        // Each costs a Worker two requests, and the newest is the likeliest.
+        if let Some((audiobook, _)) = self.shelf().await?.document(id)?.audiobooks.last() {
+            store
+                .has_record::<Job>(&job::key(audiobook, job::JOB))
+                .await?;
+            store
+                .has_record::<Book>(&job::key(audiobook, job::BOOK))
+                .await?;
+        }
         let begin = self.change_shelf(|shelf| {
             let document = shelf.document_mut(id)?;
             document.is_leaving = true;
@@ -126,33 +174,39 @@ impl Narrator {
         for (audiobook, _) in begin.await? {
             self.cancel(&audiobook).await?;
         }
-        self.ports.store.clear(&partition(id), "").await?;
+        self.remove_words(id).await?;
         self.change_shelf(|shelf| {
             shelf.documents.retain(|document| document.id != id);
             Ok(())
         })
-        .await
+        .await?;
+        let _ = self.remove_abandoned(None).await;
+        Ok(())
+    }
+
+    async fn remove_words(&self, id: &str) -> Result<()> {
+        let store = &self.ports.store;
+        store.remove_record::<Outline>(&key(id, OUTLINE)).await?;
+        for page in store.keys(&partition(id), PAGE).await? {
+            store.remove_record::<Page>(&page).await?;
+        }
+        Ok(())
     }
 
     pub(super) async fn parts(&self, document: &str, range: Range<usize>) -> Result<Vec<String>> {
         let mut parts = Vec::new();
         for page in range.start / PARTS_PER_PAGE..range.end.div_ceil(PARTS_PER_PAGE) {
-            parts.extend(
-                self.read::<Page>(document, &format!("page-{page}"))
-                    .await?
-                    .parts,
-            );
+            parts.extend(self.read::<Page>(&page_key(document, page)).await?.parts);
         }
         let parts = parts.into_iter().skip(range.start % PARTS_PER_PAGE);
         Ok(parts.take(range.len()).collect())
     }
 
-    async fn read<R: Record>(&self, document: &str, name: &str) -> Result<R> {
-        let key = Key::new(partition(document), name);
+    async fn read<R: Record>(&self, key: &Key) -> Result<R> {
         Ok(self
             .ports
             .store
-            .get_record(&key)
+            .get_record(key)
             .await?
             .ok_or_else(no_document)?
             .record)
@@ -162,14 +216,15 @@ impl Narrator {
         let store = &self.ports.store;
         for (index, parts) in parts.chunks(PARTS_PER_PAGE).enumerate() {
             let parts = parts.iter().map(|&part| part.into()).collect();
-            let key = Key::new(partition(id), format!("page-{index}"));
-            store.insert_record(&key, &Page { parts }, None).await?;
+            store
+                .insert_record(&page_key(id, index), &Page { parts }, None)
+                .await?;
         }
         let outline = Outline {
             chapters: chapters.into(),
         };
         store
-            .insert_record(&Key::new(partition(id), "outline"), &outline, None)
+            .insert_record(&key(id, OUTLINE), &outline, None)
             .await?;
         Ok(())
     }
@@ -177,6 +232,14 @@ impl Narrator {
 
 fn partition(document: &str) -> String {
     format!("document-{document}")
+}
+
+fn key(document: &str, name: &str) -> Key {
+    Key::new(partition(document), name)
+}
+
+fn page_key(document: &str, page: usize) -> Key {
+    key(document, &format!("{PAGE}{page}"))
 }
 
 fn divide<'a>(text: &'a Text, title: &str) -> (Vec<Chapter>, Vec<&'a str>) {

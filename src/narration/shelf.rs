@@ -1,6 +1,7 @@
 //! One record for each user: their documents, and what counts against their limits. Since it is one
 //! record, two calls at once can neither pass a limit together nor be charged twice.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use jiff::Timestamp;
@@ -24,6 +25,10 @@ pub struct Shelf {
     /// Those of the last 24 hours, oldest first.
     charges: Vec<Charge>,
     pub preferences: Choice,
+    /// The ids of documents whose words are being stored, and since when. After a crash, this is
+    /// the only way to those words.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub(super) arriving: BTreeMap<String, Timestamp>,
 }
 
 impl Record for Shelf {

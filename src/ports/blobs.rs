@@ -1,5 +1,6 @@
 //! Bytes of any length, as chunks in the store.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::rc::Rc;
 
@@ -9,8 +10,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{Key, MAX_VALUE_BYTES, Store, StoreError};
 
+const PREFIX: &str = "blob-";
 const CHUNK_BYTES: u64 = MAX_VALUE_BYTES as u64;
-const NAMES_PER_LISTING: usize = 100;
 
 /// Finds a blob within its partition. A blob never changes, and only a complete one has a handle.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -21,7 +22,11 @@ pub struct Blob {
 
 impl Blob {
     fn key(&self, partition: &str, chunk: u64) -> Key {
-        Key::new(partition, format!("blob-{}-{chunk}", self.id))
+        Key::new(partition, format!("{PREFIX}{}-{chunk}", self.id))
+    }
+
+    fn keys(&self, partition: &str) -> impl Iterator<Item = Key> {
+        (0..self.length.div_ceil(CHUNK_BYTES)).map(move |chunk| self.key(partition, chunk))
     }
 }
 
@@ -69,34 +74,34 @@ impl dyn Store {
     }
 
     pub async fn remove_blob(&self, partition: &str, blob: &Blob) -> Result<(), StoreError> {
-        self.clear(partition, &format!("blob-{}-", blob.id)).await
+        for key in blob.keys(partition) {
+            self.take(&key).await?;
+        }
+        Ok(())
     }
 
     /// Removes up to `limit` chunks, those of interrupted writes too, and says whether it found any.
     pub async fn remove_chunks(&self, partition: &str, limit: usize) -> Result<bool, StoreError> {
-        self.remove_some(partition, "blob-", limit).await
-    }
-
-    /// Removes every value whose name starts with `prefix`.
-    pub async fn clear(&self, partition: &str, prefix: &str) -> Result<(), StoreError> {
-        while self
-            .remove_some(partition, prefix, NAMES_PER_LISTING)
-            .await?
-        {}
-        Ok(())
-    }
-
-    async fn remove_some(
-        &self,
-        partition: &str,
-        prefix: &str,
-        limit: usize,
-    ) -> Result<bool, StoreError> {
-        let names = self.list(partition, prefix, "", limit).await?;
+        let names = self.list(partition, PREFIX, "", limit).await?;
         for name in &names {
             self.take(&Key::new(partition, name)).await?;
         }
         Ok(!names.is_empty())
+    }
+
+    /// Removes every other chunk in the partition: what interrupted writes have left.
+    pub async fn keep_only_blobs(
+        &self,
+        partition: &str,
+        kept: impl Iterator<Item = &Blob>,
+    ) -> Result<(), StoreError> {
+        let kept: BTreeSet<_> = kept.flat_map(|blob| blob.keys(partition)).collect();
+        for key in self.keys(partition, PREFIX).await? {
+            if !kept.contains(&key) {
+                self.take(&key).await?;
+            }
+        }
+        Ok(())
     }
 }
 

@@ -79,6 +79,25 @@ impl dyn Store {
         let taken = self.take(key).await?;
         taken.map(|bytes| decode(&bytes)).transpose()
     }
+
+    /// Whether there is a value, even a damaged one. A record from a newer release is refused.
+    pub async fn has_record<R: Record>(&self, key: &Key) -> Result<bool, StoreError> {
+        let Some(entry) = self.get(key).await? else {
+            return Ok(false);
+        };
+        match check_format::<R>(&entry.value) {
+            Err(newer @ StoreError::NewerFormat(_)) => Err(newer),
+            _ => Ok(true),
+        }
+    }
+
+    /// Removes a record, even a damaged one, unless it is from a newer release.
+    pub async fn remove_record<R: Record>(&self, key: &Key) -> Result<(), StoreError> {
+        if self.has_record::<R>(key).await? {
+            self.take(key).await?;
+        }
+        Ok(())
+    }
 }
 
 fn encode<R: Record>(record: &R) -> Result<Vec<u8>, StoreError> {
@@ -93,6 +112,11 @@ fn encode<R: Record>(record: &R) -> Result<Vec<u8>, StoreError> {
 }
 
 fn decode<R: Record>(bytes: &[u8]) -> Result<R, StoreError> {
+    check_format::<R>(bytes)?;
+    serde_json::from_slice(bytes).map_err(malformed)
+}
+
+fn check_format<R: Record>(bytes: &[u8]) -> Result<(), StoreError> {
     #[derive(Deserialize)]
     struct Version {
         format: u32,
@@ -101,7 +125,7 @@ fn decode<R: Record>(bytes: &[u8]) -> Result<R, StoreError> {
     if format > R::FORMAT {
         return Err(StoreError::NewerFormat(format));
     }
-    serde_json::from_slice(bytes).map_err(malformed)
+    Ok(())
 }
 
 // serde's own message can quote the record, which may hold a secret.

@@ -3,6 +3,7 @@ use jiff::Timestamp;
 
 /// The largest value that every store must take. A Durable Object's row holds 2 MB.
 pub const MAX_VALUE_BYTES: usize = 1_900_000;
+const NAMES_PER_LISTING: usize = 500;
 
 /// Where a value lives. Both parts are made by the server, and are at most 120 characters of
 /// lower-case letters, digits, `-` and `_`.
@@ -86,4 +87,22 @@ pub trait Store {
         after: &str,
         limit: usize,
     ) -> Result<Vec<String>, StoreError>;
+}
+
+impl dyn Store {
+    /// Every key in `partition` whose name starts with `prefix`.
+    pub async fn keys(&self, partition: &str, prefix: &str) -> Result<Vec<Key>, StoreError> {
+        let mut keys: Vec<Key> = Vec::new();
+        loop {
+            let after = keys.last().map_or("", |key| &key.name);
+            let names = self
+                .list(partition, prefix, after, NAMES_PER_LISTING)
+                .await?;
+            let is_last = names.len() < NAMES_PER_LISTING;
+            keys.extend(names.into_iter().map(|name| Key::new(partition, name)));
+            if is_last {
+                return Ok(keys);
+            }
+        }
+    }
 }

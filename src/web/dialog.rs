@@ -52,7 +52,7 @@ impl Dialogs {
         };
         let expires = Some(clock.after(CONFIRMATION_LIFETIME));
         // A client that lost the stream may send the same request again.
-        let _ = store.take(&key).await;
+        let _ = store.remove_record::<OpenDialog>(&key).await;
         if !matches!(
             store.insert_record(&key, &record, expires).await,
             Ok(Some(_))
@@ -121,10 +121,10 @@ impl Dialogs {
         match self
             .ports
             .store
-            .take(&self.key(&self.call_digest(call_id)))
+            .remove_record::<OpenDialog>(&self.key(&self.call_digest(call_id)))
             .await
         {
-            Ok(_) | Err(StoreError::Missing(_)) => Ok(()),
+            Ok(()) | Err(StoreError::Missing(_)) => Ok(()),
             Err(error) => Err(error),
         }
     }

@@ -100,7 +100,7 @@ impl Cache {
     }
 
     pub fn checked<T>(&self, outcome: Result<T, StoreError>) -> Option<T> {
-        if let Err(error @ StoreError::Failed(_)) = &outcome
+        if let Err(error @ (StoreError::Failed(_) | StoreError::NewerFormat(_))) = &outcome
             && self.has_store.get()
         {
             let line = json!({"event": "index_not_stored", "error": error.to_string()});

@@ -62,7 +62,7 @@ impl Manifest {
         self.hold(key.clone(), cache.ports.clock.now());
         let expires = Some(self.expires);
         let write = async || -> Result<_, StoreError> {
-            match store.get(&key).await? {
+            match store.get_record::<Self>(&key).await? {
                 Some(old) => {
                     store
                         .replace_record(&key, &old.revision, self, expires)
@@ -79,7 +79,7 @@ impl Manifest {
         if let Some(mut held) = MEMORY.with_borrow_mut(|memory| memory.remove(&key)) {
             held.keep_pages(cache, 0);
         }
-        cache.checked(cache.ports.store.take(&key).await);
+        cache.checked(cache.ports.store.remove_record::<Self>(&key).await);
     }
 
     pub fn keep_pages(&mut self, cache: &Cache, count: usize) {

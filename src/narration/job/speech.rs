@@ -197,10 +197,13 @@ impl Worker {
             author: document.author,
             tracks,
         };
-        self.ports
-            .store
+        let store = &self.ports.store;
+        store
             .insert_record(&key(&job.id, BOOK), &book, None)
             .await?;
+        let recordings = book.tracks.iter().flat_map(|track| &track.recordings);
+        let blobs = recordings.map(|recording| &recording.blob);
+        store.keep_only_blobs(&partition(&job.id), blobs).await?;
         self.settle(job, 0).await?;
         let finish =
             |job: &mut Job| (job.status, job.attempts) = (Status::Ready, Attempts::default());

@@ -14,8 +14,9 @@ use super::{Attempts, BOOK, JOB, Job, LEASE, PREFIX, Setback, Status, key, lease
 use crate::abs::{Credential, CredentialRef};
 use crate::config::Config;
 use crate::error::Result;
+use crate::narration::audio::Recording;
 use crate::narration::split::MAX_PART_BYTES;
-use crate::narration::{Narrator, Shelf, Stage};
+use crate::narration::{Book, Narrator, Shelf, Stage};
 use crate::ports::{Lease, Ports};
 
 const WAIT_FOR_STORE: Duration = Duration::from_secs(30);
@@ -160,17 +161,15 @@ impl Worker {
         let perhaps_spoken = (PARTS_AT_ONCE * MAX_PART_BYTES) as u64;
         self.settle(job, job.characters_left().saturating_sub(perhaps_spoken))
             .await?;
-        let store = &self.ports.store;
-        if store
-            .remove_chunks(&partition(&job.id), CHUNKS_PER_STEP)
-            .await?
-        {
-            return Ok(());
+        let (store, partition) = (&self.ports.store, partition(&job.id));
+        // Records go before the audio that they name, since a newer release's must keep theirs.
+        store.remove_record::<Book>(&key(&job.id, BOOK)).await?;
+        for part in store.keys(&partition, PART).await? {
+            store.remove_record::<Recording>(&part).await?;
         }
-        for prefix in [PART, BOOK] {
-            store.clear(&partition(&job.id), prefix).await?;
+        if !store.remove_chunks(&partition, CHUNKS_PER_STEP).await? {
+            store.remove_record::<Job>(&key(&job.id, JOB)).await?;
         }
-        store.take(&key(&job.id, JOB)).await?;
         Ok(())
     }
 

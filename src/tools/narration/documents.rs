@@ -188,8 +188,11 @@ pub async fn list_documents(cx: Rc<Context>, args: ListDocuments) -> Result<Docu
     };
     let found: Vec<_> = shelf.documents().filter(matches).collect();
     let mut chapters = match found.as_slice() {
-        // One whose deletion was interrupted has none left, and must still be listed.
-        [only] if !words.is_empty() => narrator.chapters(only).await.ok(),
+        [only] if !words.is_empty() => match narrator.chapters(only).await {
+            // One whose deletion was interrupted has none left, and must still be listed.
+            Err(error) if error.code == Code::NotFound => None,
+            chapters => Some(chapters?),
+        },
         _ => None,
     };
     let window = args.paging.window(25);
