@@ -1,5 +1,8 @@
 //! The directory that the component sees as `/state`.
 
+#[cfg(unix)]
+mod privacy;
+
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -8,8 +11,8 @@ use wasmtime::error::Context;
 
 use crate::settings::bare;
 
-/// Makes the directory if it is missing. From here on, whatever the process creates is for its
-/// owner only.
+/// Makes the directory if it is missing. The state in it, and whatever the process creates from
+/// here on, is for its owner only.
 pub fn prepare(setting: Option<&str>) -> Result<PathBuf> {
     #[cfg(unix)]
     rustix::process::umask(rustix::fs::Mode::RWXG | rustix::fs::Mode::RWXO);
@@ -17,6 +20,8 @@ pub fn prepare(setting: Option<&str>) -> Result<PathBuf> {
     fs::create_dir_all(&directory)
         .and_then(|()| fs::read_dir(&directory))
         .with_context(|| format!("{} cannot be used", directory.display()))?;
+    #[cfg(unix)]
+    privacy::close(&directory);
     Ok(directory)
 }
 
