@@ -2,6 +2,7 @@
 
 mod abs;
 mod api;
+mod browser;
 mod checks;
 mod client;
 mod dialog;
@@ -16,6 +17,7 @@ use std::time::Duration;
 
 pub use abs::Abs;
 pub use api::Api;
+pub use browser::{BASE_URL, Browser, header};
 pub use client::{Client, Failure, Outcome, Profile};
 pub use dialog::Answer;
 pub use raw_http::{Events, RawHttp};

@@ -67,3 +67,29 @@ pub fn heard(file: &[u8]) -> String {
     let text = frames.iter().flat_map(|frame| &frame[TEXT_OFFSET..]);
     String::from_utf8(text.copied().filter(|byte| *byte != 0).collect()).expect("whole characters")
 }
+
+/// Markdown in which no two sentences are the same. Each paragraph is one part.
+pub fn book(chapters: usize, paragraphs: usize) -> String {
+    let mut text = String::new();
+    for chapter in 1..=chapters {
+        text += &format!("# Chapter {chapter}.\n\n");
+        for paragraph in 1..=paragraphs {
+            text.extend((1..=30).map(|line| {
+                format!("Here is sentence {line} of {chapter}-{paragraph}, 文です。 ")
+            }));
+            text += "\n\n";
+        }
+    }
+    text
+}
+
+#[track_caller]
+pub fn assert_says(heard: &str, markdown: &str) {
+    let words = markdown.split_whitespace().filter(|word| *word != "#");
+    assert!(
+        heard.split_whitespace().eq(words),
+        "{} bytes were heard of {}",
+        heard.len(),
+        markdown.len()
+    );
+}

@@ -11,6 +11,7 @@ use std::time::Duration;
 use host_tests::harness::{Abs, Client, Launch, Runtime, patiently};
 use host_tests::ids::Account;
 use host_tests::json::Json;
+use host_tests::mock::speech::{assert_says, book};
 use host_tests::mock::{Mock, Options, speech};
 use serde_json::{Value, json};
 
@@ -57,32 +58,6 @@ impl Studio {
         let tracks = files.iter().filter(|(path, _)| path.ends_with(".mp3"));
         tracks.map(|(_, file)| speech::heard(file)).collect()
     }
-}
-
-/// Markdown in which no two sentences are the same. Each paragraph is one part.
-fn book(chapters: usize, paragraphs: usize) -> String {
-    let mut text = String::new();
-    for chapter in 1..=chapters {
-        text += &format!("# Chapter {chapter}.\n\n");
-        for paragraph in 1..=paragraphs {
-            text.extend((1..=30).map(|line| {
-                format!("Here is sentence {line} of {chapter}-{paragraph}, 文です。 ")
-            }));
-            text += "\n\n";
-        }
-    }
-    text
-}
-
-#[track_caller]
-fn assert_says(heard: &str, markdown: &str) {
-    let words = markdown.split_whitespace().filter(|word| *word != "#");
-    assert!(
-        heard.split_whitespace().eq(words),
-        "{} bytes were heard of {}",
-        heard.len(),
-        markdown.len()
-    );
 }
 
 /// Adds `text`, and gives the arguments that put it into the library.
