@@ -1,0 +1,10 @@
+//! What is stored: it opens in later releases, and outlasts kills, a full disk and a restore.
+
+mod backup;
+mod files;
+mod household;
+mod isolation;
+mod kills;
+mod outages;
+mod privacy;
+mod stored;

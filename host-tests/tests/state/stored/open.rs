@@ -1,0 +1,120 @@
+//! Everything that a release stored still does its job.
+
+use std::fs;
+use std::time::Instant;
+
+use host_tests::harness::{MCP_TOKEN, Runtime};
+use host_tests::json::Json;
+use host_tests::mock::Request;
+use serde_json::json;
+use tempfile::TempDir;
+
+use super::{Fixture, mock};
+use crate::files;
+use crate::household::{App, SPEECH};
+use crate::isolation::isolated;
+
+isolated!(with_any_port: a_state_directory_opens_whole, durable_objects_open_whole);
+
+async fn a_state_directory_opens_whole() {
+    for fixture in Fixture::all(Runtime::ProgramHttp) {
+        opens_whole(&fixture).await;
+    }
+}
+
+async fn durable_objects_open_whole() {
+    for fixture in Fixture::all(Runtime::Workerd) {
+        opens_whole(&fixture).await;
+    }
+}
+
+async fn opens_whole(fixture: &Fixture) {
+    // Lets the last mock's listener close.
+    tokio::task::yield_now().await;
+    let (abs, known) = (mock().await, fixture.known());
+    let started = Instant::now();
+    let mut home = fixture.start(&abs, fixture.state_after(0).path()).await;
+
+    let books = json!({"library_id": abs.ids.library("books"), "text": "Emma"});
+    let found = home.call("find_books", books).await;
+    assert!(
+        found["books"].each("id").contains(&abs.ids.book("emma")),
+        "{found}"
+    );
+    assert!(home.call("find_episodes", json!({})).await["total"].number() > 0.0);
+    let requests = abs.mock().take_requests();
+    let is_indexing = |request: &Request| {
+        let is_page = request.param("limit").as_deref() == Some("500");
+        (is_page && request.path.contains(abs.ids.library("books")))
+            || request.path.ends_with("/batch/get")
+    };
+    let spoken = requests
+        .iter()
+        .filter(|request| request.path.ends_with(SPEECH))
+        .count();
+    // On a machine so slow that the index has expired by now, it is rightly read again.
+    assert!(
+        !requests.iter().any(is_indexing) || started.elapsed().as_secs() > 30,
+        "the index was read again"
+    );
+
+    let (id, code) = &known.code;
+    let third = App::with(id, &home.try_redeem(id, code).await);
+    let mut browser = known.browser(&home);
+    let account = browser.read("/account").await;
+    assert!(
+        account.contains("Reader") && account.contains(r#"value="mock/large" selected"#),
+        "{account}"
+    );
+    browser.read(&App::request(&known.apps[0].id)).await;
+    for document in &known.documents {
+        let listed = home
+            .call("list_documents", json!({"q": document["documentId"]}))
+            .await;
+        for (field, value) in document.as_object().unwrap() {
+            assert_eq!(&listed["documents"][0][field], value);
+        }
+    }
+    let audio = fs::read(fixture.directory.join("finished.mp3")).unwrap();
+    assert!(home.download(&browser, &known.finished).await == audio);
+
+    assert_eq!(known.in_session(&home, known.answer()).await.0, 202);
+    let collections = abs.mock().edit(|state| state.collections.clone());
+    let deleted = home
+        .call("delete_collection", known.confirmation.clone())
+        .await;
+    assert_eq!(deleted["deleted"], true);
+    abs.mock().edit(|state| state.collections = collections);
+    let again = home
+        .try_call(MCP_TOKEN, "delete_collection", known.confirmation.clone())
+        .await;
+    assert_eq!(again["error"]["code"], "invalid_confirmation");
+
+    let text = &known.half_spoken_text;
+    home.assert_audio(&browser, &known.half_spoken, text).await;
+    home.assert_in_library(&known.half_spoken, "Half spoken", text)
+        .await;
+    assert_eq!(
+        spoken + home.take_count("POST", SPEECH),
+        1,
+        "only the last part was left"
+    );
+
+    for mut app in known.apps.clone().into_iter().chain([third]) {
+        home.assert_works(&app).await;
+        home.refresh(&mut app).await;
+        home.expire_sessions();
+        home.assert_works(&app).await;
+    }
+
+    let end = TempDir::new().unwrap();
+    fixture.save(&mut home, end.path());
+    let dialog = files::records(end.path())
+        .into_iter()
+        .find(|record| record.name.starts_with("dialog-"));
+    assert!(
+        !String::from_utf8(dialog.unwrap().bytes())
+            .unwrap()
+            .contains(r#""answer":null"#)
+    );
+}
