@@ -115,10 +115,12 @@ async fn outage(words: [&str; 2], begin: impl Fn(&Disk), end: impl Fn(&Disk)) {
     let books = json!({"library_id": abs.ids.library("books")});
     assert_eq!(home.call("find_books", books).await["total"], 40);
     let bookmark = json!({"library_item_id": abs.ids.book("emma"), "time": 7, "title": "Here"});
-    home.call("create_bookmark", bookmark).await;
 
     let new = json!({"title": "New", "text": "Words."});
     let refusals = [
+        home.try_call(MCP_TOKEN, "create_bookmark", bookmark.clone())
+            .await
+            .to_string(),
         home.try_call(MCP_TOKEN, "add_document", new.clone())
             .await
             .to_string(),
@@ -142,6 +144,7 @@ async fn outage(words: [&str; 2], begin: impl Fn(&Disk), end: impl Fn(&Disk)) {
     home.refresh(&mut app).await;
     home.assert_works(&app).await;
     home.call("add_document", new).await;
+    home.call("create_bookmark", bookmark).await;
     home.assert_audio(&home.signed_in().await, &waiting, &text)
         .await;
     assert_eq!(home.try_delete(&document).await["deleted"], true);

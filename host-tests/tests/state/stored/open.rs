@@ -72,7 +72,11 @@ async fn opens_whole(fixture: &Fixture) {
             .call("list_documents", json!({"q": document["documentId"]}))
             .await;
         for (field, value) in document.as_object().unwrap() {
-            assert_eq!(&listed["documents"][0][field], value);
+            // Its time has been moved with all the others.
+            assert!(
+                field == "addedAt" || listed["documents"][0][field] == *value,
+                "{field} in {listed}"
+            );
         }
     }
     let audio = fs::read(fixture.directory.join("finished.mp3")).unwrap();
