@@ -218,8 +218,12 @@ impl Authority<'_> {
                     .grant(&grant_id)
                     .map(|grant| grant.note_use(now, &hash))
             };
-            // The token is good even if this cannot be written, as on a full disk.
-            if let Ok(None) = self.logins.update(&id, note).await {
+            let has_ended = match self.logins.update(&id, note).await {
+                Ok(noted) => noted.is_none(),
+                // The token may be good although nothing can be written, as on a full disk.
+                Err(_) => self.logins.get(&id).await?.is_none(),
+            };
+            if has_ended {
                 return Ok(None);
             }
         }

@@ -190,9 +190,11 @@ async fn a_sweep_makes_room_on_a_full_disk() {
     home.add("New", "Words.").await;
 }
 
+/// Of all records but the secret's fingerprint, which every server with sign-in has.
 fn names(state: &Path) -> Vec<String> {
     files::records(state)
         .into_iter()
+        .filter(|record| !record.head.starts_with(state.join("secrets")))
         .map(|record| record.name)
         .collect()
 }

@@ -58,7 +58,8 @@ async fn run(kind: usize, name: &str, round: impl AsyncFn(&mut Household, &mut K
     writeln!(std::io::stderr(), "{name}: {total:?}").ok();
 }
 
-/// Once the documents are deleted and time has passed, the user's shelf is all that is left.
+/// Once the documents are deleted and time has passed, only the user's shelf and the
+/// secret's fingerprint are left.
 async fn assert_nothing_stays(home: &mut Household<'_>) {
     let much_later = async |home: &mut Household| {
         home.kill();
@@ -86,7 +87,9 @@ async fn assert_nothing_stays(home: &mut Household<'_>) {
     much_later(home).await;
     let may_stay = |path: &PathBuf| {
         let path = path.strip_prefix(&state).unwrap().to_string_lossy();
-        path.starts_with("shelf-") || [".swept", "clients", "throttle", "writes"].contains(&&*path)
+        path.starts_with("shelf-")
+            || path.starts_with("secrets")
+            || [".swept", "clients", "throttle", "writes"].contains(&&*path)
     };
     let _report = Leftovers(state.clone());
     eventually("all but the shelf to be swept", || {
