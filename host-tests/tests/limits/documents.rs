@@ -34,8 +34,8 @@ async fn a_text_is_read_up_to_its_size_marks_and_chapters() {
         ("a".repeat(2 * MB + 1), Some("2 MB")),
         (format!("a{}", "\u{301}".repeat(MB - 1)), None),
         ("[a".repeat(300_000), None),
-        ("*a".repeat(300_000), Some("500000 elements")),
-        (">".repeat(200_000) + "a", None),
+        ("*a".repeat(300_000), None),
+        (">".repeat(299_999) + "a", Some("500000 elements")),
         ("<a ".repeat(300_000), None),
         ("*a".repeat(300_001), Some("300000 line breaks")),
     ] {
