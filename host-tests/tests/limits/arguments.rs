@@ -189,7 +189,8 @@ async fn a_cover_may_have_70_000_bytes() {
     let client = capped(&abs).connect().await;
     for bytes in [70_000, 70_001] {
         let mut image = vec![0xff, 0xd8, 0xff];
-        image.resize(bytes, 0);
+        image.resize(bytes - 2, 0);
+        image.extend([0xff, 0xd9]);
         let reply = Fault::Reply(Reply::new(200, "image/jpeg", image));
         abs.mock().inject(reply.on("/cover").times(1));
         let outcome = client.outcome("get_cover", json!({"library_item_id": emma}));
