@@ -1,7 +1,5 @@
 //! OpenAI's speech API, as OpenAI, Kokoro-FastAPI and Speaches speak it.
 
-use std::time::Duration;
-
 use http::header::{AUTHORIZATION, CONTENT_LENGTH, CONTENT_TYPE, USER_AGENT};
 use http::{Method, Request};
 use serde_json::{Value, json};
@@ -16,8 +14,6 @@ use crate::text::{clip, collapse_spaces};
 
 const MAX_QUOTED_CHARS: usize = 300;
 const MAX_VOICE_CHARS: usize = 200;
-/// A longer `Retry-After` ends the job, so that the user hears of it.
-const MAX_WAIT: Duration = Duration::from_secs(60 * 60);
 
 pub async fn speak(
     ports: &Ports,
@@ -149,14 +145,8 @@ fn refusal(ports: &Ports, provider: &Provider, reply: &Reply) -> Setback {
             "{bare}. The operator must check {}.",
             provider.setting("API_KEY")
         )),
-        408 | 429 | 500.. => match wait {
-            Some(wait) if wait > MAX_WAIT => Setback::lasting(format!(
-                "{answered} It asks for a wait of {} minutes.",
-                wait.as_secs() / 60
-            )),
-            _ if status == 429 => Setback::throttled(answered).after(wait),
-            _ => Setback::passing(answered).after(wait),
-        },
+        429 => Setback::throttled(answered).after(wait),
+        408 | 500.. => Setback::passing(answered).after(wait),
         400 | 422 => Setback::lasting(format!("{answered} Check the voice against list_voices.")),
         _ => Setback::lasting(format!(
             "{answered} The operator must check {} and {}.",

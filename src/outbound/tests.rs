@@ -41,6 +41,29 @@ fn each_kind_has_its_deadline_and_its_size() {
 }
 
 #[test]
+fn a_transfer_gets_more_time_for_progress_and_none_for_a_trickle() {
+    for (bytes, seconds) in [(PROGRESS_BYTES, 110), (1, 60)] {
+        let test = endless();
+        let (clock, started) = (test.clock.clone(), test.ports.clock.now());
+        let mut ports = test.ports;
+        let answer = move |_| {
+            let clock = clock.clone();
+            let chunks = stream::iter(0..10).map(move |_| {
+                clock.advance(Duration::from_secs(5));
+                Ok(vec![0; bytes].into())
+            });
+            let chunks = chunks.chain(stream::pending());
+            Ok(Response::new(Body::Stream(chunks.boxed_local())))
+        };
+        ports.http = TestPorts::new(answer).ports.http;
+        let request = Request::new(Body::empty());
+        let outcome = block_on(exchange(&ports, Kind::Transfer, started, request));
+        assert_eq!(outcome.err(), Some(Failure::TimedOut));
+        assert_eq!(ports.clock.since(started).as_secs(), seconds);
+    }
+}
+
+#[test]
 fn an_untrusted_address_has_15_seconds() {
     let config = read(&[("MCP_FETCH_HOSTS", "listed.example")]).unwrap();
     let fetch = untrusted::Fetch {

@@ -7,6 +7,8 @@ use crate::error::{Code, Error};
 pub(super) const MAX_ATTEMPTS: u32 = 30;
 const FIRST_WAIT: Duration = Duration::from_millis(500);
 const LONGEST_WAIT: Duration = Duration::from_secs(60);
+/// A longer `Retry-After` ends the job, so that the user hears of it.
+const MAX_WAIT: Duration = Duration::from_secs(60 * 60);
 
 /// The gravest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -59,7 +61,14 @@ impl Setback {
 
     /// No sooner than `wait`.
     pub fn after(self, wait: Option<Duration>) -> Self {
-        Self { wait, ..self }
+        match wait {
+            Some(wait) if wait > MAX_WAIT => Self::lasting(format!(
+                "{} It asks for a wait of {} minutes.",
+                self.message,
+                wait.as_secs() / 60
+            )),
+            _ => Self { wait, ..self },
+        }
     }
 
     /// How long to wait after `attempts` that got nowhere. `None` to give up.
@@ -94,5 +103,19 @@ impl From<Error> for Setback {
             }
             _ => Self::lasting(error.message),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn audiobookshelf_is_waited_for_an_hour_at_most() {
+        let asking = |wait| Setback::from(Error::new(Code::RateLimited, "Busy.").retry_after(wait));
+        assert_eq!(asking(MAX_WAIT).wait(1), Some(MAX_WAIT));
+        let too_long = asking(MAX_WAIT * 2);
+        assert_eq!(too_long.wait(1), None);
+        assert_eq!(too_long.message, "Busy. It asks for a wait of 120 minutes.");
     }
 }
