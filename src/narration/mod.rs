@@ -13,14 +13,15 @@ mod split;
 
 use std::rc::Rc;
 
-pub use self::audio::{AudioFile, Track};
+pub use self::audio::{AudioFile, Label, Recording, Track, frames_of};
 pub use self::audiobooks::{Book, Order};
 pub use self::documents::Chapter;
 pub use self::job::{Credentials, Job, LEASE, Next, Status, Worker};
 pub use self::library::{Delivery, Stage};
-pub use self::provider::voices;
+pub use self::provider::{speak, voices};
 pub use self::shelf::{Document, Shelf};
 pub use self::speaker::{Choice, Speaker};
+pub use self::split::{MAX_PART_BYTES, parts};
 use crate::config::Config;
 use crate::ports::Ports;
 use crate::text::digest;

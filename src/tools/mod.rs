@@ -26,8 +26,8 @@ mod shelves;
 mod stats;
 
 pub use self::kit::{
-    Access, Caller, Context, MAX_LIMIT, MAX_RESULT_BYTES, Plan, Proposal, ReportProgress, Scope,
-    Scopes, Tool, UNTRUSTED_SOURCE, original_length,
+    Access, Caller, Context, Days, MAX_LIMIT, MAX_RESULT_BYTES, Moment, Plan, Position, Proposal,
+    ReportProgress, Scope, Scopes, Tool, UNTRUSTED_SOURCE, original_length,
 };
 pub use self::presets::{DENIED_WITH, PRESETS};
 

@@ -22,6 +22,7 @@ use std::rc::Rc;
 use http::{Method, Request, Response, StatusCode};
 use serde_json::json;
 
+pub use self::narration::byte_range;
 use crate::config::{Config, ConfigError};
 use crate::mcp::Server;
 use crate::oauth::Authority;

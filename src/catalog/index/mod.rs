@@ -21,6 +21,7 @@ pub use self::episodes::IndexedEpisode;
 pub use self::indexer::{Effort, Indexer};
 use self::indexer::{Extent, unfinished};
 use self::manifest::{Manifest, words_of};
+pub use self::table::{Table, Writer};
 use crate::abs::records::User;
 use crate::abs::{Client, Id, PARALLEL_REQUESTS};
 use crate::error::{Code, Error, Result};

@@ -101,7 +101,7 @@ pub async fn file(
 }
 
 /// Empty if it lies past the end. `None` for anything but one range of bytes, which a server may ignore.
-fn byte_range(header: &str, length: u64) -> Option<Range<u64>> {
+pub fn byte_range(header: &str, length: u64) -> Option<Range<u64>> {
     let (unit, range) = header.split_once('=')?;
     let (first, last) = range
         .trim()

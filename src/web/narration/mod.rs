@@ -7,6 +7,7 @@ pub mod settings;
 use http::request::Parts;
 use http::{Method, Request, StatusCode};
 
+pub use self::audio::byte_range;
 use super::page::{self, Detour, Outcome};
 use super::visitor::{self, Visitor};
 use crate::error::{Code, Error, Result};

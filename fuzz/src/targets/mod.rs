@@ -1,0 +1,9 @@
+pub mod catalog;
+pub mod epub;
+pub mod markup;
+pub mod rpc;
+pub mod speech;
+pub mod store;
+pub mod typed;
+pub mod upstream;
+pub mod web;
