@@ -7,7 +7,8 @@ use std::rc::Rc;
 use audiobookshelf_mcp::abs::records::User;
 use audiobookshelf_mcp::abs::{ApiKey, Client, Id};
 use audiobookshelf_mcp::catalog::{
-    Book, Facet, Index, Indexer, Query, Terms, duplicates, match_titles, named, nearest, runs,
+    Book, Effort, Facet, Index, Indexer, Query, Terms, duplicates, match_titles, named, nearest,
+    runs,
 };
 use audiobookshelf_mcp::config::Secret;
 use audiobookshelf_mcp::ports::testing::TestPorts;
@@ -85,6 +86,7 @@ fn index_of(items: Vec<Value>) -> Index {
     });
     let key = Rc::new(ApiKey(Secret::new(API_KEY)));
     let abs = Client::new(test.ports.clone(), config().upstream.unwrap(), key);
-    let indexer = Indexer::new(&abs, &test.ports, &|_, _, _| {});
+    let effort = Effort::default();
+    let indexer = Indexer::new(&abs, &test.ports, &|_, _, _| {}, &effort);
     block_on(indexer.index(&User::default(), &Id::parse("library").unwrap())).unwrap()
 }
