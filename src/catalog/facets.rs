@@ -88,9 +88,15 @@ pub async fn stats(indexer: &Indexer<'_>, user: User, library: &Id) -> Result<Li
     Ok(LibraryStats {
         total_items: Some(index.books().count() as u64),
         total_authors: (!index.is_podcasts).then_some(total_authors),
-        total_size: index.books().filter_map(Book::size).sum(),
+        total_size: index
+            .books()
+            .filter_map(Book::size)
+            .fold(0, u64::saturating_add),
         total_duration: index.books().filter_map(duration).sum(),
-        num_audio_tracks: index.books().filter_map(Book::tracks).sum(),
+        num_audio_tracks: index
+            .books()
+            .filter_map(Book::tracks)
+            .fold(0, u64::saturating_add),
         authors_with_count: authors,
         genres_with_count: tally(index, Facet::Genres),
         largest_items: top(index, |book| book.size().map(|size| size as f64))

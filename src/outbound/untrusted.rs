@@ -95,12 +95,9 @@ fn check(config: &Config, network: Network, url: &Url) -> Result<()> {
             "The address must not contain a user name or password.",
         ));
     }
-    let origin = url.origin().ascii_serialization();
-    if config
-        .origins()
-        .iter()
-        .any(|configured| configured.url == origin)
-    {
+    let origins = config.origins();
+    let mut configured = origins.iter().flat_map(|origin| Url::parse(&origin.url));
+    if configured.any(|configured| server_of(&configured) == server_of(url)) {
         return Err(not_public());
     }
     if config
@@ -121,6 +118,12 @@ fn check(config: &Config, network: Network, url: &Url) -> Result<()> {
         "This runtime cannot tell a public address from a private one, so it fetches only from \
          the hosts that the operator lists in MCP_FETCH_HOSTS.",
     ))
+}
+
+/// A name leads to the same server with and without a dot at its end.
+fn server_of(url: &Url) -> (Option<&str>, Option<u16>) {
+    let name = url.host_str().map(|name| name.trim_end_matches('.'));
+    (name, url.port_or_known_default())
 }
 
 fn could_be_public(name: &str) -> bool {
@@ -198,6 +201,8 @@ mod tests {
             ("http://nas/", [false, false]),
             ("http://nas.local/", [false, false]),
             ("https://ABS.example:443/other", [false, false]),
+            ("https://abs.example./other", [false, false]),
+            ("http://abs.example:443/", [false, false]),
             ("https://me:pw@listed.example/", [false, false]),
             ("ftp://listed.example/", [false, false]),
         ] {

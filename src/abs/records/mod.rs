@@ -54,7 +54,9 @@ impl<T> Listing<T> {
     pub fn into_page(self) -> (Vec<T>, usize) {
         let total = self.total;
         let entries = self.into_entries();
-        let total = total.map_or(entries.len(), |total| total as usize);
+        let total = total.map_or(entries.len(), |total| {
+            total.try_into().unwrap_or(usize::MAX)
+        });
         (entries, total)
     }
 }

@@ -66,7 +66,7 @@ impl Catalog {
         batches.retain(|shows| shows.iter().any(|show| is_wanted(&show.id)));
         let mut extent = Extent {
             done: 0,
-            total: batches.iter().map(|shows| count(shows)).sum(),
+            total: count(batches.iter().copied().flatten()),
             noun: "episodes",
         };
         let mut tables = Vec::new();
@@ -79,7 +79,7 @@ impl Catalog {
             if known.is_none() && indexer.is_spent(self.cache.has_store.get()) {
                 return Err(unfinished(extent));
             }
-            extent.done += count(shows);
+            extent.done = extent.done.saturating_add(count(shows));
             tables.push(match known {
                 Some(cached) => cached,
                 None => {
@@ -98,9 +98,12 @@ impl Catalog {
     }
 }
 
-fn count(shows: &[Item]) -> usize {
-    let counts = shows.iter().filter_map(|show| show.media.num_episodes);
-    counts.fold(0, |sum: usize, count| sum.saturating_add(count as usize))
+fn count<'a>(shows: impl IntoIterator<Item = &'a Item>) -> usize {
+    let counts = shows.into_iter().filter_map(|show| show.media.num_episodes);
+    counts
+        .fold(0, u64::saturating_add)
+        .try_into()
+        .unwrap_or(usize::MAX)
 }
 
 fn batches(mut shows: &[Item]) -> Vec<&[Item]> {

@@ -74,12 +74,12 @@ impl<'a> Indexer<'a> {
     /// A client must see progress grow, also from one library to the next.
     pub(super) fn advance(&self, newly_read: usize, Extent { done, total, noun }: Extent) {
         if newly_read > 0 {
-            let read = self.effort.read.get() + newly_read;
+            let read = self.effort.read.get().saturating_add(newly_read);
             self.effort.read.set(read);
             let message = format!("Indexed {done} of {} {noun}", total.max(done));
             (self.report)(
                 read as u64,
-                (read + total.saturating_sub(done)) as u64,
+                read.saturating_add(total.saturating_sub(done)) as u64,
                 &message,
             );
         }

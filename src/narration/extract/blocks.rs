@@ -218,9 +218,8 @@ impl Reader {
     }
 
     fn end_block(&mut self) {
-        let words = std::mem::take(&mut self.words);
+        let words = clean(&without_note_marks(&std::mem::take(&mut self.words)));
         if is_speakable(&words) {
-            let words = clean(&without_note_marks(&words));
             self.blocks.push(match self.heading {
                 Some(level) => Block::Heading(level, words),
                 None => Block::Paragraph(words),

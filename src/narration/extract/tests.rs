@@ -27,6 +27,11 @@ fn spoken(markdown: &str) -> String {
 }
 
 #[test]
+fn a_paragraph_of_only_a_note_mark_is_not_spoken() {
+    assert_eq!(spoken("One.\n\n†[1]\n\nTwo."), "One.\nTwo.\n");
+}
+
+#[test]
 fn markdown_loses_its_markup_and_is_cut_at_its_headings() {
     let source = "---\ntitle: x\n---\n# Book\n\n## One\n\nA *bold* [link](http://a.example)[^1] \
         ![alt](a.png)here.\nSame <b>paragraph</b>.[2]\n\n***\n\n### Deeper\n\n- item\n\n\
