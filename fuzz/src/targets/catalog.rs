@@ -69,7 +69,8 @@ fn assert_found_by_its_own_names(book: Book) {
 fn item((id, line): (usize, &str)) -> Value {
     let names = ["title", "authorName", "subtitle", "seriesName", "isbn"];
     let metadata = Value::from_iter(names.into_iter().zip(line.split('¦')));
-    json!({"id": id.to_string(), "media": {"metadata": metadata, "duration": 3600}})
+    let media = json!({"metadata": metadata, "duration": 3600});
+    json!({"id": id.to_string(), "libraryId": "library", "mediaType": "book", "media": media})
 }
 
 fn index_of(items: Vec<Value>) -> Index {

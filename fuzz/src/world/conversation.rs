@@ -3,14 +3,13 @@ use std::iter::from_fn;
 use audiobookshelf_mcp::mcp::{Connection, Server};
 use audiobookshelf_mcp::ports::Body;
 use audiobookshelf_mcp::ports::testing::TestPorts;
+use audiobookshelf_mcp::tools::MAX_RESULT_BYTES;
 use futures_channel::mpsc::{UnboundedReceiver, unbounded};
 use futures_executor::block_on;
 use http::{Request, Response};
 use serde_json::{Value, json};
 
 use super::config;
-
-const MAX_RESULT_BYTES: usize = 100_000;
 
 /// A client that has shaken hands with a server.
 pub struct Conversation {

@@ -96,13 +96,14 @@ impl Visit {
 }
 
 fn field(response: &Response<String>, name: &str) -> String {
-    let json: Value = response.body().parse().unwrap();
-    json[name].as_str().expect(response.body()).into()
+    let body = response.body();
+    let json: Value = body.parse().expect(body);
+    json[name].as_str().expect(body).into()
 }
 
 fn code_in(redirect: &Response<String>) -> String {
-    let location = redirect.headers().get(LOCATION).expect(redirect.body());
-    let url = Url::parse(location.to_str().unwrap()).unwrap();
+    let location = redirect.headers()[LOCATION].to_str().unwrap();
+    let url = Url::parse(location).unwrap();
     let code = url.query_pairs().find(|(name, _)| name == "code");
-    code.expect(url.as_str()).1.into()
+    code.expect(location).1.into()
 }
