@@ -86,6 +86,10 @@ pub async fn session_renewal(home: &mut Household<'_>, killer: &mut Killer) {
     killer
         .interrupt(home, extent, async |home| home.assert_works(&app).await)
         .await;
+    // The dead process's lease takes nearly all the time that a call may wait for its token.
+    let first = home.try_call(&app.access, "get_me", json!({})).await;
+    let is_late = first["error"]["code"] == "timeout";
+    assert!(first["username"] == "root" || is_late, "{first}");
     home.assert_works(&app).await;
     home.expire_sessions();
     home.assert_works(&app).await;
