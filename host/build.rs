@@ -47,18 +47,14 @@ fn build_component(out: &Path) -> Result<PathBuf> {
         );
         return Err(advice.into());
     }
-    for source in ["src", "wit", "Cargo.toml", "Cargo.lock"] {
+    for source in ["src", "wit", ".cargo", "Cargo.toml", "Cargo.lock"] {
         println!("cargo::rerun-if-changed=../{source}");
     }
     let status = Command::new(env::var("CARGO")?)
         .current_dir("..")
-        .args([
-            "build",
-            "--locked",
-            "--release",
-            "--target",
-            COMPONENT_TARGET,
-        ])
+        .args(["rustc", "--locked", "--release"])
+        .args(["--target", COMPONENT_TARGET, "--crate-type", "cdylib"])
+        .args(["--config", ".cargo/component.toml"])
         .args(["--package", "audiobookshelf-mcp-core"])
         // The outer build holds the lock on its own directories, and its flags are for its own target.
         .env("CARGO_TARGET_DIR", out)
