@@ -1,5 +1,6 @@
 use std::fmt::{Display, Write};
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use http::Method;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::Value;
@@ -62,6 +63,27 @@ impl Route {
     /// A route below `/api/libraries/{id}`.
     pub fn library(id: &super::Id, rest: &str) -> Self {
         Self::get(format!("/api/libraries/{id}{rest}")).about("library", id)
+    }
+
+    pub fn series(id: &super::Id) -> Self {
+        Self::get(format!("/api/series/{id}")).about("series", id)
+    }
+
+    /// A page of a library's items, oldest first.
+    pub fn items_by_age(library: &super::Id, limit: usize, page: usize) -> Self {
+        let route = Self::library(library, "/items").query("sort", "addedAt");
+        route.query("limit", limit).query("page", page)
+    }
+
+    /// `value` must be one that the library has: some others make Audiobookshelf exit.
+    pub fn filter(self, group: impl Display, value: Option<&str>) -> Self {
+        match value {
+            Some(value) => self.query(
+                "filter",
+                format!("{group}.{}", BASE64_STANDARD.encode(value)),
+            ),
+            None => self.query("filter", group),
+        }
     }
 
     pub fn with_body(mut self, body: Value) -> Self {

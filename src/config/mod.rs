@@ -100,6 +100,13 @@ impl Config {
         self.sign_in_fault.clone().map_or(Ok(self), Err)
     }
 
+    /// Audiobookshelf's address, as a part of the keys of what is stored about it.
+    pub fn upstream_url(&self) -> &str {
+        self.upstream
+            .as_ref()
+            .map_or("", |upstream| upstream.url.as_str())
+    }
+
     /// Where browsers reach this server, if people can sign in to it.
     pub fn base_url(&self) -> Option<&str> {
         self.sign_in.as_ref().map(|sign_in| &*sign_in.base_url)

@@ -65,10 +65,7 @@ enum Reuse {
 impl Server {
     pub fn new(config: Config, ports: Ports) -> Result<Self, ConfigError> {
         let tools = selection::select(tools::registry(), &config)?;
-        let url = config
-            .upstream
-            .as_ref()
-            .map_or("", |upstream| upstream.url.as_str());
+        let url = config.upstream_url();
         Ok(Self {
             turns: Turns::new(ports.clone(), url),
             config: Rc::new(config),

@@ -2,10 +2,10 @@
 
 mod audio;
 mod audiobooks;
+mod delivery;
 mod documents;
 pub mod extract;
 mod job;
-mod library;
 mod provider;
 mod shelf;
 mod speaker;
@@ -15,9 +15,10 @@ use std::rc::Rc;
 
 pub use self::audio::{AudioFile, Label, Recording, Track, frames_of};
 pub use self::audiobooks::{Book, Order};
+pub use self::delivery::{Delivery, Stage};
 pub use self::documents::Chapter;
 pub use self::job::{Credentials, Job, LEASE, Next, Status, Worker};
-pub use self::library::{Delivery, Stage};
+pub use self::delivery::{Delivery, Stage};
 pub use self::provider::{speak, voices};
 pub use self::shelf::{Document, Shelf};
 pub use self::speaker::{Choice, Speaker};
@@ -46,8 +47,7 @@ impl Narrator {
 }
 
 fn owner(config: &Config, user_id: &str) -> String {
-    let server = config.upstream.as_ref();
-    digest(&[server.map_or("", |server| server.url.as_str()), user_id])
+    digest(&[config.upstream_url(), user_id])
 }
 
 #[cfg(test)]

@@ -16,7 +16,8 @@ pub trait HttpClient {
 pub struct Network {
     /// It honours `AUDIOBOOKSHELF_INSECURE_TLS`.
     pub can_skip_certificate_check: bool,
-    /// It reaches public host names only, as a deployed Worker does.
+    /// It is a Worker: it reaches public host names only, may send few requests in one call, has
+    /// little memory, and has no command line.
     pub is_edge: bool,
     /// Apart from the required origins, it connects to public addresses only.
     pub checks_addresses: bool,

@@ -54,7 +54,7 @@ async fn get_library_filter_data(cx: Rc<Context>, args: GetFilterData) -> Result
         .read::<Listing<Item>>(Route::library(&library, "/items").query("limit", 1));
     let indexer = cx.indexer();
     let (data, items) = try_join!(catalog::filter_data(&indexer, &user, &library), first_item)?;
-    let is_podcasts = items.media_type == "podcast";
+    let is_podcasts = items.is_podcasts();
     let genres = data.genres.unwrap_or_default();
     let texts = [
         &genres,

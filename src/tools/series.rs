@@ -1,7 +1,5 @@
 //! Series and their books.
 
-use base64::prelude::{BASE64_STANDARD, Engine};
-
 use super::kit::*;
 use super::views::{ItemSummary, ProgressSummary, SeriesSummary, description};
 use crate::abs::records::{Item, Listing, Series};
@@ -117,13 +115,12 @@ struct SeriesBook {
 
 async fn get_series(cx: Rc<Context>, args: GetSeries) -> Result<SeriesView> {
     let id = cx.series_id(&args.series_id).await?;
-    let route = Route::get(format!("/api/series/{id}")).about("series", &id);
+    let route = Route::series(&id);
     let (series, user) = try_join!(cx.abs.read::<Sourced<Series>>(route), cx.abs.me())?;
     // The series record has no books.
-    let filter = format!("series.{}", BASE64_STANDARD.encode(&*id));
     let route = Route::library(&series.library_id, "/items")
         .query("minified", 1)
-        .query("filter", filter)
+        .filter("series", Some(&id))
         .query("sort", "sequence");
     let all = cx
         .abs

@@ -144,6 +144,8 @@ async fn each_filter_finds_its_books() {
             "lantern4 omnibus explicit",
         ),
         ("series", &abs.ids.series["Captain Nemo"], "leagues island"),
+        ("authors", "Renn, Tobias", "lantern4 omnibus explicit"),
+        ("series", "nemo", "leagues island"),
         ("languages", "Français", "miserables"),
         ("publishedDecades", "1790", "aesthetik"),
         (

@@ -51,6 +51,12 @@ pub struct Library {
     pub folders: Vec<Folder>,
 }
 
+impl Library {
+    pub fn is_podcasts(&self) -> bool {
+        self.media_type == "podcast"
+    }
+}
+
 #[serde_with::apply(_ => #[serde(deserialize_with = "field")])]
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]

@@ -32,10 +32,14 @@ pub struct Listing<T> {
     #[serde(default, deserialize_with = "field")]
     pub total: Option<u64>,
     #[serde(default, deserialize_with = "field")]
-    pub media_type: String,
+    media_type: String,
 }
 
 impl<T> Listing<T> {
+    pub fn is_podcasts(&self) -> bool {
+        self.media_type == "podcast"
+    }
+
     pub fn into_entries(self) -> Vec<T> {
         self.results.unwrap_or_default()
     }

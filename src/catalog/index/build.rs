@@ -9,7 +9,7 @@ use std::time::Duration;
 use futures_util::{StreamExt, stream, try_join};
 
 use super::cache::{Cache, Cached, Keep};
-use super::indexer::{Extent, ITEMS_PER_PAGE, MAX_ITEMS, by_age, lifetime, too_large, unfinished};
+use super::indexer::{Extent, ITEMS_PER_PAGE, MAX_ITEMS, lifetime, too_large, unfinished};
 use super::manifest::{Head, Manifest, words_of};
 use super::{Index, Indexer, book};
 use crate::abs::records::{Item, Listing, Named};
@@ -63,9 +63,9 @@ impl Builder<'_> {
     }
 
     async fn head(&self) -> Result<(Head, bool)> {
-        let route = by_age(self.library, 1, 0).query("desc", 1);
+        let route = Route::items_by_age(self.library, 1, 0).query("desc", 1);
         let listing: Listing<Item> = self.indexer.abs.read(route).await?;
-        let is_podcasts = listing.media_type == "podcast";
+        let is_podcasts = listing.is_podcasts();
         let (newest, total) = listing.into_page();
         if total > MAX_ITEMS {
             return Err(too_large());
@@ -78,7 +78,7 @@ impl Builder<'_> {
         let Some(place) = since.total.checked_sub(1) else {
             return Ok(true);
         };
-        let route = by_age(self.library, 1, place);
+        let route = Route::items_by_age(self.library, 1, place);
         let listing: Listing<Item> = self.indexer.abs.read(route).await?;
         Ok(listing.into_entries().pop().map(|item| item.id) == since.newest)
     }

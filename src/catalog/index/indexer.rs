@@ -90,18 +90,13 @@ impl<'a> Indexer<'a> {
         if page * ITEMS_PER_PAGE > MAX_ITEMS {
             return Err(too_large());
         }
-        let route = by_age(library, ITEMS_PER_PAGE, page).with_all_members();
+        let route = Route::items_by_age(library, ITEMS_PER_PAGE, page).with_all_members();
         let listing: Listing<Option<Item>> = self.abs.read(route).await?;
         let (entries, total) = listing.into_page();
         let is_short = entries.len() < ITEMS_PER_PAGE;
         let is_last = entries.is_empty() || (is_short && (page + 1) * ITEMS_PER_PAGE >= total);
         Ok((entries.into_iter().flatten().collect(), is_last))
     }
-}
-
-pub fn by_age(library: &Id, limit: usize, page: usize) -> Route {
-    let route = Route::library(library, "/items").query("sort", "addedAt");
-    route.query("limit", limit).query("page", page)
 }
 
 pub fn too_large() -> Error {

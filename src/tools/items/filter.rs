@@ -3,8 +3,6 @@
 
 use std::fmt;
 
-use base64::prelude::{BASE64_STANDARD, Engine};
-
 use crate::abs::records::{FilterData, Named};
 use crate::catalog::{self, fold, nearest};
 use crate::tools::kit::*;
@@ -132,26 +130,16 @@ impl Filter {
         Ok(Some(Self { group, value }))
     }
 
+    pub fn apply(&self, route: Route) -> Route {
+        route.filter(self.group, self.value.as_deref())
+    }
+
     pub fn is_one_series(&self) -> bool {
         self.group == FilterGroup::Series && self.value.as_deref() != Some(NO_SERIES)
     }
 
     pub fn is_by_progress(&self) -> bool {
         self.group == FilterGroup::Progress
-    }
-}
-
-impl fmt::Display for Filter {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match &self.value {
-            Some(value) => write!(
-                formatter,
-                "{}.{}",
-                self.group,
-                BASE64_STANDARD.encode(value)
-            ),
-            None => self.group.fmt(formatter),
-        }
     }
 }
 
@@ -162,22 +150,52 @@ async fn library_value(
     group: FilterGroup,
     given: &str,
 ) -> Result<String> {
+    use FilterGroup::{Authors, Narrators, Series};
     let (user, indexer) = (cx.abs.me().await?, cx.indexer());
-    match value_in(
-        catalog::filter_data(&indexer, &user, library).await?,
-        group,
-        given,
-    ) {
-        Err(error) if error.code == Code::InvalidArgument && !user.is_restricted() => value_in(
-            catalog::indexed_filter_data(&indexer, &user, library).await?,
-            group,
-            given,
-        ),
-        outcome => outcome,
+    let given = match group {
+        FilterGroup::PublishedDecades => given.trim_end_matches(['s', 'S']),
+        _ => given,
+    };
+    let data = catalog::filter_data(&indexer, &user, library).await?;
+    let mut values = values_of(data, group);
+    // Audiobookshelf caches its list, so a whole name that it lacks may be new.
+    if matching(given, &values, Intent::Write).is_empty() && !user.is_restricted() {
+        let data = catalog::indexed_filter_data(&indexer, &user, library).await?;
+        values = values_of(data, group);
     }
+    // "Austen" means Jane Austen, but "Fiction" does not mean Science Fiction.
+    let intent = match group {
+        Authors | Narrators | Series => Intent::Read,
+        _ => Intent::Write,
+    };
+    let mut matches = matching(given, &values, intent);
+    let error = match matches.as_slice() {
+        [only] => return Ok(only.id.clone().unwrap_or_else(|| only.name.clone())),
+        [] => {
+            matches = values.iter().collect();
+            if matches.len() > MAX_LISTED_VALUES {
+                matches = nearest(given, matches, |value| &value.name, MAX_LISTED_VALUES);
+            }
+            Error::invalid(format!(
+                "{given:?} is not among this library's {} {group}. Use a filter_value from candidates, or from get_library_filter_data.",
+                values.len()
+            ))
+        }
+        _ => Error::new(
+            Code::Ambiguous,
+            format!("{given:?} fits several {group}. Use one of candidates exactly."),
+        ),
+    };
+    Err(error.with_candidates(
+        matches
+            .into_iter()
+            .take(MAX_LISTED_VALUES)
+            .cloned()
+            .collect(),
+    ))
 }
 
-fn value_in(data: FilterData, group: FilterGroup, given: &str) -> Result<String> {
+fn values_of(data: FilterData, group: FilterGroup) -> Vec<Candidate> {
     let texts = |names: Vec<String>| {
         names
             .into_iter()
@@ -202,53 +220,10 @@ fn value_in(data: FilterData, group: FilterGroup, given: &str) -> Result<String>
                 .collect(),
         ),
     };
-    let is_decade = group == FilterGroup::PublishedDecades;
-    let wanted = fold(if is_decade {
-        given.trim_end_matches(['s', 'S'])
-    } else {
-        given
-    });
-    let is_literal = |value: &&Named| {
-        value.name == given
-            || value
-                .id
-                .as_ref()
-                .is_some_and(|id| id.eq_ignore_ascii_case(given))
-    };
-    let mut matches: Vec<_> = values.iter().filter(is_literal).collect();
-    if matches.is_empty() {
-        matches = values
-            .iter()
-            .filter(|value| fold(&value.name) == wanted)
-            .collect();
-    }
-    let error = match matches.as_slice() {
-        [only] => return Ok(only.id.as_deref().unwrap_or(&only.name).to_owned()),
-        [] => {
-            matches = values.iter().collect();
-            if matches.len() > MAX_LISTED_VALUES {
-                matches = nearest(given, matches, |value| &value.name, MAX_LISTED_VALUES);
-            }
-            Error::invalid(format!(
-                "{given:?} is not among this library's {} {group}. Use a filter_value from candidates, or from get_library_filter_data.",
-                values.len()
-            ))
-        }
-        _ => Error::new(
-            Code::Ambiguous,
-            format!("{given:?} fits several {group}. Use one of candidates exactly."),
-        ),
-    };
-    let candidate = |value: &Named| Candidate {
+    let candidate = |value: Named| Candidate {
         id: value.id.as_ref().map(Id::to_string),
-        name: value.name.clone(),
+        name: value.name,
         detail: None,
     };
-    Err(error.with_candidates(
-        matches
-            .into_iter()
-            .take(MAX_LISTED_VALUES)
-            .map(candidate)
-            .collect(),
-    ))
+    values.into_iter().map(candidate).collect()
 }

@@ -60,7 +60,7 @@ pub async fn list_library_items(cx: Rc<Context>, args: ListItems) -> Result<Item
             .query("sort", sort.key)
             .query("desc", u8::from(args.descending));
         if let Some(filter) = &filter {
-            route = route.query("filter", filter);
+            route = filter.apply(route);
         }
         if sort.is_by_progress() || filter.as_ref().is_some_and(Filter::is_by_progress) {
             route = route.fresh();
@@ -83,7 +83,7 @@ pub async fn list_library_items(cx: Rc<Context>, args: ListItems) -> Result<Item
     };
     // Only the reply says what the library holds, and so whether sort and filter were obeyed.
     let mut listing = list(sort).await?;
-    let is_podcasts = listing.media_type == "podcast";
+    let is_podcasts = listing.is_podcasts();
     if is_podcasts && holding == Holding::Books {
         return Err(FilterGroup::not_for_podcasts());
     }

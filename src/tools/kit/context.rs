@@ -26,10 +26,7 @@ pub struct Caller {
 impl Caller {
     /// Whoever may use the operator's key. `proof` is the token they showed, if they needed one.
     pub fn operator(config: &Config, proof: &str) -> Self {
-        let url = config
-            .upstream
-            .as_ref()
-            .map_or("", |upstream| upstream.url.as_str());
+        let url = config.upstream_url();
         let key = config.api_key.as_ref();
         Self {
             id: digest(&["operator", url, key.map_or("", |key| key.expose()), proof]),

@@ -30,7 +30,7 @@ pub use self::detail::{Detail, Detailed, raw_with};
 pub use self::paging::{MAX_LIMIT, PageInfo, Paging, Window};
 pub use self::position::Position;
 pub use self::raw::{Allowance, MAX_RESULT_BYTES, original_length, raw, raw_episodes};
-pub use self::resolve::{Holding, Intent, Reference, pick};
+pub use self::resolve::{Holding, Intent, Reference, matching, pick};
 pub use self::scope::{Scope, Scopes};
 pub use self::titles::{pick_book, pick_name};
 pub use self::units::{Decimal, Iso, non_empty};

@@ -45,8 +45,8 @@ pub enum Holding {
 impl Holding {
     pub fn fits(self, library: &Library) -> bool {
         match self {
-            Self::Books => library.media_type != "podcast",
-            Self::Podcasts => library.media_type == "podcast",
+            Self::Books => !library.is_podcasts(),
+            Self::Podcasts => library.is_podcasts(),
             Self::Anything => true,
         }
     }
@@ -60,27 +60,7 @@ pub fn pick(
     intent: Intent,
 ) -> Result<Id> {
     let Reference(typed) = reference;
-    let (wanted, wanted_words) = (fold(typed), words(typed));
-    let matching = |fits: &dyn Fn(&str) -> bool| -> Vec<_> {
-        candidates
-            .iter()
-            .filter(|c| c.id.as_ref() == Some(typed) || fits(&c.name))
-            .collect()
-    };
-    // As typed first, so that "Sleep" can be named beside "Sleep 😴".
-    let spellings: [&dyn Fn(&str) -> bool; 3] = [
-        &|name| name == typed,
-        &|name| name.to_lowercase() == typed.to_lowercase(),
-        &|name| fold(name) == wanted,
-    ];
-    let closest = spellings
-        .into_iter()
-        .map(matching)
-        .find(|matches| !matches.is_empty());
-    let mut matches = closest.unwrap_or_default();
-    if matches.is_empty() && intent == Intent::Read {
-        matches = matching(&|name| has_each(&words(name), &wanted_words));
-    }
+    let mut matches = matching(typed, candidates, intent);
     if let [only] = matches.as_slice()
         && let Some(id) = only.id.as_deref().and_then(Id::parse)
     {
@@ -98,6 +78,32 @@ pub fn pick(
         several(noun, typed, matches.len())
     };
     Err(error.with_candidates(matches.into_iter().take(MAX_CANDIDATES).cloned().collect()))
+}
+
+/// The candidates with this id, or else those whose name is closest to how it was typed.
+pub fn matching<'a>(
+    typed: &str,
+    candidates: &'a [Candidate],
+    intent: Intent,
+) -> Vec<&'a Candidate> {
+    let (wanted, wanted_words) = (fold(typed), words(typed));
+    let has_id = |c: &Candidate| {
+        c.id.as_ref()
+            .is_some_and(|id| id.eq_ignore_ascii_case(typed))
+    };
+    // As typed first, so that "Sleep" can be named beside "Sleep 😴".
+    let spellings: [&dyn Fn(&str) -> bool; 4] = [
+        &|name| name == typed,
+        &|name| name.to_lowercase() == typed.to_lowercase(),
+        &|name| fold(name) == wanted,
+        &|name| intent == Intent::Read && has_each(&words(name), &wanted_words),
+    ];
+    let mut matches = spellings
+        .into_iter()
+        .map(|fits| Vec::from_iter(candidates.iter().filter(|c| has_id(c) || fits(&c.name))));
+    matches
+        .find(|matches| !matches.is_empty())
+        .unwrap_or_default()
 }
 
 pub(super) fn no_such(noun: &str, typed: &str) -> Error {

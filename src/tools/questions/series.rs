@@ -64,7 +64,7 @@ pub async fn get_series_progress(
     let catalog = cx.catalog(args.library_id.as_ref(), Holding::Books).await?;
     let mut runs = runs(catalog.books(), &catalog.user.progress_index());
     if let Some(id) = args.series.as_ref().and_then(Reference::as_id) {
-        let route = Route::get(format!("/api/series/{id}")).about("series", &id);
+        let route = Route::series(&id);
         let series: Series = cx.abs.read(route).await?;
         runs.retain(|run| run.name == series.name && *run.library == series.library_id);
     } else if let Some(typed) = &args.series {

@@ -97,7 +97,7 @@ impl Narrator {
         }
         let mut libraries = abs.libraries().await?;
         libraries.retain(|library| {
-            library.media_type != "podcast"
+            !library.is_podcasts()
                 && (library.id.eq_ignore_ascii_case(named) || fold(&library.name) == fold(named))
         });
         let place = match libraries.as_slice() {
@@ -160,12 +160,8 @@ async fn find_item(abs: &Client, delivery: &Delivery) -> Result<Option<Item>> {
             .is_some_and(|added| added > delivery.changed - LOOK_BACK)
     };
     for page in 0..MAX_PAGES {
-        let route = Route::library(&delivery.library, "/items")
-            .query("sort", "addedAt")
-            .query("desc", 1);
-        let route = route
-            .query("limit", ITEMS_PER_PAGE)
-            .query("page", page)
+        let route = Route::items_by_age(&delivery.library, ITEMS_PER_PAGE, page)
+            .query("desc", 1)
             .fresh();
         let items = abs.read::<Listing<Item>>(route).await?.into_entries();
         let has_more = items.get(ITEMS_PER_PAGE - 1).is_some_and(is_recent);
