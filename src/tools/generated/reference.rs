@@ -12,7 +12,8 @@ pub fn page(tools: &[Tool]) -> Result<String, std::fmt::Error> {
     writeln!(page, "Generated from the registry by `{COMMAND}`.")?;
     writeln!(
         page,
-        "[Arguments and results](results.md) has the rules that all tools share.\n"
+        "[Arguments and results](results.md) has the rules that all tools share.\n\
+         Those from `list_documents` on exist only with a [speech provider](narration.md).\n"
     )?;
     writeln!(page, "| Tool | Access | Presets |\n|---|---|---|")?;
     for tool in tools {

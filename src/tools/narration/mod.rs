@@ -29,7 +29,7 @@ pub fn tools() -> Vec<Tool> {
         Tool::named(
             "delete_document",
             "Delete a document",
-            "Deletes a document and its audiobooks, and stops any that are being made. Nothing in Audiobookshelf is deleted.",
+            "Deletes a document and its audiobooks, and stops any that are being made. Nothing in Audiobookshelf is deleted. Asks the user first.",
         )
         .guards(documents::delete_document)
         .needs(Scope::DocumentsWrite),
