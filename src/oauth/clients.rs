@@ -229,15 +229,10 @@ impl Authority<'_> {
             Some(used_at) => used_at.checked_add(USED_LIFETIME).ok(),
             None => Some(self.ports().clock.after(UNUSED_LIFETIME)),
         };
-        match revision {
-            Some(revision) => {
-                store
-                    .replace_record(&key, &revision, client, expires)
-                    .await?
-            }
-            None => store.insert_record(&key, client, expires).await?,
-        };
-        Ok(())
+        store
+            .write_record(&key, revision.as_deref(), client, expires)
+            .await
+            .map(drop)
     }
 }
 

@@ -14,11 +14,10 @@ use super::grant::Grant;
 use super::keys::Keys;
 use crate::abs::{Session, Sessions};
 use crate::config::Config;
-use crate::ports::{Key, Ports, Record, StoreError, Stored};
+use crate::ports::{Key, Ports, Record, StoreError, Stored, despite_conflicts};
 use crate::text::digest;
 
 const PREFIX: &str = "login-";
-const MAX_CONFLICTS: usize = 100;
 const MAX_PER_ACCOUNT: usize = 50;
 const MAX_WITHOUT_GRANTS: usize = 5;
 /// Room for sign-ins that race past the limit.
@@ -156,22 +155,19 @@ impl Logins {
         id: &LoginId,
         edit: impl Fn(&mut Login) -> T,
     ) -> Result<Option<T>, StoreError> {
-        for _ in 0..MAX_CONFLICTS {
+        despite_conflicts(async || {
             let Some(Stored { record, revision }) = self.stored(id).await? else {
-                return Ok(None);
+                return Ok(Some(None));
             };
             let (key, store, mut login) = (id.key(), &self.ports.store, record.clone());
-            let outcome = edit(&mut login);
-            if login == record
-                || store
-                    .replace_record(&key, &revision, &login, self.expiry(&login))
-                    .await?
-                    .is_some()
-            {
+            let outcome = Some(edit(&mut login));
+            if login == record {
                 return Ok(Some(outcome));
             }
-        }
-        Err(StoreError::Failed("a record keeps changing".into()))
+            let written = store.write_record(&key, Some(&revision), &login, self.expiry(&login));
+            Ok(written.await?.map(|_| outcome))
+        })
+        .await
     }
 
     /// An account's logins. Those from before a change of keys are removed on the way.

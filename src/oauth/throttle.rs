@@ -5,11 +5,10 @@ use std::time::Duration;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::ports::{Key, Ports, Record, StoreError};
+use crate::ports::{Key, Ports, Record, StoreError, despite_conflicts};
 
 /// As long as the window of Audiobookshelf's own limit.
 pub const WINDOW: Duration = Duration::from_secs(10 * 60);
-const MAX_CONFLICTS: usize = 100;
 
 #[derive(Default, Serialize, Deserialize)]
 struct Window {
@@ -86,7 +85,7 @@ impl<'a> Throttle<'a> {
         edit: impl Fn(&mut Vec<Attempt>) -> Result<(), E>,
     ) -> Result<Result<(), E>, StoreError> {
         let Ports { store, clock, .. } = self.ports;
-        for _ in 0..MAX_CONFLICTS {
+        despite_conflicts(async || {
             let stored = store.get_record::<Window>(&self.key).await?;
             let (window, revision) = stored
                 .map(|stored| (stored.record, stored.revision))
@@ -96,21 +95,12 @@ impl<'a> Throttle<'a> {
                 .attempts
                 .retain(|attempt| clock.since(attempt.at) < WINDOW);
             if let Err(refusal) = edit(&mut window.attempts) {
-                return Ok(Err(refusal));
+                return Ok(Some(Err(refusal)));
             }
             let expires = Some(clock.after(WINDOW));
-            let written = match revision {
-                Some(revision) => {
-                    store
-                        .replace_record(&self.key, &revision, &window, expires)
-                        .await?
-                }
-                None => store.insert_record(&self.key, &window, expires).await?,
-            };
-            if written.is_some() {
-                return Ok(Ok(()));
-            }
-        }
-        Err(StoreError::Failed("a record keeps changing".into()))
+            let written = store.write_record(&self.key, revision.as_deref(), &window, expires);
+            Ok(written.await?.map(|_| Ok(())))
+        })
+        .await
     }
 }

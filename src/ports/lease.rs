@@ -29,17 +29,13 @@ impl<'a> Lease<'a> {
     pub async fn extend(&self, duration: Duration) -> Result<bool, StoreError> {
         let Self { ports, key, holder } = self;
         let (holder, expires) = (holder.as_bytes(), Some(ports.clock.after(duration)));
-        let written = match ports.store.get(key).await? {
-            Some(entry) if entry.value != holder => None,
-            Some(entry) => {
-                ports
-                    .store
-                    .replace(key, &entry.revision, holder, expires)
-                    .await?
-            }
-            // It ran out while the machine was asleep or busy, and nobody else has it.
-            None => ports.store.insert(key, holder, expires).await?,
-        };
+        // There is none if it ran out while the machine was asleep or busy, and nobody else took it.
+        let entry = ports.store.get(key).await?;
+        if entry.as_ref().is_some_and(|entry| entry.value != holder) {
+            return Ok(false);
+        }
+        let revision = entry.as_ref().map(|entry| &*entry.revision);
+        let written = ports.store.write(key, revision, holder, expires).await?;
         Ok(written.is_some())
     }
 

@@ -20,7 +20,7 @@ pub use self::lease::Lease;
 pub use self::records::{Record, Stored};
 pub use self::room::{Room, Share};
 pub use self::scheduler::Scheduler;
-pub use self::store::{Entry, Key, MAX_VALUE_BYTES, Store, StoreError};
+pub use self::store::{Entry, Key, MAX_VALUE_BYTES, Store, StoreError, despite_conflicts};
 
 /// A source of bytes that are fit for secrets.
 pub trait Random {

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::{Key, Store, StoreError};
+use super::{Key, Store, StoreError, despite_conflicts};
 
 /// Something kept in the store, as a JSON object with a `format` field beside its own.
 pub trait Record: Serialize + DeserializeOwned {
@@ -37,14 +37,15 @@ impl dyn Store {
         self.insert(key, &encode(record)?, expires).await
     }
 
-    pub async fn replace_record<R: Record>(
+    /// Replaces the record that was read at `revision`, or inserts one where there was none.
+    pub async fn write_record<R: Record>(
         &self,
         key: &Key,
-        revision: &str,
+        revision: Option<&str>,
         record: &R,
         expires: Option<Timestamp>,
     ) -> Result<Option<String>, StoreError> {
-        self.replace(key, revision, &encode(record)?, expires).await
+        self.write(key, revision, &encode(record)?, expires).await
     }
 
     /// Applies `change` to a record that never expires, again if another writer was first. Nothing
@@ -54,21 +55,21 @@ impl dyn Store {
         key: &Key,
         change: impl Fn(&mut Option<R>) -> Result<T, E>,
     ) -> Result<T, E> {
-        loop {
+        despite_conflicts(async || {
             let old = self.get(key).await?;
-            let mut record = old.as_ref().map(|old| decode(&old.value)).transpose()?;
+            let old = old.as_ref();
+            let mut record = old.map(|old| decode(&old.value)).transpose()?;
             let outcome = change(&mut record)?;
-            let written = match (record.as_ref().map(encode).transpose()?, old) {
-                (Some(new), None) => self.insert(key, &new, None).await?,
-                (Some(new), Some(old)) if new != old.value => {
-                    self.replace(key, &old.revision, &new, None).await?
-                }
-                _ => return Ok(outcome),
+            let new = record.as_ref().map(encode).transpose()?;
+            let Some(new) = new.filter(|new| old.is_none_or(|old| *new != old.value)) else {
+                return Ok(Some(outcome));
             };
-            if written.is_some() {
-                return Ok(outcome);
-            }
-        }
+            let written = self
+                .write(key, old.map(|old| &*old.revision), &new, None)
+                .await?;
+            Ok(written.map(|_| outcome))
+        })
+        .await
     }
 
     pub async fn take_record<R: Record>(&self, key: &Key) -> Result<Option<R>, StoreError> {

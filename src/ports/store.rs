@@ -90,6 +90,20 @@ pub trait Store {
 }
 
 impl dyn Store {
+    /// Replaces the value that was read at `revision`, or inserts one where there was none.
+    pub async fn write(
+        &self,
+        key: &Key,
+        revision: Option<&str>,
+        value: &[u8],
+        expires: Option<Timestamp>,
+    ) -> Result<Option<String>, StoreError> {
+        match revision {
+            Some(revision) => self.replace(key, revision, value, expires).await,
+            None => self.insert(key, value, expires).await,
+        }
+    }
+
     /// Every key in `partition` whose name starts with `prefix`.
     pub async fn keys(&self, partition: &str, prefix: &str) -> Result<Vec<Key>, StoreError> {
         let mut keys: Vec<Key> = Vec::new();
@@ -105,4 +119,17 @@ impl dyn Store {
             }
         }
     }
+}
+
+/// Repeats a read and a conditional write for as long as it gives `None`: another writer was first.
+pub async fn despite_conflicts<T, E: From<StoreError>>(
+    attempt: impl AsyncFn() -> Result<Option<T>, E>,
+) -> Result<T, E> {
+    const MAX_CONFLICTS: usize = 100;
+    for _ in 0..MAX_CONFLICTS {
+        if let Some(outcome) = attempt().await? {
+            return Ok(outcome);
+        }
+    }
+    Err(StoreError::Failed("a record keeps changing".into()).into())
 }

@@ -7,7 +7,7 @@ use std::time::Duration;
 use crate::config::Config;
 use crate::narration::{Next, Worker};
 use crate::oauth;
-use crate::ports::{Key, Ports, Store, StoreError};
+use crate::ports::{Key, Ports, Store, StoreError, despite_conflicts};
 
 pub fn worker(config: Rc<Config>, ports: Ports) -> Worker {
     Worker {
@@ -18,20 +18,17 @@ pub fn worker(config: Rc<Config>, ports: Ports) -> Worker {
 }
 
 /// Writes the entry with a new revision, so that a step that is just ending leaves it in place.
-pub async fn enter(store: &dyn Store, entry: &Key, task: &str) -> Result<(), StoreError> {
-    loop {
-        let written = match store.get(entry).await? {
-            Some(old) => {
-                store
-                    .replace(entry, &old.revision, task.as_bytes(), None)
-                    .await?
-            }
-            None => store.insert(entry, task.as_bytes(), None).await?,
-        };
-        if written.is_some() {
-            return Ok(());
-        }
-    }
+pub async fn enter(
+    store: &(dyn Store + 'static),
+    entry: &Key,
+    task: &str,
+) -> Result<(), StoreError> {
+    let write = async || {
+        let old = store.get(entry).await?;
+        let revision = old.as_ref().map(|old| &*old.revision);
+        store.write(entry, revision, task.as_bytes(), None).await
+    };
+    despite_conflicts(write).await.map(drop)
 }
 
 /// Takes one step of the entry's task, and removes the entry once no more are left.

@@ -110,7 +110,7 @@ impl Dialogs {
             let expires = Some(self.ports.clock.after(CONFIRMATION_LIFETIME));
             self.ports
                 .store
-                .replace_record(&key, &revision, &record, expires)
+                .write_record(&key, Some(&revision), &record, expires)
                 .await?;
         }
         Ok(())

@@ -62,14 +62,9 @@ impl Manifest {
         self.hold(key.clone(), cache.ports.clock.now());
         let expires = Some(self.expires);
         let write = async || -> Result<_, StoreError> {
-            match store.get_record::<Self>(&key).await? {
-                Some(old) => {
-                    store
-                        .replace_record(&key, &old.revision, self, expires)
-                        .await
-                }
-                None => store.insert_record(&key, self, expires).await,
-            }
+            let old = store.get_record::<Self>(&key).await?;
+            let revision = old.as_ref().map(|old| &*old.revision);
+            store.write_record(&key, revision, self, expires).await
         };
         cache.checked(write().await);
     }
