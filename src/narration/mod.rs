@@ -18,7 +18,6 @@ pub use self::audiobooks::{Book, Order};
 pub use self::delivery::{Delivery, Stage};
 pub use self::documents::Chapter;
 pub use self::job::{Credentials, Job, LEASE, Next, Status, Worker};
-pub use self::delivery::{Delivery, Stage};
 pub use self::provider::{speak, voices};
 pub use self::shelf::{Document, Shelf};
 pub use self::speaker::{Choice, Speaker};
