@@ -18,6 +18,27 @@ has() {
   command -v "$1" >/dev/null
 }
 
+run() {
+  echo "+ $*" >&2
+  "$@"
+}
+
+# For a script that lists its `stages`, and has a function stage_NAME for each.
+choose_stages() {
+  for stage in "$@"; do
+    has "stage_$stage" || fail "There is no stage $stage. The stages are: ${stages[*]}"
+  done
+  if (($#)); then stages=("$@"); fi
+}
+
+run_stages() {
+  for stage in "${stages[@]}"; do
+    echo "== $stage, $SECONDS s in" >&2
+    "stage_$stage"
+  done
+  echo "Passed in $SECONDS s: ${stages[*]}"
+}
+
 has cargo || fail "Rust is missing. Install it with rustup: https://rustup.rs"
 
 need_target() {

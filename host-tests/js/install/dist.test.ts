@@ -6,9 +6,8 @@ import { readdir, readFile } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { after, test } from "node:test";
 import { getMcpConfigForManifest, unpackExtension, vAny } from "@anthropic-ai/mcpb";
-import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
-import { readWriteAndDelete } from "../round-trip.ts";
 import * as servers from "../servers.ts";
+import { worksFromAnEmptyHome } from "./empty-home.ts";
 
 const DIST = join(servers.ROOT, "dist");
 const library = await servers.chosenLibrary();
@@ -17,18 +16,6 @@ after(servers.stopAll);
 async function released(ending: string): Promise<string> {
   const name = (await readdir(DIST)).find((name) => name.endsWith(ending));
   return join(DIST, name ?? assert.fail(`dist/ has no ${ending}`));
-}
-
-async function worksFromAnEmptyHome(command: string, args: string[], settings: servers.Settings): Promise<void> {
-  const home = await servers.temporaryDirectory();
-  const env = { ...settings, HOME: home, PATH: "" };
-  const transport = new StdioClientTransport({ command, args, env, cwd: home, stderr: "ignore" });
-  await readWriteAndDelete(library, transport, "2025-11-25");
-  const made = await readdir(home, { recursive: true });
-  assert.ok(
-    made.some((path) => basename(path) === "audiobookshelf-mcp"),
-    "its state is in the home directory",
-  );
 }
 
 async function carriesLicences(directory: string): Promise<void> {
@@ -55,7 +42,7 @@ test("the archive", async () => {
   for (const [name, source] of Object.entries(sources)) {
     assert.ok((await readFile(join(directory, name))).equals(await readFile(source)), name);
   }
-  await worksFromAnEmptyHome(join(directory, "audiobookshelf-mcp"), [], servers.settingsFor(library));
+  await worksFromAnEmptyHome(library, join(directory, "audiobookshelf-mcp"), [], servers.settingsFor(library));
 });
 
 test("the bundle, launched as its manifest says", async () => {
@@ -76,5 +63,5 @@ test("the bundle, launched as its manifest says", async () => {
   assert.equal(await launchWith({ url }), undefined, "the key is required");
   assert.equal(await launchWith({ api_key }), undefined, "the address is required");
   const { command, args = [], env = {} } = (await launchWith({ url, api_key })) ?? assert.fail("no command");
-  await worksFromAnEmptyHome(command, args, env);
+  await worksFromAnEmptyHome(library, command, args, env);
 });
