@@ -42,15 +42,17 @@ fn reply(question: &Value, answer: Answer) -> Value {
 async fn an_answer_reaches_the_call_through_another_instance(runtime: Runtime) {
     let abs = mocked().await;
     let scene = Scene::set(&abs).await;
-    let launch = abs.launch_on(runtime, &scene.account);
-    let caller = launch
-        .start()
-        .await
-        .http()
-        .handshake(Profile::HANDSHAKE)
-        .await;
-    let elsewhere = caller.at(&launch.start().await);
     for (answer, deleted) in [(Answer::Decline, false), (Answer::Yes, true)] {
+        // New state each time: two workerd processes share an object's file, as Cloudflare's never
+        // do, and one deletes it under the other once it is empty.
+        let launch = abs.launch_on(runtime, &scene.account);
+        let caller = launch
+            .start()
+            .await
+            .http()
+            .handshake(Profile::HANDSHAKE)
+            .await;
+        let elsewhere = caller.at(&launch.start().await);
         let (mut stream, question) = ask(&caller, &scene).await;
         assert_eq!(
             elsewhere.post(&reply(&question, answer)).await.status(),
