@@ -82,8 +82,8 @@ test("only a read of the store is repeated, and only when Cloudflare says that i
     await worker.order({ storeErrors });
     assert.equal((await worker.call("list_documents")).error?.code, code, JSON.stringify(storeErrors));
   }
-  // It reads the user's shelf, and then writes it.
-  await worker.order({ storeErrors: [null, reset] });
+  // It reads the user's shelf twice, and then writes it.
+  await worker.order({ storeErrors: [null, null, reset] });
   const added = await worker.call("add_document", { title: "Tides", text: "The tide comes in." });
   assert.equal(added.error?.code, "state_unavailable");
 });
