@@ -22,7 +22,7 @@ test("a document on loopback is fetched only if its origin is listed", async () 
   const headerNames: string[][] = [];
   const site = createServer({ key: readFileSync(key), cert: readFileSync(certificate) }, ({ headers }, response) => {
     headerNames.push(Object.keys(headers).sort());
-    response.end(JSON.stringify({ client_id, redirect_uris: ["http://127.0.0.1/callback"] }));
+    response.end(JSON.stringify({ client_id, client_name: "Reader", redirect_uris: ["http://127.0.0.1/callback"] }));
   });
   await once(site.listen(0, "127.0.0.1").unref(), "listening");
   const origin = `https://localhost:${String((site.address() as AddressInfo).port)}`;

@@ -3,7 +3,7 @@
 
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
-import { glob, readFile, stat } from "node:fs/promises";
+import { glob, readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { after, describe, test } from "node:test";
@@ -49,8 +49,13 @@ async function hadBookmark(account: servers.Account, at: { library_item_id?: str
 
 async function everythingUnder(directory: string): Promise<string> {
   let text = "";
+  // The running server removes files meanwhile.
+  const skipGoneOrDirectory = (error: unknown) => {
+    assert.match(String((error as NodeJS.ErrnoException).code), /^(ENOENT|EISDIR)$/);
+    return "";
+  };
   for await (const path of glob(join(directory, "**"))) {
-    text += path + ((await stat(path)).isFile() ? await readFile(path, "latin1") : "");
+    text += path + (await readFile(path, "latin1").catch(skipGoneOrDirectory));
   }
   return text;
 }
