@@ -31,13 +31,9 @@ async fn the_health_check_needs_nothing(runtime: Runtime) {
 }
 
 async fn front_page(launch: Launch) -> String {
-    let response = launch
-        .start()
-        .await
-        .http()
-        .without("authorization")
-        .send(Method::GET, "/")
-        .await;
+    // Dropping it stops the server, so it must outlive the body.
+    let http = launch.start().await.http().without("authorization");
+    let response = http.send(Method::GET, "/").await;
     assert!(
         response.headers()["content-type"]
             .as_bytes()
