@@ -26,7 +26,8 @@ async function untilIndexed(client: StdioClient, [name, args]: Call): Promise<vo
   resultText(response);
 }
 
-async function measure(source: string, library: Library, rounds: number): Promise<string[]> {
+/** Measures building the index, and leaves the last client running with it warm. */
+async function build(source: string, library: Library, rounds: number) {
   const libraries: Partial<Record<string, { id: string }>> = library.libraries;
   const library_id = (libraries.large ?? library.libraries.books).id;
   const { total, results } = JSON.parse(await readPage(library, library_id, 0)) as Page;
@@ -40,34 +41,39 @@ async function measure(source: string, library: Library, rounds: number): Promis
   const find: Call = ["find_books", { library_id, status: "not_started", max_hours: 12 }];
   const owned: Call = ["check_owned", { library_id, titles }];
   const samples = (): number[] => [];
-  const [reading, cold, building, finding, checking, peak] = [samples(), samples(), samples(), samples(), samples(), samples()];
+  const [reading, cold, building] = [samples(), samples(), samples()];
+  const settings = { AUDIOBOOKSHELF_URL: library.url, AUDIOBOOKSHELF_API_KEY: library.users.user.apiKey };
 
-  for (let round = 0; round < rounds; round++) {
+  for (let round = 1; ; round++) {
     reading.push(await timed(readLibrary));
-    const settings = { AUDIOBOOKSHELF_URL: library.url, AUDIOBOOKSHELF_API_KEY: library.users.user.apiKey };
     const client = new StdioClient([PROGRAM], { ...settings, MCP_STATE_DIR: await temporaryDirectory() });
     await client.listTools();
     cold.push(await timed(() => untilIndexed(client, find)));
     building.push(client.processorTime());
-    for (let turn = 0; turn < 7; turn++) {
-      finding.push((await client.call(find)).processorMilliseconds);
-      checking.push((await client.call(owned)).processorMilliseconds);
+    if (round === rounds) {
+      const cells = [`${figure(total)}, ${source}`, summary(reading), summary(cold), ratio(cold, reading), summary(building)];
+      return { client, cells, warm: [find, owned].map((call) => ({ call, times: samples() })) };
     }
-    peak.push(client.peakMemory());
     await client.close();
   }
-  return [`${figure(total)}, ${source}`, summary(reading), summary(cold), ratio(cold, reading), ...[building, finding, checking, peak].map(summary)];
 }
 
 /** `sizes` are generated libraries in the mock. `TEST_AUDIOBOOKSHELF` adds a real server. */
 export async function benchmarkLibrary(rounds: number, sizes: number[]): Promise<void> {
-  const rows = [];
-  if (process.env.TEST_AUDIOBOOKSHELF?.endsWith(".json")) rows.push(await measure("real", await chosenLibrary(), rounds));
+  const indexed = [];
+  if (process.env.TEST_AUDIOBOOKSHELF?.endsWith(".json")) indexed.push(await build("real", await chosenLibrary(), rounds));
   for (const size of sizes) {
     const mock = await start(join(ROOT, "target/debug/mock"), ["--books", String(size)], {}, /^(\{.*\})\n/);
-    rows.push(await measure("mock", JSON.parse(mock.match) as Library, 1));
-    await mock.kill();
+    indexed.push(await build("mock", JSON.parse(mock.match) as Library, 1));
   }
+  // In turns, since the sizes are compared and a machine's speed drifts.
+  for (let turn = 0; turn < 5 * rounds; turn++) {
+    for (const { client, warm } of indexed) {
+      for (const { call, times } of warm) times.push((await client.call(call)).processorMilliseconds);
+    }
+  }
+  const rows = indexed.map(({ client, cells, warm }) => [...cells, ...warm.map(({ times }) => summary(times)), figure(client.peakMemory())]);
+  await Promise.all(indexed.map(({ client }) => client.close()));
   const head = ["Books", "Reading them, ms", "Building the index, ms", "Ratio", "Its CPU, ms", "Warm `find_books`, CPU ms", "Warm `check_owned`, CPU ms", "Peak MiB"];
   table("Whole-library tools", head, rows);
 }
