@@ -1,6 +1,9 @@
 //! Fuzz targets: functions that give any bytes to a parser, and panic if it breaks a promise.
 //! Every port is in memory, so no input opens a connection.
 
+// Its own crate would bring in wasmtime.
+#[path = "../../host/runtime/src/stdio/ledger.rs"]
+pub mod ledger;
 // The product compiles it for Workers only.
 #[path = "../../src/runtime/workers/store/remote.rs"]
 pub mod remote;
@@ -11,7 +14,7 @@ use std::thread;
 
 use audiobookshelf_mcp::ports;
 
-use self::targets::{catalog, epub, markup, rpc, speech, store, typed, upstream, web};
+use self::targets::{catalog, epub, lines, markup, rpc, speech, store, typed, upstream, web};
 
 /// As much as the component has.
 const STACK_BYTES: usize = 1024 * 1024;
@@ -25,6 +28,7 @@ pub struct Target {
 pub const TARGETS: &[Target] = &[
     Target::new("catalog", catalog::check),
     Target::new("epub", epub::check),
+    Target::new("lines", lines::check),
     Target::new("markup", markup::check),
     Target::new("rpc", rpc::check),
     Target::new("speech", speech::check),

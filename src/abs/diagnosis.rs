@@ -8,7 +8,7 @@ use url::{Host, Url};
 use super::{Client, Route};
 use crate::error::{Code, Error};
 use crate::outbound::{self, Failure, Reply};
-use crate::ports::{BodyError, TransportError};
+use crate::ports::{BodyError, TransportError, header_text};
 use crate::text::{clip, plain_text};
 
 const MAX_QUOTED_CHARS: usize = 2000;
@@ -143,8 +143,8 @@ impl Diagnosis<'_> {
 
     fn redirect(&self, reply: &Reply) -> Error {
         // The rest of the address may carry a token.
-        let location = reply.head.headers.get(LOCATION);
-        let target = location.and_then(|value| Url::parse(value.to_str().ok()?).ok());
+        let location = header_text(&reply.head.headers, LOCATION);
+        let target = location.and_then(|value| Url::parse(value).ok());
         let target = target.map(|url| format!(" to {}", url.origin().ascii_serialization()));
         Error::new(
             Code::UnexpectedResponse,
@@ -204,8 +204,7 @@ pub fn outcome_unknown(cause: Error) -> Error {
 }
 
 pub fn has_content_type(reply: &Reply, media_type: &str) -> bool {
-    let value = reply.head.headers.get(CONTENT_TYPE);
-    let value = value.and_then(|value| value.to_str().ok());
+    let value = header_text(&reply.head.headers, CONTENT_TYPE);
     value.is_some_and(|value| value.to_ascii_lowercase().starts_with(media_type))
 }
 

@@ -14,7 +14,7 @@ pub use self::credits::{Credits, KnownNames, SeriesPlace};
 pub use self::duplicates::duplicates;
 pub use self::facets::{filter_data, indexed_filter_data, stats};
 pub use self::index::{
-    Book, Catalog, Effort, Facet, Index, IndexedEpisode, Indexer, Table, Writer, distinct,
+    Book, Catalog, Effort, Facet, Index, IndexedEpisode, Indexer, Manifest, Table, Writer, distinct,
 };
 pub use self::names::{fold, has_each, named, nearest, words};
 pub use self::recommend::recommend;

@@ -8,6 +8,7 @@ mod dialog;
 mod gate;
 mod interrupted;
 mod jsonrpc;
+mod lines;
 mod listing;
 mod lookup;
 mod prompts;
@@ -26,6 +27,7 @@ pub use self::interrupted::answer_interrupted;
 pub use self::jsonrpc::{
     Incoming, MAX_MESSAGE_BYTES, Message, Request, Response, RpcError, weight,
 };
+pub use self::lines::Lines;
 pub use self::revision::{Client, Revision};
 pub use self::server::{Outbox, Peer, Server, Step};
 

@@ -7,7 +7,7 @@ use super::job;
 use super::shelf::{Claim, no_document};
 use super::{AudioFile, Choice, Delivery, Job, Narrator, Status, Track};
 use crate::error::{Code, Error, Result};
-use crate::ports::Record;
+use crate::ports::{Record, is_random_id};
 use crate::text::{count, digest};
 
 /// Speech at 128 kbit/s, the most that the common providers send, for each byte of text.
@@ -194,8 +194,7 @@ impl Narrator {
     }
 
     async fn own_job(&self, id: &str) -> Result<Job> {
-        let is_id = id.len() == 32 && id.bytes().all(|byte| byte.is_ascii_hexdigit());
-        let job = if is_id {
+        let job = if is_random_id(id) {
             Job::load(&self.ports, &id.to_ascii_lowercase()).await?
         } else {
             None

@@ -18,7 +18,7 @@ use http::{HeaderMap, Request};
 use jiff::Timestamp;
 use jiff::fmt::rfc2822::DateTimeParser;
 
-use crate::ports::{Body, BodyError, Ports, TransportError};
+use crate::ports::{Body, BodyError, Ports, TransportError, header_text};
 
 const MB: usize = 1024 * 1024;
 /// What a transfer must move to count as alive. A few bytes at a time would hold a call for ever.
@@ -128,7 +128,7 @@ pub async fn exchange(
 
 /// The wait that a `Retry-After` header asks for, in either of its forms.
 pub fn retry_after(headers: &HeaderMap, now: Timestamp) -> Option<Duration> {
-    let value = headers.get(RETRY_AFTER)?.to_str().ok()?.trim();
+    let value = header_text(headers, RETRY_AFTER)?;
     if let Ok(seconds) = value.parse::<u32>() {
         return Some(Duration::from_secs(seconds.into()));
     }

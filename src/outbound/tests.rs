@@ -42,7 +42,8 @@ fn each_kind_has_its_deadline_and_its_size() {
 
 #[test]
 fn a_transfer_gets_more_time_for_progress_and_none_for_a_trickle() {
-    for (bytes, seconds) in [(PROGRESS_BYTES, 110), (1, 60)] {
+    // Ten chunks, five seconds apart, come to just over or just under 64 KB.
+    for (bytes, seconds) in [(6554, 110), (6553, 60)] {
         let test = endless();
         let (clock, started) = (test.clock.clone(), test.ports.clock.now());
         let mut ports = test.ports;

@@ -1,7 +1,7 @@
 use async_trait::async_trait;
 use bytes::Bytes;
 use futures_util::stream::{self, LocalBoxStream, StreamExt};
-use http::header::CONTENT_LENGTH;
+use http::header::{AsHeaderName, CONTENT_LENGTH};
 use http::{HeaderMap, Request, Response};
 
 /// Sends one request. It follows no redirect and sets no deadline; dropping the future or the
@@ -67,7 +67,7 @@ impl Body {
 
     /// Reads at most `limit` bytes. A larger length declared in `headers` is refused unread.
     pub async fn collect(self, headers: &HeaderMap, limit: usize) -> Result<Vec<u8>, BodyError> {
-        let declared = declared_length(headers);
+        let declared = declared_length(headers).unwrap_or(0);
         if declared > limit as u64 {
             return Err(BodyError::TooLarge);
         }
@@ -89,11 +89,13 @@ impl Body {
     }
 }
 
-/// 0 if there is none.
-pub(super) fn declared_length(headers: &HeaderMap) -> u64 {
-    let length = headers.get(CONTENT_LENGTH);
-    let length = length.and_then(|length| length.to_str().ok()?.parse().ok());
-    length.unwrap_or(0)
+/// The first header of this name, if it is text.
+pub fn header_text(headers: &HeaderMap, name: impl AsHeaderName) -> Option<&str> {
+    headers.get(name)?.to_str().ok().map(str::trim)
+}
+
+pub fn declared_length(headers: &HeaderMap) -> Option<u64> {
+    header_text(headers, CONTENT_LENGTH)?.parse().ok()
 }
 
 impl<T: Into<Bytes>> From<T> for Body {

@@ -15,7 +15,9 @@ use std::rc::Rc;
 
 pub use self::blobs::Blob;
 pub use self::clock::{Clock, TimedOut};
-pub use self::http::{Body, BodyError, HttpClient, Network, TransportError};
+pub use self::http::{
+    Body, BodyError, HttpClient, Network, TransportError, declared_length, header_text,
+};
 pub use self::lease::Lease;
 pub use self::records::{Record, Stored};
 pub use self::room::{Room, Share};
@@ -32,6 +34,11 @@ pub trait Random {
         self.fill(&mut bytes);
         hex::encode(bytes)
     }
+}
+
+/// Whether `text` is shaped like a [`Random::id`], in either case.
+pub fn is_random_id(text: &str) -> bool {
+    hex::decode_to_slice(text, &mut [0; 16]).is_ok()
 }
 
 /// Where the operator's log goes.

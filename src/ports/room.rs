@@ -112,7 +112,7 @@ impl Share {
             bytes: 0,
             turn: None,
         };
-        let declared = declared_length(headers);
+        let declared = declared_length(headers).unwrap_or(0);
         if declared <= limit as u64 {
             reading.make_room(declared as usize).await;
         }

@@ -5,13 +5,13 @@ use http::request::Parts;
 use http::{Response, StatusCode};
 use url::{Host, Url};
 
-use super::headers::{credentials, text};
+use super::headers::credentials;
 use super::reply;
 use crate::config::Config;
 use crate::error::Error;
 use crate::mcp::Server;
 use crate::oauth::{Authority, paths, scope_text};
-use crate::ports::{Body, StoreError};
+use crate::ports::{Body, StoreError, header_text};
 use crate::tools::{Caller, Scope, Scopes};
 
 pub enum Denial {
@@ -52,7 +52,7 @@ pub async fn caller(server: &Server, request: &Parts) -> Result<Caller, Denial> 
 }
 
 fn is_trusted_origin(config: &Config, request: &Parts) -> bool {
-    let origin = text(&request.headers, ORIGIN.as_str())
+    let origin = header_text(&request.headers, ORIGIN)
         .unwrap_or_default()
         .to_lowercase();
     if config.allowed_origins.contains(&origin) || config.base_url() == Some(&origin) {

@@ -15,7 +15,7 @@ use super::{headers, reply};
 use crate::mcp::{
     self, Client, Incoming, MAX_MESSAGE_BYTES, Message, Peer, RpcError, Server, Step,
 };
-use crate::ports::{Body, BodyError, Room, Share, StoreError};
+use crate::ports::{Body, BodyError, Room, Share, StoreError, header_text};
 use crate::tools::Caller;
 
 pub async fn handle(server: &Rc<Server>, request: Request<Body>) -> Response<Body> {
@@ -31,8 +31,8 @@ pub async fn handle(server: &Rc<Server>, request: Request<Body>) -> Response<Bod
         );
         return reply::with_header(refusal, ALLOW, "POST");
     }
-    let media_type = headers::text(&head.headers, CONTENT_TYPE.as_str())
-        .and_then(|value| value.split(';').next());
+    let media_type =
+        header_text(&head.headers, CONTENT_TYPE).and_then(|value| value.split(';').next());
     if !media_type.is_some_and(|name| name.trim().eq_ignore_ascii_case("application/json")) {
         return reply::refusal(
             StatusCode::UNSUPPORTED_MEDIA_TYPE,
@@ -54,7 +54,7 @@ pub async fn handle(server: &Rc<Server>, request: Request<Body>) -> Response<Bod
         }
     };
 
-    let session_id = headers::text(&head.headers, headers::SESSION_ID);
+    let session_id = header_text(&head.headers, headers::SESSION_ID);
     let dialogs = Dialogs::new(
         server.ports.clone(),
         &caller,

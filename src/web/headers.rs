@@ -5,13 +5,10 @@ use http::HeaderMap;
 use http::header::AUTHORIZATION;
 
 use crate::mcp::{Client, Request, Revision, RpcError};
+use crate::ports::header_text;
 
 pub const SESSION_ID: &str = "mcp-session-id";
 const PROTOCOL_VERSION: &str = "mcp-protocol-version";
-
-pub fn text<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
-    headers.get(name)?.to_str().ok().map(str::trim)
-}
 
 /// Copies of a header that differ read as a list, and so match nothing: a proxy may have gone by any.
 fn whole(headers: &HeaderMap, name: &str) -> Option<String> {
@@ -24,7 +21,7 @@ fn whole(headers: &HeaderMap, name: &str) -> Option<String> {
 
 /// What follows `scheme` in the `Authorization` header.
 pub fn credentials<'a>(headers: &'a HeaderMap, scheme: &str) -> Option<&'a str> {
-    let (used, credentials) = text(headers, AUTHORIZATION.as_str())?.split_once(' ')?;
+    let (used, credentials) = header_text(headers, AUTHORIZATION)?.split_once(' ')?;
     used.eq_ignore_ascii_case(scheme)
         .then(|| credentials.trim())
 }
@@ -43,7 +40,7 @@ pub fn session(headers: &HeaderMap) -> Result<Option<Client>, RpcError> {
     if revision.is_some_and(Revision::is_stateless) {
         return Ok(None);
     }
-    let from_id = text(headers, SESSION_ID).and_then(Client::from_text);
+    let from_id = header_text(headers, SESSION_ID).and_then(Client::from_text);
     Ok(Some(from_id.unwrap_or(Client::undeclared(
         revision.unwrap_or(Revision::FIRST_STREAMABLE),
     ))))

@@ -1,5 +1,6 @@
 pub mod catalog;
 pub mod epub;
+pub mod lines;
 pub mod markup;
 pub mod rpc;
 pub mod speech;

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::time::Duration;
 
-use audiobookshelf_mcp::catalog::{Table, Writer};
+use audiobookshelf_mcp::catalog::{Manifest, Table, Writer};
 use audiobookshelf_mcp::narration::{Job, Recording, Shelf};
 use audiobookshelf_mcp::ports::testing::{CountingRandom, TestClock, TestPorts};
 use audiobookshelf_mcp::ports::{Key, Record, Store};
@@ -26,6 +26,7 @@ const MAX_NAMES: usize = 4;
 pub fn check(input: &[u8]) {
     let text = &*String::from_utf8_lossy(input);
     table(text);
+    record::<Manifest>(input);
     record::<Shelf>(input);
     record::<Job>(input);
     record::<Recording>(input);

@@ -2,7 +2,7 @@
 
 use futures_util::future::join_all;
 use host_tests::harness::{
-    Abs, Answer, Events, Profile, RawHttp, Runtime, Scene, modern, tool_call,
+    Abs, Answer, Events, Launch, Profile, RawHttp, Runtime, Scene, modern, tool_call,
 };
 use host_tests::json::Json;
 use host_tests::mock::Fault;
@@ -18,6 +18,11 @@ on_http_runtimes!(
     of_50_simultaneous_answers_to_a_dialog_one_wins,
     a_yes_counts_only_for_the_question_that_was_asked,
 );
+
+async fn in_session(launch: &Launch) -> RawHttp {
+    let server = launch.start().await;
+    server.http().handshake(Profile::HANDSHAKE).await
+}
 
 /// The stream of a call that deletes the scene's playlist, and the question on it.
 async fn ask(caller: &RawHttp, scene: &Scene) -> (Events, Value) {
@@ -46,12 +51,7 @@ async fn an_answer_reaches_the_call_through_another_instance(runtime: Runtime) {
         // New state each time: two workerd processes share an object's file, as Cloudflare's never
         // do, and one deletes it under the other once it is empty.
         let launch = abs.launch_on(runtime, &scene.account);
-        let caller = launch
-            .start()
-            .await
-            .http()
-            .handshake(Profile::HANDSHAKE)
-            .await;
+        let caller = in_session(&launch).await;
         let elsewhere = caller.at(&launch.start().await);
         let (mut stream, question) = ask(&caller, &scene).await;
         assert_eq!(
@@ -73,12 +73,7 @@ async fn only_the_caller_who_was_asked_can_answer(runtime: Runtime) {
     let abs = mocked().await;
     let scene = Scene::set(&abs).await;
     let launch = abs.launch_on(runtime, &scene.account);
-    let caller = launch
-        .start()
-        .await
-        .http()
-        .handshake(Profile::HANDSHAKE)
-        .await;
+    let caller = in_session(&launch).await;
     let neighbour = abs
         .launch_on(runtime, abs.account("user"))
         .sharing_state(&launch);
@@ -111,13 +106,7 @@ async fn only_the_caller_who_was_asked_can_answer(runtime: Runtime) {
 async fn a_waiting_stream_is_kept_alive(runtime: Runtime) {
     let abs = mocked().await;
     let scene = Scene::set(&abs).await;
-    let caller = abs
-        .launch_on(runtime, &scene.account)
-        .start()
-        .await
-        .http()
-        .handshake(Profile::HANDSHAKE)
-        .await;
+    let caller = in_session(&abs.launch_on(runtime, &scene.account)).await;
     let (mut stream, question) = ask(&caller, &scene).await;
     while !stream
         .line()

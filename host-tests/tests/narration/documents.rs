@@ -48,6 +48,31 @@ async fn a_web_page_is_fetched_without_credentials_and_reduced_to_its_article(ru
 }
 
 #[tokio::test]
+async fn a_web_page_that_fails_leaves_no_document_and_the_next_call_works() {
+    let studio = Studio::on(Runtime::Program).await;
+    let site = Mock::start(Options::default()).await;
+    let launch = studio.launch.clone().set("MCP_FETCH_HOSTS", &site.ids.url);
+    let client = launch.connect().await;
+    let page = json!({"url": format!("{}/status", site.ids.url)});
+    for (fault, code) in [
+        (Fault::Reset, "unreachable"),
+        (Fault::CutShort, "unreachable"),
+        (Fault::status(429), "upstream_error"),
+        (Fault::status(503), "upstream_error"),
+        (Fault::wrong_shape(json!([7])), "invalid_argument"),
+    ] {
+        site.inject(fault.on("/status"));
+        let failure = client.refused("add_document", page.clone()).await;
+        assert_eq!(failure.code, code, "{}", failure.message);
+        site.clear_faults();
+    }
+    site.inject(Fault::Reply(Reply::html(200, "<h1>Tides</h1><p>They rise.")).on("/status"));
+    client.call("add_document", page).await;
+    let listed = client.call("list_documents", json!({})).await;
+    assert_eq!(listed["documents"].each("title"), ["Tides"]);
+}
+
+#[tokio::test]
 async fn a_library_item_gives_its_epub_or_the_reason_why_not() {
     let studio = Studio::on(Runtime::Program).await;
     let (client, ids) = (studio.launch.connect().await, &studio.abs.ids);

@@ -111,6 +111,15 @@ mod tests {
     use super::*;
 
     #[test]
+    fn an_upload_that_times_out_is_tried_ten_times() {
+        let setback = Setback::from(Error::new(Code::Timeout, "Slow."));
+        assert_eq!(
+            [9, 10].map(|attempts| setback.wait(attempts).is_some()),
+            [true, false]
+        );
+    }
+
+    #[test]
     fn audiobookshelf_is_waited_for_an_hour_at_most() {
         let asking = |wait| Setback::from(Error::new(Code::RateLimited, "Busy.").retry_after(wait));
         assert_eq!(asking(MAX_WAIT).wait(1), Some(MAX_WAIT));

@@ -11,6 +11,7 @@ use jiff::Timestamp;
 use super::failure::{is_lack_of_room, while_filling};
 use super::head::Head;
 use super::{DirectoryStore, Slot, names_in};
+use crate::ports::is_random_id;
 
 const INTERVAL: Duration = Duration::from_secs(10 * 60);
 /// A younger file that no head names may belong to a write in progress.
@@ -51,7 +52,7 @@ impl DirectoryStore {
         // An empty directory is known as ours only by the id in its name. The others are few.
         let mut is_ours = partition_name
             .rsplit_once('-')
-            .is_some_and(|(_, id)| is_id(id));
+            .is_some_and(|(_, id)| is_random_id(id) || is_digest(id));
         for file_name in names_in(partition)? {
             let Some((name, revision)) = value_name(&file_name) else {
                 continue;
@@ -86,12 +87,11 @@ impl DirectoryStore {
 /// The key's name and the revision in the name of a value file or of a prepared directory.
 fn value_name(file_name: &str) -> Option<(&str, &str)> {
     let (name, revision) = file_name.trim_end_matches(".new").split_once('.')?;
-    (revision.len() == 32 && is_id(revision) && !name.is_empty()).then_some((name, revision))
+    (is_random_id(revision) && !name.is_empty()).then_some((name, revision))
 }
 
-/// A random id or a digest.
-fn is_id(text: &str) -> bool {
-    matches!(text.len(), 32 | 64) && text.bytes().all(|byte| byte.is_ascii_hexdigit())
+fn is_digest(text: &str) -> bool {
+    hex::decode_to_slice(text, &mut [0; 32]).is_ok()
 }
 
 #[cfg(test)]

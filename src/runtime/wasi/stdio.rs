@@ -1,7 +1,6 @@
 //! MCP on standard input and output, a message a line.
 
 use std::cell::Cell;
-use std::collections::VecDeque;
 use std::iter;
 use std::pin::pin;
 use std::rc::Rc;
@@ -14,7 +13,7 @@ use wstd::io::AsyncInputStream;
 
 use super::handover::Handover;
 use super::{Background, SWEEP_SLICE, store};
-use crate::mcp::{Client, Connection, MAX_MESSAGE_BYTES, Server, weight};
+use crate::mcp::{Client, Connection, Lines, MAX_MESSAGE_BYTES, Server, weight};
 use crate::ports::{Room, Share};
 
 /// Past this many calls at once, input waits.
@@ -84,53 +83,23 @@ async fn write_all(mut messages: UnboundedReceiver<String>) {
     }
 }
 
-struct Lines {
-    input: Option<AsyncInputStream>,
-    buffer: Vec<u8>,
-    partial: Vec<u8>,
-    complete: VecDeque<Vec<u8>>,
-}
-
-/// Of a line that is too long, only enough is kept to show that it is.
 fn lines(input: AsyncInputStream) -> impl Stream<Item = Vec<u8>> {
-    let lines = Lines {
-        input: Some(input),
-        buffer: vec![0; READ_BYTES],
-        partial: Vec::new(),
-        complete: VecDeque::new(),
-    };
-    stream::unfold(lines, async |mut lines| {
+    let start = (
+        Some(input),
+        vec![0; READ_BYTES],
+        Lines::new(MAX_MESSAGE_BYTES),
+    );
+    stream::unfold(start, async |(mut input, mut buffer, mut lines)| {
         loop {
-            match lines.complete.pop_front() {
-                Some(line) => return Some((line, lines)),
-                None => lines.read().await?,
+            if let Some(line) = lines.pop() {
+                return Some((line, (input, buffer, lines)));
+            }
+            let count = input.as_ref()?.read(&mut buffer).await.unwrap_or(0);
+            lines.add(&buffer[..count]);
+            if count == 0 {
+                input = None;
+                lines.end_line();
             }
         }
     })
-}
-
-impl Lines {
-    /// `None` once the end of input has been passed on.
-    async fn read(&mut self) -> Option<()> {
-        let count = self
-            .input
-            .as_ref()?
-            .read(&mut self.buffer)
-            .await
-            .unwrap_or(0);
-        if count == 0 {
-            self.input = None;
-            self.complete.push_back(std::mem::take(&mut self.partial));
-        }
-        for piece in self.buffer[..count].split_inclusive(|byte| *byte == b'\n') {
-            let text = piece.strip_suffix(b"\n");
-            if self.partial.len() <= MAX_MESSAGE_BYTES {
-                self.partial.extend_from_slice(text.unwrap_or(piece));
-            }
-            if text.is_some() {
-                self.complete.push_back(std::mem::take(&mut self.partial));
-            }
-        }
-        Some(())
-    }
 }

@@ -2,7 +2,6 @@
 
 use bytes::Bytes;
 use futures_util::{AsyncReadExt, StreamExt, TryStreamExt, stream};
-use http::header::CONTENT_LENGTH;
 use http::{HeaderMap, HeaderName, HeaderValue, Request, Response};
 use wasm_bindgen::JsValue;
 use web_sys::{Headers, ReadableStream, ResponseInit};
@@ -10,7 +9,7 @@ use worker::js_sys::{Array, Uint8Array};
 use worker::worker_sys::FixedLengthStream;
 use worker::{Error, Result};
 
-use crate::ports::{Body, TransportError};
+use crate::ports::{Body, TransportError, declared_length};
 
 /// Each read costs a promise, and the runtime's own chunks are only a few kilobytes.
 const READ_BYTES: usize = 128 * 1024;
@@ -74,8 +73,7 @@ pub fn body_to_js(body: Body, headers: &HeaderMap) -> Result<JsValue> {
             .map_err(|error| error.to_string().into()),
     };
     let stream = wasm_streams::ReadableStream::from_stream(chunks).into_raw();
-    let length = headers.get(CONTENT_LENGTH);
-    let Some(length) = length.and_then(|length| length.to_str().ok()?.parse::<u64>().ok()) else {
+    let Some(length) = declared_length(headers) else {
         return Ok(stream.into());
     };
     // The runtime drops a stream's Content-Length unless the stream is of this kind.

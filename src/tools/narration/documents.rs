@@ -5,6 +5,7 @@ use crate::catalog::fold;
 use crate::narration::extract::{self, Text};
 use crate::narration::{Chapter, Document};
 use crate::outbound::untrusted::{self, Fetch};
+use crate::ports::header_text;
 use crate::text::{clip, count};
 use crate::tools::kit::*;
 
@@ -109,10 +110,7 @@ async fn web_page(cx: &Context, typed: &str) -> Result<(Text, Option<String>)> {
         Error::invalid("url must be a web address, such as https://example.com/article.")
     })?;
     let page = untrusted::get(&cx.config, &cx.ports, &url, PAGE).await?;
-    let media_type = page
-        .headers
-        .get(CONTENT_TYPE)
-        .and_then(|value| value.to_str().ok());
+    let media_type = header_text(&page.headers, CONTENT_TYPE);
     let text = extract::from_page(&page.body, media_type.unwrap_or_default())?;
     // A query can hold a token that was never meant to be shown again.
     Ok((text, Some(url[..url::Position::AfterPath].into())))

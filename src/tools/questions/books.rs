@@ -2,7 +2,8 @@ use std::collections::{BTreeMap, HashSet};
 
 use jiff::Timestamp;
 
-use super::{Between, Hours, Status, sort_by};
+use super::order::{Directed, first};
+use super::{Between, Hours, Status};
 use crate::abs::records::ProgressIndex;
 use crate::catalog::{Book, Catalog, Facet, Terms, distinct, filter_data, fold, runs, words};
 use crate::tools::kit::*;
@@ -121,18 +122,14 @@ pub async fn find_books(cx: Rc<Context>, mut args: FindBooks) -> Result<Found> {
         .iter()
         .find(|condition| condition.facet == Facet::Series && condition.is_wanted);
     let sort = args.sort.or(by_series.map(|_| Sort::Series));
-    let series = by_series.map(|condition| &condition.names);
-    arrange(
-        &mut books,
-        sort.unwrap_or(Sort::Title),
-        args.descending,
-        series,
-        &progress,
-    );
-    if let (None, Some(terms)) = (sort, wanted) {
-        books.sort_by_cached_key(|book| !terms.are_in(book.title_words()));
-    }
-    let window = args.paging.window(20);
+    let order = Order {
+        sort: sort.unwrap_or(Sort::Title),
+        descending: args.descending,
+        series: by_series.map(|condition| &condition.names),
+        title_terms: wanted.filter(|_| sort.is_none()),
+    };
+    let (window, total) = (args.paging.window(20), books.len());
+    let books = order.first(&books, window.end(), &progress);
     catalog
         .check_visible(&cx.abs, window.of(&books).iter().copied())
         .await?;
@@ -144,7 +141,7 @@ pub async fn find_books(cx: Rc<Context>, mut args: FindBooks) -> Result<Found> {
         ..ListedBook::new(*book, &progress)
     };
     Ok(Found {
-        page: window.info(books.len()),
+        page: window.info(total),
         understood: Some(understood).filter(|names| !names.is_empty()),
         indexed_at: catalog.indexed_at().map(Iso),
         books: window.of(&books).iter().map(show).collect(),
@@ -215,38 +212,64 @@ fn conditions<'a>(
     Ok(conditions)
 }
 
-/// Equals stay in the order of their titles. `series` are the ones that were asked for.
-fn arrange<'a>(
-    books: &mut Vec<Book<'a>>,
+struct Order<'a> {
     sort: Sort,
     descending: bool,
-    series: Option<&HashSet<&str>>,
-    progress: &ProgressIndex<'a>,
-) {
-    sort_by(books, descending && sort == Sort::Title, |book| {
-        Some(book.title_words())
-    });
-    let in_milliseconds = |moment: Option<Timestamp>| moment.map(Timestamp::as_millisecond);
-    let number = |book: Book| match sort {
-        Sort::Duration => book.duration().map(|seconds| (seconds * 1000.0) as i64),
-        Sort::Year => book.year().map(i64::from),
-        Sort::Added => in_milliseconds(book.added_at()),
-        _ => in_milliseconds(progress.get(book.id())?.finished_at),
-    };
-    match sort {
-        Sort::Title => {}
-        Sort::Author => sort_by(books, descending, |book| {
-            book.names(Facet::Authors).next().map(words)
-        }),
-        Sort::Series => {
-            let mut runs = runs(books.iter().copied(), progress);
-            runs.retain(|run| series.is_none_or(|series| series.contains(run.name)));
-            let mut places = BTreeMap::new();
-            for (place, volume) in runs.iter().flat_map(|run| &run.volumes).enumerate() {
-                places.entry(volume.book.id()).or_insert(place);
+    /// The series that were asked for.
+    series: Option<&'a HashSet<&'a str>>,
+    /// Books with these in their title come first.
+    title_terms: Option<Terms>,
+}
+
+impl Order<'_> {
+    /// Equals stay in the order of their titles.
+    fn first<'a>(
+        &self,
+        books: &[Book<'a>],
+        count: usize,
+        progress: &ProgressIndex<'a>,
+    ) -> Vec<Book<'a>> {
+        let in_milliseconds = |moment: Option<Timestamp>| moment.map(Timestamp::as_millisecond);
+        let number = |book: Book| match self.sort {
+            Sort::Duration => book.duration().map(|seconds| (seconds * 1000.0) as i64),
+            Sort::Year => book.year().map(i64::from),
+            Sort::Added => in_milliseconds(book.added_at()),
+            _ => in_milliseconds(progress.get(book.id())?.finished_at),
+        };
+        match self.sort {
+            Sort::Title => first(books, count, |book| {
+                let (title, terms) = (book.title_words(), self.title_terms.as_ref());
+                let is_elsewhere = terms.is_some_and(|terms| !terms.are_in(title));
+                (is_elsewhere, Directed::new(Some(title), self.descending))
+            }),
+            Sort::Author => self.first_by(books, count, |book| {
+                book.names(Facet::Authors).next().map(words)
+            }),
+            Sort::Series => {
+                let by_title = first(books, books.len(), |book| book.title_words());
+                let mut runs = runs(by_title.into_iter(), progress);
+                runs.retain(|run| self.series.is_none_or(|series| series.contains(run.name)));
+                let mut places = BTreeMap::new();
+                for (place, volume) in runs.iter().flat_map(|run| &run.volumes).enumerate() {
+                    places.entry(volume.book.id()).or_insert(place);
+                }
+                self.first_by(books, count, |book| places.get(book.id()))
             }
-            sort_by(books, descending, |book| places.get(book.id()));
+            _ => self.first_by(books, count, number),
         }
-        _ => sort_by(books, descending, number),
+    }
+
+    fn first_by<'a, K: Ord>(
+        &self,
+        books: &[Book<'a>],
+        count: usize,
+        key: impl Fn(Book<'a>) -> Option<K>,
+    ) -> Vec<Book<'a>> {
+        first(books, count, |book| {
+            (
+                Directed::new(key(book), self.descending),
+                book.title_words(),
+            )
+        })
     }
 }

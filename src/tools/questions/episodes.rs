@@ -1,6 +1,7 @@
 use std::collections::HashMap;
 
-use super::{Between, Status, sort_by};
+use super::order::{Directed, first};
+use super::{Between, Status};
 use crate::catalog::{Book, IndexedEpisode, Terms};
 use crate::tools::kit::*;
 use crate::tools::views::EpisodeSummary;
@@ -105,20 +106,20 @@ pub async fn find_episodes(cx: Rc<Context>, args: FindEpisodes) -> Result<Found>
             && length.holds(|| episode.duration())
             && published.holds(|| Some(zone.to_datetime(episode.published_at()?).date()))
     };
-    let mut found: Vec<_> = all.iter().filter(fits).collect();
-    sort_by(
-        &mut found,
-        args.sort != Some(Sort::Oldest),
-        IndexedEpisode::published_at,
-    );
-    if let Some(sort @ (Sort::Shortest | Sort::Longest)) = args.sort {
-        sort_by(&mut found, sort == Sort::Longest, |episode| {
-            episode.duration().map(|seconds| seconds as u64)
-        });
-    }
-
+    let found: Vec<_> = all.iter().filter(fits).collect();
     let window = args.paging.window(20);
-    let shown = window.of(&found);
+    let leading = first(&found, window.end(), |episode| {
+        let by_length = matches!(args.sort, Some(Sort::Shortest | Sort::Longest));
+        let seconds = episode
+            .duration()
+            .filter(|_| by_length)
+            .map(|seconds| seconds as u64);
+        (
+            Directed::new(seconds, args.sort == Some(Sort::Longest)),
+            Directed::new(episode.published_at(), args.sort != Some(Sort::Oldest)),
+        )
+    });
+    let shown = window.of(&leading);
     catalog
         .check_visible(&cx.abs, shown.iter().map(|episode| shows[episode.show()]))
         .await?;

@@ -3,6 +3,7 @@
 mod books;
 mod duplicates;
 mod episodes;
+mod order;
 mod owned;
 mod recommend;
 mod series;
@@ -95,14 +96,4 @@ impl Hours {
             ("max_hours", seconds(self.max_hours)),
         )
     }
-}
-
-/// Sorts by `key`. Entries without one go last in either direction.
-fn sort_by<T: Copy, K: Ord>(entries: &mut Vec<T>, descending: bool, key: impl Fn(T) -> Option<K>) {
-    let mut keyed: Vec<_> = entries.iter().map(|entry| (key(*entry), *entry)).collect();
-    keyed.sort_by(|(a, _), (b, _)| {
-        let order = if descending { b.cmp(a) } else { a.cmp(b) };
-        a.is_none().cmp(&b.is_none()).then(order)
-    });
-    *entries = keyed.into_iter().map(|(_, entry)| entry).collect();
 }

@@ -16,9 +16,9 @@ use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use super::clock_time;
 use crate::error::Result;
 use crate::narration::{Book, Job, Narrator};
-use crate::ports::{Body, Store, TransportError};
+use crate::ports::{Body, Store, TransportError, header_text};
+use crate::web::page;
 use crate::web::reply::{self, with_header};
-use crate::web::{headers, page};
 
 #[derive(Template)]
 #[template(path = "download.html")]
@@ -52,7 +52,7 @@ pub async fn file(
     let length = file.length();
     let tag = format!("\"{}-{length}\"", job.id);
     let is_current = head.headers.get(IF_RANGE).is_none_or(|known| *known == tag);
-    let asked = headers::text(&head.headers, RANGE.as_str()).filter(|_| is_current);
+    let asked = header_text(&head.headers, RANGE).filter(|_| is_current);
     let (response, range) = match asked.and_then(|asked| byte_range(asked, length)) {
         None => (reply::empty(StatusCode::OK), 0..length),
         Some(range) if range.is_empty() => {

@@ -1,5 +1,7 @@
 //! A person's session with Audiobookshelf.
 
+use std::time::Duration;
+
 use futures_executor::block_on;
 
 use super::upstream::{ANNS_KEY, PASSWORD};
@@ -22,6 +24,25 @@ fn a_token_is_renewed_when_refused_and_ahead_of_its_expiry() {
     assert_eq!((&*world.who(&access), renewals()), ("ann", 1));
     world.wait(MINUTE);
     assert_eq!((&*world.who(&access), renewals()), ("ann", 2));
+}
+
+#[test]
+fn a_call_waits_12_seconds_for_a_renewal_which_is_kept_either_way() {
+    for (milliseconds, code) in [(12_000, None), (12_001, Some("timeout"))] {
+        let world = World::new();
+        let app = world.app();
+        let (_, refresh) = app.connect(&world.signed_in("ann"));
+        world.wait(53 * MINUTE);
+        let (access, _) = tokens(&app.refresh(&refresh));
+        world.wait(MINUTE);
+        let delay = Duration::from_millis(milliseconds);
+        world.upstream.borrow_mut().slowness = Some((world.test.clock.clone(), delay));
+        let result = world.call(&access, "get_me").json();
+        let error = &result["result"]["structuredContent"]["error"];
+        assert_eq!(error["code"].as_str(), code, "{result}");
+        assert_eq!(world.who(&access), "ann");
+        assert_eq!(world.upstream.borrow().count("/auth/refresh"), 1);
+    }
 }
 
 #[test]

@@ -1,9 +1,13 @@
 //! The outside world: Audiobookshelf's sessions, and one site with a client's metadata document.
 
+use std::rc::Rc;
+use std::time::Duration;
+
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 use http::{Request, Response};
 use serde_json::{Value, json};
 
+use crate::ports::testing::TestClock;
 use crate::ports::{Body, TransportError};
 
 pub const PASSWORD: &str = "correct horse";
@@ -25,6 +29,8 @@ pub struct Upstream {
     pub lists_no_sessions: bool,
     /// As 2.26.0.
     pub has_no_session_list: bool,
+    /// A renewal moves this clock on by this much.
+    pub slowness: Option<(Rc<TestClock>, Duration)>,
     pub document: Value,
 }
 
@@ -40,6 +46,11 @@ impl Upstream {
     pub fn answer(&mut self, request: Request<Body>) -> Result<Response<Body>, TransportError> {
         let (head, body) = request.into_parts();
         self.paths.push(head.uri.path().into());
+        if let Some((clock, delay)) = &self.slowness
+            && head.uri.path() == "/auth/refresh"
+        {
+            clock.advance(*delay);
+        }
         let body: Value = match body {
             Body::Full(bytes) => serde_json::from_slice(&bytes).unwrap_or_default(),
             Body::Stream(_) => Value::Null,

@@ -15,16 +15,18 @@ use crate::isolation::isolated;
 
 isolated!(with_any_port: the_program_refuses_each_kind_and_leaves_it, the_worker_refuses_and_leaves_them_too);
 
+const RELEASE_WITH_EVERY_KIND: &str = "0.2.0";
 const REFUSAL: &str = "format 99, from a newer release. Upgrade this server";
 
 /// A kind, by how its name starts and a field that it has. The first needs its collection still there.
-const KINDS: [(&str, &str); 13] = [
+const KINDS: [(&str, &str); 14] = [
     ("confirmation-", "format"),
     ("dialog-", "nonce"),
     ("", "redirect_uris"),
     ("login-", "sealed"),
     ("browser-", "login"),
     ("", "attempts"),
+    ("", "fingerprint"),
     ("library-", "pages"),
     ("shelf", "documents"),
     ("outline", "chapters"),
@@ -47,7 +49,7 @@ async fn the_worker_refuses_and_leaves_them_too() {
 }
 
 async fn refuses(runtime: Runtime, kinds: &[(&str, &str)]) {
-    let (abs, fixture) = (mock().await, &Fixture::all(runtime)[0]);
+    let (abs, fixture) = (mock().await, &Fixture::of(RELEASE_WITH_EVERY_KIND, runtime));
     for (name, field) in kinds {
         eprintln!("a newer {name}… with {field}");
         // By then the leases have run out.
