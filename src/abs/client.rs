@@ -8,7 +8,7 @@ use http::header::{ACCEPT, AUTHORIZATION, CONTENT_LENGTH, CONTENT_TYPE, USER_AGE
 use http::{Request, StatusCode};
 use jiff::Timestamp;
 
-use super::diagnosis::{Diagnosis, has_content_type, is_web_page, outcome_unknown};
+use super::diagnosis::{Diagnosis, has_content_type, is_web_page, left_to_nginx, outcome_unknown};
 use super::lenient::{self, Lenient};
 use super::surrogates::well_formed;
 use super::{Credential, Route};
@@ -126,6 +126,9 @@ impl Client {
             }
         }
         match outcome {
+            Ok(reply) if reply.head.headers.contains_key("x-accel-redirect") => {
+                Err(left_to_nginx())
+            }
             Ok(reply) if reply.head.status.is_success() => Ok(reply),
             Ok(reply) => Err(self.diagnosis(route).refusal(&reply)),
             Err(failure) => Err(self.diagnosis(route).failure(&failure)),

@@ -203,6 +203,13 @@ pub fn outcome_unknown(cause: Error) -> Error {
     )
 }
 
+/// For an empty reply whose `X-Accel-Redirect` no proxy has replaced with the file.
+pub fn left_to_nginx() -> Error {
+    let message = "Audiobookshelf runs with USE_X_ACCEL, and so leaves covers and ebooks to its \
+        nginx. Set AUDIOBOOKSHELF_URL to the address of that nginx.";
+    Error::new(Code::UnexpectedResponse, message)
+}
+
 pub fn has_content_type(reply: &Reply, media_type: &str) -> bool {
     let value = header_text(&reply.head.headers, CONTENT_TYPE);
     value.is_some_and(|value| value.to_ascii_lowercase().starts_with(media_type))

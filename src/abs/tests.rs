@@ -151,6 +151,20 @@ fn a_worker_says_that_it_cannot_reach_a_home_address() {
 }
 
 #[test]
+fn a_file_that_is_left_to_nginx_is_not_called_damaged() {
+    let (client, _) = client(|| {
+        let empty = Response::builder().status(204);
+        let empty = empty.header("X-Accel-Redirect", "/protected/books/a.epub");
+        Ok(empty.body(Body::empty()).unwrap())
+    });
+    let item = Id::default();
+    let ebook = block_on(client.ebook(&item)).err();
+    for error in [ebook, block_on(client.cover(&item, 200)).err()] {
+        assert!(error.unwrap().message.contains("USE_X_ACCEL"));
+    }
+}
+
+#[test]
 fn a_header_that_repeats_the_address_is_not_a_secret() {
     let config = read(&[
         ("AUDIOBOOKSHELF_URL", "https://audiobooks.example.com"),
