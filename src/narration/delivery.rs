@@ -174,3 +174,61 @@ async fn find_item(abs: &Client, delivery: &Delivery) -> Result<Option<Item>> {
     }
     Ok(None)
 }
+
+#[cfg(test)]
+mod tests {
+    use std::cell::Cell;
+    use std::rc::Rc;
+
+    use futures_executor::block_on;
+    use http::Response;
+    use serde_json::json;
+
+    use super::*;
+    use crate::abs::ApiKey;
+    use crate::config::Secret;
+    use crate::config::tests::read;
+    use crate::ports::testing::TestPorts;
+
+    fn sent() -> Delivery {
+        let delivery = json!({
+            "credential": "operator", "setting": "", "library": "l", "folder": "f", "folder_path": "",
+            "directory": "Tale", "sent": 1, "tracks": 1, "changed": "2026-01-01T00:00:00Z", "stage": "scanning",
+        });
+        serde_json::from_value(delivery).unwrap()
+    }
+
+    #[test]
+    fn an_upload_is_overdue_after_ten_minutes() {
+        let after = |seconds| sent().is_overdue(sent().changed + Duration::from_secs(seconds));
+        assert_eq!([600, 601].map(after), [false, true]);
+    }
+
+    #[test]
+    fn an_upload_is_looked_for_among_the_newest_3000_items() {
+        let is_found_at = |place: usize| {
+            let given = Cell::new(0);
+            let test = TestPorts::new(move |_| {
+                let item = |_| {
+                    given.update(|count| count + 1);
+                    let path = if given.get() == place {
+                        "Tale"
+                    } else {
+                        "Other"
+                    };
+                    json!({
+                        "id": "i", "libraryId": "l", "mediaType": "book", "media": {},
+                        "relPath": path, "addedAt": sent().changed.as_millisecond(),
+                    })
+                };
+                let page = json!({"total": 4000, "results": Vec::from_iter((0..100).map(item))});
+                Ok(Response::new(page.to_string().into()))
+            });
+            let config = read(&[("AUDIOBOOKSHELF_URL", "https://abs.example")]).unwrap();
+            let key = Rc::new(ApiKey(Secret::new("key")));
+            let abs = Client::new(test.ports, config.upstream.unwrap(), key);
+            block_on(find_item(&abs, &sent())).unwrap().is_some()
+        };
+        assert_eq!([3000, 3001].map(is_found_at), [true, false]);
+    }
+}

@@ -31,13 +31,17 @@ pub struct Launch {
 impl Launch {
     pub fn new(runtime: Runtime) -> Self {
         let state = Some(Arc::new(TempDir::new().expect("a temporary directory")));
-        let launch = Self {
+        let mut launch = Self {
             runtime,
             settings: BTreeMap::new(),
             secrets: Vec::new(),
             state,
             port: 0,
         };
+        // What a Worker gets. Local workerd does not hold it to that, so the program stands in.
+        if matches!(runtime, Runtime::Program | Runtime::ProgramHttp) {
+            launch = launch.set("MCP_MEMORY_MB", "128");
+        }
         if runtime.is_http() {
             launch.secret("MCP_AUTH_TOKEN", MCP_TOKEN)
         } else {

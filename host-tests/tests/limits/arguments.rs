@@ -1,11 +1,10 @@
-//! The bounds on tools' arguments, and the lists in results that are cut short.
+//! The bounds on tools' arguments.
 
 use std::collections::BTreeSet;
 
-use host_tests::harness::{Outcome, modern};
+use host_tests::harness::modern;
 use host_tests::json::Json;
 use host_tests::mock::state::NewBook;
-use host_tests::mock::{Fault, Reply};
 use serde_json::{Value, json};
 
 use super::*;
@@ -134,30 +133,6 @@ async fn a_prompt_takes_1000_characters() {
 }
 
 #[tokio::test]
-async fn lists_of_gaps_and_candidates_are_cut_short() {
-    let abs = mocked().await;
-    let book = |(number, sequence): (usize, &str)| NewBook {
-        series: vec![("Gappy".into(), Some(sequence.into()))],
-        metadata: json!({"genres": Vec::from_iter((0..5).map(|n| format!("Genre {number}-{n}")))}),
-        ..NewBook::titled("Namesake")
-    };
-    let sequences = ["1"; 10].into_iter().chain(["53"]).enumerate();
-    abs.mock()
-        .edit(|state| state.add_books(sequences.map(book)));
-    let client = capped(&abs).connect().await;
-
-    let progress = client.call("get_series_progress", json!({"series": "Gappy"}));
-    let series = &progress.await["series"][0];
-    assert_eq!(series["missing"].list().len(), 50);
-    assert_eq!(series["numMissing"], 51);
-    let several = client.refused("get_library_item", json!({"library_item_id": "Namesake"}));
-    assert_eq!(several.await.candidates.list().len(), 10);
-    let filter = json!({"library_id": abs.ids.library("books"), "filter_group": "genres", "filter_value": "Genre"});
-    let values = client.refused("list_library_items", filter).await;
-    assert_eq!(values.candidates.list().len(), 40);
-}
-
-#[tokio::test]
 async fn four_ids_that_the_index_lacks_are_tried() {
     let abs = mocked().await;
     let copies_of = |book, count| {
@@ -178,25 +153,4 @@ async fn four_ids_that_the_index_lacks_are_tried() {
     });
     let marked = client.call("mark_finished", json!({"items": hidden})).await;
     assert_eq!([&marked["numFinished"], &marked["numFailed"]], [4, 1]);
-}
-
-#[tokio::test]
-async fn a_cover_may_have_70_000_bytes() {
-    let abs = mocked().await;
-    let emma = abs.ids.book("emma");
-    abs.mock()
-        .edit(|state| state.item_mut(emma).listed["media"]["coverPath"] = json!("cover.jpg"));
-    let client = capped(&abs).connect().await;
-    for bytes in [70_000, 70_001] {
-        let mut image = vec![0xff, 0xd8, 0xff];
-        image.resize(bytes - 2, 0);
-        image.extend([0xff, 0xd9]);
-        let reply = Fault::Reply(Reply::new(200, "image/jpeg", image));
-        abs.mock().inject(reply.on("/cover").times(1));
-        let outcome = client.outcome("get_cover", json!({"library_item_id": emma}));
-        match outcome.await {
-            Outcome::Failed(failure) => assert_eq!((bytes, &*failure.code), (70_001, "too_large")),
-            _ => assert_eq!(bytes, 70_000),
-        }
-    }
 }

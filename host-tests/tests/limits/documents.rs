@@ -73,6 +73,8 @@ async fn a_page_is_read_up_to_its_size_markup_and_redirects() {
         (padded("", "<p a b c d e f g>", 5 * MB), Some("500000")),
         (padded("word", "</p>", 5 * MB), None),
         (long_name, None),
+        ("<div>".repeat(201) + "word", None),
+        ("<div>".repeat(499_999) + "word", None),
     ] {
         let reply = Fault::Reply(Reply::html(200, page));
         site.inject(reply.on("/page").times(1));
@@ -84,6 +86,11 @@ async fn a_page_is_read_up_to_its_size_markup_and_redirects() {
         site.inject(Fault::Reply(Reply::html(200, "word")).on("/page"));
         add(&client, address.clone(), refusal).await;
     }
+    let long = format!("{}/page/{}", site.ids.url, "a".repeat(300));
+    site.clear_faults();
+    site.inject(Fault::Reply(Reply::html(200, "word")).on("/page"));
+    let document = add(&client, json!({"url": long}), None).await;
+    assert_eq!(document["origin"], format!("{}…", &long[..299]));
 }
 
 #[tokio::test]

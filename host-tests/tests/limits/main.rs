@@ -6,8 +6,9 @@
 mod arguments;
 mod documents;
 mod messages;
+mod program;
 mod replies;
-mod serve;
+mod results;
 mod table;
 
 use host_tests::harness::{Abs, Launch, Runtime};
@@ -21,7 +22,6 @@ async fn mocked() -> Abs {
 
 fn capped(abs: &Abs) -> Launch {
     abs.launch_on(Runtime::Program, abs.account("user"))
-        .set("MCP_MEMORY_MB", "128")
 }
 
 /// `count` copies of `entry`, as the inside of a JSON list.

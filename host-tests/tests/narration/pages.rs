@@ -112,3 +112,25 @@ async fn a_saved_voice_is_used_and_the_page_shows_progress() {
         "{shown}"
     );
 }
+
+#[tokio::test]
+async fn the_pages_list_10_documents_and_20_audiobooks() {
+    let studio = Studio::on(Runtime::ProgramHttp).await;
+    let client = with_sign_in(&studio).connect().await;
+    let mut document = Value::Null;
+    for number in 0..11 {
+        let source = json!({"text": format!("Tale {number}.")});
+        document = client.call("add_document", source).await;
+    }
+    for number in 0..21 {
+        let order = json!({"document_id": document["documentId"], "voice": format!("v{number}")});
+        let created = client.call("create_audiobook", order).await;
+        wait_for(&client, &created, "webDownloadUrl").await;
+    }
+    let mut browser = Browser::at(&client.server);
+    browser.sign_in("/account", &studio.account).await;
+    let account = browser.read("/account").await;
+    assert_eq!(account.matches(r#"href="/documents/"#).count(), 10);
+    let page = browser.read(document["webUrl"].text()).await;
+    assert_eq!(page.matches("<progress").count(), 20);
+}

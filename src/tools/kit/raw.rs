@@ -196,6 +196,20 @@ mod tests {
     use super::*;
 
     #[test]
+    fn a_record_keeps_its_fields_up_to_its_size_values_and_fields() {
+        // With its name, the text counts as 100,000 bytes. The list is 1,000 values.
+        for (field, kept) in [
+            (json!("a".repeat(99_990)), 21),
+            (json!(vec![0; 999]), 121),
+            (json!(0), 10_000),
+        ] {
+            let fields = (0..=kept).map(|number| (format!("{number:05}"), field.clone()));
+            let record = raw(&to_raw_value(&Map::from_iter(fields)).unwrap());
+            assert_eq!(record.as_object().unwrap().len(), kept);
+        }
+    }
+
+    #[test]
     fn a_raw_record_loses_tokens_and_feed_keys_at_any_depth() {
         let record = json!({"users": [{"id": 1, "token": "t"}], "feedUrl": "https://me:pw@pod.example/k3y?a=b"});
         let expected = json!({"users": [{"id": 1}], "feedUrl": "https://pod.example/[redacted]"});

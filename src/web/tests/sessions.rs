@@ -27,7 +27,7 @@ fn a_token_is_renewed_when_refused_and_ahead_of_its_expiry() {
 }
 
 #[test]
-fn a_call_waits_12_seconds_for_a_renewal_which_is_kept_either_way() {
+fn a_renewal_of_over_12_seconds_fails_its_call_and_is_kept() {
     for (milliseconds, code) in [(12_000, None), (12_001, Some("timeout"))] {
         let world = World::new();
         let app = world.app();

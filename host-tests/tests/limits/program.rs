@@ -1,4 +1,4 @@
-//! The limits of `audiobookshelf-mcp serve`.
+//! The limits that the program sets itself.
 
 use std::time::{Duration, Instant};
 
@@ -11,7 +11,7 @@ use super::*;
 
 async fn serving(abs: &Abs) -> Server {
     let launch = abs.launch_on(Runtime::ProgramHttp, abs.account("user"));
-    launch.set("MCP_MEMORY_MB", "128").start().await
+    launch.start().await
 }
 
 async fn sending(server: &Server, bytes: &str) -> TcpStream {
@@ -74,4 +74,18 @@ async fn a_silent_connection_is_closed_after_130_seconds() {
     let closed = tokio::time::timeout(Duration::from_secs(250), socket.read_to_end(&mut rest));
     assert!(closed.await.is_ok());
     assert!(started.elapsed() >= Duration::from_secs(130));
+}
+
+/// Linux ignores a connection to a port whose queue is full, as a firewall would.
+#[cfg(target_os = "linux")]
+#[tokio::test]
+async fn connecting_is_given_up_before_the_deadline_of_the_exchange() {
+    let socket = tokio::net::TcpSocket::new_v4().unwrap();
+    socket.bind("127.0.0.1:0".parse().unwrap()).unwrap();
+    let listener = socket.listen(0).unwrap();
+    let address = listener.local_addr().unwrap();
+    let _queued = TcpStream::connect(address).await.unwrap();
+    let launch = capped(&mocked().await).set("AUDIOBOOKSHELF_URL", &format!("http://{address}"));
+    let failure = launch.connect().await.refused("get_me", json!({})).await;
+    assert_eq!(failure.code, "unreachable", "{}", failure.message);
 }
