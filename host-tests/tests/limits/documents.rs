@@ -88,7 +88,7 @@ async fn a_page_is_read_up_to_its_size_markup_and_redirects() {
     }
     let long = format!("{}/page/{}", site.ids.url, "a".repeat(300));
     site.clear_faults();
-    site.inject(Fault::Reply(Reply::html(200, "word")).on("/page"));
+    site.inject(Fault::Reply(Reply::html(200, "another")).on("/page"));
     let document = add(&client, json!({"url": long}), None).await;
     assert_eq!(document["origin"], format!("{}…", &long[..299]));
 }
