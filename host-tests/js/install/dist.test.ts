@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { readdir, readFile } from "node:fs/promises";
+import { access, readdir, readFile } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { after, test } from "node:test";
 import { getMcpConfigForManifest, unpackExtension, vAny } from "@anthropic-ai/mcpb";
@@ -26,6 +26,14 @@ async function carriesLicences(directory: string): Promise<void> {
   }
 }
 
+async function carriesWhatItsDocsLinkTo(directory: string): Promise<void> {
+  const docs = join(directory, "docs");
+  const pages = (await readdir(docs)).filter((name) => name.endsWith(".md"));
+  const texts = await Promise.all(pages.map((page) => readFile(join(docs, page), "utf8")));
+  const links = texts.join("\n").match(/(?<=\]\()[\w./-]+(?=[#)])/g) ?? assert.fail("no links");
+  await Promise.all(links.map((link) => access(join(docs, link))));
+}
+
 test("the checksums cover both files", async () => {
   const report = execFileSync("shasum", ["--check", "SHA256SUMS"], { cwd: DIST, encoding: "utf8" });
   const files = [await released(".mcpb"), await released(".tar.gz")];
@@ -38,6 +46,7 @@ test("the archive", async () => {
   const directory = join(parent, basename(archive, ".tar.gz"));
 
   await carriesLicences(directory);
+  await carriesWhatItsDocsLinkTo(directory);
   const sources = { "audiobookshelf_mcp.wasm": servers.COMPONENT, "wit/world.wit": join(servers.ROOT, "wit/world.wit") };
   for (const [name, source] of Object.entries(sources)) {
     assert.ok((await readFile(join(directory, name))).equals(await readFile(source)), name);
