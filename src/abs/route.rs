@@ -19,6 +19,8 @@ pub struct Route {
     pub(super) form: Option<Form>,
     pub(super) kind: Kind,
     pub(super) must_be_fresh: bool,
+    /// The `ETag` of a reply that the caller already has.
+    pub(super) if_none_match: Option<String>,
     /// What is asked for, for error messages: "library item 1a2b".
     pub(super) subject: Option<String>,
 }
@@ -40,6 +42,7 @@ impl Route {
             form: None,
             kind: Kind::Audiobookshelf,
             must_be_fresh: false,
+            if_none_match: None,
             subject: None,
         }
     }
