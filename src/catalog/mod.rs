@@ -1,5 +1,6 @@
 //! What a library holds as a whole, and matching names to it. `docs/catalog.md` describes it.
 
+mod chapters;
 mod credits;
 mod duplicates;
 mod facets;
@@ -10,6 +11,7 @@ mod search;
 mod series;
 mod titles;
 
+pub use self::chapters::TableOfContents;
 pub use self::credits::{Credits, KnownNames, SeriesPlace};
 pub use self::duplicates::duplicates;
 pub use self::facets::{filter_data, indexed_filter_data, stats};

@@ -3,6 +3,7 @@
 mod arguments;
 mod bookmarks;
 mod browsing;
+mod chapters;
 mod collections;
 mod confirmation;
 mod find_books;

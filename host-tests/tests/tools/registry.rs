@@ -153,12 +153,7 @@ async fn compact_results_are_written_for_a_model() {
 async fn third_party_text_is_labelled_at_either_detail() {
     let abs = Abs::start().await;
     let client = abs.client_of("user").await;
-    let operators_own = [
-        "list_libraries",
-        "get_library",
-        "get_server_status",
-        "get_media_progress",
-    ];
+    let operators_own = ["list_libraries", "get_library", "get_server_status"];
     for (tool, arguments) in reads_with_history(&abs).await {
         let mut variants = vec![arguments.clone()];
         if classic()[tool]["arguments"].get("detail?").is_some() {

@@ -96,6 +96,8 @@ pub struct Progress {
     /// Often stale: use [`Progress::fraction`].
     pub progress: f64,
     pub ebook_progress: f64,
+    /// An EPUB CFI, or a page number.
+    pub ebook_location: Option<String>,
     pub is_finished: bool,
     pub hide_from_continue_listening: bool,
     pub started_at: Option<Timestamp>,

@@ -1,4 +1,5 @@
 use crate::tools::kit::*;
+use crate::tools::views::{ChapterList, ChapterMention};
 
 #[derive(Deserialize, JsonSchema)]
 pub struct GetChapters {
@@ -22,8 +23,8 @@ pub struct Chapters {
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 struct ChapterView {
-    number: usize,
-    title: Option<String>,
+    #[serde(flatten)]
+    chapter: ChapterMention,
     start_seconds: Decimal,
     end_seconds: Decimal,
 }
@@ -39,15 +40,15 @@ pub async fn get_item_chapters(cx: Rc<Context>, args: GetChapters) -> Result<Cha
         ));
     }
     let (all, window) = (&item.media.chapters, args.paging.window_or_all());
-    let numbered = window.of(all).iter().zip(window.start() + 1..);
+    let numbered = window.of(all).iter().zip(window.start()..);
+    let list = ChapterList::new(all);
     Ok(Chapters {
         library_item_id: item.id.clone(),
         num_chapters: all.len(),
         page: window.info(all.len()),
         chapters: numbered
-            .map(|(chapter, number)| ChapterView {
-                number,
-                title: chapter.title.clone(),
+            .map(|(chapter, offset)| ChapterView {
+                chapter: list.mention(offset),
                 start_seconds: Decimal::seconds(chapter.start),
                 end_seconds: Decimal::seconds(chapter.end),
             })

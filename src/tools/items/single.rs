@@ -149,7 +149,9 @@ fn view(cx: &Context, item: &Item, podcast: Option<Episodes>) -> ItemView {
         added_at: item.added_at.map(Iso),
         updated_at: item.updated_at.map(Iso),
         web_url: cx.web_url(&item.id),
-        progress: progress.map(|progress| ProgressView::new(progress, item.audio_length())),
+        progress: progress.map(|progress| {
+            ProgressView::in_chapters(progress, item.audio_length(), &media.chapters)
+        }),
         description: description(metadata.description.as_ref()),
         podcast,
     }

@@ -55,7 +55,11 @@ impl Playable {
             episode_id: self.episode.clone(),
             ..Progress::default()
         };
-        ProgressView::new(progress.unwrap_or(&not_started), self.length)
+        ProgressView::in_chapters(
+            progress.unwrap_or(&not_started),
+            self.length,
+            &self.chapters,
+        )
     }
 
     pub async fn write(&self, abs: &Client, change: &Change) -> Result<()> {

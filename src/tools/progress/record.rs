@@ -1,9 +1,7 @@
 use super::change::Change;
 use super::playable::Playable;
-use crate::abs::records::Chapter;
-use crate::catalog::{fold, nearest};
 use crate::tools::kit::*;
-use crate::tools::views::ProgressView;
+use crate::tools::views::{ChapterList, ProgressView};
 
 #[derive(Deserialize, JsonSchema)]
 pub struct GetProgress {
@@ -35,8 +33,11 @@ pub struct SetProgress {
     /// 0.5 is halfway.
     #[schemars(range(min = 0, max = 1))]
     progress: Option<f64>,
-    /// Its number from 1, or its title.
+    /// The book's own number, "Part 2, Chapter 3", or words of its title.
     chapter: Option<String>,
+    /// Position in the chapter list, from 1.
+    #[schemars(range(min = 1, max = 100_000))]
+    chapter_index: Option<usize>,
     is_finished: Option<bool>,
     /// YYYY-MM-DD or ISO time; marks it finished.
     finished_at: Option<Moment>,
@@ -97,11 +98,8 @@ pub async fn set_media_progress(cx: Rc<Context>, args: SetProgress) -> Result<Wr
 /// The position that the arguments name. If they name it in several ways, those must agree.
 fn position(args: &SetProgress, playable: &Playable) -> Result<Option<f64>> {
     let length = playable.length.unwrap_or(0.0);
-    let by_chapter = args
-        .chapter
-        .as_deref()
-        .map(|chapter| chapter_start(chapter, &playable.chapters))
-        .transpose()?;
+    let by_chapter = ChapterList::new(&playable.chapters)
+        .start_of(args.chapter.as_deref(), args.chapter_index)?;
     let named = [
         args.current_time.map(|position| position.0),
         by_chapter,
@@ -118,62 +116,4 @@ fn position(args: &SetProgress, playable: &Playable) -> Result<Option<f64>> {
         ));
     }
     Ok(Some(position))
-}
-
-fn chapter_start(wanted: &str, chapters: &[Chapter]) -> Result<f64> {
-    fn title<'a>((chapter, _): &(&'a Chapter, usize)) -> &'a str {
-        chapter.title.as_deref().unwrap_or_default()
-    }
-    let numbered = || chapters.iter().zip(1..);
-    let (by_title, by_number) = (fold(wanted), wanted.parse().ok());
-    let mut matches: Vec<_> = numbered()
-        .filter(|entry| Some(entry.1) == by_number || fold(title(entry)) == by_title)
-        .collect();
-    let error = match matches.as_slice() {
-        [(only, _)] => return Ok(only.start),
-        [] => {
-            matches = nearest(wanted, numbered(), |entry| title(entry), 5);
-            Error::invalid(format!(
-                "There is no chapter {wanted:?}: this item has {} chapters, numbered from 1.",
-                chapters.len()
-            ))
-        }
-        _ => Error::new(
-            Code::Ambiguous,
-            format!(
-                "{wanted:?} is the number or title of several chapters. Give the start of one as current_time."
-            ),
-        ),
-    };
-    let candidate = |entry: (&Chapter, usize)| Candidate {
-        id: None,
-        name: title(&entry).to_owned(),
-        detail: Some(format!(
-            "chapter {}, which starts at {} seconds",
-            entry.1, entry.0.start
-        )),
-    };
-    Err(error.with_candidates(matches.into_iter().take(20).map(candidate).collect()))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_number_that_is_also_another_chapters_title_is_ambiguous() {
-        let chapter = |(title, start): (&str, f64)| Chapter {
-            title: Some(title.into()),
-            start,
-            end: start + 10.0,
-        };
-        let chapters = [("Prologue", 0.0), ("1", 10.0), ("3", 20.0)].map(chapter);
-        assert_eq!(
-            chapter_start("1", &chapters).unwrap_err().candidates.len(),
-            2
-        );
-        assert_eq!(chapter_start("2", &chapters), Ok(10.0));
-        assert_eq!(chapter_start("3", &chapters), Ok(20.0));
-        assert_eq!(chapter_start("PROLOGUE", &chapters), Ok(0.0));
-    }
 }

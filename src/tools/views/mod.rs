@@ -8,7 +8,7 @@ mod progress;
 pub use self::episode::EpisodeSummary;
 pub use self::item::{ItemSummary, ListedBook, summaries};
 pub use self::people::{AuthorSummary, Mention, SeriesSummary};
-pub use self::progress::{ChapterMention, ProgressSummary, ProgressView};
+pub use self::progress::{ChapterList, ChapterMention, ProgressSummary, ProgressView};
 
 /// A description without its markup, if anything is left.
 pub fn description(html: Option<&String>) -> Option<String> {

@@ -1,4 +1,5 @@
 use crate::abs::records::{Chapter, Progress};
+use crate::catalog::TableOfContents;
 use crate::tools::kit::*;
 
 /// Progress beside a book or episode in a list.
@@ -31,8 +32,10 @@ pub struct ProgressView {
     episode_id: Option<Id>,
     #[serde(flatten)]
     summary: ProgressSummary,
+    chapter: Option<ChapterMention>,
     duration_seconds: Option<Decimal>,
     ebook_progress_percent: Option<Decimal>,
+    ebook_location: Option<String>,
     hide_from_continue_listening: bool,
     started_at: Option<Iso>,
     last_update: Option<Iso>,
@@ -46,6 +49,8 @@ impl ProgressView {
             library_item_id: progress.library_item_id.clone(),
             episode_id: progress.episode_id.clone(),
             summary: ProgressSummary::new(progress, audio_length),
+            chapter: None,
+            ebook_location: progress.ebook_location.clone(),
             duration_seconds: progress.length(audio_length).map(Decimal::seconds),
             ebook_progress_percent: (progress.ebook_progress > 0.0)
                 .then(|| Decimal::percent(progress.ebook_progress)),
@@ -55,26 +60,77 @@ impl ProgressView {
             finished_at: progress.finished_at.map(Iso),
         }
     }
+
+    /// [`Self::new`], with the chapter that the position is in.
+    pub fn in_chapters(progress: &Progress, length: Option<f64>, chapters: &[Chapter]) -> Self {
+        Self {
+            chapter: ChapterMention::of_progress(chapters, progress),
+            ..Self::new(progress, length)
+        }
+    }
 }
 
 #[skip_serializing_none]
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct ChapterMention {
-    /// From 1.
-    number: usize,
+    /// The book's own number, for `chapter`.
+    number: Option<u32>,
+    part: Option<u32>,
+    /// Position in the list from 1, for `chapter_index`.
+    index: usize,
     title: Option<String>,
 }
 
 impl ChapterMention {
-    /// The chapter that is playing at `position`.
+    /// The chapter that is playing at `position`. For many positions, keep a [`ChapterList`].
     pub fn at(chapters: &[Chapter], position: f64) -> Option<Self> {
-        let index = chapters
-            .iter()
-            .rposition(|chapter| chapter.start <= position + Decimal::MILLISECOND)?;
-        Some(Self {
-            number: index + 1,
-            title: chapters[index].title.clone(),
-        })
+        ChapterList::new(chapters).at(position)
+    }
+
+    /// `None` for a book that was only read as an ebook, or marked finished without listening.
+    pub fn of_progress(chapters: &[Chapter], progress: &Progress) -> Option<Self> {
+        let is_at_start =
+            !progress.id.is_empty() && !progress.is_finished && progress.ebook_progress <= 0.0;
+        let is_listening = progress.current_time > 0.0 || is_at_start;
+        is_listening.then(|| Self::at(chapters, progress.current_time))?
+    }
+}
+
+/// The chapters of a book or episode, with the book's own numbers.
+pub struct ChapterList<'a> {
+    chapters: &'a [Chapter],
+    contents: TableOfContents<'a>,
+}
+
+impl<'a> ChapterList<'a> {
+    pub fn new(chapters: &'a [Chapter]) -> Self {
+        let titles = chapters.iter().map(|chapter| chapter.title.as_deref());
+        Self {
+            chapters,
+            contents: TableOfContents::new(titles.map(Option::unwrap_or_default)),
+        }
+    }
+
+    /// The chapter that is playing at `position`.
+    pub fn at(&self, position: f64) -> Option<ChapterMention> {
+        let has_begun = |chapter: &Chapter| chapter.start <= position + Decimal::MILLISECOND;
+        Some(self.mention(self.chapters.iter().rposition(has_begun)?))
+    }
+
+    /// `offset` counts from 0.
+    pub fn mention(&self, offset: usize) -> ChapterMention {
+        ChapterMention {
+            number: self.contents.number(offset),
+            part: self.contents.part(offset),
+            index: offset + 1,
+            title: self.chapters.get(offset).and_then(|c| c.title.clone()),
+        }
+    }
+
+    /// Where the chapter starts that a tool's `chapter` and `chapter_index` name, if they name one.
+    pub fn start_of(&self, chapter: Option<&str>, index: Option<usize>) -> Result<Option<f64>> {
+        let offset = self.contents.resolve(chapter, index)?;
+        Ok(offset.map(|offset| self.chapters[offset].start))
     }
 }

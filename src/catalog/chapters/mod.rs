@@ -1,0 +1,250 @@
+//! A book's own chapter numbers, read from its list of titles, and finding a chapter in that list.
+//! `docs/progress.md` gives the rules.
+
+mod label;
+mod numbering;
+mod tokens;
+
+use self::label::{Part, Request};
+use self::numbering::Numbering;
+use self::tokens::{Notation, Token, tokenize};
+use super::{fold, nearest};
+use crate::error::{Candidate, Code, Error, Result};
+
+const MAX_CANDIDATES: usize = 20;
+const MAX_NEAR_MISSES: usize = 5;
+/// "Volume 1, Book 2, Part 3" has three.
+const MAX_PART_LEVELS: usize = 4;
+
+/// The entries of a book: its chapters, and whatever else is listed, such as credits and prologues.
+///
+/// An `offset` counts entries from 0. The `chapter_index` of arguments and messages counts from 1.
+pub struct TableOfContents<'a> {
+    entries: Vec<Entry<'a>>,
+    /// True if no title has a number, so that the entries are counted instead.
+    is_counted: bool,
+}
+
+struct Entry<'a> {
+    title: &'a str,
+    tokens: Vec<Token>,
+    number: Option<u32>,
+    /// Outermost first.
+    parts: Vec<Part>,
+}
+
+impl<'a> TableOfContents<'a> {
+    pub fn new(titles: impl IntoIterator<Item = &'a str>) -> Self {
+        let titles: Vec<_> = titles.into_iter().collect();
+        let tokens: Vec<_> = titles.iter().map(|title| tokenize(title)).collect();
+        let Numbering { labels, numbers } = Numbering::new(&tokens);
+        let is_counted = numbers.is_none();
+        let numbers = numbers.unwrap_or_else(|| (1..).map(Some).take(titles.len()).collect());
+
+        let (mut entries, mut parts) = (Vec::new(), Vec::<Part>::new());
+        let described = titles.into_iter().zip(tokens).zip(numbers).zip(labels);
+        for (((title, tokens), number), label) in described {
+            // A part lasts until the next of its level, which also ends the parts inside it.
+            for part in label.parts {
+                let level = parts.iter().position(|open| open.word == part.word);
+                parts.truncate(level.unwrap_or(MAX_PART_LEVELS - 1));
+                parts.push(part);
+            }
+            entries.push(Entry {
+                title,
+                tokens,
+                number,
+                parts: parts.clone(),
+            });
+        }
+        if parts.is_empty() {
+            infer_parts(&mut entries);
+        }
+        Self {
+            entries,
+            is_counted,
+        }
+    }
+
+    /// The book's own number for an entry. Credits, prologues and the like have none.
+    pub fn number(&self, offset: usize) -> Option<u32> {
+        self.entries.get(offset)?.number
+    }
+
+    /// The number of the innermost part that an entry is in.
+    pub fn part(&self, offset: usize) -> Option<u32> {
+        Some(self.entries.get(offset)?.parts.last()?.number)
+    }
+
+    /// The offset that a tool's `chapter` and `chapter_index` name, if it was given either.
+    pub fn resolve(&self, chapter: Option<&str>, index: Option<usize>) -> Result<Option<usize>> {
+        let length = self.entries.len();
+        match (chapter, index) {
+            (None, None) => Ok(None),
+            _ if length == 0 => Err(Error::invalid("This item has no chapters.")),
+            (Some(typed), None) => self.find(typed).map(Some),
+            (_, Some(index)) if !(1..=length).contains(&index) => Err(Error::invalid(format!(
+                "chapter_index must be from 1 to {length}: this item lists {length} chapters."
+            ))),
+            (Some(typed), Some(index)) if !self.matches(typed).contains(&(index - 1)) => Err(
+                Error::invalid("chapter and chapter_index name different entries. Give only one."),
+            ),
+            (_, Some(index)) => Ok(Some(index - 1)),
+        }
+    }
+
+    fn find(&self, typed: &str) -> Result<usize> {
+        let mut found = self.matches(typed);
+        // A chapter that is split over several entries starts at the first of them.
+        let all = found.clone();
+        found.retain(|&at| !(self.continues(at) && all.binary_search(&(at - 1)).is_ok()));
+        let error = match found[..] {
+            [only] => return Ok(only),
+            [] => {
+                found = self.near_misses(typed);
+                self.no_such(typed)
+            }
+            _ => Error::new(
+                Code::Ambiguous,
+                format!(
+                    "{typed:?} fits {} chapters. Call again with a candidate's chapter_index, or \
+                     name the part too, as in \"Part 2, Chapter 3\".",
+                    found.len()
+                ),
+            ),
+        };
+        let candidates = found.into_iter().take(MAX_CANDIDATES);
+        Err(error.with_candidates(candidates.map(|at| self.candidate(at)).collect()))
+    }
+
+    /// The offsets of the entries that fit the most exact reading of `typed`, in order.
+    fn matches(&self, typed: &str) -> Vec<usize> {
+        let (tokens, folded) = (tokenize(typed), fold(typed));
+        let request = Request::new(&tokens);
+        let whole_number = request.number.filter(|number| !number.is_subdivided);
+        let is_only_numbers = request.other_words.is_empty();
+
+        let by_title = self.offsets(|entry| fold(entry.title) == folded);
+        let mut by_number = self.offsets(|entry| {
+            let has_word = |word: &String| entry.tokens.iter().any(|token| token.text == *word);
+            let has_number = whole_number.map(|number| entry.number == Some(number.value));
+            has_number.unwrap_or(request.number.is_none() && !request.parts.is_empty())
+                && request.parts.iter().all(|part| entry.is_in(part))
+                && request.other_words.iter().all(has_word)
+        });
+        if request.number.is_none() && is_only_numbers {
+            // A part alone means its first entry.
+            let parts = |at: usize| self.entries[at].parts.iter().map(|part| part.number);
+            let depth = |at: usize| self.entries[at].depth_of(&request.parts);
+            by_number.dedup_by(|a, b| parts(*a).take(depth(*a)).eq(parts(*b).take(depth(*b))));
+        }
+        // "12" must not find "Interlude 12", but a year may find "Paris, 1944".
+        let is_plain_number = is_only_numbers && whole_number.is_some_and(|n| n.value < 1000);
+        let phrase = match &tokens[..] {
+            [article, rest @ ..] if article.text == "the" => rest,
+            all => all,
+        };
+        let by_words = self.offsets(|entry| !is_plain_number && entry.contains(phrase));
+
+        let is_digits = whole_number.is_some_and(|number| number.notation == Notation::Digits);
+        let prefers_number =
+            is_only_numbers && request.parts.is_empty() && (is_digits || !self.is_counted);
+        let readings = match prefers_number {
+            true => [by_number, by_title, by_words],
+            false => [by_title, by_number, by_words],
+        };
+        let mut readings = readings.into_iter();
+        readings.find(|found| !found.is_empty()).unwrap_or_default()
+    }
+
+    fn offsets(&self, fits: impl Fn(&Entry) -> bool) -> Vec<usize> {
+        let offsets = 0..self.entries.len();
+        offsets.filter(|at| fits(&self.entries[*at])).collect()
+    }
+
+    /// Whether an entry is more of the same chapter as the entry before it.
+    fn continues(&self, offset: usize) -> bool {
+        let [.., before, entry] = &self.entries[..=offset] else {
+            return false;
+        };
+        (entry.number.is_some() || entry.title == before.title)
+            && entry.number == before.number
+            && entry.parts == before.parts
+    }
+
+    fn near_misses(&self, typed: &str) -> Vec<usize> {
+        let request = Request::new(&tokenize(typed));
+        let Some(wanted) = request.number else {
+            let entries = self.entries.iter().enumerate();
+            let nearest = nearest(typed, entries, |(_, entry)| entry.title, MAX_NEAR_MISSES);
+            return nearest.into_iter().map(|(offset, _)| offset).collect();
+        };
+        let mut numbered = self.offsets(|entry| entry.number.is_some());
+        numbered.sort_by_key(|at| self.number(*at).map(|n| n.abs_diff(wanted.value)));
+        numbered.truncate(MAX_NEAR_MISSES);
+        numbered
+    }
+
+    fn no_such(&self, typed: &str) -> Error {
+        let numbers = || self.entries.iter().filter_map(|entry| entry.number);
+        Error::invalid(format!(
+            "There is no chapter {typed:?}. This item lists {} chapters, whose own numbers run \
+             from {} to {}.",
+            self.entries.len(),
+            numbers().min().unwrap_or_default(),
+            numbers().max().unwrap_or_default(),
+        ))
+    }
+
+    fn candidate(&self, offset: usize) -> Candidate {
+        let part = self.part(offset).map(|part| format!(", in part {part}"));
+        let detail = format!("chapter_index {}{}", offset + 1, part.unwrap_or_default());
+        Candidate {
+            id: None,
+            name: self.entries[offset].title.to_owned(),
+            detail: Some(detail),
+        }
+    }
+}
+
+impl Entry<'_> {
+    /// "Part Two" also names a "Book II", unless the book has parts as well.
+    fn level_of(&self, wanted: &Part) -> Option<usize> {
+        let has_word = self.parts.iter().any(|part| part.word == wanted.word);
+        let fits = |part: &Part| !has_word || part.word == wanted.word;
+        let mut parts = self.parts.iter();
+        parts.position(|part| fits(part) && part.number == wanted.number)
+    }
+
+    fn is_in(&self, part: &Part) -> bool {
+        self.level_of(part).is_some()
+    }
+
+    /// How many levels of parts it takes to reach the innermost of `wanted`.
+    fn depth_of(&self, wanted: &[Part]) -> usize {
+        let levels = wanted.iter().filter_map(|part| self.level_of(part));
+        levels.max().map_or(0, |level| level + 1)
+    }
+
+    fn contains(&self, phrase: &[Token]) -> bool {
+        let is_phrase = |run: &[Token]| run.iter().zip(phrase).all(|(a, b)| a.text == b.text);
+        !phrase.is_empty() && self.tokens.windows(phrase.len()).any(is_phrase)
+    }
+}
+
+/// Where no title names a part, a new one begins each time that the numbers start again.
+fn infer_parts(entries: &mut [Entry]) {
+    let (mut number, mut last) = (1, None);
+    for entry in entries.iter_mut().filter(|entry| entry.number.is_some()) {
+        number += u32::from(entry.number < last && entry.number <= Some(1));
+        last = entry.number;
+        let word = String::new();
+        entry.parts.push(Part { word, number });
+    }
+    if number == 1 {
+        entries.iter_mut().for_each(|entry| entry.parts.clear());
+    }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,161 @@
+//! Decides, from a whole list of titles, which of their numbers are the book's chapter numbers.
+
+use std::collections::{BTreeMap, HashSet};
+
+use super::label::{Bare, Label};
+use super::tokens::{Number, Token};
+
+/// A sequence may skip two numbers, for chapters that share an entry or lack one.
+const MAX_STEP: u32 = 3;
+/// A bare number from here on is a year, unless the list is that long.
+const FIRST_YEAR: usize = 1000;
+
+/// A number for each entry that has one.
+type Numbers = Vec<Option<Number>>;
+
+pub struct Numbering {
+    pub labels: Vec<Label>,
+    /// `None` if the titles carry no chapter numbers.
+    pub numbers: Option<Vec<Option<u32>>>,
+}
+
+impl Numbering {
+    pub fn new(titles: &[Vec<Token>]) -> Self {
+        // A file's number may stand before the book's own: "004 - 2. The Carpet-Bag".
+        if has_file_numbers(titles) {
+            let rest = Self::read(titles.iter().map(|tokens| &tokens[1..]));
+            if rest.numbers.as_deref().is_some_and(|all| count(all) >= 2) {
+                return rest;
+            }
+        }
+        Self::read(titles.iter().map(Vec::as_slice))
+    }
+
+    fn read<'a>(titles: impl Iterator<Item = &'a [Token]>) -> Self {
+        let labels: Vec<_> = titles.map(Label::of_title).collect();
+        let stated = whole_values(&stated_numbers(&labels));
+        let schemes = [
+            stated,
+            chapters_in_order(&labels),
+            parts_as_chapters(&labels),
+        ];
+        Self {
+            numbers: schemes.into_iter().find(|numbers| count(numbers) > 0),
+            labels,
+        }
+    }
+}
+
+fn count<T>(numbers: &[Option<T>]) -> usize {
+    numbers.iter().flatten().count()
+}
+
+fn has_file_numbers(titles: &[Vec<Token>]) -> bool {
+    let leading = |tokens: &[Token]| tokens.first()?.text.parse::<u32>().ok();
+    titles.len() > 1
+        && titles.windows(2).all(|pair| {
+            let numbers = leading(&pair[0]).zip(leading(&pair[1]));
+            numbers.is_some_and(|(this, next)| next.checked_sub(this) == Some(1))
+        })
+}
+
+/// Numbers after the word for "chapter", and bare ones where they do not compete with those.
+fn stated_numbers(labels: &[Label]) -> Numbers {
+    let named: Numbers = labels.iter().map(|label| label.chapter).collect();
+    let taken: HashSet<_> = named.iter().flatten().map(|number| number.value).collect();
+    let bare = bare_numbers(labels);
+    let competes = bare.iter().zip(&named).any(|(bare, named)| {
+        bare.is_some_and(|bare| named.is_some() || taken.contains(&bare.value))
+    });
+    if competes && count(&named) >= 2 {
+        return named;
+    }
+    let merged = bare.into_iter().zip(named);
+    merged.map(|(bare, named)| bare.or(named)).collect()
+}
+
+/// The longest sequence of numbers that are written alike: "1.", "2.", or "Track 01", "Track 02".
+fn bare_numbers(labels: &[Label]) -> Numbers {
+    let mut alike: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for (index, label) in labels.iter().enumerate() {
+        let Some(bare) = &label.bare else { continue };
+        let is_year = bare.number.value as usize >= FIRST_YEAR.max(labels.len() + 1);
+        let is_named = label.chapter.is_some() && !bare.prefix.is_empty();
+        if !is_year && !is_named {
+            let key = (&bare.prefix, bare.number.notation);
+            alike.entry(key).or_default().push((index, bare));
+        }
+    }
+    let sequences = alike.into_values().map(in_sequence).filter(|entries| {
+        let is_half = entries.len() * 2 >= labels.len();
+        // A few of "Interlude 1", or of "One Fine Day" and "Two Brothers", number nothing.
+        let is_clear = |(_, bare): &(usize, &Bare)| {
+            bare.prefix.is_empty() && (bare.is_set_off || entries.len() >= 3)
+        };
+        is_half || entries.iter().all(is_clear)
+    });
+    let mut numbers = vec![None; labels.len()];
+    for (index, bare) in sequences.max_by_key(Vec::len).unwrap_or_default() {
+        numbers[index] = Some(bare.number);
+    }
+    numbers
+}
+
+/// Keeps the entries whose number follows or leads to that of a neighbour.
+fn in_sequence(mut entries: Vec<(usize, &Bare)>) -> Vec<(usize, &Bare)> {
+    if entries.iter().filter(|(_, bare)| bare.is_set_off).count() * 2 > entries.len() {
+        entries.retain(|(_, bare)| bare.is_set_off || bare.number.value > 1);
+    }
+    let runs = entries.chunk_by(|(_, a), (_, b)| a.number.value == b.number.value);
+    let runs: Vec<_> = runs.collect();
+    let steps_up = |from: usize, to: usize| {
+        let value = |at: usize| Some(runs.get(at)?[0].1.number.value);
+        let step = value(to).zip(value(from)).map(|(b, a)| b.saturating_sub(a));
+        step.is_some_and(|step| (1..=MAX_STEP).contains(&step))
+    };
+    // The neighbour may be two away, past a title such as "40 Days".
+    let has_neighbour = |at: &usize| {
+        (1..=2).any(|away| steps_up(*at, at + away) || (*at >= away && steps_up(at - away, *at)))
+    };
+    let kept = (0..runs.len()).filter(has_neighbour);
+    kept.flat_map(|at| runs[at]).copied().collect()
+}
+
+/// "1.1" and "1.2" make up chapter 1, but "12.5" after a "12" is a chapter of its own.
+fn whole_values(numbers: &Numbers) -> Vec<Option<u32>> {
+    let mut last_whole = None;
+    let value = |number: &Option<Number>| {
+        let number = (*number)?;
+        if !number.is_subdivided {
+            last_whole = Some(number.value);
+        } else if last_whole == Some(number.value) {
+            return None;
+        }
+        Some(number.value)
+    };
+    numbers.iter().map(value).collect()
+}
+
+/// Counts "Kapitel Eins", "Kapitel Zwei" and others whose number words are not known here.
+fn chapters_in_order(labels: &[Label]) -> Vec<Option<u32>> {
+    let mut numbers = 1..;
+    let number = |label: &Label| label.starts_with_chapter_word.then(|| numbers.next())?;
+    let numbers: Vec<_> = labels.iter().map(number).collect();
+    if count(&numbers) >= 2 {
+        numbers
+    } else {
+        Vec::new()
+    }
+}
+
+/// Parts stand in for chapters in a list that is mostly "Part 1", "Part 2" and so on.
+fn parts_as_chapters(labels: &[Label]) -> Vec<Option<u32>> {
+    let number = |label: &Label| Some(label.parts.last()?.number);
+    let numbers: Vec<_> = labels.iter().map(number).collect();
+    let distinct: HashSet<_> = numbers.iter().flatten().collect();
+    if distinct.len() * 2 >= labels.len() {
+        numbers
+    } else {
+        Vec::new()
+    }
+}
