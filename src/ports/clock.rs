@@ -4,6 +4,9 @@ use std::time::Duration;
 use futures_util::future::{Either, LocalBoxFuture, select};
 use jiff::Timestamp;
 
+/// How far apart the clocks of two instances may be.
+const MAX_SKEW: Duration = Duration::from_secs(5);
+
 pub trait Clock {
     fn now(&self) -> Timestamp;
 
@@ -30,6 +33,12 @@ impl dyn Clock {
     /// The moment `duration` from now.
     pub fn after(&self, duration: Duration) -> Timestamp {
         self.now().checked_add(duration).unwrap_or(Timestamp::MAX)
+    }
+
+    /// Whether a wait that ends at `end`, and was at most `longest` when it began, is still on.
+    /// An end that is further away than that was set before the clock stepped back.
+    pub fn is_waiting(&self, end: Timestamp, longest: Duration) -> bool {
+        self.now() < end && end <= self.after(longest + MAX_SKEW)
     }
 
     /// How long ago `moment` was: zero if it is still to come.

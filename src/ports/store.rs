@@ -104,6 +104,13 @@ impl dyn Store {
         }
     }
 
+    /// Removes the value if it is still at `revision`, and says whether it did.
+    pub async fn remove_revision(&self, key: &Key, revision: &str) -> Result<bool, StoreError> {
+        // With an expiry of "now", the value would come back if the clock stepped back.
+        let expired = Some(Timestamp::UNIX_EPOCH);
+        Ok(self.replace(key, revision, b"", expired).await?.is_some())
+    }
+
     /// Every key in `partition` whose name starts with `prefix`.
     pub async fn keys(&self, partition: &str, prefix: &str) -> Result<Vec<Key>, StoreError> {
         let mut keys: Vec<Key> = Vec::new();

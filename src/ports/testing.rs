@@ -26,6 +26,10 @@ impl TestClock {
     pub fn advance(&self, duration: Duration) {
         self.0.set(self.0.get() + duration);
     }
+
+    pub fn step_back(&self, duration: Duration) {
+        self.0.set(self.0.get() - duration);
+    }
 }
 
 impl Clock for TestClock {
