@@ -4,7 +4,9 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 use std::time::Duration;
 
-use http::header::{ACCEPT, AUTHORIZATION, CONTENT_LENGTH, CONTENT_TYPE, USER_AGENT};
+use http::header::{
+    ACCEPT, AUTHORIZATION, CONTENT_LENGTH, CONTENT_TYPE, IF_NONE_MATCH, USER_AGENT,
+};
 use http::{Request, StatusCode};
 use jiff::Timestamp;
 
@@ -130,6 +132,12 @@ impl Client {
                 Err(left_to_nginx())
             }
             Ok(reply) if reply.head.status.is_success() => Ok(reply),
+            Ok(reply)
+                if reply.head.status == StatusCode::NOT_MODIFIED
+                    && route.if_none_match.is_some() =>
+            {
+                Ok(reply)
+            }
             Ok(reply) => Err(self.diagnosis(route).refusal(&reply)),
             Err(failure) => Err(self.diagnosis(route).failure(&failure)),
         }
@@ -196,6 +204,9 @@ impl Client {
             .header(ACCEPT, "application/json")
             .header(USER_AGENT, outbound::OUR_USER_AGENT)
             .header(name, value);
+        if let Some(etag) = &route.if_none_match {
+            request = request.header(IF_NONE_MATCH, etag);
+        }
         if let Some(headers) = request.headers_mut() {
             headers.extend(self.upstream.headers.clone());
         }

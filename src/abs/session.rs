@@ -1,6 +1,7 @@
 //! A person's own session with Audiobookshelf. In each method, `None` is a definite refusal by
 //! Audiobookshelf itself, and an error says nothing about the credential.
 
+mod active;
 mod check;
 
 use std::rc::Rc;

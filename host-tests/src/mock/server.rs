@@ -1,5 +1,6 @@
 //! The mock's HTTP side: connections, the request log, and faults on the wire.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::io::{self, ErrorKind};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -100,7 +101,7 @@ fn route(request: &Request, shared: &Shared) -> io::Result<Reply> {
     let mut exit = lock(&shared.exit);
     if exit.is_none() {
         match routes::answer(&mut lock(&shared.state), shared.base_path, request) {
-            Ok(reply) | Err(Stop::Reply(reply)) => return Ok(reply),
+            Ok(reply) | Err(Stop::Reply(reply)) => return Ok(conditional(reply, request)),
             Err(Stop::Exit(reason)) => {
                 *exit = Some(format!(
                     "{reason} ({} {}?{})",
@@ -110,6 +111,25 @@ fn route(request: &Request, shared: &Shared) -> io::Result<Reply> {
         }
     }
     Err(ErrorKind::ConnectionReset.into())
+}
+
+/// Express gives JSON an `ETag`, and sends no body to a client that already has it.
+fn conditional(reply: Reply, request: &Request) -> Reply {
+    let mut values = reply.headers.iter().map(|(_, value)| value);
+    let is_json = values.any(|value| value.starts_with("application/json"));
+    if request.method != "GET" || reply.status != 200 || !is_json {
+        return reply;
+    }
+    let hash = BuildHasherDefault::<DefaultHasher>::default().hash_one(&reply.body);
+    let etag = format!("W/\"{hash:x}\"");
+    if request.header("if-none-match") != Some(&etag) {
+        return reply.header("etag", etag);
+    }
+    Reply {
+        status: 304,
+        headers: vec![("etag", etag)],
+        body: Bytes::new(),
+    }
 }
 
 async fn spoil(mut proper: Reply, fault: Fault, shared: &Shared) -> io::Result<Response> {

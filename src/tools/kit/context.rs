@@ -1,4 +1,5 @@
-use std::cell::Cell;
+use std::cell::{Cell, OnceCell, RefCell};
+use std::collections::HashMap;
 use std::rc::Rc;
 
 use jiff::tz::TimeZone;
@@ -53,6 +54,9 @@ impl Caller {
 /// Tells the client how far a long call has got: units done, units in all, and a message.
 pub type ReportProgress = Box<dyn Fn(u64, u64, &str)>;
 
+/// The ids that a call has found for lists of titles.
+pub type ResolvedTitles = RefCell<HashMap<String, Vec<Result<Id>>>>;
+
 /// What one call has to work with.
 pub struct Context {
     pub abs: Client,
@@ -61,6 +65,9 @@ pub struct Context {
     pub caller: Rc<Caller>,
     pub report_progress: ReportProgress,
     pub(super) indexing: Effort,
+    /// Shared by the attempts of one write.
+    pub resolved_titles: Rc<ResolvedTitles>,
+    user_id: OnceCell<Id>,
     image: Cell<Option<Image>>,
 }
 
@@ -82,6 +89,8 @@ impl Context {
                     caller,
                     report_progress,
                     indexing: Effort::default(),
+                    resolved_titles: Rc::default(),
+                    user_id: OnceCell::new(),
                     image: Cell::default(),
                 });
             }
@@ -106,7 +115,33 @@ impl Context {
         self.caller.require(scope)
     }
 
-    /// Where days begin.
+    /// The caller's id in Audiobookshelf, which confirms once in each call that they are still a user.
+    pub async fn user_id(&self) -> Result<&Id> {
+        if let Some(id) = self.user_id.get() {
+            return Ok(id);
+        }
+        let id = self.abs.active_user_id().await?;
+        Ok(self.user_id.get_or_init(|| id))
+    }
+
+    /// Runs `resolve` unless this call has already looked up `titles`. A write that has to start
+    /// again under the write lock so never reads the index there.
+    pub async fn resolve_once(
+        &self,
+        titles: &[&str],
+        library: Option<&Id>,
+        resolve: impl Future<Output = Result<Vec<Result<Id>>>>,
+    ) -> Result<Vec<Result<Id>>> {
+        let key = digest(&[&[library.map_or("", |id| id)], titles].concat());
+        if let Some(ids) = self.resolved_titles.borrow().get(&key) {
+            return Ok(ids.clone());
+        }
+        let ids = resolve.await?;
+        self.resolved_titles.borrow_mut().insert(key, ids.clone());
+        Ok(ids)
+    }
+
+    /// The time zone for dates and statistics.
     pub fn time_zone(&self) -> TimeZone {
         self.config.local_zone()
     }
@@ -122,7 +157,12 @@ impl Context {
 
     /// The item's page in Audiobookshelf.
     pub fn web_url(&self, item: &Id) -> String {
+        self.web_page("item", item)
+    }
+
+    /// The page in Audiobookshelf of an `item`, a `collection` or a `playlist`.
+    pub fn web_page(&self, kind: &str, id: &Id) -> String {
         let base = self.abs.upstream().public_url.as_str();
-        format!("{}/item/{item}", base.trim_end_matches('/'))
+        format!("{}/{kind}/{id}", base.trim_end_matches('/'))
     }
 }
