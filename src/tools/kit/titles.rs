@@ -20,6 +20,12 @@ impl Context {
         Ok(ids.pop().unwrap_or_default())
     }
 
+    /// [`Self::item_id`] for a request about listening: a recording goes before its ebook.
+    pub async fn audio_item_id(&self, reference: &Reference, intent: Intent) -> Result<Id> {
+        let mut ids = self.each_audio_item_id(&[reference], None, intent).await?;
+        ids.remove(0)
+    }
+
     /// An id for each reference, in order. Names are looked up in `library`, or else in all.
     pub async fn item_ids(
         &self,
@@ -40,6 +46,26 @@ impl Context {
         library: Option<&Id>,
         intent: Intent,
     ) -> Result<Vec<Result<Id>>> {
+        self.resolve_items(references, library, intent, false).await
+    }
+
+    /// [`Self::each_item_id`] for a request about listening.
+    pub async fn each_audio_item_id(
+        &self,
+        references: &[&Reference],
+        library: Option<&Id>,
+        intent: Intent,
+    ) -> Result<Vec<Result<Id>>> {
+        self.resolve_items(references, library, intent, true).await
+    }
+
+    async fn resolve_items(
+        &self,
+        references: &[&Reference],
+        library: Option<&Id>,
+        intent: Intent,
+        prefers_audio: bool,
+    ) -> Result<Vec<Result<Id>>> {
         let names = references
             .iter()
             .filter(|reference| reference.as_id().is_none());
@@ -47,7 +73,7 @@ impl Context {
         let mut named = if names.is_empty() {
             Vec::new().into_iter()
         } else {
-            self.ids_of_titles(&names, library, intent)
+            self.ids_of_titles(&names, library, intent, prefers_audio)
                 .await?
                 .into_iter()
         };
@@ -60,6 +86,7 @@ impl Context {
         titles: &[&str],
         library: Option<&Id>,
         intent: Intent,
+        prefers_audio: bool,
     ) -> Result<Vec<Result<Id>>> {
         for _ in 0..2 {
             let catalog = self.catalog_of(library, Holding::Anything).await?;
@@ -68,6 +95,7 @@ impl Context {
                 titles,
                 &Vec::from_iter(catalog.books()),
                 intent,
+                prefers_audio,
             );
             let mut outdated = Vec::new();
             // The index may be minutes old, and a write must not go to a book that was renamed since.
@@ -124,7 +152,7 @@ impl Context {
 pub fn pick_book<'a>(noun: &str, reference: &Reference, books: &[Book<'a>]) -> Result<Book<'a>> {
     let id = reference.as_id();
     let typed = id.as_deref().unwrap_or(reference.text());
-    pick_books(noun, &[typed], books, Intent::Read).remove(0)
+    pick_books(noun, &[typed], books, Intent::Read, true).remove(0)
 }
 
 fn pick_books<'a>(
@@ -132,6 +160,7 @@ fn pick_books<'a>(
     titles: &[&str],
     books: &[Book<'a>],
     intent: Intent,
+    prefers_audio: bool,
 ) -> Vec<Result<Book<'a>>> {
     // The first few and their number: thousands of titles may each fit the whole library.
     let those = |fits: &dyn Fn(&Book) -> bool| {
@@ -141,7 +170,10 @@ fn pick_books<'a>(
     };
     let find = |typed: &&str| {
         let (key, words) = (fold(typed), words(typed));
-        let whole = those(&|book| book.is_named(&key) || book.id() == *typed);
+        let mut whole = those(&|book| book.is_named(&key) || book.id() == *typed);
+        if prefers_audio && whole.1.iter().any(|book| book.duration().is_some()) {
+            whole = those(&|book| book.is_named(&key) && book.duration().is_some());
+        }
         if whole.0 == 0 {
             (false, those(&|book| has_each(book.title_words(), &words)))
         } else {
