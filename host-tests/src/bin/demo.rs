@@ -7,6 +7,7 @@ use std::process::ExitCode;
 
 use host_tests::harness::{Client, Launch, Outcome, Runtime, program};
 use host_tests::json::Json;
+use host_tests::mock::state::State;
 use host_tests::mock::{Mock, Options};
 use serde_json::{Value, json};
 
@@ -38,13 +39,15 @@ async fn demo() -> Result<(), String> {
             ));
         }
     };
-    if let Some(Mock { ids, .. }) = &mock {
+    if let Some(mock) = &mock {
+        mock.edit(State::add_retail);
+        let ids = &mock.ids;
         settings = vec![
             (URL.into(), ids.url.clone()),
             (KEY.into(), ids.users["user"].api_key.clone()),
         ];
         println!(
-            "Using a demo library of 40 books and 2 podcasts. For your own, set {URL} and {KEY}."
+            "Using a demo library of 64 books and 2 podcasts. For your own, set {URL} and {KEY}."
         );
     } else {
         println!("Using your own library, read-only.");

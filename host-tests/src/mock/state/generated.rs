@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use serde_json::{Value, json};
 
-use super::{State, new_id, now};
+use super::{Item, State, new_id, now};
 use crate::json::Json;
 
 const WORDS: [&str; 23] = [
@@ -63,8 +63,17 @@ impl State {
     /// Adds them to the book library, with the files and tags of `worlds`, and returns their ids.
     pub fn add_books(&mut self, books: impl IntoIterator<Item = NewBook>) -> Vec<String> {
         let model = self.keyed("worlds").clone();
-        let mut authors = Records::of(&mut self.authors);
-        let mut series = Records::of(&mut self.series);
+        self.add_books_like(&model, books)
+    }
+
+    /// Adds them to the library of `model`, with its files and tags, and returns their ids.
+    pub(super) fn add_books_like(
+        &mut self,
+        model: &Item,
+        books: impl IntoIterator<Item = NewBook>,
+    ) -> Vec<String> {
+        let mut authors = Records::of(&mut self.authors, model.library());
+        let mut series = Records::of(&mut self.series, model.library());
         let newest = self
             .items
             .last()
@@ -101,28 +110,34 @@ impl State {
     }
 }
 
-/// The authors or the series, which grow as books name new ones.
+/// One library's authors or series, which grow as books name new ones.
 struct Records<'a> {
     all: &'a mut Vec<Value>,
+    library: &'a str,
     ids: HashMap<String, Value>,
 }
 
 impl<'a> Records<'a> {
-    fn of(all: &'a mut Vec<Value>) -> Self {
+    fn of(all: &'a mut Vec<Value>, library: &'a str) -> Self {
         let ids = all
             .iter()
+            .filter(|record| record["libraryId"] == library)
             .map(|record| (record["name"].text().into(), record["id"].clone()));
         Self {
             ids: ids.collect(),
             all,
+            library,
         }
     }
 
     fn mention(&mut self, name: &str) -> Value {
         let id = self.ids.entry(name.into()).or_insert_with(|| {
             let id = json!(new_id());
-            self.all
-                .push(self.all[0].clone().with(json!({"id": id, "name": name})));
+            self.all.push(
+                self.all[0]
+                    .clone()
+                    .with(json!({"id": id, "name": name, "libraryId": self.library})),
+            );
             id
         });
         json!({"id": id, "name": name})

@@ -3,6 +3,7 @@
 mod generated;
 mod item;
 mod keys;
+mod retail;
 mod seed;
 mod sessions;
 mod user;
