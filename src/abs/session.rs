@@ -12,7 +12,7 @@ use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::{ApiKey, Client, Route};
+use super::{ApiKey, Client, Credential, Route};
 use crate::config::{Secret, Upstream};
 use crate::error::{Code, Error, Result};
 use crate::outbound::{self, Kind, Reply};
@@ -235,11 +235,11 @@ impl Sessions {
     }
 
     fn client(&self, secret: &Secret) -> Client {
-        Client::new(
-            self.ports.clone(),
-            self.upstream.clone(),
-            Rc::new(ApiKey(secret.clone())),
-        )
+        self.client_with(Rc::new(ApiKey(secret.clone())))
+    }
+
+    pub fn client_with(&self, credential: Rc<dyn Credential>) -> Client {
+        Client::new(self.ports.clone(), self.upstream.clone(), credential)
     }
 }
 

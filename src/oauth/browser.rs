@@ -5,14 +5,17 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::Authority;
+use super::credential::LoginCredential;
 use super::generation::Generation;
 use super::keys::hash;
 use super::login::{LoginId, partition};
 use crate::abs::{Person, Session};
+use crate::error::Error;
 use crate::ports::{Key, Record, StoreError};
 
 pub const BROWSER_LIFETIME: Duration = Duration::from_secs(12 * 60 * 60);
 
+const KEY_PREFIX: &str = "browser-";
 const SESSION: &str = "browser";
 pub const DEVICE: &str = "device";
 const FORM: &str = "form";
@@ -76,6 +79,7 @@ impl Authority<'_> {
         Ok(cookies)
     }
 
+    /// Whose cookie this is. [`Self::verify`] says whether their sign-in still stands.
     pub async fn browser(&self, cookie: &str) -> Result<Option<Browser>, StoreError> {
         let Some([account, _]) = self.logins.keys.verify(SESSION, cookie) else {
             return Ok(None);
@@ -107,6 +111,38 @@ impl Authority<'_> {
         }))
     }
 
+    /// Asks Audiobookshelf about the session that the browser signed in with. `Code::SignedOut`
+    /// means that it has ended, and any other error that it is unknown.
+    pub async fn verify(&self, browser: &Browser) -> Result<(), Error> {
+        LoginCredential::new(self.logins.clone(), browser.login.clone(), None)
+            .verify()
+            .await
+    }
+
+    /// False once the app that took the browser's login has been disconnected.
+    pub async fn has_login(&self, browser: &Browser) -> Result<bool, StoreError> {
+        Ok(self.logins.get(&browser.login).await?.is_some())
+    }
+
+    /// Signs all of this person's browsers out, and disconnects all their apps.
+    pub async fn sign_out_everywhere(&self, browser: &Browser) -> Result<(), StoreError> {
+        let (store, account) = (&self.ports().store, &browser.login.account);
+        // Browsers go first, so that none approves an app meanwhile. This one and its login go
+        // last, so that the person can try again if the store fails.
+        for key in store.keys(&partition(account), KEY_PREFIX).await? {
+            if key != browser.key {
+                store.take(&key).await?;
+            }
+        }
+        for (id, _) in self.logins.list_at_any_origin(account).await? {
+            if id != browser.login {
+                self.logins.end(&id).await?;
+            }
+        }
+        self.logins.end(&browser.login).await?;
+        store.take(&browser.key).await.map(drop)
+    }
+
     /// Connected apps stay connected.
     pub async fn sign_out(&self, browser: &Browser) -> Result<(), StoreError> {
         self.ports().store.take(&browser.key).await?;
@@ -124,5 +160,5 @@ impl Authority<'_> {
 }
 
 fn session_key(account: &str, cookie: &str) -> Key {
-    Key::new(partition(account), format!("browser-{}", hash(cookie)))
+    Key::new(partition(account), format!("{KEY_PREFIX}{}", hash(cookie)))
 }

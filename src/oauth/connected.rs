@@ -17,13 +17,20 @@ pub struct ConnectedApp {
     pub scopes: Scopes,
     pub approved_at: Timestamp,
     pub last_used_at: Option<Timestamp>,
+    /// False if it was only connected at an earlier address of Audiobookshelf.
+    pub is_usable: bool,
 }
 
 impl Authority<'_> {
     /// The most recently used first.
     pub async fn connected_apps(&self, browser: &Browser) -> Result<Vec<ConnectedApp>, StoreError> {
         let mut apps = BTreeMap::new();
-        for (_, login) in self.logins.list(&browser.login.account).await? {
+        for (_, login) in self
+            .logins
+            .list_at_any_origin(&browser.login.account)
+            .await?
+        {
+            let is_usable = self.logins.is_usable(&login);
             let Some(app) = login.app else { continue };
             for grant in login.grants {
                 let connected = apps.entry(app.id.clone()).or_insert_with(|| ConnectedApp {
@@ -33,7 +40,9 @@ impl Authority<'_> {
                     scopes: Scopes::new(),
                     approved_at: grant.approved_at,
                     last_used_at: None,
+                    is_usable,
                 });
+                connected.is_usable |= is_usable;
                 connected.scopes.extend(grant.scopes);
                 connected.approved_at = connected.approved_at.max(grant.approved_at);
                 connected.last_used_at = connected.last_used_at.max(grant.last_used_at);
@@ -45,12 +54,11 @@ impl Authority<'_> {
     }
 
     pub async fn disconnect(&self, browser: &Browser, client_id: &str) -> Result<(), StoreError> {
-        for (login, _) in self
-            .logins
-            .of_app(&browser.login.account, client_id)
-            .await?
-        {
-            self.logins.end(&login).await?;
+        let logins = self.logins.list_at_any_origin(&browser.login.account);
+        for (id, login) in logins.await? {
+            if login.belongs_to(client_id) {
+                self.logins.end(&id).await?;
+            }
         }
         Ok(())
     }

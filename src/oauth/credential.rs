@@ -1,6 +1,7 @@
 //! A person's token for Audiobookshelf, which renews itself, and notices when its session has ended.
 
 use std::cell::{Cell, RefCell};
+use std::rc::Rc;
 use std::time::Duration;
 
 use async_trait::async_trait;
@@ -12,7 +13,8 @@ use crate::abs::{Credential, Session};
 use crate::config::Secret;
 use crate::error::{Code, Error, Result};
 
-/// How long calls can go on after a new password has ended the session.
+/// How long calls can go on after a new password has ended the session, or on 2.26.0 after a key's
+/// user was switched off.
 pub const CHECK_INTERVAL: Duration = Duration::from_secs(60);
 /// A false alarm costs a renewal, which counts against the limit that the household shares.
 const PAUSE_AFTER_FALSE_ALARM: Duration = Duration::from_secs(60 * 60);
@@ -29,12 +31,24 @@ pub struct LoginCredential {
 
 impl LoginCredential {
     pub fn new(logins: Logins, id: LoginId, login: Option<&Login>) -> Self {
+        let now = logins.ports.clock.now();
         Self {
             logins,
             id,
             sealed: login.map(|login| login.sealed.clone()).into(),
-            next_check: login.and_then(|login| login.next_check).into(),
+            next_check: login.and_then(|login| login.next_check(now)).into(),
         }
+    }
+
+    /// Asks Audiobookshelf whether the user may still use it. `Code::SignedOut` is a definite no.
+    pub async fn verify(self) -> Result<()> {
+        let (logins, id) = (self.logins.clone(), self.id.clone());
+        let client = logins.abs.client_with(Rc::new(self));
+        if client.is_switched_off().await? {
+            logins.end(&id).await?;
+            return Err(signed_out());
+        }
+        Ok(())
     }
 
     async fn current(&self) -> Result<(String, Session)> {
@@ -43,7 +57,8 @@ impl LoginCredential {
             Some(sealed) => sealed,
             None => {
                 let login = self.logins.get(&self.id).await?.ok_or_else(signed_out)?;
-                self.next_check.set(login.next_check);
+                self.next_check
+                    .set(login.next_check(self.logins.ports.clock.now()));
                 login.sealed
             }
         };
@@ -59,10 +74,10 @@ impl LoginCredential {
         Ok(session)
     }
 
-    /// Asks Audiobookshelf, if it is time to. An API key is checked by every request.
+    /// Asks Audiobookshelf, if it is time to.
     async fn seems_ended(&self, session: &Session) -> bool {
         let clock = &self.logins.ports.clock;
-        if session.is_key() || self.next_check.get() > Some(clock.now()) {
+        if self.next_check.get() > Some(clock.now()) {
             return false;
         }
         // At once, so that a call's other requests do not ask too.
@@ -76,9 +91,14 @@ impl LoginCredential {
 
     /// If this cannot be stored, the next call checks again.
     async fn check_again_after(&self, pause: Duration) {
-        let next_check = Some(self.logins.ports.clock.after(pause));
+        let clock = &self.logins.ports.clock;
+        let now = clock.now();
+        let next_check = Some(clock.after(pause));
         self.next_check.set(next_check);
-        let note = |login: &mut Login| login.next_check = login.next_check.max(next_check);
+        let note = |login: &mut Login| {
+            login.next_check = login.next_check(now).max(next_check);
+            login.checked_at = Some(now);
+        };
         let _ = self.logins.update(&self.id, note).await;
     }
 

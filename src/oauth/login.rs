@@ -62,6 +62,9 @@ pub struct Login {
     /// When to ask Audiobookshelf again whether it still has the session.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub next_check: Option<Timestamp>,
+    /// When `next_check` was set.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub checked_at: Option<Timestamp>,
     /// The browser that signed in may approve an app until then.
     kept_until: Timestamp,
     pub app: Option<App>,
@@ -73,6 +76,11 @@ impl Record for Login {
 }
 
 impl Login {
+    /// `None` if the clock has stepped back since it was set, which must not postpone the check.
+    pub fn next_check(&self, now: Timestamp) -> Option<Timestamp> {
+        self.next_check.filter(|_| self.checked_at <= Some(now))
+    }
+
     pub fn grant(&mut self, id: &str) -> Option<&mut Grant> {
         self.grants.iter_mut().find(|grant| grant.id == id)
     }
@@ -81,7 +89,7 @@ impl Login {
         self.grants.retain(|grant| grant.id != id);
     }
 
-    fn belongs_to(&self, client_id: &str) -> bool {
+    pub fn belongs_to(&self, client_id: &str) -> bool {
         self.app.as_ref().is_some_and(|app| app.id == client_id)
     }
 
@@ -125,6 +133,7 @@ impl Logins {
             renewing_until: None,
             paused_until: None,
             next_check: Some(self.ports.clock.after(CHECK_INTERVAL)),
+            checked_at: Some(self.ports.clock.now()),
             generation,
             kept_until,
             app: None,
@@ -170,31 +179,47 @@ impl Logins {
         .await
     }
 
-    /// An account's logins. Those from before a change of keys are removed on the way.
+    /// An account's logins that can be used at Audiobookshelf's present address.
     pub async fn list(&self, account: &str) -> Result<Vec<(LoginId, Login)>, StoreError> {
-        let names = self
-            .ports
-            .store
-            .list(&partition(account), PREFIX, "", MAX_LISTED)
-            .await?;
+        let mut logins = self.list_at_any_origin(account).await?;
+        logins.retain(|(_, login)| self.is_usable(login));
+        Ok(logins)
+    }
+
+    /// Also those that would work again if the address were changed back. Logins from before a
+    /// change of keys are removed on the way.
+    pub async fn list_at_any_origin(
+        &self,
+        account: &str,
+    ) -> Result<Vec<(LoginId, Login)>, StoreError> {
+        let (store, partition) = (&self.ports.store, partition(account));
+        let names = store.list(&partition, PREFIX, "", MAX_LISTED).await?;
         let (generation, mut logins) = (self.generation().await?, Vec::new());
         for name in names.iter().filter_map(|name| name.strip_prefix(PREFIX)) {
             let id = LoginId {
                 account: account.into(),
                 id: name.into(),
             };
-            match self.peek(&id).await? {
-                Some(login)
-                    if login.generation == generation
-                        && self.unseal(&id, &login.sealed).is_some() =>
-                {
-                    logins.push((id, login))
-                }
-                Some(_) => drop(self.ports.store.take(&id.key()).await?),
-                None => {}
+            let Some(Stored { record: login, .. }) = self.read(&id).await? else {
+                continue;
+            };
+            let opens = self
+                .keys
+                .unseal(&place(&login.origin, &id), &login.sealed)
+                .is_some();
+            if opens && login.generation == generation {
+                logins.push((id, login));
+            } else {
+                store.take(&id.key()).await?;
             }
         }
         Ok(logins)
+    }
+
+    /// Whether the login was made at Audiobookshelf's present origin. Nothing shows that two
+    /// origins are one server without sending it a credential.
+    pub fn is_usable(&self, login: &Login) -> bool {
+        login.origin == self.abs.origin()
     }
 
     /// Ends every grant, erases the credential and logs its session out.
@@ -226,7 +251,7 @@ impl Logins {
 
     /// Ends the idlest logins of each kind, so that one more stays within the limits.
     async fn make_room(&self, account: &str) -> Result<(), StoreError> {
-        let mut logins = self.list(account).await?;
+        let mut logins = self.list_at_any_origin(account).await?;
         logins.sort_by_key(|(_, login)| std::cmp::Reverse(self.expiry(login)));
         let (unused, used): (Vec<_>, Vec<_>) = logins
             .iter()
@@ -247,13 +272,15 @@ impl Logins {
 
     pub fn seal(&self, id: &LoginId, session: &Session) -> Result<String, StoreError> {
         let plain = serde_json::to_vec(session).ok();
-        let sealed =
-            plain.and_then(|plain| self.keys.seal(&*self.ports.random, &self.place(id), &plain));
+        let sealed = plain.and_then(|plain| {
+            self.keys
+                .seal(&*self.ports.random, &place(&self.abs.origin(), id), &plain)
+        });
         sealed.ok_or_else(|| StoreError::Failed("a credential cannot be encrypted".into()))
     }
 
     pub fn unseal(&self, id: &LoginId, sealed: &str) -> Option<Session> {
-        serde_json::from_slice(&self.keys.unseal(&self.place(id), sealed)?).ok()
+        serde_json::from_slice(&self.keys.unseal(&place(&self.abs.origin(), id), sealed)?).ok()
     }
 
     /// A login that has just lost its last grant stays for a moment, so that it can be logged out.
@@ -269,17 +296,22 @@ impl Logins {
     }
 
     async fn of_any_generation(&self, id: &LoginId) -> Result<Option<Stored<Login>>, StoreError> {
-        let stored = self.ports.store.get_record::<Login>(&id.key()).await?;
-        let mut stored = stored.filter(|stored| stored.record.origin == self.abs.origin());
+        let stored = self.read(id).await?;
+        Ok(stored.filter(|stored| self.is_usable(&stored.record)))
+    }
+
+    /// The record without its expired grants.
+    async fn read(&self, id: &LoginId) -> Result<Option<Stored<Login>>, StoreError> {
+        let mut stored = self.ports.store.get_record::<Login>(&id.key()).await?;
         if let Some(Stored { record, .. }) = &mut stored {
             let now = self.ports.clock.now();
             record.grants.retain(|grant| now < grant.expires_at);
         }
         Ok(stored)
     }
+}
 
-    /// What a sealed session is bound to.
-    fn place(&self, id: &LoginId) -> String {
-        format!("{} {} {}", self.abs.origin(), id.account, id.id)
-    }
+/// What a sealed session is bound to.
+fn place(origin: &str, id: &LoginId) -> String {
+    format!("{origin} {} {}", id.account, id.id)
 }

@@ -35,12 +35,15 @@ impl LoginCredential {
             if login.sealed != stale {
                 return Turn::Renewed(login.sealed.clone());
             }
-            if let Some(until) = login.paused_until.filter(|until| clock.now() < *until) {
+            if let Some(until) = login
+                .paused_until
+                .filter(|until| clock.is_waiting(*until, WINDOW))
+            {
                 return Turn::Paused(until.duration_since(clock.now()).unsigned_abs());
             }
             if login
                 .renewing_until
-                .is_some_and(|until| clock.now() < until)
+                .is_some_and(|until| clock.is_waiting(until, LEASE))
             {
                 return Turn::Wait;
             }

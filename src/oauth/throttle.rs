@@ -93,7 +93,7 @@ impl<'a> Throttle<'a> {
             let mut window = window.unwrap_or_default();
             window
                 .attempts
-                .retain(|attempt| clock.since(attempt.at) < WINDOW);
+                .retain(|attempt| clock.is_waiting(attempt.at + WINDOW, WINDOW));
             if let Err(refusal) = edit(&mut window.attempts) {
                 return Ok(Some(Err(refusal)));
             }

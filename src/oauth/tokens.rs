@@ -13,7 +13,7 @@ use super::grant::{ACCESS_LIFETIME, Grant};
 use super::keys::{challenge_of, hash};
 use super::login::{Login, LoginId};
 use super::{Authority, OFFLINE_ACCESS, Params, Redirect, Refusal, scope_text, select_scopes};
-use crate::abs::{Credential, CredentialRef};
+use crate::abs::CredentialRef;
 use crate::error::Code;
 use crate::ports::StoreError;
 use crate::text::digest;
@@ -105,9 +105,10 @@ impl Authority<'_> {
             })
         };
         let tokens = self.settle(&locator, token, client, judge).await?;
-        // This keeps Audiobookshelf's session alive for a client that refreshes but calls no tool.
+        // This also keeps Audiobookshelf's session alive for a client that refreshes but calls no
+        // tool. In an outage the tokens are issued, and each call checks the user again.
         match LoginCredential::new(self.logins.clone(), locator.login, None)
-            .token()
+            .verify()
             .await
         {
             Err(error) if error.code == Code::SignedOut => Err(ended()),

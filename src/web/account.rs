@@ -7,11 +7,12 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
 use super::approval::Permission;
-use super::narration;
 use super::page::{self, Outcome};
 use super::visitor::{self, Visitor};
+use super::{narration, sign_in};
 use crate::oauth::{Authority, ConnectedApp, paths};
 use crate::ports::Body;
+use crate::tools::Scope;
 
 pub const PATH: &str = "/account";
 
@@ -27,6 +28,10 @@ struct Account<'a> {
 }
 
 impl Account<'_> {
+    fn permission(&self, scope: &Scope) -> &'static str {
+        Permission::of(scope, false).title
+    }
+
     fn moment(&self, moment: &Timestamp) -> String {
         let local = self
             .time_zone
@@ -37,7 +42,7 @@ impl Account<'_> {
 }
 
 pub async fn show(authority: &Authority<'_>, head: &Parts) -> Outcome {
-    let Some(visitor) = visitor::signed_in(authority, head).await? else {
+    let Some(visitor) = visitor::signed_in_despite_outage(authority, head).await? else {
         return Ok(visitor::sign_in_first(head, None));
     };
     let page = Account {
@@ -51,9 +56,19 @@ pub async fn show(authority: &Authority<'_>, head: &Parts) -> Outcome {
 }
 
 pub async fn disconnect(authority: &Authority<'_>, request: Request<Body>) -> Outcome {
-    let (visitor, form) = visitor::posted(authority, request).await?;
+    let (visitor, form) = visitor::posted_despite_outage(authority, request).await?;
+    let browser = &visitor.browser;
     authority
-        .disconnect(&visitor.browser, form.get("app").unwrap_or_default())
+        .disconnect(browser, form.get("app").unwrap_or_default())
         .await?;
-    Ok(page::see_other(PATH))
+    if authority.has_login(browser).await? {
+        return Ok(page::see_other(PATH));
+    }
+    authority.sign_out(browser).await?;
+    let text = "This browser shared that app's Audiobookshelf session, so it is signed out too.";
+    Ok(sign_in::signed_out(
+        authority,
+        "The app is disconnected",
+        text,
+    ))
 }

@@ -31,12 +31,19 @@ pub struct Permission {
 }
 
 impl Permission {
-    pub fn of(scope: &Scope) -> Self {
+    /// Where the server `can_publish`, write access also lets an app upload a narration.
+    pub fn of(scope: &Scope, can_publish: bool) -> Self {
         let (title, detail, is_optional) = match scope {
             Scope::LibraryRead => (
                 "See your library",
                 "Your books, podcasts, progress, bookmarks and listening history.",
                 false,
+            ),
+            Scope::LibraryWrite if can_publish => (
+                "Make changes",
+                "Set your progress, and add, edit or delete bookmarks, playlists and collections. \
+                 If it may also make audiobooks, it can publish a narration of your documents in the library, where other users can see it.",
+                true,
             ),
             Scope::LibraryWrite => (
                 "Make changes",
@@ -73,9 +80,16 @@ pub async fn show(authority: &Authority<'_>, head: &Parts) -> Outcome {
     let sign_in = visitor::sign_in_and_return(head);
     match visitor::signed_in(authority, head).await? {
         Some(visitor) if authority.prepare(&visitor.browser, &mut request).await? => {
+            let server = authority.server;
+            let can_publish = server.config.narration.library.is_some()
+                && server.scopes().contains(&Scope::AudioGenerate);
             let page = Approval {
                 request: &request,
-                permissions: request.scopes.iter().map(Permission::of).collect(),
+                permissions: request
+                    .scopes
+                    .iter()
+                    .map(|scope| Permission::of(scope, can_publish))
+                    .collect(),
                 username: &visitor.browser.username,
                 csrf: &visitor.csrf,
                 action: visitor::own_address(head),

@@ -4,10 +4,10 @@ use std::time::Duration;
 
 use askama::Template;
 use http::request::Parts;
-use http::{Request, StatusCode};
+use http::{Request, Response, StatusCode};
 use serde_json::json;
 
-use super::page::{self, Outcome};
+use super::page::{self, Notice, Outcome};
 use super::{account, cookie, reply, visitor};
 use crate::config::{Secret, unquote};
 use crate::error::{Code, Error};
@@ -55,7 +55,7 @@ pub async fn submit(authority: &Authority<'_>, request: Request<Body>) -> Outcom
     log(authority, outcome.as_ref().err());
     match outcome {
         Ok(cookies) => {
-            if let Some(previous) = visitor::signed_in(authority, &head).await? {
+            if let Some(previous) = visitor::by_cookie(authority, &head).await? {
                 authority.sign_out(&previous.browser).await?;
             }
             let response = page::see_other(&authority.url(next(&fields)));
@@ -74,9 +74,26 @@ pub async fn submit(authority: &Authority<'_>, request: Request<Body>) -> Outcom
 }
 
 pub async fn sign_out(authority: &Authority<'_>, request: Request<Body>) -> Outcome {
-    let (visitor, _) = visitor::posted(authority, request).await?;
-    authority.sign_out(&visitor.browser).await?;
+    let (head, body) = request.into_parts();
+    visitor::own_form(authority, &head, body, cookie::SESSION).await?;
+    if let Some(visitor) = visitor::by_cookie(authority, &head).await? {
+        authority.sign_out(&visitor.browser).await?;
+    }
     Ok(cookie::SESSION.clear(authority, page::see_other(PATH)))
+}
+
+pub async fn sign_out_everywhere(authority: &Authority<'_>, request: Request<Body>) -> Outcome {
+    let (visitor, _) = visitor::posted_despite_outage(authority, request).await?;
+    authority.sign_out_everywhere(&visitor.browser).await?;
+    let text = "All your browsers are signed out, and all your apps are disconnected.";
+    Ok(signed_out(authority, "Signed out everywhere", text))
+}
+
+/// Tells a person why their browser is no longer signed in.
+pub fn signed_out(authority: &Authority, title: &str, text: &str) -> Response<Body> {
+    let link = Some(("Sign in again", PATH));
+    let notice = page::show(StatusCode::OK, &Notice { title, text, link });
+    cookie::SESSION.clear(authority, notice)
 }
 
 async fn form(
@@ -94,7 +111,7 @@ async fn form(
         csrf: authority.form_token(&nonce),
         next: next(fields),
         is_for_app: next(fields).starts_with(paths::AUTHORIZE),
-        signed_in_as: visitor::signed_in(authority, head)
+        signed_in_as: visitor::signed_in_despite_outage(authority, head)
             .await?
             .map(|visitor| visitor.browser.username),
         username: fields.get("username").unwrap_or_default(),

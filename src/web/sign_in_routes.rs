@@ -21,6 +21,9 @@ pub async fn handle(authority: &Authority<'_>, request: Request<Body>) -> Option
         (&Method::GET, sign_in::PATH) => sign_in::show(authority, &request.into_parts().0).await,
         (&Method::POST, sign_in::PATH) => sign_in::submit(authority, request).await,
         (&Method::POST, "/sign-out") => sign_in::sign_out(authority, request).await,
+        (&Method::POST, "/sign-out-everywhere") => {
+            sign_in::sign_out_everywhere(authority, request).await
+        }
         (&Method::GET, account::PATH) => account::show(authority, &request.into_parts().0).await,
         (&Method::POST, "/account/disconnect") => account::disconnect(authority, request).await,
         _ => narration::handle(authority, request).await?,

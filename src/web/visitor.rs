@@ -5,10 +5,12 @@ use std::net::SocketAddr;
 use http::header::ORIGIN;
 use http::request::Parts;
 use http::{Request, Response, StatusCode};
+use serde_json::json;
 use url::form_urlencoded::byte_serialize;
 
 use super::page::{self, Notice, Outcome};
 use super::{cookie, sign_in};
+use crate::error::{Code, Error};
 use crate::oauth::{Authority, Browser, Params, Stranger};
 use crate::ports::{Body, StoreError};
 
@@ -21,7 +23,34 @@ pub struct Visitor {
     pub csrf: String,
 }
 
-pub async fn signed_in(
+/// Someone whose sign-in Audiobookshelf has just confirmed.
+pub async fn signed_in(authority: &Authority<'_>, head: &Parts) -> Outcome<Option<Visitor>> {
+    let Some(visitor) = by_cookie(authority, head).await? else {
+        return Ok(None);
+    };
+    match authority.verify(&visitor.browser).await {
+        Ok(()) => Ok(Some(visitor)),
+        Err(error) if error.code == Code::SignedOut => Ok(None),
+        Err(error) => Err(unverified(authority, &error).into()),
+    }
+}
+
+/// Like [`signed_in`], but also while Audiobookshelf cannot be asked, so that access can always be
+/// taken away.
+pub async fn signed_in_despite_outage(
+    authority: &Authority<'_>,
+    head: &Parts,
+) -> Result<Option<Visitor>, StoreError> {
+    let Some(visitor) = by_cookie(authority, head).await? else {
+        return Ok(None);
+    };
+    let verified = authority.verify(&visitor.browser).await;
+    let has_ended = verified.is_err_and(|error| error.code == Code::SignedOut);
+    Ok((!has_ended).then_some(visitor))
+}
+
+/// Whose session cookie the request has, although their sign-in may have ended.
+pub async fn by_cookie(
     authority: &Authority<'_>,
     head: &Parts,
 ) -> Result<Option<Visitor>, StoreError> {
@@ -33,6 +62,23 @@ pub async fn signed_in(
         browser,
         csrf: authority.form_token(cookie),
     }))
+}
+
+/// The cause can name the operator's settings and addresses, so it goes to the log.
+fn unverified(authority: &Authority, error: &Error) -> Response<Body> {
+    let line = json!({"event": "sign_in_unverified", "error": error});
+    authority.ports().log.line(&line.to_string());
+    let text = match error.code {
+        Code::StateUnavailable => &error.message,
+        _ => {
+            "Audiobookshelf could not be asked about your account, so nothing was shown or changed. Try again later."
+        }
+    };
+    page::notice(
+        StatusCode::SERVICE_UNAVAILABLE,
+        "Your sign-in could not be checked",
+        text,
+    )
 }
 
 /// Offers to sign in, or to switch account, and then to come back to this page.
@@ -79,6 +125,17 @@ pub async fn posted(
     let (head, body) = request.into_parts();
     let form = own_form(authority, &head, body, cookie::SESSION).await?;
     let visitor = signed_in(authority, &head).await?;
+    Ok((visitor.ok_or_else(|| stale_form(authority))?, form))
+}
+
+/// Like [`posted`], for a form that only takes access away.
+pub async fn posted_despite_outage(
+    authority: &Authority<'_>,
+    request: Request<Body>,
+) -> Outcome<(Visitor, Params)> {
+    let (head, body) = request.into_parts();
+    let form = own_form(authority, &head, body, cookie::SESSION).await?;
+    let visitor = signed_in_despite_outage(authority, &head).await?;
     Ok((visitor.ok_or_else(|| stale_form(authority))?, form))
 }
 

@@ -15,6 +15,13 @@ struct Account {
     is_active: Option<bool>,
 }
 
+impl Account {
+    /// 2.26.0 honours the API key of such a user. Otherwise Audiobookshelf answers them with 401.
+    fn is_switched_off(&self) -> bool {
+        self.is_active == Some(false)
+    }
+}
+
 impl Object for Account {
     fn is_recognizable(&self) -> bool {
         !self.id.is_empty() && !self.username.is_empty()
@@ -28,12 +35,15 @@ impl Client {
     /// session or key has ended. Any other error says nothing about the user.
     pub async fn active_user_id(&self) -> Result<Id> {
         let account: Account = self.me_as().await?;
-        // 2.26.0 honours the API key of a user who has been switched off.
-        if account.is_active == Some(false) {
+        if account.is_switched_off() {
             let message = "This API key's user has been switched off in Audiobookshelf. An \
                 administrator can switch them on again under Settings → Users.";
             return Err(Error::new(Code::Unauthorized, message));
         }
         Ok(account.id)
+    }
+
+    pub async fn is_switched_off(&self) -> Result<bool> {
+        Ok(self.me_as::<Account>().await?.is_switched_off())
     }
 }

@@ -26,8 +26,15 @@ impl Sessions {
     /// Whether the user's list of sessions lacks this one, as it does after a new password, which
     /// access tokens outlive. Only a renewal can be sure: a guest's list is always empty. Unlike a
     /// renewal, this does not count against Audiobookshelf's limit. Older versions have no list.
+    ///
+    /// An API key has no session, and seems ended if its user has been switched off.
     pub async fn seems_ended(&self, session: &Session) -> bool {
         let clock = &self.ports.clock;
+        if session.is_key() {
+            let client = self.client(&session.token());
+            let answer = clock.timeout(CHECK_DEADLINE, client.is_switched_off());
+            return answer.await == Ok(Ok(true));
+        }
         let list = async {
             let mut route = Route::get("/api/me/sessions").query("itemsPerPage", 100);
             route.must_be_fresh = true;

@@ -65,13 +65,15 @@ fn a_credential_never_goes_to_another_audiobookshelf() {
     let world = World::new();
     let (app, browser) = (world.app(), world.signed_in("ann"));
     let (access, refresh) = app.connect(&browser);
+    let page = browser.get("/account");
     world.upstream.borrow_mut().paths.clear();
     world.restart(&[("AUDIOBOOKSHELF_URL", "https://other.example")]);
     assert_eq!(
         (&*world.who(&access), app.refresh(&refresh).status),
         ("401", 400)
     );
-    browser.submit("/account", "/sign-out", &[]);
+    assert_eq!(browser.get("/account").status, 303);
+    browser.post("/sign-out", &[("csrf", page.field("csrf"))]);
     assert!(world.upstream.borrow().paths.is_empty());
     world.restart(&[]);
     assert_eq!(world.who(&access), "ann");

@@ -22,6 +22,7 @@ fn a_forged_form_changes_nothing() {
     for (page, action) in [
         ("/sign-in", "/sign-in"),
         ("/account", "/sign-out"),
+        ("/account", "/sign-out-everywhere"),
         ("/account", "/account/disconnect"),
         ("/account", &app.request(&[])),
     ] {
@@ -35,7 +36,8 @@ fn a_forged_form_changes_nothing() {
             .push(("origin", "https://elsewhere.example"));
         assert_eq!(browser.submit(page, action, &fields).status, 403);
     }
-    assert!(world.upstream.borrow().paths.is_empty());
+    let paths = world.upstream.borrow().paths.clone();
+    assert!(paths.iter().all(|path| path == "/api/me"), "{paths:?}");
     assert_eq!(
         (&*world.who(&access), browser.get("/account").status),
         ("ann", 200)

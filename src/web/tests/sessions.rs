@@ -133,11 +133,12 @@ fn each_app_has_its_own_session_which_disconnecting_logs_out() {
         .signed_in("bob")
         .submit("/account", "/account/disconnect", &newest);
     assert_eq!(world.who(&dropped), "ann");
-    browser.submit("/account", "/account/disconnect", &newest);
+    let page = browser.submit("/account", "/account/disconnect", &newest);
+    assert!(page.body.contains("signed out too"), "{}", page.body);
     assert_eq!([world.who(&kept), world.who(&dropped)], ["ann", "401"]);
     assert_eq!(second.refresh(&refresh).status, 400);
 
-    browser.submit("/account", "/sign-out", &[]);
+    world.signed_in("ann").submit("/account", "/sign-out", &[]);
     assert_eq!(world.who(&kept), "ann");
     let upstream = world.upstream.borrow();
     let sessions = upstream

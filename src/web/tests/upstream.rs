@@ -27,6 +27,8 @@ pub struct Upstream {
     pub repeats_tokens: bool,
     /// As for a guest.
     pub lists_no_sessions: bool,
+    /// As 2.26.0 treats the key of a user who has been switched off.
+    pub is_switched_off: bool,
     /// As 2.26.0.
     pub has_no_session_list: bool,
     /// A renewal moves this clock on by this much.
@@ -96,7 +98,7 @@ impl Upstream {
             {
                 Some((_, user)) => (
                     200,
-                    json!({"id": user, "username": user, "isActive": true, "mediaProgress": [{"id": "p", "libraryItemId": "b"}]}).to_string(),
+                    json!({"id": user, "username": user, "isActive": !self.is_switched_off, "mediaProgress": [{"id": "p", "libraryItemId": "b"}]}).to_string(),
                 ),
                 None => unauthorized,
             },
