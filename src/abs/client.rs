@@ -13,7 +13,7 @@ use jiff::Timestamp;
 use super::diagnosis::{Diagnosis, has_content_type, is_web_page, left_to_nginx, outcome_unknown};
 use super::lenient::{self, Lenient};
 use super::surrogates::well_formed;
-use super::{Credential, Route};
+use super::{Credential, Route, WriteBarrier};
 use crate::config::{Secret, Upstream};
 use crate::error::{Error, Result};
 use crate::outbound::{self, Failure, Reply};
@@ -30,6 +30,8 @@ pub struct Client {
     /// Every token that was sent, so that none can come back in a result.
     sent_tokens: RefCell<Vec<Secret>>,
     requests_sent: Cell<usize>,
+    /// Every write request waits here for the write lock.
+    pub write_barrier: Rc<WriteBarrier>,
 }
 
 impl Client {
@@ -40,6 +42,7 @@ impl Client {
             credential,
             sent_tokens: RefCell::default(),
             requests_sent: Cell::default(),
+            write_barrier: Rc::default(),
         }
     }
 
@@ -144,6 +147,7 @@ impl Client {
     }
 
     async fn write_reply(&self, route: &Route) -> Result<Reply> {
+        self.write_barrier.pass().await;
         let diagnosis = self.diagnosis(route);
         match self.send(route, self.ports.clock.now()).await? {
             Ok(reply) if reply.head.status.is_success() => Ok(reply),

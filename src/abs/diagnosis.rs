@@ -128,6 +128,14 @@ impl Diagnosis<'_> {
                     ),
                 );
             }
+            Err(BodyError::Transport(
+                error @ (TransportError::UnsupportedEncoding(_) | TransportError::InvalidGzip),
+            )) => {
+                let message = format!(
+                    "Audiobookshelf's answer could not be read: {error}. Check the compression settings of any proxy in front of it."
+                );
+                return Error::new(Code::UnexpectedResponse, message);
+            }
             Err(BodyError::Transport(_)) => {
                 let message = "The connection broke before Audiobookshelf's answer was complete.";
                 return Error::new(Code::Unreachable, message);

@@ -13,6 +13,7 @@ pub mod records;
 mod route;
 mod session;
 mod surrogates;
+mod write_barrier;
 
 pub use self::client::Client;
 pub use self::cover::Image;
@@ -22,6 +23,7 @@ pub use self::id::Id;
 pub use self::reads::PARALLEL_REQUESTS;
 pub use self::route::Route;
 pub use self::session::{Person, Session, Sessions};
+pub use self::write_barrier::WriteBarrier;
 
 #[cfg(test)]
 mod tests;

@@ -7,12 +7,15 @@ use jiff::Timestamp;
 use serde_json::value::RawValue;
 use serde_json::{Map, Value, json};
 
-use super::gate::{Gate, Verdict};
+use super::gate::{Gate, Verdict, require_yes};
 use super::result::ToolResult;
 use super::{Dialog, Peer, Request, Server, budget};
+use crate::abs::{CredentialRef, WriteBarrier};
 use crate::error::{Error, Result};
 use crate::ports::Ports;
-use crate::tools::{Context, ReportProgress, Scope, Tool, UNTRUSTED_SOURCE};
+use crate::tools::{
+    Access, Context, ReportProgress, ResolvedTitles, Scope, Tool, UNTRUSTED_SOURCE,
+};
 
 /// A shorter value could be an ordinary word, and is only removed from error bodies.
 const SHORTEST_SECRET_IN_RESULTS: usize = 16;
@@ -24,14 +27,37 @@ pub enum Outcome {
     Ask(Dialog),
 }
 
-pub async fn call(server: &Server, tool: &Tool, request: &Request, peer: &Peer) -> Outcome {
+pub async fn call(server: &Rc<Server>, tool: &Tool, request: &Request, peer: &Peer) -> Outcome {
+    let barrier = Rc::<WriteBarrier>::default();
+    if tool.scope != Scope::LibraryWrite {
+        return logged(server, tool, request, peer, &barrier).await;
+    }
+    // A write owns what it needs, because it may outlive its request.
+    let write = {
+        let (server, name, barrier) = (server.clone(), tool.name, barrier.clone());
+        let (request, peer) = (request.clone(), peer.clone());
+        async move {
+            let tool = server.tool(name).expect("the tool is this server's");
+            logged(&server, tool, &request, &peer, &barrier).await
+        }
+    };
+    peer.writes.run(write, || barrier.is_passed()).await
+}
+
+async fn logged(
+    server: &Server,
+    tool: &Tool,
+    request: &Request,
+    peer: &Peer,
+    barrier: &Rc<WriteBarrier>,
+) -> Outcome {
     let mut log = CallLog {
         ports: &server.ports,
         tool: tool.name,
         started: server.ports.clock.now(),
         outcome: "cancelled".into(),
     };
-    match run(server, tool, request, peer).await {
+    match run(server, tool, request, peer, barrier).await {
         Ok((label, outcome)) => {
             log.outcome = label.into();
             outcome
@@ -52,23 +78,43 @@ async fn run(
     tool: &Tool,
     request: &Request,
     peer: &Peer,
+    barrier: &Rc<WriteBarrier>,
 ) -> Result<(&'static str, Outcome)> {
     peer.caller.require(tool.scope)?;
-    let cx = Context::new(
-        server.config.clone(),
-        server.ports.clone(),
-        peer.caller.clone(),
-        progress(request, peer),
-    )?;
-    let cx = Rc::new(cx);
-    let arguments =
-        tool.clean_arguments(request.params.get("arguments").cloned().unwrap_or_default())?;
-    let work = plan_and_act(server, tool, request, peer, cx, arguments);
-    if tool.scope == Scope::LibraryWrite {
-        server.turns.take(work).await
-    } else {
-        work.await
+    let resolved_titles = Rc::<ResolvedTitles>::default();
+    let attempt = async || {
+        let mut cx = Context::new(
+            server.config.clone(),
+            server.ports.clone(),
+            peer.caller.clone(),
+            progress(request, peer),
+        )?;
+        cx.abs.write_barrier = barrier.clone();
+        cx.resolved_titles = resolved_titles.clone();
+        let arguments = request.params.get("arguments").cloned();
+        let arguments = tool.clean_arguments(arguments.unwrap_or_default())?;
+        check_user(server, tool, &cx).await?;
+        plan_and_act(server, tool, request, peer, cx.into(), arguments).await
+    };
+    if tool.scope != Scope::LibraryWrite {
+        return attempt().await;
     }
+    // A new collection or playlist depends on nothing that another write could change.
+    let is_safe_without_lock = tool.access == Access::Create;
+    server
+        .write_lock
+        .with(barrier, is_safe_without_lock, attempt)
+        .await
+}
+
+/// Audiobookshelf checks the user with each request of a library tool. Other tools may send none.
+async fn check_user(server: &Server, tool: &Tool, cx: &Context) -> Result<()> {
+    if !matches!(tool.scope, Scope::LibraryRead | Scope::LibraryWrite) {
+        cx.user_id().await?;
+    } else if cx.caller.credential_ref == CredentialRef::Operator {
+        server.operator_key.run_if_due(cx).await?;
+    }
+    Ok(())
 }
 
 async fn plan_and_act(
@@ -82,6 +128,10 @@ async fn plan_and_act(
     let token = arguments.shift_remove("confirm_token");
     let plan = tool.plan(cx.clone(), arguments.clone()).await?;
     if let Some(proposal) = &plan.proposal {
+        // A confirmation works once, so it is spent only by the attempt that has the write lock.
+        if token.is_some() || Dialog::answer_in(request).is_some() {
+            cx.abs.write_barrier.pass().await;
+        }
         let gate = Gate::new(server, peer, tool, &arguments, proposal);
         match gate
             .decide(request, token.as_ref().and_then(Value::as_str))
@@ -96,6 +146,9 @@ async fn plan_and_act(
                 ));
             }
         }
+    } else if let Some((_, answer)) = Dialog::answer_in(request) {
+        // A no stands although the call would no longer need a confirmation.
+        require_yes(answer)?;
     }
     let json = within_limits(plan.action.await?, &cx, tool, arguments);
     Ok((

@@ -1,5 +1,7 @@
 //! Suggestions for the arguments of prompts and resource templates.
 
+use std::rc::Rc;
+
 use serde_json::{Value, json};
 
 use super::lookup::{content, look_up};
@@ -9,7 +11,11 @@ use super::{Peer, Request, RpcError, Server, resources};
 const MAX_SUGGESTIONS: usize = 20;
 const PAST_YEARS: i16 = 10;
 
-pub async fn complete(server: &Server, peer: &Peer, request: &Request) -> Result<Value, RpcError> {
+pub async fn complete(
+    server: &Rc<Server>,
+    peer: &Peer,
+    request: &Request,
+) -> Result<Value, RpcError> {
     let text = |object: &str, name: &str| {
         request
             .params
@@ -47,7 +53,7 @@ pub async fn complete(server: &Server, peer: &Peer, request: &Request) -> Result
 
 /// Before anything is typed, what is in progress. A failed search suggests nothing.
 async fn titles(
-    server: &Server,
+    server: &Rc<Server>,
     peer: &Peer,
     typed: &str,
 ) -> Result<(Vec<String>, bool), RpcError> {

@@ -11,8 +11,8 @@ use jiff::Timestamp;
 use serde_json::{Value, json};
 
 use super::{
-    Answer, CONFIRMATION_LIFETIME, Client, Dialog, Incoming, MAX_MESSAGE_BYTES, Message, Outbox,
-    Peer, Request, Response, RpcError, Server, Step, weight,
+    Answer, BegunWrites, CONFIRMATION_LIFETIME, Client, Dialog, Incoming, MAX_MESSAGE_BYTES,
+    Message, Outbox, Peer, Request, Response, RpcError, Server, Step, weight,
 };
 use crate::tools::Caller;
 
@@ -79,11 +79,9 @@ impl Connection {
                         .iter()
                         .filter_map(Message::cancelled_request)
                         .for_each(|id| self.cancel(id));
-                    if let Some(response) = self
-                        .server
-                        .respond_to_batch(batch, &self.peer(client))
-                        .await
-                    {
+                    // A batch cannot be cancelled, so no write of it is left to finish.
+                    let peer = self.peer(client, BegunWrites::channel().0);
+                    if let Some(response) = self.server.respond_to_batch(batch, &peer).await {
                         self.send(response.json);
                     }
                 }
@@ -142,7 +140,8 @@ impl Connection {
     }
 
     async fn run(&self, request: Request, client: Client, receipt: Option<Receipt>) {
-        let (id, peer) = (request.id.to_string(), self.peer(client));
+        let (writes, finish_writes) = BegunWrites::channel();
+        let (id, peer) = (request.id.to_string(), self.peer(client, writes));
         let (work, handle) = abortable(self.server.respond(&request, &peer));
         self.running.borrow_mut().insert(id.clone(), handle);
         let step = work.await;
@@ -173,7 +172,10 @@ impl Connection {
                     },
                 );
             }
-            Err(_cancelled) => {}
+            Err(_cancelled) => {
+                drop(peer);
+                finish_writes.await;
+            }
         }
     }
 
@@ -192,11 +194,12 @@ impl Connection {
             .retain(|_, waiting| waiting.request.id != *id);
     }
 
-    fn peer(&self, client: Client) -> Peer {
+    fn peer(&self, client: Client, writes: BegunWrites) -> Peer {
         Peer {
             client,
             caller: self.caller.clone(),
             outbox: self.outbox.clone(),
+            writes,
         }
     }
 

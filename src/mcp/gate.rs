@@ -76,22 +76,10 @@ impl<'a> Gate<'a> {
     async fn by_dialog(&self, request: &Request) -> Result<Verdict> {
         if let Some((ticket, answer)) = Dialog::answer_in(request) {
             let was_asked = self.redeem(ticket).await?;
-            match answer {
-                Answer::Yes if was_asked => return Ok(Verdict::Proceed),
-                // A yes to a question that has expired, or to another question: ask this one.
-                Answer::Yes => {}
-                Answer::No => {
-                    return Err(Error::new(
-                        Code::Declined,
-                        "The user declined, so nothing was changed. Do not try again unless they ask.",
-                    ));
-                }
-                Answer::None => {
-                    return Err(Error::new(
-                        Code::Declined,
-                        "The user did not confirm, so nothing was changed.",
-                    ));
-                }
+            require_yes(answer)?;
+            // A yes to a question that has expired, or to another question, leads to this one.
+            if was_asked {
+                return Ok(Verdict::Proceed);
             }
         }
         Ok(Verdict::Ask(Dialog::new(
@@ -150,6 +138,17 @@ impl<'a> Gate<'a> {
             format!("confirmation-{}", digest(&[&self.binding, ticket])),
         )
     }
+}
+
+pub fn require_yes(answer: Answer) -> Result<()> {
+    let message = match answer {
+        Answer::Yes => return Ok(()),
+        Answer::No => {
+            "The user declined, so nothing was changed. Do not try again unless they ask."
+        }
+        Answer::None => "The user did not confirm, so nothing was changed.",
+    };
+    Err(Error::new(Code::Declined, message))
 }
 
 fn cannot_confirm(error: StoreError) -> Error {

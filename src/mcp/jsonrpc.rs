@@ -37,6 +37,7 @@ pub enum Message {
     Invalid(Response),
 }
 
+#[derive(Clone)]
 pub struct Request {
     /// A string or a number.
     pub id: Value,

@@ -1,5 +1,7 @@
 //! Resources and completions read through tools, and so obey the same filters, scopes and limits.
 
+use std::rc::Rc;
+
 use serde_json::{Map, Value};
 
 use super::call::{self, Outcome};
@@ -8,7 +10,7 @@ use super::{Peer, Request, RpcError, Server};
 
 /// The result of the read-only tool `name`, or `None` if that is not registered.
 pub async fn look_up(
-    server: &Server,
+    server: &Rc<Server>,
     peer: &Peer,
     name: &str,
     arguments: Value,

@@ -1,5 +1,6 @@
 //! The Model Context Protocol: JSON-RPC, revisions, the confirmation gate and the result budget.
 
+mod begun_writes;
 mod budget;
 mod call;
 mod completion;
@@ -11,15 +12,17 @@ mod jsonrpc;
 mod lines;
 mod listing;
 mod lookup;
+mod operator_key;
 mod prompts;
 mod resources;
 mod result;
 mod revision;
 mod selection;
 mod server;
-mod turns;
 mod view;
+mod write_lock;
 
+pub use self::begun_writes::BegunWrites;
 pub use self::connection::{Connection, Receipt};
 pub use self::dialog::{Answer, Dialog};
 pub use self::gate::CONFIRMATION_LIFETIME;

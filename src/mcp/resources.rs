@@ -1,5 +1,7 @@
 //! Resources: an item, its cover, what is in progress, and the view.
 
+use std::rc::Rc;
+
 use base64::prelude::{BASE64_STANDARD, Engine};
 use percent_encoding::percent_decode_str;
 use serde_json::{Value, json};
@@ -96,7 +98,7 @@ pub fn has_template(server: &Server, uri: &str) -> bool {
     registered(server).any(|resource| resource.is_template() && resource.uri == uri)
 }
 
-pub async fn read(server: &Server, peer: &Peer, request: &Request) -> Result<Value, RpcError> {
+pub async fn read(server: &Rc<Server>, peer: &Peer, request: &Request) -> Result<Value, RpcError> {
     let uri = request.text("uri");
     let uri = uri.ok_or_else(|| RpcError::invalid_params("params needs a uri."))?;
     if uri == view::URI {

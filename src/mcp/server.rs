@@ -11,12 +11,14 @@ use serde_json::{Value, json};
 use serde_with::skip_serializing_none;
 
 use super::call::{self, Outcome};
-use super::turns::Turns;
+use super::operator_key::OperatorKeyCheck;
+use super::write_lock::WriteLock;
 use super::{
-    Client, Dialog, Message, Request, Response, Revision, RpcError, completion, listing, prompts,
-    resources, selection, view,
+    BegunWrites, Client, Dialog, Message, Request, Response, Revision, RpcError, completion,
+    listing, prompts, resources, selection, view,
 };
 use crate::config::{Config, ConfigError};
+use crate::outbound::GzipClient;
 use crate::ports::Ports;
 use crate::text::clip;
 use crate::tools::{self, Caller, Scopes, Tool};
@@ -38,6 +40,7 @@ pub struct Peer {
     pub client: Client,
     pub caller: Rc<Caller>,
     pub outbox: Outbox,
+    pub writes: BegunWrites,
 }
 
 pub enum Step {
@@ -49,7 +52,8 @@ pub enum Step {
 pub struct Server {
     pub config: Rc<Config>,
     pub ports: Ports,
-    pub(super) turns: Turns,
+    pub(super) write_lock: WriteLock,
+    pub(super) operator_key: OperatorKeyCheck,
     tools: Vec<Tool>,
     /// Serialized once: without views, and with them.
     tool_lists: [OnceCell<Option<Box<RawValue>>>; 2],
@@ -63,16 +67,23 @@ enum Reuse {
 }
 
 impl Server {
-    pub fn new(config: Config, ports: Ports) -> Result<Self, ConfigError> {
+    pub fn new(config: Config, mut ports: Ports) -> Result<Self, ConfigError> {
         let tools = selection::select(tools::registry(), &config)?;
-        let url = config.upstream_url();
+        ports.http = Rc::new(GzipClient(ports.http));
         Ok(Self {
-            turns: Turns::new(ports.clone(), url),
+            write_lock: WriteLock::new(ports.clone()),
+            operator_key: OperatorKeyCheck::new(&ports),
             config: Rc::new(config),
             ports,
             tools,
             tool_lists: Default::default(),
         })
+    }
+
+    /// For HTTP, where each request may go to another instance, and only the store joins them.
+    pub fn among_other_instances(mut self) -> Self {
+        self.write_lock.has_other_instances = true;
+        self
     }
 
     pub fn tools(&self) -> &[Tool] {
@@ -110,7 +121,7 @@ impl Server {
         )
     }
 
-    pub async fn respond(&self, request: &Request, peer: &Peer) -> Step {
+    pub async fn respond(self: &Rc<Self>, request: &Request, peer: &Peer) -> Step {
         let is_stateless = peer.client.revision.is_stateless();
         let reply = |reuse, outcome: Result<Value, RpcError>| match outcome {
             Ok(result) => complete(request, peer, reuse, result),
@@ -161,7 +172,11 @@ impl Server {
     }
 
     /// The revisions that have batches have no dialogs, so each request ends in one step.
-    pub async fn respond_to_batch(&self, batch: Vec<Message>, peer: &Peer) -> Option<Response> {
+    pub async fn respond_to_batch(
+        self: &Rc<Self>,
+        batch: Vec<Message>,
+        peer: &Peer,
+    ) -> Option<Response> {
         let respond = async |message| match message {
             Message::Request(request) => match self.respond(&request, peer).await {
                 Step::Done(response) => Some(response),
@@ -198,7 +213,7 @@ impl Server {
         }
     }
 
-    async fn call_tool(&self, request: &Request, peer: &Peer) -> Step {
+    async fn call_tool(self: &Rc<Self>, request: &Request, peer: &Peer) -> Step {
         let name = request.text("name").unwrap_or_default();
         let Some(tool) = self.tool_for(request) else {
             let error = RpcError::invalid_params(format!("Unknown tool: {}", clip(name, 100)));

@@ -162,6 +162,7 @@ fn progress_needs_a_real_token_and_only_grows() {
         client: Client::undeclared(Revision::FIRST_STREAMABLE),
         caller: crate::tools::Caller::operator(&world().0, "").into(),
         outbox,
+        writes: BegunWrites::channel().0,
     };
     let mut reported = |request: &Request| {
         let report = call::progress(request, &peer);
@@ -185,4 +186,21 @@ fn progress_needs_a_real_token_and_only_grows() {
     assert_eq!(reported(&request), [5, 7]);
     Dialog::new("ticket".into(), "Sure?").put_answer(&mut request, Answer::Yes);
     assert!(reported(&request).is_empty());
+}
+
+#[test]
+fn a_no_stands_for_a_call_that_no_longer_needs_a_confirmation() {
+    let mut request = Request {
+        id: json!(2),
+        method: "tools/call".into(),
+        params: [("name".into(), json!("get_me"))].into_iter().collect(),
+    };
+    Dialog::new("ticket".into(), "Sure?").put_answer(&mut request, Answer::No);
+    let call =
+        json!({"jsonrpc": "2.0", "id": 2, "method": request.method, "params": request.params});
+    let response = Conversation::start(json!({"elicitation": {}})).send(call);
+    assert_eq!(
+        response["result"]["structuredContent"]["error"]["code"],
+        "declined"
+    );
 }

@@ -1,6 +1,7 @@
 //! Every request to a configured server names its kind, and the kind decides its limits.
 //! No kind follows a redirect by itself.
 
+mod gzip;
 #[cfg(test)]
 mod tests;
 pub mod untrusted;
@@ -18,6 +19,7 @@ use http::{HeaderMap, Request};
 use jiff::Timestamp;
 use jiff::fmt::rfc2822::DateTimeParser;
 
+pub use self::gzip::GzipClient;
 use crate::ports::{Body, BodyError, Ports, TransportError, header_text};
 
 const MB: usize = 1024 * 1024;

@@ -150,6 +150,10 @@ fn not_public() -> Error {
 fn unreachable(error: TransportError) -> Error {
     match error {
         TransportError::Denied => not_public(),
+        TransportError::UnsupportedEncoding(_) | TransportError::InvalidGzip => Error::new(
+            Code::UnexpectedResponse,
+            format!("The address could not be read: {error}."),
+        ),
         _ => Error::new(
             Code::Unreachable,
             format!("The address could not be fetched: {error}."),

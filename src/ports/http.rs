@@ -38,6 +38,10 @@ pub enum TransportError {
     /// Anything after which the request may have arrived.
     #[error("the connection broke")]
     Interrupted,
+    #[error("the reply has the Content-Encoding {0}, and only gzip was asked for")]
+    UnsupportedEncoding(String),
+    #[error("the reply is labelled as gzip, and is damaged or cut short")]
+    InvalidGzip,
 }
 
 pub(super) type Chunks = LocalBoxStream<'static, Result<Bytes, TransportError>>;

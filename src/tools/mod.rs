@@ -27,7 +27,7 @@ mod stats;
 
 pub use self::kit::{
     Access, Caller, Context, Days, MAX_LIMIT, MAX_RESULT_BYTES, Moment, Plan, Position, Proposal,
-    ReportProgress, Scope, Scopes, Tool, UNTRUSTED_SOURCE, original_length,
+    ReportProgress, ResolvedTitles, Scope, Scopes, Tool, UNTRUSTED_SOURCE, original_length,
 };
 pub use self::presets::{DENIED_WITH, PRESETS};
 

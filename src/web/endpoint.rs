@@ -13,12 +13,16 @@ use super::access::{self, Denial};
 use super::dialog::Dialogs;
 use super::{headers, reply};
 use crate::mcp::{
-    self, Client, Incoming, MAX_MESSAGE_BYTES, Message, Peer, RpcError, Server, Step,
+    self, BegunWrites, Client, Incoming, MAX_MESSAGE_BYTES, Message, Peer, RpcError, Server, Step,
 };
 use crate::ports::{Body, BodyError, Room, Share, StoreError, header_text};
 use crate::tools::Caller;
 
-pub async fn handle(server: &Rc<Server>, request: Request<Body>) -> Response<Body> {
+pub async fn handle(
+    server: &Rc<Server>,
+    request: Request<Body>,
+    writes: BegunWrites,
+) -> Response<Body> {
     let (head, body) = request.into_parts();
     let caller = match access::caller(server, &head).await {
         Ok(caller) => Rc::new(caller),
@@ -67,7 +71,9 @@ pub async fn handle(server: &Rc<Server>, request: Request<Body>) -> Response<Bod
     match incoming {
         Incoming::One(Message::Request(request)) => {
             match headers::client(&head.headers, &request) {
-                Ok(client) => respond(server, request, client, caller, dialogs, share).await,
+                Ok(client) => {
+                    respond(server, request, client, caller, dialogs, share, writes).await
+                }
                 Err(error) => bad_request(mcp::Response::error(&request.id, error)),
             }
         }
@@ -79,7 +85,9 @@ pub async fn handle(server: &Rc<Server>, request: Request<Body>) -> Response<Bod
             Some(id) if session_id.is_some() => accepted(dialogs.withdraw(id).await),
             _ => accepted(Ok(())),
         },
-        Incoming::Batch(batch) => respond_to_batch(server, batch, &head.headers, caller).await,
+        Incoming::Batch(batch) => {
+            respond_to_batch(server, batch, &head.headers, caller, writes).await
+        }
     }
 }
 
@@ -91,6 +99,7 @@ async fn respond(
     caller: Rc<Caller>,
     dialogs: Dialogs,
     share: Rc<Share>,
+    writes: BegunWrites,
 ) -> Response<Body> {
     let is_stateless = client.revision.is_stateless();
     let opens_session = request.method == "initialize" && !is_stateless;
@@ -99,6 +108,7 @@ async fn respond(
         client,
         caller: caller.clone(),
         outbox: outbox.clone(),
+        writes,
     };
     let conversation = {
         let server = server.clone();
@@ -155,10 +165,11 @@ async fn respond(
 }
 
 async fn respond_to_batch(
-    server: &Server,
+    server: &Rc<Server>,
     batch: Vec<Message>,
     headers: &HeaderMap,
     caller: Rc<Caller>,
+    writes: BegunWrites,
 ) -> Response<Body> {
     let client = match headers::session(headers).and_then(Client::for_batch) {
         Ok(client) => Client {
@@ -185,6 +196,7 @@ async fn respond_to_batch(
                 client,
                 caller,
                 outbox,
+                writes,
             },
         )
         .await

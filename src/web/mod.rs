@@ -24,7 +24,7 @@ use serde_json::json;
 
 pub use self::narration::byte_range;
 use crate::config::{Config, ConfigError};
-use crate::mcp::Server;
+use crate::mcp::{BegunWrites, Server};
 use crate::oauth::Authority;
 use crate::oauth::paths::RESOURCE as ENDPOINT;
 use crate::ports::{Body, Ports};
@@ -40,7 +40,8 @@ impl Site {
         let log = ports.log.clone();
         let server = config
             .and_then(Config::for_http)
-            .and_then(|config| Server::new(config, ports));
+            .and_then(|config| Server::new(config, ports))
+            .map(Server::among_other_instances);
         let problem = match &server {
             Ok(server) => server.warning().map(str::to_owned),
             Err(error) => Some(error.to_string()),
@@ -68,12 +69,23 @@ impl Site {
         }
     }
 
+    /// For a caller that reads every response to its end.
     pub async fn handle(&self, request: Request<Body>) -> Response<Body> {
+        self.handle_cancellable(request, BegunWrites::channel().0)
+            .await
+    }
+
+    /// The future and the response may be dropped at any time. A write that has begun goes on in `writes`.
+    pub async fn handle_cancellable(
+        &self,
+        request: Request<Body>,
+        writes: BegunWrites,
+    ) -> Response<Body> {
         self.claim_generation().await;
         let path = request.uri().path().trim_end_matches('/');
         let is_read = matches!(*request.method(), Method::GET | Method::HEAD);
         match (path, &self.server) {
-            (ENDPOINT, Ok(server)) => endpoint::handle(server, request).await,
+            (ENDPOINT, Ok(server)) => endpoint::handle(server, request, writes).await,
             (ENDPOINT, Err(error)) => reply::refusal(
                 StatusCode::SERVICE_UNAVAILABLE,
                 format!("A setting must be corrected: {error}"),

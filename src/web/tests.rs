@@ -1,8 +1,10 @@
 //! What depends on time, and the rules of sign-in. The rest is tested end to end, on the real component.
 
 mod actors;
+mod cancelled_writes;
 mod clients;
 mod connected;
+mod ended_users;
 mod household;
 mod lifetimes;
 mod limits;

@@ -1,6 +1,10 @@
 //! A request as the routes see it, and their answer.
 
+use std::io::Write;
+
 use bytes::Bytes;
+use flate2::Compression;
+use flate2::write::GzEncoder;
 use http::{HeaderMap, StatusCode};
 use serde_json::Value;
 
@@ -49,9 +53,13 @@ impl Request {
         format!("{} {}?{query}", self.method, self.path)
     }
 
-    /// Two routes take a POST and change nothing.
+    /// A few routes take a POST and change nothing.
     pub fn is_write(&self) -> bool {
-        let reads = ["/items/batch/get", "/filesystem/pathexists"];
+        let reads = [
+            "/items/batch/get",
+            "/filesystem/pathexists",
+            "/api/authorize",
+        ];
         self.method != "GET" && !reads.iter().any(|route| self.path.ends_with(route))
     }
 }
@@ -102,6 +110,13 @@ impl Reply {
                  <title>Error</title>\n</head>\n<body>\n<pre>{message}</pre>\n</body>\n</html>\n"
             ),
         )
+    }
+
+    pub fn gzipped(mut self) -> Self {
+        let mut encoder = GzEncoder::new(Vec::new(), Compression::fast());
+        encoder.write_all(&self.body).expect("memory");
+        self.body = encoder.finish().expect("memory").into();
+        self.header("content-encoding", "gzip")
     }
 
     pub fn header(mut self, name: &'static str, value: impl Into<String>) -> Self {

@@ -24,6 +24,8 @@ pub enum Fault {
     Halved,
     /// Pads the proper body with spaces to this size. A chunked one has no `content-length`.
     Oversized { bytes: usize, chunked: bool },
+    /// Compresses the proper body, as a proxy may.
+    Gzip,
     /// Changes the proper JSON body.
     Edit(fn(&mut Value)),
 }

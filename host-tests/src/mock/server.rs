@@ -169,6 +169,8 @@ async fn spoil(mut proper: Reply, fault: Fault, shared: &Shared) -> io::Result<R
             let chunks = stream::iter([Ok(proper.body.clone()), Ok(padding)]);
             streamed(&proper, (!chunked).then_some(bytes), chunks)
         }
+        Fault::Gzip if proper.body.is_empty() => whole(proper),
+        Fault::Gzip => whole(proper.gzipped()),
         Fault::Edit(edit) => {
             let mut body = serde_json::from_slice(&proper.body)?;
             edit(&mut body);

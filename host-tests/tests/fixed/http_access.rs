@@ -15,7 +15,7 @@ on_http_runtimes!(
     only_listed_origins_and_our_own_may_call,
     a_request_over_4_mb_is_refused,
 );
-on_runtimes!([stateless: WasmtimeServe, unbound: Workerd] [without_state_guarded_tools_refuse_and_name_the_fix]);
+on_runtimes!([stateless: WasmtimeServe, unbound: Workerd] [without_state_unsafe_writes_refuse_and_name_the_fix]);
 
 fn get_me() -> Value {
     modern(1, "tools/call", json!({"name": "get_me", "arguments": {}}))
@@ -150,7 +150,7 @@ async fn a_request_over_4_mb_is_refused(runtime: Runtime) {
     }
 }
 
-async fn without_state_guarded_tools_refuse_and_name_the_fix(runtime: Runtime) {
+async fn without_state_unsafe_writes_refuse_and_name_the_fix(runtime: Runtime) {
     let abs = mocked().await;
     let scene = Scene::set(&abs).await;
     let server = abs
@@ -158,18 +158,24 @@ async fn without_state_guarded_tools_refuse_and_name_the_fix(runtime: Runtime) {
         .without_state()
         .start()
         .await;
+    let fix = match runtime {
+        Runtime::Workerd => "wrangler.toml",
+        _ => "/state",
+    };
+    let (safe, unsafe_writes): (Vec<_>, Vec<_>) = scene
+        .plain_writes()
+        .into_iter()
+        .partition(|(tool, _)| matches!(*tool, "create_collection" | "create_playlist"));
+    abs.mock().take_requests();
     for profile in [Profile::default(), Profile::NO_DIALOGS, Profile::HANDSHAKE] {
         let client = server.connect_as(profile).await;
-        for (tool, arguments) in scene.guarded_writes() {
-            let fix = match runtime {
-                Runtime::Workerd => "wrangler.toml",
-                _ => "/state",
-            };
+        for (tool, arguments) in [scene.guarded_writes(), unsafe_writes.clone()].concat() {
             client.refused(tool, arguments).await.mentions(&[fix]);
         }
     }
+    assert!(abs.mock().take_requests().is_empty());
     let client = server.connect_as(Profile::default()).await;
-    for (tool, arguments) in [scene.reads(), scene.plain_writes()].concat() {
+    for (tool, arguments) in [scene.reads(), safe].concat() {
         client.call(tool, arguments).await;
     }
 }

@@ -1,6 +1,6 @@
 //! Audiobookshelf as people really install it.
 
-use host_tests::harness::Abs;
+use host_tests::harness::{Abs, Scene};
 use host_tests::json::Json;
 use host_tests::mock::{Fault, Options, Reply};
 use serde_json::{Value, json};
@@ -186,4 +186,41 @@ async fn an_oddly_typed_field_never_fails_the_page() {
             .await["title"],
         "Emma"
     );
+}
+
+#[tokio::test]
+async fn reads_and_writes_work_through_a_proxy_that_gzips() {
+    let abs = mock_or_skip!();
+    let scene = Scene::set(&abs).await;
+    let client = abs.client(&scene.account).await;
+    abs.mock().inject(Fault::Gzip.on("/"));
+    abs.mock().take_requests();
+    for (tool, arguments) in [scene.reads(), scene.plain_writes()].concat() {
+        client.call(tool, arguments).await;
+    }
+    for request in abs.mock().take_requests() {
+        let accepted = request.header("accept-encoding").unwrap_or_default();
+        assert!(accepted.contains("gzip"), "{}", request.target());
+    }
+}
+
+#[tokio::test]
+async fn a_size_limit_counts_decoded_bytes_and_another_encoding_is_named() {
+    let abs = mock_or_skip!();
+    let client = abs.client_of("user").await;
+    let padded = Reply::new(
+        200,
+        "application/json",
+        format!(r#"{{"libraries":[]}}{}"#, " ".repeat(6 << 20)),
+    );
+    let other = Reply::json(json!({"libraries": []})).header("content-encoding", "compress");
+    for (reply, code, cause) in [
+        (padded.gzipped(), "too_large", "5 MB"),
+        (other, "unexpected_response", "Content-Encoding compress"),
+    ] {
+        abs.mock()
+            .inject(Fault::Reply(reply).on("/api/libraries").times(1));
+        let failure = client.refused("list_libraries", json!({})).await;
+        assert_eq!(failure.mentions(&[cause]).code, code);
+    }
 }

@@ -3,6 +3,7 @@
 mod arguments;
 mod bookmarks;
 mod browsing;
+mod cancelled_writes;
 mod chapters;
 mod collections;
 mod confirmation;

@@ -1,9 +1,15 @@
 //! Writes sent at the same moment, as assistants that call tools in parallel send them.
 
-use futures_util::future::join_all;
-use host_tests::harness::{Abs, Client, Outcome, Profile, Scene};
+use std::pin::pin;
+use std::time::Duration;
+
+use futures_util::future::{Either, join, join_all, select};
+use host_tests::harness::{Abs, Client, Outcome, Profile, Runtime, Scene, eventually};
 use host_tests::json::Json;
+use host_tests::mock::Fault;
 use serde_json::{Value, json};
+
+use crate::mock_or_skip;
 
 async fn at_once(client: &Client, tool: &str, calls: Vec<Value>) -> Vec<Outcome> {
     join_all(
@@ -44,7 +50,7 @@ async fn one_of_several_bookmarks_at_one_time_is_created_even_without_state() {
     let (account, book) = (abs.new_user().await, abs.ids.book("emma"));
     let mut launches = vec![abs.launch(&account)];
     // Over HTTP each request may have an instance of its own, and only the store joins them.
-    if !host_tests::harness::Runtime::chosen().is_http() {
+    if !Runtime::chosen().is_http() {
         launches.push(abs.launch(&account).without_state());
     }
     for (time, launch) in launches.iter().enumerate() {
@@ -83,4 +89,67 @@ async fn removals_that_were_each_agreed_to_cannot_together_delete_a_playlist() {
     let outcomes = at_once(&client, "remove_items_from_playlist", calls).await;
     assert_eq!(done(&outcomes).len(), 1, "{outcomes:?}");
     assert!(scene.has_playlist().await);
+}
+
+#[tokio::test]
+async fn servers_that_spell_the_address_differently_share_one_lock() {
+    let abs = mock_or_skip!();
+    // Two local workerd processes cannot share their Durable Objects.
+    let runtime = match Runtime::chosen() {
+        Runtime::Workerd => Runtime::ProgramHttp,
+        other => other,
+    };
+    let scene = Scene::set(&abs).await;
+    let launch = abs.launch_on(runtime, &scene.account);
+    let respelled = format!("{}/audiobookshelf", abs.ids.url);
+    let respelled = launch.clone().set("AUDIOBOOKSHELF_URL", &respelled);
+    let clients = [launch.connect().await, respelled.connect().await];
+    // Both have read the collection before either writes.
+    abs.mock().inject(
+        Fault::Delay(Duration::from_millis(300))
+            .on("/api/collections")
+            .reads(),
+    );
+    let add =
+        json!({"collection_id": scene.collection, "library_item_ids": [abs.ids.book("emma")]});
+    abs.mock().take_requests();
+    join_all(
+        clients
+            .iter()
+            .map(|client| client.call("add_books_to_collection", add.clone())),
+    )
+    .await;
+    let requests = abs.mock().take_requests();
+    let adds = requests
+        .iter()
+        .filter(|request| request.path.ends_with("/batch/add"));
+    assert_eq!(adds.count(), 1);
+}
+
+#[tokio::test]
+async fn a_write_that_is_indexing_a_library_holds_up_no_other() {
+    let abs = mock_or_skip!();
+    let launch = abs.launch(&abs.new_user().await);
+    let server = launch.start().await;
+    let (first, second) = join(
+        server.connect_as(Profile::default()),
+        server.connect_as(Profile::default()),
+    )
+    .await;
+    let library = format!("/api/libraries/{}/items", abs.ids.library("books"));
+    abs.mock().inject(Fault::Stall.on(&library).times(1));
+    let bookmark = |book: &str| json!({"library_item_id": book, "time": 1, "title": "Here"});
+    let by_title = first.outcome("create_bookmark", bookmark("Emma"));
+    let by_id = async {
+        eventually("the index", || abs.mock().stalled() == 1).await;
+        second
+            .call("create_bookmark", bookmark(abs.ids.book("walden")))
+            .await;
+        abs.mock().stalled()
+    };
+    let (by_title, by_id) = (pin!(by_title), pin!(by_id));
+    assert!(matches!(
+        select(by_title, by_id).await,
+        Either::Right((1, _))
+    ));
 }

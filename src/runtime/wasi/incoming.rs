@@ -1,11 +1,13 @@
 //! The `wasi:http/incoming-handler` export.
 
+use futures_util::future::join;
 use wasi::http::types::{IncomingRequest, ResponseOutparam};
 use wstd::http::request::try_from_incoming;
 use wstd::http::server::Responder;
 
 use super::client::{from_wasi, to_wasi};
 use super::{Background, SWEEP_SLICE, config, ports, store};
+use crate::mcp::BegunWrites;
 use crate::web::Site;
 
 struct Handler;
@@ -30,9 +32,13 @@ impl wasi::exports::http::incoming_handler::Guest for Handler {
         };
         let site = SITE.with(Clone::clone);
         wstd::runtime::block_on(async {
-            let response = site.handle(request).await;
-            // This fails only when the client has gone.
-            let _ = responder.respond(response.map(to_wasi)).await;
+            let (writes, finish_writes) = BegunWrites::channel();
+            let respond = async {
+                let response = site.handle_cancellable(request, writes).await;
+                // This fails only when the client has gone.
+                let _ = responder.respond(response.map(to_wasi)).await;
+            };
+            join(respond, finish_writes).await;
             if let Some(background) = site.server().and_then(|server| Background::of(server)) {
                 background.finish_woken().await;
             }

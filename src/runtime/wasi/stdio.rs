@@ -7,7 +7,8 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use futures_channel::mpsc::{UnboundedReceiver, unbounded};
-use futures_util::future::{Either, OptionFuture, join, select};
+use futures_channel::oneshot;
+use futures_util::future::{OptionFuture, join, select};
 use futures_util::{Stream, StreamExt, stream};
 use wstd::io::AsyncInputStream;
 
@@ -29,6 +30,7 @@ pub async fn serve(server: Rc<Server>, session: Option<Client>, is_supervised: b
     let handover = is_supervised.then(|| Handover(outbox.clone()));
     let clock = server.ports.clock.clone();
     let background = Background::of(&server);
+    let (output_is_open, output_closed) = oneshot::channel::<()>();
     let converse = async move {
         let connection = &Connection::new(server, outbox).in_session(session);
         let (handover, noted) = (handover, Cell::new(session));
@@ -49,6 +51,7 @@ pub async fn serve(server: Rc<Server>, session: Option<Client>, is_supervised: b
             (line, share)
         };
         let calls = lines(wstd::io::stdin().into_inner())
+            .take_until(output_closed)
             .then(&wait_for_room)
             .zip(stream::iter(0..))
             .for_each_concurrent(MAX_CALLS, &handle);
@@ -62,10 +65,12 @@ pub async fn serve(server: Rc<Server>, session: Option<Client>, is_supervised: b
         let jobs = OptionFuture::from(background.as_ref().map(Background::run));
         select(pin!(calls), pin!(join(tidy, jobs))).await;
     };
-    // The writer ends first only if the client has gone.
-    if let Either::Left((_, writer)) = select(Box::pin(converse), pin!(write_all(messages))).await {
-        writer.await;
-    }
+    // A client that has gone is like the end of input: the calls in flight may be halfway through a change.
+    let write = async move {
+        write_all(messages).await;
+        drop(output_is_open);
+    };
+    join(converse, write).await;
 }
 
 /// Flushes only when nothing is queued, since the program takes what one flush holds as a whole.

@@ -2,7 +2,7 @@
 
 use async_trait::async_trait;
 use futures_util::StreamExt;
-use http::header::CONTENT_TYPE;
+use http::header::{CONTENT_ENCODING, CONTENT_LENGTH, CONTENT_TYPE};
 use http::{HeaderValue, Method, Request, Response};
 use web_sys::{RequestCache, RequestInit, RequestRedirect};
 use worker::wasm_bindgen_futures::JsFuture;
@@ -47,7 +47,16 @@ async fn fetch(request: Request<Body>) -> worker::Result<Response<Body>> {
     init.set_signal(Some(&exchange.signal()));
 
     let response = global_scope().fetch_with_str_and_init(&head.uri.to_string(), &init);
-    let response = convert::response_from_js(&JsFuture::from(response).await?.into())?;
+    let mut response = convert::response_from_js(&JsFuture::from(response).await?.into())?;
+    // The runtime decodes these two encodings, spelled exactly so, and leaves their headers in place.
+    let headers = response.headers_mut();
+    if headers
+        .get(CONTENT_ENCODING)
+        .is_some_and(|name| name == "gzip" || name == "br")
+    {
+        headers.remove(CONTENT_ENCODING);
+        headers.remove(CONTENT_LENGTH);
+    }
     Ok(response.map(|body| {
         // The exchange lasts for as long as the body is kept.
         let chunks = body.into_stream().inspect(move |_| _ = &exchange);

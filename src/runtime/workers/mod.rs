@@ -20,20 +20,25 @@ use worker::{Context, Env, Result, event};
 use self::client::FetchClient;
 use self::system::System;
 use crate::config::Config;
+use crate::mcp::BegunWrites;
 use crate::ports::{Body, Network, Ports};
 use crate::web::Site;
 
 type Variables = Vec<(String, String)>;
 
 #[event(fetch)]
-async fn fetch(request: web_sys::Request, env: Env, _: Context) -> Result<web_sys::Response> {
+async fn fetch(request: web_sys::Request, env: Env, context: Context) -> Result<web_sys::Response> {
     let site = site(env);
     let incoming = convert::request_from_js(&request)?;
+
+    let (writes, finish_writes) = BegunWrites::channel();
+    context.wait_until(finish_writes);
 
     // The runtime abandons a request whose client has left, and its memory would never be freed.
     // The signal needs a compatibility date of 2026-11-12 or later.
     let client_left = abort::aborted(request.signal()).shared();
-    let response = match select(pin!(site.handle(incoming)), client_left.clone()).await {
+    let handled = site.handle_cancellable(incoming, writes);
+    let response = match select(pin!(handled), client_left.clone()).await {
         Either::Left((response, _)) => response,
         Either::Right(_) => return Ok(web_sys::Response::error()),
     };

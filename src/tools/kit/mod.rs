@@ -23,7 +23,7 @@ pub use serde::{Deserialize, Serialize};
 pub use serde_with::skip_serializing_none;
 
 pub use self::arguments::choose;
-pub use self::context::{Caller, Context, ReportProgress};
+pub use self::context::{Caller, Context, ReportProgress, ResolvedTitles};
 pub use self::dates::{Days, Moment};
 pub use self::definition::{Access, Plan, Proposal, Tool, UNTRUSTED_SOURCE};
 pub use self::detail::{Detail, Detailed, raw_with};

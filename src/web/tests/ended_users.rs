@@ -1,0 +1,214 @@
+//! A user who was switched off or deleted, who changed their password, or who signs out everywhere.
+
+use super::upstream::{ANNS_KEY, PASSWORD, Upstream};
+use super::world::*;
+use crate::mcp::tests::TOKEN;
+
+const NARRATION: Fields = &[
+    ("SPEECH_PROVIDERS", "mock"),
+    ("SPEECH_MOCK_URL", "https://speech.example/v1"),
+    ("SPEECH_MOCK_MODELS", "small"),
+    ("SPEECH_MOCK_VOICES", "ann"),
+];
+const BY_PASSWORD: Fields = &[("username", "ann"), ("password", PASSWORD)];
+const BY_KEY: Fields = &[("api_key", ANNS_KEY)];
+
+fn narrating() -> World {
+    let world = World::new();
+    world.restart(NARRATION);
+    world
+}
+
+fn delete_ann(upstream: &mut Upstream) {
+    upstream.tokens.retain(|(_, user)| user != "ann");
+}
+
+fn switch_off_on_2_26(upstream: &mut Upstream) {
+    upstream.is_switched_off = true;
+}
+
+fn change_password(upstream: &mut Upstream) {
+    upstream.forget("refresh");
+}
+
+#[test]
+fn each_tool_call_refresh_approval_and_page_notices_by_itself() {
+    let endings: [(Fields, fn(&mut Upstream), u64); 4] = [
+        (BY_PASSWORD, delete_ann, 0),
+        (BY_KEY, delete_ann, 0),
+        (BY_KEY, switch_off_on_2_26, 0),
+        (BY_PASSWORD, change_password, MINUTE),
+    ];
+    for (number, (proof, end, seconds)) in endings.into_iter().enumerate() {
+        for action in ["tool", "refresh", "approval", "account", "document"] {
+            let works = |has_ended: bool| {
+                let world = narrating();
+                let (app, browser) = (world.app(), world.browser());
+                browser.submit("/sign-in", "/sign-in", proof);
+                let request = app.request(&[("scope", "documents:read offline_access")]);
+                let page = browser.get(&request);
+                let allow = [
+                    ("csrf", page.field("csrf")),
+                    ("decision", "allow"),
+                    ("scope", "documents:read"),
+                ];
+                let code = browser.post(&request, &allow).sent("code");
+                let (access, refresh) = tokens(&app.redeem(&code, &[]));
+                if has_ended {
+                    end(&mut world.upstream.borrow_mut());
+                }
+                world.wait(seconds);
+                match action {
+                    "tool" => world
+                        .call(&access, "list_documents")
+                        .body
+                        .contains(r#""documents":["#),
+                    "refresh" => app.refresh(&refresh).status == 200,
+                    "approval" => browser
+                        .post(&request, &allow)
+                        .header("location")
+                        .contains("code="),
+                    "account" => browser.get("/account").status == 200,
+                    _ => {
+                        browser
+                            .get(&format!("/documents/{}", "0".repeat(32)))
+                            .status
+                            == 404
+                    }
+                }
+            };
+            assert_eq!(
+                [false, true].map(works),
+                [true, false],
+                "{action}, ending {number}"
+            );
+        }
+    }
+}
+
+#[test]
+fn on_2_26_the_key_of_a_switched_off_user_stops_library_calls_within_a_minute() {
+    let world = narrating();
+    let browser = world.browser();
+    browser.submit("/sign-in", "/sign-in", BY_KEY);
+    let (access, _) = world.app().connect(&browser);
+    switch_off_on_2_26(&mut world.upstream.borrow_mut());
+    assert!(
+        world
+            .call(TOKEN, "list_providers")
+            .body
+            .contains("switched off")
+    );
+    world.wait(MINUTE);
+    for _ in 0..2 {
+        assert_eq!(
+            [world.who(&access), world.who(TOKEN)],
+            ["401", "unauthorized"]
+        );
+    }
+    world.upstream.borrow_mut().is_switched_off = false;
+    assert_eq!(world.who(TOKEN), "operator");
+}
+
+#[test]
+fn a_browser_from_before_a_new_password_cannot_borrow_a_later_sign_in() {
+    let world = World::new();
+    let (app, old) = (world.app(), world.signed_in("ann"));
+    change_password(&mut world.upstream.borrow_mut());
+    let (access, _) = app.connect(&world.signed_in("ann"));
+    world.wait(MINUTE);
+    for _ in 0..2 {
+        assert!(
+            old.get(&app.request(&[]))
+                .header("location")
+                .contains("/sign-in?")
+        );
+    }
+    assert_eq!(world.who(&access), "ann");
+}
+
+#[test]
+fn a_clock_that_steps_back_postpones_no_check_and_prolongs_no_limit() {
+    let world = World::new();
+    let (access, _) = world.app().connect(&world.signed_in("ann"));
+    let guess = || world.browser().sign_in("bob", "guess").status;
+    assert_eq!((0..11).map(|_| guess()).max(), Some(429));
+    world
+        .test
+        .clock
+        .step_back(std::time::Duration::from_secs(120 * MINUTE));
+    change_password(&mut world.upstream.borrow_mut());
+    assert_eq!((&*world.who(&access), guess()), ("401", 403));
+}
+
+#[test]
+fn in_an_outage_access_can_be_taken_away_and_not_given() {
+    let world = World::new();
+    let (app, browser) = (world.app(), world.signed_in("ann"));
+    let (access, _) = app.connect(&browser);
+    world.upstream.borrow_mut().outage = Some(0);
+    assert_eq!(browser.get(&app.request(&[])).status, 503);
+    browser.submit("/account", "/account/disconnect", &[("app", &app.id)]);
+    world.upstream.borrow_mut().outage = None;
+    assert_eq!(world.who(&access), "401");
+}
+
+#[test]
+fn signing_out_everywhere_ends_one_persons_browsers_and_apps() {
+    let world = World::new();
+    let browsers = ["ann", "ann", "bob"].map(|user| world.signed_in(user));
+    let tokens = browsers
+        .each_ref()
+        .map(|browser| world.app().connect(browser).0);
+    let cookies = browsers[0].cookies.borrow().clone();
+    let page = browsers[0].submit("/account", "/sign-out-everywhere", &[]);
+    assert!(page.body.contains("Signed out everywhere"));
+    browsers[0].cookies.replace(cookies);
+    assert_eq!(
+        browsers.map(|browser| browser.get("/account").status),
+        [303, 303, 200]
+    );
+    assert_eq!(tokens.map(|token| world.who(&token)), ["401", "401", "bob"]);
+    assert_eq!(world.upstream.borrow().count("/logout"), 2);
+}
+
+#[test]
+fn an_app_from_an_earlier_address_is_listed_and_can_be_ended_for_good() {
+    for action in ["/account/disconnect", "/sign-out-everywhere"] {
+        let world = World::new();
+        let (app, old) = (world.app(), world.signed_in("ann"));
+        let (access, _) = app.connect(&old);
+        world.restart(&[("AUDIOBOOKSHELF_URL", "https://other.example")]);
+        assert_eq!(old.get("/account").status, 303);
+        let browser = world.browser();
+        browser.submit("/sign-in", "/sign-in", BY_KEY);
+        assert!(browser.get("/account").body.contains("address has changed"));
+        browser.submit("/account", action, &[("app", &app.id)]);
+        assert_eq!(world.upstream.borrow().count("/logout"), 0);
+        world.restart(&[]);
+        assert_eq!(world.who(&access), "401", "{action}");
+    }
+}
+
+#[test]
+fn the_approval_page_names_publishing_only_where_an_app_can_publish() {
+    let library = ("NARRATION_LIBRARY", "Books");
+    for (settings, expected) in [
+        (&[][..], false),
+        (&[library], true),
+        (
+            &[library, ("AUDIOBOOKSHELF_DENY_TOOLS", "create_audiobook")],
+            false,
+        ),
+    ] {
+        let world = World::new();
+        world.restart(&[NARRATION, settings].concat());
+        let request = world.app().request(&[("scope", "library:write")]);
+        let page = world.signed_in("ann").get(&request);
+        assert_eq!(
+            page.body.contains("publish a narration"),
+            expected,
+            "{settings:?}"
+        );
+    }
+}
