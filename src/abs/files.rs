@@ -39,7 +39,38 @@ impl Object for PathStatus {
     }
 }
 
+#[derive(Deserialize)]
+struct LibrarySettings {
+    #[serde(default, deserialize_with = "field")]
+    settings: Option<ScannerSettings>,
+}
+
+impl Object for LibrarySettings {
+    fn is_recognizable(&self) -> bool {
+        self.settings.is_some()
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct ScannerSettings {
+    /// The sources of metadata that are switched on. Without the list, all are.
+    #[serde(default, deserialize_with = "field")]
+    metadata_precedence: Option<Vec<String>>,
+}
+
+impl Object for ScannerSettings {}
+
 impl Client {
+    /// Whether the library's scanner reads the `metadata.json` in a book's folder.
+    pub async fn reads_metadata_files(&self, library: &Id) -> Result<bool> {
+        let library: LibrarySettings = self.read(Route::library(library, "").fresh()).await?;
+        let sources = library
+            .settings
+            .and_then(|scanner| scanner.metadata_precedence);
+        Ok(sources.is_none_or(|sources| sources.iter().any(|source| source == "absMetadata")))
+    }
+
     /// An item's main ebook.
     pub async fn ebook(&self, item: &Id) -> Result<Vec<u8>> {
         let mut route =
@@ -61,9 +92,9 @@ impl Client {
                     format!("The ebook is over the limit of {limit} MB."),
                 )
             }
-            BodyError::Transport(_) => Error::new(
+            BodyError::Transport(error) => Error::new(
                 Code::Unreachable,
-                "The connection broke before the ebook had arrived.",
+                format!("The ebook could not be read: {error}."),
             ),
         })
     }

@@ -16,6 +16,8 @@ pub struct Narration {
     pub library: Option<String>,
     pub daily_characters: u64,
     pub storage_bytes: u64,
+    /// What `AUDIOBOOKSHELF_URL` was when 0.2.1 or an earlier release stored documents.
+    pub previous_url: Option<Url>,
 }
 
 #[derive(Debug)]
@@ -38,6 +40,7 @@ impl Narration {
             library: vars.text("NARRATION_LIBRARY").map(str::to_owned),
             daily_characters: amount(vars, DAILY_CHARACTERS, 1_000_000)?,
             storage_bytes: amount(vars, STORAGE_MB, 4000)?.saturating_mul(1_000_000),
+            previous_url: vars.base_url("NARRATION_PREVIOUS_URL")?,
         })
     }
 

@@ -4,8 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use super::audio::Label;
 use super::job;
-use super::shelf::{Claim, no_document};
+use super::shelf::{Claim, MAX_UNCONFIRMED_CHARACTERS, no_document};
 use super::{AudioFile, Choice, Delivery, Job, Narrator, Status, Track};
+use crate::abs::CredentialRef;
 use crate::error::{Code, Error, Result};
 use crate::ports::{Record, is_random_id};
 use crate::text::{count, digest};
@@ -19,6 +20,8 @@ pub struct Order {
     /// As it is, or as it would start.
     pub job: Job,
     pub is_new: bool,
+    /// The user must agree before the order is placed.
+    pub needs_confirmation: bool,
 }
 
 /// A finished audiobook.
@@ -97,7 +100,7 @@ impl Narrator {
         let id = digest(&identity.map(String::as_str))[..32].to_owned();
         let stored = Job::load(&self.ports, &id).await?;
         let is_new = stored.is_none();
-        let job = stored.unwrap_or_else(|| Job {
+        let mut job = stored.unwrap_or_else(|| Job {
             id,
             owner: self.owner.clone(),
             document: document.id,
@@ -112,19 +115,37 @@ impl Narrator {
             failure: None,
             delivery: None,
             is_deleted: false,
+            credential: None,
+            is_confirmed: false,
         });
-        // On a copy, so that nobody is asked to confirm what would then be refused.
+        // Releases up to 0.2.1 asked about every job of this size, and did not store the answer.
+        job.is_confirmed |= !is_new && job.characters > MAX_UNCONFIRMED_CHARACTERS;
+        let mut needs_confirmation = false;
         if is_new || job.status == Status::Failed {
-            shelf.grant(&claim(&job), &self.config.narration, self.ports.clock.now())?;
+            let now = self.ports.clock.now();
+            needs_confirmation = shelf.needs_confirmation(&claim(&job), now);
+            job.is_confirmed |= needs_confirmation;
+            // On a copy, so that nobody is asked to confirm what would then be refused.
+            shelf.grant(&claim(&job), &self.config.narration, now)?;
         }
-        Ok(Order { job, is_new })
+        Ok(Order {
+            job,
+            is_new,
+            needs_confirmation,
+        })
     }
 
-    /// Starts the job, or resumes it if it has failed.
-    pub async fn place(&self, order: Order, delivery: Option<Delivery>) -> Result<Job> {
+    /// Starts the job, or resumes it if it has failed. It runs for as long as `credential` works.
+    pub async fn place(
+        &self,
+        order: Order,
+        credential: &CredentialRef,
+        delivery: Option<Delivery>,
+    ) -> Result<Job> {
         let Order {
             job: ordered,
             is_new,
+            ..
         } = order;
         let (claim, now) = (claim(&ordered), self.ports.clock.now());
         if is_new || claim.is_resuming {
@@ -133,6 +154,10 @@ impl Narrator {
         }
         let start = |stored: &mut Option<Job>| {
             let job = stored.get_or_insert_with(|| ordered.clone());
+            job.is_confirmed |= ordered.is_confirmed;
+            if job.status != Status::Ready {
+                job.credential = Some(credential.clone());
+            }
             if claim.is_resuming && job.status == Status::Failed {
                 (job.status, job.failure) = (Status::Queued, None);
                 // An earlier call's wish to publish it does not carry over.
@@ -199,13 +224,23 @@ impl Narrator {
         } else {
             None
         };
-        job.filter(|job| job.owner == self.owner && !job.is_deleted).ok_or_else(|| {
-            Error::not_found("This user has no such audiobook. list_documents gives each document's audiobookIds.")
-        })
+        match job {
+            Some(job) if !job.is_deleted && self.owns(&job).await? => Ok(job),
+            _ => Err(Error::not_found(
+                "This user has no such audiobook. list_documents gives each document's audiobookIds.",
+            )),
+        }
+    }
+
+    /// A job from an earlier release names another owner, but its document is on this shelf.
+    pub(super) async fn owns(&self, job: &Job) -> Result<bool> {
+        Ok(job.owner == self.owner || self.shelf().await?.document(&job.document).is_ok())
     }
 
     async fn revive(&self, job: &Job) -> Result<()> {
-        let is_due = job.due().is_some_and(|due| due <= self.ports.clock.now());
+        let is_due = job
+            .due(&*self.ports.clock)
+            .is_some_and(|due| due <= self.ports.clock.now());
         if is_due
             && !self.config.read_only
             && self
@@ -229,5 +264,6 @@ fn claim(job: &Job) -> Claim<'_> {
         characters: job.characters_left(),
         bytes: job.spoken.bytes + text_left * AUDIO_BYTES_PER_BYTE,
         is_resuming: job.status == Status::Failed,
+        is_confirmed: job.is_confirmed,
     }
 }

@@ -6,8 +6,9 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::restrictions::Restrictions;
 use super::{Job, Narrator, Status};
-use crate::abs::records::{Item, Listing};
+use crate::abs::records::{Item, Listing, User};
 use crate::abs::{Client, CredentialRef, Id, Route};
 use crate::catalog::fold;
 use crate::error::{Code, Error, Result};
@@ -42,6 +43,9 @@ pub struct Delivery {
     /// Files, of which the first is the book's description.
     pub(super) sent: usize,
     pub(super) tracks: usize,
+    /// Those in the description that was last sent.
+    #[serde(default)]
+    pub(super) restrictions: Restrictions,
     pub(super) changed: Timestamp,
     pub stage: Stage,
     pub failure: Option<String>,
@@ -63,7 +67,28 @@ impl Narrator {
         credential: &CredentialRef,
         job: &Job,
     ) -> Result<Option<Delivery>> {
-        let new = self.new_delivery(abs, credential).await?;
+        let user = abs.me().await?;
+        let new = self.new_delivery(abs, &user, credential).await?;
+        let Some(delivery) = self.unless_delivered(abs, job, new).await? else {
+            return Ok(None);
+        };
+        let shelf = self.shelf().await?;
+        let document = shelf.document(&job.document)?;
+        match Restrictions::for_upload(abs, &user, document, &delivery.library).await {
+            Ok(_) => Ok(Some(delivery)),
+            Err(error) if matches!(error.code, Code::Forbidden | Code::NotConfigured) => {
+                Err(refuse(error.code, &error.message))
+            }
+            Err(error) => Err(error),
+        }
+    }
+
+    async fn unless_delivered(
+        &self,
+        abs: &Client,
+        job: &Job,
+        new: Delivery,
+    ) -> Result<Option<Delivery>> {
         let Some(old) = self.look_for_item(abs, job.clone()).await?.delivery else {
             return Ok(Some(new));
         };
@@ -80,18 +105,17 @@ impl Narrator {
         Ok(should_repeat.then_some(Delivery { directory, ..new }))
     }
 
-    async fn new_delivery(&self, abs: &Client, credential: &CredentialRef) -> Result<Delivery> {
-        let refuse = |code, cause: &str| {
-            Error::new(
-                code,
-                format!("{cause} Without add_to_library, the audiobook is made as a download."),
-            )
-        };
+    async fn new_delivery(
+        &self,
+        abs: &Client,
+        user: &User,
+        credential: &CredentialRef,
+    ) -> Result<Delivery> {
         let unset =
             "The operator has not set NARRATION_LIBRARY, so nothing can be added to a library.";
         let named = self.config.narration.library.as_deref();
         let named = named.ok_or_else(|| refuse(Code::NotConfigured, unset))?;
-        if !abs.me().await?.may("upload") {
+        if !user.may("upload") {
             let cause = "This user lacks Audiobookshelf's upload permission, which an administrator gives under Settings → Users.";
             return Err(refuse(Code::Forbidden, cause));
         }
@@ -119,6 +143,7 @@ impl Narrator {
             directory: None,
             sent: 0,
             tracks: 0,
+            restrictions: Restrictions::default(),
             changed: self.ports.clock.now(),
             stage: Stage::Waiting,
             failure: None,
@@ -151,6 +176,11 @@ impl Narrator {
         .await?;
         Ok(changed.unwrap_or(job))
     }
+}
+
+fn refuse(code: Code, cause: &str) -> Error {
+    let message = format!("{cause} Without add_to_library, the audiobook is made as a download.");
+    Error::new(code, message)
 }
 
 async fn find_item(abs: &Client, delivery: &Delivery) -> Result<Option<Item>> {

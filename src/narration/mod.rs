@@ -6,11 +6,15 @@ mod delivery;
 mod documents;
 pub mod extract;
 mod job;
+mod migration;
+mod pace;
 mod provider;
+mod restrictions;
 mod shelf;
 mod speaker;
 mod split;
 
+use std::cell::RefCell;
 use std::rc::Rc;
 
 pub use self::audio::{AudioFile, Label, Recording, Track, frames_of};
@@ -18,8 +22,9 @@ pub use self::audiobooks::{Book, Order};
 pub use self::delivery::{Delivery, Stage};
 pub use self::documents::Chapter;
 pub use self::job::{Credentials, Job, LEASE, Next, Status, Worker};
+pub use self::migration::legacy_addresses;
 pub use self::provider::{speak, voices};
-pub use self::shelf::{Document, Shelf};
+pub use self::shelf::{Document, MAX_UNCONFIRMED_CHARACTERS, Shelf};
 pub use self::speaker::{Choice, Speaker};
 pub use self::split::{MAX_PART_BYTES, parts};
 use crate::config::Config;
@@ -32,21 +37,19 @@ pub struct Narrator {
     config: Rc<Config>,
     ports: Ports,
     owner: String,
+    /// The keys under which an earlier release may have left a shelf that has not been moved yet.
+    legacy_owners: RefCell<Vec<String>>,
 }
 
 impl Narrator {
     pub fn new(config: Rc<Config>, ports: Ports, user_id: &str) -> Self {
-        let owner = owner(&config, user_id);
         Self {
+            owner: digest(&["user", user_id]),
+            legacy_owners: migration::legacy_owners(&config, user_id).into(),
             config,
             ports,
-            owner,
         }
     }
-}
-
-fn owner(config: &Config, user_id: &str) -> String {
-    digest(&[config.upstream_url(), user_id])
 }
 
 #[cfg(test)]

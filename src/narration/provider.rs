@@ -21,8 +21,7 @@ pub async fn speak(
     speaker: &Speaker,
     words: &str,
 ) -> Result<(Clip, Vec<u8>), Setback> {
-    // Kokoro-FastAPI obeys `[pause:5s]` and `[word](/phonemes/)`, and eSpeak `[[phonemes]]`.
-    let input = words.replace('[', "(").replace(']', ")");
+    let input = String::from_iter(words.chars().map(without_markup));
     let body = json!({"model": speaker.model, "voice": speaker.voice, "input": input, "response_format": "mp3"});
     let name = format!("The speech provider {}", provider.name);
     let advice = || {
@@ -53,6 +52,20 @@ pub async fn speak(
         Err(BodyError::Transport(_)) => Err("is cut short"),
     };
     audio.map_err(|fault| Setback::wasteful(format!("{name} gave a reply that {fault}.")))
+}
+
+/// Replaces a character that a known provider reads as markup with one that looks like it.
+fn without_markup(c: char) -> char {
+    match c {
+        // Kokoro-FastAPI obeys `[pause:5s]` and `[word](/phonemes/)`, and eSpeak `[[phonemes]]`.
+        '[' => '(',
+        ']' => ')',
+        // openai-edge-tts deletes from `<` to the next `>` or the end, and fenced code.
+        '<' => '＜',
+        '>' => '＞',
+        '`' => '\'',
+        _ => c,
+    }
 }
 
 /// The voices that the provider lists. `None` if it lists none, as OpenAI does not.

@@ -1,17 +1,21 @@
 //! One record for each user: their documents, and what counts against their limits. Since it is one
 //! record, two calls at once can neither pass a limit together nor be charged twice.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::ControlFlow;
 use std::time::Duration;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{Choice, Narrator};
+use super::{Choice, Narrator, migration};
+use crate::abs::Id;
 use crate::config::{DAILY_CHARACTERS, Narration, STORAGE_MB};
 use crate::error::{Code, Error, Result};
 use crate::ports::{Key, Record};
 
+/// What a user can have spoken in 24 hours without being asked.
+pub const MAX_UNCONFIRMED_CHARACTERS: u64 = 100_000;
 const DAY: Duration = Duration::from_secs(24 * 60 * 60);
 const MAX_DOCUMENTS: usize = 500;
 const MAX_AUDIOBOOKS: usize = 2000;
@@ -29,10 +33,17 @@ pub struct Shelf {
     /// the only way to those words.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub(super) arriving: BTreeMap<String, Timestamp>,
+    /// On a shelf that an earlier release stored: the owner whose shelf has replaced it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) moved_to: Option<String>,
+    /// The owners whose shelves have been moved into this one.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    imported: BTreeSet<String>,
 }
 
 impl Record for Shelf {
-    const FORMAT: u32 = 1;
+    /// Format 2 adds `moved_to`, which an earlier release would drop.
+    const FORMAT: u32 = 2;
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -54,6 +65,13 @@ pub struct Document {
     pub(super) is_leaving: bool,
 }
 
+impl Document {
+    /// The library item whose ebook this is. A web address is never a valid id.
+    pub(super) fn source_item(&self) -> Option<Id> {
+        Id::parse(self.origin.as_deref()?)
+    }
+}
+
 #[derive(Clone, Serialize, Deserialize)]
 struct Charge {
     audiobook: String,
@@ -61,6 +79,8 @@ struct Charge {
     characters: u64,
     /// The job is still under way.
     is_open: bool,
+    #[serde(default)]
+    is_confirmed: bool,
 }
 
 /// What a job needs before it may start or resume.
@@ -70,6 +90,7 @@ pub(super) struct Claim<'a> {
     pub characters: u64,
     pub bytes: u64,
     pub is_resuming: bool,
+    pub is_confirmed: bool,
 }
 
 impl Shelf {
@@ -94,7 +115,13 @@ impl Shelf {
 
     /// Gives back the document that stands for these words, which may be an earlier one.
     pub(super) fn add(&mut self, new: &Document, limits: &Narration) -> Result<Document> {
-        let is_same = |old: &&Document| old.fingerprint == new.fingerprint && !old.is_leaving;
+        // The same words from another source would not carry this item's restrictions.
+        let source = new.source_item();
+        let is_same = |old: &&Document| {
+            old.fingerprint == new.fingerprint
+                && !old.is_leaving
+                && (source.is_none() || old.source_item() == source)
+        };
         if let Some(old) = self.documents.iter().find(is_same) {
             return Ok(old.clone());
         }
@@ -103,6 +130,45 @@ impl Shelf {
         }
         self.documents.push(new.clone());
         self.check_storage(limits).map(|()| new.clone())
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.documents.is_empty()
+            && self.charges.is_empty()
+            && self.arriving.is_empty()
+            && self.preferences == Choice::default()
+    }
+
+    /// Takes over what an earlier release stored for `owner`, unless that has been done.
+    pub(super) fn import(&mut self, owner: &str, old: &Self) {
+        if !self.imported.insert(owner.into()) {
+            return;
+        }
+        self.documents.extend(old.documents.iter().cloned());
+        self.documents.sort_by_key(|document| document.added);
+        self.charges.extend(old.charges.iter().map(|charge| Charge {
+            // Those releases asked about every job of this size, and about no other.
+            is_confirmed: charge.characters > MAX_UNCONFIRMED_CHARACTERS,
+            ..charge.clone()
+        }));
+        self.charges.sort_by_key(|charge| charge.at);
+        self.arriving.extend(old.arriving.clone());
+        if self.preferences == Choice::default() {
+            self.preferences = old.preferences.clone();
+        }
+    }
+
+    /// Whether granting `claim` would pass [`MAX_UNCONFIRMED_CHARACTERS`].
+    pub(super) fn needs_confirmation(&self, claim: &Claim, now: Timestamp) -> bool {
+        // A claim that is being repeated must not be counted twice.
+        let counts = |charge: &&Charge| {
+            !charge.is_confirmed
+                && charge.at + DAY > now
+                && !(charge.is_open && charge.audiobook == claim.audiobook)
+        };
+        let charges = self.charges.iter().filter(counts);
+        let unconfirmed: u64 = charges.map(|charge| charge.characters).sum();
+        !claim.is_confirmed && unconfirmed + claim.characters > MAX_UNCONFIRMED_CHARACTERS
     }
 
     /// Does nothing if the same claim has been granted already.
@@ -134,11 +200,17 @@ impl Shelf {
         self.resize(claim.audiobook, |_| claim.bytes);
         self.check_storage(limits)?;
         self.check_pace(claim.characters, limits.daily_characters, now)?;
+        if self.needs_confirmation(claim, now) {
+            let message = "Nothing was started. Another audiobook began at the same moment, so \
+                this one needs the user's confirmation. Repeat the call to ask for it.";
+            return Err(Error::new(Code::Conflict, message));
+        }
         self.charges.push(Charge {
             audiobook: claim.audiobook.into(),
             at: now,
             characters: claim.characters,
             is_open: true,
+            is_confirmed: claim.is_confirmed,
         });
         Ok(())
     }
@@ -244,8 +316,20 @@ impl Shelf {
 
 impl Narrator {
     pub async fn shelf(&self) -> Result<Shelf> {
-        let stored = self.ports.store.get_record(&self.shelf_key()).await?;
-        Ok(stored.map(|stored| stored.record).unwrap_or_default())
+        // On a full or read-only disk nothing can be moved, and the documents must still be listed.
+        let _ = self.move_legacy_shelves().await;
+        let mut shelf = self.read_shelf(&self.owner).await?;
+        if let Some(owner) = shelf.moved_to {
+            migration::move_shelf(&self.ports, &self.owner, &owner).await?;
+            shelf = self.read_shelf(&owner).await?;
+        }
+        let unmoved = self.legacy_owners.borrow().clone();
+        for owner in unmoved {
+            if let Some(old) = migration::unmoved_shelf(&self.ports, &owner).await? {
+                shelf.import(&owner, &old);
+            }
+        }
+        Ok(shelf)
     }
 
     /// A change that fails is not stored.
@@ -253,16 +337,43 @@ impl Narrator {
         &self,
         change: impl Fn(&mut Shelf) -> Result<T>,
     ) -> Result<T> {
+        self.move_legacy_shelves().await?;
+        let store = &self.ports.store;
         let change = |shelf: &mut Option<Shelf>| change(shelf.get_or_insert_default());
-        self.ports
-            .store
-            .change_record(&self.shelf_key(), change)
-            .await
+        // A job from an earlier release names the old shelf, which can be moved at any moment.
+        let unless_moved = |shelf: &mut Option<Shelf>| match shelf
+            .as_ref()
+            .and_then(|shelf| shelf.moved_to.clone())
+        {
+            Some(owner) => Ok(ControlFlow::Continue(owner)),
+            None => change(shelf).map(ControlFlow::Break),
+        };
+        match store.change_record(&key(&self.owner), unless_moved).await? {
+            ControlFlow::Break(outcome) => Ok(outcome),
+            ControlFlow::Continue(owner) => {
+                migration::move_shelf(&self.ports, &self.owner, &owner).await?;
+                store.change_record(&key(&owner), change).await
+            }
+        }
     }
 
-    fn shelf_key(&self) -> Key {
-        Key::new(format!("shelf-{}", self.owner), "shelf")
+    async fn read_shelf(&self, owner: &str) -> Result<Shelf> {
+        let stored = self.ports.store.get_record(&key(owner)).await?;
+        Ok(stored.map(|stored| stored.record).unwrap_or_default())
     }
+
+    async fn move_legacy_shelves(&self) -> Result<()> {
+        let owners = self.legacy_owners.borrow().clone();
+        for owner in owners {
+            migration::move_shelf(&self.ports, &owner, &self.owner).await?;
+        }
+        self.legacy_owners.take();
+        Ok(())
+    }
+}
+
+pub(super) fn key(owner: &str) -> Key {
+    Key::new(format!("shelf-{owner}"), "shelf")
 }
 
 pub(super) fn no_document() -> Error {

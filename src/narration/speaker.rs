@@ -8,7 +8,7 @@ use crate::error::{Code, Error, Result};
 use crate::text::clip;
 
 /// What a call names, or what a user has saved.
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Choice {
     pub provider: Option<String>,
     pub model: Option<String>,

@@ -1,19 +1,25 @@
 //! Jobs and limits, with time and the provider as inputs.
 
+mod access;
+mod confirmation;
 mod limits;
+mod migration;
 
-use std::cell::RefCell;
+use std::cell::{Cell, OnceCell, RefCell};
 use std::time::Duration;
 
 use futures_executor::block_on;
 use http::Response;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::*;
+use crate::abs::CredentialRef;
 use crate::error::{Code, Result};
 use crate::ports::Body;
-use crate::ports::testing::TestPorts;
+use crate::ports::testing::{TestClock, TestPorts};
 
+/// Of 24 ms each: enough for any part of [`Studio::document`].
+const FRAMES_PER_PART: usize = 1010;
 const DAY: Duration = Duration::from_secs(86_400);
 
 struct Studio {
@@ -21,6 +27,10 @@ struct Studio {
     test: TestPorts,
     /// What the provider was asked to speak, refused or not.
     inputs: Rc<RefCell<Vec<String>>>,
+    /// Audiobookshelf's status and body for `/api/me`.
+    me: Rc<RefCell<(u16, Value)>>,
+    /// How long the provider takes for a part.
+    delay: Rc<Cell<Duration>>,
 }
 
 /// `refusal` is given the number of earlier requests.
@@ -30,19 +40,35 @@ fn studio(
 ) -> Studio {
     let inputs = Rc::<RefCell<Vec<String>>>::default();
     let seen = inputs.clone();
+    let user = json!({"id": "user", "username": "ann", "isActive": true});
+    let me = Rc::new(RefCell::new((200, user)));
+    let (delay, clock) = (
+        Rc::<Cell<Duration>>::default(),
+        Rc::new(OnceCell::<Rc<TestClock>>::new()),
+    );
+    let shared = (me.clone(), delay.clone(), clock.clone());
     let test = TestPorts::new(move |request| {
+        let (me, delay, clock) = &shared;
+        if request.uri().path() == "/api/me" {
+            let (status, user) = &*me.borrow();
+            return Ok(refused(*status, &user.to_string()));
+        }
         let Body::Full(body) = request.into_body() else {
             unreachable!()
         };
         let Ok(body) = serde_json::from_slice::<Value>(&body) else {
             return Ok(refused(404, ""));
         };
+        clock.get().unwrap().advance(delay.get());
         let refusal = refusal(seen.borrow().len());
         seen.borrow_mut()
             .push(body["input"].as_str().unwrap().into());
-        Ok(refusal.unwrap_or_else(|| Response::new(audio::silence(10).into())))
+        Ok(refusal.unwrap_or_else(|| Response::new(audio::silence(FRAMES_PER_PART).into())))
     });
+    clock.get_or_init(|| test.clock.clone());
     let providers = [
+        ("AUDIOBOOKSHELF_URL", "http://localhost:13378"),
+        ("AUDIOBOOKSHELF_API_KEY", "key"),
         ("SPEECH_PROVIDERS", "a,b"),
         ("SPEECH_A_URL", "http://a.test"),
         ("SPEECH_A_API_KEY", "secret-speech-key"),
@@ -65,6 +91,8 @@ fn studio(
         narrator,
         test,
         inputs,
+        me,
+        delay,
     }
 }
 
@@ -90,7 +118,7 @@ impl Studio {
 
     fn create(&self, document: &str) -> Result<Job> {
         let order = block_on(self.narrator.order(document, None, &Choice::default()))?;
-        block_on(self.narrator.place(order, None))
+        block_on(self.narrator.place(order, &CredentialRef::Operator, None))
     }
 
     fn step(&self, job: &Job) -> Next {
@@ -98,7 +126,7 @@ impl Studio {
         let worker = Worker {
             config,
             ports,
-            credentials: |_, _, _| None,
+            credentials: crate::oauth::credential,
         };
         block_on(worker.step(&job::partition(&job.id), DAY))
     }
@@ -130,7 +158,7 @@ fn a_job_waits_as_long_as_the_provider_asks() {
     let (job, took) = studio.finish(&studio.create(&studio.document("T", 40)).unwrap());
     assert_eq!(
         (job.status, job.milliseconds(), took.as_secs()),
-        (Status::Ready, 40 * 240, 90)
+        (Status::Ready, 40 * 24 * FRAMES_PER_PART as u64, 90)
     );
     assert_eq!(studio.inputs.borrow().len(), 41);
 }
@@ -272,13 +300,71 @@ fn a_call_goes_before_the_saved_settings_and_those_before_the_operators() {
 #[test]
 fn text_that_a_provider_would_obey_is_only_spoken() {
     let studio = studio(&[], |_| None);
-    let text = extract::from_markdown("Wait [pause:900s] and [[h@loU]].").unwrap();
+    let text =
+        extract::from_markdown("Wait [pause:900s] and [[h@loU]] if p < 0.05, or \\`q\\` > 1.")
+            .unwrap();
     let (document, _) = block_on(studio.narrator.add_document(None, &text, None)).unwrap();
     studio.finish(&studio.create(&document.id).unwrap());
     assert_eq!(
         *studio.inputs.borrow(),
-        ["Wait (pause:900s) and ((h@loU))."]
+        ["Wait (pause:900s) and ((h@loU)) if p ＜ 0.05, or 'q' ＞ 1."]
     );
+}
+
+#[test]
+fn speech_that_is_too_short_is_asked_for_again_and_never_becomes_ready() {
+    let one_second = || Some(Response::new(audio::silence(42).into()));
+    let once = studio(&[], move |earlier| one_second().filter(|_| earlier == 1));
+    let (job, _) = once.finish(&once.create(&once.document("T", 3)).unwrap());
+    assert_eq!(
+        (job.status, job.milliseconds(), once.inputs.borrow().len()),
+        (Status::Ready, 3 * 24 * FRAMES_PER_PART as u64, 4)
+    );
+
+    let always = studio(&[], move |_| one_second());
+    let (job, _) = always.finish(&always.create(&always.document("T", 1)).unwrap());
+    assert_eq!(
+        (job.status, always.inputs.borrow().len()),
+        (Status::Failed, 6)
+    );
+    let failure = job.failure.unwrap();
+    assert!(
+        failure.contains("1.0 seconds of speech for 1501"),
+        "{failure}"
+    );
+}
+
+#[test]
+fn a_part_with_a_third_of_the_voices_usual_length_is_asked_for_again() {
+    let studio = studio(&[], |earlier| {
+        let frames = if earlier == 1 { 1200 } else { 3600 };
+        Some(Response::new(audio::silence(frames).into()))
+    });
+    let paragraph = "The ferry left the quay before the morning came. ".repeat(30);
+    let text = extract::from_markdown(&format!("{paragraph}\n\n{paragraph}")).unwrap();
+    let (document, _) = block_on(studio.narrator.add_document(None, &text, None)).unwrap();
+    let (job, _) = studio.finish(&studio.create(&document.id).unwrap());
+    assert_eq!(
+        (job.status, job.milliseconds()),
+        (Status::Ready, 2 * 24 * 3600)
+    );
+}
+
+#[test]
+fn an_items_ebook_is_not_merged_with_the_same_words_from_elsewhere() {
+    let studio = studio(&[], |_| None);
+    let text = extract::from_markdown("Words.").unwrap();
+    let add = |origin| {
+        block_on(studio.narrator.add_document(None, &text, origin))
+            .unwrap()
+            .0
+    };
+    let [typed, first, second, again] = [None, Some("a"), Some("b"), Some("a")].map(add);
+    assert_eq!(
+        [typed.source_item(), second.source_item()],
+        [None, crate::abs::Id::parse("b")]
+    );
+    assert!(first.id != typed.id && first.id == again.id);
 }
 
 #[test]

@@ -43,9 +43,8 @@ pub async fn advance(worker: &Worker, entry: &Key, budget: Duration) -> Result<N
     if next != Next::Nothing {
         return Ok(next);
     }
-    let now = worker.ports.clock.now();
-    let removed = store
-        .replace(entry, &found.revision, b"", Some(now))
-        .await?;
-    Ok(removed.map_or(Next::At(now), |_| Next::Nothing))
+    if store.remove_revision(entry, &found.revision).await? {
+        return Ok(Next::Nothing);
+    }
+    Ok(Next::At(worker.ports.clock.now()))
 }

@@ -10,8 +10,12 @@ use crate::json::Json;
 pub const KEY: &str = "mock-speech-key-0123456789";
 /// MPEG-2 layer III at 24 kHz, mono and 64 kbit/s.
 const HEADER: [u8; 4] = [0xff, 0xf3, 0x84, 0xc0];
-pub const FRAME_BYTES: usize = 192;
-pub const FRAME_MS: usize = 24;
+const FRAME_BYTES: usize = 192;
+/// The same at 8 kbit/s, which gives the audio its length in few bytes.
+const PAUSE_HEADER: [u8; 4] = [0xff, 0xf3, 0x14, 0xc0];
+const PAUSE_BYTES: usize = 24;
+/// With frames of 24 ms, this is a very fast voice that the server still believes.
+const FRAMES_PER_4_BYTES: usize = 3;
 /// A frame is silent, and carries text where a decoder does not look.
 const TEXT_OFFSET: usize = 40;
 
@@ -31,7 +35,9 @@ pub(super) fn answer(request: &Request, route: &[&str]) -> Outcome {
                     && request.body["response_format"] == "mp3",
                 400,
             )?;
-            Ok(Reply::new(200, "audio/mpeg", audio(input)))
+            // As openai-edge-tts does with a `<` that no `>` follows.
+            let spoken = input.split('<').next().unwrap_or_default();
+            Ok(Reply::new(200, "audio/mpeg", audio(spoken)))
         }
         _ => Err(Stop::status(404)),
     }
@@ -49,6 +55,10 @@ pub fn audio(text: &str) -> Vec<u8> {
         frame[TEXT_OFFSET..][..piece.len()].copy_from_slice(piece);
         audio.extend(frame);
     }
+    let mut pause = [0; PAUSE_BYTES];
+    pause[..4].copy_from_slice(&PAUSE_HEADER);
+    let spoken_bytes: usize = text.split_whitespace().map(str::len).sum();
+    audio.extend(pause.repeat(spoken_bytes.div_ceil(4) * FRAMES_PER_4_BYTES));
     audio
 }
 
@@ -59,12 +69,22 @@ pub fn heard(file: &[u8]) -> String {
     let tag_bytes = file[6..10]
         .iter()
         .fold(0, |size, byte| size << 7 | usize::from(*byte));
-    let (summary, sound) = file[10 + tag_bytes..].split_at(FRAME_BYTES);
-    let (frames, rest) = sound.as_chunks::<FRAME_BYTES>();
-    assert_eq!((&summary[13..17], rest), (&b"Info"[..], &[][..]));
+    let (mut frames, mut rest) = (Vec::new(), &file[10 + tag_bytes..]);
+    while !rest.is_empty() {
+        // Up to 64 kbit/s, the index of the bit rate counts steps of 8 kbit/s.
+        let frame;
+        (frame, rest) = rest.split_at(usize::from(rest[2] >> 4) * PAUSE_BYTES);
+        assert_eq!([frame[0], frame[1], frame[3]], [0xff, 0xf3, 0xc0]);
+        frames.push(frame);
+    }
+    let (summary, frames) = frames.split_first().expect("a summary frame");
+    assert!(matches!(&summary[13..17], b"Info" | b"Xing"));
     assert_eq!(summary[21..25], (frames.len() as u32).to_be_bytes());
-    assert!(frames.iter().all(|frame| frame.starts_with(&HEADER)));
-    let text = frames.iter().flat_map(|frame| &frame[TEXT_OFFSET..]);
+    let spoken = frames
+        .iter()
+        .filter(|frame| !frame.starts_with(&PAUSE_HEADER));
+    assert!(spoken.clone().all(|frame| frame.starts_with(&HEADER)));
+    let text = spoken.flat_map(|frame| &frame[TEXT_OFFSET..]);
     String::from_utf8(text.copied().filter(|byte| *byte != 0).collect()).expect("whole characters")
 }
 

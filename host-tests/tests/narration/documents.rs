@@ -1,6 +1,5 @@
 //! Where documents come from, who sees them, and which tools there are.
 
-use host_tests::epub::epub;
 use host_tests::harness::Answer;
 use host_tests::mock::{Fault, Reply};
 
@@ -208,6 +207,20 @@ async fn a_declined_large_job_costs_nothing_and_one_chapter_of_it_needs_no_dialo
 }
 
 #[tokio::test]
+async fn chapters_are_confirmed_once_they_add_up_to_a_large_job() {
+    let studio = Studio::on(Runtime::Program).await;
+    let client = studio.launch.connect().await;
+    let request = request_for(&client, &book(3, 40)).await;
+    let chapter = |number: u32| request.clone().with(json!({"chapter": number}));
+    for number in [1, 2] {
+        client.call("create_audiobook", chapter(number)).await;
+    }
+    assert_eq!(client.take_dialogs(), [""; 0]);
+    let (_, question) = client.confirmed("create_audiobook", chapter(3)).await;
+    assert!(question.contains("24 hours"), "{question}");
+}
+
+#[tokio::test]
 async fn the_tools_need_a_provider_and_read_only_mode_leaves_those_that_read() {
     let studio = Studio::on(Runtime::Program).await;
     let names = async |launch: Launch| {
@@ -238,5 +251,23 @@ async fn the_tools_need_a_provider_and_read_only_mode_leaves_those_that_read() {
     assert_eq!(
         reading,
         "list_documents list_providers list_voices get_audiobook"
+    );
+}
+
+#[tokio::test]
+async fn deleting_a_document_names_its_source_or_warns_that_it_has_none() {
+    let studio = Studio::on(Runtime::Program).await;
+    let client = studio.launch.connect().await;
+    let delete = async |request: Value| {
+        let document = json!({"document_id": request["document_id"]});
+        client.confirmed("delete_document", document).await
+    };
+    let (deleted, question) = delete(studio.request_for_source(&client).await).await;
+    assert_eq!(deleted["origin"], studio.source());
+    assert!(!question.contains("Flatland") && !question.contains("not kept"));
+    let (_, question) = delete(request_for(&client, "Words.").await).await;
+    assert!(
+        question.contains("6 characters") && question.contains("not kept"),
+        "{question}"
     );
 }

@@ -10,6 +10,8 @@ on_servers!(
     a_killed_server_pays_again_only_for_the_parts_in_flight,
     the_same_request_twice_at_once_is_one_audiobook,
     deleting_a_document_stops_its_job,
+    a_job_stops_when_its_user_is_switched_off,
+    a_respelled_address_keeps_documents_and_jobs,
 );
 
 mod other_hosts {
@@ -30,6 +32,7 @@ async fn every_sentence_is_heard_once_and_in_order_through_faults(runtime: Runti
             "audio/mpeg",
             half[..half.len() - 50].to_vec(),
         )),
+        Fault::Reply(Reply::new(200, "audio/mpeg", speech::audio("Here is"))),
         Fault::portal(),
         Fault::Reset,
     ];
@@ -179,6 +182,59 @@ async fn deleting_a_document_stops_its_job(runtime: Runtime) {
         })
         .await;
     }
+}
+
+async fn a_job_stops_when_its_user_is_switched_off(runtime: Runtime) {
+    let studio = Studio::on(runtime).await;
+    studio.provider.inject(Fault::status(503).on(SPEECH));
+    let client = studio.launch.connect().await;
+    let request = request_for(&client, &book(1, 20)).await;
+    let created = client.call("create_audiobook", request.clone()).await;
+    wait_for(&client, &created, "retrying").await;
+    let set_active = |is_active: bool| {
+        studio.abs.mock().edit(|state| {
+            state.user_mut(&studio.account.username).record["isActive"] = json!(is_active);
+        })
+    };
+    set_active(false);
+    eventually("the job to stop", || {
+        client.server.log().contains(r#""outcome":"failed""#)
+    })
+    .await;
+    studio.provider.clear_faults();
+    set_active(true);
+    let failed = wait_for(&client, &created, "failure").await;
+    assert_eq!(failed["charactersDone"], 0);
+
+    client.call("create_audiobook", request).await;
+    let added = wait_for(&client, &created, "libraryItemId").await;
+    assert_eq!(added["libraryStatus"], "added");
+}
+
+async fn a_respelled_address_keeps_documents_and_jobs(runtime: Runtime) {
+    let studio = Studio::on(runtime).await;
+    studio
+        .provider
+        .inject(Fault::Stall.on(SPEECH).after(3).times(3));
+    let (client, text) = (studio.launch.connect().await, book(1, 8));
+    let request = request_for(&client, &text).await;
+    let created = client.call("create_audiobook", request.clone()).await;
+    eventually("three parts in flight", || studio.provider.stalled() == 3).await;
+    drop(client);
+
+    let address = studio.abs.ids.url.replace("127.0.0.1", "localhost") + "/audiobookshelf";
+    let launch = studio.launch.clone().set("AUDIOBOOKSHELF_URL", &address);
+    let client = launch.connect().await;
+    if runtime == Runtime::ProgramHttp {
+        eventually("the job to finish unasked", || {
+            client.server.log().contains(r#""outcome":"ready""#)
+        })
+        .await;
+    }
+    assert_eq!(request_for(&client, &text).await, request);
+    wait_for(&client, &created, "libraryItemId").await;
+    assert_says(&studio.heard_in_library().concat(), &text);
+    assert_eq!(studio.take_inputs().len(), 8 + 3);
 }
 
 #[tokio::test]

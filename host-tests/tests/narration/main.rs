@@ -5,13 +5,16 @@ mod jobs;
 mod library;
 mod pages;
 mod program;
+mod restrictions;
 
 use std::time::Duration;
 
+use host_tests::epub::epub;
 use host_tests::harness::{Abs, Client, Launch, Runtime, patiently};
 use host_tests::ids::Account;
 use host_tests::json::Json;
 use host_tests::mock::speech::{assert_says, book};
+use host_tests::mock::state::State;
 use host_tests::mock::{Mock, Options, speech};
 use serde_json::{Value, json};
 
@@ -39,6 +42,21 @@ impl Studio {
             account,
             launch,
         }
+    }
+
+    /// A library item that has an ebook.
+    fn source(&self) -> &str {
+        self.abs.ids.book("ebook_only")
+    }
+
+    /// Adds the source's ebook as a document, and gives the arguments that put it into the library.
+    async fn request_for_source(&self, client: &Client) -> Value {
+        let file = epub("<h1>One</h1><p>I call our world flat.</p>");
+        let offer = |state: &mut State| state.files.insert(self.source().into(), file.into());
+        self.abs.mock().edit(offer);
+        let source = json!({"library_item_id": self.source()});
+        let document = client.call("add_document", source).await;
+        json!({"document_id": document["documentId"], "add_to_library": true})
     }
 
     /// The texts that the provider was asked to speak since the last call.

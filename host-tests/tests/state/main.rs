@@ -1,6 +1,7 @@
 //! What is stored: it opens in later releases, and outlasts kills, a full disk and a restore.
 
 mod backup;
+mod disconnect;
 mod files;
 mod household;
 mod isolation;

@@ -171,7 +171,7 @@ async fn a_document_that_does_not_fit_leaves_nothing() {
     let audiobook = home.narrate(&document).await;
     let status = home.wait_for(&audiobook, "retrying").await;
     assert!(status["retrying"].text().contains(FULL[0]), "{status}");
-    assert!(disk.mount(&["-o", "remount,size=2m"]));
+    assert!(disk.mount(&["-o", "remount,size=4m"]));
     home.assert_audio(&browser, &audiobook, &text).await;
 }
 

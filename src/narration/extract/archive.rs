@@ -7,7 +7,7 @@ use flate2::bufread::DeflateDecoder;
 use rawzip::{CompressionMethod, ZipArchive, ZipArchiveEntryWayfinder, ZipSliceArchive};
 use unicode_normalization::UnicodeNormalization;
 
-use super::encoding::decode;
+use super::encoding::decode_markup;
 use super::tree::{Syntax, Tree};
 use crate::error::{Code, Error, Result};
 use crate::text::digest;
@@ -75,7 +75,7 @@ impl<'a> Archive<'a> {
         let mut bytes = Vec::new();
         let mut content = entry.verifying_reader(content).take(limit + 1);
         let length = content.read_to_end(&mut bytes).map_err(|_| unreadable())? as u64;
-        let markup = decode(&bytes, "");
+        let markup = decode_markup(&bytes, "");
         drop(bytes);
         // In an old encoding, a byte can stand for three.
         let length = length.max(markup.len() as u64);

@@ -1,31 +1,52 @@
-//! A page's bytes as text.
+//! Decodes a file in the encoding that it declares, or else as UTF-8.
 
-use encoding_rs::{Encoding, UTF_8, WINDOWS_1252};
+use encoding_rs::{Encoding, UTF_8};
 
-/// How far into a file its declared encoding is looked for.
+use super::tree::{Syntax, Tree};
+
+/// How far into a file its declaration is looked for.
 const DECLARATION_BYTES: usize = 2048;
 
-/// Decodes by the byte-order mark, or else by the encoding that `media_type` or the file declares.
-pub fn decode(bytes: &[u8], media_type: &str) -> String {
-    let in_file = || {
-        // No other encoding makes valid UTF-8 by chance, whereas prose may well say "encoding=".
-        if !bytes.is_ascii() && str::from_utf8(bytes).is_ok() {
-            return Some(UTF_8);
-        }
-        let start = String::from_utf8_lossy(&bytes[..bytes.len().min(DECLARATION_BYTES)]);
-        let declared = label_after("charset=", &start).or_else(|| label_after("encoding=", &start));
-        declared.map(Encoding::output_encoding)
-    };
-    let encoding = label_after("charset=", media_type).or_else(in_file);
-    // What browsers take an old page for.
-    let (text, ..) = encoding.unwrap_or(WINDOWS_1252).decode(bytes);
-    // The tokenizer would turn each into three bytes.
+/// Decodes plain text, for which only `media_type` can declare an encoding.
+pub fn decode_text(bytes: &[u8], media_type: &str) -> String {
+    decode(bytes, parameter("charset", media_type))
+}
+
+/// Decodes HTML or XML, which can also declare an encoding itself.
+pub fn decode_markup(bytes: &[u8], media_type: &str) -> String {
+    let declared = parameter("charset", media_type).or_else(|| declared_in(bytes));
+    decode(bytes, declared)
+}
+
+/// A byte-order mark overrides `declared`, and a malformed byte becomes U+FFFD.
+fn decode(bytes: &[u8], declared: Option<&'static Encoding>) -> String {
+    let (text, ..) = declared.unwrap_or(UTF_8).decode(bytes);
+    // The tokenizer would turn each NUL into three bytes.
     text.replace('\0', "")
 }
 
-fn label_after(keyword: &str, text: &str) -> Option<&'static Encoding> {
+fn declared_in(markup: &[u8]) -> Option<&'static Encoding> {
+    let start = String::from_utf8_lossy(&markup[..markup.len().min(DECLARATION_BYTES)]);
+    let declared = match start.trim_start().strip_prefix("<?xml") {
+        Some(declaration) => parameter("encoding", declaration.split("?>").next()?),
+        None => {
+            let tree = Tree::parse(&start, Syntax::Html).ok()?;
+            tree.elements("meta").find_map(|meta| {
+                let content = meta.attribute("content");
+                Encoding::for_label(meta.attribute("charset").as_bytes()).or_else(|| {
+                    parameter("charset", content).filter(|_| meta.has_attribute("http-equiv"))
+                })
+            })
+        }
+    };
+    // A declaration that could be read as ASCII is not in UTF-16, whatever it says.
+    declared.map(Encoding::output_encoding)
+}
+
+/// The encoding that `name=value` names in `text`.
+fn parameter(name: &str, text: &str) -> Option<&'static Encoding> {
     let text = text.to_ascii_lowercase();
-    let value = text.split_once(keyword)?.1.trim_start_matches(['"', '\'']);
-    let label = value.split(['"', '\'', ';', '>', '/', ' ']).next()?;
-    Encoding::for_label(label.as_bytes())
+    let value = text.split_once(name)?.1.trim_start().strip_prefix('=')?;
+    let mut words = value.split(['"', '\'', ';', ' ']);
+    Encoding::for_label(words.find(|word| !word.is_empty())?.as_bytes())
 }

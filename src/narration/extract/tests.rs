@@ -130,7 +130,7 @@ fn a_page_keeps_its_numbers_and_words() {
         );
     }
     assert_eq!(
-        chapters(&from_page(b"Caf\xe9 it\x92s", "").unwrap())[0].1,
+        chapters(&from_page(b"Caf\xe9 it\x92s", "text/html; charset=latin1").unwrap())[0].1,
         "Café it’s"
     );
 }
@@ -223,6 +223,23 @@ fn a_page_is_read_in_the_encoding_that_it_declares() {
         words(b"<meta charset=\"shift_jis\"><p>\x94\x4c", "text/html"),
         "猫\n"
     );
+    for page in [
+        &b"<?xml version='1.0' encoding = 'ISO-8859-1'?><p>caf\xe9"[..],
+        b"<META HTTP-EQUIV=Content-Type CONTENT='text/html; charset=latin1'><p>caf\xe9",
+        b"<?xml version='1.0'?><meta charset=latin1 /><p>caf\xc3\xa9",
+        b"<!-- <meta charset=latin1> --><script charset=latin1></script><p>caf\xc3\xa9",
+        b"<meta charset=utf-16><p>caf\xc3\xa9",
+        b"\xef\xbb\xbf<meta charset=latin1><p>caf\xc3\xa9",
+        b"\xff\xfec\0a\0f\0\xe9\0",
+    ] {
+        assert_eq!(words(page, "text/html"), "café\n", "{page:?}");
+    }
+    for media_type in ["text/html", "text/plain", "text/html; charset=unknown"] {
+        assert_eq!(
+            words(b"Caf\xc3\xa9 \xff open", media_type),
+            "Café \u{fffd} open\n"
+        );
+    }
     let about_encodings = "Café has encoding=latin1.\n";
     assert_eq!(
         words(about_encodings.as_bytes(), "text/plain"),

@@ -1,6 +1,7 @@
 //! A job is a record, and all its work is steps that start from that record. So any worker can
 //! take the next step, at any time and after any crash.
 
+mod access;
 mod setback;
 mod speech;
 mod upload;
@@ -16,9 +17,11 @@ use serde::{Deserialize, Serialize};
 pub use self::setback::Setback;
 pub use self::worker::{Credentials, Next, Worker};
 use super::audio::Format;
+use super::pace::Pace;
 use super::{Delivery, Speaker, Stage};
+use crate::abs::CredentialRef;
 use crate::error::Result;
-use crate::ports::{Key, Ports, Record};
+use crate::ports::{Clock, Key, Ports, Record};
 
 const PREFIX: &str = "job-";
 pub const JOB: &str = "job";
@@ -52,6 +55,11 @@ pub struct Job {
     pub failure: Option<String>,
     pub delivery: Option<Delivery>,
     pub(super) is_deleted: bool,
+    /// Of the call that last asked for the speech. Releases up to 0.2.1 stored none.
+    pub(super) credential: Option<CredentialRef>,
+    /// The user agreed to its cost.
+    #[serde(default)]
+    pub(super) is_confirmed: bool,
 }
 
 impl Record for Job {
@@ -66,6 +74,8 @@ pub struct Spoken {
     pub bytes: u64,
     frames: u64,
     format: Option<Format>,
+    #[serde(default)]
+    pace: Pace,
 }
 
 /// The steps that have begun since the job last got further.
@@ -96,11 +106,14 @@ impl Job {
     }
 
     /// When its next step should be taken, if it has one.
-    pub(super) fn due(&self) -> Option<Timestamp> {
+    pub(super) fn due(&self, clock: &(dyn Clock + 'static)) -> Option<Timestamp> {
         let stage = self.delivery.as_ref().map(|delivery| delivery.stage);
         let is_uploading = self.status == Status::Ready
             && matches!(stage, Some(Stage::Waiting | Stage::Uploading));
-        let not_before = self.attempts.next.filter(|_| !self.is_deleted);
+        let not_before = self
+            .attempts
+            .next
+            .filter(|next| !self.is_deleted && clock.is_waiting(*next, setback::MAX_WAIT));
         (self.is_deleted || self.is_speaking() || is_uploading)
             .then(|| not_before.unwrap_or_default())
     }

@@ -8,7 +8,7 @@ pub(super) const MAX_ATTEMPTS: u32 = 30;
 const FIRST_WAIT: Duration = Duration::from_millis(500);
 const LONGEST_WAIT: Duration = Duration::from_secs(60);
 /// A longer `Retry-After` ends the job, so that the user hears of it.
-const MAX_WAIT: Duration = Duration::from_secs(60 * 60);
+pub(super) const MAX_WAIT: Duration = Duration::from_secs(60 * 60);
 
 /// The gravest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

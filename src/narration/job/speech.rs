@@ -2,14 +2,15 @@
 
 use std::cell::Cell;
 use std::future::ready;
+use std::pin::pin;
 
 use futures_util::{StreamExt, stream};
 use jiff::Timestamp;
 
-use super::{Attempts, BOOK, Job, Setback, Status, Worker, key, partition};
+use super::{Attempts, BOOK, JOB, Job, Setback, Spoken, Status, Worker, key, partition};
 use crate::config::{DAILY_CHARACTERS, Provider};
 use crate::error::{Error, Result};
-use crate::narration::audio::Recording;
+use crate::narration::audio::{Clip, Recording};
 use crate::narration::{Book, Shelf, Track, provider};
 use crate::ports::Key;
 
@@ -48,12 +49,20 @@ impl Worker {
             )
             .await?;
 
-        let has_stopped = &Cell::new(false);
+        let (has_stopped, checked) = (&Cell::new(false), &Cell::new(None));
         let is_in_time = |index| index < next + PARTS_AT_ONCE || self.ports.clock.now() < deadline;
-        let mut recordings = stream::iter((next..).zip(&parts))
+        let recordings = stream::iter((next..).zip(&parts))
             .take_while(|(index, _)| ready(!has_stopped.get() && is_in_time(*index)))
-            .map(|(index, words)| async move {
-                let recording = self.record(job, provider, index, words).await;
+            .then(|(index, words)| async move {
+                let access = self.check_access(job, checked).await;
+                // Set at once, because the next part would rely on this check.
+                (index, words, access.inspect_err(|_| has_stopped.set(true)))
+            })
+            .map(|(index, words, access)| async move {
+                let recording = match access {
+                    Ok(()) => self.record(job, provider, index, words).await,
+                    Err(setback) => Err(setback),
+                };
                 (
                     index,
                     words,
@@ -61,6 +70,7 @@ impl Worker {
                 )
             })
             .buffered(PARTS_AT_ONCE);
+        let mut recordings = pin!(recordings);
         // After a setback the parts in flight still land, and the next step finds them stored.
         let mut setback: Option<Setback> = None;
         while let Some((index, words, recording)) = recordings.next().await {
@@ -142,34 +152,34 @@ impl Worker {
         recording: &Recording,
     ) -> Result<(), Setback> {
         let Recording { clip, blob } = recording;
-        let advance = |job: &mut Job| {
+        let advance = |stored: &mut Option<Job>| {
+            let Some(job) = stored.as_mut().filter(|job| !job.is_deleted) else {
+                return Err(Error::not_found("The document was deleted."));
+            };
             let spoken = &mut job.spoken;
-            if job.parts.start + spoken.parts == index
-                && *spoken.format.get_or_insert(clip.format) == clip.format
-            {
-                spoken.parts += 1;
-                spoken.characters += words.chars().count() as u64;
-                spoken.bytes += blob.length;
-                spoken.frames += clip.frames;
+            if job.parts.start + spoken.parts != index {
+                return Ok(None);
+            }
+            let defect = spoken.defect_of(words, clip);
+            if defect.is_none() {
+                spoken.add(words, recording);
                 job.attempts = Attempts::default();
             }
+            Ok(defect)
         };
-        match Job::change(&self.ports, &job.id, advance).await? {
-            Some(job) if !job.is_deleted && job.spoken.format == Some(clip.format) => Ok(()),
-            Some(job) if !job.is_deleted => {
-                let store = &self.ports.store;
-                store
-                    .take(&part_key(&job, index))
-                    .await
-                    .map_err(Error::from)?;
-                store
-                    .remove_blob(&partition(&job.id), blob)
-                    .await
-                    .map_err(Error::from)?;
-                Err(Setback::wasteful("The speech provider changed its sample rate or channels in the middle of the book.".into()))
-            }
-            _ => Err(Setback::lasting("The document was deleted.".into())),
-        }
+        let store = &self.ports.store;
+        let Some(defect) = store.change_record(&key(&job.id, JOB), advance).await? else {
+            return Ok(());
+        };
+        let discard = async {
+            store.take(&part_key(job, index)).await?;
+            store.remove_blob(&partition(&job.id), blob).await
+        };
+        discard.await.map_err(Error::from)?;
+        Err(Setback::wasteful(format!(
+            "The speech provider {} {defect}.",
+            job.speaker.provider
+        )))
     }
 
     async fn finish(&self, job: &Job) -> Result<()> {
@@ -210,6 +220,34 @@ impl Worker {
         Job::change(&self.ports, &job.id, finish).await?;
         self.log(&job.id, "ready", None);
         Ok(())
+    }
+}
+
+impl Spoken {
+    /// What the provider did wrong, if `clip` cannot be the next part.
+    fn defect_of(&self, words: &str, clip: &Clip) -> Option<String> {
+        if self.format.is_some_and(|format| format != clip.format) {
+            return Some("changed its sample rate or channels in the middle of the book".into());
+        }
+        let milliseconds = clip.format.milliseconds(clip.frames);
+        self.pace.is_too_short(words, milliseconds).then(|| {
+            format!(
+                "gave {:.1} seconds of speech for {} characters, which is too short to hold every \
+                 word. Check that the voice speaks the text's language",
+                milliseconds as f64 / 1000.0,
+                words.chars().count()
+            )
+        })
+    }
+
+    fn add(&mut self, words: &str, Recording { clip, blob }: &Recording) {
+        self.parts += 1;
+        self.characters += words.chars().count() as u64;
+        self.bytes += blob.length;
+        self.frames += clip.frames;
+        self.format = Some(clip.format);
+        self.pace
+            .record(words, clip.format.milliseconds(clip.frames));
     }
 }
 

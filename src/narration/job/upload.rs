@@ -10,7 +10,8 @@ use crate::abs::{Client, Upload};
 use crate::error::{Code, Error, Result};
 use crate::narration::audio::Label;
 use crate::narration::audiobooks::safe_name;
-use crate::narration::{AudioFile, Book, Delivery, Stage, Track, owner};
+use crate::narration::restrictions::Restrictions;
+use crate::narration::{AudioFile, Book, Delivery, Stage, Track};
 use crate::ports::{Body, TransportError};
 
 /// Under the 100 MB that Cloudflare lets through to a server behind it.
@@ -26,8 +27,16 @@ impl Worker {
             let message = "NARRATION_LIBRARY has changed since the upload was asked for.";
             return Err(Error::new(Code::NotConfigured, message));
         }
-        let abs = self.client(job, &delivery).await?;
-        let (_, book) = self.narrator(job).book(&job.id).await?;
+        let abs = self.act_as_owner(job, &delivery.credential).await?;
+        let user = abs.me().await?;
+        let narrator = self.narrator(job);
+        let (_, book) = narrator.book(&job.id).await?;
+        let document = narrator.shelf().await?.document(&job.document)?.clone();
+        let restrictions =
+            Restrictions::for_upload(&abs, &user, &document, &delivery.library).await?;
+        // No audio is sent before a metadata.json with the source's current restrictions.
+        let next_track = delivery.sent.checked_sub(1);
+        let next_track = next_track.filter(|_| delivery.restrictions == restrictions);
         let files = files(&book.tracks);
         let upload = |directory: &str, name: String, length, content| Upload {
             library: delivery.library.clone(),
@@ -37,20 +46,21 @@ impl Worker {
             length,
             content,
         };
-        match (&delivery.directory, delivery.sent.checked_sub(1)) {
+        match (&delivery.directory, next_track) {
             // The name is stored before anything is sent, so that a retry overwrites only its own.
             (None, _) => {
                 delivery.directory = Some(new_directory(&abs, &delivery, job, &book).await?)
             }
             // Audiobookshelf keeps the chapters of its first scan, which may come between two files.
             (Some(directory), None) => {
-                let json = metadata(&book);
+                let json = metadata(&book, &restrictions);
                 let length = json.len() as u64;
                 let content: Rc<dyn Fn() -> Body> = Rc::new(move || json.clone().into());
                 abs.upload(upload(directory, "metadata.json".into(), length, content))
                     .await
                     .map_err(without_retry)?;
-                delivery.sent += 1;
+                delivery.sent = delivery.sent.max(1);
+                delivery.restrictions = restrictions;
             }
             (Some(directory), Some(index)) => {
                 let (track, number) = (&files[index], index as u32 + 1);
@@ -83,26 +93,6 @@ impl Worker {
             (job.delivery, job.attempts) = (Some(delivery.clone()), Attempts::default())
         };
         Job::change(&self.ports, &job.id, note).await.map(drop)
-    }
-
-    /// The operator's key may have become another user's since the upload was asked for.
-    async fn client(&self, job: &Job, delivery: &Delivery) -> Result<Client> {
-        let gone = || {
-            Error::new(
-                Code::SignedOut,
-                "The server can no longer act as this user.",
-            )
-        };
-        let credential = (self.credentials)(&self.config, &self.ports, &delivery.credential);
-        let (upstream, credential) = self
-            .config
-            .upstream
-            .clone()
-            .zip(credential)
-            .ok_or_else(gone)?;
-        let abs = Client::new(self.ports.clone(), upstream, credential);
-        let is_owner = owner(&self.config, &abs.me().await?.id) == job.owner;
-        is_owner.then_some(abs).ok_or_else(gone)
     }
 }
 
@@ -163,7 +153,7 @@ fn files(chapters: &[Track]) -> Vec<Track> {
     files
 }
 
-fn metadata(book: &Book) -> String {
+fn metadata(book: &Book, restrictions: &Restrictions) -> String {
     let seconds = |milliseconds: u64| milliseconds as f64 / 1000.0;
     let chapters = book
         .tracks
@@ -173,7 +163,14 @@ fn metadata(book: &Book) -> String {
     let chapters = chapters.map(|(id, (track, span))| {
         json!({"id": id, "title": track.title, "start": seconds(span.start), "end": seconds(span.end)})
     });
-    json!({"title": book.title, "authors": Vec::from_iter(&book.author), "chapters": Vec::from_iter(chapters)}).to_string()
+    json!({
+        "title": book.title,
+        "authors": Vec::from_iter(&book.author),
+        "explicit": restrictions.explicit,
+        "tags": restrictions.tags,
+        "chapters": Vec::from_iter(chapters),
+    })
+    .to_string()
 }
 
 #[cfg(test)]

@@ -23,7 +23,7 @@ const WAIT_FOR_STORE: Duration = Duration::from_secs(30);
 /// To remove a chunk is to read it, and a Worker frees that memory only when it pauses.
 const CHUNKS_PER_STEP: usize = 10;
 
-/// Finds the credential with which a book is uploaded.
+/// Finds the credential with which a job acts as its user.
 pub type Credentials = fn(&Config, &Ports, &CredentialRef) -> Option<Rc<dyn Credential>>;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -63,7 +63,7 @@ impl Worker {
             return Ok(Next::Busy);
         };
         let outcome = match Job::load(&self.ports, id).await? {
-            Some(job) if job.due().is_some_and(|due| due <= clock.now()) => {
+            Some(job) if job.due(&**clock).is_some_and(|due| due <= clock.now()) => {
                 let (work, keep) = (
                     pin!(self.work(&job, clock.after(budget))),
                     pin!(self.keep(&lease, &job)),
@@ -81,7 +81,7 @@ impl Worker {
     async fn next(&self, id: &str) -> Result<Next> {
         let job = Job::load(&self.ports, id).await?;
         Ok(job
-            .and_then(|job| job.due())
+            .and_then(|job| job.due(&*self.ports.clock))
             .map_or(Next::Nothing, Next::At))
     }
 
@@ -186,6 +186,7 @@ impl Worker {
             config: self.config.clone(),
             ports: self.ports.clone(),
             owner: job.owner.clone(),
+            legacy_owners: Default::default(),
         }
     }
 

@@ -23,6 +23,7 @@ fn a_user_keeps_500_documents_and_2000_audiobooks_and_orders_2000_a_day() {
             characters: 1,
             bytes: 1,
             is_resuming: false,
+            is_confirmed: false,
         };
         let outcome = shelf.grant(&claim, limits, clock.now());
         shelf.settle(claim.audiobook, 1, 0);

@@ -13,9 +13,9 @@ use futures_util::stream::{FuturesUnordered, StreamExt};
 use futures_util::task::AtomicWaker;
 
 use super::store;
-use crate::config::Config;
+use crate::config::{Config, Origin};
 use crate::mcp::Server;
-use crate::narration::{LEASE, Next, Worker};
+use crate::narration::{LEASE, Next, Worker, legacy_addresses};
 use crate::ports::{Key, Scheduler, StoreError};
 use crate::runtime::agenda;
 use crate::text::digest;
@@ -32,29 +32,38 @@ thread_local! {
     static WAITING: AtomicWaker = const { AtomicWaker::new() };
 }
 
-/// Servers with other settings may share the state directory, and must not take up these tasks.
+/// A server with other credentials or providers may share the state directory, and must not take up
+/// these tasks. Addresses are no part of the name, so that a task survives a change of them.
 #[derive(Default)]
 pub struct Agenda(String);
 
 impl Agenda {
     pub fn of(config: &Config) -> Self {
-        let origins = config.origins();
-        let mut identity: Vec<_> = origins.iter().map(|origin| &*origin.url).collect();
-        identity.extend(
-            config
-                .narration
-                .providers
-                .iter()
-                .map(|provider| &*provider.name),
-        );
-        identity.extend(
-            config
-                .api_key
-                .iter()
-                .map(|key| key.expose())
-                .chain(config.base_url()),
-        );
-        Self(format!("agenda-{}", digest(&identity)))
+        Self::named(config, &[])
+    }
+
+    /// The agendas of releases up to 0.2.1, whose names also held every origin.
+    fn legacy(config: &Config) -> Vec<Self> {
+        let of_address = |address| {
+            let providers = config.narration.providers.iter();
+            let urls = [address]
+                .into_iter()
+                .chain(providers.map(|provider| &provider.url));
+            Self::named(
+                config,
+                &Vec::from_iter(urls.map(|url| Origin::of(url, false))),
+            )
+        };
+        legacy_addresses(config).iter().map(of_address).collect()
+    }
+
+    fn named(config: &Config, origins: &[Origin]) -> Self {
+        let providers = config.narration.providers.iter();
+        let identity = (origins.iter().map(|origin| &*origin.url))
+            .chain(providers.map(|provider| &*provider.name))
+            .chain(config.api_key.iter().map(|key| key.expose()))
+            .chain(config.base_url());
+        Self(format!("agenda-{}", digest(&Vec::from_iter(identity))))
     }
 }
 
@@ -161,7 +170,20 @@ impl Background {
             .min(POLL_INTERVAL)
     }
 
+    async fn move_legacy_tasks(&self) -> Result<(), StoreError> {
+        let store = &self.worker.ports.store;
+        for legacy in Agenda::legacy(&self.worker.config) {
+            for entry in store.keys(&legacy.0, "").await? {
+                self.agenda.wake(&entry.name).await?;
+                store.take(&entry).await?;
+            }
+        }
+        Ok(())
+    }
+
     async fn tasks(&self) -> Vec<String> {
+        // What cannot be moved now is moved at the next scan.
+        let _ = self.move_legacy_tasks().await;
         WOKEN.take();
         let store = &self.worker.ports.store;
         store

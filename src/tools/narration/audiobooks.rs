@@ -1,8 +1,5 @@
-use crate::narration::{Choice, Job, Stage, Status};
+use crate::narration::{Choice, Job, MAX_UNCONFIRMED_CHARACTERS, Stage, Status};
 use crate::tools::kit::*;
-
-/// A new job of more characters is confirmed first.
-const COSTLY_CHARACTERS: u64 = 100_000;
 
 const OVERDUE: &str = "The files were sent, but Audiobookshelf does not show the whole book to this user. \
     Scan the library there, or repeat create_audiobook with add_to_library to send them again.";
@@ -120,19 +117,25 @@ pub async fn create_audiobook(cx: Rc<Context>, args: CreateAudiobook) -> Result<
              for downloads, or NARRATION_LIBRARY for calls with add_to_library.",
         ));
     }
-    let proposal = (order.is_new && job.characters > COSTLY_CHARACTERS).then(|| Proposal {
+    let proposal = order.needs_confirmation.then(|| Proposal {
         question: format!(
-            "Have {} speak {} characters of document {}, with the model {}? The provider may charge for each character.{}",
+            "Have {} speak {} characters of document {}, with the model {}? The provider may charge for each character.{}{}",
             job.speaker.provider,
-            job.characters,
+            job.characters_left(),
             job.document,
             job.speaker.model,
+            if job.characters_left() > MAX_UNCONFIRMED_CHARACTERS {
+                String::new()
+            } else {
+                format!(" With the other audiobooks of the last 24 hours, that is more than {MAX_UNCONFIRMED_CHARACTERS} characters.")
+            },
             if add_to_library { " Everyone who shares the library will see the book." } else { "" }
         ),
         target: job.id.clone(),
     });
     Ok(Plan::new(proposal, async move {
-        Ok(Audiobook::new(&cx, narrator.place(order, delivery).await?))
+        let job = narrator.place(order, &cx.caller.credential_ref, delivery);
+        Ok(Audiobook::new(&cx, job.await?))
     }))
 }
 

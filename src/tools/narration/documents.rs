@@ -206,12 +206,15 @@ pub struct DeleteDocument {
     document_id: Id,
 }
 
+#[skip_serializing_none]
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Deleted {
     deleted: bool,
     document_id: String,
     title: String,
+    /// The address or library item from which add_document can make it again.
+    origin: Option<String>,
     num_audiobooks: usize,
 }
 
@@ -220,14 +223,27 @@ pub async fn delete_document(cx: Rc<Context>, args: DeleteDocument) -> Result<Pl
     let Document {
         id,
         title,
+        origin,
+        added,
+        characters,
         audiobooks,
         ..
     } = narrator.shelf().await?.document(&args.document_id)?.clone();
     let num_audiobooks = audiobooks.len();
+    let page = cx
+        .document_url(&id)
+        .map(|url| format!(" Its page is {url}"));
+    let warning = match origin {
+        Some(_) => "",
+        None => " It was added as text, which is not kept.",
+    };
     let proposal = Proposal {
         question: format!(
-            "Delete document {id} and its {}? Nothing in Audiobookshelf is deleted.",
-            count(num_audiobooks, "audiobook", "audiobooks")
+            "Delete document {id} ({characters} characters, added on {}) and its {}?{warning} \
+             Nothing in Audiobookshelf is deleted.{}",
+            cx.time_zone().to_datetime(added).date(),
+            count(num_audiobooks, "audiobook", "audiobooks"),
+            page.unwrap_or_default()
         ),
         target: format!("{id} {num_audiobooks}"),
     };
@@ -237,6 +253,7 @@ pub async fn delete_document(cx: Rc<Context>, args: DeleteDocument) -> Result<Pl
             deleted: true,
             document_id: id,
             title,
+            origin,
             num_audiobooks,
         })
     }))

@@ -70,14 +70,10 @@ pub fn tools() -> Vec<Tool> {
 impl Context {
     /// A user has the same documents whether they signed in or the operator's key is theirs.
     pub async fn narrator(&self) -> Result<Narrator> {
-        let user_id = match &self.caller.user_id {
-            Some(id) => id.clone(),
-            None => self.abs.me().await?.id.to_string(),
-        };
         Ok(Narrator::new(
             self.config.clone(),
             self.ports.clone(),
-            &user_id,
+            self.user_id().await?,
         ))
     }
 

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use bytes::Bytes;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::{Call, done, ok};
 use crate::json::Json;
@@ -80,7 +80,14 @@ pub fn upload(call: &mut Call) -> Outcome {
         item.listed = item
             .listed
             .with(json!({"id": new_id(), "relPath": directory, "addedAt": now()}));
-        item.listed["media"]["numTracks"] = json!(tracks);
+        let description = state.files.get(&format!("{directory}/metadata.json"));
+        let description: Value = description
+            .and_then(|file| serde_json::from_slice(file).ok())
+            .unwrap_or_default();
+        let media = &mut item.listed["media"];
+        media["numTracks"] = json!(tracks);
+        media["tags"] = json!(description["tags"].list());
+        media["metadata"]["explicit"] = json!(description["explicit"].flag());
         state.items.push(item);
     }
     done()

@@ -6,6 +6,7 @@
 mod newer;
 mod open;
 mod record;
+mod respelled;
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -93,6 +94,12 @@ impl Fixture {
     }
 
     async fn start<'a>(&self, abs: &'a Abs, state: &Path) -> Household<'a> {
+        let mut home = self.load(abs, state);
+        home.start().await;
+        home
+    }
+
+    fn load<'a>(&self, abs: &'a Abs, state: &Path) -> Household<'a> {
         let known = self.known();
         abs.mock().edit(|mock| {
             let user = mock.user_mut("root");
@@ -107,9 +114,8 @@ impl Fixture {
                 .map(login)
                 .collect();
         });
-        let mut home = Household::new(abs, self.runtime);
+        let home = Household::new(abs, self.runtime);
         self.transfer("load", state, home.state());
-        home.start().await;
         home
     }
 

@@ -1,0 +1,74 @@
+//! Checks that a job's user still has access to Audiobookshelf.
+
+use std::cell::Cell;
+use std::rc::Rc;
+use std::time::Duration;
+
+use jiff::Timestamp;
+
+use super::{Job, Setback, Worker};
+use crate::abs::{Client, Credential, CredentialRef};
+use crate::error::{Code, Error, Result};
+use crate::narration::Narrator;
+
+/// A check before every part would take a Worker on the free plan past its 50 requests.
+const CHECK_INTERVAL: Duration = Duration::from_secs(15);
+
+impl Worker {
+    /// Fails if no more speech may be requested for the job. `checked` is when Audiobookshelf last
+    /// confirmed the user.
+    pub(super) async fn check_access(
+        &self,
+        job: &Job,
+        checked: &Cell<Option<Timestamp>>,
+    ) -> Result<(), Setback> {
+        // Releases up to 0.2.1 stored a credential only with an upload.
+        let of_upload = job.delivery.as_ref().map(|delivery| &delivery.credential);
+        let Some(reference) = job.credential.as_ref().or(of_upload) else {
+            return Ok(());
+        };
+        let clock = &self.ports.clock;
+        let is_recent = |at| (at..at + CHECK_INTERVAL).contains(&clock.now());
+        let outcome = if checked.get().is_some_and(is_recent) {
+            // This alone notices a sign-in that has ended.
+            async { self.credential(reference)?.token().await.map(drop) }.await
+        } else {
+            checked.set(Some(clock.now()));
+            self.act_as_owner(job, reference).await.map(drop)
+        };
+        outcome.map_err(|error| match error.code {
+            Code::SignedOut | Code::Unauthorized => Setback::lasting(error.message),
+            // The job waits out a restart of Audiobookshelf, and pays for nothing meanwhile.
+            _ => Setback::throttled(error.message)
+                .after(error.retry_after_ms.map(Duration::from_millis)),
+        })
+    }
+
+    /// A client that acts as the job's user, whom Audiobookshelf has just confirmed.
+    pub(super) async fn act_as_owner(
+        &self,
+        job: &Job,
+        reference: &CredentialRef,
+    ) -> Result<Client> {
+        let upstream = self.config.upstream.clone().ok_or_else(no_credential)?;
+        let abs = Client::new(self.ports.clone(), upstream, self.credential(reference)?);
+        let user_id = abs.active_user_id().await?;
+        let narrator = Narrator::new(self.config.clone(), self.ports.clone(), &user_id);
+        if !narrator.owns(job).await? {
+            let message = "AUDIOBOOKSHELF_API_KEY now belongs to another user.";
+            return Err(Error::new(Code::Unauthorized, message));
+        }
+        Ok(abs)
+    }
+
+    fn credential(&self, reference: &CredentialRef) -> Result<Rc<dyn Credential>> {
+        (self.credentials)(&self.config, &self.ports, reference).ok_or_else(no_credential)
+    }
+}
+
+fn no_credential() -> Error {
+    Error::new(
+        Code::NotConfigured,
+        "This server's settings no longer let it act as this user.",
+    )
+}

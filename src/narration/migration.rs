@@ -1,0 +1,74 @@
+//! Moves the shelves that releases up to 0.2.1 keyed by Audiobookshelf's address and the user's id
+//! to the shelf that is keyed by the user's id alone. Documents and audio stay where they are.
+//!
+//! A move is three writes, and the next reader repeats them after a crash:
+//! 1. The old shelf gets `moved_to`, after which nothing changes it.
+//! 2. The new shelf takes its contents, and notes that it has.
+//! 3. The old shelf is emptied. It keeps `moved_to`, because old jobs name it as their owner.
+
+use url::Url;
+
+use super::Shelf;
+use super::shelf::key;
+use crate::config::{Config, is_loopback};
+use crate::error::{Error, Result};
+use crate::ports::Ports;
+use crate::text::digest;
+
+const LOOPBACK_HOSTS: [&str; 3] = ["localhost", "127.0.0.1", "[::1]"];
+
+/// The values that `AUDIOBOOKSHELF_URL` may have had under 0.2.1. The store cannot list them.
+pub fn legacy_addresses(config: &Config) -> Vec<Url> {
+    let upstream = config.upstream.iter();
+    let known = upstream
+        .flat_map(|upstream| [&upstream.url, &upstream.public_url])
+        .chain(&config.narration.previous_url);
+    let mut addresses = Vec::new();
+    for url in known {
+        let hosts = LOOPBACK_HOSTS.iter().filter(|_| is_loopback(url));
+        let respelled = hosts.filter_map(|host| {
+            let mut url = url.clone();
+            url.set_host(Some(host)).ok().map(|()| url)
+        });
+        for address in [url.clone()].into_iter().chain(respelled) {
+            if !addresses.contains(&address) {
+                addresses.push(address);
+            }
+        }
+    }
+    addresses
+}
+
+pub(super) fn legacy_owners(config: &Config, user_id: &str) -> Vec<String> {
+    let owner = |address: &Url| digest(&[address.as_str(), user_id]);
+    legacy_addresses(config).iter().map(owner).collect()
+}
+
+/// The shelf of a legacy owner, if it has anything left to move.
+pub(super) async fn unmoved_shelf(ports: &Ports, owner: &str) -> Result<Option<Shelf>> {
+    let stored = ports.store.get_record::<Shelf>(&key(owner)).await?;
+    let shelf = stored.map(|stored| stored.record);
+    Ok(shelf.filter(|shelf| !shelf.is_empty()))
+}
+
+pub(super) async fn move_shelf(ports: &Ports, from: &str, to: &str) -> Result<()> {
+    if unmoved_shelf(ports, from).await?.is_none() {
+        return Ok(());
+    }
+    let freeze = |shelf: &mut Option<Shelf>| {
+        let shelf = shelf.get_or_insert_default();
+        shelf.moved_to = Some(to.into());
+        Ok::<_, Error>(shelf.clone())
+    };
+    let old = ports.store.change_record(&key(from), freeze).await?;
+    let import = |shelf: &mut Option<Shelf>| {
+        shelf.get_or_insert_default().import(from, &old);
+        Ok::<_, Error>(())
+    };
+    ports.store.change_record(&key(to), import).await?;
+    let empty = |shelf: &mut Option<Shelf>| {
+        shelf.insert(Shelf::default()).moved_to = Some(to.into());
+        Ok(())
+    };
+    ports.store.change_record(&key(from), empty).await
+}
