@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use serde::Serialize;
+use serde_json::Value;
 use serde_with::skip_serializing_none;
 
 use crate::ports::StoreError;
@@ -53,6 +54,8 @@ pub struct Error {
     pub required_scope: Option<&'static str>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub candidates: Vec<Candidate>,
+    /// With `outcome_unknown`: the state before the write, from which it can be restored.
+    pub previous: Option<Box<Value>>,
 }
 
 /// Something that the caller may have meant.
@@ -73,6 +76,7 @@ impl Error {
             retry_after_ms: None,
             required_scope: None,
             candidates: Vec::new(),
+            previous: None,
         }
     }
 
@@ -100,6 +104,14 @@ impl Error {
 
     pub fn retry_after(mut self, wait: Duration) -> Self {
         self.retry_after_ms = Some(wait.as_millis().try_into().unwrap_or(u64::MAX));
+        self
+    }
+
+    /// Adds the state before a write, if the write may have replaced it.
+    pub fn with_previous(mut self, previous: &impl Serialize) -> Self {
+        if self.code == Code::OutcomeUnknown {
+            self.previous = serde_json::to_value(previous).ok().map(Box::new);
+        }
         self
     }
 

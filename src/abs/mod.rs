@@ -8,6 +8,7 @@ mod files;
 mod footprint;
 mod id;
 pub mod lenient;
+mod listening;
 mod reads;
 pub mod records;
 mod route;

@@ -69,7 +69,7 @@ pub struct Upstream {
 }
 
 impl Config {
-    /// Where days begin.
+    /// The time zone for dates, or UTC if none is known.
     pub fn local_zone(&self) -> TimeZone {
         self.time_zone.clone().unwrap_or(TimeZone::UTC)
     }
@@ -162,7 +162,7 @@ fn time_zone(vars: &Vars) -> Result<Option<TimeZone>, ConfigError> {
     // TZ is often inherited from the system, in one of the C library's spellings.
     let name = vars.text("TZ").map(|name| name.trim_start_matches(':'));
     let Some(name) = name.filter(|name| *name != "/etc/localtime") else {
-        return Ok(None);
+        return Ok(host_time_zone(vars));
     };
     let name = name.rsplit_once("zoneinfo/").map_or(name, |(_, name)| name);
     let zone = TimeZone::get(&name.replace(' ', "_")).or_else(|_| TimeZone::posix(name));
@@ -172,6 +172,12 @@ fn time_zone(vars: &Vars) -> Result<Option<TimeZone>, ConfigError> {
             format!("is {name:?}, which is not a time zone. Use a name such as Europe/Berlin."),
         )
     })
+}
+
+/// Containers and most servers are left at UTC, which says nothing about where the listener is.
+fn host_time_zone(vars: &Vars) -> Option<TimeZone> {
+    let name = vars.text("MCP_HOST_TIME_ZONE")?;
+    TimeZone::get(name).ok().filter(|_| !name.ends_with("UTC"))
 }
 
 #[cfg(test)]

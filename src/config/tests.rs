@@ -54,6 +54,21 @@ fn a_time_zone_reads_in_the_systems_spellings() {
 }
 
 #[test]
+fn the_hosts_time_zone_is_used_unless_tz_is_set() {
+    for (tz, host, expected) in [
+        ("", "Europe/Berlin", Some("Europe/Berlin")),
+        (":/etc/localtime", "Europe/Berlin", Some("Europe/Berlin")),
+        ("UTC", "Europe/Berlin", Some("UTC")),
+        ("", "Etc/UTC", None),
+        ("", "Middle/Earth", None),
+    ] {
+        let config = read(&[("TZ", tz), ("MCP_HOST_TIME_ZONE", host)]).unwrap();
+        let name = config.time_zone.as_ref().and_then(TimeZone::iana_name);
+        assert_eq!(name, expected, "{tz} on {host}");
+    }
+}
+
+#[test]
 fn an_unreadable_setting_is_named_and_its_secret_is_not() {
     for (name, value) in [
         ("AUDIOBOOKSHELF_URL", "abs.example"),

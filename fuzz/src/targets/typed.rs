@@ -52,7 +52,7 @@ fn date(text: &str) {
     let now = Timestamp::from_second(1_800_000_000).unwrap();
     let zone = TimeZone::get("Pacific/Apia").unwrap();
     let moment: Moment = serde_json::from_value(text.into()).unwrap();
-    if let Ok(moment) = moment.in_the_past(&zone, now) {
+    if let Ok(moment) = moment.in_the_past(Some(&zone), now) {
         assert!(Timestamp::UNIX_EPOCH < moment && moment <= now);
     }
 }

@@ -68,6 +68,8 @@ pub struct Failure {
     pub retry_after_ms: Option<u64>,
     #[serde(default)]
     pub candidates: Value,
+    #[serde(default)]
+    pub previous: Value,
 }
 
 impl Failure {

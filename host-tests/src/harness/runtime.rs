@@ -132,6 +132,8 @@ fn isolated(executable: PathBuf) -> Command {
         .map(|name| Some((name, env::var_os(name)?)));
     let mut command = Command::new(executable);
     command.env_clear().envs(kept.into_iter().flatten());
+    // Without this, the program would take the machine's time zone.
+    command.env("MCP_HOST_TIME_ZONE", "UTC");
     command
 }
 

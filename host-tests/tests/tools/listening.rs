@@ -1,5 +1,7 @@
 //! Listening history and statistics.
 
+mod time_zones;
+
 use host_tests::harness::Abs;
 use host_tests::json::Json;
 use serde_json::json;

@@ -36,7 +36,10 @@ async fn each_item_has_its_own_outcome_date_and_previous_state() {
         &results[0],
         json!({
             "outcome": "finished", "title": "Emma", "finishedAt": "2024-03-05T12:00:00Z",
-            "previous": {"isFinished": false, "progressPercent": 25, "currentTimeSeconds": 4500},
+            "previous": {
+                "isFinished": false, "progressPercent": 25, "currentTimeSeconds": 4500,
+                "chapter": {"number": 2, "index": 2, "title": "Chapter 2"},
+            },
         }),
     );
     assert_has(

@@ -135,7 +135,7 @@ async fn a_position_may_be_a_chapter_or_a_clock_time_and_a_finish_may_have_a_dat
         listed["bookmarks"].entry("title", "Fox"),
         json!({
             "timeSeconds": 3723, "bookTitle": "Three Hundred Fables",
-            "chapter": {"number": 32, "title": chapters[31]["title"]},
+            "chapter": {"number": 32, "index": 32, "title": chapters[31]["title"]},
         }),
     );
 }
@@ -189,9 +189,13 @@ async fn a_streak_counts_days_in_a_row_up_to_yesterday() {
         let sessions = &mut state.user_mut("user").sessions;
         for (session, days_ago) in sessions.iter_mut().zip([1, 2, 4, 5, 6]) {
             let moment = now - days_ago * 86_400_000;
+            let day = jiff::Timestamp::from_millisecond(moment)
+                .unwrap()
+                .strftime("%F")
+                .to_string();
             *session = session
                 .take()
-                .with(json!({"startedAt": moment, "updatedAt": moment}));
+                .with(json!({"startedAt": moment, "updatedAt": moment, "date": day}));
         }
     });
     let stats = abs

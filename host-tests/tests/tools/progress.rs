@@ -1,5 +1,7 @@
 //! Setting progress. `emma` is 18,000 seconds long.
 
+mod safety;
+
 use host_tests::harness::{Abs, Api, Client};
 use host_tests::ids::UNKNOWN;
 use host_tests::json::Json;
@@ -134,6 +136,14 @@ async fn every_change_gives_the_same_state_from_every_start() {
                 listener.api.patch(&listener.path(), start.clone()).await;
             }
             println!("from {start}");
+            let mut change = change;
+            if start["isFinished"] == true && !finished && change["is_finished"].is_null() {
+                listener
+                    .client
+                    .refused(SET, listener.emma(change.clone()))
+                    .await;
+                change["is_finished"] = json!(false);
+            }
             let result = listener.set(change, position, finished).await;
             listener
                 .api

@@ -9,6 +9,7 @@ const NAMES: [&str; 4] = ["ELICITATION", "TZ", "BASE_URL", "AUTH_SECRET"];
 const STATE_DIRECTORY: &str = "MCP_STATE_DIR";
 const MEMORY: &str = "MCP_MEMORY_MB";
 const HOST_FEATURES: &str = "MCP_HOST_FEATURES";
+const HOST_TIME_ZONE: &str = "MCP_HOST_TIME_ZONE";
 
 const DEFAULT_MEGABYTES: u16 = 512;
 /// The component has 32-bit addresses.
@@ -29,7 +30,11 @@ impl Settings {
     ///
     /// No other thread may be using the environment.
     pub unsafe fn take_from_environment() -> Result<Self, String> {
-        let settings = Self::select(env::vars_os());
+        // The component cannot see the system's time zone, so it is passed as a setting.
+        let zone = iana_time_zone::get_timezone().ok();
+        let zone = zone.filter(|_| env::var_os(HOST_TIME_ZONE).is_none());
+        let zone = zone.map(|name| (HOST_TIME_ZONE.into(), name.into()));
+        let settings = Self::select(env::vars_os().chain(zone));
         // SAFETY: the caller vouches for it.
         #[cfg(unix)]
         unsafe {

@@ -11,6 +11,8 @@ recognized_by_id!(
     RankedItem,
 );
 impl Object for Folder {}
+impl Object for FinishRule {}
+impl Object for ServerSettings {}
 impl Object for SearchHit {}
 impl Object for SeriesHit {}
 
@@ -49,12 +51,56 @@ pub struct Library {
     pub provider: Option<String>,
     pub display_order: Option<u64>,
     pub folders: Vec<Folder>,
+    pub settings: FinishRule,
 }
 
 impl Library {
     pub fn is_podcasts(&self) -> bool {
         self.media_type == "podcast"
     }
+}
+
+/// The settings of a library that say when its players mark something as finished.
+#[serde_with::apply(_ => #[serde(deserialize_with = "field")])]
+#[derive(Clone, Copy, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct FinishRule {
+    mark_as_finished_percent_complete: Option<f64>,
+    mark_as_finished_time_remaining: Option<f64>,
+}
+
+impl FinishRule {
+    const DEFAULT_SECONDS_LEFT: f64 = 10.0;
+
+    pub fn is_met(self, position: f64, length: f64) -> bool {
+        let seconds_left = self.mark_as_finished_time_remaining;
+        match self.mark_as_finished_percent_complete {
+            _ if position >= length => true,
+            Some(percent) if percent > 0.0 => position / length > percent / 100.0,
+            _ => length - position < seconds_left.unwrap_or(Self::DEFAULT_SECONDS_LEFT),
+        }
+    }
+}
+
+/// The reply of `/api/authorize`.
+#[serde_with::apply(_ => #[serde(deserialize_with = "field")])]
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Authorization {
+    pub server_settings: Option<ServerSettings>,
+}
+
+impl Object for Authorization {
+    fn is_recognizable(&self) -> bool {
+        self.server_settings.is_some()
+    }
+}
+
+#[serde_with::apply(_ => #[serde(deserialize_with = "field")])]
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct ServerSettings {
+    pub time_zone: Option<String>,
 }
 
 #[serde_with::apply(_ => #[serde(deserialize_with = "field")])]

@@ -1,4 +1,5 @@
 use jiff::Timestamp;
+use jiff::civil::Date;
 use serde::Deserialize;
 
 use super::{Metadata, Named, RankedItem, recognized_by_id};
@@ -28,6 +29,20 @@ pub struct ListeningSession {
     pub current_time: Option<f64>,
     pub started_at: Option<Timestamp>,
     pub updated_at: Option<Timestamp>,
+    pub date: Option<String>,
+}
+
+impl ListeningSession {
+    /// The day that Audiobookshelf counts it for, in the zone of the server or of the app.
+    pub fn recorded_day(&self) -> Option<Date> {
+        self.date.as_ref()?.parse().ok()
+    }
+
+    /// When it began, and when it last reported listening.
+    pub fn span(&self) -> Option<(Timestamp, Timestamp)> {
+        let start = self.started_at.or(self.updated_at)?;
+        Some((start, self.updated_at.unwrap_or(start).max(start)))
+    }
 }
 
 #[serde_with::apply(_ => #[serde(deserialize_with = "field")])]
@@ -43,7 +58,7 @@ pub struct Device {
 #[serde(default, rename_all = "camelCase")]
 pub struct ListeningStats {
     pub total_time: Option<f64>,
-    pub today: f64,
+    pub recent_sessions: Vec<ListeningSession>,
     pub items: Pairs<ListenedItem>,
     /// Seconds by date, in the server's time zone.
     pub days: Pairs<f64>,

@@ -32,7 +32,10 @@ struct ChapterView {
 pub async fn get_item_chapters(cx: Rc<Context>, args: GetChapters) -> Result<Chapters> {
     let item = cx
         .abs
-        .item(&cx.item_id(&args.library_item_id, Intent::Read).await?)
+        .item(
+            &cx.audio_item_id(&args.library_item_id, Intent::Read)
+                .await?,
+        )
         .await?;
     if item.is_podcast() {
         return Err(Error::invalid(

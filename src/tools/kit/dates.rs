@@ -1,9 +1,9 @@
 //! Dates as people type them.
 
-use jiff::Timestamp;
 use jiff::civil::{Date, DateTime};
 use jiff::fmt::temporal::Pieces;
 use jiff::tz::TimeZone;
+use jiff::{SignedDuration, Timestamp};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -12,6 +12,9 @@ use crate::error::{Error, Result};
 const FORMATS: &[&str] = &[
     "%Y %m %d", "%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y", "%d %m %Y", "%m %d %Y",
 ];
+
+/// No zone is further ahead of UTC than this.
+const MAX_OFFSET: SignedDuration = SignedDuration::from_hours(14);
 
 /// A day, a month or a year.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
@@ -95,36 +98,38 @@ fn readings(text: &str, formats: &[&str]) -> Vec<Date> {
 pub struct Moment(String);
 
 impl Moment {
-    /// A day stands for its noon, which is the same day in most other zones, or for `now` if that is earlier.
-    pub fn in_the_past(&self, zone: &TimeZone, now: Timestamp) -> Result<Timestamp> {
+    /// A day stands for its noon, which is the same day in most other zones, or for `now` if that is
+    /// earlier. Without a zone it is read in UTC, and is in the future only if it is so everywhere.
+    pub fn in_the_past(&self, zone: Option<&TimeZone>, now: Timestamp) -> Result<Timestamp> {
         let Self(text) = self;
-        let in_zone = |time: DateTime| {
-            zone.to_timestamp(time)
-                .map_err(|error| Error::invalid(error.to_string()))
+        let latest = match zone {
+            Some(zone) => zone.to_datetime(now),
+            None => TimeZone::UTC.to_datetime(now).saturating_add(MAX_OFFSET),
+        };
+        let local = |earliest: DateTime, time: DateTime| {
+            let moment = zone.unwrap_or(&TimeZone::UTC).to_timestamp(time).ok()?;
+            (earliest <= latest).then(|| moment.min(now))
         };
         let moment = match (text.parse::<Timestamp>(), text.parse::<DateTime>()) {
-            (Ok(moment), _) => moment,
-            (_, Ok(time)) if text.contains(':') => in_zone(time)?,
-            _ => match Days::try_from(text.clone())
-                .map_err(|problem| Error::invalid(problem + "."))?
-            {
-                Days { first, last } if first != last => {
+            (Ok(moment), _) => Some(moment),
+            (_, Ok(time)) if text.contains(':') => local(time, time),
+            _ => {
+                let Days { first, last } = Days::try_from(text.clone())
+                    .map_err(|problem| Error::invalid(problem + "."))?;
+                if first != last {
                     return Err(Error::invalid(format!(
                         "{text:?} is not one day: write it as YYYY-MM-DD."
                     )));
                 }
-                Days { first, .. } if first == zone.to_datetime(now).date() => {
-                    in_zone(first.at(12, 0, 0, 0))?.min(now)
-                }
-                Days { first, .. } => in_zone(first.at(12, 0, 0, 0))?,
-            },
+                local(first.into(), first.at(12, 0, 0, 0))
+            }
         };
-        if moment > now || moment <= Timestamp::UNIX_EPOCH {
-            return Err(Error::invalid(format!(
+        let is_past = |moment: &Timestamp| Timestamp::UNIX_EPOCH < *moment && *moment <= now;
+        moment.filter(is_past).ok_or_else(|| {
+            Error::invalid(format!(
                 "{text:?} is in the future or before 1970. It is now {now:.0}."
-            )));
-        }
-        Ok(moment)
+            ))
+        })
     }
 }
 
@@ -174,12 +179,21 @@ mod tests {
     fn a_day_is_its_noon_in_the_zone_and_never_the_future() {
         let zone = TimeZone::get("Asia/Tokyo").unwrap();
         let now = "2025-03-24T01:00:00Z".parse().unwrap();
-        let read = |text: &str| Moment(text.into()).in_the_past(&zone, now);
+        let read = |text: &str| Moment(text.into()).in_the_past(Some(&zone), now);
         assert_eq!(
             read("2025-03-01").unwrap().to_string(),
             "2025-03-01T03:00:00Z"
         );
         assert_eq!(read("2025-03-24").unwrap(), now);
+        assert!(read("2025-03-25").is_err());
+    }
+
+    #[test]
+    fn without_a_zone_a_day_that_has_begun_anywhere_is_not_the_future() {
+        let morning_in_sydney = "2025-03-24T08:00+11".parse().unwrap();
+        let read = |text: &str| Moment(text.into()).in_the_past(None, morning_in_sydney);
+        assert_eq!(read("2025-03-24"), Ok(morning_in_sydney));
+        assert_eq!(read("2025-03-24 07:30"), Ok(morning_in_sydney));
         assert!(read("2025-03-25").is_err());
     }
 }

@@ -1,4 +1,5 @@
 use std::borrow::Cow;
+use std::fmt;
 
 use jiff::SignedDuration;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
@@ -26,6 +27,20 @@ impl Position {
                 "This item has no audio, so it has no positions.",
             )),
         }
+    }
+}
+
+/// As a player shows it: `1:02:03`.
+impl fmt::Display for Position {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let seconds = self.0 as u64;
+        write!(
+            f,
+            "{}:{:02}:{:02}",
+            seconds / 3600,
+            seconds / 60 % 60,
+            seconds % 60
+        )
     }
 }
 

@@ -1,150 +1,103 @@
 //! The requests that make a progress record say what was meant.
 //!
-//! Audiobookshelf derives neither the percentage from the position nor the reverse. It drops the
-//! percentage beside `isFinished`, undoes finishing beside a new position, and resets the position
-//! on reopening. So some changes take two requests, in a set order.
+//! Audiobookshelf derives neither the percentage from the position nor the reverse, and it drops
+//! the percentage beside `isFinished`. It resets the position when told to reopen. After each
+//! request it finishes or reopens the record by the `markAsFinishedTimeRemaining` of that request,
+//! so each request carries a value that leaves the intended state alone.
 
 use jiff::Timestamp;
 use serde_json::{Value, json};
 
 use crate::abs::records::Progress;
 
-/// With less than this left, Audiobookshelf marks an existing record as finished.
-const NEAR_END_SECONDS: f64 = 10.0;
+/// No book has this many seconds left, so a finished record stays finished when it moves.
+const STAY_FINISHED: u32 = u32::MAX;
+const STAY_OPEN: u32 = 0;
+/// How far a reopening first moves a record whose position is to stay as it is.
+const NUDGE_SECONDS: f64 = 0.001;
 
-#[derive(Default)]
+/// `None` leaves a value as it is.
+#[derive(Default, PartialEq)]
 pub struct Change {
     pub position: Option<f64>,
     pub is_finished: Option<bool>,
     pub finished_at: Option<Timestamp>,
+    /// Audiobookshelf takes it only for a new record.
+    pub started_at: Option<Timestamp>,
     pub is_hidden: Option<bool>,
+    pub ebook_progress: Option<f64>,
+    pub ebook_location: Option<String>,
 }
 
 impl Change {
     pub fn requests(&self, stored: Option<&Progress>, length: Option<f64>) -> Vec<Value> {
         let was_finished = stored.is_some_and(|stored| stored.is_finished);
-        let stored_position = stored.map(|stored| stored.current_time);
-        let is_near_end =
-            |position: f64| length.is_some_and(|length| length - position < NEAR_END_SECONDS);
-        let is_finished = self.is_finished.or(self.position.map(is_near_end));
-        let mut requests = Vec::new();
+        let is_finished = self.is_finished.unwrap_or(was_finished);
+        let reopens = was_finished && !is_finished;
+        let starts_over = reopens && self.position.is_none_or(|position| position == 0.0);
 
-        // A move reopens by itself, unless it goes nowhere or stays near the end.
-        let moves = self
-            .position
-            .is_some_and(|position| Some(position) != stored_position);
-        if is_finished == Some(false) && was_finished && !moves {
-            requests.push(json!({"isFinished": false}));
+        let mut request = json!({});
+        let mut set = |name: &str, value: Option<Value>| {
+            if let Some(value) = value {
+                request[name] = value;
+            }
+        };
+        let milliseconds = |moment: Timestamp| Value::from(moment.as_millisecond());
+        if starts_over {
+            set("isFinished", Some(false.into()));
+            set("ebookProgress", Some(0.into()));
+            set("ebookLocation", Some(Value::Null));
+        }
+        if self.is_finished == Some(true) {
+            set("isFinished", Some(true.into()));
+            set("finishedAt", self.finished_at.map(milliseconds));
+        }
+        if self.position.is_some() || self.is_finished == Some(true) {
+            set("duration", length.map(Value::from));
         }
         if let (Some(position), Some(length)) = (self.position, length) {
-            // A record that stays finished gets no other chance to have its percentage set.
-            let mut fraction = if is_finished == Some(true) {
-                1.0
-            } else {
-                position / length
-            };
-            // A percentage equal to the stored position's is dropped, even if the stored one is stale.
-            if stored.is_some_and(|stored| {
-                stored.duration > 0.0
-                    && stored.current_time / stored.duration == fraction
-                    && stored.progress != fraction
-            }) {
-                fraction = fraction.next_up();
-            }
-            requests
-                .push(json!({"currentTime": position, "duration": length, "progress": fraction}));
+            set("currentTime", Some(position.into()));
+            set("progress", Some(fraction(position / length, stored).into()));
         }
-        if is_finished == Some(true) {
-            let mut finish = json!({"isFinished": true});
-            let finished_at = self
-                .finished_at
-                .or(stored.and_then(|stored| stored.finished_at.filter(|_| was_finished)));
-            if let Some(finished_at) = finished_at {
-                finish["finishedAt"] = finished_at.as_millisecond().into();
-            }
-            if let Some(length) = length {
-                finish["duration"] = length.into();
-            }
-            requests.push(finish);
+        set("createdAt", self.started_at.map(milliseconds));
+        set("hideFromContinueListening", self.is_hidden.map(Value::from));
+        set("ebookProgress", self.ebook_progress.map(Value::from));
+        set(
+            "ebookLocation",
+            self.ebook_location.clone().map(Value::from),
+        );
+        if request == json!({}) {
+            return Vec::new();
         }
-        if let Some(is_hidden) = self.is_hidden {
-            if requests.is_empty() {
-                requests.push(json!({}));
+        let threshold = if is_finished {
+            STAY_FINISHED
+        } else {
+            STAY_OPEN
+        };
+        request["markAsFinishedTimeRemaining"] = threshold.into();
+
+        // Only a move reopens without losing the position, so an unchanged position moves and returns.
+        match (self.position, stored) {
+            (Some(position), Some(stored))
+                if reopens && !starts_over && position == stored.current_time =>
+            {
+                let mut nudge = request.clone();
+                nudge["currentTime"] = (position - NUDGE_SECONDS).max(0.0).into();
+                vec![nudge, request]
             }
-            if let Some(last) = requests.last_mut() {
-                last["hideFromContinueListening"] = is_hidden.into();
-            }
+            _ => vec![request],
         }
-        if !is_finished.unwrap_or(was_finished)
-            && self.position.or(stored_position).is_some_and(is_near_end)
-        {
-            for request in &mut requests {
-                request["markAsFinishedTimeRemaining"] = 0.into();
-            }
-        }
-        requests
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn finished_at_position(current_time: f64) -> Progress {
-        let finished_at = Timestamp::from_millisecond(5000).ok();
-        Progress {
-            is_finished: true,
-            current_time,
-            duration: 1000.0,
-            progress: 1.0,
-            finished_at,
-            ..Progress::default()
-        }
-    }
-
-    fn requests(
-        position: Option<f64>,
-        is_finished: Option<bool>,
-        stored: Option<&Progress>,
-    ) -> Value {
-        Change {
-            position,
-            is_finished,
-            ..Change::default()
-        }
-        .requests(stored, Some(1000.0))
-        .into()
-    }
-
-    #[test]
-    fn finishing_with_a_position_moves_first_and_keeps_an_earlier_date() {
-        assert_eq!(
-            requests(Some(250.0), Some(true), Some(&finished_at_position(1000.0))),
-            json!([
-                {"currentTime": 250.0, "duration": 1000.0, "progress": 1.0},
-                {"isFinished": true, "finishedAt": 5000, "duration": 1000.0},
-            ])
-        );
-    }
-
-    #[test]
-    fn reopening_at_the_stored_position_reopens_first() {
-        let sent = requests(Some(250.0), Some(false), Some(&finished_at_position(250.0)));
-        assert_eq!(sent[0], json!({"isFinished": false}));
-        assert_eq!(sent[1]["currentTime"], 250.0);
-    }
-
-    #[test]
-    fn the_end_finishes_a_new_record_unless_told_otherwise() {
-        assert_eq!(requests(Some(995.0), None, None)[1]["isFinished"], true);
-        assert_eq!(
-            requests(Some(995.0), Some(false), None)[0]["markAsFinishedTimeRemaining"],
-            0
-        );
-    }
-
-    #[test]
-    fn reopening_what_was_never_started_writes_nothing() {
-        assert_eq!(requests(None, Some(false), None), json!([]));
+/// Audiobookshelf drops a fraction that equals the stored position's, even if its own is stale.
+fn fraction(wanted: f64, stored: Option<&Progress>) -> f64 {
+    let would_be_dropped = stored.is_some_and(|stored| {
+        stored.current_time / stored.duration == wanted && stored.progress != wanted
+    });
+    if would_be_dropped {
+        wanted.next_up()
+    } else {
+        wanted
     }
 }

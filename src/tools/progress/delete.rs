@@ -1,3 +1,6 @@
+use super::playable::Playable;
+use super::player;
+use crate::abs::records::Progress;
 use crate::tools::kit::*;
 use crate::tools::views::ProgressView;
 
@@ -12,7 +15,9 @@ pub struct DeleteProgress {
 #[serde(rename_all = "camelCase")]
 pub struct Deleted {
     deleted: bool,
+    /// set_media_progress makes the record again from this.
     previous: ProgressView,
+    warning: Option<String>,
 }
 
 pub async fn delete_media_progress(cx: Rc<Context>, args: DeleteProgress) -> Result<Plan<Deleted>> {
@@ -33,20 +38,60 @@ pub async fn delete_media_progress(cx: Rc<Context>, args: DeleteProgress) -> Res
             )),
         });
     };
+    let record = record.clone();
+    let (item, episode) = (record.library_item_id.clone(), record.episode_id.clone());
+    let (previous, length) = match Playable::load(&cx.abs, item, episode).await {
+        Ok(playable) => (playable.view(Some(&record)), playable.length),
+        // A record outlives its item, and the user's access to it.
+        Err(error) if matches!(error.code, Code::NotFound | Code::Forbidden) => {
+            (ProgressView::new(&record, None), None)
+        }
+        Err(error) => return Err(error),
+    };
     let proposal = Proposal {
-        question: format!(
-            "Delete progress record {id} of library item {}? Its position and finished state are erased.",
-            record.library_item_id
-        ),
+        question: question(&cx, &record, length),
         target: id.to_string(),
     };
-    let previous = ProgressView::new(record, None);
     Ok(Plan::new(Some(proposal), async move {
         let route = Route::delete(format!("/api/me/progress/{id}")).about("progress record", &id);
-        cx.abs.write_without_result(route).await?;
+        let outcome = cx.abs.write_without_result(route).await;
+        outcome.map_err(|error| error.with_previous(&previous))?;
         Ok(Deleted {
             deleted: true,
             previous,
+            warning: player::warning(&cx, [&record]).await,
         })
     }))
+}
+
+/// Describes the record by facts that a person can check, and by no text from the library.
+fn question(cx: &Context, record: &Progress, length: Option<f64>) -> String {
+    let zone = cx.time_zone();
+    let dated = |event, moment: Option<_>| {
+        moment.map(|moment| format!("{event} {}", zone.to_datetime(moment).date()))
+    };
+    let facts = [
+        record.length(length).map(|length| {
+            format!(
+                "at {} of {}",
+                Position(record.current_time),
+                Position(length)
+            )
+        }),
+        (record.ebook_progress > 0.0)
+            .then(|| format!("ebook {:.0}% read", record.ebook_progress * 100.0)),
+        dated("started", record.started_at),
+        dated("last changed", record.last_update),
+        dated("finished", record.finished_at),
+    ];
+    let subject = match &record.episode_id {
+        Some(episode) => format!("episode {episode} of "),
+        None => String::new(),
+    };
+    format!(
+        "Delete progress record {} of {subject}{} ({})? Its position and dates are erased.",
+        record.id,
+        cx.web_url(&record.library_item_id),
+        Vec::from_iter(facts.into_iter().flatten()).join(", ")
+    )
 }

@@ -1,17 +1,17 @@
 //! Finishing many books or episodes in a few requests.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 use serde_json::Value;
 
 use super::change::Change;
-use crate::abs::records::{Item, Progress, User};
+use super::player;
+use super::target::{Target, targets};
+use crate::abs::records::{Progress, User};
 use crate::tools::kit::*;
-use crate::tools::views::ProgressSummary;
+use crate::tools::views::{ChapterMention, ProgressSummary, ProgressView};
 
 const MAX_CANDIDATES: usize = 3;
-/// How many ids that the index lacks are tried anyway, since an edit may have revealed them.
-const MAX_UNLISTED: usize = 4;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct MarkFinished {
@@ -28,12 +28,14 @@ struct Entry {
     finished_at: Option<Moment>,
 }
 
+#[skip_serializing_none]
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Marked {
     num_finished: usize,
     num_already_finished: usize,
     num_failed: usize,
+    warning: Option<String>,
     results: Vec<Report>,
 }
 
@@ -56,62 +58,26 @@ struct Report {
     outcome: Outcome,
     finished_at: Option<Iso>,
     /// Absent if it had not been started.
-    previous: Option<ProgressSummary>,
+    previous: Option<Previous>,
     #[schemars(with = "Option<serde_json::Map<String, Value>>")]
     error: Option<Error>,
 }
 
-/// A book or episode that exists, and that the user may see.
-struct Target {
-    item: Id,
-    episode: Option<Id>,
-    title: Option<String>,
-    length: Option<f64>,
+#[skip_serializing_none]
+#[derive(Serialize, JsonSchema)]
+struct Previous {
+    #[serde(flatten)]
+    progress: ProgressSummary,
+    chapter: Option<ChapterMention>,
 }
 
-impl Target {
-    fn new(id: Id, episode: Option<&Id>, items: &HashMap<Id, Item>) -> Result<Self> {
-        let item = items.get(&id).ok_or_else(|| {
-            Error::not_found(format!(
-                "There is no library item {id} that this user can see."
-            ))
-        })?;
-        let (title, length) = match episode {
-            None if item.is_podcast() => {
-                return Err(Error::invalid(format!(
-                    "{id} is a podcast, so episode_id is required."
-                )));
-            }
-            None => (item.media.metadata.title.clone(), item.audio_length()),
-            Some(wanted) => {
-                let episode = item
-                    .media
-                    .episodes
-                    .iter()
-                    .find(|episode| episode.id == *wanted);
-                let episode = episode
-                    .ok_or_else(|| Error::not_found(format!("{id} has no episode {wanted}.")))?;
-                (episode.title.clone(), episode.duration())
-            }
-        };
-        Ok(Self {
-            item: id,
-            episode: episode.cloned(),
-            title,
-            length,
-        })
-    }
-
-    fn subject(&self) -> &Id {
-        self.episode.as_ref().unwrap_or(&self.item)
-    }
-
-    fn report(&self, before: Option<&Progress>, after: Option<&Progress>) -> Report {
+impl Report {
+    fn new(target: &Target, before: Option<&Progress>, after: Option<&Progress>) -> Self {
         let finished = after.filter(|after| after.is_finished);
-        Report {
-            library_item_id: Some(self.item.clone()),
-            episode_id: self.episode.clone(),
-            title: self.title.clone(),
+        Self {
+            library_item_id: Some(target.item.clone()),
+            episode_id: target.episode.clone(),
+            title: target.title.clone(),
             outcome: match finished {
                 None => Outcome::Failed,
                 Some(_) if before.is_some_and(|before| before.is_finished) => {
@@ -120,7 +86,10 @@ impl Target {
                 Some(_) => Outcome::Finished,
             },
             finished_at: finished.and_then(|finished| finished.finished_at.map(Iso)),
-            previous: before.map(|before| ProgressSummary::new(before, self.length)),
+            previous: before.map(|before| Previous {
+                progress: ProgressSummary::new(before, target.length),
+                chapter: target.chapter.clone(),
+            }),
             error: finished.is_none().then(|| {
                 Error::new(
                     Code::UpstreamError,
@@ -132,26 +101,29 @@ impl Target {
 }
 
 pub async fn mark_finished(cx: Rc<Context>, args: MarkFinished) -> Result<Marked> {
-    let (zone, now) = (cx.time_zone(), cx.ports.clock.now());
+    let (zone, now) = (cx.config.time_zone.as_ref(), cx.ports.clock.now());
     let date = |entry: &Entry| {
         entry
             .finished_at
             .as_ref()
-            .map(|at| at.in_the_past(&zone, now))
+            .map(|at| at.in_the_past(zone, now))
             .transpose()
     };
     let dates = args.items.iter().map(date).collect::<Result<Vec<_>>>()?;
-    let (user, targets) = targets(&cx, &args).await?;
+    let entries = args.items.iter();
+    let wanted = entries.map(|entry| (&entry.library_item_id, entry.episode_id.as_ref()));
+    let (user, targets) = targets(&cx, args.library_id.as_ref(), &Vec::from_iter(wanted)).await?;
 
     let before = user.progress_index();
     let mut seen = HashSet::new();
-    let mut batch = Vec::new();
+    let (mut batch, mut replaced) = (Vec::new(), Vec::new());
     for (target, finished_at) in targets.iter().zip(dates) {
         let Ok(target) = target else { continue };
         let stored = before.get(target.subject());
         if stored.is_some_and(|stored| stored.is_finished) || !seen.insert(target.subject()) {
             continue;
         }
+        replaced.extend(stored);
         let change = Change {
             is_finished: Some(true),
             finished_at,
@@ -168,12 +140,21 @@ pub async fn mark_finished(cx: Rc<Context>, args: MarkFinished) -> Result<Marked
     let read_back = if batch.is_empty() {
         None
     } else {
-        Some(write(&cx, batch).await?)
+        let previous = replaced
+            .iter()
+            .map(|record| ProgressView::new(record, None));
+        let written = write(&cx, batch).await;
+        Some(written.map_err(|error| error.with_previous(&Vec::from_iter(previous)))?)
     };
+    let warning = player::warning(&cx, replaced).await;
 
     let after = read_back.as_ref().unwrap_or(&user).progress_index();
     let report = |target: Result<Target>| match target {
-        Ok(target) => target.report(before.get(target.subject()), after.get(target.subject())),
+        Ok(target) => Report::new(
+            &target,
+            before.get(target.subject()),
+            after.get(target.subject()),
+        ),
         Err(mut error) => {
             error.candidates.truncate(MAX_CANDIDATES);
             Report {
@@ -193,59 +174,9 @@ pub async fn mark_finished(cx: Rc<Context>, args: MarkFinished) -> Result<Marked
         num_finished: count(Outcome::Finished),
         num_already_finished: count(Outcome::AlreadyFinished),
         num_failed: count(Outcome::Failed),
+        warning,
         results,
     })
-}
-
-/// The batch route checks neither that the user may see an item nor that an episode is its own.
-async fn targets(cx: &Context, args: &MarkFinished) -> Result<(User, Vec<Result<Target>>)> {
-    let library = match &args.library_id {
-        None => None,
-        named => Some(
-            cx.library_id(named.as_ref(), Holding::Anything, Intent::Write)
-                .await?,
-        ),
-    };
-    let references: Vec<_> = args
-        .items
-        .iter()
-        .map(|entry| &entry.library_item_id)
-        .collect();
-    let ids = cx
-        .each_item_id(&references, library.as_ref(), Intent::Write)
-        .await?;
-    let user = cx.abs.me().await?;
-    let mut wanted: Vec<_> = ids.iter().flatten().cloned().collect();
-    let mut unlisted = Vec::new();
-    // Finding out which items of a batch are hidden can take a request for each. The index knows.
-    let has_ids = references
-        .iter()
-        .any(|reference| reference.as_id().is_some());
-    if has_ids && !user.sees_everything() {
-        let catalog = cx
-            .catalog(args.library_id.as_ref(), Holding::Anything)
-            .await?;
-        let visible: HashSet<_> = catalog.books().map(|book| book.id()).collect();
-        (wanted, unlisted) = wanted.into_iter().partition(|id| visible.contains(&**id));
-        unlisted.truncate(MAX_UNLISTED);
-    }
-    let (mut items, revealed) = try_join!(
-        cx.abs.visible_items(&user, &wanted),
-        cx.abs.visible_items(&user, &unlisted)
-    )?;
-    items.extend(revealed);
-    items.retain(|item| {
-        library
-            .as_ref()
-            .is_none_or(|library| item.library_id == *library)
-    });
-    let items = items
-        .into_iter()
-        .map(|item| (item.id.clone(), item))
-        .collect();
-    let target =
-        |(id, entry): (Result<Id>, &Entry)| Target::new(id?, entry.episode_id.as_ref(), &items);
-    Ok((user, ids.into_iter().zip(&args.items).map(target).collect()))
 }
 
 /// The route answers OK whatever became of each entry, so the user is read back.

@@ -5,7 +5,9 @@ mod delete;
 mod finish;
 mod in_progress;
 mod playable;
+mod player;
 mod record;
+mod target;
 
 use super::kit::{Access, Tool};
 
@@ -15,7 +17,7 @@ pub fn tools() -> Vec<Tool> {
             .reads(in_progress::list_items_in_progress).with_view().paged(&["libraryItems"]),
         Tool::named("get_media_progress", "Get progress", "The user's position, chapter, percentage and finished state in one book or episode.")
             .reads(record::get_media_progress),
-        Tool::named("set_media_progress", "Set progress", "Moves the position (by current_time, progress or chapter), finishes or reopens, or hides from Continue Listening. Reopening without a position starts over. Returns the new and the previous state.")
+        Tool::named("set_media_progress", "Set progress", "Moves the position (by current_time, progress or chapter), finishes or reopens, or hides from Continue Listening. Moving in a finished book needs is_finished. Reopening without a position starts over. Returns the new and the previous state.")
             .writes(Access::Overwrite, record::set_media_progress),
         Tool::named("mark_finished", "Mark as finished", "Marks up to 100 books or episodes finished, and reports each one's outcome and previous state. What is already finished keeps its date.")
             .writes(Access::Overwrite, finish::mark_finished),

@@ -12,6 +12,8 @@ use crate::tools::views::ProgressView;
 pub struct Playable {
     item: Id,
     episode: Option<Id>,
+    /// Known for a book only.
+    library: Option<Id>,
     /// In seconds, if it has audio.
     pub length: Option<f64>,
     pub chapters: Vec<Chapter>,
@@ -27,6 +29,7 @@ impl Playable {
                 return Ok((
                     episode.duration().filter(|seconds| *seconds > 0.0),
                     episode.chapters,
+                    None,
                 ));
             }
             let book = abs.item(&item).await?;
@@ -36,12 +39,17 @@ impl Playable {
                     "This item is a podcast, so episode_id is required. get_library_item lists its episodes.",
                 ));
             }
-            Ok((book.audio_length(), book.media.chapters))
+            Ok((
+                book.audio_length(),
+                book.media.chapters,
+                Some(book.library_id),
+            ))
         };
-        let ((length, chapters), progress) = try_join!(audio, progress)?;
+        let ((length, chapters, library), progress) = try_join!(audio, progress)?;
         Ok(Self {
             item,
             episode,
+            library,
             length,
             chapters,
             progress,
@@ -62,19 +70,27 @@ impl Playable {
         )
     }
 
+    /// Whether the library's own rule counts `position` as finished.
+    pub async fn is_finished_at(&self, abs: &Client, position: f64) -> Result<bool> {
+        let rule = abs.finish_rule(&self.item, self.library.as_ref()).await?;
+        Ok(self
+            .length
+            .is_some_and(|length| rule.is_met(position, length)))
+    }
+
     pub async fn write(&self, abs: &Client, change: &Change) -> Result<()> {
         let path = Progress::path(&self.item, self.episode.as_ref());
-        let requests = change.requests(self.progress.as_deref(), self.length);
-        for (done, body) in requests.into_iter().enumerate() {
+        let stored = self.progress.as_deref();
+        for (done, body) in change.requests(stored, self.length).into_iter().enumerate() {
             let route = Route::patch(&path, body).about("library item", &self.item);
-            match abs.write_without_result(route).await {
-                Err(error) if done > 0 => {
+            if let Err(mut error) = abs.write_without_result(route).await {
+                if done > 0 {
                     let message = format!(
                         "Only part of the change is known to be made: read the progress before trying again. {error}"
                     );
-                    return Err(Error::new(Code::OutcomeUnknown, message));
+                    error = Error::new(Code::OutcomeUnknown, message);
                 }
-                outcome => outcome?,
+                return Err(error.with_previous(&self.view(stored)));
             }
         }
         Ok(())

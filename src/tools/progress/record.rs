@@ -1,5 +1,8 @@
+use futures_util::join;
+
 use super::change::Change;
 use super::playable::Playable;
+use super::player;
 use crate::tools::kit::*;
 use crate::tools::views::{ChapterList, ProgressView};
 
@@ -15,7 +18,9 @@ pub async fn get_media_progress(
     cx: Rc<Context>,
     args: GetProgress,
 ) -> Result<Detailed<ProgressView>> {
-    let item = cx.item_id(&args.library_item_id, Intent::Read).await?;
+    let item = cx
+        .audio_item_id(&args.library_item_id, Intent::Read)
+        .await?;
     let playable = Playable::load(&cx.abs, item, args.episode_id).await?;
     Ok(match &playable.progress {
         Some(stored) => args
@@ -42,6 +47,11 @@ pub struct SetProgress {
     /// YYYY-MM-DD or ISO time; marks it finished.
     finished_at: Option<Moment>,
     hide_from_continue_listening: Option<bool>,
+    /// These three restore an earlier record.
+    started_at: Option<Moment>,
+    #[schemars(range(min = 0, max = 1))]
+    ebook_progress: Option<f64>,
+    ebook_location: Option<String>,
 }
 
 #[skip_serializing_none]
@@ -54,44 +64,64 @@ pub struct Written {
     /// Absent if it had not been started.
     previous: Option<ProgressView>,
     note: Option<String>,
+    warning: Option<String>,
 }
 
 pub async fn set_media_progress(cx: Rc<Context>, args: SetProgress) -> Result<Written> {
-    let finished_at = args
-        .finished_at
-        .as_ref()
-        .map(|moment| moment.in_the_past(&cx.time_zone(), cx.ports.clock.now()))
-        .transpose()?;
+    let (zone, now) = (cx.config.time_zone.as_ref(), cx.ports.clock.now());
+    let [started_at, finished_at] = [&args.started_at, &args.finished_at]
+        .map(|moment| moment.as_ref().map(|moment| moment.in_the_past(zone, now)));
+    let (started_at, finished_at) = (started_at.transpose()?, finished_at.transpose()?);
     if finished_at.is_some() && args.is_finished == Some(false) {
         return Err(Error::invalid(
             "finished_at cannot go with is_finished=false.",
         ));
     }
-    let item = cx.item_id(&args.library_item_id, Intent::Write).await?;
+    let item = cx
+        .audio_item_id(&args.library_item_id, Intent::Write)
+        .await?;
     let playable = Playable::load(&cx.abs, item, args.episode_id.clone()).await?;
-    let change = Change {
+    let mut change = Change {
         position: position(&args, &playable)?,
         is_finished: args.is_finished.or(finished_at.map(|_| true)),
         finished_at,
+        started_at,
         is_hidden: args.hide_from_continue_listening,
+        ebook_progress: args.ebook_progress,
+        ebook_location: args.ebook_location,
     };
-    if change.position.is_none() && change.is_finished.is_none() && change.is_hidden.is_none() {
+    if change == Change::default() {
         return Err(Error::invalid(
-            "There is nothing to change. Give current_time, progress, chapter, is_finished, finished_at or hide_from_continue_listening.",
+            "There is nothing to change. Give current_time, progress, chapter, chapter_index, is_finished, finished_at or hide_from_continue_listening.",
         ));
+    }
+    let previous = playable.progress.as_deref();
+    if started_at.is_some() && previous.is_some() {
+        return Err(Error::invalid(
+            "Audiobookshelf cannot change the start date of an existing record. Leave out started_at.",
+        ));
+    }
+    if let (Some(position), None) = (change.position, change.is_finished) {
+        let is_finished = playable.is_finished_at(&cx.abs, position).await?;
+        if !is_finished && previous.is_some_and(|previous| previous.is_finished) {
+            return Err(Error::invalid(
+                "This is finished, and moving in it would erase its finish date. Nothing was \
+                 changed. Add is_finished=true to move and keep the date, or is_finished=false to \
+                 reopen it and give up the date.",
+            ));
+        }
+        change.is_finished = Some(is_finished);
     }
     playable.write(&cx.abs, &change).await?;
 
-    let read_back = playable.read_back(&cx.abs).await;
+    let (read_back, warning) = join!(playable.read_back(&cx.abs), player::warning(&cx, previous));
     Ok(Written {
         note: read_back.is_err().then(|| {
             "The change was saved, but could not be read back. get_media_progress shows it.".into()
         }),
         stored: read_back.ok(),
-        previous: playable
-            .progress
-            .as_deref()
-            .map(|previous| playable.view(Some(previous))),
+        previous: previous.map(|previous| playable.view(Some(previous))),
+        warning,
     })
 }
 

@@ -1,5 +1,9 @@
 use std::collections::HashMap;
 
+use jiff::Timestamp;
+use jiff::civil::{Date, Time};
+use jiff::tz::TimeZone;
+
 use super::order::{Directed, first};
 use super::{Between, Status};
 use crate::catalog::{Book, IndexedEpisode, Terms};
@@ -104,7 +108,7 @@ pub async fn find_episodes(cx: Rc<Context>, args: FindEpisodes) -> Result<Found>
                 .status
                 .is_none_or(|status| status.fits(progress.get(episode.id())))
             && length.holds(|| episode.duration())
-            && published.holds(|| Some(zone.to_datetime(episode.published_at()?).date()))
+            && published.holds(|| Some(publication_day(episode.published_at()?, &zone)))
     };
     let found: Vec<_> = all.iter().filter(fits).collect();
     let window = args.paging.window(20);
@@ -149,4 +153,12 @@ pub async fn find_episodes(cx: Rc<Context>, args: FindEpisodes) -> Result<Found>
         episodes: shown.iter().map(view).collect(),
         items: shown.iter().map(item).collect(),
     })
+}
+
+/// An episode that is dated by day only is stored as midnight UTC, and keeps that day in every zone.
+fn publication_day(moment: Timestamp, zone: &TimeZone) -> Date {
+    match TimeZone::UTC.to_datetime(moment) {
+        utc if utc.time() == Time::midnight() => utc.date(),
+        _ => zone.to_datetime(moment).date(),
+    }
 }

@@ -1,5 +1,6 @@
 //! How much the user has listened.
 
+mod days;
 mod period;
 mod tally;
 mod year;

@@ -1,13 +1,13 @@
 use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
 
 use jiff::civil::Date;
 
+use super::days::{recorded_today, seconds_by_day};
 use super::tally::Tally;
 use crate::abs::records::{ListeningSession, ListeningStats, Metadata};
 use crate::tools::kit::*;
 
-/// About 2 MB.
-const SESSIONS_PER_PAGE: usize = 1000;
 const RECENT_DAYS: usize = 31;
 const TOP_ITEMS: usize = 10;
 const TOP_PEOPLE: usize = 5;
@@ -28,7 +28,7 @@ pub struct GetStats {
 pub struct Stats {
     from: Option<String>,
     to: Option<String>,
-    /// Absent when days are those of the Audiobookshelf server.
+    /// Absent when the days are those that Audiobookshelf recorded.
     time_zone: Option<String>,
     total_time_seconds: Decimal,
     today_seconds: Option<Decimal>,
@@ -90,52 +90,60 @@ pub async fn get_listening_stats(cx: Rc<Context>, args: GetStats) -> Result<Deta
     if period.is_empty() {
         return Err(Error::invalid("from is after to."));
     }
-    let zone = cx.time_zone();
-    let today = zone.to_datetime(cx.ports.clock.now()).date();
+    let zone = cx.config.time_zone.as_ref();
 
-    // The server's own totals take one request, but know only all time and its own time zone.
-    if is_all_time && (args.detail == Detail::Full || cx.config.time_zone.is_none()) {
+    // The server's own totals take one request, but cover only all time, by its recorded days.
+    let (tally, today) = if is_all_time && (args.detail == Detail::Full || zone.is_none()) {
         let route = Route::get("/api/me/listening-stats").with_all_members();
         let stats: Sourced<ListeningStats> = cx.abs.read(route).await?;
         if args.detail == Detail::Full {
             return Ok(Detailed::Full(raw(&stats.json)));
         }
-        let today_seconds = Some(Decimal::seconds(stats.today));
-        return Ok(Detailed::Compact(Stats {
-            today_seconds,
-            ..view(&stats.record.into(), Some(today))
-        }));
-    }
-
-    let mut tally = Tally::default();
-    for page in 0.. {
-        let (sessions, total) = cx
-            .abs
-            .sessions::<ListeningSession>(page, SESSIONS_PER_PAGE)
-            .await?;
-        let day_of = |moment| zone.to_datetime(moment).date();
-        let oldest = sessions
-            .last()
-            .and_then(|session| session.updated_at)
-            .map(day_of);
-        for session in sessions {
-            // A session belongs to the day on which it began.
-            let day = session.started_at.or(session.updated_at).map(day_of);
-            if let Some(day) = day.filter(|day| period.contains(day)) {
-                tally.add(day, session);
-            }
-        }
-        if (page + 1) * SESSIONS_PER_PAGE >= total || oldest.is_none_or(|day| day < *period.start())
-        {
-            break;
-        }
-    }
+        let today = today(&cx, &stats.recent_sessions).await?;
+        (stats.record.into(), today)
+    } else {
+        tally_sessions(&cx, &period).await?
+    };
     Ok(Detailed::Compact(Stats {
         from: from.map(|day| day.to_string()),
         to: to.map(|day| day.to_string()),
-        time_zone: zone.iana_name().map(str::to_owned),
+        time_zone: zone.and_then(|zone| zone.iana_name()).map(str::to_owned),
         ..view(&tally, period.contains(&today).then_some(today))
     }))
+}
+
+/// `recent` has the user's latest sessions, newest first.
+async fn today(cx: &Context, recent: &[ListeningSession]) -> Result<Date> {
+    let now = cx.ports.clock.now();
+    Ok(match &cx.config.time_zone {
+        Some(zone) => zone.to_datetime(now).date(),
+        None => recorded_today(now, cx.abs.server_time_zone().await?.as_ref(), recent),
+    })
+}
+
+/// The listening in `period`, and today's date on the same calendar.
+async fn tally_sessions(cx: &Context, period: &RangeInclusive<Date>) -> Result<(Tally, Date)> {
+    let (mut sessions, mut is_last) = cx.abs.session_history(0).await?;
+    let (mut tally, today) = (Tally::default(), today(cx, &sessions).await?);
+    for next_page in 1.. {
+        let mut is_before_period = false;
+        for session in sessions {
+            let mut days = seconds_by_day(&session, cx.config.time_zone.as_ref());
+            // Sessions come in the order of their last update, which can be after their recorded day.
+            let updated = session
+                .updated_at
+                .map(|at| cx.time_zone().to_datetime(at).date());
+            let day_after = updated.and_then(|day| day.tomorrow().ok());
+            is_before_period = day_after.is_some_and(|day| day < *period.start());
+            days.retain(|(day, _)| period.contains(day));
+            tally.add(days, session);
+        }
+        if is_last || is_before_period {
+            break;
+        }
+        (sessions, is_last) = cx.abs.session_history(next_page).await?;
+    }
+    Ok((tally, today))
 }
 
 /// `today` is given if it is inside the period.

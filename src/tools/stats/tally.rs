@@ -45,13 +45,17 @@ impl From<ListeningStats> for Tally {
 }
 
 impl Tally {
-    pub fn add(&mut self, day: Date, session: ListeningSession) {
-        let seconds = session.time_listening;
-        if seconds <= 0.0 {
+    /// Adds the seconds that `session` has on each of `days`.
+    pub fn add(&mut self, mut days: Vec<(Date, f64)>, session: ListeningSession) {
+        days.retain(|(_, seconds)| *seconds > 0.0);
+        if days.is_empty() {
             return;
         }
+        let seconds: f64 = days.iter().map(|(_, seconds)| seconds).sum();
         self.total += seconds;
-        *self.days.entry(day).or_default() += seconds;
+        for (day, seconds) in days {
+            *self.days.entry(day).or_default() += seconds;
+        }
         if let Some(item) = session.library_item_id {
             self.items
                 .entry(item)

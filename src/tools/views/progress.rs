@@ -71,7 +71,7 @@ impl ProgressView {
 }
 
 #[skip_serializing_none]
-#[derive(Serialize, JsonSchema)]
+#[derive(Clone, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct ChapterMention {
     /// The book's own number, for `chapter`.

@@ -4,11 +4,31 @@ use serde_json::{Value, json};
 
 use super::{Call, ok};
 use crate::json::{Json, js_number};
-use crate::mock::exchange::{Outcome, validate};
+use crate::mock::exchange::{Outcome, Stop, require, validate};
 use crate::recording::recorded;
 
 pub fn sessions(call: &Call) -> Outcome {
-    let all = &call.user().sessions;
+    page_of(call, &call.user().sessions)
+}
+
+pub fn sessions_of_item(call: &Call, item: &str, episode: Option<&str>) -> Outcome {
+    let found = call.state.item(item).ok_or(Stop::status(404))?;
+    require(call.state.is_old() || call.user().sees(found), 403)?;
+    let mut sessions = call.user().sessions.clone();
+    sessions.retain(|one| one["libraryItemId"] == item && one["episodeId"].as_str() == episode);
+    page_of(call, &sessions)
+}
+
+/// Only 2.36.0 gives the server's time zone.
+pub fn authorize(call: &Call) -> Outcome {
+    let settings = match call.state.is_old() {
+        true => json!({}),
+        false => json!({"timeZone": "UTC"}),
+    };
+    ok(json!({"user": call.user().me(), "serverSettings": settings, "ereaderDevices": []}))
+}
+
+fn page_of(call: &Call, all: &[Value]) -> Outcome {
     let (size, page) = (
         call.request.count("itemsPerPage", 10),
         call.request.count("page", 0),

@@ -191,6 +191,10 @@ fn api(call: &mut Call, route: &[&str]) -> Outcome {
         ("DELETE", ["me", "progress", id]) => progress::delete(call, id),
 
         ("GET", ["me", "listening-sessions"]) => listening::sessions(call),
+        ("GET", ["me", "item", "listening-sessions", id, episode @ ..]) => {
+            listening::sessions_of_item(call, id, episode.first().copied())
+        }
+        ("POST", ["authorize"]) => listening::authorize(call),
         ("GET", ["me", "listening-stats"]) => listening::stats(call),
         ("GET", ["me", "stats", "year", year]) => listening::year(call, year),
 

@@ -1,0 +1,38 @@
+//! Noticing an app that is playing. It saves its own position every few seconds, over any change.
+
+use std::time::Duration;
+
+use futures_util::future::join_all;
+use jiff::Timestamp;
+
+use crate::abs::PARALLEL_REQUESTS;
+use crate::abs::records::Progress;
+use crate::tools::kit::Context;
+
+/// The web player saves every 10 seconds. The margin is for apps that save as seldom as once a minute.
+const RECENT: Duration = Duration::from_secs(90);
+
+/// A warning for the result, if a player seems to be active. `records` are from before the change.
+pub async fn warning<'a>(
+    cx: &Context,
+    records: impl IntoIterator<Item = &'a Progress>,
+) -> Option<String> {
+    let age =
+        |moment: Option<Timestamp>| Some(cx.ports.clock.since(moment?)).filter(|age| *age < RECENT);
+    // A player updates both the record and its session. Our own writes update only the record.
+    let mut recent = Vec::from_iter(records);
+    recent.retain(|record| age(record.last_update).is_some());
+    recent.sort_by_key(|record| age(record.last_update));
+    let checks = recent.iter().take(PARALLEL_REQUESTS).map(async |record| {
+        let (item, episode) = (&record.library_item_id, record.episode_id.as_ref());
+        // The change is already made, so a failure here must not be reported as its failure.
+        let session = cx.abs.latest_session(item, episode).await.ok()??;
+        Some((item, age(session.updated_at)?.as_secs()))
+    });
+    let (item, seconds) = join_all(checks).await.into_iter().flatten().next()?;
+    Some(format!(
+        "A player seems to be active: it reported listening to {item} {seconds} seconds ago. If it \
+         is still playing, it will overwrite this change. Ask the user to pause it first, then \
+         make the change again."
+    ))
+}

@@ -1,0 +1,146 @@
+//! Looks up the books and episodes of a batch. The batch route itself checks neither that the user
+//! may see an item nor that an episode belongs to it.
+
+use std::collections::{HashMap, HashSet};
+
+use futures_util::future::try_join_all;
+
+use crate::abs::PARALLEL_REQUESTS;
+use crate::abs::records::{Chapter, Episode, Item, ProgressIndex, User};
+use crate::tools::kit::*;
+use crate::tools::views::ChapterMention;
+
+/// How many ids that the index lacks are tried anyway, since an edit may have revealed them.
+const MAX_UNLISTED: usize = 4;
+
+/// A book or episode that exists, and that the user may see.
+pub struct Target {
+    pub item: Id,
+    pub episode: Option<Id>,
+    pub title: Option<String>,
+    pub length: Option<f64>,
+    /// The chapter that the user is in.
+    pub chapter: Option<ChapterMention>,
+}
+
+impl Target {
+    /// The id under which its progress is kept.
+    pub fn subject(&self) -> &Id {
+        self.episode.as_ref().unwrap_or(&self.item)
+    }
+
+    fn of_episode(item: Id, episode: &Episode, progress: &ProgressIndex) -> Self {
+        Self {
+            item,
+            episode: Some(episode.id.clone()),
+            title: episode.title.clone(),
+            length: episode.duration(),
+            chapter: current_chapter(&episode.chapters, progress, &episode.id),
+        }
+    }
+
+    fn among(
+        items: &HashMap<Id, Item>,
+        id: Id,
+        episode: Option<&Id>,
+        progress: &ProgressIndex,
+    ) -> Result<Self> {
+        let item = items.get(&id).ok_or_else(|| {
+            Error::not_found(format!(
+                "There is no library item {id} that this user can see."
+            ))
+        })?;
+        match episode {
+            None if item.is_podcast() => Err(Error::invalid(format!(
+                "{id} is a podcast, so episode_id is required."
+            ))),
+            None => Ok(Self {
+                item: id,
+                episode: None,
+                title: item.media.metadata.title.clone(),
+                length: item.audio_length(),
+                chapter: current_chapter(&item.media.chapters, progress, &item.id),
+            }),
+            Some(wanted) => match item.media.episodes.iter().find(|one| one.id == *wanted) {
+                Some(episode) => Ok(Self::of_episode(id, episode, progress)),
+                None => Err(Error::not_found(format!("{id} has no episode {wanted}."))),
+            },
+        }
+    }
+}
+
+/// The user, and a target or a reason for each pair of an item and an episode in `wanted`.
+pub async fn targets(
+    cx: &Context,
+    library_name: Option<&Reference>,
+    wanted: &[(&Reference, Option<&Id>)],
+) -> Result<(User, Vec<Result<Target>>)> {
+    let library = match library_name {
+        None => None,
+        named => Some(
+            cx.library_id(named, Holding::Anything, Intent::Write)
+                .await?,
+        ),
+    };
+    let references = Vec::from_iter(wanted.iter().map(|(reference, _)| *reference));
+    let ids = cx
+        .each_audio_item_id(&references, library.as_ref(), Intent::Write)
+        .await?;
+    let user = cx.abs.me().await?;
+    let episodes = wanted.iter().map(|(_, episode)| *episode);
+
+    // A few episodes are read singly, because a show can have thousands.
+    let is_few = episodes.clone().flatten().count() <= PARALLEL_REQUESTS && library.is_none();
+    let entries = Vec::from_iter(ids.into_iter().zip(episodes));
+    let whole = entries
+        .iter()
+        .filter(|(_, episode)| !is_few || episode.is_none());
+    let mut listed = Vec::from_iter(whole.filter_map(|(id, _)| id.clone().ok()));
+
+    // Finding out which items of a batch are hidden can take a request for each. The index knows.
+    let mut unlisted = Vec::new();
+    let has_ids = references.iter().any(|typed| typed.as_id().is_some());
+    if has_ids && !listed.is_empty() && !user.sees_everything() {
+        let catalog = cx.catalog(library_name, Holding::Anything).await?;
+        let visible: HashSet<_> = catalog.books().map(|book| book.id()).collect();
+        (listed, unlisted) = listed.into_iter().partition(|id| visible.contains(&**id));
+        unlisted.truncate(MAX_UNLISTED);
+    }
+    let (mut items, revealed) = try_join!(
+        cx.abs.visible_items(&user, &listed),
+        cx.abs.visible_items(&user, &unlisted)
+    )?;
+    items.extend(revealed);
+    items.retain(|item| library.as_ref().is_none_or(|id| item.library_id == *id));
+    let items = items
+        .into_iter()
+        .map(|item| (item.id.clone(), item))
+        .collect();
+
+    let progress = user.progress_index();
+    let target = async |entry: (Result<Id>, Option<&Id>)| match entry {
+        (Ok(id), Some(episode)) if is_few => match cx.abs.episode(&id, episode).await {
+            Ok(episode) => Ok(Ok(Target::of_episode(id, &episode, &progress))),
+            Err(error) if concerns_one_entry(&error) => Ok(Err(error)),
+            Err(error) => Err(error),
+        },
+        (id, episode) => Ok(id.and_then(|id| Target::among(&items, id, episode, &progress))),
+    };
+    let targets = try_join_all(entries.into_iter().map(target)).await?;
+    Ok((user, targets))
+}
+
+fn current_chapter(
+    chapters: &[Chapter],
+    progress: &ProgressIndex,
+    id: &Id,
+) -> Option<ChapterMention> {
+    ChapterMention::of_progress(chapters, progress.get(id)?)
+}
+
+fn concerns_one_entry(error: &Error) -> bool {
+    matches!(
+        error.code,
+        Code::NotFound | Code::Forbidden | Code::InvalidArgument
+    )
+}
