@@ -236,7 +236,6 @@ impl Authority<'_> {
                 account: id.account,
                 id: id.id,
             },
-            user_id: Some(login.user_id),
             scopes,
         }))
     }

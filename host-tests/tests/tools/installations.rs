@@ -1,8 +1,8 @@
 //! Audiobookshelf as people really install it.
 
-use host_tests::harness::{Abs, Scene};
+use host_tests::harness::{Abs, Runtime, Scene};
 use host_tests::json::Json;
-use host_tests::mock::{Fault, Options, Reply};
+use host_tests::mock::{Fault, Mock, Options, Reply};
 use serde_json::{Value, json};
 
 use crate::mock_or_skip;
@@ -223,4 +223,41 @@ async fn a_size_limit_counts_decoded_bytes_and_another_encoding_is_named() {
         let failure = client.refused("list_libraries", json!({})).await;
         assert_eq!(failure.mentions(&[cause]).code, code);
     }
+}
+
+#[tokio::test]
+async fn a_gzipped_web_page_is_read_as_its_text() {
+    let abs = mock_or_skip!();
+    let site = Mock::start(Options::default()).await;
+    let page = Reply::html(200, "<title>Tides</title><p>They rise.</p>");
+    site.inject(Fault::Reply(page.clone().gzipped()).on("/gzip"));
+    site.inject(Fault::Reply(page.header("content-encoding", "zstd")).on("/zstd"));
+    let launch = abs.launch_on(Runtime::Program, abs.account("user"));
+    let launch = launch
+        .narrating_with(abs.mock())
+        .set("MCP_FETCH_HOSTS", &site.ids.url);
+    let client = launch.connect().await;
+    let address = |path| json!({"url": format!("{}{path}", site.ids.url)});
+    assert_eq!(
+        client.call("add_document", address("/gzip")).await["title"],
+        "Tides"
+    );
+    let failure = client.refused("add_document", address("/zstd")).await;
+    failure.mentions(&["Content-Encoding zstd"]);
+}
+
+#[tokio::test]
+async fn the_key_of_a_user_who_was_switched_off_adds_no_document() {
+    let abs = mock_or_skip!();
+    let launch = abs.launch(abs.account("user")).narrating_with(abs.mock());
+    let client = launch.connect().await;
+    client
+        .call("add_document", json!({"text": "Before."}))
+        .await;
+    abs.mock()
+        .edit(|state| state.user_mut("user").record["isActive"] = json!(false));
+    let failure = client
+        .refused("add_document", json!({"text": "After."}))
+        .await;
+    assert_eq!(failure.code, "unauthorized");
 }

@@ -19,8 +19,6 @@ pub struct Caller {
     /// Absent until the operator has set a key.
     pub credential: Option<Rc<dyn Credential>>,
     pub credential_ref: CredentialRef,
-    /// The Audiobookshelf user who signed in. The operator's is known only to Audiobookshelf.
-    pub user_id: Option<String>,
     pub scopes: Scopes,
 }
 
@@ -33,7 +31,6 @@ impl Caller {
             id: digest(&["operator", url, key.map_or("", |key| key.expose()), proof]),
             credential: key.map(|key| Rc::new(ApiKey(key.clone())) as _),
             credential_ref: CredentialRef::Operator,
-            user_id: None,
             scopes: Scope::ALL.into(),
         }
     }

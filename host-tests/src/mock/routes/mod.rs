@@ -116,7 +116,16 @@ pub(super) fn answer(state: &mut State, base_path: &str, request: &Request) -> O
                 .header("authorization")
                 .and_then(|value| value.strip_prefix("Bearer "));
             let holds_key = |user: &User| user.keys.iter().any(|known| Some(known.as_str()) == key);
-            match state.users.iter().position(holds_key) {
+            // 2.26.0 honours the API key of a user who has been switched off.
+            let is_access_token = key.is_some_and(|key| key.starts_with("mock-access-token"));
+            let may_enter = |user: &User| {
+                user.record["isActive"] != false || (state.is_old() && !is_access_token)
+            };
+            match state
+                .users
+                .iter()
+                .position(|user| holds_key(user) && may_enter(user))
+            {
                 Some(caller) => cached(
                     Call {
                         state,
