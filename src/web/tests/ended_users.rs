@@ -33,7 +33,8 @@ fn change_password(upstream: &mut Upstream) {
 
 #[test]
 fn each_tool_call_refresh_approval_and_page_notices_by_itself() {
-    let endings: [(Fields, fn(&mut Upstream), u64); 4] = [
+    type Ending = fn(&mut Upstream);
+    let endings: [(Fields, Ending, u64); 4] = [
         (BY_PASSWORD, delete_ann, 0),
         (BY_KEY, delete_ann, 0),
         (BY_KEY, switch_off_on_2_26, 0),
