@@ -9,6 +9,9 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use serde_with::skip_serializing_none;
 
+use super::marks::Marks;
+use super::people::is_contributor;
+use super::sequence::Sequence;
 use crate::abs::records::{FilterData, Item, Metadata};
 use crate::abs::{Client, Id};
 use crate::error::Result;
@@ -18,6 +21,8 @@ const MAX_COMMAS_IN_A_NAME: usize = 8;
 
 pub struct Credits {
     pub authors: Vec<String>,
+    /// Translators, editors and the like, whom shops list among the authors.
+    pub contributors: Vec<String>,
     pub narrators: Vec<String>,
     pub series: Vec<SeriesPlace>,
 }
@@ -71,11 +76,13 @@ impl KnownNames {
         joined.iter().any(|names| names.contains(SEPARATOR)) && {
             let Credits {
                 authors,
+                contributors,
                 narrators,
                 series,
             } = self.credits(book);
             authors
                 .iter()
+                .chain(&contributors)
                 .chain(&narrators)
                 .any(|name| !self.people.contains(name))
                 || series
@@ -97,7 +104,7 @@ impl KnownNames {
             let places = split(&book.series_name, |text| {
                 self.series.contains(&self.place(text).name)
             });
-            places.iter().map(|text| self.place(text)).collect()
+            self.places(&places)
         } else {
             let places = book.series.iter().map(|series| SeriesPlace {
                 name: series.name.clone(),
@@ -105,14 +112,36 @@ impl KnownNames {
             });
             places.collect()
         };
+        let authors = people(
+            authors.chain(book.author.clone()).collect(),
+            &book.author_name,
+        );
+        let (contributors, authors) = authors.into_iter().partition(|name| is_contributor(name));
         Credits {
-            authors: people(
-                authors.chain(book.author.clone()).collect(),
-                &book.author_name,
-            ),
+            authors,
+            contributors,
             narrators: people(book.narrators.clone(), &book.narrator_name),
             series,
         }
+    }
+
+    /// A sequence may hold a comma too, as Audible's "1, Part 2" and "1, Dramatized Adaptation" do.
+    fn places(&self, texts: &[String]) -> Vec<SeriesPlace> {
+        let mut places = Vec::<SeriesPlace>::new();
+        for text in texts {
+            let place = self.place(text);
+            match places.last_mut().and_then(|last| last.sequence.as_mut()) {
+                Some(sequence)
+                    if place.sequence.is_none()
+                        && !self.series.contains(text)
+                        && (Marks::read(text).is_some() || Sequence::parse(text).is_some()) =>
+                {
+                    sequence.extend([SEPARATOR, text]);
+                }
+                _ => places.push(place),
+            }
+        }
+        places
     }
 
     /// Reads `Name #2`.
@@ -160,7 +189,7 @@ mod tests {
         let mut names = KnownNames::default();
         names.learn(&parse(data).unwrap());
         let book = r#"{"authorName": "Jules Verne, Alexandre Dumas, fils",
-                       "seriesName": "Sun, Moon #2.5, Tides, Stars #1"}"#;
+                       "seriesName": "Sun, Moon #2.5, Tides, Stars #1, Part 2"}"#;
         let book = parse(book).unwrap();
         assert!(names.is_in_doubt(&book));
         assert!(!names.is_in_doubt(&parse(r#"{"authorName": "Alexandre Dumas, fils"}"#).unwrap()));
@@ -176,7 +205,7 @@ mod tests {
             [
                 ("Sun, Moon", Some("2.5")),
                 ("Tides", None),
-                ("Stars", Some("1"))
+                ("Stars", Some("1, Part 2"))
             ]
         );
     }

@@ -2,7 +2,7 @@
 //! explicit-content restrictions, so for a restricted user they are worked out from the index.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use futures_util::try_join;
 
@@ -44,8 +44,11 @@ pub async fn indexed_filter_data(
         (&mut data.authors, Facet::Authors),
         (&mut data.series, Facet::Series),
     ] {
-        let visible = distinct(index.books(), facet);
-        all.retain(|entry| visible.contains_key(entry.name.as_str()));
+        let visible: HashSet<_> = index
+            .books()
+            .flat_map(|book| book.credited(facet))
+            .collect();
+        all.retain(|entry| visible.contains(entry.name.as_str()));
     }
     let years = index.books().filter_map(Book::year);
     let decades: BTreeSet<_> = years.map(|year| year / 10 * 10).collect();

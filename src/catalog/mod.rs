@@ -2,24 +2,39 @@
 
 mod chapters;
 mod credits;
-mod duplicates;
+mod edition;
 mod facets;
+mod genres;
 mod index;
+mod isbn;
+mod marks;
 mod names;
+mod numerals;
+mod people;
 mod recommend;
+mod resolve;
 mod search;
+mod sequence;
 mod series;
 mod titles;
+mod works;
 
 pub use self::chapters::TableOfContents;
 pub use self::credits::{Credits, KnownNames, SeriesPlace};
-pub use self::duplicates::duplicates;
+pub use self::edition::Edition;
 pub use self::facets::{filter_data, indexed_filter_data, stats};
 pub use self::index::{
     Book, Catalog, Effort, Facet, Index, IndexedEpisode, Indexer, Manifest, Table, Writer, distinct,
 };
-pub use self::names::{fold, has_each, named, nearest, words};
+pub use self::marks::Title;
+pub use self::names::{fold, has_each, nearest, series_key, words};
+pub use self::people::{is_contributor, person_key, short_key};
 pub use self::recommend::recommend;
+pub use self::resolve::{
+    BookMatches, Intent, Medium, NameKind, Resolution, describe, resolve, resolve_books,
+};
 pub use self::search::{Query, Rank, Terms};
-pub use self::series::{Run, reading_place, runs};
+pub use self::sequence::{place_in_series, reading_place};
+pub use self::series::{Run, group_by_author, runs};
 pub use self::titles::{Match, match_titles};
+pub use self::works::{duplicates, is_one_work};

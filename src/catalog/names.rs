@@ -127,19 +127,26 @@ pub(super) fn shares_an_end(a: &str, b: &str) -> bool {
     a.chars().next() == b.chars().next() || a.chars().next_back() == b.chars().next_back()
 }
 
-/// Those of `names` that `typed` spells in full, or else those that have each of its words.
-pub fn named<'a>(typed: &str, names: &[&'a str]) -> Vec<&'a str> {
-    let (wanted, key) = (words(typed), fold(typed));
-    let (mut whole, mut partial) = (Vec::new(), Vec::new());
-    for &name in names {
-        let words = words(name);
-        if spells(&words, &key) {
-            whole.push(name);
-        } else if has_each(&words, &wanted) {
-            partial.push(name);
-        }
-    }
-    if whole.is_empty() { partial } else { whole }
+/// Words without a leading English article.
+pub(super) fn without_article(words: &str) -> &str {
+    let mut rests = ["the ", "a ", "an "]
+        .iter()
+        .map(|article| words.strip_prefix(article));
+    rests.find_map(|rest| rest).unwrap_or(words)
+}
+
+/// The same for "The Expanse", "Expanse, The" and "Expanse Series".
+pub fn series_key(name: &str) -> String {
+    let words = words(name);
+    let suffixes = [
+        " the", " series", " trilogy", " saga", " novels", " books", " reihe",
+    ];
+    let stem = suffixes
+        .iter()
+        .fold(without_article(&words), |stem, suffix| {
+            stem.strip_suffix(suffix).unwrap_or(stem)
+        });
+    stem.replace(' ', "")
 }
 
 /// Whether each of the words `wanted` is a whole one of `words`.
@@ -235,11 +242,8 @@ mod tests {
     }
 
     #[test]
-    fn a_whole_name_beats_a_part() {
+    fn a_mistyped_name_has_a_near_miss() {
         let names = ["Fiction", "Science Fiction", "Jane Austen"];
-        assert_eq!(named("FICTION", &names), ["Fiction"]);
-        assert_eq!(named("Austen, Jane", &names), ["Jane Austen"]);
-        assert_eq!(named("Aust", &names), [""; 0]);
         assert_eq!(nearest("austin", names, |name| name, 5), ["Jane Austen"]);
     }
 }

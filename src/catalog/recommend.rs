@@ -2,7 +2,10 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::{Book, Facet, Run, distinct, duplicates, runs};
+use super::genres::terms;
+use super::marks::Title;
+use super::works::{Work, works};
+use super::{Book, Facet, Run, fold, person_key, runs};
 use crate::abs::records::ProgressIndex;
 
 const WEIGHTS: [(Facet, f64); 4] = [
@@ -20,72 +23,108 @@ const MAX_REASONS: usize = 3;
 pub struct Recommendation<'a> {
     pub book: Book<'a>,
     score: f64,
-    /// The series that it continues, and after which book.
-    continues: Option<(&'a str, Book<'a>)>,
+    continues: Option<Continuation<'a>>,
     /// What it shares, the weightiest first, each with a book that has it too.
-    shared: Vec<(f64, Facet, &'a str, Book<'a>)>,
+    shared: Vec<Likeness<'a>>,
 }
 
-/// Best first. With `like`, only books that share something with it.
+#[derive(Clone, Copy)]
+enum Continuation<'a> {
+    /// The series, and a book of it that the user knows.
+    Series(&'a str, Book<'a>),
+    NextPart,
+}
+
+struct Likeness<'a> {
+    worth: f64,
+    facet: Facet,
+    name: &'a str,
+    model: Book<'a>,
+}
+
+/// Best first, with one copy of each work: the best of those that `fits`. With `like`, only books
+/// that share something with it.
 pub fn recommend<'a>(
     books: &[Book<'a>],
     progress: &ProgressIndex<'a>,
     like: Option<Book<'a>>,
+    fits: impl Fn(Book) -> bool,
 ) -> Vec<Recommendation<'a>> {
     let is_finished = |book: &Book| progress.get(book.id()).is_some_and(|p| p.is_finished);
-    let is_known = |book: &Book| {
-        is_finished(book)
-            || progress.get(book.id()).is_some_and(|p| p.is_in_progress())
-            || like.is_some_and(|like| like.id() == book.id())
-    };
     let models = match like {
         Some(book) => vec![book],
         None => books.iter().copied().filter(is_finished).collect(),
     };
-    let taste = taste(books, &models);
+    let taste = Taste::new(books, &models);
 
     let mut barred: HashSet<&str> = HashSet::new();
     let mut continued = HashMap::new();
     for run in runs(books.iter().copied(), progress) {
-        let open = open_volumes(&run);
-        let ids = run.volumes.iter().map(|volume| volume.book.id());
+        let open = open_books(&run);
+        let ids = run.copies().map(|copy| copy.book.id());
         barred.extend(ids.filter(|id| !open.contains(id)));
-        let mut earlier = run.volumes.iter().rev();
-        let model = match like {
-            Some(like) => earlier.find(|volume| volume.book.id() == like.id()),
-            None => earlier.find(|volume| volume.is_finished()),
-        };
-        if let Some(model) = model {
-            continued.extend(open.iter().map(|id| (*id, (run.name, model.book))));
+        let models = run.copies().filter(|copy| match like {
+            Some(like) => copy.book.id() == like.id(),
+            None => copy.is_finished(),
+        });
+        if let Some(model) = models.last() {
+            let series = Continuation::Series(run.name, model.book);
+            continued.extend(open.iter().map(|id| (*id, series)));
         }
     }
-    for copies in duplicates(books) {
-        let mut open = copies.iter().filter(|copy| !barred.contains(copy.id()));
-        let offered = open
-            .next()
-            .filter(|_| !copies.iter().any(is_known))
-            .map(|copy| copy.id());
-        barred.extend(
-            copies
-                .iter()
-                .map(|copy| copy.id())
-                .filter(|id| Some(*id) != offered),
-        );
-    }
+
+    let finished_volumes: HashSet<_> = books
+        .iter()
+        .copied()
+        .filter(is_finished)
+        .map(|book| {
+            let title = Title::of(book);
+            (
+                fold(&title.base),
+                title.marks.volume.map_or(1, |volume| volume as u32),
+            )
+        })
+        .collect();
+    // Without a series, only the title says that "Diary, Volume 2" follows another book.
+    let is_later_volume = |book: Book| {
+        let title = Title::of(book);
+        title.marks.volume.is_some_and(|volume| {
+            volume >= 2.0
+                && book.places().all(|(_, sequence)| sequence.is_none())
+                && !finished_volumes.contains(&(fold(&title.base), volume as u32 - 1))
+        })
+    };
+    let offer = |copies: Vec<Book<'a>>| {
+        let is_model = like.is_some_and(|like| copies.iter().any(|copy| copy.id() == like.id()));
+        let work = Work::of(copies, progress);
+        if is_model || work.is_finished() || work.copies.iter().any(|copy| copy.is_in_progress()) {
+            return None;
+        }
+        let mut openings = work.openings();
+        // Someone who has heard a part goes on in that edition.
+        openings.truncate(if work.is_begun() { 1 } else { usize::MAX });
+        openings.into_iter().find_map(|copy| {
+            let book = copy.book;
+            let continues = continued.get(book.id()).copied();
+            let is_open = !barred.contains(book.id())
+                && !book.is_broken()
+                && fits(book)
+                && (continues.is_some() || !(work.skips_a_part(copy) || is_later_volume(book)));
+            let next_part = (work.is_begun() && like.is_none()).then_some(Continuation::NextPart);
+            is_open.then(|| Recommendation::new(book, &taste, next_part.or(continues)))
+        })
+    };
 
     // Newest first, which is the order among equals.
-    let candidates = books.iter().rev();
-    let candidates = candidates
-        .filter(|book| !is_known(book) && !book.is_broken() && !barred.contains(book.id()));
-    let mut ranked: Vec<_> = candidates
-        .map(|book| Recommendation::new(*book, &taste, continued.get(book.id()).copied()))
+    let offers = works(books).into_iter().rev().filter_map(offer);
+    let mut ranked: Vec<_> = offers
         .filter(|entry| like.is_none() || entry.score > 0.0)
         .collect();
     ranked.sort_by(|a, b| b.score.total_cmp(&a.score));
     let mut shares = HashMap::new();
     for entry in &mut ranked {
-        if let Some(author) = entry.book.names(Facet::Authors).next() {
-            let share = shares.entry(author).or_insert(1.0);
+        if let Some(author) = taste.features(entry.book, Facet::Authors).first() {
+            let share = shares.entry(author.0).or_insert(1.0);
             entry.score *= *share;
             *share *= SAME_AUTHOR_AGAIN;
         }
@@ -94,71 +133,161 @@ pub fn recommend<'a>(
     ranked
 }
 
-/// Where one can go on with a series, or begin it.
-fn open_volumes<'a>(run: &Run<'a>) -> Vec<&'a str> {
-    let Some(next) = run.next() else {
-        return Vec::new();
+/// The books with which one can go on with a series, or begin it.
+fn open_books<'a>(run: &Run<'a>) -> HashSet<&'a str> {
+    let Some(next) = run.next_volume() else {
+        return HashSet::new();
     };
-    if run.is_begun() || next.span.is_none() {
-        return vec![next.book.id()];
-    }
-    let volumes = run.volumes.iter();
-    let openers = volumes.filter(|volume| volume.span.is_some_and(|(first, _)| first <= 1.0));
-    openers.map(|volume| volume.book.id()).collect()
+    let volumes = if run.is_begun() || next.span.is_none() {
+        vec![next]
+    } else {
+        let openers = run.volumes.iter();
+        openers
+            .filter(|volume| volume.span.is_some_and(|(first, _)| first <= 1.0))
+            .collect()
+    };
+    let open = volumes.into_iter().flat_map(|volume| {
+        let openings = volume.work.openings().into_iter();
+        openings.filter(|copy| !volume.work.skips_a_part(copy))
+    });
+    open.map(|copy| copy.book.id()).collect()
 }
 
-/// What each name is worth, and the last of the models that has it.
-type Taste<'a> = HashMap<(Facet, &'a str), (f64, Book<'a>)>;
+/// Something that books can share: one person however the name is written, a tag, or one step of a
+/// genre path. It is a place in [`Taste::worths`].
+type Feature = usize;
 
-/// A name counts for more the more of the models have it, and the fewer books of the library.
-fn taste<'a>(books: &[Book<'a>], models: &[Book<'a>]) -> Taste<'a> {
-    let mut taste = Taste::new();
-    for (facet, weight) in WEIGHTS {
-        let in_library = distinct(books.iter().copied(), facet);
-        let in_models = distinct(models.iter().copied(), facet);
-        for &model in models {
-            for name in model.names(facet) {
-                let rarity = books.len() as f64 / in_library.get(name).map_or(1.0, |n| *n as f64);
-                let liking = 1.0 + (in_models[name] as f64).ln();
-                taste.insert((facet, name), (weight * liking * rarity.ln_1p(), model));
+struct Taste<'a> {
+    features: HashMap<(Facet, &'a str), Vec<Feature>>,
+    /// What each feature is worth, and the last of the models that has it.
+    worths: Vec<Option<(f64, Book<'a>)>>,
+}
+
+impl<'a> Taste<'a> {
+    /// A feature counts for more the more of the models have it, and the fewer books of the library.
+    fn new(books: &[Book<'a>], models: &[Book<'a>]) -> Self {
+        let mut taste = Self {
+            features: HashMap::new(),
+            worths: Vec::new(),
+        };
+        for (facet, weight) in WEIGHTS {
+            let mut known = HashMap::new();
+            for name in books
+                .iter()
+                .chain(models)
+                .flat_map(|book| book.names(facet))
+            {
+                taste.features.entry((facet, name)).or_insert_with(|| {
+                    let keys = match facet {
+                        Facet::Genres => terms(name),
+                        Facet::Tags => vec![fold(name)],
+                        _ => vec![person_key(name)],
+                    };
+                    let feature = |key| {
+                        *known.entry(key).or_insert_with(|| {
+                            taste.worths.push(None);
+                            taste.worths.len() - 1
+                        })
+                    };
+                    keys.into_iter().map(feature).collect()
+                });
+            }
+            let [in_library, in_models] = [books, models].map(|books| taste.counts(books, facet));
+            for &model in models {
+                let features = taste.features(model, facet);
+                // Otherwise the steps of one long path would outweigh an author.
+                let weight = match facet {
+                    Facet::Genres => weight / (features.len() as f64).sqrt(),
+                    _ => weight,
+                };
+                for (feature, _) in features {
+                    let rarity = books.len() as f64 / in_library[feature].max(1.0);
+                    let liking = 1.0 + in_models[feature].ln();
+                    taste.worths[feature] = Some((weight * liking * rarity.ln_1p(), model));
+                }
             }
         }
+        taste
     }
-    taste
+
+    /// Each of the book's features once, with the name that it comes from.
+    fn features(&self, book: Book<'a>, facet: Facet) -> Vec<(Feature, &'a str)> {
+        let mut all = Vec::new();
+        for name in book.names(facet) {
+            let features = self.features.get(&(facet, name)).into_iter().flatten();
+            all.extend(features.map(|feature| (*feature, name)));
+        }
+        all.sort_unstable();
+        all.dedup_by_key(|(feature, _)| *feature);
+        all
+    }
+
+    fn counts(&self, books: &[Book<'a>], facet: Facet) -> Vec<f64> {
+        let mut counts = vec![0.0; self.worths.len()];
+        for (feature, _) in books.iter().flat_map(|book| self.features(*book, facet)) {
+            counts[feature] += 1.0;
+        }
+        counts
+    }
 }
 
 impl<'a> Recommendation<'a> {
-    fn new(book: Book<'a>, taste: &Taste<'a>, continues: Option<(&'a str, Book<'a>)>) -> Self {
+    fn new(book: Book<'a>, taste: &Taste<'a>, continues: Option<Continuation<'a>>) -> Self {
         let mut shared = Vec::new();
         for (facet, _) in WEIGHTS {
-            shared.extend(book.names(facet).filter_map(|name| {
-                let (worth, model) = taste.get(&(facet, name))?;
-                Some((*worth, facet, name, *model))
-            }));
+            shared.extend(
+                taste
+                    .features(book, facet)
+                    .into_iter()
+                    .filter_map(|(feature, name)| {
+                        let (worth, model) = taste.worths[feature]?;
+                        Some(Likeness {
+                            worth,
+                            facet,
+                            name,
+                            model,
+                        })
+                    }),
+            );
         }
-        shared.sort_by(|a, b| b.0.total_cmp(&a.0));
-        let likeness: f64 = shared.iter().map(|entry| entry.0).sum();
+        shared.sort_by(|a, b| b.worth.total_cmp(&a.worth));
+        let score = shared.iter().map(|entry| entry.worth).sum::<f64>()
+            + continues.map_or(0.0, |_| NEXT_IN_SERIES);
+        if let Some(model) = shared.first().map(|best| best.model) {
+            shared.retain(|entry| {
+                let of_model = taste.features(model, entry.facet);
+                let own = &taste.features[&(entry.facet, entry.name)];
+                of_model.iter().any(|(feature, _)| own.contains(feature))
+            });
+        }
         Self {
             book,
-            score: likeness + continues.map_or(0.0, |_| NEXT_IN_SERIES),
+            score,
             continues,
             shared,
         }
     }
 
     pub fn reason(&self) -> String {
-        if let Some((series, model)) = self.continues {
-            return format!("Next unheard in {series}, the series of {}", model.title());
+        match (self.continues, self.shared.first()) {
+            (Some(Continuation::NextPart), _) => "The next part of a book that is begun".into(),
+            (Some(Continuation::Series(series, model)), _) => {
+                format!("Next unheard in {series}, the series of {}", model.title())
+            }
+            (None, None) => "Not started yet; unlike anything finished so far".into(),
+            (None, Some(Likeness { model, .. })) => {
+                let mut names = Vec::new();
+                for Likeness { facet, name, .. } in &self.shared {
+                    let is_partly =
+                        *facet == Facet::Genres && model.names(*facet).all(|own| own != *name);
+                    let part = if is_partly { "part of " } else { "" };
+                    let name = format!("{part}{} {name}", facet.noun());
+                    if names.len() < MAX_REASONS && !names.contains(&name) {
+                        names.push(name);
+                    }
+                }
+                format!("Shares {} with {}", names.join(", "), model.title())
+            }
         }
-        let Some((.., model)) = self.shared.first() else {
-            return "Not started yet; unlike anything finished so far".into();
-        };
-        let with_model = self
-            .shared
-            .iter()
-            .filter(|(_, facet, name, _)| model.names(*facet).any(|other| other == *name));
-        let names = with_model.map(|(_, facet, name, _)| format!("{} {name}", facet.noun()));
-        let names: Vec<_> = names.take(MAX_REASONS).collect();
-        format!("Shares {} with {}", names.join(", "), model.title())
     }
 }

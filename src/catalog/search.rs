@@ -1,5 +1,6 @@
 //! Whether, and how well, typed words fit a name or a text.
 
+use super::marks::Title;
 use super::names::{is_alike, spells, stands_alone};
 use super::{fold, words};
 
@@ -32,7 +33,7 @@ impl Query {
         Self {
             typed: typed.to_owned(),
             words: words(typed),
-            terms: terms(typed),
+            terms: terms(&Title::typed(typed).base),
             key: fold(typed),
             forgives_typos: false,
         }
@@ -57,6 +58,7 @@ impl Query {
         }
         if let Some(at) = own.find(&self.words) {
             return Some(match own[..at].chars().next_back() {
+                None if fold(&Title::typed(name).base) == self.key => Rank::Whole,
                 None => Rank::Beginning,
                 Some(' ') => Rank::Phrase,
                 Some(_) => Rank::InsideAWord,
@@ -160,6 +162,15 @@ mod tests {
         let expected = [Rank::Whole, Rank::Beginning, Rank::Phrase, Rank::Scattered].map(Some);
         assert_eq!(names.map(|name| query.rank_name(name))[..4], expected);
         assert_eq!(query.rank_name(names[4]), None);
+    }
+
+    #[test]
+    fn edition_marks_do_not_count_on_either_side() {
+        assert_eq!(
+            Query::new("dune").rank_name("Dune (Unabridged)"),
+            Some(Rank::Whole)
+        );
+        assert!(Query::new("Dune: A Novel").rank_name("Dune").is_some());
     }
 
     #[test]

@@ -1,42 +1,40 @@
 //! A series in reading order, with what is finished, what comes next and what is not owned.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ops::RangeInclusive;
 
-use super::Book;
+use super::marks::{Part, Title};
+use super::names::without_article;
+use super::sequence::{Sequence, span_order};
+use super::works::{Work, WorkCopy, creators, tenths, whole_span};
+use super::{Book, series_key, words};
 use crate::abs::Id;
-use crate::abs::records::{Progress, ProgressIndex};
+use crate::abs::records::ProgressIndex;
 
 /// From here on a sequence is a year or a catalogue number, and does not count from 1.
 const FIRST_YEAR: u32 = 1000;
 /// A larger one is a date or a code, and says nothing of gaps.
 const MAX_NUMBER: f64 = 9999.0;
 
-/// The books of one series in one library.
+/// The books of one series, in every library that was read.
 pub struct Run<'a> {
     pub name: &'a str,
-    pub library: &'a Id,
+    /// Audiobookshelf's series that make up this one, by name and library.
+    pub sources: Vec<(&'a str, &'a Id)>,
     /// Numbered ones first.
     pub volumes: Vec<Volume<'a>>,
 }
 
+/// One work of a series, with all its editions and parts.
 pub struct Volume<'a> {
-    pub book: Book<'a>,
-    pub sequence: Option<&'a str>,
-    pub progress: Option<&'a Progress>,
+    pub work: Work<'a>,
     /// The first and last number that it holds. They differ in an omnibus.
     pub span: Option<(f64, f64)>,
+    /// It is finished here, in an omnibus or in a copy that is in no series.
+    is_heard: bool,
 }
 
 impl Volume<'_> {
-    pub fn is_finished(&self) -> bool {
-        self.progress.is_some_and(|progress| progress.is_finished)
-    }
-
-    fn is_in_progress(&self) -> bool {
-        self.progress.is_some_and(Progress::is_in_progress)
-    }
-
     /// `2.5` holds none, and `2-3` two.
     fn whole_numbers(&self) -> Option<RangeInclusive<u32>> {
         let (first, last) = self.span.filter(|(_, last)| *last <= MAX_NUMBER)?;
@@ -44,106 +42,220 @@ impl Volume<'_> {
     }
 }
 
-/// Sorts as a series is read: by number, and books without one last.
-pub fn reading_place(sequence: Option<&str>) -> (u64, u64) {
-    // Numbers that are not negative sort as their bits do.
-    let (first, last) = sequence.and_then(span).unwrap_or((f64::INFINITY, 0.0));
-    (first.to_bits(), last.to_bits())
-}
-
+/// The series of these books, in the order of their names.
 pub fn runs<'a>(
     books: impl Iterator<Item = Book<'a>>,
     progress: &ProgressIndex<'a>,
 ) -> Vec<Run<'a>> {
-    let mut series = BTreeMap::<_, Vec<_>>::new();
+    let mut sources = BTreeMap::<_, Vec<_>>::new();
+    let mut finished_outside = HashSet::new();
     for book in books {
+        let progress = progress.get(book.id());
         for (name, sequence) in book.places() {
-            series
-                .entry((name, book.library))
-                .or_default()
-                .push(Volume {
-                    book,
-                    sequence,
-                    progress: progress.get(book.id()),
-                    span: sequence.and_then(span),
-                });
+            let copy = WorkCopy::new(book, sequence, progress);
+            sources.entry((name, book.library)).or_default().push(copy);
+        }
+        if progress.is_some_and(|progress| progress.is_finished) && book.places().next().is_none() {
+            let title = Title::of(book);
+            if title.marks.part.is_none() && title.names_one_book(book) {
+                finished_outside.extend(creators(book).map(|author| (title_key(book), author)));
+            }
         }
     }
-    let run = |((name, library), mut volumes): (_, Vec<Volume<'a>>)| {
-        volumes.sort_by_cached_key(|volume| {
-            let year = volume.book.year().unwrap_or(u16::MAX);
-            (
-                reading_place(volume.sequence),
-                year,
-                volume.book.title_words(),
-            )
-        });
+    let mut namesakes = BTreeMap::<_, Vec<_>>::new();
+    for (source, copies) in sources {
+        namesakes
+            .entry(series_key(source.0))
+            .or_default()
+            .push((source, copies));
+    }
+    let series = namesakes.into_values().flat_map(|namesakes| {
+        group_by_author(namesakes, |(_, copies)| {
+            copies.iter().flat_map(|copy| creators(copy.book)).collect()
+        })
+    });
+    let run = |series: Vec<(_, Vec<WorkCopy<'a>>)>| {
+        let (sources, copies): (Vec<(&str, _)>, Vec<_>) = series.into_iter().unzip();
         Run {
-            name,
-            library,
-            volumes,
+            name: sources[0].0,
+            sources,
+            volumes: volumes(copies.concat(), &finished_outside),
         }
     };
-    series.into_iter().map(run).collect()
+    series.map(run).collect()
 }
 
-/// Reads `2`, `02`, `2.5`, `2,5`, `Book 2`, `2-3` and `1 & 2`.
-pub(super) fn span(sequence: &str) -> Option<(f64, f64)> {
-    let sequence = sequence.replace(", ", " ").replace(',', ".");
-    let pieces = sequence.split(|c: char| !c.is_ascii_digit() && c != '.');
-    let mut numbers = pieces.filter_map(|piece| piece.trim_end_matches('.').parse::<f64>().ok());
-    let first = numbers.next()?;
-    let is_a_part = sequence.contains('/') || sequence.contains(" of ");
-    let last = numbers.next_back().filter(|_| !is_a_part);
-    Some((first, last.map_or(first, |last| last.max(first))))
+/// Joins series of one name if they share an author, or if one names no author.
+pub fn group_by_author<T>(series: Vec<T>, authors: impl Fn(&T) -> HashSet<String>) -> Vec<Vec<T>> {
+    if series.len() == 1 {
+        return vec![series];
+    }
+    let mut groups = Vec::<(HashSet<String>, Vec<T>)>::new();
+    for one in series {
+        let mut own = authors(&one);
+        let is_same = |(known, _): &mut (HashSet<String>, _)| {
+            known.is_empty() || own.is_empty() || !known.is_disjoint(&own)
+        };
+        let same: Vec<_> = groups
+            .extract_if(.., is_same)
+            .take(if own.is_empty() { 1 } else { usize::MAX })
+            .collect();
+        let mut members = Vec::new();
+        for (known, others) in same {
+            own.extend(known);
+            members.extend(others);
+        }
+        members.push(one);
+        groups.push((own, members));
+    }
+    groups.into_iter().map(|(_, members)| members).collect()
+}
+
+fn title_key(book: Book) -> String {
+    without_article(&words(&Title::of(book).base)).replace(' ', "")
+}
+
+/// Each copy with the numbers of its work. `1.1` and `1.2` are the parts of book 1, unless the
+/// series has a book 1: then they are stories that follow it.
+fn with_spans(copies: Vec<WorkCopy>) -> Vec<(Option<(f64, f64)>, WorkCopy)> {
+    let span = |copy: &WorkCopy| Some(whole_span(Sequence::parse(copy.sequence?)?.span, copy.part));
+    let mut copies: Vec<_> = copies.into_iter().map(|copy| (span(&copy), copy)).collect();
+    let single = |span: (f64, f64)| (span.0 == span.1).then(|| (span.0 as u64, tenths(span)));
+    let numbers: HashSet<_> = copies
+        .iter()
+        .filter_map(|(span, _)| single((*span)?))
+        .collect();
+    for (span, copy) in &mut copies {
+        if let Some((book, Some(number))) = span.and_then(single)
+            && copy.part.is_none()
+            && !numbers.contains(&(book, None))
+            && (1..=number.max(2)).all(|earlier| numbers.contains(&(book, Some(earlier))))
+        {
+            *span = Some((book as f64, book as f64));
+            copy.part = Some(Part { number, of: None });
+        }
+    }
+    copies
+}
+
+fn volumes<'a>(
+    copies: Vec<WorkCopy<'a>>,
+    finished_outside: &HashSet<(String, String)>,
+) -> Vec<Volume<'a>> {
+    let copies: Vec<_> = with_spans(copies)
+        .into_iter()
+        .map(|(span, copy)| (span, title_key(copy.book), copy))
+        .collect();
+    // The span of each title, or `None` for a title that several volumes have.
+    let mut spans = HashMap::new();
+    for (span, title, _) in copies.iter().filter(|(span, ..)| span.is_some()) {
+        let known = spans.entry(title.clone()).or_insert(*span);
+        *known = known.filter(|known| Some(*known) == *span);
+    }
+    let mut works = BTreeMap::<_, (_, bool, Vec<_>)>::new();
+    for (span, title, copy) in copies {
+        let span_of_title = spans.get(&title).copied();
+        let span = span.or(span_of_title.flatten().filter(|_| copy.sequence.is_none()));
+        let is_heard = !finished_outside.is_empty()
+            && span_of_title != Some(None)
+            && creators(copy.book)
+                .any(|author| finished_outside.contains(&(title.clone(), author)));
+        // Several stories may be numbered 2.5, but there is only one book 2.
+        let is_whole_number = span.is_some_and(|(first, _)| first >= 1.0 && first.fract() == 0.0);
+        let unread = copy.sequence.filter(|_| span.is_none());
+        let key = (
+            span_order(span),
+            unread,
+            (!is_whole_number).then_some(title),
+        );
+        let work = works.entry(key).or_insert((span, false, Vec::new()));
+        work.1 |= is_heard;
+        work.2.push(copy);
+    }
+    let volume = |(span, is_heard, copies): (_, bool, _)| {
+        let work = Work::new(copies);
+        Volume {
+            is_heard: is_heard || work.is_finished(),
+            work,
+            span,
+        }
+    };
+    let mut volumes: Vec<_> = works.into_values().map(volume).collect();
+    volumes.sort_by_cached_key(|volume| {
+        let years = volume
+            .work
+            .copies
+            .iter()
+            .filter_map(|copy| copy.book.year());
+        (span_order(volume.span), years.min().unwrap_or(u16::MAX))
+    });
+    let heard = volumes.iter().filter(|volume| volume.is_heard);
+    let heard: HashSet<u32> = heard.filter_map(Volume::whole_numbers).flatten().collect();
+    for volume in &mut volumes {
+        let numbers = volume
+            .whole_numbers()
+            .filter(|numbers| !numbers.is_empty() && *numbers.end() > 0);
+        volume.is_heard |=
+            numbers.is_some_and(|mut numbers| numbers.all(|number| heard.contains(&number)));
+    }
+    volumes
 }
 
 impl<'a> Run<'a> {
-    pub fn is_begun(&self) -> bool {
-        let mut volumes = self.volumes.iter();
-        volumes.any(|volume| volume.is_finished() || volume.is_in_progress())
+    /// Every book, in reading order.
+    pub fn copies(&self) -> impl Iterator<Item = &WorkCopy<'a>> {
+        self.volumes.iter().flat_map(|volume| &volume.work.copies)
     }
 
-    /// The first that has not been heard, in this copy, another one or an omnibus.
-    pub fn next(&self) -> Option<&Volume<'a>> {
-        let finished: Vec<_> = self.volumes.iter().filter(|v| v.is_finished()).collect();
-        let is_heard = |volume: &Volume| {
-            let holds = |number| {
-                let mut held = finished.iter().filter_map(|other| other.whole_numbers());
-                held.any(|numbers| numbers.contains(&number))
-            };
-            match volume.whole_numbers().filter(|numbers| !numbers.is_empty()) {
-                _ if volume.is_finished() => true,
-                Some(mut numbers) => numbers.all(holds),
-                None => finished.iter().any(|other| {
-                    other.span == volume.span
-                        && other.book.title_words() == volume.book.title_words()
-                }),
-            }
-        };
-        let mut unheard = self.volumes.iter().filter(|volume| !is_heard(volume));
+    pub fn is_begun(&self) -> bool {
+        self.volumes
+            .iter()
+            .any(|volume| volume.is_heard || volume.work.is_begun())
+    }
+
+    pub fn num_finished(&self) -> usize {
+        self.volumes.iter().filter(|volume| volume.is_heard).count()
+    }
+
+    /// The first work that has not been heard. A begun omnibus goes before the book that opens it.
+    pub(super) fn next_volume(&self) -> Option<&Volume<'a>> {
+        let is_open = |volume: &&Volume| !volume.is_heard && !volume.work.openings().is_empty();
+        let mut unheard = self.volumes.iter().filter(is_open);
         let first = unheard.next()?;
         let start = |volume: &Volume| volume.span.map(|(first, _)| first);
         let mut rivals = unheard.take_while(|other| start(other) == start(first));
-        let begun = rivals.find(|other| other.is_in_progress() && !first.is_in_progress());
+        let begun = rivals.find(|other| other.work.is_begun() && !first.work.is_begun());
         Some(begun.unwrap_or(first))
     }
 
-    /// The whole numbers up to the highest that no book with files holds.
+    /// The copy or part to hear next.
+    pub fn next(&self) -> Option<&WorkCopy<'a>> {
+        self.next_volume()?.work.openings().first().copied()
+    }
+
+    /// The whole numbers up to the highest that the library has no complete copy of.
     pub fn gaps(&self) -> Vec<RangeInclusive<u32>> {
         let mut gaps = Vec::new();
         let mut expected = 1;
-        let playable = self
-            .volumes
-            .iter()
-            .filter(|volume| !volume.book.is_broken());
-        for numbers in playable.filter_map(Volume::whole_numbers) {
-            let first = *numbers.start();
+        let mut skip_to = |first: u32, next: u32| {
             if first > expected && (first < FIRST_YEAR || expected >= FIRST_YEAR) {
                 gaps.push(expected..=first - 1);
             }
-            expected = expected.max(numbers.end() + 1);
+            expected = expected.max(next);
+        };
+        let mut highest = 0;
+        for volume in &self.volumes {
+            let Some(numbers) = volume.whole_numbers() else {
+                continue;
+            };
+            if volume.work.is_complete() {
+                skip_to(*numbers.start(), numbers.end() + 1);
+            } else if volume.work.copies.iter().any(|copy| copy.part.is_some()) {
+                highest = highest.max(*numbers.end());
+            }
         }
+        // The last book may lack a part.
+        skip_to(highest + 1, 0);
         gaps
     }
 }
@@ -177,6 +289,31 @@ mod tests {
     }
 
     #[test]
+    fn a_work_counts_once_and_is_heard_in_any_copy() {
+        let index = index_of([
+            json!({"title": "One: A Novel", "authorName": "B. Marsh"}),
+            json!({"title": "One (Unabridged)", "authorName": "Bo Marsh", "seriesName": "The Saga of Wren #1"}),
+            json!({"title": "Two (Dramatized)", "authorName": "Bo Marsh", "seriesName": "Saga of Wren #2"}),
+            json!({"title": "Two", "authorName": "Bo Marsh", "seriesName": "Saga of Wren #2"}),
+            json!({"title": "Other", "authorName": "Cy Reed", "seriesName": "Saga of Wren Series #2"}),
+        ]);
+        let record = json!({"id": "p", "libraryItemId": "0", "isFinished": true});
+        let user: User = parse(&json!({"id": "u", "mediaProgress": [record]}).to_string()).unwrap();
+        let runs = runs(index.books(), &user.progress_index());
+        let outline = |run: &Run| {
+            (
+                run.num_finished(),
+                run.volumes.len(),
+                run.next().unwrap().book.title().to_owned(),
+            )
+        };
+        assert_eq!(
+            Vec::from_iter(runs.iter().map(outline)),
+            [(0, 1, "Other".into()), (1, 2, "Two".into())]
+        );
+    }
+
+    #[test]
     fn the_next_book_and_the_gaps_follow_the_numbers() {
         for (sequences, next, missing) in [
             (
@@ -190,6 +327,14 @@ mod tests {
             (&["1*", "3,5*"], None, &[2, 3]),
             (&["0.5", "3 of 7"], Some("0.5"), &[1, 2]),
             (&["2019", "2021", "20210405"], Some("2019"), &[2020]),
+            (&["X", "II", "IX", "I*"], Some("II"), &[3, 4, 5, 6, 7, 8]),
+            (&["Special 1*", "1", "2"], Some("1"), &[]),
+            (&["2", "1b", "1a*"], Some("1b"), &[]),
+            (&["1a*", "1b*", "1", "2"], Some("2"), &[]),
+            (&["1.1*", "1.2", "2"], Some("1.2"), &[]),
+            (&["1*", "1.1", "1.2", "2"], Some("1.1"), &[]),
+            (&["1.1*", "1.2*", "1.5", "3"], Some("1.5"), &[2]),
+            (&["1 (1 of 2)*", "2"], Some("2"), &[1]),
         ] {
             let expected = (next.map(String::from), missing.to_vec());
             assert_eq!(outline(sequences), expected, "{sequences:?}");

@@ -1,8 +1,13 @@
 //! Authors and their books.
 
+use std::collections::{HashMap, HashSet};
+
+use futures_util::future::try_join_all;
+
 use super::kit::*;
-use super::views::{AuthorSummary, ItemSummary, description, summaries};
-use crate::abs::records::{Author, Listing};
+use super::views::{AuthorSummary, ItemSummary, description};
+use crate::abs::records::{Author, Item, Listing};
+use crate::catalog::KnownNames;
 
 pub fn tools() -> Vec<Tool> {
     vec![
@@ -38,10 +43,26 @@ async fn list_authors(cx: Rc<Context>, args: LibraryPage) -> Result<Authors> {
         .library_id(args.library_id.as_ref(), Holding::Books, Intent::Read)
         .await?;
     let window = args.paging.window_or_all();
-    let route = window
-        .apply(Route::library(&library, "/authors"))
-        .query("sort", "name");
-    let (authors, total) = cx.abs.read::<Listing<_>>(route).await?.into_page();
+    let route = Route::library(&library, "/authors").query("sort", "name");
+    let (authors, total) = if cx.abs.me().await?.is_restricted() {
+        // An administrator is also sent the authors whose books are all hidden.
+        let listing: Listing<Sourced<Author>> = cx.abs.read(route).await?;
+        let mut all = listing.into_entries();
+        all.retain(|author| author.num_books != Some(0));
+        let total = all.len();
+        (
+            all.into_iter()
+                .skip(window.start())
+                .take(window.limit)
+                .collect(),
+            total,
+        )
+    } else {
+        cx.abs
+            .read::<Listing<_>>(window.apply(route))
+            .await?
+            .into_page()
+    };
     Ok(Authors {
         num_authors: total,
         page: window.info(total),
@@ -86,23 +107,37 @@ struct AuthorHead {
 
 async fn get_author(cx: Rc<Context>, args: GetAuthor) -> Result<AuthorView> {
     let library = cx.optional_library_id(args.library_id.as_ref()).await?;
-    let id = cx.author_id(&args.author_id, library.as_ref()).await?;
+    let ids = cx.author_ids(&args.author_id, library.as_ref()).await?;
     // Only the books tell how many there are.
-    let route = Route::get(format!("/api/authors/{id}"))
-        .about("author", &id)
-        .query("include", "items");
-    let (mut author, user) = try_join!(cx.abs.read::<Sourced<Author>>(route), cx.abs.me())?;
-    let mut books = std::mem::take(&mut author.record.library_items);
+    let read = |id: &Id| {
+        let route = Route::get(format!("/api/authors/{id}")).about("author", id);
+        cx.abs
+            .read::<Sourced<Author>>(route.query("include", "items"))
+    };
+    let (mut records, user) = try_join!(try_join_all(ids.iter().map(read)), cx.abs.me())?;
     // The route checks neither the library nor whether the user may see any of the books.
-    books.retain(|book| user.can_see(book));
-    let is_hidden = books.is_empty() && !user.sees_everything();
-    if is_hidden || library.is_some_and(|library| library != author.library_id) {
+    records.retain_mut(|Sourced { record, .. }| {
+        record.library_items.retain(|book| user.can_see(book));
+        (!record.library_items.is_empty() || user.sees_everything())
+            && library
+                .as_ref()
+                .is_none_or(|library| *library == record.library_id)
+    });
+    // The record with the most books stands for the person.
+    records.sort_by_key(|author| std::cmp::Reverse(author.library_items.len()));
+    let mut seen = HashSet::new();
+    let books = records
+        .iter_mut()
+        .flat_map(|author| std::mem::take(&mut author.record.library_items));
+    let books: Vec<_> = books.filter(|book| seen.insert(book.id.clone())).collect();
+    let Some(author) = records.first() else {
         return Err(Error::not_found(format!(
-            "This user sees no author {id} there. Take the id from list_authors."
+            "This user sees no author {} there. Take the id from list_authors.",
+            ids[0]
         )));
-    }
+    };
 
-    let mut head = args.detail.show(&author, |author| AuthorHead {
+    let mut head = args.detail.show(author, |author| AuthorHead {
         id: author.id.clone(),
         library_id: author.library_id.clone(),
         name: author.name.clone(),
@@ -121,10 +156,20 @@ async fn get_author(cx: Rc<Context>, args: GetAuthor) -> Result<AuthorView> {
         });
     }
     let window = args.paging.window_or_all();
-    let shown = args.detail.show_all(window.of(&books), |book| book);
+    let shown = window.of(&books);
+    let names = KnownNames::for_items(&cx.abs, shown.iter().map(|book| &book.record)).await?;
+    let mut libraries = HashMap::new();
+    if records
+        .iter()
+        .any(|other| other.library_id != author.library_id)
+    {
+        libraries = cx.all_library_names().await?;
+    }
+    let summary =
+        |book: &Item| ItemSummary::new(book, &names).in_library(&book.library_id, &libraries);
     Ok(AuthorView {
         head,
         page: Some(window.info(books.len())),
-        library_items: Some(summaries(&cx, shown).await?),
+        library_items: Some(args.detail.show_all(shown, summary)),
     })
 }

@@ -1,9 +1,13 @@
 //! Series and their books.
 
+use std::collections::{HashMap, HashSet};
+
+use futures_util::future::try_join_all;
+
 use super::kit::*;
 use super::views::{ItemSummary, ProgressSummary, SeriesSummary, description};
 use crate::abs::records::{Item, Listing, Series};
-use crate::catalog::KnownNames;
+use crate::catalog::{KnownNames, group_by_author, place_in_series, short_key};
 
 const SORTS: &[&str] = &[
     "name",
@@ -113,27 +117,79 @@ struct SeriesBook {
     progress: Option<ProgressSummary>,
 }
 
-async fn get_series(cx: Rc<Context>, args: GetSeries) -> Result<SeriesView> {
-    let id = cx.series_id(&args.series_id).await?;
-    let route = Route::series(&id);
-    let (series, user) = try_join!(cx.abs.read::<Sourced<Series>>(route), cx.abs.me())?;
+/// One of Audiobookshelf's series records, with its books.
+type SeriesRecord = (Sourced<Series>, Vec<Sourced<Item>>);
+
+async fn read_series(cx: &Context, id: &Id) -> Result<SeriesRecord> {
+    let series: Sourced<Series> = cx.abs.read(Route::series(id)).await?;
     // The series record has no books.
     let route = Route::library(&series.library_id, "/items")
         .query("minified", 1)
-        .filter("series", Some(&id))
+        .filter("series", Some(id))
         .query("sort", "sequence");
-    let all = cx
-        .abs
-        .read::<Listing<Sourced<Item>>>(route)
-        .await?
-        .into_entries();
+    let books: Listing<_> = cx.abs.read(route).await?;
+    Ok((series, books.into_entries()))
+}
+
+/// The records of one name, unless they are series by different authors.
+fn one_series(
+    typed: &str,
+    records: Vec<SeriesRecord>,
+    names: &KnownNames,
+) -> Result<Vec<SeriesRecord>> {
+    let authors = |(_, books): &SeriesRecord| {
+        Vec::from_iter(
+            books
+                .iter()
+                .flat_map(|book| names.credits(&book.media.metadata).authors),
+        )
+    };
+    let mut groups = group_by_author(records, |record| {
+        authors(record).iter().map(|name| short_key(name)).collect()
+    });
+    if groups.len() == 1 {
+        return Ok(groups.remove(0));
+    }
+    let candidate = |record: &SeriesRecord| Candidate {
+        id: Some(record.0.id.to_string()),
+        name: record.0.name.clone(),
+        detail: authors(record).first().map(|author| format!("by {author}")),
+    };
+    let message = format!("{typed:?} fits series by different authors. Call again with an id.");
+    Err(Error::new(Code::Ambiguous, message)
+        .with_candidates(groups.iter().flatten().map(candidate).collect()))
+}
+
+async fn get_series(cx: Rc<Context>, args: GetSeries) -> Result<SeriesView> {
+    let ids = cx.series_ids(&args.series_id).await?;
+    let records = try_join_all(ids.iter().map(|id| read_series(&cx, id)));
+    let (records, user) = try_join!(records, cx.abs.me())?;
+    let listed = records.iter().flat_map(|(_, books)| books);
+    let names = KnownNames::for_items(&cx.abs, listed.map(|book| &book.record)).await?;
+    let (records, books): (Vec<_>, Vec<_>) = one_series(args.series_id.text(), records, &names)?
+        .into_iter()
+        .unzip();
+    let series = &records[0];
+    let mut seen = HashSet::new();
+    let mut all: Vec<_> = books
+        .into_iter()
+        .flatten()
+        .filter(|book| seen.insert(book.id.clone()))
+        .collect();
+    all.sort_by_cached_key(|book| place_in_series(book, &series.name, &names));
+    let mut libraries = HashMap::new();
+    if records
+        .iter()
+        .any(|other| other.library_id != series.library_id)
+    {
+        libraries = cx.all_library_names().await?;
+    }
 
     let window = args.paging.window_or_all();
     let books = window.of(&all);
-    let names = KnownNames::for_items(&cx.abs, books.iter().map(|book| &book.record)).await?;
     let progress = user.progress_index();
     Ok(SeriesView {
-        head: args.detail.show(&series, |series| SeriesHead {
+        head: args.detail.show(series, |series| SeriesHead {
             summary: SeriesSummary::new(series, all.iter().map(|book| &book.record)),
             library_id: series.library_id.clone(),
             description: description(series.description.as_ref()),
@@ -141,7 +197,7 @@ async fn get_series(cx: Rc<Context>, args: GetSeries) -> Result<SeriesView> {
         }),
         page: window.info(all.len()),
         books: args.detail.show_all(books, |book| SeriesBook {
-            book: ItemSummary::new(book, &names),
+            book: ItemSummary::new(book, &names).in_library(&book.library_id, &libraries),
             progress: progress
                 .get(&book.id)
                 .map(|progress| ProgressSummary::new(progress, book.audio_length())),

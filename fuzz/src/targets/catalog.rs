@@ -7,8 +7,8 @@ use std::rc::Rc;
 use audiobookshelf_mcp::abs::records::User;
 use audiobookshelf_mcp::abs::{ApiKey, Client, Id};
 use audiobookshelf_mcp::catalog::{
-    Book, Effort, Facet, Index, Indexer, Query, Terms, duplicates, match_titles, named, nearest,
-    runs,
+    Book, BookMatches, Effort, Facet, Index, Indexer, Intent, Medium, NameKind, Query, Resolution,
+    Terms, duplicates, match_titles, nearest, resolve, resolve_books, runs,
 };
 use audiobookshelf_mcp::config::Secret;
 use audiobookshelf_mcp::ports::testing::TestPorts;
@@ -35,7 +35,8 @@ pub fn check(input: &[u8]) {
     let sure = matches.iter().filter(|found| found.doubt.is_none()).count();
     assert!(matches.len() <= 3 && (sure == 0 || sure == matches.len()));
     assert!(sure > 0 || !titles.contains(&typed.as_str()));
-    assert!(named(typed, &titles).len() <= titles.len());
+    let found = &resolve_books(&[typed], &books, Intent::Write, Medium::Audio)[0];
+    assert!(!matches!(found, BookMatches::Unknown(_)) || !titles.contains(&typed.as_str()));
     assert!(nearest(typed, &titles, |title| title, 3).len() <= 3);
 
     let (query, terms) = (Query::new(typed), Terms::new(typed));
@@ -60,7 +61,10 @@ pub fn check(input: &[u8]) {
 fn assert_found_by_its_own_names(book: Book) {
     for name in book.names(Facet::Authors).chain([book.title()]) {
         if name.contains(char::is_alphanumeric) {
-            assert_eq!(named(name, &[name]), [name]);
+            for kind in [NameKind::Person, NameKind::Series, NameKind::Genre] {
+                let found = resolve(kind, name, [name], |name| name, Intent::Write);
+                assert!(matches!(found, Resolution::Found(_)), "{name:?}");
+            }
             assert!(Query::new(name).rank_name(name).is_some(), "{name:?}");
         }
     }

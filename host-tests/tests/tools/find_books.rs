@@ -129,11 +129,7 @@ async fn a_name_that_fits_nothing_is_an_error_with_near_misses() {
             "not_found",
             "Jane Austen",
         ),
-        (
-            json!({"exclude_genres": ["Fantsy"]}),
-            "not_found",
-            "Fantasy",
-        ),
+        (json!({"genres": ["Fantsy"]}), "not_found", "Fantasy"),
         (json!({"languages": ["German"]}), "not_found", "Deutsch"),
         (json!({"authors": ["Grimm"]}), "ambiguous", "Wilhelm Grimm"),
     ] {

@@ -104,7 +104,8 @@ async fn a_sort_is_applied_or_refused() {
     let failure = client
         .refused(TOOL, in_books(&abs, json!({"sort": "popularity"})))
         .await;
-    failure.mentions(&["popularity", "media.metadata.title", "addedAt"]);
+    failure.mentions(&["popularity", "one of: title, author, authorLastName, year"]);
+    assert!(!failure.message.contains("media."), "{failure:?}");
     client
         .refused(
             TOOL,
@@ -176,6 +177,27 @@ async fn each_filter_finds_its_books() {
             "{group} {value}"
         );
     }
+}
+
+#[tokio::test]
+async fn a_begun_ebook_is_not_among_the_unstarted() {
+    let abs = Abs::start().await;
+    let client = abs.client_of("user").await;
+    let filter = json!({"filter_group": "progress", "filter_value": "not-started", "limit": 12});
+    let mut seen = Vec::new();
+    for page in 0..3 {
+        let listed = list(&abs, &client, filter.clone().with(json!({"page": page}))).await;
+        assert_eq!(listed["total"], 29);
+        seen.extend_from_slice(listed["results"].list());
+    }
+    let unstarted = in_books(&abs, json!({"status": "not_started", "limit": 100}));
+    let unstarted = client.call("find_books", unstarted).await;
+    let seen = json!(seen);
+    assert_eq!(
+        sorted(seen.each("id")),
+        sorted(unstarted["books"].each("id"))
+    );
+    assert!(!seen.each("id").contains(&abs.ids.book("ebook_only")));
 }
 
 #[tokio::test]

@@ -25,6 +25,7 @@ mod progress;
 mod progress_records;
 mod registry;
 mod resources;
+mod retail;
 mod revisions;
 mod settings;
 mod size;

@@ -8,6 +8,8 @@ use jiff::Timestamp;
 use super::table::{Row, Table, Writer};
 use crate::abs::Id;
 use crate::abs::records::Item;
+use crate::catalog::edition::is_ebook_only;
+use crate::catalog::isbn::to_isbn_13;
 use crate::catalog::names::spells;
 use crate::catalog::{KnownNames, fold, words};
 use crate::text::plain_text;
@@ -20,6 +22,7 @@ enum Column {
     Title,
     Subtitle,
     Authors,
+    Contributors,
     Narrators,
     /// Names and sequences in turn.
     Series,
@@ -40,6 +43,7 @@ enum Column {
 
 const PODCAST: &str = "p";
 const ABRIDGED: &str = "a";
+const EBOOK_ONLY: &str = "e";
 const BROKEN: &str = "b";
 
 /// A page of items as two tables: their fields, and all their words, descriptions included.
@@ -52,15 +56,18 @@ pub fn tables(items: &[Item], names: &KnownNames) -> (Table, Table) {
         let flags = [
             (PODCAST, item.is_podcast()),
             (ABRIDGED, metadata.abridged),
+            (EBOOK_ONLY, is_ebook_only(item)),
             (BROKEN, item.is_missing || item.is_invalid),
         ];
         let title_words = words(item.title());
-        let other_words = words_of(metadata.subtitle.iter().chain(&credits.authors));
+        let people = credits.authors.iter().chain(&credits.contributors);
+        let other_words = words_of(metadata.subtitle.iter().chain(people));
         fields
             .text(&item.id)
             .text(item.title())
             .optional(metadata.subtitle.as_ref())
             .list(&credits.authors)
+            .list(&credits.contributors)
             .list(&credits.narrators)
             .list(
                 series
@@ -175,6 +182,17 @@ impl<'a> Book<'a> {
         self.row.list(column as usize).step_by(step)
     }
 
+    /// Translators, editors and the like, each with the role in the name.
+    pub fn contributors(self) -> impl Iterator<Item = &'a str> + Clone {
+        self.row.list(Column::Contributors as usize)
+    }
+
+    /// [`Self::names`], with the contributors among the authors, as Audiobookshelf lists them.
+    pub fn credited(self, facet: Facet) -> impl Iterator<Item = &'a str> {
+        let contributors = (facet == Facet::Authors).then(|| self.contributors());
+        self.names(facet).chain(contributors.into_iter().flatten())
+    }
+
     /// Each series with the book's sequence in it.
     pub fn places(self) -> impl Iterator<Item = (&'a str, Option<&'a str>)> {
         let mut entries = self.row.list(Column::Series as usize);
@@ -210,8 +228,17 @@ impl<'a> Book<'a> {
         codes.filter(|code| code.len() >= 10)
     }
 
+    /// An ISBN or ASIN in the one form in which they are compared.
     pub fn code(text: &str) -> String {
-        text.replace(['-', ' '], "").to_lowercase()
+        let code = text
+            .replace(['-', '‐', '‑', '–', ' ', ':'], "")
+            .to_lowercase();
+        let labels = ["isbn13", "isbn10", "isbn", "asin"].iter();
+        let mut bare = labels.filter_map(|label| code.strip_prefix(label));
+        let code = bare
+            .find(|bare| matches!(bare.len(), 10 | 13))
+            .unwrap_or(&code);
+        to_isbn_13(code).unwrap_or_else(|| code.to_owned())
     }
 
     pub fn is_podcast(self) -> bool {
@@ -220,6 +247,10 @@ impl<'a> Book<'a> {
 
     pub fn is_abridged(self) -> bool {
         self.has(ABRIDGED)
+    }
+
+    pub fn is_ebook_only(self) -> bool {
+        self.has(EBOOK_ONLY)
     }
 
     /// Its files are missing or unreadable.

@@ -7,7 +7,8 @@ use super::line::{Lead, Line, Part};
 use super::spelling::{Fit, find};
 use super::vocabulary::{self as known, is_in, is_number, is_volume};
 use crate::catalog::names::{is_alike, stands_alone};
-use crate::catalog::series::span;
+use crate::catalog::people::without_role;
+use crate::catalog::sequence::Sequence;
 use crate::catalog::{Book, Facet};
 
 /// A title this long is not one letter away from another.
@@ -46,7 +47,14 @@ impl<'a> Account<'a> {
     }
 
     /// `matched` are the tokens of `title` that the run spells, or none if it names a place in a series.
-    pub fn verdict(&mut self, title: &Line, matched: Option<Range<usize>>, fit: Fit) -> Verdict {
+    /// `is_whole` says that the rest of the title is only edition marks.
+    pub fn verdict(
+        &mut self,
+        title: &Line,
+        matched: Option<Range<usize>>,
+        is_whole: bool,
+        fit: Fit,
+    ) -> Verdict {
         let is_matched = |part: &&Part| {
             matched
                 .as_ref()
@@ -66,19 +74,24 @@ impl<'a> Account<'a> {
         for name in self.book.names(Facet::Authors) {
             self.names_author |= self.explain_person(name).is_some();
         }
-        for name in self.book.names(Facet::Narrators) {
-            self.explain_person(name);
+        for name in self
+            .book
+            .names(Facet::Narrators)
+            .chain(self.book.contributors())
+        {
+            self.explain_person(without_role(name));
         }
         self.explain_small_words();
         for part in &self.line.parts {
             self.excuse(part);
         }
 
-        let is_title_covered = matched.is_none_or(|matched| {
-            omitted
-                .iter()
-                .all(|part| self.may_omit(title, part, matched.clone()))
-        });
+        let is_title_covered = is_whole
+            || matched.is_none_or(|matched| {
+                omitted
+                    .iter()
+                    .all(|part| self.may_omit(title, part, matched.clone()))
+            });
         let is_long = self.line.key(self.run.clone()).chars().count() >= LONG_TITLE_CHARS;
         let mut left = self.line.all().filter(|at| !self.is_explained[*at]);
         match left.clone().next() {
@@ -223,6 +236,7 @@ impl<'a> Account<'a> {
             && !is_number(line.token(start))
             && !line.key(start..end).contains(line.key(self.run.clone()));
         match part.lead {
+            _ if part.is_tagline => self.is_explained[start..end].fill(true),
             Lead::Performer => self.is_explained[start..pause.unwrap_or(end)].fill(true),
             Lead::Bracket
                 if is_a_series_note
@@ -270,7 +284,8 @@ impl<'a> Account<'a> {
 /// Whether `number` is the book's place in a series, however either is spelled.
 fn is_numbered(book: Book, number: &str) -> bool {
     let is_same = |sequence| {
-        sequence == number || span(sequence).is_some_and(|own| span(number) == Some(own))
+        sequence == number
+            || Sequence::parse(sequence).is_some_and(|own| Sequence::parse(number) == Some(own))
     };
     book.places()
         .filter_map(|(_, sequence)| sequence)

@@ -3,7 +3,9 @@
 use std::ops::Range;
 
 use super::vocabulary::{self as known, is_in};
+use crate::catalog::marks::is_tagline;
 use crate::catalog::names::{stands_alone, words};
+use crate::catalog::numerals::number;
 
 /// What stands before a part.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -21,6 +23,8 @@ pub struct Part {
     pub lead: Lead,
     /// It reads like "A Brief History of Time Travel", and not like the name of a sequel.
     pub is_description: bool,
+    /// It is a shop's label, such as "A LitRPG Adventure".
+    pub is_tagline: bool,
 }
 
 #[derive(Default)]
@@ -108,8 +112,8 @@ impl Line {
             let texts = |from: usize| words[from..].iter().map(|word| word.text.as_str());
             let is_dropped = is_in(known::DROPPED, &word.text)
                 || (at + 1 < words.len() && is_in(known::FOREIGN_ARTICLES, &word.text))
-                || (is_in(known::VOLUME, &word.text) && known::number(texts(at + 1)).is_some());
-            let (token, used) = known::number(texts(at)).unwrap_or_else(|| (word.text.clone(), 1));
+                || (is_in(known::VOLUME, &word.text) && number(texts(at + 1)).is_some());
+            let (token, used) = number(texts(at)).unwrap_or_else(|| (word.text.clone(), 1));
             if !is_dropped {
                 self.text.push_str(&token);
                 self.tokens.push((self.text.len(), follows_pause));
@@ -124,6 +128,7 @@ impl Line {
             self.parts.push(Part {
                 tokens: first..self.len(),
                 lead,
+                is_tagline: first > 0 && is_tagline(words),
                 is_description: first > 0
                     && !has(known::DERIVED)
                     && !known::is_volume(self.token(self.len() - 1))
@@ -169,6 +174,12 @@ impl Line {
 struct Word {
     text: String,
     follows_pause: bool,
+}
+
+impl AsRef<str> for Word {
+    fn as_ref(&self) -> &str {
+        &self.text
+    }
 }
 
 /// Where no spaces mark words, each character is a token.

@@ -7,6 +7,7 @@ mod spelling;
 mod vocabulary;
 
 use std::cmp::Reverse;
+use std::collections::HashMap;
 use std::ops::Range;
 
 use self::account::{Account, Verdict};
@@ -14,10 +15,12 @@ use self::line::{Lead, Line};
 use self::spelling::{Fit, Sketch, allowed_errors, find};
 use self::vocabulary::{self as known, is_in, is_number, is_volume};
 use super::Book;
+use super::marks::{Part, Title};
 use super::names::is_alike;
 
 const SIMILAR: &str = "The title is only similar.";
 const NO_FILES: &str = "Its files are missing.";
+const SOME_PARTS: &str = "The library has only some of its parts.";
 /// A typing error spoils at most this many pairs of letters.
 const PAIRS_PER_ERROR: u32 = 3;
 
@@ -26,6 +29,8 @@ pub struct Match<'a> {
     pub book: Book<'a>,
     /// Why it may be another book.
     pub doubt: Option<&'static str>,
+    /// The line spells the title otherwise.
+    pub has_typos: bool,
     /// Among matches of one kind, higher is closer.
     closeness: usize,
 }
@@ -44,8 +49,13 @@ pub fn match_titles<'a>(
 ) -> Vec<Vec<Match<'a>>> {
     let lines: Vec<_> = lines.iter().map(|text| Pasted::new(text)).collect();
     let mut all = vec![Vec::<Match>::new(); lines.len()];
+    let mut parts = HashMap::<_, Vec<Part>>::new();
     for book in books.take_while(|_| !lines.is_empty()) {
-        let entry = Entry::new(book);
+        let title = Title::of(book);
+        if let Some(part) = title.marks.part.filter(|_| !book.is_broken()) {
+            parts.entry(identity(&title)).or_default().push(part);
+        }
+        let entry = Entry::new(book, &title);
         for (pasted, matches) in lines.iter().zip(&mut all) {
             if let Some(mut found) = entry.compare(pasted) {
                 found.doubt = found.doubt.or(book.is_broken().then_some(NO_FILES));
@@ -56,6 +66,16 @@ pub fn match_titles<'a>(
         }
     }
     for matches in &mut all {
+        for found in matches
+            .iter_mut()
+            .filter(|found| found.doubt == Some(SOME_PARTS))
+        {
+            let owned = parts.get(&identity(&Title::of(found.book)));
+            if owned.is_some_and(|owned| Part::are_all(owned)) {
+                found.doubt = None;
+            }
+        }
+        matches.sort_by_key(Match::order);
         if matches.first().is_some_and(|best| best.doubt.is_none()) {
             matches.retain(|found| found.doubt.is_none());
         }
@@ -65,12 +85,9 @@ pub fn match_titles<'a>(
 
 /// What stays the same from one copy to another: the title with any volume number, and apart from
 /// it the subtitle, which a copy may lack. Neither has articles or formats.
-pub fn identity(book: Book) -> (String, String) {
-    let (mut title, mut subtitle) = (String::new(), String::new());
-    for (text, is_title) in [
-        (book.title(), true),
-        (book.subtitle().unwrap_or_default(), false),
-    ] {
+pub fn identity(title: &Title) -> (String, String) {
+    let (mut main, mut subtitle) = (String::new(), String::new());
+    for (text, is_title) in [(&*title.base, true), (title.subtitle, false)] {
         let line = Line::of_title(text);
         for part in &line.parts {
             let tokens = line
@@ -79,13 +96,13 @@ pub fn identity(book: Book) -> (String, String) {
             if is_volume(line.token(part.tokens.start))
                 || (is_title && !part.is_description && part.lead != Lead::Bracket)
             {
-                title.extend(tokens);
+                main.extend(tokens);
             } else if part.lead != Lead::Bracket {
                 subtitle.extend(tokens.filter(|token| !is_in(known::FILLER, token)));
             }
         }
     }
-    (title, subtitle)
+    (main, subtitle)
 }
 
 struct Pasted<'a> {
@@ -131,6 +148,8 @@ struct Name {
     tokens: Range<usize>,
     sketch: Sketch,
     max_missing_pairs: u32,
+    /// It is the title without its edition marks.
+    is_unmarked: bool,
 }
 
 impl Name {
@@ -141,6 +160,7 @@ impl Name {
             max_missing_pairs: PAIRS_PER_ERROR * allowed_errors(key) as u32,
             place,
             tokens,
+            is_unmarked: false,
         }
     }
 }
@@ -149,12 +169,13 @@ struct Entry<'a> {
     book: Book<'a>,
     codes: Vec<&'a str>,
     title: Line,
+    is_a_part: bool,
     /// The whole title comes first.
     names: Vec<Name>,
 }
 
 impl<'a> Entry<'a> {
-    fn new(book: Book<'a>) -> Self {
+    fn new(book: Book<'a>, parsed: &Title) -> Self {
         let title = Line::of_title(book.title());
         let mut names = vec![Name::new(&title, None, title.all())];
         for part in title.parts.iter().filter(|_| title.parts.len() > 1) {
@@ -168,6 +189,17 @@ impl<'a> Entry<'a> {
                 names.push(Name::new(&title, None, part.tokens.clone()));
             }
         }
+        if parsed.base != book.title() && parsed.names_one_book(book) {
+            let base = Line::of_title(&parsed.base);
+            let tokens = base.all();
+            if base.len() < title.len() && title.key(base.all()) == base.key(base.all()) {
+                names.retain(|name| name.tokens != tokens);
+                names.push(Name {
+                    is_unmarked: true,
+                    ..Name::new(&title, None, tokens)
+                });
+            }
+        }
         for (series, sequence) in book.places() {
             if let Some(sequence) = sequence {
                 let place = Line::of_title(&format!("{series}, {sequence}"));
@@ -179,6 +211,7 @@ impl<'a> Entry<'a> {
             book,
             codes: book.codes().collect(),
             title,
+            is_a_part: parsed.marks.part.is_some(),
             names,
         }
     }
@@ -187,6 +220,7 @@ impl<'a> Entry<'a> {
         let found = |doubt, closeness| Match {
             book: self.book,
             doubt,
+            has_typos: false,
             closeness,
         };
         if self.codes.contains(&pasted.code.as_str()) || pasted.text == self.book.title() {
@@ -210,7 +244,8 @@ impl<'a> Entry<'a> {
                 let length = pasted.line.key(run.clone()).len();
                 let mut account = Account::new(&pasted.line, run, self.book);
                 let matched = name.place.is_none().then(|| name.tokens.clone());
-                let doubt = match account.verdict(&self.title, matched, fit) {
+                let doubt = match account.verdict(&self.title, matched, name.is_unmarked, fit) {
+                    Verdict::Same if name.is_unmarked && self.is_a_part => Some(SOME_PARTS),
                     Verdict::Same => None,
                     // Neither the title nor the rest is right.
                     Verdict::Doubt(doubt)
@@ -225,7 +260,10 @@ impl<'a> Entry<'a> {
                 };
                 let closeness =
                     1000 * (1 + usize::from(account.names_author) + usize::from(fit == Fit::Exact));
-                let candidate = found(doubt, closeness + length);
+                let candidate = Match {
+                    has_typos: fit != Fit::Exact,
+                    ..found(doubt, closeness + length)
+                };
                 best = best.into_iter().chain([candidate]).min_by_key(Match::order);
             }
         }

@@ -129,5 +129,39 @@ fn no_text_makes_it_panic_and_a_title_always_finds_itself() {
             .iter()
             .all(|matches| matches[0].doubt.is_none())
     );
-    index.books().for_each(|book| drop(identity(book)));
+    index
+        .books()
+        .for_each(|book| drop(identity(&Title::of(book))));
+}
+
+#[test]
+fn edition_marks_do_not_count_and_a_book_in_parts_needs_them_all() {
+    let index = index_of([
+        json!({"title": "Wren and the Stair, Book 2", "seriesName": "Wren #2"}),
+        json!({"title": "Dungeon Diver: A LitRPG Adventure"}),
+        json!({"title": "Gone by Morning", "isbn": "0-306-40615-2"}),
+        json!({"title": "Deep Helm (1 of 2) [Dramatized Adaptation]"}),
+        json!({"title": "Deep Helm (2 of 2) [Dramatized Adaptation]"}),
+        json!({"title": "High Helm (1 of 2)"}),
+        json!({"title": "Diary, Volume 2"}),
+        json!({"title": "Three Suns", "authorName": "Dee Lamb - translator, Eli Shore"}),
+    ]);
+    for (line, is_owned) in [
+        ("Wren and the Stair", true),
+        ("Wren and the Stair, Book 3", false),
+        ("Dungeon Diver", true),
+        ("Dungeon Diver 2: A LitRPG Adventure", false),
+        ("Gone by Morning: A Psychological Thriller", true),
+        ("Gone by Morning: A Graphic Novel", false),
+        ("978-0-306-40615-7", true),
+        ("Deep Helm", true),
+        ("High Helm", false),
+        ("High Helm (1 of 2)", true),
+        ("Diary", false),
+        ("Three Suns by Eli Shore, Dee Lamb", true),
+    ] {
+        let matches = &match_titles(&[line], index.books(), 3)[0];
+        let is_sure = matches.first().is_some_and(|best| best.doubt.is_none());
+        assert_eq!(is_sure, is_owned, "{line}");
+    }
 }

@@ -129,64 +129,6 @@ pub const DERIVED: Words = &[
     "readers",
 ];
 
-const UNITS: Words = &[
-    "one",
-    "two",
-    "three",
-    "four",
-    "five",
-    "six",
-    "seven",
-    "eight",
-    "nine",
-    "ten",
-    "eleven",
-    "twelve",
-    "thirteen",
-    "fourteen",
-    "fifteen",
-    "sixteen",
-    "seventeen",
-    "eighteen",
-    "nineteen",
-];
-const TENS: Words = &[
-    "twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety",
-];
-const ROMAN: Words = &[
-    "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix", "x", "xi", "xii", "xiii", "xiv", "xv",
-];
-
-/// The number that `words` begin with, in digits, and how many words it took.
-pub fn number<'a>(words: impl Iterator<Item = &'a str>) -> Option<(String, usize)> {
-    let mut words = words.peekable();
-    let place = |list: Words, word: &str| Some(list.iter().position(|known| *known == word)? + 1);
-    let first = words.next()?;
-    if first.bytes().all(|byte| byte.is_ascii_digit()) {
-        let digits = first.trim_start_matches('0');
-        return Some((if digits.is_empty() { "0" } else { digits }.to_owned(), 1));
-    }
-    if let Some(value) = place(ROMAN, first) {
-        return Some((value.to_string(), 1));
-    }
-    let tens = place(TENS, first).map(|place| (place + 1) * 10);
-    let (mut value, mut used) = (tens.or_else(|| place(UNITS, first))?, 1);
-    if let Some(units) = words
-        .peek()
-        .and_then(|word| place(&UNITS[..9], word))
-        .filter(|_| tens.is_some())
-    {
-        words.next();
-        (value, used) = (value + units, 2);
-    }
-    for (name, factor) in [("hundred", 100), ("thousand", 1000)] {
-        if words.next_if_eq(&name).is_some() {
-            (value, used) = (value * factor, used + 1);
-        }
-    }
-    Some((value.to_string(), used))
-}
-
 pub fn is_number(token: &str) -> bool {
     token.starts_with(|c: char| c.is_ascii_digit())
 }

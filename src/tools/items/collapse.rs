@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 use serde_json::json;
 
 use super::filter::{Filter, FilterGroup};
+use super::selection::Selection;
 use crate::abs::records::{FilterData, Item, Listing, Named, User};
 use crate::catalog::{KnownNames, reading_place, words};
 use crate::tools::kit::*;
@@ -12,7 +13,7 @@ use crate::tools::kit::*;
 /// The query with which Audiobookshelf collapses lacks the values of a list filter and of the
 /// user's tags, and so collapses nothing. Beside two other filters it ignores restrictions, and a
 /// hidden book then takes its whole series away. Beside a decade it makes 2.26.0 exit.
-pub fn is_up_to_us(user: &User, filter: Option<&Filter>) -> bool {
+pub fn needs_local_collapse(user: &User, filter: Option<&Filter>) -> bool {
     use FilterGroup::*;
     match filter.map(|filter| filter.group) {
         Some(Genres | Tags | Narrators | PublishedDecades) => true,
@@ -35,12 +36,14 @@ impl Collapse {
         cx: &Context,
         library: &Id,
         route: Route,
+        selection: Option<&Selection>,
     ) -> Result<Listing<Detailed<Item>>> {
         let all = cx
             .abs
             .read::<Listing<Sourced<Item>>>(route.with_all_members());
         let (mut listing, data) = try_join!(all, cx.abs.filter_data(library))?;
         let items = listing.results.get_or_insert_default();
+        items.retain(|item| selection.is_none_or(|selection| selection.contains(item)));
         collapse(items, &data);
         // In the order of titles, a series goes by its own name.
         if self.by_title {

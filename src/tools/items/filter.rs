@@ -4,7 +4,7 @@
 use std::fmt;
 
 use crate::abs::records::{FilterData, Named};
-use crate::catalog::{self, fold, nearest};
+use crate::catalog::{self, Facet, NameKind, Resolution, describe, fold, nearest};
 use crate::tools::kit::*;
 
 const NO_SERIES: &str = "no-series";
@@ -73,6 +73,19 @@ impl FilterGroup {
         })
     }
 
+    pub fn facet(self) -> Option<Facet> {
+        Some(match self {
+            Self::Authors => Facet::Authors,
+            Self::Narrators => Facet::Narrators,
+            Self::Series => Facet::Series,
+            Self::Genres => Facet::Genres,
+            Self::Tags => Facet::Tags,
+            Self::Languages => Facet::Languages,
+            Self::Publishers => Facet::Publishers,
+            _ => return None,
+        })
+    }
+
     fn stands_alone(self) -> bool {
         matches!(
             self,
@@ -90,6 +103,8 @@ impl fmt::Display for FilterGroup {
 pub struct Filter {
     pub group: FilterGroup,
     value: Option<String>,
+    /// The library's names that the value means. Audiobookshelf can filter by only one.
+    pub names: Vec<String>,
 }
 
 impl Filter {
@@ -104,6 +119,7 @@ impl Filter {
                 Err(Error::invalid("filter_value needs a filter_group."))
             });
         };
+        let mut names = Vec::new();
         let value = match (given, group.fixed_values()) {
             (None, _) if group.stands_alone() => None,
             (Some(_), _) if group.stands_alone() => {
@@ -125,13 +141,38 @@ impl Filter {
             {
                 Some(NO_SERIES.to_owned())
             }
-            (Some(given), None) => Some(library_value(cx, library, group, given).await?),
+            (Some(given), None) => {
+                let values = library_values(cx, library, group, given).await?;
+                names.extend(values.iter().map(|value| value.name.clone()));
+                values
+                    .into_iter()
+                    .next()
+                    .map(|value| value.id.unwrap_or(value.name))
+            }
         };
-        Ok(Some(Self { group, value }))
+        Ok(Some(Self {
+            group,
+            value,
+            names,
+        }))
     }
 
     pub fn apply(&self, route: Route) -> Route {
+        if self.names.len() > 1 {
+            return route;
+        }
         route.filter(self.group, self.value.as_deref())
+    }
+
+    /// What `given` was taken for, unless that is plain.
+    pub fn understood(&self, given: &str) -> Option<String> {
+        let names: Vec<_> = self.names.iter().map(String::as_str).collect();
+        describe(given, &names)
+            .filter(|_| self.group.facet().is_some() && Id::parse_uuid(given).is_none())
+    }
+
+    pub fn is_not_started(&self) -> bool {
+        self.is_by_progress() && self.value.as_deref() == Some("not-started")
     }
 
     pub fn is_one_series(&self) -> bool {
@@ -143,14 +184,14 @@ impl Filter {
     }
 }
 
-/// The library's own spelling of `given`, or its id for an author or a series.
-async fn library_value(
+/// The library's own values that `given` means.
+async fn library_values(
     cx: &Context,
     library: &Id,
     group: FilterGroup,
     given: &str,
-) -> Result<String> {
-    use FilterGroup::{Authors, Narrators, Series};
+) -> Result<Vec<Candidate>> {
+    let kind = group.facet().map_or(NameKind::Label, NameKind::from);
     let (user, indexer) = (cx.abs.me().await?, cx.indexer());
     let given = match group {
         FilterGroup::PublishedDecades => given.trim_end_matches(['s', 'S']),
@@ -159,20 +200,19 @@ async fn library_value(
     let data = catalog::filter_data(&indexer, &user, library).await?;
     let mut values = values_of(data, group);
     // Audiobookshelf caches its list, so a whole name that it lacks may be new.
-    if matching(given, &values, Intent::Write).is_empty() && !user.is_restricted() {
+    if matches!(
+        matching(kind, given, &values, Intent::Write),
+        Resolution::Unknown
+    ) && !user.is_restricted()
+    {
         let data = catalog::indexed_filter_data(&indexer, &user, library).await?;
         values = values_of(data, group);
     }
-    // "Austen" means Jane Austen, but "Fiction" does not mean Science Fiction.
-    let intent = match group {
-        Authors | Narrators | Series => Intent::Read,
-        _ => Intent::Write,
-    };
-    let mut matches = matching(given, &values, intent);
-    let error = match matches.as_slice() {
-        [only] => return Ok(only.id.clone().unwrap_or_else(|| only.name.clone())),
-        [] => {
-            matches = values.iter().collect();
+    let mut matches;
+    let error = match matching(kind, given, &values, Intent::Read) {
+        Resolution::Found(found) => return Ok(found.into_iter().cloned().collect()),
+        Resolution::Unknown => {
+            matches = Vec::from_iter(&values);
             if matches.len() > MAX_LISTED_VALUES {
                 matches = nearest(given, matches, |value| &value.name, MAX_LISTED_VALUES);
             }
@@ -181,10 +221,11 @@ async fn library_value(
                 values.len()
             ))
         }
-        _ => Error::new(
-            Code::Ambiguous,
-            format!("{given:?} fits several {group}. Use one of candidates exactly."),
-        ),
+        Resolution::Ambiguous(found) => {
+            matches = found;
+            let message = format!("{given:?} fits several {group}. Use one of candidates exactly.");
+            Error::new(Code::Ambiguous, message)
+        }
     };
     Err(error.with_candidates(
         matches

@@ -1,6 +1,7 @@
 use super::collapse::{self, Collapse};
 use super::filter::{Filter, FilterGroup};
-use super::sort::{Sort, TITLE};
+use super::selection::{Selection, read_in_sequence};
+use super::sort::{SEQUENCE, Sort, TITLE};
 use crate::abs::records::Item;
 use crate::tools::kit::*;
 use crate::tools::views::{ItemSummary, summaries};
@@ -31,6 +32,8 @@ pub struct Items {
     #[serde(flatten)]
     page: PageInfo,
     sort_by: &'static str,
+    /// What filter_value was taken for, where that is not just what was typed.
+    understood: Option<String>,
     results: Vec<Detailed<ItemSummary>>,
 }
 
@@ -52,12 +55,24 @@ pub async fn list_library_items(cx: Rc<Context>, args: ListItems) -> Result<Item
     let window = args.paging.window(25);
     // Inside one series, collapsing means something else and gives no total.
     let collapses = args.collapse_series && !filter.as_ref().is_some_and(Filter::is_one_series);
-    let collapses_here = collapses && collapse::is_up_to_us(&cx.abs.me().await?, filter.as_ref());
+    let selection = match &filter {
+        Some(filter) => Selection::needed(&cx, &library, filter).await?,
+        None => None,
+    };
+    let collapses_here = collapses
+        && (selection.is_some()
+            || collapse::needs_local_collapse(&cx.abs.me().await?, filter.as_ref()));
 
-    let list = async |sort: Sort| {
+    let route = |sort: Sort| {
+        // The order of a series is worked out here, not by Audiobookshelf.
+        let key = if sort == SEQUENCE {
+            TITLE.key
+        } else {
+            sort.key
+        };
         let mut route = Route::library(&library, "/items")
             .query("minified", 1)
-            .query("sort", sort.key)
+            .query("sort", key)
             .query("desc", u8::from(args.descending));
         if let Some(filter) = &filter {
             route = filter.apply(route);
@@ -65,6 +80,9 @@ pub async fn list_library_items(cx: Rc<Context>, args: ListItems) -> Result<Item
         if sort.is_by_progress() || filter.as_ref().is_some_and(Filter::is_by_progress) {
             route = route.fresh();
         }
+        route
+    };
+    let list = async |sort: Sort| {
         if collapses_here {
             let collapse = Collapse {
                 window,
@@ -72,8 +90,32 @@ pub async fn list_library_items(cx: Rc<Context>, args: ListItems) -> Result<Item
                 by_title: sort == TITLE,
                 descending: args.descending,
             };
-            return collapse.read(&cx, &library, route).await;
+            return collapse
+                .read(&cx, &library, route(sort), selection.as_ref())
+                .await;
         }
+        let series = filter
+            .as_ref()
+            .and_then(|filter| filter.names.first())
+            .filter(|_| sort == SEQUENCE);
+        let listing = match (series, &selection) {
+            (Some(series), _) => {
+                let page = (window, args.descending);
+                Some(read_in_sequence(&cx, || route(sort), series, selection.as_ref(), page).await?)
+            }
+            (None, Some(selection)) => Some(selection.read(&cx, || route(sort), window).await?),
+            (None, None) => None,
+        };
+        if let Some(listing) = listing {
+            let allowance = Allowance::default();
+            return Ok(listing.map(
+                |item| match args.detail.raw_within(&allowance, &item.json) {
+                    Some(record) => Detailed::Full(record),
+                    None => Detailed::Compact(item.record),
+                },
+            ));
+        }
+        let mut route = route(sort);
         if collapses {
             route = route.query("collapseseries", 1);
         }
@@ -96,6 +138,10 @@ pub async fn list_library_items(cx: Rc<Context>, args: ListItems) -> Result<Item
     Ok(Items {
         page: window.info(total),
         sort_by: fitting_sort.key,
+        understood: filter
+            .as_ref()
+            .zip(args.filter_value.as_deref())
+            .and_then(|(filter, given)| filter.understood(given)),
         results: summaries(&cx, items).await?,
     })
 }

@@ -4,6 +4,7 @@ mod chapters;
 mod collapse;
 mod filter;
 mod list;
+mod selection;
 mod single;
 mod sort;
 

@@ -19,7 +19,7 @@ const fn sort(key: &'static str, short_name: &'static str, holding: Holding) -> 
 }
 
 pub const TITLE: Sort = sort("media.metadata.title", "title", Holding::Anything);
-const SEQUENCE: Sort = sort("sequence", "sequence", Holding::Books);
+pub const SEQUENCE: Sort = sort("sequence", "sequence", Holding::Books);
 const SORTS: &[Sort] = &[
     TITLE,
     sort("media.metadata.authorName", "author", Holding::Books),
@@ -69,7 +69,7 @@ impl Sort {
         {
             return Err(Error::invalid(format!(
                 "sort={} needs Audiobookshelf 2.29 or later. Use sort=progress with filter_group=progress.",
-                sort.key
+                sort.short_name
             )));
         }
         Ok(sort)
@@ -86,7 +86,7 @@ impl Sort {
         let found = SORTS
             .iter()
             .find(|sort| sort.short_name == self.short_name && fits(sort));
-        found.copied().ok_or_else(|| refusal(self.key, fits))
+        found.copied().ok_or_else(|| refusal(self.short_name, fits))
     }
 
     pub fn is_by_progress(self) -> bool {
@@ -95,11 +95,9 @@ impl Sort {
 }
 
 fn refusal(given: &str, fits: impl Fn(&Sort) -> bool) -> Error {
-    let valid: Vec<_> = SORTS
-        .iter()
-        .filter(|sort| fits(sort))
-        .map(|sort| sort.key)
-        .collect();
+    let fitting = SORTS.iter().filter(|sort| fits(sort));
+    let mut valid: Vec<_> = fitting.map(|sort| sort.short_name).collect();
+    valid.dedup();
     Error::invalid(format!(
         "sort cannot be {given:?} here. Use one of: {}.",
         valid.join(", ")

@@ -1,12 +1,15 @@
 //! From what a caller typed, an id or a name, to an id.
 
+use std::collections::HashMap;
+
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::Context;
 use crate::abs::Id;
 use crate::abs::records::{FilterData, Library, Named};
-use crate::catalog::{self, fold, has_each, nearest, words};
+pub use crate::catalog::Intent;
+use crate::catalog::{self, Catalog, NameKind, Resolution, nearest, resolve};
 use crate::error::{Candidate, Code, Error, Result};
 
 pub(super) const MAX_CANDIDATES: usize = 10;
@@ -24,14 +27,6 @@ impl Reference {
     pub fn as_id(&self) -> Option<Id> {
         Id::parse_uuid(&self.0)
     }
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Intent {
-    /// Some of a name's words will do, if they fit only one thing.
-    Read,
-    /// Only the whole name will do.
-    Write,
 }
 
 /// What a library must hold to fit a tool.
@@ -52,58 +47,63 @@ impl Holding {
     }
 }
 
-/// The id of the one candidate that `reference` names.
+/// The id of the one library, collection or playlist that `reference` names.
 pub fn pick(
     noun: &str,
     reference: &Reference,
     candidates: &[Candidate],
     intent: Intent,
 ) -> Result<Id> {
-    let Reference(typed) = reference;
-    let mut matches = matching(typed, candidates, intent);
-    if let [only] = matches.as_slice()
-        && let Some(id) = only.id.as_deref().and_then(Id::parse)
-    {
-        return Ok(id);
-    }
-    let error = if matches.is_empty() {
-        matches = nearest(
-            typed,
-            candidates,
-            |candidate| &candidate.name,
-            MAX_CANDIDATES,
-        );
-        no_such(noun, typed)
-    } else {
-        several(noun, typed, matches.len())
-    };
-    Err(error.with_candidates(matches.into_iter().take(MAX_CANDIDATES).cloned().collect()))
+    Ok(pick_all(NameKind::Container, noun, reference, candidates, intent)?.remove(0))
 }
 
-/// The candidates with this id, or else those whose name is closest to how it was typed.
+/// The ids of the candidates that are the one thing that `reference` names. There is at least one.
+fn pick_all(
+    kind: NameKind,
+    noun: &str,
+    reference: &Reference,
+    candidates: &[Candidate],
+    intent: Intent,
+) -> Result<Vec<Id>> {
+    let Reference(typed) = reference;
+    let (error, shown) = match matching(kind, typed, candidates, intent) {
+        Resolution::Found(found) => {
+            let ids = found
+                .iter()
+                .filter_map(|candidate| Id::parse(candidate.id.as_deref()?));
+            return super::non_empty(ids).ok_or_else(|| no_such(noun, typed));
+        }
+        Resolution::Ambiguous(found) => (several(noun, typed, found.len()), found),
+        Resolution::Unknown => (
+            no_such(noun, typed),
+            nearest(
+                typed,
+                candidates,
+                |candidate| &candidate.name,
+                MAX_CANDIDATES,
+            ),
+        ),
+    };
+    Err(error.with_candidates(shown.into_iter().take(MAX_CANDIDATES).cloned().collect()))
+}
+
+/// The candidate with this id, or else those with this name.
 pub fn matching<'a>(
+    kind: NameKind,
     typed: &str,
     candidates: &'a [Candidate],
     intent: Intent,
-) -> Vec<&'a Candidate> {
-    let (wanted, wanted_words) = (fold(typed), words(typed));
-    let has_id = |c: &Candidate| {
-        c.id.as_ref()
+) -> Resolution<&'a Candidate> {
+    let has_id = |candidate: &&Candidate| {
+        candidate
+            .id
+            .as_ref()
             .is_some_and(|id| id.eq_ignore_ascii_case(typed))
     };
-    // As typed first, so that "Sleep" can be named beside "Sleep 😴".
-    let spellings: [&dyn Fn(&str) -> bool; 4] = [
-        &|name| name == typed,
-        &|name| name.to_lowercase() == typed.to_lowercase(),
-        &|name| fold(name) == wanted,
-        &|name| intent == Intent::Read && has_each(&words(name), &wanted_words),
-    ];
-    let mut matches = spellings
-        .into_iter()
-        .map(|fits| Vec::from_iter(candidates.iter().filter(|c| has_id(c) || fits(&c.name))));
-    matches
-        .find(|matches| !matches.is_empty())
-        .unwrap_or_default()
+    match candidates.iter().find(has_id) {
+        Some(candidate) => Resolution::Found(vec![candidate]),
+        None => resolve(kind, typed, candidates, |candidate| &candidate.name, intent),
+    }
 }
 
 pub(super) fn no_such(noun: &str, typed: &str) -> Error {
@@ -176,36 +176,66 @@ impl Context {
         }
     }
 
-    pub async fn series_id(&self, reference: &Reference) -> Result<Id> {
-        self.id_in_filter_data("series", reference, None, |data| data.series)
-            .await
+    /// Audiobookshelf has a record of a series for each library and each spelling.
+    pub async fn series_ids(&self, reference: &Reference) -> Result<Vec<Id>> {
+        self.ids_in_filter_data(NameKind::Series, "series", reference, None, |data| {
+            data.series
+        })
+        .await
     }
 
-    pub async fn author_id(&self, reference: &Reference, library: Option<&Id>) -> Result<Id> {
-        self.id_in_filter_data("author", reference, library, |data| data.authors)
-            .await
+    /// Audiobookshelf has a record of an author for each library and each spelling.
+    pub async fn author_ids(&self, reference: &Reference, library: Option<&Id>) -> Result<Vec<Id>> {
+        self.ids_in_filter_data(NameKind::Person, "author", reference, library, |data| {
+            data.authors
+        })
+        .await
     }
 
-    async fn id_in_filter_data(
+    async fn ids_in_filter_data(
         &self,
+        kind: NameKind,
         noun: &str,
         reference: &Reference,
         library: Option<&Id>,
         list: fn(FilterData) -> Vec<Named>,
-    ) -> Result<Id> {
+    ) -> Result<Vec<Id>> {
         if let Some(id) = reference.as_id() {
-            return Ok(id);
+            return Ok(vec![id]);
         }
-        let (user, indexer) = (self.abs.me().await?, self.indexer());
+        let (user, libraries) = super::try_join!(self.abs.me(), self.abs.libraries())?;
+        let is_wanted = |own: &Library| library.map_or(!own.is_podcasts(), |id| own.id == *id);
         let mut candidates = Vec::new();
-        for library in self.library_ids(library, Holding::Books).await? {
-            let entries = list(catalog::filter_data(&indexer, &user, &library).await?);
+        for library in libraries.iter().filter(|library| is_wanted(library)) {
+            let entries = list(catalog::filter_data(&self.indexer(), &user, &library.id).await?);
             candidates.extend(entries.into_iter().map(|entry| Candidate {
                 id: entry.id.map(|id| id.to_string()),
                 name: entry.name,
-                detail: Some(format!("in library {library}")),
+                detail: Some(format!("in {}", library.name)),
             }));
         }
-        pick(noun, reference, &candidates, Intent::Read)
+        pick_all(kind, noun, reference, &candidates, Intent::Read)
+    }
+
+    /// The name of each library in `catalog`. It is empty unless there are several of books, since
+    /// only then can a result leave in doubt where a book is.
+    pub async fn library_names(&self, catalog: &Catalog) -> Result<HashMap<Id, String>> {
+        if catalog
+            .indexes
+            .iter()
+            .filter(|index| !index.is_podcasts)
+            .count()
+            < 2
+        {
+            return Ok(HashMap::new());
+        }
+        self.all_library_names().await
+    }
+
+    pub async fn all_library_names(&self) -> Result<HashMap<Id, String>> {
+        let libraries = self.abs.libraries().await?.into_iter();
+        Ok(libraries
+            .map(|library| (library.record.id, library.record.name))
+            .collect())
     }
 }

@@ -1,16 +1,19 @@
 //! From a title, or the name of a person or a label, to what the index has under it.
 
+use std::collections::HashMap;
+
 use super::resolve::{MAX_CANDIDATES, no_such, several};
 use super::{Context, Holding, Intent, Reference};
 use crate::abs::records::{Item, SearchResults};
 use crate::abs::{Id, Route};
-use crate::catalog::{Book, Facet, fold, has_each, match_titles, named, nearest, words};
+use crate::catalog::{
+    Book, BookMatches, Edition, Facet, Index, Medium, Resolution, Title, fold, is_one_work,
+    nearest, resolve, resolve_books,
+};
 use crate::error::{Candidate, Code, Error, Result};
 
 /// Each costs a request for every library.
 const MAX_SEARCHED_TITLES: usize = 2;
-/// Only so many unknown titles get near misses. No tool reports more failures than this.
-const MAX_MATCHED_LOOSELY: usize = 100;
 /// With no more than this many names to choose from, a refusal lists them all.
 const FEW_NAMES: usize = 30;
 
@@ -46,7 +49,8 @@ impl Context {
         library: Option<&Id>,
         intent: Intent,
     ) -> Result<Vec<Result<Id>>> {
-        self.resolve_items(references, library, intent, false).await
+        self.resolve_items(references, library, intent, Medium::Any)
+            .await
     }
 
     /// [`Self::each_item_id`] for a request about listening.
@@ -56,7 +60,8 @@ impl Context {
         library: Option<&Id>,
         intent: Intent,
     ) -> Result<Vec<Result<Id>>> {
-        self.resolve_items(references, library, intent, true).await
+        self.resolve_items(references, library, intent, Medium::Audio)
+            .await
     }
 
     async fn resolve_items(
@@ -64,7 +69,7 @@ impl Context {
         references: &[&Reference],
         library: Option<&Id>,
         intent: Intent,
-        prefers_audio: bool,
+        medium: Medium,
     ) -> Result<Vec<Result<Id>>> {
         let names = references
             .iter()
@@ -73,9 +78,8 @@ impl Context {
         let mut named = if names.is_empty() {
             Vec::new().into_iter()
         } else {
-            self.ids_of_titles(&names, library, intent, prefers_audio)
-                .await?
-                .into_iter()
+            let ids = self.ids_of_titles(&names, library, intent, medium);
+            self.resolve_once(&names, library, ids).await?.into_iter()
         };
         let resolve = |reference: &&Reference| reference.as_id().map(Ok).or_else(|| named.next());
         Ok(references.iter().filter_map(resolve).collect())
@@ -86,17 +90,22 @@ impl Context {
         titles: &[&str],
         library: Option<&Id>,
         intent: Intent,
-        prefers_audio: bool,
+        medium: Medium,
     ) -> Result<Vec<Result<Id>>> {
         for _ in 0..2 {
             let catalog = self.catalog_of(library, Holding::Anything).await?;
-            let picked = pick_books(
-                "library item",
-                titles,
-                &Vec::from_iter(catalog.books()),
-                intent,
-                prefers_audio,
-            );
+            let matches = resolve_books(titles, &Vec::from_iter(catalog.books()), intent, medium);
+            let libraries = if matches
+                .iter()
+                .all(|found| matches!(found, BookMatches::One(_)))
+            {
+                HashMap::new()
+            } else {
+                self.library_names(&catalog).await?
+            };
+            let pick =
+                |(typed, found): (&&str, _)| one_book("library item", typed, found, &libraries);
+            let picked: Vec<_> = titles.iter().zip(matches).map(pick).collect();
             let mut outdated = Vec::new();
             // The index may be minutes old, and a write must not go to a book that was renamed since.
             if intent == Intent::Write {
@@ -108,15 +117,13 @@ impl Context {
                 };
                 let changed = books.filter(|book| !live.iter().any(|item| is_same(item, book)));
                 outdated.extend(changed.map(|book| book.library));
-                let named = titles
+                let searched = picked
                     .iter()
-                    .zip(&picked)
+                    .flatten()
                     .filter(|_| titles.len() <= MAX_SEARCHED_TITLES);
-                for (typed, book) in
-                    named.filter_map(|(typed, book)| Some((typed, *book.as_ref().ok()?)))
-                {
+                for book in searched {
                     for index in &catalog.indexes {
-                        if self.has_namesake(&index.library, typed, book).await? {
+                        if self.has_new_namesake(index, *book).await? {
                             outdated.push(&index.library);
                         }
                     }
@@ -137,117 +144,101 @@ impl Context {
         Err(Error::new(Code::Conflict, message))
     }
 
-    /// Whether another item has been given the name that only `book` has in the index.
-    async fn has_namesake(&self, library: &Id, typed: &str, book: Book<'_>) -> Result<bool> {
+    /// Whether an item has been given the title of `book` since `index` was read.
+    async fn has_new_namesake(&self, index: &Index, book: Book<'_>) -> Result<bool> {
+        let base = Title::of(book).base;
         // Audiobookshelf exits on a NUL in a search.
-        let route = Route::library(library, "/search").query("q", book.title().replace('\0', ""));
+        let route = Route::library(&index.library, "/search").query("q", base.replace('\0', ""));
         let found: SearchResults = self.abs.read(route.with_all_members()).await?;
         let hits = found.book.into_iter().chain(found.podcast).flatten();
+        let is_namesake = |item: &Item| {
+            fold(&Title::parse(item.title(), None, book.names(Facet::Series)).base) == fold(&base)
+        };
+        let is_indexed = |item: &Item| {
+            index
+                .books()
+                .any(|known| *item.id == *known.id() && known.is_titled(&fold(item.title())))
+        };
         let mut items = hits.filter_map(|hit| hit.library_item);
-        Ok(items.any(|item| *item.id != *book.id() && fold(item.title()) == fold(typed)))
+        Ok(items.any(|item| is_namesake(&item) && !is_indexed(&item)))
     }
 }
 
-/// For a read: the one of `books` with this id or title.
+/// For a read that any edition of a work serves: the one of `books` with this id or title.
 pub fn pick_book<'a>(noun: &str, reference: &Reference, books: &[Book<'a>]) -> Result<Book<'a>> {
     let id = reference.as_id();
     let typed = id.as_deref().unwrap_or(reference.text());
-    pick_books(noun, &[typed], books, Intent::Read, true).remove(0)
-}
-
-fn pick_books<'a>(
-    noun: &str,
-    titles: &[&str],
-    books: &[Book<'a>],
-    intent: Intent,
-    prefers_audio: bool,
-) -> Vec<Result<Book<'a>>> {
-    // The first few and their number: thousands of titles may each fit the whole library.
-    let those = |fits: &dyn Fn(&Book) -> bool| {
-        let mut fitting = books.iter().copied().filter(fits).fuse();
-        let first = Vec::from_iter(fitting.by_ref().take(MAX_CANDIDATES));
-        (first.len() + fitting.count(), first)
-    };
-    let find = |typed: &&str| {
-        let (key, words) = (fold(typed), words(typed));
-        let mut whole = those(&|book| book.is_named(&key) || book.id() == *typed);
-        if prefers_audio && whole.1.iter().any(|book| book.duration().is_some()) {
-            whole = those(&|book| book.is_named(&key) && book.duration().is_some());
+    match resolve_books(&[typed], books, Intent::Read, Medium::Audio).remove(0) {
+        BookMatches::Several(copies, count)
+            if count == copies.len() && !copies[0].is_podcast() && is_one_work(&copies) =>
+        {
+            Ok(copies[0])
         }
-        if whole.0 == 0 {
-            (false, those(&|book| has_each(book.title_words(), &words)))
-        } else {
-            (true, whole)
-        }
-    };
-    let found: Vec<_> = titles.iter().map(find).collect();
-    let unknown = titles
-        .iter()
-        .zip(&found)
-        .filter(|(_, (_, (count, _)))| *count == 0)
-        .take(MAX_MATCHED_LOOSELY);
-    let unknown: Vec<_> = unknown.map(|(typed, _)| *typed).collect();
-    let mut alike = match_titles(&unknown, books.iter().copied(), MAX_CANDIDATES).into_iter();
-    let decide =
-        |(typed, (is_whole, (count, mut books))): (&&str, (bool, (usize, Vec<Book<'a>>)))| {
-            let error = match books.as_slice() {
-                [] => {
-                    books.extend(alike.next().into_iter().flatten().map(|found| found.book));
-                    no_such(noun, typed)
-                }
-                _ if !is_whole && intent == Intent::Write => no_such(noun, typed),
-                [only] => return Ok(*only),
-                _ => several(noun, typed, count),
-            };
-            Err(error.with_candidates(books.into_iter().map(candidate).collect()))
-        };
-    titles.iter().zip(found).map(decide).collect()
-}
-
-fn candidate(book: Book) -> Candidate {
-    let credit = |(label, facet)| {
-        let names = non_empty_join(book.names(facet))?;
-        Some(format!("{label} {names}"))
-    };
-    let credits = [("by", Facet::Authors), ("read by", Facet::Narrators)].map(credit);
-    let places = book
-        .places()
-        .map(|(series, sequence)| format!("{series} #{}", sequence.unwrap_or("?")));
-    let details: Vec<_> = book
-        .subtitle()
-        .map(String::from)
-        .into_iter()
-        .chain(places)
-        .chain(credits.into_iter().flatten())
-        .collect();
-    Candidate {
-        id: Some(book.id().to_owned()),
-        name: book.title().to_owned(),
-        detail: non_empty_join(details.iter().map(String::as_str)),
+        found => one_book(noun, typed, found, &HashMap::new()),
     }
 }
 
-fn non_empty_join<'a>(texts: impl Iterator<Item = &'a str>) -> Option<String> {
-    super::non_empty(texts).map(|texts| texts.join(", "))
+fn one_book<'a>(
+    noun: &str,
+    typed: &str,
+    found: BookMatches<'a>,
+    libraries: &HashMap<Id, String>,
+) -> Result<Book<'a>> {
+    let (error, books) = match found {
+        BookMatches::One(book) => return Ok(book),
+        BookMatches::Several(books, count) => (several(noun, typed, count), books),
+        BookMatches::Unknown(books) => (no_such(noun, typed), books),
+    };
+    let candidates = books.into_iter().map(|book| candidate(book, libraries));
+    Err(error.with_candidates(candidates.collect()))
 }
 
-/// The spellings in `known` of the one name that `typed` is, or is a part of.
-pub fn pick_name<'a>(noun: &str, typed: &str, known: &[&'a str]) -> Result<Vec<&'a str>> {
-    let mut names = named(typed, known);
-    let error = match names.first().map(|name| fold(name)) {
-        Some(first) if names.iter().all(|name| fold(name) == first) => return Ok(names),
-        Some(_) => {
-            let message = format!("{typed:?} fits more than one {noun}. Give the whole name.");
-            Error::new(Code::Ambiguous, message)
+fn candidate(book: Book, libraries: &HashMap<Id, String>) -> Candidate {
+    let mut details = Vec::from_iter(book.subtitle().map(String::from));
+    details.extend(
+        book.places()
+            .map(|(series, sequence)| format!("{series} #{}", sequence.unwrap_or("?"))),
+    );
+    for (label, facet) in [("by", Facet::Authors), ("read by", Facet::Narrators)] {
+        let names = super::non_empty(book.names(facet));
+        details.extend(names.map(|names| format!("{label} {}", names.join(", "))));
+    }
+    details.push(
+        if book.is_podcast() {
+            "podcast"
+        } else {
+            Edition::of(book).noun()
         }
-        None => {
-            names = nearest(typed, known.iter().copied(), |name| name, MAX_CANDIDATES);
-            if names.is_empty() && known.len() <= FEW_NAMES {
-                names = known.to_vec();
-            }
-            Error::not_found(format!(
+        .into(),
+    );
+    details.extend(libraries.get(book.library).map(|name| format!("in {name}")));
+    Candidate {
+        id: Some(book.id().to_owned()),
+        name: book.title().to_owned(),
+        detail: Some(details.join(", ")),
+    }
+}
+
+/// The names in `known` that `typed` means: each spelling of one name, or each genre that it covers.
+pub fn pick_name<'a>(facet: Facet, typed: &str, known: &[&'a str]) -> Result<Vec<&'a str>> {
+    let (noun, all) = (facet.noun(), known.iter().copied());
+    let (error, names) = match resolve(facet.into(), typed, all.clone(), |name| name, Intent::Read)
+    {
+        Resolution::Found(names) => return Ok(names),
+        Resolution::Ambiguous(names) => {
+            let message = format!("{typed:?} fits more than one {noun}. Give the whole name.");
+            (Error::new(Code::Ambiguous, message), names)
+        }
+        Resolution::Unknown => {
+            let near = nearest(typed, all, |name| name, MAX_CANDIDATES);
+            let message = format!(
                 "No book has the {noun} {typed:?}. Use one of candidates, or a name from search_library."
-            ))
+            );
+            let lists_all = near.is_empty() && known.len() <= FEW_NAMES;
+            (
+                Error::not_found(message),
+                if lists_all { known.to_vec() } else { near },
+            )
         }
     };
     let candidate = |name: &str| Candidate {

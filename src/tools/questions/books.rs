@@ -1,11 +1,13 @@
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use jiff::Timestamp;
 
 use super::order::{Directed, first};
 use super::{Between, Hours, Status};
 use crate::abs::records::ProgressIndex;
-use crate::catalog::{Book, Catalog, Facet, Terms, distinct, filter_data, fold, runs, words};
+use crate::catalog::{
+    Book, Catalog, Facet, Terms, describe, filter_data, nearest, person_key, runs,
+};
 use crate::tools::kit::*;
 use crate::tools::views::ListedBook;
 
@@ -65,7 +67,7 @@ enum Sort {
 pub struct Found {
     #[serde(flatten)]
     page: PageInfo,
-    /// The names for which only a part was typed.
+    /// What each name was taken for, where that is not just what was typed.
     understood: Option<BTreeMap<String, String>>,
     indexed_at: Option<Iso>,
     books: Vec<ListedBook>,
@@ -107,7 +109,7 @@ pub async fn find_books(cx: Rc<Context>, mut args: FindBooks) -> Result<Found> {
                          names,
                          is_wanted,
                      }: &Condition| {
-            book.names(*facet).any(|name| names.contains(name)) == *is_wanted
+            book.credited(*facet).any(|name| names.contains(name)) == *is_wanted
         };
         conditions.iter().all(holds)
             && args
@@ -133,12 +135,13 @@ pub async fn find_books(cx: Rc<Context>, mut args: FindBooks) -> Result<Found> {
     catalog
         .check_visible(&cx.abs, window.of(&books).iter().copied())
         .await?;
+    let libraries = cx.library_names(&catalog).await?;
     let show = |book: &Book| ListedBook {
         added_at: book
             .added_at()
             .filter(|_| sort == Some(Sort::Added) || added.is_set())
             .map(Iso),
-        ..ListedBook::new(*book, &progress)
+        ..ListedBook::new(*book, &progress).in_library(book.library, &libraries)
     };
     Ok(Found {
         page: window.info(total),
@@ -194,13 +197,21 @@ fn conditions<'a>(
     ] {
         for (typed, is_wanted) in [(wanted, true), (unwanted, false)] {
             let Some(Names(typed)) = typed else { continue };
-            let known: Vec<_> = distinct(catalog.books(), facet).into_keys().collect();
+            let known = BTreeSet::from_iter(catalog.books().flat_map(|book| book.credited(facet)));
+            let known = Vec::from_iter(known);
             let mut names = HashSet::new();
             for typed in typed {
-                let spellings = pick_name(facet.noun(), typed, &known)?;
-                let in_full = spellings.first().filter(|name| fold(name) != fold(typed));
-                understood.extend(in_full.map(|name| (typed.clone(), name.to_string())));
-                names.extend(spellings);
+                let meaning = match pick_name(facet, typed, &known) {
+                    Err(error) if !is_wanted && error.code == Code::NotFound => {
+                        Some(nothing_excluded(facet, typed, &known))
+                    }
+                    picked => {
+                        let picked = picked?;
+                        names.extend(&picked);
+                        describe(typed, &picked)
+                    }
+                };
+                understood.extend(meaning.map(|meaning| (typed.clone(), meaning)));
             }
             conditions.push(Condition {
                 facet,
@@ -210,6 +221,18 @@ fn conditions<'a>(
         }
     }
     Ok(conditions)
+}
+
+/// The near miss shows when the name was only mistyped.
+fn nothing_excluded(facet: Facet, typed: &str, known: &[&str]) -> String {
+    let near = nearest(typed, known, |name| name, 1).pop();
+    let hint = near
+        .map(|name| format!(" The nearest is {name:?}."))
+        .unwrap_or_default();
+    format!(
+        "No book has this {}, so it excludes nothing.{hint}",
+        facet.noun()
+    )
 }
 
 struct Order<'a> {
@@ -243,15 +266,19 @@ impl Order<'_> {
                 (is_elsewhere, Directed::new(Some(title), self.descending))
             }),
             Sort::Author => self.first_by(books, count, |book| {
-                book.names(Facet::Authors).next().map(words)
+                book.names(Facet::Authors).next().map(person_key)
             }),
             Sort::Series => {
                 let by_title = first(books, books.len(), |book| book.title_words());
                 let mut runs = runs(by_title.into_iter(), progress);
-                runs.retain(|run| self.series.is_none_or(|series| series.contains(run.name)));
+                runs.retain(|run| {
+                    self.series.is_none_or(|series| {
+                        run.sources.iter().any(|(name, _)| series.contains(name))
+                    })
+                });
                 let mut places = BTreeMap::new();
-                for (place, volume) in runs.iter().flat_map(|run| &run.volumes).enumerate() {
-                    places.entry(volume.book.id()).or_insert(place);
+                for (place, copy) in runs.iter().flat_map(|run| run.copies()).enumerate() {
+                    places.entry(copy.book.id()).or_insert(place);
                 }
                 self.first_by(books, count, |book| places.get(book.id()))
             }

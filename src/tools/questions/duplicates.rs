@@ -48,10 +48,11 @@ pub async fn find_duplicates(cx: Rc<Context>, args: FindDuplicates) -> Result<Du
     let mut groups = duplicates(&Vec::from_iter(catalog.books()));
     groups.sort_by_key(|copies| copies[0].title_words());
     let progress = catalog.user.progress_index();
+    let libraries = cx.library_names(&catalog).await?;
     let view = |&book: &Book| CopyView {
         book: ListedBook {
             added_at: book.added_at().map(Iso),
-            ..ListedBook::new(book, &progress)
+            ..ListedBook::new(book, &progress).in_library(book.library, &libraries)
         },
         subtitle: book.subtitle().map(String::from),
         library_id: (catalog.indexes.len() > 1).then(|| book.library.clone()),

@@ -16,7 +16,7 @@ pub fn tools() -> Vec<Tool> {
         Tool::named("find_books", "Find books", "Books that fit all the given conditions, with the user's progress; 20 by default. A list fits if any name in it does.")
             .reads(books::find_books).with_view().paged(&["books"]),
         Tool::named("check_owned", "Check what is owned", "Says for each title whether the library has it: owned, maybe (judge its matches, or ask) or missing. Titles may be as pasted, with author, subtitle or typos.")
-            .reads(owned::check_owned),
+            .reads(owned::check_owned).paged(&["results"]),
         Tool::named("get_series_progress", "Progress in series", "For each series: how many books are finished, the next one to hear, and the numbers that the library lacks. Begun ones come first, 25 by default.")
             .reads(series::get_series_progress).paged(&["series"]),
         Tool::named("recommend_books", "Recommend books", "Unstarted books that the user owns, ranked by what they finished or by likeness to one book, each with its reason; 10 by default. Never the middle of an unread series.")

@@ -1,5 +1,5 @@
 use super::Hours;
-use crate::catalog::recommend;
+use crate::catalog::{Book, recommend};
 use crate::tools::kit::*;
 use crate::tools::views::ItemSummary;
 
@@ -40,14 +40,15 @@ pub async fn recommend_books(cx: Rc<Context>, args: RecommendBooks) -> Result<Re
         .as_ref()
         .map(|like| pick_book("book", like, &books))
         .transpose()?;
-    let mut ranked = recommend(&books, &catalog.user.progress_index(), like);
-    ranked.retain(|entry| length.holds(|| entry.book.duration()));
+    let fits = |book: Book| length.holds(|| book.duration());
+    let ranked = recommend(&books, &catalog.user.progress_index(), like, fits);
+    let libraries = cx.library_names(&catalog).await?;
     let window = args.paging.window(10);
     catalog
         .check_visible(&cx.abs, window.of(&ranked).iter().map(|entry| entry.book))
         .await?;
     let shown = window.of(&ranked).iter().map(|entry| Reasoned {
-        book: ItemSummary::of_indexed(entry.book),
+        book: ItemSummary::of_indexed(entry.book).in_library(entry.book.library, &libraries),
         reason: entry.reason(),
     });
     Ok(Recommended {

@@ -1,7 +1,8 @@
 use std::cmp::Reverse;
+use std::collections::HashMap;
 
 use crate::abs::records::Series;
-use crate::catalog::{Run, runs, words};
+use crate::catalog::{Edition, Facet, Run, runs, words};
 use crate::tools::kit::*;
 use crate::tools::views::ProgressSummary;
 
@@ -35,8 +36,9 @@ pub struct SeriesProgress {
 #[serde(rename_all = "camelCase")]
 struct Standing {
     name: String,
-    /// Given when several libraries were read.
+    /// Given when several libraries were read, and one has the whole series.
     library_id: Option<Id>,
+    /// Both count works: the editions and parts of one book count once.
     finished: usize,
     total: usize,
     next: Option<NextBook>,
@@ -52,6 +54,8 @@ struct NextBook {
     id: Id,
     title: String,
     sequence: Option<String>,
+    edition: Option<Edition>,
+    library: Option<String>,
     duration_seconds: Option<Decimal>,
     progress: Option<ProgressSummary>,
     files_missing: Option<bool>,
@@ -66,21 +70,18 @@ pub async fn get_series_progress(
     if let Some(id) = args.series.as_ref().and_then(Reference::as_id) {
         let route = Route::series(&id);
         let series: Series = cx.abs.read(route).await?;
-        runs.retain(|run| run.name == series.name && *run.library == series.library_id);
+        runs.retain(|run| run.sources.contains(&(&series.name, &series.library_id)));
     } else if let Some(typed) = &args.series {
         let mut known: Vec<_> = runs.iter().map(|run| run.name).collect();
         known.dedup();
-        let names = pick_name("series", typed.text(), &known)?;
+        let names = pick_name(Facet::Series, typed.text(), &known)?;
         runs.retain(|run| names.contains(&run.name));
     }
     runs.retain(|run| {
         (!args.only_started || run.is_begun()) && (!args.only_with_gaps || !run.gaps().is_empty())
     });
     runs.sort_by_cached_key(|run| {
-        let heard = run
-            .volumes
-            .iter()
-            .filter_map(|volume| volume.progress?.last_update);
+        let heard = run.copies().filter_map(|copy| copy.progress?.last_update);
         (
             Reverse(heard.max().filter(|_| run.is_begun())),
             words(run.name),
@@ -92,7 +93,8 @@ pub async fn get_series_progress(
         .iter()
         .filter_map(|run| Some(run.next()?.book));
     catalog.check_visible(&cx.abs, next_books).await?;
-    let show = |run| standing(run, catalog.indexes.len() > 1);
+    let libraries = cx.library_names(&catalog).await?;
+    let show = |run| standing(run, &libraries);
     Ok(SeriesProgress {
         page: window.info(runs.len()),
         indexed_at: catalog.indexed_at().map(Iso),
@@ -100,22 +102,22 @@ pub async fn get_series_progress(
     })
 }
 
-fn standing(run: &Run, names_library: bool) -> Standing {
+fn standing(run: &Run, libraries: &HashMap<Id, String>) -> Standing {
     let missing = run.gaps().into_iter().flatten();
+    let library = run.sources[0].1;
+    let is_in_one_library = run.sources.iter().all(|(_, own)| *own == library);
     Standing {
         name: run.name.to_owned(),
-        library_id: names_library.then(|| run.library.clone()),
-        finished: run
-            .volumes
-            .iter()
-            .filter(|volume| volume.is_finished())
-            .count(),
+        library_id: (is_in_one_library && !libraries.is_empty()).then(|| library.clone()),
+        finished: run.num_finished(),
         total: run.volumes.len(),
         next: run.next().map(|next| NextBook {
             id: next.book.owned_id(),
             files_missing: next.book.is_broken().then_some(true),
             title: next.book.title().to_owned(),
             sequence: next.sequence.map(String::from),
+            edition: next.edition.if_unusual(),
+            library: libraries.get(next.book.library).cloned(),
             duration_seconds: next.book.duration().map(Decimal::seconds),
             progress: next
                 .progress

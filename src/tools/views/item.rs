@@ -1,8 +1,9 @@
 use std::borrow::Borrow;
+use std::collections::HashMap;
 
 use super::{EpisodeSummary, Mention, ProgressSummary};
 use crate::abs::records::{Item, ProgressIndex};
-use crate::catalog::{Book, Facet, KnownNames, SeriesPlace};
+use crate::catalog::{Book, Edition, Facet, KnownNames, SeriesPlace};
 use crate::tools::kit::*;
 
 /// A book or podcast in a list.
@@ -12,7 +13,13 @@ use crate::tools::kit::*;
 pub struct ItemSummary {
     id: Id,
     title: Option<String>,
+    /// Absent for an unabridged recording.
+    edition: Option<Edition>,
+    /// Its library's name, where several were read.
+    library: Option<String>,
     authors: Option<Vec<String>>,
+    /// Translators, editors and the like.
+    contributors: Option<Vec<String>>,
     narrators: Option<Vec<String>>,
     series: Option<Vec<SeriesPlace>>,
     genres: Option<Vec<String>>,
@@ -33,7 +40,12 @@ impl ItemSummary {
         Self {
             id: item.id.clone(),
             title: metadata.title.clone(),
+            edition: Edition::of_item(item)
+                .if_unusual()
+                .filter(|_| !item.is_podcast()),
+            library: None,
             authors: non_empty(credits.authors),
+            contributors: non_empty(credits.contributors),
             narrators: non_empty(credits.narrators),
             series: non_empty(credits.series),
             genres: non_empty(metadata.genres.clone()),
@@ -58,12 +70,23 @@ impl ItemSummary {
         Self::new(item, &KnownNames::default())
     }
 
+    /// Names the item's library, if `names` has it.
+    pub fn in_library(mut self, library: &Id, names: &HashMap<Id, String>) -> Self {
+        self.library = names.get(library).cloned();
+        self
+    }
+
     pub fn of_indexed(book: Book) -> Self {
         let names = |facet| non_empty(book.names(facet).map(String::from));
         Self {
             id: book.owned_id(),
             title: Some(book.title().to_owned()).filter(|title| !title.is_empty()),
+            edition: Edition::of(book)
+                .if_unusual()
+                .filter(|_| !book.is_podcast()),
+            library: None,
             authors: names(Facet::Authors),
+            contributors: non_empty(book.contributors().map(String::from)),
             narrators: names(Facet::Narrators),
             series: non_empty(book.places().map(|(name, sequence)| SeriesPlace {
                 name: name.to_owned(),
@@ -101,6 +124,12 @@ impl ListedBook {
             finished_at: progress.and_then(|progress| progress.finished_at.map(Iso)),
             added_at: None,
         }
+    }
+
+    /// Names the book's library, if `names` has it.
+    pub fn in_library(mut self, library: &Id, names: &HashMap<Id, String>) -> Self {
+        self.summary = self.summary.in_library(library, names);
+        self
     }
 }
 

@@ -1,0 +1,448 @@
+//! What shops and taggers add to a title: "(Unabridged)", ", Book 3", ": A Novel", "(1 of 2)".
+
+use std::borrow::Cow;
+
+use super::names::{series_key, words};
+use super::numerals::value;
+use super::{Book, Facet};
+
+#[rustfmt::skip]
+pub(super) const VOLUME_WORDS: &[&str] = &[
+    "book", "bk", "volume", "vol", "band", "buch", "tome", "tomo", "livre", "libro", "том", "книга",
+];
+pub(super) const PART_WORDS: &[&str] = &[
+    "part",
+    "pt",
+    "teil",
+    "partie",
+    "parte",
+    "disc",
+    "cd",
+    "часть",
+];
+/// A mark that has one of these is about the recording or the file.
+#[rustfmt::skip]
+const FORMAT_WORDS: &[&str] = &[
+    "unabridged", "audiobook", "audible", "ebook", "kindle", "epub", "mp3", "m4b", "retail",
+    "ungekurzt", "ungekurzte", "horbuch", "аудиокнига",
+];
+const ABRIDGED_WORDS: &[&str] = &["abridged", "gekurzt", "gekurzte"];
+/// What may stand beside a word of the lists above without making the mark a subtitle.
+#[rustfmt::skip]
+const FILLER_WORDS: &[&str] = &[
+    "a", "an", "the", "and", "audio", "bbc", "radio", "4", "full", "cast", "complete", "adaptation",
+    "version", "original", "production", "recording", "drama", "ausgabe", "lesung", "fassung",
+];
+/// What a tagline calls a book.
+#[rustfmt::skip]
+const KINDS_OF_BOOK: &[&str] = &[
+    "novel", "novella", "memoir", "thriller", "mystery", "romance", "adventure", "litrpg", "gamelit",
+    "fantasy", "epic", "saga", "series", "story", "tale", "romcom", "pick",
+];
+/// A mark with one of these names another book than the title alone does.
+#[rustfmt::skip]
+const OTHER_BOOK_WORDS: &[&str] = &[
+    "graphic", "prequel", "sequel", "companion", "parody", "summary", "readers", "junior", "short",
+    "bonus", "omnibus", "boxed", "collection",
+];
+const MAX_MARK_WORDS: usize = 12;
+/// It bounds the work on a title that is nothing but marks.
+const MAX_MARKS: usize = 8;
+
+/// One piece of a book that is sold in several.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Part {
+    pub number: u32,
+    pub of: Option<u32>,
+}
+
+impl Part {
+    /// Whether no part is known to be lacking. A book in parts has at least two.
+    pub fn are_all(parts: &[Self]) -> bool {
+        let last = parts
+            .iter()
+            .map(|part| part.of.unwrap_or(2).max(part.number))
+            .max();
+        last.is_some_and(|last| {
+            (1..=last).all(|number| parts.iter().any(|part| part.number == number))
+        })
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Marks {
+    pub part: Option<Part>,
+    /// The number after "Book" or "Volume".
+    pub volume: Option<f64>,
+    pub is_dramatized: bool,
+    pub is_abridged: bool,
+    pub is_unabridged: bool,
+}
+
+impl Marks {
+    /// What `text` says, if all of it is one mark.
+    pub fn read(text: &str) -> Option<Self> {
+        let text = words(&text.replace('/', " of "));
+        let words: Vec<_> = text.split(' ').take(MAX_MARK_WORDS + 1).collect();
+        if words.len() > MAX_MARK_WORDS {
+            return None;
+        }
+        Self::numbered(&words).or_else(|| Self::edition(&words))
+    }
+
+    /// "Book 3", "Book One of the Salt Archive", "Part Two", "1 of 2".
+    fn numbered(words: &[&str]) -> Option<Self> {
+        let is_label = |word: &&str| VOLUME_WORDS.contains(word) || PART_WORDS.contains(word);
+        let label = words.first().copied().filter(is_label);
+        let mut sides = words[usize::from(label.is_some())..]
+            .splitn(2, |word| matches!(*word, "of" | "in" | "von"));
+        let (number, rest) = (value(sides.next()?)?, sides.next());
+        let of = rest.and_then(value).map(|of| of as u32);
+        let part = Some(Part {
+            number: number as u32,
+            of,
+        });
+        match label {
+            Some(label) if PART_WORDS.contains(&label) => Some(Self {
+                part,
+                ..Self::default()
+            }),
+            None | Some("volume" | "vol") if of.is_some_and(|of| f64::from(of) >= number) => {
+                Some(Self {
+                    part,
+                    ..Self::default()
+                })
+            }
+            Some(_) => Some(Self {
+                volume: Some(number),
+                ..Self::default()
+            }),
+            None => None,
+        }
+    }
+
+    /// "Unabridged", "Dramatized Adaptation", "10th Anniversary Edition", "A Novel".
+    fn edition(words: &[&str]) -> Option<Self> {
+        let has = |list: &[&str]| words.iter().any(|word| list.contains(word));
+        let is_drama = |word: &&str| {
+            ["dramatiz", "dramatis", "horspiel", "graphicaudio"]
+                .iter()
+                .any(|stem| word.starts_with(stem))
+        };
+        let is_format = |word: &&str| {
+            is_drama(word)
+                || FORMAT_WORDS.contains(word)
+                || ABRIDGED_WORDS.contains(word)
+                || word.ends_with("kbps")
+        };
+        let is_drama_in_two_words = words.windows(2).any(|pair| {
+            matches!(
+                pair,
+                ["audio" | "radio" | "cast" | "original", "drama"] | ["graphic", "audio"]
+            )
+        });
+        let is_mark = is_drama_in_two_words
+            || words.iter().any(is_drama)
+            || (words.iter().any(is_format)
+                && words
+                    .iter()
+                    .all(|word| is_format(word) || FILLER_WORDS.contains(word)))
+            || (matches!(words, [_, .., "edition"]) && !has(OTHER_BOOK_WORDS))
+            || matches!(
+                words,
+                ["narrated" | "read" | "performed", "by", _, ..] | ["roman" | "novel" | "роман"]
+            )
+            || is_tagline(words);
+        is_mark.then(|| Self {
+            is_dramatized: is_drama_in_two_words || words.iter().any(is_drama),
+            is_abridged: has(ABRIDGED_WORDS),
+            is_unabridged: has(&["unabridged"]),
+            ..Self::default()
+        })
+    }
+
+    /// Brackets also hold a series with its number, a year, an ASIN or a publisher's collection.
+    fn read_bracket(text: &str) -> Option<Self> {
+        let text = text.trim();
+        let is_code = text.len() == 10
+            && text.starts_with(['B', '0', '1'])
+            && text.bytes().filter(u8::is_ascii_digit).count() > 1
+            && !text.contains(' ');
+        let is_year = text
+            .parse()
+            .is_ok_and(|year: u16| (1500..2100).contains(&year));
+        let is_imprint = ["Classics", "Book Club", "Tie-in", "Tie-In"]
+            .iter()
+            .any(|end| text.ends_with(end));
+        let each = || {
+            text.split([',', ';'])
+                .take(MAX_MARKS)
+                .try_fold(Self::default(), |all, piece| {
+                    Some(all.and(Self::read(piece)?))
+                })
+        };
+        let in_series = || {
+            let number = text
+                .rsplit_once('#')
+                .and_then(|(_, number)| value(&[number.trim()]));
+            let marks = number.map(|number| Self {
+                volume: Some(number),
+                ..Self::default()
+            });
+            marks.or_else(|| split_numbered(text).map(|(_, marks)| marks))
+        };
+        Self::read(text)
+            .or_else(each)
+            .or_else(in_series)
+            .or((is_code || is_year || is_imprint).then(Self::default))
+    }
+
+    fn and(self, other: Self) -> Self {
+        Self {
+            part: self.part.or(other.part),
+            volume: self.volume.or(other.volume),
+            is_dramatized: self.is_dramatized || other.is_dramatized,
+            is_abridged: self.is_abridged || other.is_abridged,
+            is_unabridged: self.is_unabridged || other.is_unabridged,
+        }
+    }
+}
+
+/// Whether folded words are a label such as "A Novel of Rome" or "A LitRPG Adventure".
+pub(super) fn is_tagline(words: &[impl AsRef<str>]) -> bool {
+    let mut words = words.iter().map(AsRef::as_ref);
+    let label = words.clone().take_while(|word| *word != "of");
+    matches!(words.next(), Some("a" | "an"))
+        && words.len() < MAX_MARK_WORDS
+        && match (label.last(), words.clone().any(|word| word == "of")) {
+            // "A Tale of Two Cities" is a title.
+            (Some(kind), true) => matches!(kind, "novel" | "memoir"),
+            (kind, _) => kind.is_some_and(|kind| KINDS_OF_BOOK.contains(&kind)),
+        }
+        && !words.any(|word| OTHER_BOOK_WORDS.contains(&word))
+}
+
+/// A title taken apart.
+pub struct Title<'a> {
+    /// The title without its marks, and without the name of its series before or after it.
+    pub base: Cow<'a, str>,
+    /// Empty if it is only marks.
+    pub subtitle: &'a str,
+    pub marks: Marks,
+}
+
+impl<'a> Title<'a> {
+    pub fn of(book: Book<'a>) -> Self {
+        Self::parse(book.title(), book.subtitle(), book.names(Facet::Series))
+    }
+
+    /// A title of which no series is known.
+    pub fn typed(text: &'a str) -> Self {
+        Self::parse(text, None, std::iter::empty())
+    }
+
+    pub fn parse<'s>(
+        title: &'a str,
+        subtitle: Option<&'a str>,
+        series: impl Iterator<Item = &'s str> + Clone,
+    ) -> Self {
+        let is_series = |text: &str| {
+            series
+                .clone()
+                .any(|name| series_key(name) == series_key(text))
+        };
+        let (mut base, mut marks) = strip_marks(title, &is_series);
+        // "Wren Hollow 02 - The Glass Stair" and "Mistborn: The Final Empire"
+        if let Some((head, rest)) = base.split_once(": ").or_else(|| base.split_once(" - ")) {
+            let bare = head
+                .rsplit_once([' ', '#'])
+                .and_then(|(name, number)| Some((name, value(&[number])?)));
+            let numbered = split_numbered(head)
+                .and_then(|(name, marks)| Some((name, marks.volume?)))
+                .or(bare);
+            if is_series(head) {
+                base = rest;
+            } else if let Some((_, volume)) = numbered.filter(|(name, _)| is_series(name)) {
+                (base, marks.volume) = (rest, marks.volume.or(Some(volume)));
+            }
+        }
+        let subtitle = subtitle.map_or("", |subtitle| {
+            let (rest, more) = strip_marks(subtitle, &is_series);
+            let last = Marks::read(rest);
+            marks = marks.and(more).and(last.unwrap_or_default());
+            // "The Salt Archive, Book 1" is a place in a series.
+            if last.is_some() || more.volume.is_some() || is_series(rest) {
+                ""
+            } else {
+                rest
+            }
+        });
+        // Calibre sorts "The Hobbit" as "Hobbit, The".
+        let base = match base.rsplit_once(", ") {
+            Some((rest, article @ ("The" | "the" | "A" | "An"))) => {
+                format!("{article} {rest}").into()
+            }
+            _ => base.into(),
+        };
+        Self {
+            base,
+            subtitle,
+            marks,
+        }
+    }
+
+    /// False for "Diary, Volume 2", where the base may be the name of every volume.
+    pub fn names_one_book(&self, book: Book) -> bool {
+        self.marks.volume.is_none_or(|volume| {
+            let (base, mut series) = (series_key(&self.base), book.names(Facet::Series).peekable());
+            volume == 1.0
+                || (series.peek().is_some() && series.all(|name| !series_key(name).contains(&base)))
+        })
+    }
+}
+
+/// Takes marks off the end of `text`, but never all of it.
+fn strip_marks<'a>(text: &'a str, is_series: &dyn Fn(&str) -> bool) -> (&'a str, Marks) {
+    let (mut text, mut marks) = (text.trim(), Marks::default());
+    for _ in 0..MAX_MARKS {
+        let read = |(rest, last): (&'a str, &str)| {
+            let found = if text.ends_with([')', ']']) {
+                Marks::read_bracket(last)
+            } else {
+                Marks::read(last)
+            };
+            Some((
+                rest,
+                found.or_else(|| is_series(last).then(Marks::default))?,
+            ))
+        };
+        let Some((rest, found)) = last_segment(text)
+            .and_then(read)
+            .or_else(|| split_numbered(text))
+        else {
+            break;
+        };
+        let rest = rest.trim_end_matches([' ', ',', ':', '-', '–', '—']);
+        if rest.is_empty() {
+            break;
+        }
+        (text, marks) = (rest, marks.and(found));
+    }
+    (text, marks)
+}
+
+/// What stands before the last bracket, colon, comma or dash, and what stands in or after it.
+fn last_segment(text: &str) -> Option<(&str, &str)> {
+    if let Some(open) = text.strip_suffix([')', ']']) {
+        return open.rsplit_once(['(', '[']);
+    }
+    let is_separator = |&(at, c): &(usize, char)| match c {
+        ':' | ',' | '–' | '—' => true,
+        '-' => text[..at].ends_with(' '),
+        _ => false,
+    };
+    let (at, separator) = text.char_indices().rfind(is_separator)?;
+    Some((&text[..at], &text[at + separator.len_utf8()..]))
+}
+
+/// Splits "Deep Helm Part 2" and "Deep Helm 2 of 2", where no punctuation sets the mark apart.
+fn split_numbered(text: &str) -> Option<(&str, Marks)> {
+    let spaces = text
+        .rmatch_indices(' ')
+        .take(4)
+        .map(|(at, _)| text.split_at(at));
+    let is_labelled = |last: &str| {
+        let first = last
+            .split_whitespace()
+            .next()
+            .unwrap_or_default()
+            .trim_end_matches('.');
+        let is_first = |label: &&str| label.eq_ignore_ascii_case(first);
+        first.starts_with(|c: char| c.is_ascii_digit())
+            || VOLUME_WORDS.iter().chain(PART_WORDS).any(is_first)
+    };
+    let marked = spaces
+        .skip(1)
+        .filter(|(_, last)| is_labelled(last) && !last.contains([')', ']']));
+    let mut longest = None;
+    for (rest, last) in marked {
+        let marks =
+            Marks::read(last).filter(|marks| marks.part.is_some() || marks.volume.is_some());
+        longest = marks.map(|marks| (rest, marks)).or(longest);
+    }
+    longest
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn parse(title: &str) -> Title<'_> {
+        Title::parse(title, None, ["The Salt Archive"].into_iter())
+    }
+
+    #[test]
+    fn marks_come_off_in_any_order() {
+        for title in [
+            "The Brine (Unabridged)",
+            "The Brine: A Novel [B002V0QK4C]",
+            "The Brine: A Novel of the Sea",
+            "The Brine: A Post-Apocalyptic LitRPG Adventure (Salt Archive Book 2)",
+            "The Brine: Salt Archive, Book Two (Unabridged)",
+            "The Brine: Book II of the Salt Archive",
+            "The Brine (Other Series, #2.5)",
+            "The Brine (Part 1 of 2) (Dramatized Adaptation): The Salt Archive, Book 2",
+            "The Brine - 10th Anniversary Edition (2019)",
+            "The Brine (Narrated by Bo Marsh)",
+            "The Brine: A BBC Radio 4 Full-Cast Dramatisation",
+            "The Brine part two",
+            "The Salt Archive 02 - The Brine",
+            "Salt Archive, Book 2: The Brine",
+            "Brine, The",
+        ] {
+            assert_eq!(parse(title).base, "The Brine", "{title}");
+        }
+    }
+
+    #[test]
+    fn words_of_the_title_stay() {
+        for title in [
+            "A Novel",
+            "Part Two",
+            "The Jungle Book",
+            "Fahrenheit 451",
+            "The Book of Three",
+            "Thrawn: Alliances",
+            "Dune: A Graphic Novel",
+            "Dickens: A Tale of Two Cities",
+            "Hidden Figures (Young Readers' Edition)",
+            "(Unabridged)",
+        ] {
+            assert_eq!(parse(title).base, title);
+        }
+    }
+
+    #[test]
+    fn a_part_is_not_a_volume() {
+        for (title, part, volume) in [
+            (
+                "Helm (2 of 3) [Dramatized Adaptation]",
+                Some((2, Some(3))),
+                None,
+            ),
+            ("Helm (2/3)", Some((2, Some(3))), None),
+            ("Helm Part 2 of 3", Some((2, Some(3))), None),
+            ("Helm, Book 4, Part II", Some((2, None)), Some(4.0)),
+            ("Helm, Vol. 2", None, Some(2.0)),
+            ("Helm (Book 1 of 3)", None, Some(1.0)),
+        ] {
+            let Title { base, marks, .. } = parse(title);
+            let found = marks.part.map(|part| (part.number, part.of));
+            assert_eq!(
+                (&*base, found, marks.volume),
+                ("Helm", part, volume),
+                "{title}"
+            );
+        }
+    }
+}

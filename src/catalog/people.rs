@@ -1,0 +1,126 @@
+//! People's names as shops and taggers write them: "Marsh, Bo", "Dee Lamb - translator".
+
+use super::words;
+
+/// How the words for a contributor's role begin, in the languages of Audible's shops.
+#[rustfmt::skip]
+const ROLES: &[&str] = &[
+    "translat", "editor", "edited", "illustrat", "foreword", "afterword", "introduc", "preface",
+    "prologue", "epilogue", "contribut", "adapt", "narrat", "compil", "annotat", "comment",
+    "abridge", "dramati", "director", "producer", "photograph", "artist", "cover", "notes",
+    "ubersetz", "herausgeb", "vorwort", "nachwort", "traduc", "tradut", "editeur", "prologo",
+    "curatore", "vertal", "перевод", "редактор",
+];
+const SHORT_ROLES: &[&str] = &["ed", "eds", "tr", "trans", "trad", "hrsg", "訳", "翻訳"];
+/// These tell a son from his father.
+const GENERATIONS: &[&str] = &["jr", "sr", "ii", "iii", "iv", "fils", "pere"];
+const HONORIFICS: &[&str] = &["dr", "sir", "prof"];
+const DEGREES: &[&str] = &[
+    "phd", "md", "psyd", "edd", "mba", "mph", "lcsw", "lmft", "esq",
+];
+
+/// The name and the words of its role, if it ends in one after a dash or in brackets.
+fn split_role(name: &str) -> Option<(&str, String)> {
+    let separators = [" - ", " – ", " — ", "(", "["].iter();
+    let at = separators
+        .filter_map(|separator| name.find(separator))
+        .min()?;
+    let role = words(&name[at..]);
+    let is_role = |word: &str| {
+        word == "author"
+            || SHORT_ROLES.contains(&word)
+            || ROLES.iter().any(|role| word.starts_with(role))
+    };
+    let is_role = at > 0 && role.split(' ').any(is_role);
+    is_role.then(|| (name[..at].trim_end(), role))
+}
+
+/// Whether the name is marked as that of a translator, an editor or the like.
+pub fn is_contributor(name: &str) -> bool {
+    split_role(name).is_some_and(|(_, role)| role.split(' ').all(|word| word != "author"))
+}
+
+pub fn without_role(name: &str) -> &str {
+    split_role(name).map_or(name, |(name, _)| name)
+}
+
+/// The words of a name with the given names first, and apart from them any "Jr.".
+fn in_order(name: &str) -> (Vec<String>, String) {
+    let (mut names, mut generation) = (Vec::new(), String::new());
+    let plain = without_role(name)
+        .replace("Ph.D", "PhD")
+        .replace(", M.D", ", MD")
+        .replace(" M.D.", " MD");
+    for piece in plain.rsplit(',') {
+        for word in words(piece).split_whitespace() {
+            if GENERATIONS.contains(&word) {
+                generation.push_str(word);
+            } else if !DEGREES.contains(&word) && !HONORIFICS.contains(&word) {
+                names.push(word.to_owned());
+            }
+        }
+    }
+    if names.is_empty() {
+        names.push(words(name));
+    }
+    (names, generation)
+}
+
+/// The same for "Marsh, Bo", "Bo Marsh" and "Dr. Bo Marsh, PhD". A role does not count.
+pub fn person_key(name: &str) -> String {
+    let (names, generation) = in_order(name);
+    names.concat() + &generation
+}
+
+/// The first initial and the family name. Beside an equal title or series, that is enough to take
+/// "J. R. R. Tolkien" and "John Tolkien" for one author.
+pub fn short_key(name: &str) -> String {
+    let (mut names, _) = in_order(name);
+    let family = names.pop().unwrap_or_default();
+    let initial = names.first().and_then(|given| given.chars().next());
+    initial.into_iter().chain(family.chars()).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn one_person_has_one_key() {
+        for (a, b) in [
+            ("Marsh, Bo", "bo marsh"),
+            ("Le Guin, Ursula K.", "Ursula K. LeGuin"),
+            ("King, Martin Luther, Jr.", "Martin Luther King Jr"),
+            ("Bessel van der Kolk M.D.", "van der Kolk, Bessel"),
+            ("Dr. Brené Brown, Ph.D.", "Brene Brown"),
+            ("Dee Lamb - translator", "Lamb, Dee"),
+        ] {
+            assert_eq!(person_key(a), person_key(b));
+        }
+        assert_ne!(
+            person_key("Alexandre Dumas, fils"),
+            person_key("Alexandre Dumas")
+        );
+        assert_ne!(person_key("Henry James"), person_key("James Henry"));
+    }
+
+    #[test]
+    fn a_role_after_a_name_makes_a_contributor() {
+        for name in [
+            "A B - Translator",
+            "A B - editor/foreword",
+            "A B (ed.)",
+            "A B – Übersetzer",
+        ] {
+            assert!(is_contributor(name), "{name}");
+        }
+        for name in [
+            "Ed Smith",
+            "Jean-Paul Cover",
+            "A B - author/editor",
+            "A B (Pen Name)",
+        ] {
+            assert!(!is_contributor(name), "{name}");
+        }
+    }
+}

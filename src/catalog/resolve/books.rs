@@ -1,0 +1,320 @@
+//! From a title that someone typed to a book.
+
+use std::collections::HashMap;
+
+use super::Intent;
+use crate::catalog::marks::Title;
+use crate::catalog::names::without_article;
+use crate::catalog::sequence::Sequence;
+use crate::catalog::works::{WorkCopy, creators};
+use crate::catalog::{Book, Edition, Facet, fold, has_each, match_titles, words};
+
+/// How many books a result holds. Thousands of titles may each fit the whole library.
+const MAX_BOOKS: usize = 10;
+/// Only so many titles are compared as pasted lines. No tool reports more failures than this.
+const MAX_MATCHED_LOOSELY: usize = 100;
+
+/// Which copy to take where a title names both a recording and its ebook.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Medium {
+    Any,
+    Audio,
+}
+
+pub enum BookMatches<'a> {
+    One(Book<'a>),
+    /// The first few, and the number of all.
+    Several(Vec<Book<'a>>, usize),
+    /// The near misses.
+    Unknown(Vec<Book<'a>>),
+}
+
+/// What each of `titles` means. The first rule that finds a book decides:
+///
+/// 1. The id, ISBN, ASIN or whole title, with or without edition marks.
+/// 2. For a read, words that only one title has.
+/// 3. A line without typos that `check_owned` is sure of, such as "Emma by Jane Austen". For a
+///    write, the line must begin with the title.
+pub fn resolve_books<'a>(
+    titles: &[&str],
+    books: &[Book<'a>],
+    intent: Intent,
+    medium: Medium,
+) -> Vec<BookMatches<'a>> {
+    let named = books_by_key(titles, books);
+    let decide = |mut found: Vec<Book<'a>>| {
+        let count = found.len();
+        found.truncate(MAX_BOOKS);
+        match found[..] {
+            [] => BookMatches::Unknown(found),
+            [only] => BookMatches::One(only),
+            _ => BookMatches::Several(found, count),
+        }
+    };
+    let mut open = Vec::new();
+    let mut results = Vec::new();
+    for (at, typed) in titles.iter().enumerate() {
+        let whole = whole_matches(typed, &named, medium);
+        if !whole.is_empty() {
+            results.push(decide(whole));
+            continue;
+        }
+        let result = match decide(narrow(partial_matches(typed, books), medium)) {
+            BookMatches::One(book) if intent == Intent::Write => BookMatches::Unknown(vec![book]),
+            BookMatches::Several(books, _) if intent == Intent::Write => {
+                BookMatches::Unknown(books)
+            }
+            result => result,
+        };
+        if !matches!(result, BookMatches::One(_)) && open.len() < MAX_MATCHED_LOOSELY {
+            open.push(at);
+        }
+        results.push(result);
+    }
+    let lines: Vec<_> = open.iter().map(|at| titles[*at]).collect();
+    for (at, matches) in
+        open.into_iter()
+            .zip(match_titles(&lines, books.iter().copied(), MAX_BOOKS))
+    {
+        let sure = matches
+            .iter()
+            .filter(|found| found.doubt.is_none() && !found.has_typos)
+            .map(|found| found.book);
+        let sure = sure.filter(|book| {
+            fits_marks(&Title::typed(titles[at]), *book)
+                && (intent == Intent::Read || begins_with_title(titles[at], *book))
+        });
+        let sure = narrow(sure.collect(), medium);
+        match &mut results[at] {
+            // "Mistborn" is surely the first book to `check_owned`, but a write must not guess.
+            BookMatches::Unknown(near)
+                if near.iter().any(|book| is_rival(titles[at], *book, &sure)) => {}
+            result if !sure.is_empty() => *result = decide(sure),
+            BookMatches::Unknown(near) if near.is_empty() => {
+                near.extend(matches.iter().map(|found| found.book))
+            }
+            _ => {}
+        }
+    }
+    results
+}
+
+/// The keys under which a book that `typed` names may be filed. Whether "Salt Archive" in "Brine:
+/// Salt Archive" is a series depends on the book, so each side of a colon or dash is one.
+fn keys(typed: &str) -> Vec<String> {
+    let base = Title::typed(typed).base;
+    let sides = base.split([':', '(']).flat_map(|side| side.split(" - "));
+    let sides = sides.take(4).map(|side| fold(&Title::typed(side).base));
+    let mut keys = vec![
+        typed.to_owned(),
+        Book::code(typed),
+        fold(typed),
+        fold(&base),
+    ];
+    keys.extend(sides);
+    keys.sort_unstable();
+    keys.dedup();
+    keys
+}
+
+/// One pass over the library serves all the titles.
+fn books_by_key<'a>(titles: &[&str], books: &[Book<'a>]) -> HashMap<String, Vec<Book<'a>>> {
+    let keys = titles.iter().flat_map(|typed| keys(typed));
+    let mut named: HashMap<_, Vec<Book>> = keys.map(|key| (key, Vec::new())).collect();
+    for &book in books {
+        let whole = book.title_words().replace(' ', "");
+        let base = Title::of(book).base;
+        let base = if base == book.title() {
+            whole.clone()
+        } else {
+            fold(&base)
+        };
+        let subtitle = book.subtitle().map(fold).unwrap_or_default();
+        let with_subtitle = [&whole, &base].map(|title| format!("{title}{subtitle}"));
+        let titles = [&whole, &base]
+            .into_iter()
+            .chain(&with_subtitle)
+            .map(String::as_str);
+        for key in titles.chain([book.id()]).chain(book.codes()) {
+            if let Some(books) = named.get_mut(key)
+                && books.last().is_none_or(|last| last.id() != book.id())
+            {
+                books.push(book);
+            }
+        }
+    }
+    named
+}
+
+fn whole_matches<'a>(
+    typed: &str,
+    named: &HashMap<String, Vec<Book<'a>>>,
+    medium: Medium,
+) -> Vec<Book<'a>> {
+    let (key, code) = (fold(typed), Book::code(typed));
+    let mut books: Vec<_> = keys(typed)
+        .iter()
+        .filter_map(|key| named.get(key))
+        .flatten()
+        .copied()
+        .collect();
+    books.sort_by_key(|book| (book.title_words(), book.id()));
+    books.dedup_by_key(|book| book.id());
+    if let Some(book) = books.iter().find(|book| book.id() == typed) {
+        return vec![*book];
+    }
+    let is_exact = |book: &Book| book.is_named(&key) || book.codes().any(|own| own == code);
+    books.retain(|book| {
+        let (own, typed) = (
+            Title::of(*book),
+            Title::parse(typed, None, book.names(Facet::Series)),
+        );
+        let (base, typed_base) = (fold(&own.base), fold(&typed.base));
+        let with_subtitle = base.clone() + &book.subtitle().map(fold).unwrap_or_default();
+        is_exact(book)
+            || ((typed_base == base || typed_base == with_subtitle || key == with_subtitle)
+                && fits_marks(&typed, *book))
+    });
+    let mut books = narrow(books, medium);
+    // "The Burrow" is not "The Burrow (Dramatized)" where the library has both. It may be another
+    // author's "The Burrow (Unabridged)", though.
+    let exact: Vec<_> = books
+        .iter()
+        .copied()
+        .filter(is_exact)
+        .take(MAX_BOOKS)
+        .collect();
+    if !exact.is_empty() {
+        books.retain(|book| {
+            is_exact(book) || !exact.iter().any(|exact| share_an_author(*exact, *book))
+        });
+    }
+    books
+}
+
+/// Whether `book` is the part, volume and edition that the typed marks ask for.
+fn fits_marks(typed: &Title, book: Book) -> bool {
+    let wanted = typed.marks;
+    let is_volume = |volume: f64| {
+        let sequences = book
+            .places()
+            .filter_map(|(_, sequence)| Sequence::parse(sequence?));
+        let mut numbers = sequences
+            .map(|sequence| sequence.span.0)
+            .chain(Title::of(book).marks.volume)
+            .peekable();
+        if numbers.peek().is_none() {
+            volume == 1.0
+        } else {
+            numbers.any(|number| number == volume)
+        }
+    };
+    let copy = WorkCopy::of(book, None);
+    wanted
+        .part
+        .is_none_or(|part| copy.part.is_some_and(|own| own.number == part.number))
+        && wanted.volume.is_none_or(is_volume)
+        && (!wanted.is_dramatized || copy.edition == Edition::Dramatized)
+        && (!wanted.is_abridged || copy.edition == Edition::Abridged)
+        && (!wanted.is_unabridged || copy.edition == Edition::Unabridged)
+}
+
+fn partial_matches<'a>(typed: &str, books: &[Book<'a>]) -> Vec<Book<'a>> {
+    let words = words(typed);
+    let has_words = |book: &Book| has_each(book.title_words(), without_article(&words));
+    books.iter().copied().filter(has_words).collect()
+}
+
+/// For a request about listening, leaves out each ebook whose recording is among `books` too.
+fn narrow(mut books: Vec<Book>, medium: Medium) -> Vec<Book> {
+    if medium == Medium::Audio {
+        let recordings = books
+            .iter()
+            .copied()
+            .filter(|book| book.duration().is_some());
+        let recordings: Vec<_> = recordings.take(MAX_BOOKS).collect();
+        let base = |book: Book| without_article(&words(&Title::of(book).base)).to_owned();
+        let is_recorded = |book: Book| {
+            recordings
+                .iter()
+                .any(|other| base(*other) == base(book) && share_an_author(*other, book))
+        };
+        books.retain(|book| book.duration().is_some() || book.is_podcast() || !is_recorded(*book));
+    }
+    books
+}
+
+/// A book that names no author may be anyone's.
+fn share_an_author(a: Book, b: Book) -> bool {
+    let [a, b] = [a, b].map(|book| Vec::from_iter(creators(book)));
+    a.is_empty() || b.is_empty() || a.iter().any(|author| b.contains(author))
+}
+
+/// Whether `typed` begins with all the words that the book's title has before any colon.
+fn begins_with_title(typed: &str, book: Book) -> bool {
+    let base = Title::of(book).base;
+    let main = words(base.split(':').next().unwrap_or_default());
+    format!("{} ", words(typed)).starts_with(&format!("{main} "))
+}
+
+/// Whether `book` is not among the `sure` ones, although its title begins the same.
+fn is_rival(typed: &str, book: Book, sure: &[Book]) -> bool {
+    let main = book.title().split(':').next().unwrap_or_default();
+    fold(main) == fold(typed) && sure.iter().all(|other| other.id() != book.id())
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::catalog::index::tests::index_of;
+
+    #[test]
+    fn a_write_takes_a_title_that_is_unique_without_its_marks() {
+        let index = index_of([
+            json!({"title": "Last Orbit (Unabridged)", "authorName": "Ada Fenn", "isbn": "9780306406157"}),
+            json!({"title": "The Burrow"}),
+            json!({"title": "The Burrow (Dramatized)"}),
+            json!({"title": "Deep Helm (1 of 2)"}),
+            json!({"title": "Deep Helm (2 of 2)"}),
+            json!({"title": "My Diary: Book 1"}),
+            json!({"title": "Brine: The Salt Archive, Book 2", "seriesName": "Salt Archive #2"}),
+            json!({"title": "Small Habits: How to Build a Better Day"}),
+            json!({"title": "Emma", "authorName": "Jane Austen"}),
+            json!({"title": "Emma: A Novel", "authorName": "Ann Other"}),
+            json!({"title": "Thrawn: Alliances"}),
+        ]);
+        let books = Vec::from_iter(index.books());
+        for (typed, expected) in [
+            ("last orbit", "0"),
+            ("Last Orbit: A Novel", "0"),
+            ("Last Orbit by Ada Fenn", "0"),
+            ("0306406152", "0"),
+            ("Last Orbit (Dramatized)", "unknown"),
+            ("Last Orbit, Book 2", "unknown"),
+            ("Last Orbti", "unknown"),
+            ("Orbit", "unknown"),
+            ("The Burrow", "1"),
+            ("The Burrow (Unabridged)", "1"),
+            ("The Burrow - Dramatised", "2"),
+            ("Deep Helm", "several"),
+            ("Deep Helm, Part Two", "4"),
+            ("My Diary, Book 2", "unknown"),
+            ("Brine", "6"),
+            ("Brine (The Salt Archive #2)", "6"),
+            ("The Salt Archive: Brine", "6"),
+            ("Small Habits", "7"),
+            ("Emma", "several"),
+            ("Emma - Jane Austen", "8"),
+            ("Thrawn", "unknown"),
+        ] {
+            let found = match resolve_books(&[typed], &books, Intent::Write, Medium::Any)[0] {
+                BookMatches::One(book) => book.id(),
+                BookMatches::Several(..) => "several",
+                BookMatches::Unknown(_) => "unknown",
+            };
+            assert_eq!(found, expected, "{typed}");
+        }
+    }
+}

@@ -1,0 +1,243 @@
+//! From a name that someone typed to the names in a library. Every tool resolves names here, and
+//! titles in [`books`].
+
+mod books;
+
+pub use self::books::{BookMatches, Medium, resolve_books};
+use super::genres::TypedGenre;
+use super::names::without_article;
+use super::people::without_role;
+use super::{Facet, fold, has_each, is_contributor, person_key, series_key, words};
+
+const MAX_DESCRIBED: usize = 20;
+
+/// How much of a name must be typed.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Intent {
+    /// Some of a name's words will do, if they fit only one thing.
+    Read,
+    /// Only the whole name will do.
+    Write,
+}
+
+/// What a name stands for, which decides the spellings that count as the same.
+#[derive(Clone, Copy, PartialEq)]
+pub enum NameKind {
+    Person,
+    Series,
+    Genre,
+    /// A tag, language, publisher or decade.
+    Label,
+    /// A library, collection or playlist. Users choose these names, so "Sleep" is not "Sleep 😴".
+    Container,
+}
+
+impl From<Facet> for NameKind {
+    fn from(facet: Facet) -> Self {
+        match facet {
+            Facet::Authors | Facet::Narrators => Self::Person,
+            Facet::Series => Self::Series,
+            Facet::Genres => Self::Genre,
+            Facet::Tags | Facet::Languages | Facet::Publishers => Self::Label,
+        }
+    }
+}
+
+impl NameKind {
+    /// The same for every spelling of one name.
+    pub fn key(self, name: &str) -> String {
+        match self {
+            Self::Person => person_key(name),
+            Self::Series => series_key(name),
+            Self::Genre | Self::Label | Self::Container => fold(name),
+        }
+    }
+}
+
+pub enum Resolution<T> {
+    /// Every spelling of the one thing that is meant, or every genre that the name covers.
+    Found(Vec<T>),
+    Ambiguous(Vec<T>),
+    Unknown,
+}
+
+/// Closest first. Only the closest fit that any name has counts.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Fit {
+    Verbatim,
+    OtherCase,
+    Whole,
+    /// The person is only a translator or the like.
+    Contributor,
+    Partial,
+    PartOfContributor,
+}
+
+struct Typed<'a> {
+    kind: NameKind,
+    text: &'a str,
+    key: String,
+    words: String,
+    genre: TypedGenre,
+}
+
+impl Typed<'_> {
+    fn fit(&self, name: &str) -> Option<Fit> {
+        let is_whole = self.kind.key(name) == self.key;
+        let has_words = |name: &str| has_each(&words(name), without_article(&self.words));
+        match self.kind {
+            NameKind::Container if name == self.text => Some(Fit::Verbatim),
+            NameKind::Container if name.to_lowercase() == self.text.to_lowercase() => {
+                Some(Fit::OtherCase)
+            }
+            NameKind::Genre if is_whole || self.genre.is_step_of(name) => Some(Fit::Whole),
+            // "Epic Fantasy" is as good a name for "Fantasy:Epic" as any of its steps.
+            NameKind::Genre => self.genre.has_words_in(name).then(|| {
+                if self.genre.is_several_words() {
+                    Fit::Whole
+                } else {
+                    Fit::Partial
+                }
+            }),
+            NameKind::Person if is_contributor(self.text) => {
+                (fold(name) == fold(self.text)).then_some(Fit::Whole)
+            }
+            NameKind::Person if is_contributor(name) && is_whole => Some(Fit::Contributor),
+            NameKind::Person if is_contributor(name) => {
+                has_words(without_role(name)).then_some(Fit::PartOfContributor)
+            }
+            _ if is_whole => Some(Fit::Whole),
+            _ => has_words(name).then_some(Fit::Partial),
+        }
+    }
+}
+
+/// Those of `entries` whose name `typed` means.
+pub fn resolve<T>(
+    kind: NameKind,
+    typed: &str,
+    entries: impl IntoIterator<Item = T>,
+    name: impl Fn(&T) -> &str,
+    intent: Intent,
+) -> Resolution<T> {
+    let typed = Typed {
+        kind,
+        text: typed,
+        key: kind.key(typed),
+        words: words(typed),
+        genre: TypedGenre::new(typed),
+    };
+    let fitting = entries
+        .into_iter()
+        .filter_map(|entry| Some((typed.fit(name(&entry))?, entry)));
+    let fitting: Vec<_> = fitting
+        .filter(|(fit, _)| intent == Intent::Read || *fit < Fit::Partial)
+        .collect();
+    let Some(best) = fitting.iter().map(|(fit, _)| *fit).min() else {
+        return Resolution::Unknown;
+    };
+    let found: Vec<_> = fitting
+        .into_iter()
+        .filter(|(fit, _)| *fit == best)
+        .map(|(_, entry)| entry)
+        .collect();
+    let first = kind.key(name(&found[0]));
+    let is_one_thing = match kind {
+        NameKind::Genre => true,
+        NameKind::Container => found.len() == 1,
+        _ => found.iter().all(|entry| kind.key(name(entry)) == first),
+    };
+    if is_one_thing {
+        Resolution::Found(found)
+    } else {
+        Resolution::Ambiguous(found)
+    }
+}
+
+/// For `understood`: the names that `typed` was taken for, unless they are just what was typed.
+pub fn describe(typed: &str, names: &[&str]) -> Option<String> {
+    if names.iter().all(|name| fold(name) == fold(typed)) {
+        return None;
+    }
+    let (listed, rest) = names.split_at(names.len().min(MAX_DESCRIBED));
+    let more = (!rest.is_empty()).then(|| format!("; and {} more", rest.len()));
+    Some(listed.join("; ") + &more.unwrap_or_default())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The places of the names that are found, or `None` if it is ambiguous.
+    fn found(kind: NameKind, typed: &str, names: &[&str]) -> Option<Vec<usize>> {
+        match resolve(
+            kind,
+            typed,
+            names.iter().enumerate(),
+            |(_, name)| name,
+            Intent::Read,
+        ) {
+            Resolution::Found(found) => Some(found.into_iter().map(|(at, _)| at).collect()),
+            Resolution::Ambiguous(_) => None,
+            Resolution::Unknown => Some(Vec::new()),
+        }
+    }
+
+    #[test]
+    fn a_person_is_found_in_every_spelling_and_as_a_contributor_only_for_want_of_an_author() {
+        let names = [
+            "Bo Marsh",
+            "Marsh, Bo",
+            "Bo Marsh - editor",
+            "Dee Lamb - translator",
+            "Bo Reed",
+        ];
+        for (typed, expected) in [
+            ("bo marsh", Some(vec![0, 1])),
+            ("Marsh", Some(vec![0, 1])),
+            ("Bo Marsh - Editor", Some(vec![2])),
+            ("Lamb, Dee", Some(vec![3])),
+            ("translator", Some(vec![])),
+            ("Mars", Some(vec![])),
+            ("Bo", None),
+        ] {
+            assert_eq!(found(NameKind::Person, typed, &names), expected, "{typed}");
+        }
+    }
+
+    #[test]
+    fn a_genre_is_any_step_of_a_path_that_no_later_step_rules_out() {
+        let names = [
+            "Science Fiction & Fantasy",
+            "Science Fiction & Fantasy:Fantasy:Epic",
+            "Science Fiction & Fantasy > Science Fiction > Space Opera",
+            "FICTION / Science Fiction / General",
+            "Mystery, Thriller & Suspense:Thriller & Suspense:Crime Thrillers",
+            "Mystery, Thriller, and Suspense",
+            "Non-Fiction",
+            "Epic Fantasy",
+            "Biographies & Memoirs",
+        ];
+        for (typed, expected) in [
+            ("sci-fi", &[0, 2, 3][..]),
+            ("Fantasy", &[0, 1]),
+            ("Science Fiction and Fantasy", &[0, 1, 2]),
+            ("Fantasy > Epic", &[1]),
+            ("epic fantasy", &[1, 7]),
+            ("Mysteries", &[5]),
+            ("Suspense", &[4, 5]),
+            ("crime", &[4]),
+            ("Fiction", &[3]),
+            ("nonfiction", &[6]),
+            ("biography", &[8]),
+            ("Science", &[]),
+            (":", &[]),
+        ] {
+            assert_eq!(
+                found(NameKind::Genre, typed, &names).unwrap(),
+                expected,
+                "{typed}"
+            );
+        }
+    }
+}
