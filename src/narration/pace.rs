@@ -2,8 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-/// Ordinary speech takes about 80 ms for a letter, and providers offer up to four times that speed.
-const MIN_MILLISECONDS_PER_LETTER: u64 = 16;
+/// Ordinary speech takes about 80 ms for a letter. This allows for a brisk voice at four times its
+/// speed, which is the most that providers offer.
+const MIN_MILLISECONDS_PER_LETTER: u64 = 12;
 /// In a shorter text, pauses decide the length more than the words do.
 const MIN_LETTERS_TO_COMPARE: u64 = 300;
 
