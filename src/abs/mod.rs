@@ -7,12 +7,16 @@ mod diagnosis;
 mod files;
 mod footprint;
 mod id;
+mod items;
 pub mod lenient;
+mod links;
 mod listening;
 mod reads;
 pub mod records;
+mod revalidate;
 mod route;
 mod session;
+mod show_sizes;
 mod surrogates;
 mod write_barrier;
 
@@ -21,9 +25,11 @@ pub use self::cover::Image;
 pub use self::credential::{ApiKey, Credential, CredentialRef};
 pub use self::files::Upload;
 pub use self::id::Id;
+pub use self::links::redact_links;
 pub use self::reads::PARALLEL_REQUESTS;
 pub use self::route::Route;
 pub use self::session::{Person, Session, Sessions};
+pub use self::show_sizes::ShowSizes;
 pub use self::write_barrier::WriteBarrier;
 
 #[cfg(test)]

@@ -1,10 +1,5 @@
 //! Reads that several tools share.
 
-use std::borrow::Borrow;
-
-use futures_util::{StreamExt, TryStreamExt, stream};
-use serde_json::json;
-
 use super::lenient::{Lenient, Sourced};
 use super::records::{Episode, FilterData, Item, Library, Listing, Progress, ServerStatus, User};
 use super::{Client, Id, Route};
@@ -12,7 +7,6 @@ use crate::error::{Code, Error, Result};
 
 /// A Worker may hold six connections.
 pub const PARALLEL_REQUESTS: usize = 4;
-const ITEMS_PER_BATCH: usize = 50;
 
 impl Client {
     pub async fn status(&self) -> Result<ServerStatus> {
@@ -82,49 +76,9 @@ impl Client {
             .query("page", page);
         self.read(route).await.map(Listing::into_page)
     }
-
-    /// Those of the items that exist and that `user` may see, expanded, in no order.
-    pub async fn visible_items(&self, user: &User, ids: &[Id]) -> Result<Vec<Item>> {
-        self.visible_records(user, ids).await
-    }
-
-    /// [`Self::visible_items`], with or without their JSON.
-    pub async fn visible_records<T: Lenient + Borrow<Item>>(
-        &self,
-        user: &User,
-        ids: &[Id],
-    ) -> Result<Vec<T>> {
-        let mut ids = ids.to_vec();
-        ids.sort();
-        ids.dedup();
-        let batches = stream::iter(ids.chunks(ITEMS_PER_BATCH)).map(|ids| self.item_batch(ids));
-        let mut items: Vec<T> = batches.buffered(PARALLEL_REQUESTS).try_concat().await?;
-        // Older servers do not check.
-        items.retain(|item| user.can_see(item.borrow()));
-        Ok(items)
-    }
-
-    async fn item_batch<T: Lenient>(&self, ids: &[Id]) -> Result<Vec<T>> {
-        let mut items = Vec::new();
-        let mut pending = vec![ids];
-        while let Some(ids) = pending.pop() {
-            let route = Route::post("/api/items/batch/get", json!({ "libraryItemIds": ids }));
-            match self.read::<Listing<T>>(route.with_all_members()).await {
-                Ok(listing) => items.extend(listing.into_entries()),
-                // One hidden item makes the whole batch a 403.
-                Err(error) if error.code == Code::Forbidden => {
-                    if ids.len() > 1 {
-                        pending.extend(ids.chunks(ids.len().div_ceil(2)));
-                    }
-                }
-                Err(error) => return Err(error),
-            }
-        }
-        Ok(items)
-    }
 }
 
-fn expanded_item(id: &Id) -> Route {
+pub(super) fn expanded_item(id: &Id) -> Route {
     let route = Route::get(format!("/api/items/{id}")).about("library item", id);
     let route = route.query("expanded", 1).query("include", "progress");
     route.with_all_members()

@@ -3,6 +3,7 @@
 mod chapters;
 mod credits;
 mod edition;
+mod export;
 mod facets;
 mod genres;
 mod index;
@@ -22,9 +23,11 @@ mod works;
 pub use self::chapters::TableOfContents;
 pub use self::credits::{Credits, KnownNames, SeriesPlace};
 pub use self::edition::Edition;
+pub use self::export::{ListedTitle, read_export};
 pub use self::facets::{filter_data, indexed_filter_data, stats};
 pub use self::index::{
-    Book, Catalog, Effort, Facet, Index, IndexedEpisode, Indexer, Manifest, Table, Writer, distinct,
+    Book, Catalog, Effort, Episodes, Facet, Index, IndexedEpisode, Indexer, Manifest, Table,
+    Writer, distinct,
 };
 pub use self::marks::Title;
 pub use self::names::{fold, has_each, nearest, series_key, words};

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::kit::*;
-use super::views::ChapterMention;
+use super::views::{ChapterMention, created};
 use crate::abs::records::{Bookmark, Item, User};
 
 /// A time typed as `1:02:03` has lost its fraction of a second.
@@ -102,7 +102,7 @@ async fn list_bookmarks(cx: Rc<Context>, args: ListBookmarks) -> Result<Bookmark
                 .iter()
                 .map(|bookmark| bookmark.library_item_id.clone())
                 .collect();
-            let books = cx.abs.visible_items(&user, &ids).await?;
+            let books = cx.visible_items(&user, &ids).await?;
             (user.bookmarks, books)
         }
     };
@@ -217,7 +217,15 @@ async fn delete_bookmark(cx: Rc<Context>, args: DeleteBookmark) -> Result<Plan<D
     let (id, time) = (&book.id, found.time);
     let path = format!("/api/me/item/{id}/bookmark/{time}");
     let proposal = Proposal {
-        question: format!("Delete the bookmark at {time} seconds in library item {id}?"),
+        question: format!(
+            "Delete the bookmark at {}{} in <{}>?{}",
+            Position(time),
+            book.audio_length()
+                .map(|length| format!(" of {}", Position(length)))
+                .unwrap_or_default(),
+            cx.web_url(id),
+            created(&cx, found.created_at),
+        ),
         target: path.clone(),
     };
     let route = Route::delete(path).about("bookmark in library item", id);
@@ -233,7 +241,7 @@ async fn delete_bookmark(cx: Rc<Context>, args: DeleteBookmark) -> Result<Plan<D
 
 /// Reading the item also checks access to it, which the bookmark routes skip before 2.33.
 async fn load(cx: &Context, reference: &Reference, intent: Intent) -> Result<(Item, User)> {
-    let id = cx.item_id(reference, intent).await?;
+    let id = cx.audio_item_id(reference, intent).await?;
     let (book, user) = try_join!(cx.abs.item(&id), cx.abs.me())?;
     Ok((book, user))
 }

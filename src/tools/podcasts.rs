@@ -1,8 +1,14 @@
 //! Podcast episodes.
 
+use std::cmp::Reverse;
+use std::collections::{HashMap, HashSet};
+
 use super::kit::*;
-use super::views::{EpisodeSummary, description};
+use super::views::{ChapterMention, EpisodeSummary, description};
 use crate::abs::records::{Episode, Library, Listing};
+use crate::catalog::IndexedEpisode;
+
+const DEFAULT_LIMIT: usize = 25;
 
 pub fn tools() -> Vec<Tool> {
     vec![
@@ -30,6 +36,7 @@ struct EpisodeView {
     podcast_id: Option<Id>,
     subtitle: Option<String>,
     episode_type: Option<String>,
+    chapter: Option<ChapterMention>,
     web_url: String,
     description: Option<String>,
 }
@@ -42,6 +49,9 @@ async fn get_podcast_episode(cx: Rc<Context>, args: GetEpisode) -> Result<Detail
     )?;
     Ok(args.detail.show(&episode, |episode| EpisodeView {
         summary: EpisodeSummary::new(episode, progress.as_deref()),
+        chapter: progress
+            .as_deref()
+            .and_then(|progress| ChapterMention::of_progress(&episode.chapters, progress)),
         web_url: cx.web_url(&item),
         library_item_id: item,
         podcast_id: episode.podcast_id.clone(),
@@ -74,7 +84,10 @@ async fn list_recent_episodes(cx: Rc<Context>, args: LibraryPage) -> Result<Rece
     let library = cx
         .library_id(args.library_id.as_ref(), Holding::Podcasts, Intent::Read)
         .await?;
-    let window = args.paging.window(25);
+    let window = args.paging.window(DEFAULT_LIMIT);
+    if window.end() > DEFAULT_LIMIT && window.end() > cx.show_sizes(&library).await?.max_listed() {
+        return recent_in_index(&cx, &library, window, args.detail).await;
+    }
     let read = async |window: Window| {
         let route = window
             .apply(Route::library(&library, "/recent-episodes"))
@@ -110,5 +123,51 @@ async fn list_recent_episodes(cx: Rc<Context>, args: LibraryPage) -> Result<Rece
                 .as_ref()
                 .and_then(|podcast| podcast.metadata.title.clone()),
         }),
+    })
+}
+
+/// The same page from the index, where it lies so deep that Audiobookshelf's own list would stall it.
+async fn recent_in_index(
+    cx: &Context,
+    library: &Id,
+    window: Window,
+    detail: Detail,
+) -> Result<RecentEpisodes> {
+    let (indexer, user) = (cx.indexer(), cx.abs.me().await?);
+    let catalog = indexer.catalog(user, std::slice::from_ref(library)).await?;
+    let episodes = catalog.episodes(&indexer, |_| true).await?;
+    let progress = catalog.user.progress_index();
+    let is_finished = |id| progress.get(id).is_some_and(|record| record.is_finished);
+    let mut recent = Vec::from_iter(episodes.iter().filter(|episode| !is_finished(episode.id())));
+    recent.sort_by_cached_key(|episode| Reverse(episode.published_at()));
+    let page = window.of(&recent);
+
+    let id = |text| Id::parse(text).unwrap_or_default();
+    let ids = Vec::from_iter(
+        page.iter()
+            .map(|episode| (id(episode.show()), id(episode.id()))),
+    );
+    let mut wanted = HashMap::<_, HashSet<_>>::new();
+    for (show, episode) in ids.iter().filter(|_| detail == Detail::Full) {
+        wanted.entry(show).or_default().insert(episode);
+    }
+    let records = cx.abs.episodes(&wanted).await?;
+    let titles: HashMap<_, _> = catalog
+        .books()
+        .map(|show| (show.id(), show.title()))
+        .collect();
+    let show =
+        |&episode: &IndexedEpisode| match records.iter().find(|record| *record.id == *episode.id())
+        {
+            Some(record) => Detailed::Full(raw(&record.json)),
+            None => Detailed::Compact(RecentEpisode {
+                summary: EpisodeSummary::of_indexed(episode, progress.get(episode.id())),
+                library_item_id: Id::parse(episode.show()).unwrap_or_default(),
+                podcast_title: titles.get(episode.show()).map(|title| (*title).to_owned()),
+            }),
+        };
+    Ok(RecentEpisodes {
+        page: window.info(recent.len()),
+        episodes: page.iter().map(show).collect(),
     })
 }

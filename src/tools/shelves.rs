@@ -8,6 +8,8 @@ use crate::abs::lenient::parse;
 use crate::abs::records::{Item, ProgressIndex, Shelf};
 use crate::catalog::KnownNames;
 
+const DEFAULT_LIMIT: usize = 10;
+
 pub fn tools() -> Vec<Tool> {
     vec![
         Tool::named("get_personalized_shelves", "Home shelves", "A library's home page: continue listening, continue series, recently added, discover and so on, 10 entries a shelf by default.")
@@ -49,7 +51,22 @@ async fn get_personalized_shelves(cx: Rc<Context>, args: LibraryPage) -> Result<
     let library = cx
         .library_id(args.library_id.as_ref(), Holding::Anything, Intent::Read)
         .await?;
-    let window = args.paging.window(10);
+    let window = args.paging.window(DEFAULT_LIMIT);
+    if window.end() > DEFAULT_LIMIT {
+        let most = cx
+            .show_sizes(&library)
+            .await?
+            .max_listed()
+            .max(DEFAULT_LIMIT);
+        if window.end() > most {
+            return Err(Error::new(
+                Code::TooLarge,
+                format!(
+                    "This library has a long podcast, so only the first {most} entries of a shelf can be read. Use find_episodes or list_items_in_progress."
+                ),
+            ));
+        }
+    }
     // The route has no pages: one entry more than needed shows whether there are more.
     let route = Route::library(&library, "/personalized")
         .query("limit", window.end() + 1)

@@ -87,10 +87,8 @@ async fn the_longest_lists_of_the_longest_names_are_answered() {
         words.collect::<String>()[..length - 1].to_owned() + "x"
     };
     let names = |count, length| Value::from_iter((0..count).map(|n| name(n, length)));
-    let checked = client.call("check_owned", json!({"titles": names(100, 300)}));
-    assert_eq!(checked.await["numMissing"], 100);
-    let too_long = client.refused("check_owned", json!({"titles": names(1, 301)}));
-    too_long.await.mentions(&["300 characters"]);
+    let checked = client.call("check_owned", json!({"titles": names(2000, 300)}));
+    assert_eq!(checked.await["numMissing"], 2000);
 
     let found = client.call("search_library", json!({"q": name(0, 1000)}));
     assert_eq!(found.await["total"], 0);

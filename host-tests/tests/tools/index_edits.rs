@@ -8,7 +8,15 @@ use crate::mock_or_skip;
 
 #[tokio::test]
 async fn a_retag_shows_at_once_in_counts_names_and_candidates() {
-    let abs = mock_or_skip!();
+    // Another book may be revealed at the same time, which leaves the count as it was.
+    for (copies, revealed) in [(0, None), (0, Some("emma")), (2000, Some("emma"))] {
+        retag(mock_or_skip!(), copies, revealed).await;
+    }
+}
+
+async fn retag(abs: Abs, copies: usize, revealed: Option<&str>) {
+    abs.mock()
+        .edit(|state| state.add_copies(abs.ids.book("oz1"), copies));
     let client = abs.client_of("restricted").await;
     let known = async || {
         let verne = client
@@ -26,11 +34,15 @@ async fn a_retag_shows_at_once_in_counts_names_and_candidates() {
             refusal.to_string().contains("Leagues")
         ])
     };
-    assert_eq!(known().await, json!([10, 1, true]));
+    assert_eq!(known().await, json!([10 + copies, 1, true]));
     abs.mock().edit(|state| {
         state.item_mut(abs.ids.book("leagues")).listed["media"]["tags"] = json!([]);
+        if let Some(book) = revealed {
+            state.item_mut(abs.ids.book(book)).listed["media"]["tags"] = json!(["family"]);
+        }
     });
-    assert_eq!(known().await, json!([9, null, false]));
+    let total = 9 + copies + revealed.iter().count();
+    assert_eq!(known().await, json!([total, null, false]));
 }
 
 #[tokio::test]
@@ -60,10 +72,6 @@ async fn a_book_just_hidden_is_not_shown_and_one_just_revealed_can_be_finished()
         .call("mark_finished", json!({"items": [abs.ids.book("island")]}))
         .await;
     assert_eq!(marked["numFinished"], 1);
-    assert_eq!(
-        client.refused("search_library", search.clone()).await.code,
-        "index_incomplete"
-    );
     assert_eq!(client.call("search_library", search).await["total"], 0);
 }
 

@@ -165,6 +165,8 @@ pub struct Episode {
     pub episode: Option<String>,
     pub episode_type: Option<String>,
     pub published_at: Option<Timestamp>,
+    /// As the feed spelled it.
+    pub_date: Option<String>,
     pub chapters: Vec<Chapter>,
     duration: Option<f64>,
     audio_file: Option<AudioFile>,
@@ -173,6 +175,17 @@ pub struct Episode {
 }
 
 impl Episode {
+    /// When it was published. A date without a time is midnight UTC of that day.
+    pub fn published(&self) -> Option<Timestamp> {
+        let moment = self.published_at?;
+        if self.pub_date.as_ref().is_none_or(|date| date.contains(':')) {
+            return Some(moment);
+        }
+        // Audiobookshelf read it as midnight in its own zone, which is up to 13 hours ahead of UTC.
+        let day = (moment.as_second() + 13 * 3600).div_euclid(86_400);
+        Timestamp::from_second(day * 86_400).ok()
+    }
+
     pub fn duration(&self) -> Option<f64> {
         self.duration.or_else(|| self.audio_file.as_ref()?.duration)
     }

@@ -6,6 +6,7 @@
 use std::rc::Rc;
 use std::time::Duration;
 
+use futures_util::future::try_join_all;
 use futures_util::{StreamExt, stream, try_join};
 
 use super::cache::{Cache, Cached, Keep};
@@ -24,19 +25,30 @@ const PAGES_PER_SAVE: usize = 12;
 const GRACE: Duration = Duration::from_secs(120);
 /// A larger library's descriptions are streamed from the store when they are searched.
 const MAX_ITEMS_WITH_WORDS_IN_MEMORY: usize = 10_000;
+/// Audiobookshelf checks this many from its cache of 10 MB. More would push each other out of it,
+/// and every call would cost the server as much as reading the library.
+pub const MAX_ITEMS_REVALIDATED: usize = 2000;
 
 pub struct Builder<'a> {
     pub indexer: &'a Indexer<'a>,
     pub cache: &'a Cache,
     pub library: &'a Id,
+    /// Whether an edit can hide an item from the user.
+    pub is_restricted: bool,
 }
 
 impl Builder<'_> {
     pub async fn index(&self) -> Result<Index> {
         let (mut head, is_podcasts) = self.head().await?;
         let mut manifest = self.reusable(&head).await?;
+        let fingerprints = self.fingerprints(&head, is_podcasts, &manifest).await?;
+        if fingerprints != manifest.fingerprints {
+            manifest.keep_pages(self.cache, 0);
+            manifest = self.blank(&head);
+        }
         for _ in 0..ATTEMPTS {
             if !manifest.is_complete {
+                manifest.fingerprints.clone_from(&fingerprints);
                 let outcome = self.read_rest(&mut manifest).await;
                 manifest.save(self.cache, self.library).await;
                 outcome?;
@@ -74,6 +86,37 @@ impl Builder<'_> {
         Ok((Head { total, newest }, is_podcasts))
     }
 
+    /// Edits that hide as many items as they reveal leave the head as it was, and Audiobookshelf
+    /// cannot list items by their last edit. So a restricted user's pages are checked on every call.
+    /// Where they are too many, the number of books that the user sees of each author is.
+    async fn fingerprints(
+        &self,
+        head: &Head,
+        is_podcasts: bool,
+        known: &Manifest,
+    ) -> Result<Vec<String>> {
+        let routes = if !self.is_restricted {
+            Vec::new()
+        } else if head.total <= MAX_ITEMS_REVALIDATED || is_podcasts {
+            let pages = 0..head
+                .total
+                .min(MAX_ITEMS_REVALIDATED)
+                .div_ceil(ITEMS_PER_PAGE);
+            Vec::from_iter(
+                pages.map(|page| Route::items_by_age(self.library, ITEMS_PER_PAGE, page)),
+            )
+        } else {
+            vec![Route::library(self.library, "/authors").query("sort", "name")]
+        };
+        let fingerprint = |(at, route): (usize, Route)| {
+            let known = known.fingerprints.get(at).map(String::as_str);
+            self.indexer
+                .abs
+                .fingerprint(route.with_all_members(), known)
+        };
+        try_join_all(routes.into_iter().enumerate().map(fingerprint)).await
+    }
+
     async fn has_only_grown(&self, since: &Head) -> Result<bool> {
         let Some(place) = since.total.checked_sub(1) else {
             return Ok(true);
@@ -109,6 +152,7 @@ impl Builder<'_> {
             expires: clock.after(lifetime(head.total)),
             pages: Vec::new(),
             is_complete: false,
+            fingerprints: Vec::new(),
         }
     }
 
@@ -168,7 +212,7 @@ impl Builder<'_> {
         if self.is_spent() {
             return Ok(None);
         }
-        let (items, is_last) = self.indexer.page(self.library, number).await?;
+        let (items, is_last) = self.indexer.page::<Item>(self.library, number).await?;
         let (fields, words) = book::tables(&items, names);
         let page = Page {
             name: format!("page-{}", self.indexer.ports.random.id()),

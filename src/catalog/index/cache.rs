@@ -8,14 +8,15 @@ use std::rc::Rc;
 use jiff::Timestamp;
 use serde_json::json;
 
+use super::book::COLUMNS;
 use super::table::Table;
 use crate::abs::Client;
 use crate::abs::records::User;
 use crate::ports::{Key, MAX_VALUE_BYTES, Ports, StoreError};
 use crate::text::digest;
 
-/// Part of every key, so that releases with different columns never meet each other's tables.
-pub const FORMAT: u32 = 1;
+/// Part of every key, so that releases that fill tables differently never meet each other's.
+const LAYOUT: u32 = 2;
 const MB: usize = 1024 * 1024;
 /// For tables that the store has too.
 const MAX_COPIES_IN_MEMORY: usize = 32 * MB;
@@ -54,8 +55,8 @@ pub struct Cache {
 
 impl Cache {
     pub fn of(abs: &Client, ports: &Ports, user: &User) -> Self {
-        let view = json!([FORMAT, user.permissions.0, user.item_tags_selected]).to_string();
-        let scope = digest(&[abs.upstream().url.as_str(), &user.id, &view]);
+        let view = json!([LAYOUT, COLUMNS, user.permissions.0, user.item_tags_selected]);
+        let scope = digest(&[abs.upstream().url.as_str(), &user.id, &view.to_string()]);
         Self {
             ports: ports.clone(),
             partition: format!("index-{scope}"),

@@ -3,6 +3,7 @@
 
 use std::rc::Rc;
 
+use futures_util::future::try_join_all;
 use jiff::Timestamp;
 use serde_json::json;
 
@@ -10,15 +11,17 @@ use super::cache::{Cached, Keep};
 use super::indexer::{Extent, lifetime, unfinished};
 use super::table::{Row, Table, Writer};
 use super::{Catalog, Indexer};
-use crate::abs::records::Item;
+use crate::abs::PARALLEL_REQUESTS;
+use crate::abs::records::{Episode, Item};
 use crate::catalog::words;
 use crate::error::Result;
 use crate::text::digest;
 
 const COLUMNS: usize = Column::Words as usize + 1;
-/// About 5 MB from Audiobookshelf.
-const EPISODES_PER_REQUEST: usize = 1000;
-const SHOWS_PER_REQUEST: usize = 50;
+/// The shows of one table are read together. A longer show is read alone, so that Audiobookshelf
+/// has time for its other clients.
+const EPISODES_PER_TABLE: usize = 1000;
+const SHOWS_PER_TABLE: usize = PARALLEL_REQUESTS;
 
 enum Column {
     Show,
@@ -31,6 +34,7 @@ enum Column {
     Words,
 }
 
+#[derive(Default)]
 pub struct Episodes(Vec<Rc<Cached>>);
 
 impl Episodes {
@@ -53,13 +57,7 @@ impl Catalog {
     ) -> Result<Episodes> {
         let mut shows = Vec::new();
         for index in self.indexes.iter().filter(|index| index.is_podcasts) {
-            for page in 0.. {
-                let (items, is_last) = indexer.page(&index.library, page).await?;
-                shows.extend(items);
-                if is_last {
-                    break;
-                }
-            }
+            shows.extend(indexer.list::<Item>(&index.library).await?);
         }
         let life = lifetime(count(&shows));
         let mut batches = batches(&shows);
@@ -83,11 +81,11 @@ impl Catalog {
             tables.push(match known {
                 Some(cached) => cached,
                 None => {
-                    let ids: Vec<_> = shows.iter().map(|show| show.id.clone()).collect();
+                    let episodes = shows.iter().map(|show| indexer.abs.all_episodes(&show.id));
                     let cached = Cached {
                         read_at: indexer.ports.clock.now(),
                         expires: indexer.ports.clock.after(life),
-                        table: table(&indexer.abs.visible_items(&self.user, &ids).await?),
+                        table: table(shows, try_join_all(episodes).await?),
                     };
                     indexer.advance(count(shows), extent);
                     self.cache.put(&name, cached, Keep::InMemory).await
@@ -109,8 +107,8 @@ fn count<'a>(shows: impl IntoIterator<Item = &'a Item>) -> usize {
 fn batches(mut shows: &[Item]) -> Vec<&[Item]> {
     let mut batches = Vec::new();
     while !shows.is_empty() {
-        let sizes = 2..=shows.len().min(SHOWS_PER_REQUEST);
-        let fitting = sizes.take_while(|size| count(&shows[..*size]) <= EPISODES_PER_REQUEST);
+        let sizes = 2..=shows.len().min(SHOWS_PER_TABLE);
+        let fitting = sizes.take_while(|size| count(&shows[..*size]) <= EPISODES_PER_TABLE);
         let (batch, rest) = shows.split_at(fitting.last().unwrap_or(1));
         batches.push(batch);
         shows = rest;
@@ -118,17 +116,17 @@ fn batches(mut shows: &[Item]) -> Vec<&[Item]> {
     batches
 }
 
-fn table(shows: &[Item]) -> Table {
+fn table(shows: &[Item], episodes: Vec<Vec<Episode>>) -> Table {
     let mut writer = Writer::default();
-    for show in shows {
-        for episode in &show.media.episodes {
+    for (show, episodes) in shows.iter().zip(episodes) {
+        for episode in episodes {
             writer
                 .text(&show.id)
                 .text(&episode.id)
                 .optional(episode.title.as_ref())
                 .optional(episode.season.as_ref())
                 .optional(episode.episode.as_ref())
-                .number(episode.published_at.map(Timestamp::as_millisecond))
+                .number(episode.published().map(Timestamp::as_millisecond))
                 .number(episode.duration())
                 .optional(episode.title.as_deref().map(words).as_ref());
         }

@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 
-use crate::abs::records::{Item, Listing};
+use crate::abs::lenient::Lenient;
+use crate::abs::records::Listing;
 use crate::abs::{Client, Id, Route};
 use crate::error::{Code, Error, Result};
 use crate::ports::Ports;
@@ -85,13 +86,30 @@ impl<'a> Indexer<'a> {
         }
     }
 
+    /// Every item of a library as it is now, without chapters or episodes.
+    pub async fn list<T: Lenient>(&self, library: &Id) -> Result<Vec<T>> {
+        let mut all = Vec::new();
+        for page in 0.. {
+            let (items, is_last) = self.page(library, page).await?;
+            all.extend(items);
+            if is_last {
+                break;
+            }
+        }
+        Ok(all)
+    }
+
     /// A page of items, oldest first so that new ones move no others, and whether it is the last.
-    pub(super) async fn page(&self, library: &Id, page: usize) -> Result<(Vec<Item>, bool)> {
+    pub(super) async fn page<T: Lenient>(
+        &self,
+        library: &Id,
+        page: usize,
+    ) -> Result<(Vec<T>, bool)> {
         if page * ITEMS_PER_PAGE > MAX_ITEMS {
             return Err(too_large());
         }
         let route = Route::items_by_age(library, ITEMS_PER_PAGE, page).with_all_members();
-        let listing: Listing<Option<Item>> = self.abs.read(route).await?;
+        let listing: Listing<Option<T>> = self.abs.read(route).await?;
         let (entries, total) = listing.into_page();
         let is_short = entries.len() < ITEMS_PER_PAGE;
         let is_last = entries.is_empty() || (is_short && (page + 1) * ITEMS_PER_PAGE >= total);

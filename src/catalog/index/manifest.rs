@@ -6,7 +6,8 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::cache::{Cache, FORMAT};
+use super::cache::Cache;
+use super::indexer::lifetime;
 use crate::abs::Id;
 use crate::ports::{Key, Record, StoreError};
 use crate::text::digest;
@@ -28,10 +29,13 @@ pub struct Manifest {
     /// The names of the pages' tables, oldest items first.
     pub pages: Vec<String>,
     pub is_complete: bool,
+    /// What the lists of a restricted user looked like before the pages were read.
+    #[serde(default)]
+    pub fingerprints: Vec<String>,
 }
 
 impl Record for Manifest {
-    const FORMAT: u32 = FORMAT;
+    const FORMAT: u32 = 1;
 }
 
 thread_local! {
@@ -47,12 +51,17 @@ impl Manifest {
     pub async fn load(cache: &Cache, library: &Id, head: &Head) -> Option<Self> {
         let (key, now) = (key(cache, library), cache.ports.clock.now());
         let held = MEMORY.with_borrow(|memory| memory.get(&key).cloned());
-        let held = held.filter(|held| now < held.expires);
+        let clock = &cache.ports.clock;
+        let is_current = |found: &Self| clock.is_waiting(found.expires, lifetime(found.head.total));
+        let held = held.filter(is_current);
         if matches!(&held, Some(held) if held.is_complete && held.head == *head) {
             return held;
         }
         let stored = cache.checked(cache.ports.store.get_record::<Self>(&key).await);
-        let stored = stored.flatten().map(|stored| stored.record);
+        let stored = stored
+            .flatten()
+            .map(|stored| stored.record)
+            .filter(is_current);
         stored.inspect(|stored| stored.hold(key, now)).or(held)
     }
 

@@ -8,6 +8,8 @@ mod indexer;
 mod manifest;
 mod table;
 
+use std::borrow::Borrow;
+use std::collections::HashSet;
 use std::rc::Rc;
 use std::time::Duration;
 
@@ -15,15 +17,16 @@ use futures_util::{StreamExt, TryStreamExt, stream};
 use jiff::Timestamp;
 
 pub use self::book::{Book, Facet, distinct};
-use self::build::Builder;
+use self::build::{Builder, MAX_ITEMS_REVALIDATED};
 use self::cache::{Cache, Cached, Keep};
-pub use self::episodes::IndexedEpisode;
+pub use self::episodes::{Episodes, IndexedEpisode};
 pub use self::indexer::{Effort, Indexer};
 use self::indexer::{Extent, unfinished};
 pub use self::manifest::Manifest;
 use self::manifest::words_of;
 pub use self::table::{Table, Writer};
-use crate::abs::records::User;
+use crate::abs::lenient::Lenient;
+use crate::abs::records::{Item, User};
 use crate::abs::{Client, Id, PARALLEL_REQUESTS};
 use crate::error::{Code, Error, Result};
 
@@ -62,14 +65,14 @@ pub struct Catalog {
 
 impl Indexer<'_> {
     pub async fn index(&self, user: &User, library: &Id) -> Result<Index> {
-        self.index_in(&Cache::of(self.abs, self.ports, user), library)
+        self.index_in(&Cache::of(self.abs, self.ports, user), user, library)
             .await
     }
 
     pub async fn catalog(&self, user: User, libraries: &[Id]) -> Result<Catalog> {
         let cache = Cache::of(self.abs, self.ports, &user);
         let mut indexes = Vec::new();
-        let each = stream::iter(libraries).map(|library| self.index_in(&cache, library));
+        let each = stream::iter(libraries).map(|library| self.index_in(&cache, &user, library));
         let mut each = each.buffered(PARALLEL_LIBRARIES);
         while let Some(index) = each.try_next().await? {
             indexes.push(index);
@@ -82,11 +85,17 @@ impl Indexer<'_> {
         })
     }
 
-    async fn index_in(&self, cache: &Cache, library: &Id) -> Result<Index> {
+    async fn index_in(&self, cache: &Cache, user: &User, library: &Id) -> Result<Index> {
+        if user.is_allowed_no_tag() {
+            let message = "This user is limited to selected tags, and none is selected. An \
+                Audiobookshelf administrator selects them under Settings → Users.";
+            return Err(Error::new(Code::Forbidden, message));
+        }
         let builder = Builder {
             indexer: self,
             cache,
             library,
+            is_restricted: user.is_restricted(),
         };
         builder.index().await
     }
@@ -130,8 +139,22 @@ impl Catalog {
         Ok(found)
     }
 
-    /// Edits that hide as many books from a restricted user as they reveal leave the head as it
-    /// was, so the books about to be shown to one are looked up live.
+    /// The items as they are now, expanded, less any that are hidden or gone.
+    pub async fn live_items<T: Lenient + Borrow<Item>>(
+        &self,
+        abs: &Client,
+        items: impl IntoIterator<Item = Book<'_>>,
+    ) -> Result<Vec<T>> {
+        let items = Vec::from_iter(items);
+        let ids = Vec::from_iter(items.iter().map(|item| item.owned_id()));
+        let books = items.iter().filter(|item| !item.is_podcast());
+        let books: HashSet<_> = books.map(|book| book.id()).collect();
+        abs.visible_records(&self.user, &ids, |id| books.contains(&**id))
+            .await
+    }
+
+    /// Looks up the books about to be shown to a restricted user, where their library is too large
+    /// for its pages to have been checked.
     pub async fn check_visible(
         &self,
         abs: &Client,
@@ -140,20 +163,16 @@ impl Catalog {
         if !self.user.is_restricted() {
             return Ok(());
         }
-        let shown = Vec::from_iter(shown);
-        let ids: Vec<_> = shown.iter().map(|book| book.owned_id()).collect();
-        let live = abs.visible_items(&self.user, &ids).await?;
-        let Some(hidden) = shown
-            .iter()
-            .find(|book| live.iter().all(|item| *item.id != *book.id()))
-        else {
+        let is_large = |index: &&Index| index.books().nth(MAX_ITEMS_REVALIDATED).is_some();
+        let large = self.indexes.iter().filter(is_large);
+        let large = Vec::from_iter(large.map(|index| &index.library));
+        let shown = shown.into_iter();
+        let shown = Vec::from_iter(shown.filter(|book| large.contains(&book.library)));
+        let live: Vec<Item> = self.live_items(abs, shown.iter().copied()).await?;
+        let live: HashSet<_> = live.iter().map(|item| &*item.id).collect();
+        let Some(hidden) = shown.iter().find(|book| !live.contains(book.id())) else {
             return Ok(());
         };
-        if self.user.is_allowed_no_tag() {
-            let message = "This user is limited to selected tags, and none is selected. An \
-                Audiobookshelf administrator selects them under Settings → Users.";
-            return Err(Error::new(Code::Forbidden, message));
-        }
         self.discard(hidden.library).await;
         let message = "The library has just changed, and must be indexed again. Repeat this call.";
         Err(Error::new(Code::IndexIncomplete, message).retry_after(Duration::ZERO))

@@ -20,7 +20,7 @@ pub fn tools() -> Vec<Tool> {
         Tool::named("update_collection", "Edit a collection", "Renames, describes or reorders a collection. Asks the user before a reorder.").guards(update_collection),
         Tool::named("add_books_to_collection", "Add to a collection", "Adds books to the end of a collection, and reports any it skipped.").writes(Access::Add, add_books),
         Tool::named("remove_books_from_collection", "Remove from a collection", "Takes books out of a collection, not out of the library. Asks the user first.").guards(remove_books),
-        Tool::named("delete_collection", "Delete a collection", "Deletes a collection for all users; its books stay. Asks the user first.").guards(delete_collection).trusted(),
+        Tool::named("delete_collection", "Delete a collection", "Deletes a collection for all users; its books stay. Asks the user first.").guards(delete_collection),
     ]
 }
 
@@ -50,6 +50,10 @@ impl Member for Item {
 
     fn item(&self) -> &Item {
         self
+    }
+
+    fn duration(&self) -> Option<f64> {
+        self.audio_length()
     }
 
     fn when_hidden(&self) -> Option<Sourced<Self>> {

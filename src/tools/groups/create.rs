@@ -25,6 +25,7 @@ pub async fn create<M: Member>(
     if selection.skip_invalid(cx, &user, &library).await? > 0 {
         return Err(selection.refusal());
     }
+    selection.check_cost(cx, &library, &[]).await?;
     body["libraryId"] = json!(library);
     body[M::FIELD] = M::request(&selection.kept);
     let route = Route::post(format!("/api/{}s", M::GROUP), body)

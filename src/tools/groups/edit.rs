@@ -1,18 +1,24 @@
 //! Changing a collection or a playlist.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use http::Method;
+use jiff::Timestamp;
 use serde_json::{Value, json};
 
 use super::edited::Edited;
 use super::labels::Labels;
 use super::members::{Selection, check_same_members, in_text, reordered};
+use super::previous::Previous;
 use super::read::load;
 use super::{Key, Member, keys, route};
 use crate::abs::records::{Group, User};
 use crate::text::{count, digest};
 use crate::tools::kit::*;
+use crate::tools::views::created;
+
+/// Episodes of long podcasts are added a request each, while other writes wait.
+const MAX_ADDED_SINGLY: usize = 25;
 
 /// A group that the user may change.
 pub struct Target<M> {
@@ -22,6 +28,10 @@ pub struct Target<M> {
     pub library: Id,
     /// Those that the user can see.
     members: Vec<Key>,
+    durations: HashMap<Key, f64>,
+    name: String,
+    description: Option<String>,
+    created_at: Option<Timestamp>,
     kind: std::marker::PhantomData<M>,
 }
 
@@ -42,6 +52,7 @@ pub fn check_permission<M: Member>(user: &User, permission: &str) -> Result<()> 
 pub struct Deleted {
     deleted: bool,
     id: Id,
+    previous: Previous,
 }
 
 impl<M: Member> Target<M> {
@@ -51,6 +62,12 @@ impl<M: Member> Target<M> {
         check_permission::<M>(&user, permission)?;
         Ok(Self {
             members: keys(&group),
+            durations: (group.members.iter())
+                .filter_map(|member| Some((member.key(), member.duration()?)))
+                .collect(),
+            name: group.name,
+            description: group.description,
+            created_at: group.created_at,
             id: group.id,
             library: group.library_id,
             cx,
@@ -61,6 +78,11 @@ impl<M: Member> Target<M> {
 
     pub fn update(self, labels: Labels, order: Option<Vec<Key>>) -> Result<Plan<Edited<M>>> {
         let mut body = labels.request::<M>()?;
+        let mut previous = Previous::of_members::<M>(order.as_ref().map_or(&[], |_| &self.members));
+        previous.name = body.get("name").map(|_| self.name.clone());
+        previous.description = body
+            .get("description")
+            .and_then(|_| self.description.clone());
         let proposal = match &order {
             Some(order) => {
                 check_same_members(&self.members, order)?;
@@ -70,10 +92,11 @@ impl<M: Member> Target<M> {
                     ", and replace its name or description"
                 };
                 let question = format!(
-                    "Reorder the {} of {} {}{also}? The present order is not kept.",
-                    Self::count(order),
-                    M::GROUP,
-                    self.id
+                    "Reorder the {} of {}{also}?{}{}",
+                    self.extent(order),
+                    self.link(),
+                    created(&self.cx, self.created_at),
+                    previous.warning(),
                 );
                 Some(self.proposal(question, order))
             }
@@ -93,11 +116,12 @@ impl<M: Member> Target<M> {
                 }
                 body[M::FIELD] = M::request(&order);
             }
-            Ok(Edited::new(
-                self.write(Method::PATCH, "", body).await?,
-                &self.user,
-                Vec::new(),
-            ))
+            let stored = self.write(Method::PATCH, "", body).await;
+            let stored = stored.map_err(|error| error.with_previous(&previous))?;
+            Ok(Edited {
+                previous: Some(previous),
+                ..Edited::new(stored, &self.user, Vec::new())
+            })
         }))
     }
 
@@ -119,13 +143,13 @@ impl<M: Member> Target<M> {
             });
         }
 
-        let mut stored = self
-            .write(
-                Method::POST,
-                "/batch/add",
-                json!({M::FIELD: M::request(&selection.kept)}),
-            )
-            .await?;
+        let fits_a_batch = selection.check_cost(&self.cx, &self.library, &self.members);
+        let mut stored = if fits_a_batch.await? {
+            let body = json!({M::FIELD: M::request(&selection.kept)});
+            self.write(Method::POST, "/batch/add", body).await?
+        } else {
+            self.add_singly(&mut selection).await?
+        };
         let mut is_in_order = true;
         if let Some(answer) = &stored {
             let answer = keys(answer);
@@ -144,6 +168,24 @@ impl<M: Member> Target<M> {
             edited.note = Some("They were added, but may not stand last or in the order given.");
         }
         Ok(edited)
+    }
+
+    /// The route for one entry takes time in proportion to its show, and the batch route its square.
+    async fn add_singly(&self, selection: &mut Selection) -> Result<Option<Group<M>>> {
+        let (mut stored, mut added) = (None, 0);
+        for key in selection.kept.iter().take(MAX_ADDED_SINGLY) {
+            match self.write(Method::POST, "/item", json!(key)).await {
+                Ok(group) => (stored, added) = (group, added + 1),
+                Err(error) if added == 0 || error.code == Code::OutcomeUnknown => {
+                    return Err(error);
+                }
+                Err(_) => break,
+            }
+        }
+        let mut places = 0..;
+        selection
+            .skip(|_| (places.next() >= Some(added)).then_some("not added yet: repeat this call"));
+        Ok(stored)
     }
 
     /// Audiobookshelf adds to a collection in any order. It can put a playlist's new entries in the
@@ -187,13 +229,17 @@ impl<M: Member> Target<M> {
             .filter(|key| chosen.contains(key))
             .cloned()
             .collect();
+        let positions = (1..)
+            .zip(&self.members)
+            .filter(|(_, key)| chosen.contains(key));
+        let positions = positions.map(|(position, _)| position).collect();
         let ends_playlist = !M::IS_SHARED && leaving.len() == self.members.len();
         let question = format!(
-            "Remove {} ({}) from {} {}?{}",
-            Self::count(&leaving),
-            in_text(leaving.iter()),
-            M::GROUP,
-            self.id,
+            "Remove {} from {}, which has {}? To be removed: {}.{}",
+            self.extent(&leaving),
+            self.link(),
+            self.members.len(),
+            in_text(leaving.iter().map(|key| self.link_to(key))),
             if ends_playlist {
                 " Nothing would be left in it, so Audiobookshelf will delete the playlist."
             } else {
@@ -209,13 +255,21 @@ impl<M: Member> Target<M> {
                         "/batch/remove",
                         json!({M::FIELD: M::request(&leaving)}),
                     )
-                    .await?;
+                    .await;
+                let previous = if ends_playlist {
+                    self.whole()
+                } else {
+                    Previous::of_members::<M>(&leaving)
+                };
+                let stored = stored.map_err(|error| error.with_previous(&previous))?;
                 let is_gone = !M::IS_SHARED
                     && stored
                         .as_ref()
                         .is_some_and(|group| group.members.is_empty());
                 let mut edited = Edited::new(stored, &self.user, selection.skipped);
                 edited.num_removed = Some(leaving.len());
+                edited.previous = Some(previous);
+                edited.previous_positions = Some(positions);
                 if is_gone {
                     edited.playlist_deleted = Some(true);
                     edited.note =
@@ -233,20 +287,24 @@ impl<M: Member> Target<M> {
         } else {
             ""
         };
+        let previous = self.whole();
         let question = format!(
-            "Delete {} {}{for_whom}? It has {}{hidden}. The items stay in the library.",
-            M::GROUP,
-            self.id,
-            Self::count(&self.members)
+            "Delete {}{for_whom}? It has {}{hidden}.{} The items stay in the library.{}",
+            self.link(),
+            self.extent(&self.members),
+            created(&self.cx, self.created_at),
+            previous.warning(),
         );
         Plan::new(Some(self.proposal(question, &[])), async move {
             self.cx
                 .abs
                 .write_without_result(route::<M>(Method::DELETE, &self.id, ""))
-                .await?;
+                .await
+                .map_err(|error| error.with_previous(&previous))?;
             Ok(Deleted {
                 deleted: true,
                 id: self.id,
+                previous,
             })
         })
     }
@@ -259,8 +317,43 @@ impl<M: Member> Target<M> {
         }
     }
 
-    fn count(members: &[Key]) -> String {
-        count(members.len(), M::NOUNS.0, M::NOUNS.1)
+    /// All that is needed to create it again.
+    fn whole(&self) -> Previous {
+        let mut previous = Previous::of_members::<M>(&self.members);
+        previous.library_id = Some(self.library.clone());
+        previous.name = Some(self.name.clone());
+        previous.description.clone_from(&self.description);
+        previous
+    }
+
+    /// "3 books (12:05:00 long)".
+    fn extent(&self, members: &[Key]) -> String {
+        let seconds: f64 = members
+            .iter()
+            .filter_map(|key| self.durations.get(key))
+            .sum();
+        let count = count(members.len(), M::NOUNS.0, M::NOUNS.1);
+        if seconds > 0.0 {
+            return format!("{count} ({} long)", Position(seconds));
+        }
+        count
+    }
+
+    /// The angle brackets keep a sentence's punctuation out of the address.
+    fn link(&self) -> String {
+        format!(
+            "the {} <{}>",
+            M::GROUP,
+            self.cx.web_page(M::GROUP, &self.id)
+        )
+    }
+
+    fn link_to(&self, member: &Key) -> String {
+        let page = self.cx.web_url(&member.library_item_id);
+        match &member.episode_id {
+            Some(episode) => format!("episode {episode} of <{page}>"),
+            None => format!("<{page}>"),
+        }
     }
 
     async fn read(&self) -> Result<Group<M>> {

@@ -2,6 +2,7 @@
 
 use super::Member;
 use super::members::Skipped;
+use super::previous::Previous;
 use super::read::{Preview, hide_members};
 use crate::abs::records::{Group, User};
 use crate::tools::kit::*;
@@ -15,6 +16,9 @@ pub struct Edited<M: Member> {
     pub num_removed: Option<usize>,
     pub skipped: Option<Vec<Skipped>>,
     pub playlist_deleted: Option<bool>,
+    pub previous: Option<Previous>,
+    /// Where the removed members stood, from 1.
+    pub previous_positions: Option<Vec<usize>>,
     pub note: Option<&'static str>,
     #[serde(flatten)]
     pub group: Option<Preview<M>>,
@@ -32,6 +36,8 @@ impl<M: Member> Edited<M> {
             num_removed: None,
             skipped: non_empty(skipped),
             playlist_deleted: None,
+            previous: None,
+            previous_positions: None,
             note: group
                 .is_none()
                 .then_some("The change was saved, but the result is too large to show."),

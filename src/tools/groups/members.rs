@@ -50,12 +50,8 @@ impl Selection {
     /// Leaves out what cannot be a member in `library`. Audiobookshelf does not check a playlist's
     /// entries, and exits on an unknown episode or on a podcast without one.
     pub async fn skip_invalid(&mut self, cx: &Context, user: &User, library: &Id) -> Result<usize> {
-        let ids: Vec<_> = self
-            .kept
-            .iter()
-            .map(|key| key.library_item_id.clone())
-            .collect();
-        let items = cx.abs.visible_items(user, &ids).await?;
+        let ids = Vec::from_iter(self.kept.iter().map(|key| key.library_item_id.clone()));
+        let items = cx.visible_items(user, &ids).await?;
         let items: HashMap<_, _> = items.iter().map(|item| (&item.id, item)).collect();
         Ok(self.skip(|key| {
             let Some(item) = items.get(&key.library_item_id) else {
@@ -73,6 +69,23 @@ impl Selection {
                 _ => None,
             }
         }))
+    }
+
+    /// Whether Audiobookshelf can add the kept members to `present` in one request. It is an error
+    /// if the playlist would then stall the server each time that it is opened.
+    pub async fn check_cost(&self, cx: &Context, library: &Id, present: &[Key]) -> Result<bool> {
+        if self.kept.iter().all(|key| key.episode_id.is_none()) {
+            return Ok(true);
+        }
+        let sizes = cx.show_sizes(library).await?;
+        let added = self.kept.iter().map(|key| &key.library_item_id);
+        let present = present.iter().map(|key| &key.library_item_id);
+        if sizes.fit_a_playlist(present.chain(added.clone())) {
+            return Ok(sizes.fit_a_batch(added));
+        }
+        let message = "Nothing was changed. With this many episodes of long podcasts, Audiobookshelf \
+            would stop answering everyone each time the playlist is opened. Choose fewer episodes.";
+        Err(Error::new(Code::TooLarge, message))
     }
 
     pub fn refusal(&self) -> Error {

@@ -8,6 +8,7 @@ mod edited;
 mod labels;
 mod members;
 mod playlists;
+mod previous;
 mod read;
 
 use std::fmt;
@@ -50,6 +51,8 @@ trait Member: Lenient + 'static {
 
     fn key(&self) -> Key;
     fn item(&self) -> &Item;
+    /// The length of its audio, in seconds.
+    fn duration(&self) -> Option<f64>;
     /// What is left of a member whose item the user may not see.
     fn when_hidden(&self) -> Option<Sourced<Self>>;
     fn summary(&self, progress: &ProgressIndex) -> Self::Summary;

@@ -20,7 +20,7 @@ pub fn tools() -> Vec<Tool> {
         Tool::named("update_playlist", "Edit a playlist", "Renames, describes or reorders a playlist. Asks the user before a reorder.").guards(update_playlist),
         Tool::named("add_items_to_playlist", "Add to a playlist", "Adds books or episodes to the end of a playlist, and reports any it skipped.").writes(Access::Add, add_items),
         Tool::named("remove_items_from_playlist", "Remove from a playlist", "Takes entries out of a playlist. Removing the last deletes the playlist. Asks the user first.").guards(remove_items),
-        Tool::named("delete_playlist", "Delete a playlist", "Deletes a playlist; its items stay. Asks the user first.").guards(delete_playlist).trusted(),
+        Tool::named("delete_playlist", "Delete a playlist", "Deletes a playlist; its items stay. Asks the user first.").guards(delete_playlist),
     ]
 }
 
@@ -66,6 +66,13 @@ impl Member for PlaylistEntry {
         &self.library_item
     }
 
+    fn duration(&self) -> Option<f64> {
+        match &self.episode {
+            Some(episode) => episode.duration(),
+            None => self.library_item.audio_length(),
+        }
+    }
+
     /// Its ids, so that its owner can still move or remove it.
     fn when_hidden(&self) -> Option<Sourced<Self>> {
         let mut entry = json!(self.key());
@@ -102,7 +109,8 @@ struct Entry {
 
 async fn resolve(cx: &Context, entries: Vec<Entry>, library: &Id) -> Result<Vec<Key>> {
     let items: Vec<_> = entries.iter().map(|entry| &entry.library_item_id).collect();
-    let ids = cx.item_ids(&items, Some(library), Intent::Write).await?;
+    let ids = cx.each_audio_item_id(&items, Some(library), Intent::Write);
+    let ids: Vec<_> = ids.await?.into_iter().collect::<Result<_>>()?;
     let key = |(library_item_id, entry): (Id, Entry)| Key {
         library_item_id,
         episode_id: entry.episode_id,

@@ -1,13 +1,88 @@
 //! The index, as tools open it.
 
-use futures_util::try_join;
+use std::collections::HashSet;
+
+use futures_util::{StreamExt, TryStreamExt, stream, try_join};
 
 use super::{Context, Holding, Reference};
-use crate::abs::Id;
+use crate::abs::records::{Item, User};
+use crate::abs::{Id, PARALLEL_REQUESTS, ShowSizes};
 use crate::catalog::{Catalog, Indexer};
 use crate::error::{Error, Result};
 
+/// Up to this many items are read one by one. For more, the index says which are books.
+const MAX_ITEMS_READ_SINGLY: usize = 20;
+
 impl Context {
+    /// Those of the items that exist and that `user` may see, expanded and in no order.
+    pub async fn visible_items(&self, user: &User, ids: &[Id]) -> Result<Vec<Item>> {
+        let progress = user.progress_index();
+        let unknown = ids.iter().filter(|id| progress.get(id).is_none());
+        let unknown: HashSet<_> = unknown.map(|id| &**id).collect();
+        let mut books = HashSet::new();
+        if unknown.len() > MAX_ITEMS_READ_SINGLY {
+            books = self.indexed(user, &unknown, Holding::Books).await?;
+        }
+        self.abs
+            .visible_records(user, ids, |id| books.contains(&**id))
+            .await
+    }
+
+    /// Those of the items that `user` may no longer see. A listening history still has their titles.
+    pub async fn hidden_items<'a>(
+        &self,
+        user: &User,
+        ids: impl IntoIterator<Item = &'a Id>,
+    ) -> Result<HashSet<&'a Id>> {
+        if user.sees_everything() {
+            return Ok(HashSet::new());
+        }
+        let mut hidden = HashSet::from_iter(ids);
+        if hidden.len() > MAX_ITEMS_READ_SINGLY && !user.is_allowed_no_tag() {
+            let ids = hidden.iter().map(|id| &***id).collect();
+            let visible = self.indexed(user, &ids, Holding::Anything).await?;
+            hidden.retain(|id| !visible.contains(&***id));
+        }
+        // Only a request for each tells a hidden item from a deleted one. The rest count as hidden.
+        let mut checked = Vec::from_iter(hidden.iter().copied());
+        checked.sort();
+        checked.truncate(MAX_ITEMS_READ_SINGLY);
+        let answers = stream::iter(&checked).map(|id| self.abs.is_hidden(id));
+        let answers: Vec<_> = answers.buffered(PARALLEL_REQUESTS).try_collect().await?;
+        for (id, _) in checked
+            .iter()
+            .zip(answers)
+            .filter(|(_, is_hidden)| !is_hidden)
+        {
+            hidden.remove(id);
+        }
+        Ok(hidden)
+    }
+
+    /// For a library of books, there are no shows.
+    pub async fn show_sizes(&self, library: &Id) -> Result<ShowSizes> {
+        let podcasts = self.library_ids(None, Holding::Podcasts).await?;
+        if !podcasts.contains(library) {
+            return Ok(ShowSizes::of(&[]));
+        }
+        Ok(ShowSizes::of(&self.indexer().list(library).await?))
+    }
+
+    /// Those of `ids` that are in the index of a library that has this kind of media.
+    pub async fn indexed<'a>(
+        &self,
+        user: &User,
+        ids: &HashSet<&'a str>,
+        holding: Holding,
+    ) -> Result<HashSet<&'a str>> {
+        let mut found = HashSet::new();
+        for library in self.library_ids(None, holding).await? {
+            let index = self.indexer().index(user, &library).await?;
+            found.extend(index.books().filter_map(|book| ids.get(book.id())));
+        }
+        Ok(found)
+    }
+
     pub fn indexer(&self) -> Indexer<'_> {
         Indexer::new(
             &self.abs,

@@ -8,10 +8,10 @@ use serde::Deserialize;
 use serde::de::{DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde_json::value::RawValue;
 use serde_json::{Map, Value, json};
-use url::Url;
 
 use crate::abs::lenient::parse;
 use crate::abs::records::Episode;
+use crate::abs::redact_links;
 
 pub const MAX_RESULT_BYTES: usize = 100_000;
 /// So much of a list or a text that the result's budget is sure to cut it.
@@ -23,16 +23,17 @@ const MAX_FIELDS: usize = 10_000;
 /// The one field of an entry that stands for the rest of a list, and counts them.
 const UNREAD: &str = "unreadEntries";
 
-const CREDENTIAL_FIELDS: &[&str] = &[
+const PRIVATE_FIELDS: &[&str] = &[
     "token",
     "accessToken",
     "refreshToken",
     "apiKey",
     "pash",
     "password",
+    "ipAddress",
 ];
 
-/// A record as Audiobookshelf sent it, less any credential.
+/// A record as Audiobookshelf sent it, less any credential or IP address.
 pub fn raw(json: &RawValue) -> Value {
     let record = (&Builder::default()).deserialize(json);
     record.unwrap_or_else(|_| Map::new().into())
@@ -144,7 +145,7 @@ impl<'de> Visitor<'de> for &Builder {
     }
 
     fn visit_str<E>(self, text: &str) -> Result<Value, E> {
-        let text = &text[..text.floor_char_boundary(AMPLE_BYTES)];
+        let text = redact_links(&text[..text.floor_char_boundary(AMPLE_BYTES)]);
         self.count(text.len());
         self.built(text)
     }
@@ -169,21 +170,12 @@ impl<'de> Visitor<'de> for &Builder {
         let mut fields = Map::new();
         while let Some(name) = object.next_key::<String>()? {
             let is_full = self.is_full() || fields.len() >= MAX_FIELDS;
-            if is_full || name.len() > AMPLE_BYTES || CREDENTIAL_FIELDS.contains(&name.as_str()) {
+            if is_full || name.len() > AMPLE_BYTES || PRIVATE_FIELDS.contains(&name.as_str()) {
                 object.next_value::<IgnoredAny>()?;
                 continue;
             }
             self.count(name.len() + 3);
-            let mut field = object.next_value_seed(self)?;
-            // A paid podcast's addresses carry the subscriber's key, anywhere after the host.
-            if let ("feedUrl" | "url" | "enclosureUrl", Value::String(address)) =
-                (name.as_str(), &mut field)
-            {
-                let origin = Url::parse(address).map(|url| url.origin().ascii_serialization());
-                self.bytes.update(|so_far| so_far - address.len());
-                *address = format!("{}/[redacted]", origin.unwrap_or_default());
-            }
-            fields.insert(name, field);
+            fields.insert(name, object.next_value_seed(self)?);
         }
         self.built(fields)
     }
@@ -211,8 +203,10 @@ mod tests {
 
     #[test]
     fn a_raw_record_loses_tokens_and_feed_keys_at_any_depth() {
-        let record = json!({"users": [{"id": 1, "token": "t"}], "feedUrl": "https://me:pw@pod.example/k3y?a=b"});
-        let expected = json!({"users": [{"id": 1}], "feedUrl": "https://pod.example/[redacted]"});
+        let with = |address: &str| json!({"feedUrl": address, "imageUrl": address, "description": format!("<a href=\"{address}\">Feed</a>")});
+        let record = json!({"users": [{"id": 1, "token": "t", "ipAddress": "192.0.2.1"}], "show": with("https://me:pw@pod.example/k3y?a=b")});
+        let expected =
+            json!({"users": [{"id": 1}], "show": with("https://pod.example/[redacted]")});
         assert_eq!(raw(&to_raw_value(&record).unwrap()), expected);
     }
 }

@@ -110,8 +110,8 @@ impl Context {
             // The index may be minutes old, and a write must not go to a book that was renamed since.
             if intent == Intent::Write {
                 let books = picked.iter().flatten();
-                let ids: Vec<_> = books.clone().map(|book| book.owned_id()).collect();
-                let live = self.abs.visible_items(&catalog.user, &ids).await?;
+                let live = catalog.live_items(&self.abs, books.clone().copied());
+                let live: Vec<Item> = live.await?;
                 let is_same = |item: &Item, book: &Book| {
                     *item.id == *book.id() && book.is_titled(&fold(item.title()))
                 };
@@ -149,6 +149,8 @@ impl Context {
         let base = Title::of(book).base;
         // Audiobookshelf exits on a NUL in a search.
         let route = Route::library(&index.library, "/search").query("q", base.replace('\0', ""));
+        // Each episode that is found comes with its show's whole list of files.
+        let route = route.query("limit", if index.is_podcasts { 2 } else { 12 });
         let found: SearchResults = self.abs.read(route.with_all_members()).await?;
         let hits = found.book.into_iter().chain(found.podcast).flatten();
         let is_namesake = |item: &Item| {

@@ -24,12 +24,7 @@ pub struct Matches<'a> {
 }
 
 impl<'a> Matches<'a> {
-    pub fn find(
-        catalog: &'a Catalog,
-        episodes: &[IndexedEpisode<'a>],
-        query: &Query,
-        code: &str,
-    ) -> Self {
+    pub fn find(catalog: &'a Catalog, query: &Query, code: &str) -> Self {
         let items = best_first(catalog.books(), |book| {
             let has_code = book.codes().any(|own| own == code).then_some(Rank::Whole);
             let rank = has_code
@@ -68,12 +63,16 @@ impl<'a> Matches<'a> {
         Self {
             books,
             podcasts,
-            episodes: best_first(episodes.iter().copied(), |episode| {
-                let rank = query.rank(episode.title()?, episode.title_words(), "")?;
-                Some((rank, std::cmp::Reverse(episode.published_at())))
-            }),
+            episodes: Vec::new(),
             names,
         }
+    }
+
+    pub fn find_episodes(&mut self, episodes: &[IndexedEpisode<'a>], query: &Query) {
+        self.episodes = best_first(episodes.iter().copied(), |episode| {
+            let rank = query.rank(episode.title()?, episode.title_words(), "")?;
+            Some((rank, std::cmp::Reverse(episode.published_at())))
+        });
     }
 
     pub fn totals(&self) -> BTreeMap<&'static str, usize> {

@@ -12,7 +12,10 @@ use self::matches::Matches;
 use super::kit::*;
 use super::views::{EpisodeSummary, ItemSummary, ListedBook, Mention};
 use crate::abs::records::{FilterData, Item, Named};
-use crate::catalog::{Book, Catalog, IndexedEpisode, Query};
+use crate::catalog::{Book, Catalog, Episodes, IndexedEpisode, Query};
+
+/// This many episodes cost less to read than to ask about on every search.
+const FEW_EPISODES: u64 = 200;
 
 pub fn tools() -> Vec<Tool> {
     vec![
@@ -67,27 +70,28 @@ struct NameHit {
 }
 
 async fn search_library(cx: Rc<Context>, args: Search) -> Result<Hits> {
-    let indexer = cx.indexer();
     let catalog = cx
         .catalog(args.library_id.as_ref(), Holding::Anything)
         .await?;
-    // One enormous show must not make every book unfindable.
-    let (episodes, warning) = match catalog.episodes(&indexer, |_| true).await {
-        Err(error) if error.code == Code::TooLarge => (
-            None,
-            Some("Episodes were not searched: one podcast has too many to read.".into()),
-        ),
-        outcome => (Some(outcome?), None),
-    };
-    let episodes: Vec<_> = episodes
-        .iter()
-        .flat_map(|episodes| episodes.iter())
-        .collect();
     let (mut query, code) = (Query::new(&args.q), Book::code(&args.q));
-    let mut found = Matches::find(&catalog, &episodes, &query, &code);
+    let mut found = Matches::find(&catalog, &query, &code);
+    let (mut episodes, mut warning) = (Episodes::default(), None);
+    if found.totals().is_empty() || may_find_episodes(&cx, &catalog, &args.q).await? {
+        match catalog.episodes(&cx.indexer(), |_| true).await {
+            // One enormous show must not make every book unfindable.
+            Err(error) if error.code == Code::TooLarge => {
+                warning =
+                    Some("Episodes were not searched: one podcast has too many to read.".into());
+            }
+            outcome => episodes = outcome?,
+        }
+    }
+    let episodes = Vec::from_iter(episodes.iter());
+    found.find_episodes(&episodes, &query);
     if found.totals().is_empty() {
         query.forgives_typos = true;
-        found = Matches::find(&catalog, &episodes, &query, &code);
+        found = Matches::find(&catalog, &query, &code);
+        found.find_episodes(&episodes, &query);
     }
 
     let (window, totals) = (args.paging.window(12), found.totals());
@@ -101,24 +105,18 @@ async fn search_library(cx: Rc<Context>, args: Search) -> Result<Hits> {
     let has_hit = |show: &Book| {
         show.is_podcast() && episodes.iter().any(|episode| episode.show() == show.id())
     };
-    let shown = books
-        .iter()
-        .chain(podcasts)
-        .copied()
-        .chain(catalog.books().filter(has_hit));
-    catalog.check_visible(&cx.abs, shown).await?;
-    let items = books.iter().chain(podcasts).map(|item| item.id());
-    let items = items
-        .chain(episodes.iter().map(|episode| episode.show()))
-        .filter_map(Id::parse);
-    let items: Vec<_> = items.filter(|_| args.detail == Detail::Full).collect();
+    let shown = books.iter().chain(podcasts).copied();
+    let shown = Vec::from_iter(shown.chain(catalog.books().filter(has_hit)));
+    catalog.check_visible(&cx.abs, shown.clone()).await?;
+    let items = shown.into_iter().filter(|_| args.detail == Detail::Full);
     let libraries = series
         .iter()
         .chain(authors)
         .filter_map(|(_, library)| *library);
-    let (records, ids) = try_join!(
-        raw_records(&cx, &catalog, &items),
-        filter_data(&cx, libraries)
+    let (records, ids, library_names) = try_join!(
+        raw_records(&cx, &catalog, items),
+        filter_data(&cx, libraries),
+        cx.library_names(&catalog)
     )?;
 
     let progress = catalog.user.progress_index();
@@ -127,7 +125,9 @@ async fn search_library(cx: Rc<Context>, args: Search) -> Result<Hits> {
         let full = |record| allowance.grant(|| standing_for(record, None));
         let show = |item: &Book| match records.get(item.id()).map(Box::as_ref).and_then(full) {
             Some(record) => Detailed::Full(record),
-            None => Detailed::Compact(ListedBook::new(*item, &progress)),
+            None => Detailed::Compact(
+                ListedBook::new(*item, &progress).in_library(item.library, &library_names),
+            ),
         };
         let is_searched = catalog
             .indexes
@@ -183,6 +183,25 @@ async fn search_library(cx: Rc<Context>, args: Search) -> Result<Hits> {
     })
 }
 
+/// Whether the episodes are worth reading although something else has been found. Where there are
+/// many, Audiobookshelf's own search must first find the longest typed word in a title.
+async fn may_find_episodes(cx: &Context, catalog: &Catalog, typed: &str) -> Result<bool> {
+    let shows = catalog.books().filter(|item| item.is_podcast());
+    if shows.filter_map(Book::tracks).fold(0, u64::saturating_add) <= FEW_EPISODES {
+        return Ok(true);
+    }
+    let words = typed.split(|c: char| !c.is_alphanumeric());
+    let word = words
+        .max_by_key(|word| word.len())
+        .filter(|word| !word.is_empty());
+    let libraries = catalog.indexes.iter().filter(|index| index.is_podcasts);
+    let asked = libraries.map(|index| {
+        cx.abs
+            .has_episode_titled(&index.library, word.unwrap_or(typed))
+    });
+    Ok(try_join_all(asked).await?.contains(&true))
+}
+
 /// The index has names only: these have the ids of authors and series.
 async fn filter_data<'a>(
     cx: &Context,
@@ -196,9 +215,9 @@ async fn filter_data<'a>(
 async fn raw_records(
     cx: &Context,
     catalog: &Catalog,
-    ids: &[Id],
+    items: impl Iterator<Item = Book<'_>>,
 ) -> Result<HashMap<String, Box<RawValue>>> {
-    let items: Vec<Sourced<Item>> = cx.abs.visible_records(&catalog.user, ids).await?;
+    let items: Vec<Sourced<Item>> = catalog.live_items(&cx.abs, items).await?;
     Ok(items
         .into_iter()
         .map(|item| (item.id.to_string(), item.json))

@@ -10,6 +10,7 @@ mod items;
 mod libraries;
 mod listening;
 mod listing;
+mod overload;
 mod paging;
 mod playlists;
 mod podcasts;
@@ -171,6 +172,7 @@ fn cached(mut call: Call, route: &[&str]) -> Outcome {
 fn api(call: &mut Call, route: &[&str]) -> Outcome {
     let request = call.request;
     let old = call.state.is_old();
+    overload::check(call, route)?;
     match (request.method.as_str(), route) {
         ("GET", ["libraries"]) => libraries::list(call),
         ("GET", ["libraries", id, rest @ ..]) => in_library(call, id, rest),
