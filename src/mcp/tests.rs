@@ -24,6 +24,12 @@ pub fn world() -> (Config, TestPorts, Rc<Cell<usize>>) {
             counter.set(counter.get() + 1);
             return Ok(http::Response::new("OK".into()));
         }
+        if request.uri().path() != "/api/me" {
+            return Ok(http::Response::builder()
+                .status(404)
+                .body("Not Found".into())
+                .unwrap());
+        }
         let user = json!({"id": "u", "username": "u", "mediaProgress": [{"id": "p", "libraryItemId": "b"}]});
         Ok(http::Response::new(user.to_string().into()))
     });

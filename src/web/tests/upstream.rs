@@ -87,6 +87,7 @@ impl Upstream {
                 let sessions = tokens.map(|(token, _)| json!({"current": token == header("x-refresh-token")}));
                 (200, json!({"sessions": Vec::from_iter(sessions)}).to_string())
             }
+            (_, "/api/items/b" | "/api/me/progress/b") => (404, "Not Found".into()),
             (_, "/logout") => (
                 200,
                 json!({"was": self.take(header("x-refresh-token"))}).to_string(),
