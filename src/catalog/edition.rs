@@ -3,7 +3,8 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::marks::{Marks, Title};
+use super::marks::Marks;
+use super::title::Title;
 use super::{Book, Facet, fold};
 use crate::abs::records::Item;
 

@@ -1,10 +1,7 @@
 //! What shops and taggers add to a title: "(Unabridged)", ", Book 3", ": A Novel", "(1 of 2)".
 
-use std::borrow::Cow;
-
-use super::names::{series_key, words};
+use super::names::words;
 use super::numerals::value;
-use super::{Book, Facet};
 
 #[rustfmt::skip]
 pub(super) const VOLUME_WORDS: &[&str] = &[
@@ -47,7 +44,7 @@ const OTHER_BOOK_WORDS: &[&str] = &[
 ];
 const MAX_MARK_WORDS: usize = 12;
 /// It bounds the work on a title that is nothing but marks.
-const MAX_MARKS: usize = 8;
+pub(super) const MAX_MARKS: usize = 8;
 
 /// One piece of a book that is sold in several.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -82,7 +79,8 @@ pub struct Marks {
 impl Marks {
     /// What `text` says, if all of it is one mark.
     pub fn read(text: &str) -> Option<Self> {
-        let text = words(&text.replace('/', " of "));
+        let is_fraction = text.trim_end().ends_with(|c: char| c.is_ascii_digit());
+        let text = words(&text.replace('/', if is_fraction { " of " } else { " " }));
         let words: Vec<_> = text.split(' ').take(MAX_MARK_WORDS + 1).collect();
         if words.len() > MAX_MARK_WORDS {
             return None;
@@ -138,11 +136,13 @@ impl Marks {
         let is_drama_in_two_words = words.windows(2).any(|pair| {
             matches!(
                 pair,
-                ["audio" | "radio" | "cast" | "original", "drama"] | ["graphic", "audio"]
+                ["audio" | "radio" | "cast" | "original", "drama"]
+                    | ["graphic", "audio"]
+                    | ["full", "cast"]
             )
         });
-        let is_mark = is_drama_in_two_words
-            || words.iter().any(is_drama)
+        let is_dramatized = is_drama_in_two_words || words.iter().any(is_drama);
+        let is_mark = is_dramatized
             || (words.iter().any(is_format)
                 && words
                     .iter()
@@ -154,7 +154,7 @@ impl Marks {
             )
             || is_tagline(words);
         is_mark.then(|| Self {
-            is_dramatized: is_drama_in_two_words || words.iter().any(is_drama),
+            is_dramatized,
             is_abridged: has(ABRIDGED_WORDS),
             is_unabridged: has(&["unabridged"]),
             ..Self::default()
@@ -162,7 +162,7 @@ impl Marks {
     }
 
     /// Brackets also hold a series with its number, a year, an ASIN or a publisher's collection.
-    fn read_bracket(text: &str) -> Option<Self> {
+    pub(super) fn read_bracket(text: &str) -> Option<Self> {
         let text = text.trim();
         let is_code = text.len() == 10
             && text.starts_with(['B', '0', '1'])
@@ -197,7 +197,7 @@ impl Marks {
             .or((is_code || is_year || is_imprint).then(Self::default))
     }
 
-    fn and(self, other: Self) -> Self {
+    pub(super) fn and(self, other: Self) -> Self {
         Self {
             part: self.part.or(other.part),
             volume: self.volume.or(other.volume),
@@ -222,131 +222,8 @@ pub(super) fn is_tagline(words: &[impl AsRef<str>]) -> bool {
         && !words.any(|word| OTHER_BOOK_WORDS.contains(&word))
 }
 
-/// A title taken apart.
-pub struct Title<'a> {
-    /// The title without its marks, and without the name of its series before or after it.
-    pub base: Cow<'a, str>,
-    /// Empty if it is only marks.
-    pub subtitle: &'a str,
-    pub marks: Marks,
-}
-
-impl<'a> Title<'a> {
-    pub fn of(book: Book<'a>) -> Self {
-        Self::parse(book.title(), book.subtitle(), book.names(Facet::Series))
-    }
-
-    /// A title of which no series is known.
-    pub fn typed(text: &'a str) -> Self {
-        Self::parse(text, None, std::iter::empty())
-    }
-
-    pub fn parse<'s>(
-        title: &'a str,
-        subtitle: Option<&'a str>,
-        series: impl Iterator<Item = &'s str> + Clone,
-    ) -> Self {
-        let is_series = |text: &str| {
-            series
-                .clone()
-                .any(|name| series_key(name) == series_key(text))
-        };
-        let (mut base, mut marks) = strip_marks(title, &is_series);
-        // "Wren Hollow 02 - The Glass Stair" and "Mistborn: The Final Empire"
-        if let Some((head, rest)) = base.split_once(": ").or_else(|| base.split_once(" - ")) {
-            let bare = head
-                .rsplit_once([' ', '#'])
-                .and_then(|(name, number)| Some((name, value(&[number])?)));
-            let numbered = split_numbered(head)
-                .and_then(|(name, marks)| Some((name, marks.volume?)))
-                .or(bare);
-            if is_series(head) {
-                base = rest;
-            } else if let Some((_, volume)) = numbered.filter(|(name, _)| is_series(name)) {
-                (base, marks.volume) = (rest, marks.volume.or(Some(volume)));
-            }
-        }
-        let subtitle = subtitle.map_or("", |subtitle| {
-            let (rest, more) = strip_marks(subtitle, &is_series);
-            let last = Marks::read(rest);
-            marks = marks.and(more).and(last.unwrap_or_default());
-            // "The Salt Archive, Book 1" is a place in a series.
-            if last.is_some() || more.volume.is_some() || is_series(rest) {
-                ""
-            } else {
-                rest
-            }
-        });
-        // Calibre sorts "The Hobbit" as "Hobbit, The".
-        let base = match base.rsplit_once(", ") {
-            Some((rest, article @ ("The" | "the" | "A" | "An"))) => {
-                format!("{article} {rest}").into()
-            }
-            _ => base.into(),
-        };
-        Self {
-            base,
-            subtitle,
-            marks,
-        }
-    }
-
-    /// False for "Diary, Volume 2", where the base may be the name of every volume.
-    pub fn names_one_book(&self, book: Book) -> bool {
-        self.marks.volume.is_none_or(|volume| {
-            let (base, mut series) = (series_key(&self.base), book.names(Facet::Series).peekable());
-            volume == 1.0
-                || (series.peek().is_some() && series.all(|name| !series_key(name).contains(&base)))
-        })
-    }
-}
-
-/// Takes marks off the end of `text`, but never all of it.
-fn strip_marks<'a>(text: &'a str, is_series: &dyn Fn(&str) -> bool) -> (&'a str, Marks) {
-    let (mut text, mut marks) = (text.trim(), Marks::default());
-    for _ in 0..MAX_MARKS {
-        let read = |(rest, last): (&'a str, &str)| {
-            let found = if text.ends_with([')', ']']) {
-                Marks::read_bracket(last)
-            } else {
-                Marks::read(last)
-            };
-            Some((
-                rest,
-                found.or_else(|| is_series(last).then(Marks::default))?,
-            ))
-        };
-        let Some((rest, found)) = last_segment(text)
-            .and_then(read)
-            .or_else(|| split_numbered(text))
-        else {
-            break;
-        };
-        let rest = rest.trim_end_matches([' ', ',', ':', '-', '–', '—']);
-        if rest.is_empty() {
-            break;
-        }
-        (text, marks) = (rest, marks.and(found));
-    }
-    (text, marks)
-}
-
-/// What stands before the last bracket, colon, comma or dash, and what stands in or after it.
-fn last_segment(text: &str) -> Option<(&str, &str)> {
-    if let Some(open) = text.strip_suffix([')', ']']) {
-        return open.rsplit_once(['(', '[']);
-    }
-    let is_separator = |&(at, c): &(usize, char)| match c {
-        ':' | ',' | '–' | '—' => true,
-        '-' => text[..at].ends_with(' '),
-        _ => false,
-    };
-    let (at, separator) = text.char_indices().rfind(is_separator)?;
-    Some((&text[..at], &text[at + separator.len_utf8()..]))
-}
-
 /// Splits "Deep Helm Part 2" and "Deep Helm 2 of 2", where no punctuation sets the mark apart.
-fn split_numbered(text: &str) -> Option<(&str, Marks)> {
+pub(super) fn split_numbered(text: &str) -> Option<(&str, Marks)> {
     let spaces = text
         .rmatch_indices(' ')
         .take(4)
@@ -371,78 +248,4 @@ fn split_numbered(text: &str) -> Option<(&str, Marks)> {
         longest = marks.map(|marks| (rest, marks)).or(longest);
     }
     longest
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn parse(title: &str) -> Title<'_> {
-        Title::parse(title, None, ["The Salt Archive"].into_iter())
-    }
-
-    #[test]
-    fn marks_come_off_in_any_order() {
-        for title in [
-            "The Brine (Unabridged)",
-            "The Brine: A Novel [B002V0QK4C]",
-            "The Brine: A Novel of the Sea",
-            "The Brine: A Post-Apocalyptic LitRPG Adventure (Salt Archive Book 2)",
-            "The Brine: Salt Archive, Book Two (Unabridged)",
-            "The Brine: Book II of the Salt Archive",
-            "The Brine (Other Series, #2.5)",
-            "The Brine (Part 1 of 2) (Dramatized Adaptation): The Salt Archive, Book 2",
-            "The Brine - 10th Anniversary Edition (2019)",
-            "The Brine (Narrated by Bo Marsh)",
-            "The Brine: A BBC Radio 4 Full-Cast Dramatisation",
-            "The Brine part two",
-            "The Salt Archive 02 - The Brine",
-            "Salt Archive, Book 2: The Brine",
-            "Brine, The",
-        ] {
-            assert_eq!(parse(title).base, "The Brine", "{title}");
-        }
-    }
-
-    #[test]
-    fn words_of_the_title_stay() {
-        for title in [
-            "A Novel",
-            "Part Two",
-            "The Jungle Book",
-            "Fahrenheit 451",
-            "The Book of Three",
-            "Thrawn: Alliances",
-            "Dune: A Graphic Novel",
-            "Dickens: A Tale of Two Cities",
-            "Hidden Figures (Young Readers' Edition)",
-            "(Unabridged)",
-        ] {
-            assert_eq!(parse(title).base, title);
-        }
-    }
-
-    #[test]
-    fn a_part_is_not_a_volume() {
-        for (title, part, volume) in [
-            (
-                "Helm (2 of 3) [Dramatized Adaptation]",
-                Some((2, Some(3))),
-                None,
-            ),
-            ("Helm (2/3)", Some((2, Some(3))), None),
-            ("Helm Part 2 of 3", Some((2, Some(3))), None),
-            ("Helm, Book 4, Part II", Some((2, None)), Some(4.0)),
-            ("Helm, Vol. 2", None, Some(2.0)),
-            ("Helm (Book 1 of 3)", None, Some(1.0)),
-        ] {
-            let Title { base, marks, .. } = parse(title);
-            let found = marks.part.map(|part| (part.number, part.of));
-            assert_eq!(
-                (&*base, found, marks.volume),
-                ("Helm", part, volume),
-                "{title}"
-            );
-        }
-    }
 }

@@ -17,6 +17,7 @@ mod resolve;
 mod search;
 mod sequence;
 mod series;
+mod title;
 mod titles;
 mod works;
 
@@ -29,8 +30,7 @@ pub use self::index::{
     Book, Catalog, Effort, Episodes, Facet, Index, IndexedEpisode, Indexer, Manifest, Table,
     Writer, distinct,
 };
-pub use self::marks::Title;
-pub use self::names::{fold, has_each, nearest, series_key, words};
+pub use self::names::{fold, has_each, is_alike, nearest, series_key, words};
 pub use self::people::{is_contributor, person_key, short_key};
 pub use self::recommend::recommend;
 pub use self::resolve::{
@@ -39,5 +39,6 @@ pub use self::resolve::{
 pub use self::search::{Query, Rank, Terms};
 pub use self::sequence::{place_in_series, reading_place};
 pub use self::series::{Run, group_by_author, runs};
+pub use self::title::Title;
 pub use self::titles::{Match, match_titles};
 pub use self::works::{duplicates, is_one_work};

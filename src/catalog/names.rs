@@ -4,6 +4,13 @@ use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
 const MIN_SIMILARITY: f64 = 0.5;
+/// What may follow the name of a series, from the end inwards. Audible lists the dramatizations of
+/// a series as a series of their own.
+#[rustfmt::skip]
+const SERIES_SUFFIXES: &[&str] = &[
+    " editions", " edition", " adaptations", " adaptation", " dramatized", " dramatised", " full cast",
+    " unabridged", " abridged", " the", " series", " trilogy", " saga", " novels", " books", " reihe",
+];
 
 /// [`words`] without the spaces, so that "H. G. Wells" is "HG Wells".
 pub fn fold(name: &str) -> String {
@@ -109,7 +116,7 @@ pub(super) fn stands_alone(c: char) -> bool {
 }
 
 /// Whether two words are the same but for as many typing errors as their length excuses.
-pub(super) fn is_alike(typed: &str, word: &str) -> bool {
+pub fn is_alike(typed: &str, word: &str) -> bool {
     if typed == word {
         return true;
     }
@@ -138,10 +145,7 @@ pub(super) fn without_article(words: &str) -> &str {
 /// The same for "The Expanse", "Expanse, The" and "Expanse Series".
 pub fn series_key(name: &str) -> String {
     let words = words(name);
-    let suffixes = [
-        " the", " series", " trilogy", " saga", " novels", " books", " reihe",
-    ];
-    let stem = suffixes
+    let stem = SERIES_SUFFIXES
         .iter()
         .fold(without_article(&words), |stem, suffix| {
             stem.strip_suffix(suffix).unwrap_or(stem)

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::genres::terms;
-use super::marks::Title;
+use super::title::Title;
 use super::works::{Work, works};
 use super::{Book, Facet, Run, fold, person_key, runs};
 use crate::abs::records::ProgressIndex;

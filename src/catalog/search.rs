@@ -1,7 +1,7 @@
 //! Whether, and how well, typed words fit a name or a text.
 
-use super::marks::Title;
 use super::names::{is_alike, spells, stands_alone};
+use super::title::Title;
 use super::{fold, words};
 
 /// In running text, longer terms would be spelled by chance.

@@ -1,7 +1,8 @@
 //! A book's number in a series, as people and shops write it.
 
-use super::marks::{Marks, PART_WORDS, Part, Title, VOLUME_WORDS};
+use super::marks::{Marks, PART_WORDS, Part, VOLUME_WORDS};
 use super::numerals::number;
+use super::title::Title;
 use super::{Edition, KnownNames, series_key, words};
 use crate::abs::records::Item;
 

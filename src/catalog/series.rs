@@ -3,9 +3,10 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ops::RangeInclusive;
 
-use super::marks::{Part, Title};
+use super::marks::Part;
 use super::names::without_article;
 use super::sequence::{Sequence, span_order};
+use super::title::Title;
 use super::works::{Work, WorkCopy, creators, tenths, whole_span};
 use super::{Book, series_key, words};
 use crate::abs::Id;
@@ -76,10 +77,17 @@ pub fn runs<'a>(
     });
     let run = |series: Vec<(_, Vec<WorkCopy<'a>>)>| {
         let (sources, copies): (Vec<(&str, _)>, Vec<_>) = series.into_iter().unzip();
+        let (mut copies, mut seen) = (copies.concat(), HashSet::new());
+        // A book can be in the series under two spellings of its name.
+        copies.retain(|copy| sources.len() == 1 || seen.insert(copy.book.id()));
+        let name = sources
+            .iter()
+            .map(|(name, _)| *name)
+            .min_by_key(|name| name.len());
         Run {
-            name: sources[0].0,
+            name: name.unwrap_or_default(),
             sources,
-            volumes: volumes(copies.concat(), &finished_outside),
+            volumes: volumes(copies, &finished_outside),
         }
     };
     series.map(run).collect()
@@ -293,7 +301,7 @@ mod tests {
         let index = index_of([
             json!({"title": "One: A Novel", "authorName": "B. Marsh"}),
             json!({"title": "One (Unabridged)", "authorName": "Bo Marsh", "seriesName": "The Saga of Wren #1"}),
-            json!({"title": "Two (Dramatized)", "authorName": "Bo Marsh", "seriesName": "Saga of Wren #2"}),
+            json!({"title": "Two (Dramatized)", "authorName": "Bo Marsh", "seriesName": "Saga of Wren [Dramatized Adaptation] #2"}),
             json!({"title": "Two", "authorName": "Bo Marsh", "seriesName": "Saga of Wren #2"}),
             json!({"title": "Other", "authorName": "Cy Reed", "seriesName": "Saga of Wren Series #2"}),
         ]);

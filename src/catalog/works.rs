@@ -3,9 +3,10 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use super::marks::{Part, Title};
+use super::marks::Part;
 use super::people::short_key;
 use super::sequence::{Sequence, span_order};
+use super::title::Title;
 use super::titles::identity;
 use super::{Book, Edition, Facet, series_key};
 use crate::abs::records::{Progress, ProgressIndex};
@@ -162,21 +163,21 @@ enum Evidence<'a> {
 
 /// Every book in the group of its work. Groups and their books keep the order of `books`.
 pub(super) fn works<'a>(books: &[Book<'a>]) -> Vec<Vec<Book<'a>>> {
-    let titles: Vec<_> = books
-        .iter()
-        .map(|book| identity(&Title::of(*book)).0)
-        .collect();
+    let titles: Vec<_> = books.iter().copied().map(title_keys).collect();
     let mut uses = HashMap::<&str, usize>::new();
-    for title in &titles {
+    for title in titles.iter().flatten() {
         *uses.entry(title).or_default() += 1;
     }
 
     // A union-find: each book points to an earlier copy, or to itself.
     let mut earlier: Vec<_> = (0..books.len()).collect();
     let mut first_with = HashMap::new();
-    for (at, (book, title)) in books.iter().zip(&titles).enumerate() {
+    for (at, (book, titles)) in books.iter().zip(&titles).enumerate() {
         let mut evidence: Vec<_> = book.codes().map(Evidence::Code).collect();
-        if !title.is_empty() && uses[title.as_str()] > 1 {
+        for title in titles
+            .iter()
+            .filter(|title| !title.is_empty() && uses[title.as_str()] > 1)
+        {
             evidence.extend(creators(*book).map(|key| Evidence::TitleAndAuthor(title, key)));
             let seconds = book.duration().map(|seconds| seconds.round() as u64);
             evidence.extend(seconds.map(|seconds| Evidence::TitleAndSeconds(title, seconds)));
@@ -193,6 +194,17 @@ pub(super) fn works<'a>(books: &[Book<'a>]) -> Vec<Vec<Book<'a>>> {
     }
     let groups = groups.into_iter().filter(|group| !group.is_empty());
     groups.flat_map(by_volume).flat_map(by_subtitle).collect()
+}
+
+/// "Mistborn: The Final Empire" is "The Final Empire", and also itself in a copy that has no series.
+fn title_keys(book: Book) -> Vec<String> {
+    let (title, plain) = (Title::without_subtitle(book), Title::typed(book.title()));
+    let mut keys = vec![identity(&title).0];
+    if plain.base != title.base {
+        keys.push(identity(&plain).0);
+        keys.dedup();
+    }
+    keys
 }
 
 pub fn is_one_work(books: &[Book]) -> bool {
@@ -338,12 +350,16 @@ mod tests {
             json!({"title": "Helm", "authorName": "G", "seriesName": "Helms #1b"}),
             json!({"title": "Diver: A LitRPG Adventure", "authorName": "H"}),
             json!({"title": "Diver, Book 2", "authorName": "H"}),
+            json!({"title": "Wren: Glass Stair", "authorName": "I", "seriesName": "Wren #2"}),
+            json!({"title": "Wren: Glass Stair", "authorName": "I"}),
+            json!({"title": "Glass Stair (Wren Book 2)", "authorName": "I"}),
         ]);
         let groups = duplicates(&Vec::from_iter(index.books()));
         let ids: Vec<Vec<_>> = groups
             .iter()
             .map(|group| group.iter().map(|book| book.id()).collect())
             .collect();
-        assert_eq!(ids, [["0", "1"], ["4", "13"], ["7", "8"], ["14", "15"]]);
+        let ids: Vec<_> = ids.iter().map(|ids| ids.join(" ")).collect();
+        assert_eq!(ids, ["0 1", "4 13", "7 8", "14 15", "24 25 26"]);
     }
 }

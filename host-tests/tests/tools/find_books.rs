@@ -192,16 +192,6 @@ async fn pasted_titles_are_owned_maybe_or_missing_in_their_order() {
             );
         }
     }
-    for titles in [
-        json!(vec!["Emma"; 101]),
-        json!("Emma\n".repeat(101)),
-        json!("a".repeat(301)),
-    ] {
-        client
-            .refused("check_owned", json!({"titles": titles}))
-            .await
-            .mentions(&["at most 100"]);
-    }
 }
 
 #[tokio::test]

@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 
 use super::Intent;
-use crate::catalog::marks::Title;
 use crate::catalog::names::without_article;
 use crate::catalog::sequence::Sequence;
+use crate::catalog::title::Title;
 use crate::catalog::works::{WorkCopy, creators};
 use crate::catalog::{Book, Edition, Facet, fold, has_each, match_titles, words};
 
@@ -102,19 +102,20 @@ pub fn resolve_books<'a>(
 /// The keys under which a book that `typed` names may be filed. Whether "Salt Archive" in "Brine:
 /// Salt Archive" is a series depends on the book, so each side of a colon or dash is one.
 fn keys(typed: &str) -> Vec<String> {
-    let base = Title::typed(typed).base;
+    let title = Title::typed(typed);
+    let base = &title.base;
     let sides = base.split([':', '(']).flat_map(|side| side.split(" - "));
     let sides = sides.take(4).map(|side| fold(&Title::typed(side).base));
-    let mut keys = vec![
-        typed.to_owned(),
-        Book::code(typed),
-        fold(typed),
-        fold(&base),
-    ];
-    keys.extend(sides);
+    let mut keys = vec![typed.to_owned(), Book::code(typed), fold(typed), fold(base)];
+    keys.extend(sides.chain(numbered_key(&title)));
     keys.sort_unstable();
     keys.dedup();
     keys
+}
+
+/// "Dungeon Diver, Book 2" may be titled "Dungeon Diver 2".
+fn numbered_key(title: &Title) -> Option<String> {
+    Some(format!("{}{}", fold(&title.base), title.marks.volume?))
 }
 
 /// One pass over the library serves all the titles.
@@ -123,7 +124,7 @@ fn books_by_key<'a>(titles: &[&str], books: &[Book<'a>]) -> HashMap<String, Vec<
     let mut named: HashMap<_, Vec<Book>> = keys.map(|key| (key, Vec::new())).collect();
     for &book in books {
         let whole = book.title_words().replace(' ', "");
-        let base = Title::of(book).base;
+        let base = Title::without_subtitle(book).base;
         let base = if base == book.title() {
             whole.clone()
         } else {
@@ -170,10 +171,14 @@ fn whole_matches<'a>(
             Title::parse(typed, None, book.names(Facet::Series)),
         );
         let (base, typed_base) = (fold(&own.base), fold(&typed.base));
-        let with_subtitle = base.clone() + &book.subtitle().map(fold).unwrap_or_default();
-        is_exact(book)
-            || ((typed_base == base || typed_base == with_subtitle || key == with_subtitle)
-                && fits_marks(&typed, *book))
+        let with_subtitles = [book.subtitle().unwrap_or_default(), own.subtitle]
+            .map(|subtitle| base.clone() + &fold(subtitle));
+        let is_titled = typed_base == base
+            || with_subtitles
+                .iter()
+                .any(|title| *title == typed_base || *title == key)
+            || numbered_key(&typed) == Some(base);
+        is_exact(book) || (is_titled && fits_marks(&typed, *book))
     });
     let mut books = narrow(books, medium);
     // "The Burrow" is not "The Burrow (Dramatized)" where the library has both. It may be another
@@ -234,10 +239,12 @@ fn narrow(mut books: Vec<Book>, medium: Medium) -> Vec<Book> {
             .filter(|book| book.duration().is_some());
         let recordings: Vec<_> = recordings.take(MAX_BOOKS).collect();
         let base = |book: Book| without_article(&words(&Title::of(book).base)).to_owned();
+        let is_titled_alike =
+            |a: Book, b: Book| a.title_words() == b.title_words() || base(a) == base(b);
         let is_recorded = |book: Book| {
             recordings
                 .iter()
-                .any(|other| base(*other) == base(book) && share_an_author(*other, book))
+                .any(|other| is_titled_alike(*other, book) && share_an_author(*other, book))
         };
         books.retain(|book| book.duration().is_some() || book.is_podcast() || !is_recorded(*book));
     }
@@ -268,7 +275,9 @@ mod tests {
     use serde_json::json;
 
     use super::*;
+    use crate::abs::records::User;
     use crate::catalog::index::tests::index_of;
+    use crate::catalog::{recommend, runs};
 
     #[test]
     fn a_write_takes_a_title_that_is_unique_without_its_marks() {
@@ -284,6 +293,8 @@ mod tests {
             json!({"title": "Emma", "authorName": "Jane Austen"}),
             json!({"title": "Emma: A Novel", "authorName": "Ann Other"}),
             json!({"title": "Thrawn: Alliances"}),
+            json!({"title": "Doomsday: Dungeon Crawler, Book 2"}),
+            json!({"title": "Diver 2: A LitRPG Adventure", "seriesName": "Diver #2"}),
         ]);
         let books = Vec::from_iter(index.books());
         for (typed, expected) in [
@@ -308,6 +319,10 @@ mod tests {
             ("Emma", "several"),
             ("Emma - Jane Austen", "8"),
             ("Thrawn", "unknown"),
+            ("Doomsday", "11"),
+            ("Doomsday: Other Series, Book 2", "unknown"),
+            ("Diver, Book 2", "12"),
+            ("Diver", "unknown"),
         ] {
             let found = match resolve_books(&[typed], &books, Intent::Write, Medium::Any)[0] {
                 BookMatches::One(book) => book.id(),
@@ -316,5 +331,63 @@ mod tests {
             };
             assert_eq!(found, expected, "{typed}");
         }
+    }
+
+    #[test]
+    fn no_text_causes_a_panic_and_a_title_always_finds_its_book() {
+        let pieces = [
+            "a ",
+            "Novel",
+            ", Book ",
+            " Part ",
+            " of ",
+            "2",
+            "0",
+            "1.",
+            "iv",
+            "b",
+            "4294967296",
+            "猫",
+            "é",
+            "½",
+            " ",
+            ", ",
+            ": ",
+            " - ",
+            "–",
+            "(",
+            ")",
+            "[",
+            "]",
+            " #",
+            "/",
+            ".",
+            "The",
+            "Dune",
+        ];
+        let mut random = fastrand::Rng::with_seed(14);
+        let mut text = || {
+            String::from_iter((0..random.usize(..7)).map(|_| pieces[random.usize(..pieces.len())]))
+        };
+        let index = index_of(Vec::from_iter((0..300).map(|_| {
+            let series = format!("Dune #{}", text());
+            json!({"title": format!("Dune{}", text()), "subtitle": text(), "authorName": text(), "seriesName": series, "genres": [text()]})
+        })));
+        let books = Vec::from_iter(index.books());
+        let titles = Vec::from_iter(books.iter().map(|book| book.title()).take(60));
+        let found = resolve_books(&titles, &books, Intent::Write, Medium::Audio);
+        assert!(
+            found
+                .iter()
+                .all(|found| !matches!(found, BookMatches::Unknown(_)))
+        );
+        let user = User::default();
+        let progress = user.progress_index();
+        assert!(
+            runs(index.books(), &progress)
+                .iter()
+                .all(|run| run.next().is_some() && run.gaps().iter().all(|gap| !gap.is_empty()))
+        );
+        assert!(recommend(&books, &progress, Some(books[0]), |_| true).len() < books.len());
     }
 }

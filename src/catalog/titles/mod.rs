@@ -15,8 +15,9 @@ use self::line::{Lead, Line};
 use self::spelling::{Fit, Sketch, allowed_errors, find};
 use self::vocabulary::{self as known, is_in, is_number, is_volume};
 use super::Book;
-use super::marks::{Part, Title};
+use super::marks::Part;
 use super::names::is_alike;
+use super::title::Title;
 
 const SIMILAR: &str = "The title is only similar.";
 const NO_FILES: &str = "Its files are missing.";
@@ -51,7 +52,7 @@ pub fn match_titles<'a>(
     let mut all = vec![Vec::<Match>::new(); lines.len()];
     let mut parts = HashMap::<_, Vec<Part>>::new();
     for book in books.take_while(|_| !lines.is_empty()) {
-        let title = Title::of(book);
+        let title = Title::without_subtitle(book);
         if let Some(part) = title.marks.part.filter(|_| !book.is_broken()) {
             parts.entry(identity(&title)).or_default().push(part);
         }
@@ -70,7 +71,7 @@ pub fn match_titles<'a>(
             .iter_mut()
             .filter(|found| found.doubt == Some(SOME_PARTS))
         {
-            let owned = parts.get(&identity(&Title::of(found.book)));
+            let owned = parts.get(&identity(&Title::without_subtitle(found.book)));
             if owned.is_some_and(|owned| Part::are_all(owned)) {
                 found.doubt = None;
             }

@@ -144,6 +144,7 @@ fn edition_marks_do_not_count_and_a_book_in_parts_needs_them_all() {
         json!({"title": "Deep Helm (2 of 2) [Dramatized Adaptation]"}),
         json!({"title": "High Helm (1 of 2)"}),
         json!({"title": "Diary, Volume 2"}),
+        json!({"title": "Doomsday: Dungeon Crawler, Book 2"}),
         json!({"title": "Three Suns", "authorName": "Dee Lamb - translator, Eli Shore"}),
     ]);
     for (line, is_owned) in [
@@ -158,6 +159,7 @@ fn edition_marks_do_not_count_and_a_book_in_parts_needs_them_all() {
         ("High Helm", false),
         ("High Helm (1 of 2)", true),
         ("Diary", false),
+        ("Doomsday", true),
         ("Three Suns by Eli Shore, Dee Lamb", true),
     ] {
         let matches = &match_titles(&[line], index.books(), 3)[0];

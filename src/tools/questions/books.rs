@@ -6,7 +6,7 @@ use super::order::{Directed, first};
 use super::{Between, Hours, Status};
 use crate::abs::records::ProgressIndex;
 use crate::catalog::{
-    Book, Catalog, Facet, Terms, describe, filter_data, nearest, person_key, runs,
+    Book, Catalog, Facet, Terms, describe, filter_data, fold, is_alike, person_key, runs,
 };
 use crate::tools::kit::*;
 use crate::tools::views::ListedBook;
@@ -225,7 +225,8 @@ fn conditions<'a>(
 
 /// The near miss shows when the name was only mistyped.
 fn nothing_excluded(facet: Facet, typed: &str, known: &[&str]) -> String {
-    let near = nearest(typed, known, |name| name, 1).pop();
+    let key = fold(typed);
+    let near = known.iter().find(|name| is_alike(&key, &fold(name)));
     let hint = near
         .map(|name| format!(" The nearest is {name:?}."))
         .unwrap_or_default();
