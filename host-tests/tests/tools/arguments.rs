@@ -70,7 +70,7 @@ async fn an_empty_or_null_optional_argument_is_absent() {
     ];
     for (tool, arguments) in scene.reads().into_iter().chain(updates) {
         let mut expected = client.call(tool, arguments.clone()).await;
-        expected.remove(&["loadedAt", "lastUpdate"]);
+        expected.remove(&["loadedAt", "lastUpdate", "previous"]);
         for filler in [json!(""), Value::Null] {
             let declared = client.tools.entry("name", tool)["inputSchema"]["properties"]
                 .as_object()
@@ -79,7 +79,7 @@ async fn an_empty_or_null_optional_argument_is_absent() {
             let filled = Value::from_iter(declared.map(|(name, _)| (name, filler.clone())))
                 .with(arguments.clone());
             let mut result = client.call(tool, filled).await;
-            result.remove(&["loadedAt", "lastUpdate"]);
+            result.remove(&["loadedAt", "lastUpdate", "previous"]);
             assert_eq!(result, expected, "{tool} with {filler}");
         }
     }

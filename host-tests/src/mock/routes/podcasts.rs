@@ -35,7 +35,7 @@ pub fn recent(call: &Call, library: &Value, page: Page) -> Outcome {
         page.limit > 0 && !call.user().has_finished(item.id(), episode["id"].as_str())
     });
     let episodes = page.slice(episodes).map(|(item, episode)| {
-        let podcast = item.plain()["media"].take().with(json!({"episodes": []}));
+        let podcast = item.without_episodes().plain()["media"].take();
         episode
             .clone()
             .with(json!({"podcast": podcast, "libraryId": item.library()}))

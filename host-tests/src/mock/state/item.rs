@@ -151,8 +151,11 @@ impl Item {
     /// As search and playlists send a podcast: it claims to have no episodes.
     pub fn without_episodes(&self) -> Self {
         let mut item = Self {
+            listed: self.listed.clone(),
+            credits: self.credits.clone(),
+            contents: self.contents.clone(),
+            scan: self.scan.clone(),
             episodes: Vec::new(),
-            ..self.clone()
         };
         if self.is_podcast() {
             item.listed["media"]["numEpisodes"] = json!(0);
