@@ -139,7 +139,7 @@ impl Request {
     pub fn new(tokens: &[Token]) -> Self {
         let (mut request, mut at) = (Self::default(), 0);
         while let Some(token) = tokens.get(at) {
-            let may_be_number = request.number.is_none() && request.other_words.is_empty();
+            let may_be_number = request.number.is_none();
             let chapter = chapter_at(tokens, at).map(|phrase| (phrase.number, phrase.end));
             let bare = || number_at(tokens, at).map(|number| (number, number.end));
             if let Some((part, end)) = part_at(tokens, at) {

@@ -147,11 +147,12 @@ impl<'a> TableOfContents<'a> {
         let by_words = self.offsets(|entry| !is_plain_number && entry.contains(phrase));
 
         let is_digits = whole_number.is_some_and(|number| number.notation == Notation::Digits);
-        let prefers_number =
-            is_only_numbers && request.parts.is_empty() && (is_digits || !self.is_counted);
-        let readings = match prefers_number {
-            true => [by_number, by_title, by_words],
-            false => [by_title, by_number, by_words],
+        let readings = if !is_only_numbers {
+            [by_title, by_words, by_number]
+        } else if request.parts.is_empty() && (is_digits || !self.is_counted) {
+            [by_number, by_title, by_words]
+        } else {
+            [by_title, by_number, by_words]
         };
         let mut readings = readings.into_iter();
         readings.find(|found| !found.is_empty()).unwrap_or_default()
@@ -174,7 +175,7 @@ impl<'a> TableOfContents<'a> {
 
     fn near_misses(&self, typed: &str) -> Vec<usize> {
         let request = Request::new(&tokenize(typed));
-        let Some(wanted) = request.number else {
+        let Some(wanted) = request.number.filter(|_| request.other_words.is_empty()) else {
             let entries = self.entries.iter().enumerate();
             let nearest = nearest(typed, entries, |(_, entry)| entry.title, MAX_NEAR_MISSES);
             return nearest.into_iter().map(|(offset, _)| offset).collect();

@@ -34,11 +34,11 @@ impl Numbering {
     fn read<'a>(titles: impl Iterator<Item = &'a [Token]>) -> Self {
         let labels: Vec<_> = titles.map(Label::of_title).collect();
         let stated = whole_values(&stated_numbers(&labels));
-        let schemes = [
-            stated,
-            chapters_in_order(&labels),
-            parts_as_chapters(&labels),
-        ];
+        let in_order = chapters_in_order(&labels);
+        // Among French number words, "six" and "dix" read as English and Roman by accident.
+        let is_readable = count(&stated) * 2 >= count(&in_order);
+        let best = if is_readable { stated } else { in_order };
+        let schemes = [best, parts_as_chapters(&labels)];
         Self {
             numbers: schemes.into_iter().find(|numbers| count(numbers) > 0),
             labels,

@@ -63,6 +63,7 @@ fn the_whole_list_decides_which_numbers_count() {
         ("Preface|Stave One|Stave Two|Stave Three", "- 1 2 3"),
         ("Credits|Part 1|Part 2|Part 3", "- 1 2 3"),
         ("Credits|Kapitel Eins|Kapitel Zwei", "- 1 2"),
+        ("Chapitre premier|Chapitre deux|Chapitre trois", "1 2 3"),
         ("001 - Credits|002 - Sea|003 - Ship", "1 2 3"),
         ("001 - Credits|002 - Chapter 1|003 - Chapter 2", "- 1 2"),
         ("01 - Credits|02 - 1. Sea|03 - 2. Ship", "- 1 2"),
@@ -121,6 +122,18 @@ fn a_chapter_is_found_by_number_or_by_a_unique_part_of_its_title() {
     for typed in ["8", "1", "Chapter 7: Low Tide", "?"] {
         assert_eq!(title(titles, typed), Err(Code::InvalidArgument), "{typed}");
     }
+    assert_eq!(title("Track 04|Track 05", "track 5"), Ok("Track 05"));
+    assert_eq!(
+        title("1. Lesson H|2. Lesson I", "lesson i"),
+        Ok("2. Lesson I")
+    );
+    assert_eq!(
+        title(
+            "Act I, Scene 1|Act I, Scene 2|Act II, Scene 1|Act II, Scene 2",
+            "act 2 scene 1"
+        ),
+        Ok("Act II, Scene 1")
+    );
     assert_eq!(title("Sea|Ship|Two", "two"), Ok("Two"));
     assert_eq!(title("Sea|Ship|Two", "2"), Ok("Ship"));
     assert_eq!(

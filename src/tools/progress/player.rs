@@ -7,6 +7,7 @@ use jiff::Timestamp;
 
 use crate::abs::PARALLEL_REQUESTS;
 use crate::abs::records::Progress;
+use crate::text::count;
 use crate::tools::kit::Context;
 
 /// The web player saves every 10 seconds. The margin is for apps that save as seldom as once a minute.
@@ -30,8 +31,9 @@ pub async fn warning<'a>(
         Some((item, age(session.updated_at)?.as_secs()))
     });
     let (item, seconds) = join_all(checks).await.into_iter().flatten().next()?;
+    let age = count(seconds as usize, "second", "seconds");
     Some(format!(
-        "A player seems to be active: it reported listening to {item} {seconds} seconds ago. If it \
+        "A player seems to be active: it reported listening to {item} {age} ago. If it \
          is still playing, it will overwrite this change. Ask the user to pause it first, then \
          make the change again."
     ))
