@@ -47,29 +47,42 @@ struct SessionView {
 
 async fn list_listening_sessions(cx: Rc<Context>, args: ListSessions) -> Result<Sessions> {
     let window = args.paging.window(10);
-    let (sessions, total) = cx
+    let page = cx
         .abs
-        .sessions::<Sourced<ListeningSession>>(window.page, window.limit)
-        .await?;
+        .sessions::<Sourced<ListeningSession>>(window.page, window.limit);
+    let ((sessions, total), user) = try_join!(page, cx.abs.me())?;
+    let items = sessions.iter().flat_map(|session| &session.library_item_id);
+    let hidden = cx.hidden_items(&user, items).await?;
+    let mut shown = args.detail.show_all(&sessions, view);
+    for (shown, session) in shown.iter_mut().zip(&sessions) {
+        if session.library_item_id.iter().any(|id| hidden.contains(id)) {
+            *shown = Detailed::Compact(SessionView {
+                title: None,
+                author: None,
+                ..view(session)
+            });
+        }
+    }
     Ok(Sessions {
         page: window.info(total),
         num_pages: total.div_ceil(window.limit),
-        sessions: args.detail.show_all(&sessions, |session| SessionView {
-            id: session.id.clone(),
-            library_item_id: session.library_item_id.clone(),
-            episode_id: session.episode_id.clone(),
-            title: session.display_title.clone(),
-            author: session.display_author.clone(),
-            started_at: session.started_at.map(Iso),
-            updated_at: session.updated_at.map(Iso),
-            time_listening_seconds: Decimal::seconds(session.time_listening),
-            start_time_seconds: session.start_time.map(Decimal::seconds),
-            current_time_seconds: session.current_time.map(Decimal::seconds),
-            device: session
-                .device_info
-                .device_name
-                .clone()
-                .or(session.device_info.client_name.clone()),
-        }),
+        sessions: shown,
     })
+}
+
+fn view(session: &ListeningSession) -> SessionView {
+    let device = &session.device_info;
+    SessionView {
+        id: session.id.clone(),
+        library_item_id: session.library_item_id.clone(),
+        episode_id: session.episode_id.clone(),
+        title: session.display_title.clone(),
+        author: session.display_author.clone(),
+        started_at: session.started_at.map(Iso),
+        updated_at: session.updated_at.map(Iso),
+        time_listening_seconds: Decimal::seconds(session.time_listening),
+        start_time_seconds: session.start_time.map(Decimal::seconds),
+        current_time_seconds: session.current_time.map(Decimal::seconds),
+        device: device.device_name.clone().or(device.client_name.clone()),
+    }
 }

@@ -78,3 +78,12 @@ async fn every_progress_result_names_its_chapter() {
     let item = client.call("get_library_item", book.clone()).await;
     assert_eq!(item["progress"]["chapter"], first);
 }
+
+#[tokio::test]
+async fn a_title_means_the_copy_with_audio() {
+    let abs = mock_or_skip!();
+    let with_audio = retail_book(&abs, "dust");
+    let book = json!({"library_item_id": "Dust Harbour"});
+    let moved = move_to(&abs.client_of("user").await, &book, json!({"chapter": 2})).await;
+    assert_eq!(moved["libraryItemId"], with_audio["library_item_id"]);
+}

@@ -6,7 +6,7 @@ use host_tests::harness::Abs;
 use host_tests::json::Json;
 use serde_json::json;
 
-use crate::assert_has;
+use crate::{assert_has, mock_or_skip};
 
 #[tokio::test]
 async fn statistics_add_up_the_sessions() {
@@ -86,5 +86,46 @@ async fn no_history_is_an_answer() {
         ("list_playlists", "numPlaylists"),
     ] {
         assert_eq!(client.call(tool, json!({})).await[count], 0, "{tool}");
+    }
+}
+
+#[tokio::test]
+async fn a_book_that_is_now_hidden_keeps_its_time_but_not_its_names() {
+    let abs = mock_or_skip!();
+    let client = abs.client_of("user").await;
+    let calls = [
+        ("list_listening_sessions", json!({"limit": 30})),
+        (
+            "list_listening_sessions",
+            json!({"limit": 30, "detail": "full"}),
+        ),
+        ("get_listening_stats", json!({})),
+        ("get_listening_stats", json!({"from": "2025"})),
+        ("get_listening_stats", json!({"detail": "full"})),
+        ("get_year_stats", json!({"year": 2025})),
+    ];
+    for is_hidden in [false, true] {
+        abs.mock().edit(|state| {
+            state.user_mut("user").record["permissions"]["accessExplicitContent"] = json!(false);
+            for item in &mut state.items {
+                let metadata = &mut item.listed["media"]["metadata"];
+                let is_hers = metadata["authorName"].text().contains("Marisol Quill");
+                metadata["explicit"] = json!(is_hidden && is_hers);
+            }
+            state.cache.clear();
+        });
+        for (tool, arguments) in &calls {
+            let result = client.call(tool, arguments.clone()).await.to_string();
+            for name in ["Ash and Tide", "Marisol Quill"] {
+                assert_eq!(
+                    result.contains(name),
+                    !is_hidden,
+                    "{name} in {tool} {arguments}"
+                );
+            }
+            assert!(result.contains("Arthur Conan Doyle"), "{tool} {arguments}");
+        }
+        let stats = client.call("get_listening_stats", json!({})).await;
+        assert_eq!(stats["totalTimeSeconds"], 152_805);
     }
 }

@@ -3,6 +3,7 @@ use std::cmp::Reverse;
 use serde_json::Value;
 
 use crate::abs::records::{Episode, Item};
+use crate::catalog::is_contributor;
 use crate::tools::kit::*;
 use crate::tools::views::{EpisodeSummary, Mention, ProgressView, description};
 
@@ -25,6 +26,8 @@ pub struct ItemView {
     title: Option<String>,
     subtitle: Option<String>,
     authors: Option<Vec<Mention>>,
+    /// Translators, editors and the like.
+    contributors: Option<Vec<Mention>>,
     narrators: Option<Vec<String>>,
     series: Option<Vec<Mention>>,
     genres: Option<Vec<String>>,
@@ -118,13 +121,17 @@ fn view(cx: &Context, item: &Item, podcast: Option<Episodes>) -> ItemView {
         .as_deref()
         .map(|name| vec![Mention::named(name)]);
     let progress = item.user_media_progress.as_ref().filter(|_| is_book);
+    let credited = metadata.authors.iter().cloned();
+    let (contributors, authors): (Vec<_>, Vec<_>) =
+        credited.partition(|one| is_contributor(&one.name));
     ItemView {
         id: item.id.clone(),
         library_id: item.library_id.clone(),
         media_type: item.media_type.clone(),
         title: metadata.title.clone(),
         subtitle: metadata.subtitle.clone(),
-        authors: Mention::list(&metadata.authors).or(podcast_author),
+        authors: Mention::list(&authors).or(podcast_author),
+        contributors: Mention::list(&contributors),
         narrators: non_empty(metadata.narrators.clone()),
         series: Mention::list(&metadata.series),
         genres: non_empty(metadata.genres.clone()),

@@ -107,8 +107,8 @@ pub async fn targets(
         unlisted.truncate(MAX_UNLISTED);
     }
     let (mut items, revealed) = try_join!(
-        cx.abs.visible_items(&user, &listed),
-        cx.abs.visible_items(&user, &unlisted)
+        cx.visible_items(&user, &listed),
+        cx.visible_items(&user, &unlisted)
     )?;
     items.extend(revealed);
     items.retain(|item| library.as_ref().is_none_or(|id| item.library_id == *id));

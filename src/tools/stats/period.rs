@@ -2,6 +2,7 @@ use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
 use jiff::civil::Date;
+use serde_json::{Value, json};
 
 use super::days::{recorded_today, seconds_by_day};
 use super::tally::Tally;
@@ -93,23 +94,48 @@ pub async fn get_listening_stats(cx: Rc<Context>, args: GetStats) -> Result<Deta
     let zone = cx.config.time_zone.as_ref();
 
     // The server's own totals take one request, but cover only all time, by its recorded days.
-    let (tally, today) = if is_all_time && (args.detail == Detail::Full || zone.is_none()) {
+    let (mut tally, today) = if is_all_time && (args.detail == Detail::Full || zone.is_none()) {
         let route = Route::get("/api/me/listening-stats").with_all_members();
         let stats: Sourced<ListeningStats> = cx.abs.read(route).await?;
         if args.detail == Detail::Full {
-            return Ok(Detailed::Full(raw(&stats.json)));
+            return full(&cx, &stats).await.map(Detailed::Full);
         }
         let today = today(&cx, &stats.recent_sessions).await?;
         (stats.record.into(), today)
     } else {
         tally_sessions(&cx, &period).await?
     };
+    let items = Vec::from_iter(tally.items.keys().cloned());
+    for hidden in cx.hidden_items(&cx.abs.me().await?, &items).await? {
+        tally.forget_metadata(hidden);
+    }
     Ok(Detailed::Compact(Stats {
         from: from.map(|day| day.to_string()),
         to: to.map(|day| day.to_string()),
         time_zone: zone.and_then(|zone| zone.iana_name()).map(str::to_owned),
         ..view(&tally, period.contains(&today).then_some(today))
     }))
+}
+
+/// Audiobookshelf's own record, less what it says about items that are now hidden from the user.
+async fn full(cx: &Context, stats: &Sourced<ListeningStats>) -> Result<Value> {
+    let items = stats.items.0.iter().map(|(_, item)| &item.id);
+    let hidden = cx.hidden_items(&cx.abs.me().await?, items).await?;
+    let is_hidden = |id: &Value| {
+        id.as_str()
+            .and_then(Id::parse)
+            .is_some_and(|id| hidden.contains(&id))
+    };
+    let mut record = raw(&stats.json);
+    if let Some(Value::Object(items)) = record.get_mut("items") {
+        for item in items.values_mut().filter(|item| is_hidden(&item["id"])) {
+            *item = json!({"id": item["id"], "timeListening": item["timeListening"]});
+        }
+    }
+    if let Some(Value::Array(sessions)) = record.get_mut("recentSessions") {
+        sessions.retain(|session| !is_hidden(&session["libraryItemId"]));
+    }
+    Ok(record)
 }
 
 /// `recent` has the user's latest sessions, newest first.

@@ -6,6 +6,7 @@ use jiff::civil::Date;
 
 use crate::abs::Id;
 use crate::abs::records::{ListeningSession, ListeningStats, Metadata};
+use crate::catalog::{is_contributor, person_key};
 
 #[derive(Default)]
 pub struct Tally {
@@ -64,17 +65,19 @@ impl Tally {
         }
     }
 
-    /// Seconds for each name, most first. A book counts in full for each of its people.
-    pub fn by_name(&self, names: fn(&Metadata) -> Vec<&String>) -> Vec<(&String, f64)> {
-        let mut totals = BTreeMap::new();
-        for (metadata, seconds) in self.items.values() {
-            for name in names(metadata) {
-                *totals.entry(name).or_insert(0.0) += seconds;
-            }
+    /// Keeps an item's time, but not its title or people.
+    pub fn forget_metadata(&mut self, item: &Id) {
+        if let Some((metadata, _)) = self.items.get_mut(item) {
+            *metadata = Metadata::default();
         }
-        let mut totals = Vec::from_iter(totals);
-        totals.sort_by(|a, b| b.1.total_cmp(&a.1));
-        totals
+    }
+
+    /// Seconds for each person, most first. A book counts in full for each of its people.
+    pub fn by_name(&self, names: fn(&Metadata) -> Vec<&String>) -> Vec<(&String, f64)> {
+        let credits = self.items.values().flat_map(|(metadata, seconds)| {
+            names(metadata).into_iter().map(|name| (name, *seconds))
+        });
+        by_person(credits)
     }
 
     /// Oldest first.
@@ -97,11 +100,29 @@ impl Tally {
     }
 }
 
+/// Sums the seconds of each person's spellings, most first, without translators and the like.
+pub fn by_person<'a>(credits: impl Iterator<Item = (&'a String, f64)>) -> Vec<(&'a String, f64)> {
+    let mut totals = BTreeMap::new();
+    for (name, seconds) in credits.filter(|(name, _)| !is_contributor(name)) {
+        totals.entry(person_key(name)).or_insert((name, 0.0)).1 += seconds;
+    }
+    let mut totals = Vec::from_iter(totals.into_values());
+    totals.sort_by(|a, b| b.1.total_cmp(&a.1));
+    totals
+}
+
 #[cfg(test)]
 mod tests {
     use jiff::civil::date;
 
     use super::*;
+
+    #[test]
+    fn a_person_counts_once_under_any_spelling_and_a_translator_not_at_all() {
+        let names = ["Bo Marsh", "Dee Lamb - translator", "Marsh, Bo"].map(String::from);
+        let totals = by_person(names.iter().map(|name| (name, 60.0)));
+        assert_eq!(totals, [(&names[0], 120.0)]);
+    }
 
     #[test]
     fn a_streak_runs_across_a_month_end_and_stops_at_a_gap() {

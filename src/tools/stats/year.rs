@@ -1,7 +1,9 @@
 use jiff::civil::Date;
 
 use super::period::TimeWith;
+use super::tally::by_person;
 use crate::abs::records::{Named, YearStats};
+use crate::catalog::{Facet, fold, person_key};
 use crate::tools::kit::*;
 
 #[derive(Deserialize, JsonSchema)]
@@ -41,10 +43,15 @@ struct FinishedBook {
 }
 
 pub async fn get_year_stats(cx: Rc<Context>, GetYear { year }: GetYear) -> Result<Year> {
-    let stats: YearStats = cx
+    let review = cx
         .abs
-        .read(Route::get(format!("/api/me/stats/year/{year}")))
-        .await?;
+        .read::<YearStats>(Route::get(format!("/api/me/stats/year/{year}")));
+    let (mut stats, user) = try_join!(review, cx.abs.me())?;
+    if !user.sees_everything() && (stats.num_books_listened > 0 || stats.num_books_finished > 0) {
+        keep_visible(&cx, &mut stats).await?;
+    }
+    let authors = stats.top_authors.iter();
+    let authors = by_person(authors.map(|author| (&author.name, author.time.unwrap_or(0.0))));
     let time_with = |named: &Named| TimeWith::new(&named.name, named.time.unwrap_or(0.0));
     Ok(Year {
         year,
@@ -54,7 +61,11 @@ pub async fn get_year_stats(cx: Rc<Context>, GetYear { year }: GetYear) -> Resul
         total_podcast_listening_time: Decimal::seconds(stats.total_podcast_listening_time),
         num_books_finished: stats.num_books_finished,
         num_books_listened: stats.num_books_listened,
-        top_authors: non_empty(stats.top_authors.iter().map(time_with)),
+        top_authors: non_empty(
+            authors
+                .into_iter()
+                .map(|(name, time)| TimeWith::new(name, time)),
+        ),
         top_genres: non_empty(stats.top_genres.iter().map(time_with)),
         most_listened_narrator: stats.most_listened_narrator.as_ref().map(time_with),
         most_listened_month: stats.most_listened_month.and_then(|busiest| {
@@ -73,4 +84,36 @@ pub async fn get_year_stats(cx: Rc<Context>, GetYear { year }: GetYear) -> Resul
         books_with_covers: non_empty(stats.books_with_covers),
         finished_books_with_covers: non_empty(stats.finished_books_with_covers),
     })
+}
+
+/// The review does not say which books its names come from, so a name stays only if a book that the
+/// user may see has it.
+async fn keep_visible(cx: &Context, stats: &mut YearStats) -> Result<()> {
+    let catalog = cx.catalog_of(None, Holding::Books).await?;
+    let is_known = |facet: Facet, key: fn(&str) -> String, named: &Named| {
+        let wanted = key(&named.name);
+        let mut names = catalog.books().flat_map(|book| book.names(facet));
+        names.any(|name| key(name) == wanted)
+    };
+    stats
+        .top_authors
+        .retain(|author| is_known(Facet::Authors, person_key, author));
+    stats
+        .top_genres
+        .retain(|genre| is_known(Facet::Genres, fold, genre));
+    stats
+        .most_listened_narrator
+        .take_if(|narrator| !is_known(Facet::Narrators, person_key, narrator));
+    stats.longest_audiobook_finished.take_if(|longest| {
+        !catalog
+            .books()
+            .any(|book| Some(book.title()) == longest.title.as_deref())
+    });
+    for ids in [
+        &mut stats.books_with_covers,
+        &mut stats.finished_books_with_covers,
+    ] {
+        ids.retain(|id| catalog.books().any(|book| book.id() == &**id));
+    }
+    Ok(())
 }
