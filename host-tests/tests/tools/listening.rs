@@ -112,7 +112,6 @@ async fn a_book_that_is_now_hidden_keeps_its_time_but_not_its_names() {
                 let is_hers = metadata["authorName"].text().contains("Marisol Quill");
                 metadata["explicit"] = json!(is_hidden && is_hers);
             }
-            state.cache.clear();
         });
         for (tool, arguments) in &calls {
             let result = client.call(tool, arguments.clone()).await.to_string();

@@ -3,7 +3,7 @@ use std::cmp::Reverse;
 use serde_json::Value;
 
 use crate::abs::records::{Episode, Item};
-use crate::catalog::is_contributor;
+use crate::catalog::{Edition, is_contributor};
 use crate::tools::kit::*;
 use crate::tools::views::{EpisodeSummary, Mention, ProgressView, description};
 
@@ -25,6 +25,7 @@ pub struct ItemView {
     media_type: String,
     title: Option<String>,
     subtitle: Option<String>,
+    edition: Option<Edition>,
     authors: Option<Vec<Mention>>,
     /// Translators, editors and the like.
     contributors: Option<Vec<Mention>>,
@@ -130,6 +131,7 @@ fn view(cx: &Context, item: &Item, podcast: Option<Episodes>) -> ItemView {
         media_type: item.media_type.clone(),
         title: metadata.title.clone(),
         subtitle: metadata.subtitle.clone(),
+        edition: Edition::of_item(item).if_unusual(),
         authors: Mention::list(&authors).or(podcast_author),
         contributors: Mention::list(&contributors),
         narrators: non_empty(metadata.narrators.clone()),

@@ -89,7 +89,7 @@ pub async fn get_year_stats(cx: Rc<Context>, GetYear { year }: GetYear) -> Resul
 /// The review does not say which books its names come from, so a name stays only if a book that the
 /// user may see has it.
 async fn keep_visible(cx: &Context, stats: &mut YearStats) -> Result<()> {
-    let catalog = cx.catalog_of(None, Holding::Books).await?;
+    let catalog = cx.catalog(None, Holding::Books).await?;
     let is_known = |facet: Facet, key: fn(&str) -> String, named: &Named| {
         let wanted = key(&named.name);
         let mut names = catalog.books().flat_map(|book| book.names(facet));
