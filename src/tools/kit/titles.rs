@@ -95,6 +95,13 @@ impl Context {
         for _ in 0..2 {
             let catalog = self.catalog_of(library, Holding::Anything).await?;
             let matches = resolve_books(titles, &Vec::from_iter(catalog.books()), intent, medium);
+            let candidates = matches.iter().flat_map(|found| match found {
+                BookMatches::One(_) => &[][..],
+                BookMatches::Several(books, _) | BookMatches::Unknown(books) => books,
+            });
+            catalog
+                .check_visible(&self.abs, candidates.copied())
+                .await?;
             let libraries = if matches
                 .iter()
                 .all(|found| matches!(found, BookMatches::One(_)))
