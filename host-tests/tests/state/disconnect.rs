@@ -23,9 +23,9 @@ async fn disconnecting_an_app_stops_its_job(runtime: Runtime) {
         .inject(Fault::Delay(Duration::from_millis(500)).on(SPEECH));
     let order = json!({"document_id": document});
     let created = home.call_as(&app.access, "create_audiobook", order).await;
-    browser
-        .submit("/account", "/account/disconnect", &[("app", &app.id)])
-        .await;
+    let fields = [("app", &*app.id)];
+    let reply = browser.try_submit("/account", "/account/disconnect", &fields);
+    assert_eq!(reply.await.status(), 200);
     let before = home.take_count("POST", SPEECH);
 
     let query = json!({"audiobook_id": created["audiobookId"]});

@@ -2,8 +2,9 @@
 
 use std::fs;
 
-use host_tests::harness::{MCP_TOKEN, Runtime, eventually};
+use host_tests::harness::{Abs, MCP_TOKEN, Runtime, eventually};
 use host_tests::json::Json;
+use host_tests::mock::Options;
 use host_tests::mock::state::NewBook;
 use serde_json::{Value, json};
 use tempfile::TempDir;
@@ -18,16 +19,14 @@ isolated!(with_any_port: the_program_refuses_each_kind_and_leaves_it, the_worker
 const RELEASE_WITH_EVERY_KIND: &str = "0.2.0";
 const REFUSAL: &str = "format 99, from a newer release. Upgrade this server";
 
-/// A kind, by how its name starts and a field that it has. The first needs its collection still there.
-const KINDS: [(&str, &str); 14] = [
-    ("confirmation-", "format"),
+/// A kind, by how its name starts and a field that it has.
+const KINDS: [(&str, &str); 12] = [
     ("dialog-", "nonce"),
     ("", "redirect_uris"),
     ("login-", "sealed"),
     ("browser-", "login"),
     ("", "attempts"),
     ("", "fingerprint"),
-    ("library-", "pages"),
     ("shelf", "documents"),
     ("outline", "chapters"),
     ("page-", "parts"),
@@ -64,19 +63,14 @@ async fn refuses(runtime: Runtime, kinds: &[(&str, &str)]) {
         let newer = Vec::from_iter(files::records(state.path()).into_iter().filter(is_of_kind));
         assert!(!newer.is_empty());
         for record in &newer {
-            let fields: Value = serde_json::from_slice(&record.bytes()).unwrap();
-            fs::write(
-                &record.value,
-                fields.with(json!({"format": 99, "novelty": 1})).to_string(),
-            )
-            .unwrap();
+            make_newer(record);
         }
 
         let mut home = fixture.start(&abs, state.path()).await;
         let said = use_and_remove_everything(&home, &fixture.known()).await;
-        // Background work, and the index, which can do without, have only the log to say it in.
+        // Background work has only the log to say it in.
         if !said.contains(REFUSAL) {
-            assert!(["part-", "library-"].contains(name), "{said}");
+            assert_eq!(*name, "part-", "{said}");
             eventually("the refusal", || home.server().log().contains(REFUSAL)).await;
         }
         let end = TempDir::new().unwrap();
@@ -90,12 +84,48 @@ async fn refuses(runtime: Runtime, kinds: &[(&str, &str)]) {
     }
 }
 
+/// The names of these two kinds depend on the release, so today's build has to write them.
+#[tokio::test]
+async fn a_newer_confirmation_and_index_are_refused_and_left() {
+    let abs = Abs::mocked(Options::default()).await;
+    let mut home = Household::new(&abs, Runtime::ProgramHttp);
+    home.start().await;
+    let deletion = json!({"collection_id": abs.ids.collections.values().next()});
+    let confirmed = home.confirmation("delete_collection", deletion).await;
+    home.call("find_books", json!({})).await;
+    home.kill();
+    let mut newer = files::records(home.state());
+    newer.retain(|record| {
+        ["confirmation-", "library-"]
+            .iter()
+            .any(|kind| record.name.starts_with(kind))
+    });
+    newer.iter().for_each(make_newer);
+    abs.mock()
+        .edit(|state| state.add_books([NewBook::titled("New")]));
+
+    home.start().await;
+    // The index can do without its record, and has only the log to say so in.
+    home.call("find_books", json!({})).await;
+    eventually("the refusal", || home.server().log().contains(REFUSAL)).await;
+    let refusal = home
+        .try_call(MCP_TOKEN, "delete_collection", confirmed)
+        .await;
+    assert!(refusal.to_string().contains(REFUSAL), "{refusal}");
+    for record in newer {
+        assert!(record.head.exists(), "{} was changed", record.name);
+    }
+}
+
+fn make_newer(record: &Record) {
+    let fields: Value = serde_json::from_slice(&record.bytes()).unwrap();
+    let fields = fields.with(json!({"format": 99, "novelty": 1}));
+    fs::write(&record.value, fields.to_string()).unwrap();
+}
+
 /// Gives all that the server said.
 async fn use_and_remove_everything(home: &Household<'_>, known: &Known) -> String {
     let (mut browser, app) = (known.browser(home), &known.apps[0]);
-    home.abs
-        .mock()
-        .edit(|state| state.add_books([NewBook::titled("New")]));
     let cancel =
         json!({"jsonrpc": "2.0", "method": "notifications/cancelled", "params": {"requestId": 1}});
     let mut results = vec![
@@ -105,8 +135,6 @@ async fn use_and_remove_everything(home: &Household<'_>, known: &Known) -> Strin
         known.in_session(home, cancel).await.1,
     ];
     let calls = [
-        ("delete_collection", known.confirmation.clone()),
-        ("find_books", json!({})),
         ("add_document", json!({"text": "Words."})),
         ("list_documents", json!({"q": "Finished"})),
         ("get_audiobook", json!({"audiobook_id": known.finished})),

@@ -1,11 +1,9 @@
 //! Everything that a release stored still does its job.
 
 use std::fs;
-use std::time::Instant;
 
 use host_tests::harness::{MCP_TOKEN, Runtime};
 use host_tests::json::Json;
-use host_tests::mock::Request;
 use serde_json::json;
 use tempfile::TempDir;
 
@@ -32,9 +30,9 @@ async fn opens_whole(fixture: &Fixture) {
     // Lets the last mock's listener close.
     tokio::task::yield_now().await;
     let (abs, known) = (mock().await, fixture.known());
-    let started = Instant::now();
     let mut home = fixture.start(&abs, fixture.state_after(0).path()).await;
 
+    // An index is a cache, which a release with another layout builds again.
     let books = json!({"library_id": abs.ids.library("books"), "text": "Emma"});
     let found = home.call("find_books", books).await;
     assert!(
@@ -42,21 +40,6 @@ async fn opens_whole(fixture: &Fixture) {
         "{found}"
     );
     assert!(home.call("find_episodes", json!({})).await["total"].number() > 0.0);
-    let requests = abs.mock().take_requests();
-    let is_indexing = |request: &Request| {
-        let is_page = request.param("limit").as_deref() == Some("500");
-        (is_page && request.path.contains(abs.ids.library("books")))
-            || request.path.ends_with("/batch/get")
-    };
-    let spoken = requests
-        .iter()
-        .filter(|request| request.path.ends_with(SPEECH))
-        .count();
-    // On a machine so slow that the index has expired by now, it is rightly read again.
-    assert!(
-        !requests.iter().any(is_indexing) || started.elapsed().as_secs() > 30,
-        "the index was read again"
-    );
 
     let (id, code) = &known.code;
     let third = App::with(id, &home.try_redeem(id, code).await);
@@ -83,23 +66,18 @@ async fn opens_whole(fixture: &Fixture) {
     assert!(home.download(&browser, &known.finished).await == audio);
 
     assert_eq!(known.in_session(&home, known.answer()).await.0, 202);
-    let collections = abs.mock().edit(|state| state.collections.clone());
-    let deleted = home
-        .call("delete_collection", known.confirmation.clone())
-        .await;
-    assert_eq!(deleted["deleted"], true);
-    abs.mock().edit(|state| state.collections = collections);
-    let again = home
+    // A confirmation holds only for the question that was asked, which these releases worded differently.
+    let outdated = home
         .try_call(MCP_TOKEN, "delete_collection", known.confirmation.clone())
         .await;
-    assert_eq!(again["error"]["code"], "invalid_confirmation");
+    assert_eq!(outdated["error"]["code"], "invalid_confirmation");
 
     let text = &known.half_spoken_text;
     home.assert_audio(&browser, &known.half_spoken, text).await;
     home.assert_in_library(&known.half_spoken, "Half spoken", text)
         .await;
     assert_eq!(
-        spoken + home.take_count("POST", SPEECH),
+        home.take_count("POST", SPEECH),
         1,
         "only the last part was left"
     );
