@@ -222,30 +222,31 @@ pub(super) fn is_tagline(words: &[impl AsRef<str>]) -> bool {
         && !words.any(|word| OTHER_BOOK_WORDS.contains(&word))
 }
 
+/// Whether a mark such as "Book 2" or "2 of 3" may begin with `word`.
+pub(super) fn begins_a_number(word: &[u8]) -> bool {
+    let is_label =
+        |label: &&str| label.len() == word.len() && label.as_bytes().eq_ignore_ascii_case(word);
+    word.first().is_some_and(u8::is_ascii_digit)
+        || VOLUME_WORDS.iter().any(is_label)
+        || PART_WORDS.iter().any(is_label)
+}
+
 /// Splits "Deep Helm Part 2" and "Deep Helm 2 of 2", where no punctuation sets the mark apart.
 pub(super) fn split_numbered(text: &str) -> Option<(&str, Marks)> {
-    let spaces = text
-        .rmatch_indices(' ')
-        .take(4)
-        .map(|(at, _)| text.split_at(at));
-    let is_labelled = |last: &str| {
-        let first = last
-            .split_whitespace()
-            .next()
-            .unwrap_or_default()
-            .trim_end_matches('.');
-        let is_first = |label: &&str| label.eq_ignore_ascii_case(first);
-        first.starts_with(|c: char| c.is_ascii_digit())
-            || VOLUME_WORDS.iter().chain(PART_WORDS).any(is_first)
-    };
-    let marked = spaces
-        .skip(1)
-        .filter(|(_, last)| is_labelled(last) && !last.contains([')', ']']));
     let mut longest = None;
-    for (rest, last) in marked {
-        let marks =
-            Marks::read(last).filter(|marks| marks.part.is_some() || marks.volume.is_some());
-        longest = marks.map(|marks| (rest, marks)).or(longest);
+    let (mut rest, _) = text.rsplit_once(' ')?;
+    // The longest such mark is "Part 2 of 3".
+    for _ in 0..3 {
+        let Some((before, word)) = rest.rsplit_once(' ') else {
+            break;
+        };
+        let mark = &text[before.len()..];
+        if begins_a_number(word.trim_end_matches('.').as_bytes()) && !mark.contains([')', ']']) {
+            let marks =
+                Marks::read(mark).filter(|marks| marks.part.is_some() || marks.volume.is_some());
+            longest = marks.map(|marks| (before, marks)).or(longest);
+        }
+        rest = before;
     }
     longest
 }

@@ -35,6 +35,13 @@ pub fn number<'a>(words: impl Iterator<Item = &'a str>) -> Option<(String, usize
         let digits = first.trim_start_matches('0');
         return Some((if digits.is_empty() { "0" } else { digits }.to_owned(), 1));
     }
+    // Every word of every title comes here, and most begin as no number does.
+    if !matches!(
+        first.as_bytes()[0],
+        b'e' | b'f' | b'i' | b'n' | b'o' | b's' | b't' | b'v' | b'x'
+    ) {
+        return None;
+    }
     if let Some(value) = roman(first) {
         return Some((value.to_string(), 1));
     }

@@ -1,5 +1,7 @@
 //! People's names as shops and taggers write them: "Marsh, Bo", "Dee Lamb - translator".
 
+use std::borrow::Cow;
+
 use super::words;
 
 /// How the words for a contributor's role begin, in the languages of Audible's shops.
@@ -21,6 +23,9 @@ const DEGREES: &[&str] = &[
 
 /// The name and the words of its role, if it ends in one after a dash or in brackets.
 fn split_role(name: &str) -> Option<(&str, String)> {
+    if !name.contains(['-', '–', '—', '(', '[']) {
+        return None;
+    }
     let separators = [" - ", " – ", " — ", "(", "["].iter();
     let at = separators
         .filter_map(|separator| name.find(separator))
@@ -47,10 +52,14 @@ pub fn without_role(name: &str) -> &str {
 /// The words of a name with the given names first, and apart from them any "Jr.".
 fn in_order(name: &str) -> (Vec<String>, String) {
     let (mut names, mut generation) = (Vec::new(), String::new());
-    let plain = without_role(name)
-        .replace("Ph.D", "PhD")
-        .replace(", M.D", ", MD")
-        .replace(" M.D.", " MD");
+    let mut plain = Cow::from(without_role(name));
+    if plain.contains(".D") {
+        plain = plain
+            .replace("Ph.D", "PhD")
+            .replace(", M.D", ", MD")
+            .replace(" M.D.", " MD")
+            .into();
+    }
     for piece in plain.rsplit(',') {
         for word in words(piece).split_whitespace() {
             if GENERATIONS.contains(&word) {

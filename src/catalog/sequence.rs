@@ -21,6 +21,12 @@ pub struct Sequence {
 impl Sequence {
     /// Reads `2`, `02`, `2.5`, `2,5`, `Book Two`, `II`, `2-3`, `1 & 2`, `1a` and `1, Part 2`.
     pub fn parse(text: &str) -> Option<Self> {
+        if let Ok(number) = text.parse::<u32>().map(f64::from) {
+            return Some(Self {
+                span: (number, number),
+                part: None,
+            });
+        }
         let text = text
             .to_lowercase()
             .replace(", ", " ")

@@ -120,7 +120,10 @@ pub fn group_by_author<T>(series: Vec<T>, authors: impl Fn(&T) -> HashSet<String
 }
 
 fn title_key(book: Book) -> String {
-    without_article(&words(&Title::of(book).base)).replace(' ', "")
+    match Title::without_subtitle(book).base {
+        base if base == book.title() => without_article(book.title_words()).replace(' ', ""),
+        base => without_article(&words(&base)).replace(' ', ""),
+    }
 }
 
 /// Each copy with the numbers of its work. `1.1` and `1.2` are the parts of book 1, unless the

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::marks::{MAX_MARKS, Marks, split_numbered};
+use super::marks::{MAX_MARKS, Marks, begins_a_number, split_numbered};
 use super::numerals::value;
 use super::{Book, Facet, series_key};
 
@@ -27,6 +27,14 @@ impl<'a> Title<'a> {
     }
 
     fn with_subtitle(book: Book<'a>, subtitle: Option<&'a str>) -> Self {
+        if subtitle.is_none() && is_plain(book) {
+            return Self {
+                base: book.title().into(),
+                subtitle: "",
+                marks: Marks::default(),
+                series_note: None,
+            };
+        }
         let mut title = Self::parse(book.title(), subtitle, book.names(Facet::Series));
         // "Brine: The Salt Archive, Book 2" names a series, even if the library does not know it.
         if let Cow::Borrowed(base) = title.base
@@ -108,6 +116,13 @@ impl<'a> Title<'a> {
                 || (series.peek().is_some() && series.all(|name| !series_key(name).contains(&base)))
         })
     }
+}
+
+/// Most titles have neither punctuation nor a word that begins a mark, and need no parsing.
+fn is_plain(book: Book) -> bool {
+    let is_separator = |byte: &u8| matches!(byte, b'(' | b'[' | b':' | b',' | b'-' | 0x80..);
+    let words = book.title_words().as_bytes().rsplit(|byte| *byte == b' ');
+    !book.title().as_bytes().iter().any(is_separator) && !words.skip(1).take(3).any(begins_a_number)
 }
 
 /// Takes marks off the end of `text`, but never all of it. Also gives a bracket that names a series.

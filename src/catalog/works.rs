@@ -198,10 +198,10 @@ pub(super) fn works<'a>(books: &[Book<'a>]) -> Vec<Vec<Book<'a>>> {
 
 /// "Mistborn: The Final Empire" is "The Final Empire", and also itself in a copy that has no series.
 fn title_keys(book: Book) -> Vec<String> {
-    let (title, plain) = (Title::without_subtitle(book), Title::typed(book.title()));
+    let title = Title::without_subtitle(book);
     let mut keys = vec![identity(&title).0];
-    if plain.base != title.base {
-        keys.push(identity(&plain).0);
+    if title.base != book.title() {
+        keys.push(identity(&Title::typed(book.title())).0);
         keys.dedup();
     }
     keys

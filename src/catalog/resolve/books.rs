@@ -1,6 +1,6 @@
 //! From a title that someone typed to a book.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 
 use super::Intent;
 use crate::catalog::names::without_article;
@@ -119,28 +119,29 @@ fn numbered_key(title: &Title) -> Option<String> {
 }
 
 /// One pass over the library serves all the titles.
-fn books_by_key<'a>(titles: &[&str], books: &[Book<'a>]) -> HashMap<String, Vec<Book<'a>>> {
+fn books_by_key<'a>(titles: &[&str], books: &[Book<'a>]) -> BTreeMap<String, Vec<Book<'a>>> {
     let keys = titles.iter().flat_map(|typed| keys(typed));
-    let mut named: HashMap<_, Vec<Book>> = keys.map(|key| (key, Vec::new())).collect();
+    let mut named: BTreeMap<_, Vec<Book>> = keys.map(|key| (key, Vec::new())).collect();
+    let mut key = String::new();
     for &book in books {
-        let whole = book.title_words().replace(' ', "");
-        let base = Title::without_subtitle(book).base;
-        let base = if base == book.title() {
-            whole.clone()
-        } else {
-            fold(&base)
-        };
-        let subtitle = book.subtitle().map(fold).unwrap_or_default();
-        let with_subtitle = [&whole, &base].map(|title| format!("{title}{subtitle}"));
-        let titles = [&whole, &base]
-            .into_iter()
-            .chain(&with_subtitle)
-            .map(String::as_str);
-        for key in titles.chain([book.id()]).chain(book.codes()) {
+        let mut file_under = |key: &str| {
             if let Some(books) = named.get_mut(key)
                 && books.last().is_none_or(|last| last.id() != book.id())
             {
                 books.push(book);
+            }
+        };
+        book.codes().chain([book.id()]).for_each(&mut file_under);
+        let base = Title::without_subtitle(book).base;
+        let base = (base != book.title()).then(|| words(&base));
+        let subtitle = book.subtitle().map(fold);
+        for title in base.as_deref().into_iter().chain([book.title_words()]) {
+            key.clear();
+            key.extend(title.split(' '));
+            file_under(&key);
+            if let Some(subtitle) = &subtitle {
+                key.push_str(subtitle);
+                file_under(&key);
             }
         }
     }
@@ -149,7 +150,7 @@ fn books_by_key<'a>(titles: &[&str], books: &[Book<'a>]) -> HashMap<String, Vec<
 
 fn whole_matches<'a>(
     typed: &str,
-    named: &HashMap<String, Vec<Book<'a>>>,
+    named: &BTreeMap<String, Vec<Book<'a>>>,
     medium: Medium,
 ) -> Vec<Book<'a>> {
     let (key, code) = (fold(typed), Book::code(typed));

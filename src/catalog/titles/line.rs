@@ -110,12 +110,16 @@ impl Line {
         while let Some(word) = words.get(at) {
             follows_pause |= word.follows_pause;
             let texts = |from: usize| words[from..].iter().map(|word| word.text.as_str());
-            let is_dropped = is_in(known::DROPPED, &word.text)
-                || (at + 1 < words.len() && is_in(known::FOREIGN_ARTICLES, &word.text))
-                || (is_in(known::VOLUME, &word.text) && number(texts(at + 1)).is_some());
-            let (token, used) = number(texts(at)).unwrap_or_else(|| (word.text.clone(), 1));
+            let is_short = word.text.len() <= known::LONGEST_ARTICLE;
+            let is_dropped = (is_short && is_in(known::DROPPED, &word.text))
+                || (is_short && at + 1 < words.len() && is_in(known::FOREIGN_ARTICLES, &word.text))
+                || (number(texts(at + 1)).is_some() && is_in(known::VOLUME, &word.text));
+            let number = number(texts(at));
+            let (token, used) = number
+                .as_ref()
+                .map_or((&word.text, 1), |(digits, used)| (digits, *used));
             if !is_dropped {
-                self.text.push_str(&token);
+                self.text.push_str(token);
                 self.tokens.push((self.text.len(), follows_pause));
                 follows_pause = false;
             }
@@ -218,6 +222,7 @@ fn pieces(text: &str) -> Vec<(Lead, &str)> {
     let (mut pieces, mut start, mut lead) = (Vec::new(), 0, Lead::Nothing);
     for (at, c) in text.char_indices() {
         let next = match c {
+            'a'..='z' | 'A'..='Z' | ' ' => continue,
             ')' | ']' | '）' | '】' => Lead::Nothing,
             _ if lead == Lead::Bracket => continue,
             '(' | '[' | '（' | '【' => Lead::Bracket,

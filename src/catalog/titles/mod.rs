@@ -169,6 +169,7 @@ impl Name {
 struct Entry<'a> {
     book: Book<'a>,
     codes: Vec<&'a str>,
+    text: &'a str,
     title: Line,
     is_a_part: bool,
     /// The whole title comes first.
@@ -211,6 +212,7 @@ impl<'a> Entry<'a> {
         Self {
             book,
             codes: book.codes().collect(),
+            text: book.title(),
             title,
             is_a_part: parsed.marks.part.is_some(),
             names,
@@ -224,7 +226,7 @@ impl<'a> Entry<'a> {
             has_typos: false,
             closeness,
         };
-        if self.codes.contains(&pasted.code.as_str()) || pasted.text == self.book.title() {
+        if self.codes.contains(&pasted.code.as_str()) || pasted.text == self.text {
             return Some(found(None, usize::MAX));
         }
         let mut best: Option<Match> = None;

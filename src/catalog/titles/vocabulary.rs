@@ -6,6 +6,8 @@ pub fn is_in(list: Words, word: &str) -> bool {
     list.contains(&word)
 }
 
+/// In bytes, of [`DROPPED`] and [`FOREIGN_ARTICLES`].
+pub const LONGEST_ARTICLE: usize = 3;
 /// People add and omit these freely, and write "&" for any of the conjunctions.
 pub const DROPPED: Words = &["the", "a", "an", "and", "und", "et", "y", "и"];
 pub const FOREIGN_ARTICLES: Words = &[
