@@ -266,12 +266,13 @@ fn by_volume(group: Vec<Book>) -> Vec<Vec<Book>> {
                 .ok_or_else(|| text.to_owned()),
         )
     };
-    // "Diary" beside "Diary, Volume 2" is the first volume, not another copy of the second.
+    // "Diary" beside "Diary, Volume 2" may be the first volume or all of them, so it is kept apart.
     let has_later_volume = group
         .iter()
         .any(|book| !Title::of(*book).names_one_book(*book));
-    let first = Some(Ok(span_order(Some((1.0, 1.0))))).filter(|_| has_later_volume);
-    split(group, |book| volume(book).or_else(|| first.clone()))
+    split(group, |book| {
+        volume(book).or_else(|| has_later_volume.then(|| Err(String::new())))
+    })
 }
 
 /// The span of the whole book, where the sequence `1.2` only repeats the title's "2 of 3".
@@ -353,6 +354,9 @@ mod tests {
             json!({"title": "Wren: Glass Stair", "authorName": "I", "seriesName": "Wren #2"}),
             json!({"title": "Wren: Glass Stair", "authorName": "I"}),
             json!({"title": "Glass Stair (Wren Book 2)", "authorName": "I"}),
+            json!({"title": "Annals", "authorName": "J"}),
+            json!({"title": "Annals, Volume 1", "authorName": "J"}),
+            json!({"title": "Annals, Volume 2", "authorName": "J"}),
         ]);
         let groups = duplicates(&Vec::from_iter(index.books()));
         let ids: Vec<Vec<_>> = groups
