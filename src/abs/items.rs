@@ -51,15 +51,10 @@ impl<T: Lenient> Object for Show<T> {
 }
 
 impl Client {
-    /// Those of the items that exist and that `user` may see, expanded and in no order. Each costs
-    /// a request, unless the user's progress shows that it is a book.
-    pub async fn visible_items(&self, user: &User, ids: &[Id]) -> Result<Vec<Item>> {
-        self.visible_records(user, ids, |_| false).await
-    }
-
-    /// [`Self::visible_items`], with or without their JSON. Books are read many at a time, so
-    /// `is_book` must be true only of an id that is certain to be one.
-    pub async fn visible_records<T: Lenient + Borrow<Item>>(
+    /// Those of the items that exist and that `user` may see, expanded and in no order. Books are
+    /// read many at a time, so `is_book` must be true only of an id that is certain to be one.
+    /// Any other id costs a request, unless the user's progress shows that it is a book.
+    pub async fn visible_items<T: Lenient + Borrow<Item>>(
         &self,
         user: &User,
         ids: &[Id],
@@ -87,7 +82,8 @@ impl Client {
         Ok(items)
     }
 
-    async fn books<T: Lenient>(&self, ids: &[&Id]) -> Result<Vec<T>> {
+    /// Expanded books in one request, less any that are hidden or gone. No id may be a podcast's.
+    pub async fn books<T: Lenient>(&self, ids: &[&Id]) -> Result<Vec<T>> {
         let mut items = Vec::new();
         let mut pending = vec![ids];
         while let Some(ids) = pending.pop() {

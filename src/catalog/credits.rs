@@ -18,6 +18,8 @@ use crate::error::Result;
 
 const SEPARATOR: &str = ", ";
 const MAX_COMMAS_IN_A_NAME: usize = 8;
+/// For one page of a list. Only names that were edited in the last half hour need it.
+const MAX_BOOKS_READ: usize = 25;
 
 pub struct Credits {
     pub authors: Vec<String>,
@@ -53,15 +55,46 @@ impl KnownNames {
         items: impl IntoIterator<Item = &'a Item>,
     ) -> Result<Rc<Self>> {
         let mut names = LEARNED.with_borrow(Rc::clone);
-        let doubtful = items
-            .into_iter()
-            .filter(|item| names.is_in_doubt(&item.media.metadata));
-        let libraries: HashSet<&Id> = doubtful.map(|item| &item.library_id).collect();
+        let doubtful = names.in_doubt(items);
+        let libraries: HashSet<&Id> = doubtful.iter().map(|item| &item.library_id).collect();
         for data in try_join_all(libraries.into_iter().map(|id| abs.filter_data(id))).await? {
             Rc::make_mut(&mut names).learn(&data);
-            LEARNED.set(names.clone());
         }
+        Self::learn_from_books(&mut names, abs, doubtful).await?;
+        LEARNED.set(names.clone());
         Ok(names)
+    }
+
+    /// Filter data lacks a new name for half an hour, so books that are still in doubt are read
+    /// whole. An expanded book lists its people and series one by one.
+    pub async fn learn_from_books<'a>(
+        names: &mut Rc<Self>,
+        abs: &Client,
+        items: impl IntoIterator<Item = &'a Item>,
+    ) -> Result<()> {
+        let mut seen = HashSet::new();
+        let doubtful = names.in_doubt(items).into_iter().filter(|item| {
+            let book = &item.media.metadata;
+            let series = book.series_name.split(" #").next();
+            !item.is_podcast() && seen.insert((&book.author_name, &book.narrator_name, series))
+        });
+        let ids = Vec::from_iter(doubtful.take(MAX_BOOKS_READ).map(|item| &item.id));
+        if ids.is_empty() {
+            return Ok(());
+        }
+        for book in abs.books::<Item>(&ids).await? {
+            let (book, names) = (book.media.metadata, Rc::make_mut(names));
+            let authors = book.authors.into_iter().map(|author| author.name);
+            names.people.extend(authors.chain(book.narrators));
+            let series = book.series.into_iter().map(|series| series.name);
+            names.series.extend(series);
+        }
+        Ok(())
+    }
+
+    fn in_doubt<'a>(&self, items: impl IntoIterator<Item = &'a Item>) -> Vec<&'a Item> {
+        let items = items.into_iter();
+        Vec::from_iter(items.filter(|item| self.is_in_doubt(&item.media.metadata)))
     }
 
     pub fn learn(&mut self, data: &FilterData) {

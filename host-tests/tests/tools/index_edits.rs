@@ -2,6 +2,8 @@
 
 use host_tests::harness::Abs;
 use host_tests::json::Json;
+use host_tests::mock::Fault;
+use host_tests::mock::state::NewBook;
 use serde_json::json;
 
 use crate::mock_or_skip;
@@ -111,4 +113,26 @@ async fn a_book_whose_files_are_gone_is_not_plainly_owned() {
         json!([series["missing"][0], series["next"]["filesMissing"]]),
         json!([2, true])
     );
+}
+
+#[tokio::test]
+async fn a_new_name_with_a_comma_is_whole_before_the_filter_data_has_it() {
+    let abs = mock_or_skip!();
+    let book = NewBook {
+        authors: vec!["Alexandre Dumas, fils".into()],
+        series: vec![("Sun, Moon".into(), Some("2".into()))],
+        ..NewBook::titled("Zenith")
+    };
+    abs.mock().edit(|state| state.add_books([book]));
+    let outdated = Fault::Edit(|data| data.remove(&["authors", "series"]));
+    abs.mock().inject(outdated.on("/filterdata"));
+    let client = abs.client_of("user").await;
+    let indexed = client.call("find_books", json!({"text": "zenith"})).await;
+    let newest =
+        json!({"library_id": abs.ids.library("books"), "sort": "addedAt", "descending": true});
+    let listed = client.call("list_library_items", newest).await;
+    for book in [&indexed["books"][0], &listed["results"][0]] {
+        assert_eq!(book["authors"], json!(["Alexandre Dumas, fils"]));
+        assert_eq!(book["series"].each("name"), ["Sun, Moon"]);
+    }
 }

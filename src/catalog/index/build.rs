@@ -183,9 +183,9 @@ impl Builder<'_> {
         Ok(())
     }
 
-    /// Filter data lacks a narrator whom an edit has just brought in.
-    async fn known_names(&self) -> Result<KnownNames> {
+    async fn known_names(&self) -> Result<Rc<KnownNames>> {
         let abs = self.indexer.abs;
+        // Filter data lacks every narrator whom an edit has just brought in.
         let narrators = abs.read::<Listing<Named>>(Route::library(self.library, "/narrators"));
         let (mut data, narrators) = try_join!(abs.filter_data(self.library), narrators)?;
         data.narrators = narrators
@@ -195,7 +195,7 @@ impl Builder<'_> {
             .collect();
         let mut names = KnownNames::default();
         names.learn(&data);
-        Ok(names)
+        Ok(Rc::new(names))
     }
 
     fn is_spent(&self) -> bool {
@@ -206,14 +206,16 @@ impl Builder<'_> {
     async fn read_page(
         &self,
         number: usize,
-        names: &KnownNames,
+        names: &Rc<KnownNames>,
         plan: &Manifest,
     ) -> Result<Option<Page>> {
         if self.is_spent() {
             return Ok(None);
         }
         let (items, is_last) = self.indexer.page::<Item>(self.library, number).await?;
-        let (fields, words) = book::tables(&items, names);
+        let mut names = names.clone();
+        KnownNames::learn_from_books(&mut names, self.indexer.abs, &items).await?;
+        let (fields, words) = book::tables(&items, &names);
         let page = Page {
             name: format!("page-{}", self.indexer.ports.random.id()),
             items: items.len(),

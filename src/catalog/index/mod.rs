@@ -149,7 +149,7 @@ impl Catalog {
         let ids = Vec::from_iter(items.iter().map(|item| item.owned_id()));
         let books = items.iter().filter(|item| !item.is_podcast());
         let books: HashSet<_> = books.map(|book| book.id()).collect();
-        abs.visible_records(&self.user, &ids, |id| books.contains(&**id))
+        abs.visible_items(&self.user, &ids, |id| books.contains(&**id))
             .await
     }
 

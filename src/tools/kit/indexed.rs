@@ -24,7 +24,7 @@ impl Context {
             books = self.indexed(user, &unknown, Holding::Books).await?;
         }
         self.abs
-            .visible_records(user, ids, |id| books.contains(&**id))
+            .visible_items(user, ids, |id| books.contains(&**id))
             .await
     }
 

@@ -163,7 +163,7 @@ impl Media {
                 None => books.push(record.library_item_id.clone()),
             }
         }
-        let books = cx.abs.visible_records(user, &books, |_| true);
+        let books = cx.abs.visible_items(user, &books, |_| true);
         let (books, episodes): (Vec<Sourced<Item>>, _) = try_join!(books, cx.abs.episodes(&shows))?;
         self.items
             .extend(books.into_iter().map(|book| (book.id.clone(), book)));
