@@ -55,7 +55,7 @@ async fn get_podcast_episode(cx: Rc<Context>, args: GetEpisode) -> Result<Detail
         web_url: cx.web_url(&item),
         library_item_id: item,
         podcast_id: episode.podcast_id.clone(),
-        subtitle: episode.subtitle.clone(),
+        subtitle: description(episode.subtitle.as_ref()),
         episode_type: episode.episode_type.clone(),
         description: description(episode.description.as_ref()),
     }))

@@ -92,9 +92,10 @@ impl<M: Member> Target<M> {
                     ", and replace its name or description"
                 };
                 let question = format!(
-                    "Reorder the {} of {}{also}?{}{}",
+                    "Reorder the {} of {}{also}? The new order is: {}.{}{}",
                     self.extent(order),
                     self.link(),
+                    in_text(order.iter().map(|key| self.link_to(key))),
                     created(&self.cx, self.created_at),
                     previous.warning(),
                 );
@@ -350,10 +351,15 @@ impl<M: Member> Target<M> {
 
     fn link_to(&self, member: &Key) -> String {
         let page = self.cx.web_url(&member.library_item_id);
-        match &member.episode_id {
-            Some(episode) => format!("episode {episode} of <{page}>"),
-            None => format!("<{page}>"),
-        }
+        let length = self.durations.get(member);
+        let length = length.map(|seconds| format!(" ({} long)", Position(*seconds)));
+        let episode = member.episode_id.as_ref();
+        let episode = episode.map(|episode| format!("episode {episode} of "));
+        format!(
+            "{}<{page}>{}",
+            episode.unwrap_or_default(),
+            length.unwrap_or_default()
+        )
     }
 
     async fn read(&self) -> Result<Group<M>> {

@@ -42,6 +42,6 @@ impl Previous {
         if json.len() <= MAX_RESULT_BYTES * 3 / 4 {
             return "";
         }
-        " The present list is too long to be returned whole, so it could not be restored from the result."
+        " Its members and description are too long to be returned whole, so they could not be restored from the result."
     }
 }
