@@ -11,10 +11,17 @@ const COMPOUND_NOUNS: [(&str, &str); 5] = [
     (" young adult ", " ya "),
 ];
 
-/// A name's words in the singular, so that "Thrillers" is "Thriller".
+/// A name that ends in one of these is a kind of it: "Urban Fantasy", but not "Alternate History".
+const BROAD_GENRES: [&str; 6] = [
+    "fantasy", "horror", "mystery", "romance", "scifi", "thriller",
+];
+
+/// A name's words in the singular, so that "Thrillers" is "Thriller". Shops file thrillers
+/// under "Suspense" too.
 fn normalize(name: &str) -> String {
     let singular = |word: &str| match word.strip_suffix("ies") {
         Some(stem) if stem.len() > 2 => format!("{stem}y"),
+        _ if word == "suspense" => "thriller".to_owned(),
         _ if word.len() > 3 && !word.ends_with("ss") => {
             word.strip_suffix('s').unwrap_or(word).to_owned()
         }
@@ -29,7 +36,7 @@ fn normalize(name: &str) -> String {
     joined.trim().to_owned()
 }
 
-/// Each step of a path as the parts of its name: "Mystery, Thriller & Suspense" has three.
+/// Each step of a path as the parts of its name: "Science Fiction & Fantasy" has two.
 fn steps(path: &str) -> Vec<Vec<String>> {
     let parts = |step: &str| {
         let parts = step
@@ -42,7 +49,9 @@ fn steps(path: &str) -> Vec<Vec<String>> {
                     .map(|part| part.trim_start_matches("and ").to_owned()),
             )
         });
-        Vec::from_iter(parts)
+        let mut parts = Vec::from_iter(parts);
+        parts.dedup();
+        parts
     };
     let steps = path.split([':', '>']).flat_map(|step| step.split(" / "));
     steps.map(parts).filter(|parts| !parts.is_empty()).collect()
@@ -53,11 +62,16 @@ fn steps(path: &str) -> Vec<Vec<String>> {
 pub(super) fn terms(path: &str) -> Vec<String> {
     let mut terms = Vec::new();
     for parts in steps(path).iter().rev() {
+        let last_words = parts
+            .iter()
+            .filter_map(|part| Some(part.rsplit_once(' ')?.1));
+        let broad = last_words.filter(|word| BROAD_GENRES.contains(word));
         let parts: Vec<_> = parts.iter().map(|part| part.replace(' ', "")).collect();
         if !parts.iter().any(|part| terms.contains(part)) {
             // "General" ends many publishers' paths, and says nothing.
             terms.extend(parts.into_iter().filter(|part| part != "general"));
         }
+        terms.extend(broad.map(String::from));
     }
     terms
 }
@@ -92,6 +106,22 @@ impl TypedGenre {
         let mut parts = steps(path).concat();
         parts.retain(|part| terms.contains(&part.replace(' ', "")));
         !self.steps.is_empty() && has_each(&parts.join(" "), &self.steps.concat().join(" "))
+    }
+
+    /// Whether the path has this genre only as one part of a compound step that no later step decides.
+    pub fn is_undecided_in(&self, path: &str) -> bool {
+        let (steps, terms) = (steps(path), terms(path));
+        let [typed] = &self.steps.concat()[..] else {
+            return false;
+        };
+        let is_open = |step: &Vec<String>| {
+            step.len() > 1
+                && step
+                    .iter()
+                    .all(|part| terms.contains(&part.replace(' ', "")))
+        };
+        let mut holders = steps.iter().filter(|step| step.contains(typed)).peekable();
+        holders.peek().is_some() && holders.all(is_open)
     }
 
     pub fn is_several_words(&self) -> bool {

@@ -90,6 +90,13 @@ pub fn short_key(name: &str) -> String {
     initial.into_iter().chain(family.chars()).collect()
 }
 
+/// Whether `typed` is `name` with middle names added: "Frank Patrick Herbert" for "Frank Herbert".
+pub(super) fn adds_middle_names(typed: &str, name: &str) -> bool {
+    let ((typed, typed_generation), (name, generation)) = (in_order(typed), in_order(name));
+    matches!((&typed[..], &name[..]), ([a, _, .., b], [first, last]) if a == first && b == last)
+        && typed_generation == generation
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

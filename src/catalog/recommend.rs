@@ -1,5 +1,6 @@
 //! Which unstarted books are most like those that the user finished, or like a given one.
 
+use std::cmp::Ordering;
 use std::collections::{HashMap, HashSet};
 
 use super::genres::terms;
@@ -14,8 +15,6 @@ const WEIGHTS: [(Facet, f64); 4] = [
     (Facet::Narrators, 1.0),
     (Facet::Tags, 1.0),
 ];
-/// More than any likeness adds up to.
-const NEXT_IN_SERIES: f64 = 1000.0;
 /// Each further book by one author counts for this much of the one before, so that a list varies.
 const SAME_AUTHOR_AGAIN: f64 = 0.7;
 const MAX_REASONS: usize = 3;
@@ -24,6 +23,8 @@ pub struct Recommendation<'a> {
     pub book: Book<'a>,
     score: f64,
     continues: Option<Continuation<'a>>,
+    /// Which books before it the library lacks, as a phrase.
+    gap: Option<String>,
     /// What it shares, the weightiest first, each with a book that has it too.
     shared: Vec<Likeness<'a>>,
 }
@@ -58,7 +59,7 @@ pub fn recommend<'a>(
     let taste = Taste::new(books, &models);
 
     let mut barred: HashSet<&str> = HashSet::new();
-    let mut continued = HashMap::new();
+    let (mut continued, mut gaps) = (HashMap::new(), HashMap::new());
     for run in runs(books.iter().copied(), progress) {
         let open = open_books(&run);
         let ids = run.copies().map(|copy| copy.book.id());
@@ -67,9 +68,19 @@ pub fn recommend<'a>(
             Some(like) => copy.book.id() == like.id(),
             None => copy.is_finished(),
         });
-        if let Some(model) = models.last() {
-            let series = Continuation::Series(run.name, model.book);
-            continued.extend(open.iter().map(|id| (*id, series)));
+        let series = models
+            .last()
+            .map(|model| Continuation::Series(run.name, model.book));
+        let gap = describe_gap(&run);
+        for id in open
+            .into_iter()
+            .filter(|_| series.is_some() || run.is_begun())
+        {
+            // Of a book's several series, one that it continues without a gap counts.
+            if gap.is_none() || !gaps.contains_key(id) {
+                gaps.insert(id, gap.clone());
+                continued.extend(series.map(|series| (id, series)));
+            }
         }
     }
 
@@ -111,16 +122,23 @@ pub fn recommend<'a>(
                 && fits(book)
                 && (continues.is_some() || !(work.skips_a_part(copy) || is_later_volume(book)));
             let next_part = (work.is_begun() && like.is_none()).then_some(Continuation::NextPart);
-            is_open.then(|| Recommendation::new(book, &taste, next_part.or(continues)))
+            is_open.then(|| Recommendation {
+                gap: gaps
+                    .get(book.id())
+                    .cloned()
+                    .flatten()
+                    .filter(|_| !work.is_begun()),
+                ..Recommendation::new(book, &taste, next_part.or(continues))
+            })
         })
     };
 
     // Newest first, which is the order among equals.
     let offers = works(books).into_iter().rev().filter_map(offer);
     let mut ranked: Vec<_> = offers
-        .filter(|entry| like.is_none() || entry.score > 0.0)
+        .filter(|entry| like.is_none() || entry.continues.is_some() || entry.score > 0.0)
         .collect();
-    ranked.sort_by(|a, b| b.score.total_cmp(&a.score));
+    ranked.sort_by(Recommendation::best_first);
     let mut shares = HashMap::new();
     for entry in &mut ranked {
         if let Some(author) = taste.features(entry.book, Facet::Authors).first() {
@@ -129,8 +147,19 @@ pub fn recommend<'a>(
             *share *= SAME_AUTHOR_AGAIN;
         }
     }
-    ranked.sort_by(|a, b| b.score.total_cmp(&a.score));
+    ranked.sort_by(Recommendation::best_first);
     ranked
+}
+
+/// What the library lacks before the next book of a series that is begun.
+fn describe_gap(run: &Run) -> Option<String> {
+    let gaps = run.gaps_before_next().into_iter();
+    let numbers = Vec::from_iter(gaps.map(|gap| match gap.into_inner() {
+        (first, last) if first == last => format!("#{first}"),
+        (first, last) => format!("#{first} to #{last}"),
+    }));
+    (run.is_begun() && !numbers.is_empty())
+        .then(|| format!("{} of {}", numbers.join(", "), run.name))
 }
 
 /// The books with which one can go on with a series, or begin it.
@@ -251,8 +280,7 @@ impl<'a> Recommendation<'a> {
             );
         }
         shared.sort_by(|a, b| b.worth.total_cmp(&a.worth));
-        let score = shared.iter().map(|entry| entry.worth).sum::<f64>()
-            + continues.map_or(0.0, |_| NEXT_IN_SERIES);
+        let score = shared.iter().map(|entry| entry.worth).sum();
         if let Some(model) = shared.first().map(|best| best.model) {
             shared.retain(|entry| {
                 let of_model = taste.features(model, entry.facet);
@@ -264,11 +292,28 @@ impl<'a> Recommendation<'a> {
             book,
             score,
             continues,
+            gap: None,
             shared,
         }
     }
 
+    /// The true next books, then those after a gap, and then the rest.
+    fn best_first(&self, other: &Self) -> Ordering {
+        let rank = |entry: &Self| entry.continues.map(|_| entry.gap.is_none());
+        rank(other)
+            .cmp(&rank(self))
+            .then(other.score.total_cmp(&self.score))
+    }
+
     pub fn reason(&self) -> String {
+        let link = self.link();
+        match &self.gap {
+            Some(gap) => format!("{link}. It comes after {gap}, which the library lacks"),
+            None => link,
+        }
+    }
+
+    fn link(&self) -> String {
         match (self.continues, self.shared.first()) {
             (Some(Continuation::NextPart), _) => "The next part of a book that is begun".into(),
             (Some(Continuation::Series(series, model)), _) => {
@@ -289,5 +334,49 @@ impl<'a> Recommendation<'a> {
                 format!("Shares {} with {}", names.join(", "), model.title())
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::abs::lenient::parse;
+    use crate::abs::records::User;
+    use crate::catalog::index::tests::index_of;
+
+    #[test]
+    fn a_book_after_a_gap_says_so_and_follows_the_true_next_books() {
+        let index = index_of([
+            json!({"title": "Ash", "authorName": "Bo Marsh", "seriesName": "Wren #1"}),
+            json!({"title": "Bay", "seriesName": "Tides #3"}),
+            json!({"title": "Cove", "seriesName": "Tides #4"}),
+            json!({"title": "Dune", "authorName": "Bo Marsh", "seriesName": "Wren #4"}),
+            json!({"title": "Elm", "authorName": "Bo Marsh"}),
+            json!({"title": "Fen", "seriesName": "Wren #0"}),
+        ]);
+        let records =
+            ["0", "1"].map(|id| json!({"id": id, "libraryItemId": id, "isFinished": true}));
+        let user: User = parse(&json!({"id": "u", "mediaProgress": records}).to_string()).unwrap();
+        let (books, progress) = (Vec::from_iter(index.books()), user.progress_index());
+        let ranked = recommend(&books, &progress, None, |_| true);
+        assert_eq!(
+            Vec::from_iter(ranked.iter().map(Recommendation::reason)),
+            [
+                "Next unheard in Tides, the series of Bay",
+                "Next unheard in Wren, the series of Ash. It comes after #2 to #3 of Wren, which the library lacks",
+                "Shares author Bo Marsh with Ash",
+            ]
+        );
+        let skipped = |run: &Run| {
+            run.skipped()
+                .map(|copy| copy.book.title())
+                .collect::<String>()
+        };
+        assert_eq!(
+            Vec::from_iter(runs(index.books(), &progress).iter().map(skipped)),
+            ["", "Fen"]
+        );
     }
 }

@@ -41,6 +41,12 @@ impl Volume<'_> {
         let (first, last) = self.span.filter(|(_, last)| *last <= MAX_NUMBER)?;
         Some(first.ceil() as u32..=last as u32)
     }
+
+    /// A prequel numbered 0, or a story between two books.
+    fn is_side_story(&self) -> bool {
+        self.whole_numbers()
+            .is_some_and(|numbers| numbers.is_empty() || *numbers.end() == 0)
+    }
 }
 
 /// The series of these books, in the order of their names.
@@ -228,10 +234,53 @@ impl<'a> Run<'a> {
         self.volumes.iter().filter(|volume| volume.is_heard).count()
     }
 
-    /// The first work that has not been heard. A begun omnibus goes before the book that opens it.
-    pub(super) fn next_volume(&self) -> Option<&Volume<'a>> {
+    fn unheard(&self) -> impl Iterator<Item = &Volume<'a>> {
         let is_open = |volume: &&Volume| !volume.is_heard && !volume.work.openings().is_empty();
-        let mut unheard = self.volumes.iter().filter(is_open);
+        self.volumes.iter().filter(is_open)
+    }
+
+    /// The last number of each heard work.
+    fn heard_numbers(&self) -> impl Iterator<Item = f64> {
+        let heard = self.volumes.iter().filter(|volume| volume.is_heard);
+        heard.filter_map(|volume| Some(volume.span?.1))
+    }
+
+    /// The unheard works, as the side stories that the listener has gone past and the rest.
+    /// Once no other numbered work is left, those stories are among the rest.
+    fn skipped_and_ahead(&self) -> (Vec<&Volume<'a>>, Vec<&Volume<'a>>) {
+        let furthest = self.heard_numbers().fold(0.0, f64::max);
+        let (skipped, ahead): (Vec<_>, Vec<_>) = self.unheard().partition(|volume| {
+            volume.is_side_story() && volume.span.is_some_and(|(first, _)| first < furthest)
+        });
+        if ahead.iter().any(|volume| volume.span.is_some()) {
+            (skipped, ahead)
+        } else {
+            (Vec::new(), [skipped, ahead].concat())
+        }
+    }
+
+    /// A copy of each unheard prequel or side story that [`Self::next`] passes over.
+    pub fn skipped(&self) -> impl Iterator<Item = &WorkCopy<'a>> {
+        let skipped = self.skipped_and_ahead().0.into_iter();
+        skipped.filter_map(|volume| volume.work.openings().first().copied())
+    }
+
+    /// The numbers that the library lacks between the next work and the heard one before it.
+    pub(super) fn gaps_before_next(&self) -> Vec<RangeInclusive<u32>> {
+        let Some((next, _)) = self.next_volume().and_then(|volume| volume.span) else {
+            return Vec::new();
+        };
+        let earlier = self.heard_numbers().filter(|number| *number < next);
+        let first = (earlier.fold(0.0, f64::max) as u32).saturating_add(1);
+        let last = (next.ceil() as u32).saturating_sub(1);
+        let gaps = self.gaps().into_iter();
+        let between = gaps.map(|gap| first.max(*gap.start())..=last.min(*gap.end()));
+        between.filter(|gap| !gap.is_empty()).collect()
+    }
+
+    /// The first unheard work that is not skipped. A begun omnibus goes before the book that opens it.
+    pub(super) fn next_volume(&self) -> Option<&Volume<'a>> {
+        let mut unheard = self.skipped_and_ahead().1.into_iter();
         let first = unheard.next()?;
         let start = |volume: &Volume| volume.span.map(|(first, _)| first);
         let mut rivals = unheard.take_while(|other| start(other) == start(first));
@@ -332,6 +381,10 @@ mod tests {
                 Some("2.5"),
                 &[3, 5, 6, 7, 8, 9][..],
             ),
+            (&["0", "0.5", "1*", "2"], Some("2"), &[]),
+            (&["0.5", "1", "1.5", "2*", "3"], Some("1"), &[]),
+            (&["1*", "1.5", "2*", "2.5", "3"], Some("2.5"), &[]),
+            (&["0", "1*", ""], Some("0"), &[]),
             (&["1*", "2-3", "4"], Some("2-3"), &[]),
             (&["1-3*", "2", "Book 5"], Some("Book 5"), &[4]),
             (&["1*", "2*", "1-2", "1", ""], Some("none"), &[]),

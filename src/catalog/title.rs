@@ -66,6 +66,15 @@ impl<'a> Title<'a> {
                 .any(|name| series_key(name) == series_key(text))
         };
         let (mut base, mut marks, mut series_note) = strip_marks(title, &is_series);
+        // In "A Storm of Swords, Part 1: Steel and Snow", the last words name only the part.
+        if let Some((head, _)) = base.split_once(": ").filter(|_| marks.part.is_none())
+            && let Some((whole, own)) = split_numbered(head)
+            && let whole = whole.trim_end_matches([' ', ',', '-', '–', '—'])
+            && own.part.is_some()
+            && !is_series(whole)
+        {
+            (base, marks) = (whole, marks.and(own));
+        }
         // "Wren Hollow 02 - The Glass Stair" and "Mistborn: The Final Empire"
         if let Some((head, rest)) = base.split_once(": ").or_else(|| base.split_once(" - ")) {
             let bare = head
@@ -235,6 +244,7 @@ mod tests {
                 Some((2, Some(3))),
                 None,
             ),
+            ("Helm, Part 2: Blood and Gold", Some((2, None)), None),
             ("Helm (2/3)", Some((2, Some(3))), None),
             ("Helm Part 2 of 3", Some((2, Some(3))), None),
             ("Helm, Book 4, Part II", Some((2, None)), Some(4.0)),

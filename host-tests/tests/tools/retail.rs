@@ -310,3 +310,31 @@ async fn editions_are_told_apart_and_are_not_duplicates() {
         ]
     );
 }
+
+#[tokio::test]
+async fn a_new_group_goes_into_the_library_of_its_members() {
+    let abs = mock_or_skip!();
+    let retail = Retail::of(&abs).await;
+    let items =
+        json!([{"library_item_id": "Last Orbit"}, {"library_item_id": retail.books["gone"]}]);
+    let playlist = retail
+        .call("create_playlist", json!({"name": "Trip", "items": items}))
+        .await;
+    assert_eq!(playlist["numItems"], 2, "{playlist}");
+    let books = json!({"name": "Trip", "library_item_ids": ["Last Orbit", "Gone by Morning"]});
+    let collection = abs
+        .client_of("root")
+        .await
+        .call("create_collection", books)
+        .await;
+    assert_eq!(collection["numBooks"], 2, "{collection}");
+}
+
+#[tokio::test]
+async fn an_ebooks_record_is_restored_with_its_position_of_zero() {
+    let abs = mock_or_skip!();
+    let retail = Retail::of(&abs).await;
+    let record = json!({"library_item_id": retail.books["dust_ebook"], "current_time": 0, "ebook_progress": 0.5});
+    let stored = retail.call("set_media_progress", record).await;
+    assert_eq!(stored["ebookProgressPercent"].number(), 50.0);
+}

@@ -7,7 +7,7 @@ mod tokens;
 
 use self::label::{Part, Request};
 use self::numbering::Numbering;
-use self::tokens::{Notation, Token, tokenize};
+use self::tokens::{Notation, Token, number_at, tokenize};
 use super::{fold, nearest};
 use crate::error::{Candidate, Code, Error, Result};
 
@@ -15,6 +15,10 @@ const MAX_CANDIDATES: usize = 20;
 const MAX_NEAR_MISSES: usize = 5;
 /// "Volume 1, Book 2, Part 3" has three.
 const MAX_PART_LEVELS: usize = 4;
+/// An entry that begins with one of these is not a chapter.
+const FRONT_AND_BACK_MATTER: &str = "credits intro introduction prologue prolog prologo prelude \
+    preface foreword vorwort dedication epigraph copyright contents interlude epilogue epilog \
+    afterword acknowledgments acknowledgements appendix outro";
 
 /// The entries of a book: its chapters, and whatever else is listed, such as credits and prologues.
 ///
@@ -31,6 +35,8 @@ struct Entry<'a> {
     number: Option<u32>,
     /// Outermost first.
     parts: Vec<Part>,
+    /// Its own title names a part.
+    names_part: bool,
 }
 
 impl<'a> TableOfContents<'a> {
@@ -44,6 +50,7 @@ impl<'a> TableOfContents<'a> {
         let (mut entries, mut parts) = (Vec::new(), Vec::<Part>::new());
         let described = titles.into_iter().zip(tokens).zip(numbers).zip(labels);
         for (((title, tokens), number), label) in described {
+            let names_part = !label.parts.is_empty();
             // A part lasts until the next of its level, which also ends the parts inside it.
             for part in label.parts {
                 let level = parts.iter().position(|open| open.word == part.word);
@@ -55,6 +62,7 @@ impl<'a> TableOfContents<'a> {
                 tokens,
                 number,
                 parts: parts.clone(),
+                names_part,
             });
         }
         if parts.is_empty() {
@@ -91,6 +99,60 @@ impl<'a> TableOfContents<'a> {
             ),
             (_, Some(index)) => Ok(Some(index - 1)),
         }
+    }
+
+    /// What to tell the user if `typed` was found by counting entries, and not by a title.
+    pub fn counting_note(&self, typed: &str) -> Option<String> {
+        let request = Request::new(&tokenize(typed));
+        let number = request.number.filter(|_| self.is_counted)?.value;
+        let offset = self.find(typed).ok()?;
+        let entry = &self.entries[offset];
+        if entry.number != Some(number)
+            || fold(entry.title) == fold(typed)
+            || entry.has_label(&request.other_words, number)
+        {
+            return None;
+        }
+        let mut chapters = (0..self.entries.len()).filter(|at| {
+            self.is_chapter(*at)
+                && request
+                    .parts
+                    .iter()
+                    .all(|part| self.entries[*at].is_in(part))
+        });
+        let without = "Without credits, prologue and part headings,";
+        let other = match chapters.nth(number as usize - 1) {
+            Some(at) if at == offset => String::new(),
+            Some(at) => format!(
+                " {without} chapter {number} is {:?}: for that, call again with chapter_index={}.",
+                self.entries[at].title,
+                at + 1
+            ),
+            None => format!(" {without} there is no chapter {number}."),
+        };
+        Some(format!(
+            "This item's chapters have no numbers, so its entries were counted, and this is entry {number}.{other}"
+        ))
+    }
+
+    /// False for credits, a prologue, a part's heading and the like.
+    fn is_chapter(&self, offset: usize) -> bool {
+        let entry = &self.entries[offset];
+        let neighbours = [offset.checked_sub(1), Some(offset + 1)];
+        let mut neighbours = neighbours
+            .into_iter()
+            .filter_map(|at| self.entries.get(at?));
+        // Where every chapter repeats the name of its part, none is a heading.
+        let is_heading = entry.names_part
+            && !neighbours.any(|other| other.names_part && other.parts == entry.parts);
+        let mut words = entry
+            .tokens
+            .iter()
+            .skip_while(|token| token.is_in("the opening end closing"));
+        !is_heading
+            && !words
+                .next()
+                .is_some_and(|word| word.is_in(FRONT_AND_BACK_MATTER))
     }
 
     fn find(&self, typed: &str) -> Result<usize> {
@@ -146,13 +208,18 @@ impl<'a> TableOfContents<'a> {
         };
         let by_words = self.offsets(|entry| !is_plain_number && entry.contains(phrase));
 
+        let by_label = self.offsets(|entry| {
+            whole_number.is_some_and(|number| entry.has_label(&request.other_words, number.value))
+                && request.parts.iter().all(|part| entry.is_in(part))
+        });
+
         let is_digits = whole_number.is_some_and(|number| number.notation == Notation::Digits);
         let readings = if !is_only_numbers {
-            [by_title, by_words, by_number]
+            vec![by_title, by_words, by_label, by_number]
         } else if request.parts.is_empty() && (is_digits || !self.is_counted) {
-            [by_number, by_title, by_words]
+            vec![by_number, by_title, by_words]
         } else {
-            [by_title, by_number, by_words]
+            vec![by_title, by_number, by_words]
         };
         let mut readings = readings.into_iter();
         readings.find(|found| !found.is_empty()).unwrap_or_default()
@@ -187,6 +254,13 @@ impl<'a> TableOfContents<'a> {
     }
 
     fn no_such(&self, typed: &str) -> Error {
+        if self.is_counted {
+            return Error::invalid(format!(
+                "There is no chapter {typed:?}. This item lists {} entries without chapter \
+                 numbers. Give words of a title, or chapter_index.",
+                self.entries.len()
+            ));
+        }
         let numbers = || self.entries.iter().filter_map(|entry| entry.number);
         Error::invalid(format!(
             "There is no chapter {typed:?}. This item lists {} chapters, whose own numbers run \
@@ -225,6 +299,21 @@ impl Entry<'_> {
     fn depth_of(&self, wanted: &[Part]) -> usize {
         let levels = wanted.iter().filter_map(|part| self.level_of(part));
         levels.max().map_or(0, |level| level + 1)
+    }
+
+    /// Whether the title has `words` and then `value` in any notation, as "Tyrion II" has. Of joined
+    /// numbers, as in "Interlude I-2", the last counts.
+    fn has_label(&self, words: &[String], value: u32) -> bool {
+        let tokens = &self.tokens;
+        let is_label = |end: usize| {
+            let is_joined = tokens[end].gap == "-" || tokens[end].gap == ".";
+            let is_compound = is_joined && tokens.get(end + 1).is_some_and(Token::is_digits);
+            let before = tokens[end - words.len()..end].iter();
+            before.map(|token| &token.text).eq(words)
+                && number_at(tokens, end + usize::from(is_compound))
+                    .is_some_and(|number| number.value == value)
+        };
+        !words.is_empty() && (words.len()..tokens.len()).any(is_label)
     }
 
     fn contains(&self, phrase: &[Token]) -> bool {

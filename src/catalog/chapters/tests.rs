@@ -226,3 +226,46 @@ fn every_number_that_is_given_out_finds_its_entry() {
         }
     }
 }
+
+#[test]
+fn a_number_after_a_name_is_read_in_any_notation() {
+    let titles = "Prologue|Tyrion I|Interlude I-1: Sea|Interlude I-2: Ship|Tyrion II";
+    assert_eq!(title(titles, "Tyrion 2"), Ok("Tyrion II"));
+    assert_eq!(title(titles, "tyrion one"), Ok("Tyrion I"));
+    assert_eq!(title(titles, "interlude 1"), Ok("Interlude I-1: Sea"));
+    assert_eq!(title(titles, "interlude 2"), Ok("Interlude I-2: Ship"));
+    let titles = format!("{titles}|Interlude II-2");
+    assert_eq!(title(&titles, "interlude 2"), Err(Code::Ambiguous));
+}
+
+#[test]
+fn counting_entries_is_said_with_the_chapter_that_may_be_meant() {
+    let counted = contents("Opening Credits|Prologue|Part I|The End|Bran I|End Credits");
+    let note = counted.counting_note("1").unwrap();
+    assert!(note.contains("entries were counted"), "{note}");
+    assert!(
+        note.contains("\"The End\"") && note.ends_with("chapter_index=4."),
+        "{note}"
+    );
+    assert!(
+        counted
+            .counting_note("3")
+            .unwrap()
+            .ends_with("there is no chapter 3.")
+    );
+    assert!(
+        contents("Sea|Ship")
+            .counting_note("2")
+            .unwrap()
+            .ends_with("entry 2.")
+    );
+    assert_eq!(counted.counting_note("Bran 1"), None);
+    assert_eq!(contents("Credits|Chapter 1").counting_note("1"), None);
+    assert!(
+        counted
+            .find("9")
+            .unwrap_err()
+            .message
+            .contains("without chapter numbers")
+    );
+}

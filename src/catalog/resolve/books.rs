@@ -33,8 +33,7 @@ pub enum BookMatches<'a> {
 ///
 /// 1. The id, ISBN, ASIN or whole title, with or without edition marks.
 /// 2. For a read, words that only one title has.
-/// 3. A line without typos that `check_owned` is sure of, such as "Emma by Jane Austen". For a
-///    write, the line must begin with the title.
+/// 3. A line without typos that `check_owned` is sure of, such as "Emma by Jane Austen".
 pub fn resolve_books<'a>(
     titles: &[&str],
     books: &[Book<'a>],
@@ -80,10 +79,7 @@ pub fn resolve_books<'a>(
             .iter()
             .filter(|found| found.doubt.is_none() && !found.has_typos)
             .map(|found| found.book);
-        let sure = sure.filter(|book| {
-            fits_marks(&Title::typed(titles[at]), *book)
-                && (intent == Intent::Read || begins_with_title(titles[at], *book))
-        });
+        let sure = sure.filter(|book| fits_marks(&Title::typed(titles[at]), *book));
         let sure = narrow(sure.collect(), medium);
         match &mut results[at] {
             // "Mistborn" is surely the first book to `check_owned`, but a write must not guess.
@@ -258,13 +254,6 @@ fn share_an_author(a: Book, b: Book) -> bool {
     a.is_empty() || b.is_empty() || a.iter().any(|author| b.contains(author))
 }
 
-/// Whether `typed` begins with all the words that the book's title has before any colon.
-fn begins_with_title(typed: &str, book: Book) -> bool {
-    let base = Title::of(book).base;
-    let main = words(base.split(':').next().unwrap_or_default());
-    format!("{} ", words(typed)).starts_with(&format!("{main} "))
-}
-
 /// Whether `book` is not among the `sure` ones, although its title begins the same.
 fn is_rival(typed: &str, book: Book, sure: &[Book]) -> bool {
     let main = book.title().split(':').next().unwrap_or_default();
@@ -296,6 +285,10 @@ mod tests {
             json!({"title": "Thrawn: Alliances"}),
             json!({"title": "Doomsday: Dungeon Crawler, Book 2"}),
             json!({"title": "Diver 2: A LitRPG Adventure", "seriesName": "Diver #2"}),
+            json!({"title": "The Butcher's Masque", "seriesName": "Cradle #3"}),
+            json!({"title": "Tower II: The Drawing", "authorName": "Cy Reed", "seriesName": "The Tower #II"}),
+            json!({"title": "The Long Promise"}),
+            json!({"title": "A Long Promise"}),
         ]);
         let books = Vec::from_iter(index.books());
         for (typed, expected) in [
@@ -324,6 +317,13 @@ mod tests {
             ("Doomsday: Other Series, Book 2", "unknown"),
             ("Diver, Book 2", "12"),
             ("Diver", "unknown"),
+            ("Butchers Masque", "13"),
+            ("Cradle book 3", "13"),
+            ("Cradle book 4", "unknown"),
+            ("Cradle", "unknown"),
+            ("The Drawing by Cy Reed", "14"),
+            ("The Drawing by Ann Other", "unknown"),
+            ("Long Promise", "several"),
         ] {
             let found = match resolve_books(&[typed], &books, Intent::Write, Medium::Any)[0] {
                 BookMatches::One(book) => book.id(),

@@ -6,7 +6,7 @@ mod books;
 pub use self::books::{BookMatches, Medium, resolve_books};
 use super::genres::TypedGenre;
 use super::names::without_article;
-use super::people::without_role;
+use super::people::{adds_middle_names, without_role};
 use super::{Facet, fold, has_each, is_contributor, person_key, series_key, words};
 
 const MAX_DESCRIBED: usize = 20;
@@ -107,6 +107,7 @@ impl Typed<'_> {
                 has_words(without_role(name)).then_some(Fit::PartOfContributor)
             }
             _ if is_whole => Some(Fit::Whole),
+            NameKind::Person if adds_middle_names(self.text, name) => Some(Fit::Partial),
             _ => has_words(name).then_some(Fit::Partial),
         }
     }
@@ -155,10 +156,17 @@ pub fn resolve<T>(
 }
 
 /// For `understood`: the names that `typed` was taken for, unless they are just what was typed.
-pub fn describe(typed: &str, names: &[&str]) -> Option<String> {
+pub fn describe(kind: NameKind, typed: &str, names: &[&str]) -> Option<String> {
     if names.iter().all(|name| fold(name) == fold(typed)) {
         return None;
     }
+    let genre = TypedGenre::new(typed);
+    let is_undecided = |name: &&str| kind == NameKind::Genre && genre.is_undecided_in(name);
+    let (undecided, plain): (Vec<&str>, Vec<&str>) = names.iter().copied().partition(is_undecided);
+    let undecided = undecided
+        .iter()
+        .map(|name| format!("{name} (these books may be either)"));
+    let names = Vec::from_iter(undecided.chain(plain.into_iter().map(String::from)));
     let (listed, rest) = names.split_at(names.len().min(MAX_DESCRIBED));
     let more = (!rest.is_empty()).then(|| format!("; and {} more", rest.len()));
     Some(listed.join("; ") + &more.unwrap_or_default())
@@ -200,6 +208,7 @@ mod tests {
             ("translator", Some(vec![])),
             ("Mars", Some(vec![])),
             ("Bo", None),
+            ("Bo Peter Reed", Some(vec![4])),
         ] {
             assert_eq!(found(NameKind::Person, typed, &names), expected, "{typed}");
         }
@@ -217,15 +226,18 @@ mod tests {
             "Non-Fiction",
             "Epic Fantasy",
             "Biographies & Memoirs",
+            "Mystery, Thriller & Suspense:Thriller & Suspense:Suspense",
+            "Psychological Thrillers",
         ];
         for (typed, expected) in [
             ("sci-fi", &[0, 2, 3][..]),
-            ("Fantasy", &[0, 1]),
+            ("Fantasy", &[0, 1, 7]),
             ("Science Fiction and Fantasy", &[0, 1, 2]),
             ("Fantasy > Epic", &[1]),
             ("epic fantasy", &[1, 7]),
             ("Mysteries", &[5]),
-            ("Suspense", &[4, 5]),
+            ("Suspense", &[4, 5, 9, 10]),
+            ("Thriller", &[4, 5, 9, 10]),
             ("crime", &[4]),
             ("Fiction", &[3]),
             ("nonfiction", &[6]),
@@ -239,5 +251,14 @@ mod tests {
                 "{typed}"
             );
         }
+    }
+
+    #[test]
+    fn a_compound_genre_that_no_step_decides_is_described_as_either() {
+        let names = ["Sci-Fi & Fantasy:Fantasy", "Sci-Fi & Fantasy"];
+        assert_eq!(
+            describe(NameKind::Genre, "fantasy", &names).unwrap(),
+            "Sci-Fi & Fantasy (these books may be either); Sci-Fi & Fantasy:Fantasy"
+        );
     }
 }

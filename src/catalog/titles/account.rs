@@ -105,6 +105,25 @@ impl<'a> Account<'a> {
         }
     }
 
+    /// Whether the line says "by" someone whom the book does not credit.
+    pub fn has_other_author(line: &'a Line, book: Book<'a>, title: &Line) -> bool {
+        // "Death by Black Hole" names no author.
+        let is_credit = |part: &Part| {
+            part.lead == Lead::By
+                && !title
+                    .key(title.all())
+                    .contains(line.token(part.tokens.start))
+        };
+        if !line.parts.iter().any(is_credit) || book.names(Facet::Authors).next().is_none() {
+            return false;
+        }
+        let mut account = Self::new(line, 0..0, book);
+        let mut people = book
+            .credited(Facet::Authors)
+            .chain(book.names(Facet::Narrators));
+        !people.any(|name| account.explain_person(without_role(name)).is_some())
+    }
+
     fn touches_title(&self, at: usize) -> bool {
         (at == self.run.end && !self.line.has_pause_before(at))
             || (at + 1 == self.run.start && !self.line.has_pause_before(at + 1))
@@ -192,12 +211,19 @@ impl<'a> Account<'a> {
             || line
                 .tokens(line.all())
                 .any(|token| initials.starts_with(token));
+        // A middle name that the library lacks: "Frank Patrick Herbert", "Herbert, Frank Patrick".
+        let middle_name = match (&names[..], place_of(names.first()?)) {
+            ([_, _], Some(first)) if !is_family_first => middle_name(line, first, place),
+            ([_, given], _) => place_of(given).and_then(|first| middle_name(line, first, place)),
+            _ => None,
+        };
         self.explain_each(|this, at, token| {
             let is_written_out = names
                 .iter()
                 .any(|word| is_initial(word) && token.starts_with(word));
             let is_nearby = at.abs_diff(place) <= 3 && !this.touches_title(at);
             at == place
+                || Some(at) == middle_name
                 || names.iter().any(|word| is_same(token, word))
                 || initials.starts_with(token)
                 || (is_nearby && (is_written_out || (is_initial(token) && has_first_name)))
@@ -279,6 +305,16 @@ impl<'a> Account<'a> {
             || (part.is_description && !is_series_name)
             || (is_series_name && is_numbered(self.book, "1"))
     }
+}
+
+/// Where the line has a middle name, given where it has the first name and the family name.
+fn middle_name(line: &Line, first: usize, family: usize) -> Option<usize> {
+    let middle = first + 1;
+    let is_between = family == middle + 1 && !line.has_pause_before(family);
+    let is_last =
+        first == family + 1 && line.has_pause_before(first) && line.has_pause_before(middle + 1);
+    ((is_between || is_last) && !line.has_pause_before(middle) && !is_number(line.token(middle)))
+        .then_some(middle)
 }
 
 /// Whether `number` is the book's place in a series, however either is spelled.

@@ -3,6 +3,7 @@
 
 mod account;
 mod line;
+mod series;
 mod spelling;
 mod vocabulary;
 
@@ -12,6 +13,7 @@ use std::ops::Range;
 
 use self::account::{Account, Verdict};
 use self::line::{Lead, Line};
+use self::series::Series;
 use self::spelling::{Fit, Sketch, allowed_errors, find};
 use self::vocabulary::{self as known, is_in, is_number, is_volume};
 use super::Book;
@@ -20,6 +22,7 @@ use super::names::is_alike;
 use super::title::Title;
 
 const SIMILAR: &str = "The title is only similar.";
+const ONLY_SERIES: &str = "The line names this book's series, but not its title.";
 const NO_FILES: &str = "Its files are missing.";
 const SOME_PARTS: &str = "The library has only some of its parts.";
 /// A typing error spoils at most this many pairs of letters.
@@ -109,6 +112,8 @@ pub fn identity(title: &Title) -> (String, String) {
 struct Pasted<'a> {
     text: &'a str,
     code: String,
+    /// The part of a book that it asks for.
+    part: Option<Part>,
     line: Line,
     sketch: Sketch,
     /// The parts that could be a title.
@@ -131,6 +136,9 @@ impl<'a> Pasted<'a> {
         Self {
             text,
             code: Book::code(text),
+            part: Title::typed(text.rsplit_once(" by ").map_or(text, |(title, _)| title))
+                .marks
+                .part,
             sketch: Sketch::of(line.key(line.all())),
             titles: titles.take(2).collect(),
             line,
@@ -171,7 +179,8 @@ struct Entry<'a> {
     codes: Vec<&'a str>,
     text: &'a str,
     title: Line,
-    is_a_part: bool,
+    part: Option<Part>,
+    series: Vec<Series>,
     /// The whole title comes first.
     names: Vec<Name>,
 }
@@ -184,6 +193,7 @@ impl<'a> Entry<'a> {
             let mut tokens = title.tokens(part.tokens.clone());
             let is_a_name = can_be_title(part.lead)
                 && !part.is_description
+                && !part.is_tagline
                 && !tokens.all(|token| is_volume(token) || is_in(known::FORMAT, token))
                 && (part.tokens.start == 0
                     || !account::is_a_credit(book, title.key(part.tokens.clone())));
@@ -214,7 +224,11 @@ impl<'a> Entry<'a> {
             codes: book.codes().collect(),
             text: book.title(),
             title,
-            is_a_part: parsed.marks.part.is_some(),
+            part: parsed.marks.part,
+            series: book
+                .places()
+                .map(|(name, sequence)| Series::new(name, sequence))
+                .collect(),
             names,
         }
     }
@@ -229,6 +243,18 @@ impl<'a> Entry<'a> {
         if self.codes.contains(&pasted.code.as_str()) || pasted.text == self.text {
             return Some(found(None, usize::MAX));
         }
+        let is_other_part = pasted.part.zip(self.part).is_some_and(|(wanted, own)| {
+            wanted.number != own.number && wanted.of.is_none_or(|of| own.of == Some(of))
+        });
+        if is_other_part {
+            return None;
+        }
+        // In "Wren 4: The Stair", only the words after the number can still mean book 3.
+        let is_other_volume = pasted.part.is_none()
+            && self
+                .series
+                .iter()
+                .any(|series| series.has_other_number(&pasted.line));
         let mut best: Option<Match> = None;
         for name in &self.names {
             if name.tokens.is_empty()
@@ -244,12 +270,14 @@ impl<'a> Entry<'a> {
                 if run.start > 0 && !can_be_title(pasted.line.part_of(run.start).lead) {
                     continue;
                 }
+                let is_ruled_out = is_other_volume && run.start == 0;
                 let length = pasted.line.key(run.clone()).len();
                 let mut account = Account::new(&pasted.line, run, self.book);
                 let matched = name.place.is_none().then(|| name.tokens.clone());
                 let doubt = match account.verdict(&self.title, matched, name.is_unmarked, fit) {
-                    Verdict::Same if name.is_unmarked && self.is_a_part => Some(SOME_PARTS),
+                    Verdict::Same if name.is_unmarked && self.part.is_some() => Some(SOME_PARTS),
                     Verdict::Same => None,
+                    Verdict::Doubt(_) if is_ruled_out => continue,
                     // Neither the title nor the rest is right.
                     Verdict::Doubt(doubt)
                         if fit > Fit::Slip
@@ -270,11 +298,42 @@ impl<'a> Entry<'a> {
                 best = best.into_iter().chain([candidate]).min_by_key(Match::order);
             }
         }
-        best.or_else(|| Some(found(Some(SIMILAR), self.similarity(pasted)?)))
+        if best.is_some() {
+            return best;
+        }
+        let similar = self.similarity(pasted, is_other_volume);
+        let similar = similar.map(|percent| found(Some(SIMILAR), percent));
+        let in_series = || {
+            let series = self.named_series(pasted).filter(|_| !is_other_volume)?;
+            Some(found(
+                Some(ONLY_SERIES),
+                usize::from(series.begins_with_this_book()),
+            ))
+        };
+        let loose = similar.or_else(in_series);
+        loose.filter(|_| !Account::has_other_author(&pasted.line, self.book, &self.title))
+    }
+
+    /// The book's series, if the line has it in place of a title: "Mistborn by Brandon Sanderson".
+    fn named_series(&self, pasted: &Pasted) -> Option<&Series> {
+        let line = &pasted.line;
+        self.series.iter().find(|series| {
+            let parts = pasted.titles.iter();
+            let mut runs = parts.filter_map(|(part, _)| series.named_at(line, part.start));
+            runs.any(|run| {
+                let is_numbered = run.end < line.len() && is_volume(line.token(run.end));
+                let mut account = Account::new(line, run, self.book);
+                !is_numbered
+                    && !matches!(
+                        account.verdict(&self.title, None, false, Fit::Exact),
+                        Verdict::Other
+                    )
+            })
+        })
     }
 
     /// For "Wizard of Oz" and "The Wonderful Wizard of Oz": the percentage of words in common.
-    fn similarity(&self, pasted: &Pasted) -> Option<usize> {
+    fn similarity(&self, pasted: &Pasted, skips_first_part: bool) -> Option<usize> {
         let title = self.title.tokens(self.title.all());
         let similarity = |(part, sketch): &(Range<usize>, Sketch)| {
             if sketch.pairs_not_in(self.names[0].sketch) * 3 > sketch.pairs() {
@@ -295,7 +354,8 @@ impl<'a> Entry<'a> {
                 shared == part.len() && pasted.line.key(part.clone()).len() >= 5 && percent >= 30;
             (is_contained || percent >= 75).then_some(percent)
         };
-        pasted.titles.iter().filter_map(similarity).max()
+        let parts = pasted.titles.iter().skip(usize::from(skips_first_part));
+        parts.filter_map(similarity).max()
     }
 }
 

@@ -167,3 +167,43 @@ fn edition_marks_do_not_count_and_a_book_in_parts_needs_them_all() {
         assert_eq!(is_sure, is_owned, "{line}");
     }
 }
+
+#[test]
+fn a_series_alone_is_a_maybe_and_another_volume_part_or_author_is_missing() {
+    let index = index_of([
+        json!({"title": "The Last Empire", "authorName": "Bo Marsh", "seriesName": "The Fogborn Saga #1"}),
+        json!({"title": "Deep Diver: A LitRPG Adventure", "seriesName": "Deep Diver #1"}),
+        json!({"title": "Deep Diver 3: A LitRPG Adventure", "seriesName": "Deep Diver #3"}),
+        json!({"title": "High Helm (1 of 3)"}),
+        json!({"title": "Sword Storm, Part 1: Steel", "authorName": "Reed, Cy"}),
+        json!({"title": "Sword Storm, Part 2: Gold", "authorName": "Reed, Cy"}),
+        json!({"title": "Leviathan Wakes", "authorName": "Eli Shore"}),
+    ]);
+    for (line, expected) in [
+        ("Fogborn by Bo Marsh", "maybe"),
+        ("The Fogborn Trilogy", "maybe"),
+        ("Fogborn: Secret History", "maybe"),
+        ("Fogborn 2: The Last Empire", "maybe"),
+        ("Fogborn by Ann Other", "missing"),
+        ("Fogborn, Book 2", "missing"),
+        ("Deep Diver 3", "owned"),
+        ("Deep Diver 4: A LitRPG Adventure", "missing"),
+        ("Deep Diver, Book Five", "missing"),
+        ("Deep Diver, Part 2", "maybe"),
+        ("High Helm (2 of 3)", "missing"),
+        ("Sword Storm by Cy Reed", "owned"),
+        ("Sword Storm by Cy Peter Reed", "owned"),
+        ("The Last Empire by Bo Peter Marsh", "owned"),
+        ("The Last Empire by Marsh, Bo Peter", "owned"),
+        ("The Last Empire by Al Peter Marsh", "maybe"),
+        ("Leviathan by Eli Shore", "maybe"),
+        ("Leviathan by Ann Other", "missing"),
+    ] {
+        let status = match match_titles(&[line], index.books(), 3)[0].first() {
+            Some(Match { doubt: None, .. }) => "owned",
+            Some(_) => "maybe",
+            None => "missing",
+        };
+        assert_eq!(status, expected, "{line}");
+    }
+}

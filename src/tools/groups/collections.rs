@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::create::create;
+use super::create::{choose_library, create};
 use super::edit::{Deleted, Target};
 use super::edited::Edited;
 use super::labels::Labels;
@@ -123,9 +123,9 @@ struct CreateCollection {
 }
 
 async fn create_collection(cx: Rc<Context>, args: CreateCollection) -> Result<Edited<Item>> {
-    let library = cx
-        .library_id(args.library_id.as_ref(), Holding::Books, Intent::Write)
-        .await?;
+    let named = Vec::from_iter(&args.library_item_ids);
+    let members = cx.each_item_id(&named, None, Intent::Write);
+    let library = choose_library(&cx, args.library_id.as_ref(), Holding::Books, members).await?;
     let books = resolve(&cx, &args.library_item_ids, &library).await?;
     let labels = Labels {
         name: Some(args.name),

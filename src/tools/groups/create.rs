@@ -1,5 +1,7 @@
 //! Making a collection or a playlist.
 
+use std::collections::BTreeSet;
+
 use serde_json::json;
 
 use super::edit::check_permission;
@@ -9,6 +11,39 @@ use super::members::Selection;
 use super::{Key, Member};
 use crate::abs::records::Library;
 use crate::tools::kit::*;
+
+/// The library named, or the only one that fits, or else the one that the members are in.
+/// `members` looks them up in all libraries, and is awaited only in that last case.
+pub async fn choose_library(
+    cx: &Context,
+    named: Option<&Reference>,
+    holding: Holding,
+    members: impl Future<Output = Result<Vec<Result<Id>>>>,
+) -> Result<Id> {
+    let undecided = match cx.library_id(named, holding, Intent::Write).await {
+        Err(error) if named.is_none() && error.code == Code::Ambiguous => error,
+        decided => return decided,
+    };
+    // A title that several libraries have is settled by the other members.
+    let members = members.await?;
+    let ids = BTreeSet::from_iter(members.iter().flatten().cloned());
+    if ids.is_empty() {
+        return Err(members
+            .into_iter()
+            .find_map(Result::err)
+            .unwrap_or(undecided));
+    }
+    let user = cx.abs.me().await?;
+    let items = cx.visible_items(&user, &Vec::from_iter(ids)).await?;
+    let mut libraries = items.iter().map(|item| &item.library_id);
+    match libraries.next() {
+        Some(first) if libraries.all(|other| other == first) => Ok(first.clone()),
+        Some(_) => Err(Error::invalid(
+            "Nothing was changed. These are in several libraries, and a collection or playlist holds items of only one.",
+        )),
+        None => Err(undecided),
+    }
+}
 
 pub async fn create<M: Member>(
     cx: &Context,

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::create::create;
+use super::create::{choose_library, create};
 use super::edit::{Deleted, Target};
 use super::edited::Edited;
 use super::labels::Labels;
@@ -170,9 +170,9 @@ async fn create_playlist(cx: Rc<Context>, args: CreatePlaylist) -> Result<Edited
         Some(_) => Holding::Books,
         None => Holding::Anything,
     };
-    let library = cx
-        .library_id(args.library_id.as_ref(), holding, Intent::Write)
-        .await?;
+    let named = Vec::from_iter(args.items.iter().map(|entry| &entry.library_item_id));
+    let members = cx.each_audio_item_id(&named, None, Intent::Write);
+    let library = choose_library(&cx, args.library_id.as_ref(), holding, members).await?;
     let entries = resolve(&cx, args.items, &library).await?;
     let labels = Labels {
         name: Some(args.name),

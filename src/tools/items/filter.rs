@@ -167,7 +167,13 @@ impl Filter {
     /// What `given` was taken for, unless that is plain.
     pub fn understood(&self, given: &str) -> Option<String> {
         let names: Vec<_> = self.names.iter().map(String::as_str).collect();
-        describe(given, &names)
+        let is_genre = self.group == FilterGroup::Genres;
+        let kind = if is_genre {
+            NameKind::Genre
+        } else {
+            NameKind::Label
+        };
+        describe(kind, given, &names)
             .filter(|_| self.group.facet().is_some() && Id::parse_uuid(given).is_none())
     }
 

@@ -31,6 +31,7 @@ pub async fn warning<'a>(
         Some((item, age(session.updated_at)?.as_secs()))
     });
     let (item, seconds) = join_all(checks).await.into_iter().flatten().next()?;
+    let item = cx.web_url(item);
     let age = count(seconds as usize, "second", "seconds");
     Some(format!(
         "A player seems to be active: it reported listening to {item} {age} ago. If it \

@@ -115,10 +115,14 @@ pub async fn set_media_progress(cx: Rc<Context>, args: SetProgress) -> Result<Wr
     playable.write(&cx.abs, &change).await?;
 
     let (read_back, warning) = join!(playable.read_back(&cx.abs), player::warning(&cx, previous));
+    let unread = read_back.is_err().then(|| {
+        "The change was saved, but could not be read back. get_media_progress shows it.".into()
+    });
+    let counted = args
+        .chapter
+        .and_then(|typed| ChapterList::new(&playable.chapters).counting_note(&typed));
     Ok(Written {
-        note: read_back.is_err().then(|| {
-            "The change was saved, but could not be read back. get_media_progress shows it.".into()
-        }),
+        note: non_empty(unread.into_iter().chain(counted)).map(|notes| notes.join(" ")),
         stored: read_back.ok(),
         previous: previous.map(|previous| playable.view(Some(previous))),
         warning,
@@ -133,9 +137,14 @@ fn position(args: &SetProgress, playable: &Playable) -> Result<Option<f64>> {
     let named = [
         args.current_time.map(|position| position.0),
         by_chapter,
-        args.progress.map(|fraction| fraction * length),
+        args.progress
+            .map(|fraction| fraction * playable.length.unwrap_or(1.0)),
     ];
-    let mut named = named.into_iter().flatten();
+    // An ebook's record has a position of 0, which comes back when the record is restored.
+    let mut named = named
+        .into_iter()
+        .flatten()
+        .filter(|position| length > 0.0 || *position != 0.0);
     let Some(position) = named.next() else {
         return Ok(None);
     };

@@ -208,7 +208,7 @@ fn conditions<'a>(
                     picked => {
                         let picked = picked?;
                         names.extend(&picked);
-                        describe(typed, &picked)
+                        describe(facet.into(), typed, &picked)
                     }
                 };
                 understood.extend(meaning.map(|meaning| (typed.clone(), meaning)));

@@ -23,7 +23,7 @@ pub fn tools() -> Vec<Tool> {
             .reads(recommend::recommend_books).with_view().paged(&["books"]),
         Tool::named("find_episodes", "Find episodes", "Podcast episodes by show, date, length and played state; the newest 20 by default. create_playlist takes the result's items as they are.")
             .reads(episodes::find_episodes).paged(&["episodes", "items"]),
-        Tool::named("find_duplicates", "Find duplicates", "Groups of books that are likely copies of one work, with what differs between them; 10 groups by default.")
+        Tool::named("find_duplicates", "Find duplicates", "Groups of books that are likely copies of one edition, with what differs between them; 10 groups by default. Other editions (ebook, abridged, dramatized) are not duplicates.")
             .reads(duplicates::find_duplicates).paged(&["groups"]),
     ]
 }

@@ -7,6 +7,7 @@ use crate::tools::kit::*;
 use crate::tools::views::ProgressSummary;
 
 const MAX_LISTED_MISSING: usize = 50;
+const MAX_LISTED_SKIPPED: usize = 5;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct GetSeriesProgress {
@@ -42,6 +43,8 @@ struct Standing {
     finished: usize,
     total: usize,
     next: Option<NextBook>,
+    /// Titles of the first unheard prequels and side stories that `next` passes over.
+    skipped: Option<Vec<String>>,
     missing: Option<Vec<u32>>,
     /// Given when `missing` is cut short.
     num_missing: Option<usize>,
@@ -91,7 +94,8 @@ pub async fn get_series_progress(
     let next_books = window
         .of(&runs)
         .iter()
-        .filter_map(|run| Some(run.next()?.book));
+        .flat_map(|run| run.skipped().take(MAX_LISTED_SKIPPED).chain(run.next()))
+        .map(|copy| copy.book);
     catalog.check_visible(&cx.abs, next_books).await?;
     let libraries = cx.library_names(&catalog).await?;
     let show = |run| standing(run, &libraries);
@@ -123,6 +127,11 @@ fn standing(run: &Run, libraries: &HashMap<Id, String>) -> Standing {
                 .progress
                 .map(|progress| ProgressSummary::new(progress, next.book.duration())),
         }),
+        skipped: non_empty(
+            run.skipped()
+                .take(MAX_LISTED_SKIPPED)
+                .map(|copy| copy.book.title().to_owned()),
+        ),
         num_missing: Some(missing.clone().count()).filter(|count| *count > MAX_LISTED_MISSING),
         missing: non_empty(missing.take(MAX_LISTED_MISSING)),
     }

@@ -128,6 +128,11 @@ impl<'a> ChapterList<'a> {
         }
     }
 
+    /// See [`TableOfContents::counting_note`].
+    pub fn counting_note(&self, chapter: &str) -> Option<String> {
+        self.contents.counting_note(chapter)
+    }
+
     /// Where the chapter starts that a tool's `chapter` and `chapter_index` name, if they name one.
     pub fn start_of(&self, chapter: Option<&str>, index: Option<usize>) -> Result<Option<f64>> {
         let offset = self.contents.resolve(chapter, index)?;
