@@ -126,7 +126,7 @@ impl<'a> Pasted<'a> {
         let titles = line
             .parts
             .iter()
-            .filter(|part| can_be_title(part.lead) && !part.is_description);
+            .filter(|part| can_be_title(part.lead) && !part.is_description && !part.is_tagline);
         let titles = titles.map(|part| {
             (
                 part.tokens.clone(),
