@@ -175,8 +175,8 @@ fn a_series_alone_is_a_maybe_and_another_volume_part_or_author_is_missing() {
         json!({"title": "Deep Diver: A LitRPG Adventure", "seriesName": "Deep Diver #1"}),
         json!({"title": "Deep Diver 3: A LitRPG Adventure", "seriesName": "Deep Diver #3"}),
         json!({"title": "High Helm (1 of 3)"}),
-        json!({"title": "Sword Storm, Part 1: Steel", "authorName": "Reed, Cy"}),
-        json!({"title": "Sword Storm, Part 2: Gold", "authorName": "Reed, Cy"}),
+        json!({"title": "Sword Storm, Part 1: Steel", "authorName": "Cy Reed"}),
+        json!({"title": "Sword Storm, Part 2: Gold", "authorName": "Cy Reed"}),
         json!({"title": "Leviathan Wakes", "authorName": "Eli Shore"}),
     ]);
     for (line, expected) in [
