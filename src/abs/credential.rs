@@ -36,7 +36,8 @@ impl Credential for ApiKey {
         Err(Error::new(
             Code::Unauthorized,
             "Audiobookshelf refused the API key (HTTP 401). Check AUDIOBOOKSHELF_API_KEY, and under \
-             Settings → API Keys that the key is active and has not expired. If an access proxy \
+             Settings → API Keys that the key is active and has not expired. Its user may also \
+             have been switched off, under Settings → Users. If an access proxy \
              stands in front, it may need AUDIOBOOKSHELF_HEADERS.",
         ))
     }

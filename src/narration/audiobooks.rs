@@ -3,9 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::audio::Label;
-use super::job;
 use super::shelf::{Claim, MAX_UNCONFIRMED_CHARACTERS, no_document};
 use super::{AudioFile, Choice, Delivery, Job, Narrator, Status, Track};
+use super::{job, pace};
 use crate::abs::CredentialRef;
 use crate::error::{Code, Error, Result};
 use crate::ports::{Record, is_random_id};
@@ -135,6 +135,15 @@ impl Narrator {
         })
     }
 
+    /// About how long the whole audiobook will be.
+    pub async fn estimated_milliseconds(&self, job: &Job) -> Result<u64> {
+        let parts = self.parts(&job.document, job.parts.clone()).await?;
+        Ok(parts
+            .iter()
+            .map(|part| pace::ordinary_milliseconds(part))
+            .sum())
+    }
+
     /// Starts the job, or resumes it if it has failed. It runs for as long as `credential` works.
     pub async fn place(
         &self,
@@ -197,7 +206,7 @@ impl Narrator {
         Ok(job)
     }
 
-    pub async fn book(&self, id: &str) -> Result<(Job, Book)> {
+    pub(super) async fn book(&self, id: &str) -> Result<(Job, Book)> {
         let job = self.own_job(id).await?;
         let book = self
             .ports

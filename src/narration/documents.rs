@@ -151,6 +151,31 @@ impl Narrator {
             .chapters)
     }
 
+    /// The words as they would be spoken, with a Markdown heading where a chapter had one.
+    /// `None` if that is over `max_bytes`.
+    pub async fn text(&self, document: &Document, max_bytes: usize) -> Result<Option<String>> {
+        if document.text_bytes > max_bytes as u64 {
+            return Ok(None);
+        }
+        let chapters = self.chapters(document).await?;
+        let end = chapters.last().map_or(0, |last| last.parts.end);
+        let parts = self.parts(&document.id, 0..end).await?;
+        let mut paragraphs = Vec::new();
+        for chapter in chapters {
+            let own = parts.get(chapter.parts).ok_or_else(no_document)?;
+            let mut title = Some(chapter.title);
+            for line in own.iter().flat_map(|part| part.lines()) {
+                let heading =
+                    title.take_if(|title| matches!(line.strip_prefix(&**title), Some("" | ".")));
+                paragraphs.push(match heading {
+                    Some(heading) if document.chapters > 1 => format!("# {heading}"),
+                    _ => line.to_owned(),
+                });
+            }
+        }
+        Ok(Some(paragraphs.join("\n\n")).filter(|text| text.len() <= max_bytes))
+    }
+
     /// Stops its jobs, which then remove their own audio. Repeating it finishes an interrupted one.
     pub async fn delete_document(&self, id: &str) -> Result<()> {
         // A newer release's document is refused before any of it has gone.

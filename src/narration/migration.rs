@@ -16,6 +16,8 @@ use crate::ports::Ports;
 use crate::text::digest;
 
 const LOOPBACK_HOSTS: [&str; 3] = ["localhost", "127.0.0.1", "[::1]"];
+/// Audiobookshelf answers both with and without this path.
+const OPTIONAL_PREFIX: &str = "/audiobookshelf";
 
 /// The values that `AUDIOBOOKSHELF_URL` may have had under 0.2.1. The store cannot list them.
 pub fn legacy_addresses(config: &Config) -> Vec<Url> {
@@ -23,20 +25,47 @@ pub fn legacy_addresses(config: &Config) -> Vec<Url> {
     let known = upstream
         .flat_map(|upstream| [&upstream.url, &upstream.public_url])
         .chain(&config.narration.previous_url);
+    let spellings = known
+        .cloned()
+        .flat_map(with_each_host)
+        .flat_map(with_each_scheme)
+        .flat_map(with_and_without_prefix);
     let mut addresses = Vec::new();
-    for url in known {
-        let hosts = LOOPBACK_HOSTS.iter().filter(|_| is_loopback(url));
-        let respelled = hosts.filter_map(|host| {
-            let mut url = url.clone();
-            url.set_host(Some(host)).ok().map(|()| url)
-        });
-        for address in [url.clone()].into_iter().chain(respelled) {
-            if !addresses.contains(&address) {
-                addresses.push(address);
-            }
+    for address in spellings {
+        if !addresses.contains(&address) {
+            addresses.push(address);
         }
     }
     addresses
+}
+
+fn with_each_host(url: Url) -> Vec<Url> {
+    let hosts = LOOPBACK_HOSTS.iter().filter(|_| is_loopback(&url));
+    let respelled = hosts.filter_map(|host| {
+        let mut url = url.clone();
+        url.set_host(Some(host)).ok().map(|()| url)
+    });
+    [url.clone()].into_iter().chain(respelled).collect()
+}
+
+fn with_each_scheme(url: Url) -> [Url; 2] {
+    let mut other = url.clone();
+    // A change between these two schemes cannot fail.
+    let _ = other.set_scheme(if url.scheme() == "http" {
+        "https"
+    } else {
+        "http"
+    });
+    [url, other]
+}
+
+fn with_and_without_prefix(url: Url) -> [Url; 2] {
+    let (mut other, path) = (url.clone(), url.path().trim_end_matches('/'));
+    match path.strip_suffix(OPTIONAL_PREFIX) {
+        Some(bare) => other.set_path(bare),
+        None => other.set_path(&format!("{path}{OPTIONAL_PREFIX}")),
+    }
+    [url, other]
 }
 
 pub(super) fn legacy_owners(config: &Config, user_id: &str) -> Vec<String> {

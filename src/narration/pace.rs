@@ -2,9 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-/// Ordinary speech takes about 80 ms for a letter. This allows for a brisk voice at four times its
-/// speed, which is the most that providers offer.
-const MIN_MILLISECONDS_PER_LETTER: u64 = 12;
+const ORDINARY_MILLISECONDS_PER_LETTER: u64 = 80;
+/// A brisk voice takes about 60 ms. This allows for a provider that is set to twice that speed.
+const MIN_MILLISECONDS_PER_LETTER: u64 = 30;
 /// In a shorter text, pauses decide the length more than the words do.
 const MIN_LETTERS_TO_COMPARE: u64 = 300;
 
@@ -16,14 +16,18 @@ pub(super) struct Pace {
 }
 
 impl Pace {
-    /// Whether `milliseconds` is too short for `words` at any speed, or is less than half of what
-    /// this voice has needed so far.
+    /// Whether `milliseconds` is too short for `words` in any voice, or in this one.
     pub fn is_too_short(self, words: &str, milliseconds: u64) -> bool {
+        milliseconds < letters(words) * MIN_MILLISECONDS_PER_LETTER
+            || self.is_under_half(words, milliseconds)
+    }
+
+    /// Whether `milliseconds` is less than half of what `words` take at this pace.
+    pub fn is_under_half(self, words: &str, milliseconds: u64) -> bool {
         let letters = letters(words);
         let expected = (letters * self.milliseconds).checked_div(self.letters);
         let expected = expected.filter(|_| letters >= MIN_LETTERS_TO_COMPARE);
-        milliseconds < letters * MIN_MILLISECONDS_PER_LETTER
-            || expected.is_some_and(|expected| milliseconds < expected / 2)
+        expected.is_some_and(|expected| milliseconds < expected / 2)
     }
 
     /// Learns only from prose. Numbers, symbols, capitals that are spelled out and the pauses of a
@@ -37,6 +41,11 @@ impl Pace {
             self.milliseconds += milliseconds;
         }
     }
+}
+
+/// About how long an ordinary voice takes for `words`.
+pub(super) fn ordinary_milliseconds(words: &str) -> u64 {
+    letters(words) * ORDINARY_MILLISECONDS_PER_LETTER
 }
 
 /// The length of `words` in letters and digits. A character that is a whole syllable counts as two.
@@ -69,11 +78,11 @@ mod tests {
     ];
 
     #[test]
-    fn whole_speech_passes_in_any_script_at_any_speed_and_a_tenth_of_it_does_not() {
+    fn whole_speech_passes_in_any_script_at_twice_the_speed_and_a_quarter_of_it_does_not() {
         for (sentence, milliseconds) in SENTENCES {
             let (words, ordinary) = (sentence.repeat(30), milliseconds * 30);
             let is_too_short = |length| Pace::default().is_too_short(&words, length);
-            let lengths = [ordinary * 4, ordinary, ordinary / 4, ordinary / 10];
+            let lengths = [ordinary * 4, ordinary, ordinary / 2, ordinary / 4];
             assert_eq!(
                 lengths.map(is_too_short),
                 [false, false, false, true],
@@ -84,7 +93,7 @@ mod tests {
 
     #[test]
     fn a_voice_is_held_to_its_own_pace_across_scripts() {
-        for speed in [1, 2, 4] {
+        for speed in [1, 2] {
             for (first, first_milliseconds) in SENTENCES {
                 let mut pace = Pace::default();
                 pace.record(&first.repeat(30), first_milliseconds * 30 / speed);

@@ -67,7 +67,7 @@ pub struct Document {
 
 impl Document {
     /// The library item whose ebook this is. A web address is never a valid id.
-    pub(super) fn source_item(&self) -> Option<Id> {
+    pub fn source_item(&self) -> Option<Id> {
         Id::parse(self.origin.as_deref()?)
     }
 }
@@ -118,9 +118,7 @@ impl Shelf {
         // The same words from another source would not carry this item's restrictions.
         let source = new.source_item();
         let is_same = |old: &&Document| {
-            old.fingerprint == new.fingerprint
-                && !old.is_leaving
-                && (source.is_none() || old.source_item() == source)
+            old.fingerprint == new.fingerprint && !old.is_leaving && old.source_item() == source
         };
         if let Some(old) = self.documents.iter().find(is_same) {
             return Ok(old.clone());

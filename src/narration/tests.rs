@@ -19,7 +19,7 @@ use crate::ports::Body;
 use crate::ports::testing::{TestClock, TestPorts};
 
 /// Of 24 ms each: enough for any part of [`Studio::document`].
-const FRAMES_PER_PART: usize = 1010;
+const FRAMES_PER_PART: usize = 1900;
 const DAY: Duration = Duration::from_secs(86_400);
 
 struct Studio {
@@ -254,7 +254,7 @@ fn the_daily_limit_says_when_there_is_room_and_deleting_does_not_reset_it() {
 
 #[test]
 fn storage_is_set_aside_beforehand_and_corrected_afterwards() {
-    let studio = studio(&[("NARRATION_STORAGE_MB", "4")], |_| None);
+    let studio = studio(&[("NARRATION_STORAGE_MB", "5")], |_| None);
     let (first, second) = (studio.document("First", 2), studio.document("Second", 2));
     let job = studio.create(&first).unwrap();
     assert!(
@@ -337,7 +337,7 @@ fn speech_that_is_too_short_is_asked_for_again_and_never_becomes_ready() {
 #[test]
 fn a_part_with_a_third_of_the_voices_usual_length_is_asked_for_again() {
     let studio = studio(&[], |earlier| {
-        let frames = if earlier == 1 { 1200 } else { 3600 };
+        let frames = if earlier == 1 { 1600 } else { 4800 };
         Some(Response::new(audio::silence(frames).into()))
     });
     let paragraph = "The ferry left the quay before the morning came. ".repeat(30);
@@ -346,8 +346,30 @@ fn a_part_with_a_third_of_the_voices_usual_length_is_asked_for_again() {
     let (job, _) = studio.finish(&studio.create(&document.id).unwrap());
     assert_eq!(
         (job.status, job.milliseconds()),
-        (Status::Ready, 2 * 24 * 3600)
+        (Status::Ready, 2 * 24 * 4800)
     );
+}
+
+#[test]
+fn an_early_part_is_held_to_the_pace_of_the_later_ones() {
+    // The first request is short, and in the second case so is every repeat of it.
+    for (is_lasting, status, requests) in [(false, Status::Ready, 4), (true, Status::Failed, 8)] {
+        let studio = studio(&[], move |earlier| {
+            let is_short = earlier == 0 || (is_lasting && earlier > 2);
+            Some(Response::new(
+                audio::silence(if is_short { 1600 } else { 4800 }).into(),
+            ))
+        });
+        let paragraph = "The ferry left the quay before the morning came. ".repeat(30) + "\n\n";
+        let text = extract::from_markdown(&paragraph.repeat(3)).unwrap();
+        let (document, _) = block_on(studio.narrator.add_document(None, &text, None)).unwrap();
+        let (job, _) = studio.finish(&studio.create(&document.id).unwrap());
+        assert_eq!(
+            (job.status, studio.inputs.borrow().len()),
+            (status, requests)
+        );
+        assert!(is_lasting || job.milliseconds() == 3 * 24 * 4800);
+    }
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! A browser that is signed in, until it signs out.
 
+use std::rc::Rc;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -9,7 +10,7 @@ use super::credential::LoginCredential;
 use super::generation::Generation;
 use super::keys::hash;
 use super::login::{LoginId, partition};
-use crate::abs::{Person, Session};
+use crate::abs::{Client, Person, Session};
 use crate::error::Error;
 use crate::ports::{Key, Record, StoreError};
 
@@ -114,9 +115,23 @@ impl Authority<'_> {
     /// Asks Audiobookshelf about the session that the browser signed in with. `Code::SignedOut`
     /// means that it has ended, and any other error that it is unknown.
     pub async fn verify(&self, browser: &Browser) -> Result<(), Error> {
+        self.credential_of(browser).verify().await
+    }
+
+    /// Like [`Self::verify`], but notices a new password at once.
+    pub async fn verify_now(&self, browser: &Browser) -> Result<(), Error> {
+        self.credential_of(browser).verify_now().await
+    }
+
+    /// A client of Audiobookshelf that acts as the browser's user.
+    pub fn abs_client(&self, browser: &Browser) -> Client {
+        self.logins
+            .abs
+            .client_with(Rc::new(self.credential_of(browser)))
+    }
+
+    fn credential_of(&self, browser: &Browser) -> LoginCredential {
         LoginCredential::new(self.logins.clone(), browser.login.clone(), None)
-            .verify()
-            .await
     }
 
     /// False once the app that took the browser's login has been disconnected.

@@ -51,6 +51,13 @@ impl LoginCredential {
         Ok(())
     }
 
+    /// Like [`Self::verify`], but also checks a session that was checked a moment ago.
+    pub async fn verify_now(self) -> Result<()> {
+        self.current().await?;
+        self.next_check.set(None);
+        self.verify().await
+    }
+
     async fn current(&self) -> Result<(String, Session)> {
         let known = self.sealed.borrow().clone();
         let sealed = match known {

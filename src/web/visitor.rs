@@ -117,15 +117,20 @@ pub fn query(head: &Parts) -> Params {
     Params::parse(head.uri.query().unwrap_or_default().as_bytes())
 }
 
-/// A form that a signed-in person posted from one of our pages.
+/// A form that a signed-in person posted from one of our pages. It can approve an app, so no
+/// earlier check of their session counts.
 pub async fn posted(
     authority: &Authority<'_>,
     request: Request<Body>,
 ) -> Outcome<(Visitor, Params)> {
     let (head, body) = request.into_parts();
     let form = own_form(authority, &head, body, cookie::SESSION).await?;
-    let visitor = signed_in(authority, &head).await?;
-    Ok((visitor.ok_or_else(|| stale_form(authority))?, form))
+    let visitor = by_cookie(authority, &head).await?.ok_or_else(signed_out)?;
+    match authority.verify_now(&visitor.browser).await {
+        Ok(()) => Ok((visitor, form)),
+        Err(error) if error.code == Code::SignedOut => Err(signed_out().into()),
+        Err(error) => Err(unverified(authority, &error).into()),
+    }
 }
 
 /// Like [`posted`], for a form that only takes access away.
@@ -136,7 +141,7 @@ pub async fn posted_despite_outage(
     let (head, body) = request.into_parts();
     let form = own_form(authority, &head, body, cookie::SESSION).await?;
     let visitor = signed_in_despite_outage(authority, &head).await?;
-    Ok((visitor.ok_or_else(|| stale_form(authority))?, form))
+    Ok((visitor.ok_or_else(signed_out)?, form))
 }
 
 /// A form from our own origin, with the token that belongs to this browser's `cookie`.
@@ -165,6 +170,15 @@ pub async fn own_form(
         }
         _ => Err(stale_form(authority).into()),
     }
+}
+
+fn signed_out() -> Response<Body> {
+    page::notice(
+        StatusCode::FORBIDDEN,
+        "You are signed out",
+        "Nothing was changed. Your sign-in has ended, as it does after a new password or when an \
+         account is switched off. Go back and reload the page to sign in again.",
+    )
 }
 
 fn stale_form(authority: &Authority) -> Response<Body> {

@@ -15,7 +15,7 @@ const FRAME_BYTES: usize = 192;
 const PAUSE_HEADER: [u8; 4] = [0xff, 0xf3, 0x14, 0xc0];
 const PAUSE_BYTES: usize = 24;
 /// With frames of 24 ms, this is a very fast voice that the server still believes.
-const FRAMES_PER_4_BYTES: usize = 3;
+const FRAMES_PER_4_BYTES: usize = 5;
 /// A frame is silent, and carries text where a decoder does not look.
 const TEXT_OFFSET: usize = 40;
 

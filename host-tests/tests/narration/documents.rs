@@ -255,7 +255,7 @@ async fn the_tools_need_a_provider_and_read_only_mode_leaves_those_that_read() {
 }
 
 #[tokio::test]
-async fn deleting_a_document_names_its_source_or_warns_that_it_has_none() {
+async fn deleting_a_document_links_its_source_or_returns_its_text_or_warns() {
     let studio = Studio::on(Runtime::Program).await;
     let client = studio.launch.connect().await;
     let delete = async |request: Value| {
@@ -264,10 +264,26 @@ async fn deleting_a_document_names_its_source_or_warns_that_it_has_none() {
     };
     let (deleted, question) = delete(studio.request_for_source(&client).await).await;
     assert_eq!(deleted["origin"], studio.source());
-    assert!(!question.contains("Flatland") && !question.contains("not kept"));
-    let (_, question) = delete(request_for(&client, "Words.").await).await;
-    assert!(
-        question.contains("6 characters") && question.contains("not kept"),
-        "{question}"
-    );
+    assert!(!question.contains("Flatland") && !question.contains("only copy"));
+    assert!(question.contains(&format!("/item/{}", studio.source())));
+    let text = "# One\n\nWords.\n\nMore words.\n\n# Two\n\nThe end.";
+    let (deleted, question) = delete(request_for(&client, text).await).await;
+    assert_eq!(deleted["text"], text);
+    assert!(!question.contains("only copy"), "{question}");
+    let (deleted, question) = delete(request_for(&client, &"Words. ".repeat(15_000)).await).await;
+    assert!(deleted.get("text").is_none() && question.contains("only copy"));
+}
+
+#[tokio::test]
+async fn the_question_about_a_narration_gives_its_chapter_length_and_page() {
+    let studio = Studio::on(Runtime::ProgramHttp).await;
+    studio.provider.inject(Fault::Stall.on(SPEECH));
+    let client = pages::with_sign_in(&studio).connect().await;
+    let text = format!("# One\n\nShort.\n\n# Two\n\n{}", "Words. ".repeat(18_000));
+    let document = client.call("add_document", json!({"text": text})).await;
+    let request = json!({"document_id": document["documentId"], "chapter": 2});
+    let (_, question) = client.confirmed("create_audiobook", request).await;
+    for fact in ["chapter 2 of", "about 2.0 hours", document["webUrl"].text()] {
+        assert!(question.contains(fact), "{question}");
+    }
 }

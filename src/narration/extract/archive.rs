@@ -78,7 +78,7 @@ impl<'a> Archive<'a> {
         let markup = decode_markup(&bytes, "");
         drop(bytes);
         // In an old encoding, a byte can stand for three.
-        let length = length.max(markup.len() as u64);
+        let length = length.max(markup.as_ref().map_or(0, String::len) as u64);
         if length > limit {
             return Err(Error::new(
                 Code::TooLarge,
@@ -89,7 +89,7 @@ impl<'a> Archive<'a> {
             ));
         }
         self.unpacked += length;
-        Tree::parse(&markup, syntax).map(Some)
+        Tree::parse(&markup?, syntax).map(Some)
     }
 }
 

@@ -74,8 +74,8 @@ pub fn from_page(bytes: &[u8], media_type: &str) -> Result<Text> {
     refuse_pdf(bytes)?;
     let essence = media_type.split(';').next().unwrap_or_default();
     match essence.trim().to_ascii_lowercase().as_str() {
-        "text/html" | "application/xhtml+xml" | "" => from_html(&decode_markup(bytes, media_type)),
-        "text/plain" | "text/markdown" => from_markdown(&decode_text(bytes, media_type)),
+        "text/html" | "application/xhtml+xml" | "" => from_html(&decode_markup(bytes, media_type)?),
+        "text/plain" | "text/markdown" => from_markdown(&decode_text(bytes, media_type)?),
         "application/epub+zip" => from_epub(bytes),
         other => Err(Error::invalid(format!(
             "The address gives {:?}, which is not a web page or a text.",

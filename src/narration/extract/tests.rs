@@ -251,6 +251,37 @@ fn a_page_is_read_in_the_encoding_that_it_declares() {
     );
 }
 
+#[test]
+fn a_page_that_cannot_be_decoded_is_refused_with_the_cause() {
+    let gzip = |bytes: &[u8]| {
+        let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+        encoder.write_all(bytes).unwrap();
+        encoder.finish().unwrap()
+    };
+    let once = gzip(String::from_iter((0..500).map(|n| format!("<p>Line {n}."))).as_bytes());
+    for essence in ["text/html", "text/plain"] {
+        for (page, charset, cause) in [
+            (&once[..], "", "not text"),
+            (&once, "; charset=latin1", "not text"),
+            (&gzip(&once), "", "not text"),
+            (b"Caf\xe9 d\xe9j\xe0 vu", "", "not valid UTF-8"),
+            (
+                b"\xcf\xf0\xe8\xe2\xe5\xf2",
+                "; charset=utf-8",
+                "not valid UTF-8",
+            ),
+        ] {
+            let refusal = from_page(page, &format!("{essence}{charset}"))
+                .unwrap_err()
+                .message;
+            assert!(
+                refusal.contains(cause) && refusal.contains("words as text"),
+                "{refusal}"
+            );
+        }
+    }
+}
+
 fn zip(files: &[(&str, &str)]) -> Vec<u8> {
     let mut bytes = Vec::new();
     let mut archive = ZipArchiveWriter::new(&mut bytes);

@@ -1,4 +1,4 @@
-//! Checks that a job's user still has access to Audiobookshelf.
+//! Checks that a job's user still has access to Audiobookshelf, and to the document's source.
 
 use std::cell::Cell;
 use std::rc::Rc;
@@ -9,7 +9,7 @@ use jiff::Timestamp;
 use super::{Job, Setback, Worker};
 use crate::abs::{Client, Credential, CredentialRef};
 use crate::error::{Code, Error, Result};
-use crate::narration::Narrator;
+use crate::narration::{Document, Narrator};
 
 /// A check before every part would take a Worker on the free plan past its 50 requests.
 const CHECK_INTERVAL: Duration = Duration::from_secs(15);
@@ -20,6 +20,7 @@ impl Worker {
     pub(super) async fn check_access(
         &self,
         job: &Job,
+        document: &Document,
         checked: &Cell<Option<Timestamp>>,
     ) -> Result<(), Setback> {
         // Releases up to 0.2.1 stored a credential only with an upload.
@@ -34,10 +35,13 @@ impl Worker {
             async { self.credential(reference)?.token().await.map(drop) }.await
         } else {
             checked.set(Some(clock.now()));
-            self.act_as_owner(job, reference).await.map(drop)
+            let abs = self.act_as_owner(job, reference);
+            async { document.check_visible(&abs.await?).await }.await
         };
         outcome.map_err(|error| match error.code {
-            Code::SignedOut | Code::Unauthorized => Setback::lasting(error.message),
+            Code::SignedOut | Code::Unauthorized | Code::Forbidden => {
+                Setback::lasting(error.message)
+            }
             // The job waits out a restart of Audiobookshelf, and pays for nothing meanwhile.
             _ => Setback::throttled(error.message)
                 .after(error.retry_after_ms.map(Duration::from_millis)),

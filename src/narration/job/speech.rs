@@ -11,6 +11,7 @@ use super::{Attempts, BOOK, JOB, Job, Setback, Spoken, Status, Worker, key, part
 use crate::config::{DAILY_CHARACTERS, Provider};
 use crate::error::{Error, Result};
 use crate::narration::audio::{Clip, Recording};
+use crate::narration::pace::Pace;
 use crate::narration::{Book, Shelf, Track, provider};
 use crate::ports::Key;
 
@@ -39,9 +40,10 @@ impl Worker {
         // The space that was set aside is an estimate.
         let stay_within_limit = |shelf: &mut Shelf| {
             shelf.resize(&job.id, |set_aside| set_aside.max(job.spoken.bytes));
-            shelf.check_storage(&self.config.narration)
+            shelf.check_storage(&self.config.narration)?;
+            shelf.document(&job.document).cloned()
         };
-        narrator.change_shelf(stay_within_limit).await?;
+        let document = &narrator.change_shelf(stay_within_limit).await?;
         let parts = narrator
             .parts(
                 &job.document,
@@ -54,7 +56,7 @@ impl Worker {
         let recordings = stream::iter((next..).zip(&parts))
             .take_while(|(index, _)| ready(!has_stopped.get() && is_in_time(*index)))
             .then(|(index, words)| async move {
-                let access = self.check_access(job, checked).await;
+                let access = self.check_access(job, document, checked).await;
                 // Set at once, because the next part would rely on this check.
                 (index, words, access.inspect_err(|_| has_stopped.set(true)))
             })
@@ -198,6 +200,12 @@ impl Worker {
                 });
             }
         }
+        let words = narrator.parts(&job.document, job.parts.clone()).await?;
+        if let Some(spoken) = Spoken::before_short_part(&words, &tracks) {
+            let rewind =
+                |job: &mut Job| (job.spoken, job.attempts) = (spoken.clone(), Attempts::default());
+            return Job::change(&self.ports, &job.id, rewind).await.map(drop);
+        }
         let title = match (job.chapter, tracks.first()) {
             (Some(_), Some(track)) => format!("{}: {}", document.title, track.title),
             _ => document.title,
@@ -224,6 +232,33 @@ impl Worker {
 }
 
 impl Spoken {
+    /// The progress just before the first part that is too short for the pace of the later ones.
+    /// It has that pace, so the next step rejects the part like any other and keeps the rest.
+    fn before_short_part(words: &[String], tracks: &[Track]) -> Option<Self> {
+        let recordings = tracks.iter().flat_map(|track| &track.recordings);
+        let parts = Vec::from_iter(words.iter().zip(recordings));
+        let (mut pace, mut first_short) = (Pace::default(), None);
+        for (index, (words, Recording { clip, .. })) in parts.iter().enumerate().rev() {
+            let milliseconds = clip.format.milliseconds(clip.frames);
+            if pace.is_under_half(words, milliseconds) {
+                first_short = Some((index, pace));
+            } else {
+                pace.record(words, milliseconds);
+            }
+        }
+        let (index, pace) = first_short?;
+        let mut spoken = Self::default();
+        for (words, recording) in &parts[..index] {
+            spoken.add(words, recording);
+        }
+        let format = Some(parts[index].1.clip.format);
+        Some(Self {
+            pace,
+            format,
+            ..spoken
+        })
+    }
+
     /// What the provider did wrong, if `clip` cannot be the next part.
     fn defect_of(&self, words: &str, clip: &Clip) -> Option<String> {
         if self.format.is_some_and(|format| format != clip.format) {
@@ -233,7 +268,8 @@ impl Spoken {
         self.pace.is_too_short(words, milliseconds).then(|| {
             format!(
                 "gave {:.1} seconds of speech for {} characters, which is too short to hold every \
-                 word. Check that the voice speaks the text's language",
+                 word. Check that the voice speaks the text's language, at no more than twice \
+                 the normal speed",
                 milliseconds as f64 / 1000.0,
                 words.chars().count()
             )

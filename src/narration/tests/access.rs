@@ -12,7 +12,7 @@ fn user(id: &str, is_active: bool) -> (u16, Value) {
 #[test]
 fn a_job_stops_within_15_seconds_of_its_user_losing_access_and_can_be_resumed() {
     for (answer, cause) in [
-        ((401, Value::Null), "refused the API key"),
+        ((401, Value::Null), "may also have been switched off"),
         (user("user", false), "switched off"),
         (user("other", true), "another user"),
     ] {

@@ -165,3 +165,24 @@ fn a_move_that_stops_after_any_write_loses_and_repeats_nothing() {
         assert!(!String::from_utf8_lossy(&left.value).contains("Old"));
     }
 }
+
+#[test]
+fn a_shelf_is_found_after_a_change_of_scheme_or_of_the_optional_prefix() {
+    let addresses = [
+        "http://abs.example/",
+        "https://abs.example/",
+        "http://abs.example/audiobookshelf",
+        "https://abs.example/audiobookshelf",
+    ];
+    for (old, new) in addresses
+        .iter()
+        .flat_map(|old| addresses.map(|new| (old, new)))
+    {
+        let mut studio = studio(&[], |_| None);
+        studio.use_legacy_key(old);
+        studio.document("A", 1);
+        let config = Rc::new(read(&[(URL, new)]).unwrap());
+        let narrator = Narrator::new(config, studio.test.ports.clone(), "user");
+        assert_eq!(titles(&narrator), ["A"], "{old} to {new}");
+    }
+}

@@ -23,7 +23,11 @@ pub async fn export(server: &Server, id: &str) -> Result<()> {
         caller,
         Box::new(|_, _, _| ()),
     )?;
-    let (job, book) = cx.narrator().await?.book(id.trim()).await?;
+    let (job, book) = cx
+        .narrator()
+        .await?
+        .visible_book(&cx.abs, id.trim())
+        .await?;
     let (audio, name) = (book.file(&job), book.file_name());
     let failed = |error: io::Error| {
         let message = match error.kind() {

@@ -1,4 +1,5 @@
 use crate::narration::{Choice, Job, MAX_UNCONFIRMED_CHARACTERS, Stage, Status};
+use crate::text::count;
 use crate::tools::kit::*;
 
 const OVERDUE: &str = "The files were sent, but Audiobookshelf does not show the whole book to this user. \
@@ -92,6 +93,9 @@ pub async fn create_audiobook(cx: Rc<Context>, args: CreateAudiobook) -> Result<
         cx.require(Scope::LibraryWrite)?;
     }
     let narrator = cx.narrator().await?;
+    let document = narrator
+        .visible_document(&cx.abs, &args.document_id)
+        .await?;
     let named = Choice {
         provider: args.provider,
         model: args.model,
@@ -117,31 +121,51 @@ pub async fn create_audiobook(cx: Rc<Context>, args: CreateAudiobook) -> Result<
              for downloads, or NARRATION_LIBRARY for calls with add_to_library.",
         ));
     }
-    let proposal = order.needs_confirmation.then(|| Proposal {
-        question: format!(
-            "Have {} speak {} characters of document {}, with the model {}? The provider may charge for each character.{}{}",
-            job.speaker.provider,
-            job.characters_left(),
-            job.document,
-            job.speaker.model,
-            if job.characters_left() > MAX_UNCONFIRMED_CHARACTERS {
-                String::new()
-            } else {
-                format!(" With the other audiobooks of the last 24 hours, that is more than {MAX_UNCONFIRMED_CHARACTERS} characters.")
-            },
-            if add_to_library { " Everyone who shares the library will see the book." } else { "" }
-        ),
-        target: job.id.clone(),
-    });
+    let mut proposal = None;
+    if order.needs_confirmation {
+        let milliseconds = narrator.estimated_milliseconds(job).await?;
+        proposal = Some(Proposal {
+            question: question(job, milliseconds, add_to_library) + &cx.document_links(&document),
+            target: job.id.clone(),
+        });
+    }
     Ok(Plan::new(proposal, async move {
         let job = narrator.place(order, &cx.caller.credential_ref, delivery);
         Ok(Audiobook::new(&cx, job.await?))
     }))
 }
 
+fn question(job: &Job, milliseconds: u64, add_to_library: bool) -> String {
+    let chapter = job.chapter.map(|number| format!("chapter {number} of "));
+    let length = match milliseconds.div_ceil(60_000) {
+        minutes @ ..60 => count(minutes as usize, "minute", "minutes"),
+        minutes => format!("{:.1} hours", minutes as f64 / 60.0),
+    };
+    let mut question = format!(
+        "Have {} speak {} characters of {}document {}, with the model {}? The audiobook will be \
+         about {length} long. The provider may charge for each character.",
+        job.speaker.provider,
+        job.characters_left(),
+        chapter.unwrap_or_default(),
+        job.document,
+        job.speaker.model,
+    );
+    if job.characters_left() <= MAX_UNCONFIRMED_CHARACTERS {
+        question += &format!(
+            " With the other audiobooks of the last 24 hours, that is more than \
+             {MAX_UNCONFIRMED_CHARACTERS} characters."
+        );
+    }
+    if add_to_library {
+        question += " Everyone who shares the library will see the book.";
+    }
+    question
+}
+
 pub async fn get_audiobook(cx: Rc<Context>, args: GetAudiobook) -> Result<Audiobook> {
     let narrator = cx.narrator().await?;
     let job = narrator.audiobook(&args.audiobook_id).await?;
+    narrator.visible_document(&cx.abs, &job.document).await?;
     // The download is there whatever the library does.
     Ok(match narrator.look_for_item(&cx.abs, job.clone()).await {
         Ok(job) => Audiobook::new(&cx, job),

@@ -1,14 +1,18 @@
+use std::collections::HashSet;
+
 use http::header::CONTENT_TYPE;
 use url::Url;
 
 use crate::catalog::fold;
 use crate::narration::extract::{self, Text};
-use crate::narration::{Chapter, Document};
+use crate::narration::{Chapter, Document, Narrator};
 use crate::outbound::untrusted::{self, Fetch};
 use crate::ports::header_text;
 use crate::text::{clip, count};
 use crate::tools::kit::*;
 
+/// Leaves room for the other fields of the result.
+const MAX_RETURNED_TEXT_BYTES: usize = MAX_RESULT_BYTES - 2000;
 const PAGE: Fetch = Fetch {
     accept: "text/html, application/xhtml+xml, text/markdown;q=0.9, text/plain;q=0.8",
     max_bytes: 5 * 1024 * 1024,
@@ -35,8 +39,10 @@ pub struct AddDocument {
 #[serde(rename_all = "camelCase")]
 pub struct DocumentView {
     document_id: String,
-    title: String,
+    title: Option<String>,
     author: Option<String>,
+    /// The user may no longer see its library item, so it can only be deleted.
+    source_hidden: Option<bool>,
     origin: Option<String>,
     added_at: Iso,
     characters: u64,
@@ -69,7 +75,8 @@ impl DocumentView {
         Self {
             web_url: cx.document_url(&document.id),
             document_id: document.id,
-            title: document.title,
+            title: Some(document.title),
+            source_hidden: None,
             author: document.author,
             origin: document.origin,
             added_at: Iso(document.added),
@@ -77,6 +84,16 @@ impl DocumentView {
             num_chapters: document.chapters,
             audiobook_ids: non_empty(audiobooks),
             chapters: chapters.map(|chapters| (1..).zip(chapters).map(view).collect()),
+        }
+    }
+
+    fn hidden(cx: &Context, document: Document) -> Self {
+        Self {
+            title: None,
+            author: None,
+            source_hidden: Some(true),
+            web_url: None,
+            ..Self::new(cx, document, None)
         }
     }
 }
@@ -166,12 +183,22 @@ pub struct Documents {
 pub async fn list_documents(cx: Rc<Context>, args: ListDocuments) -> Result<Documents> {
     let narrator = cx.narrator().await?;
     let shelf = narrator.shelf().await?;
+    let sources = Vec::from_iter(shelf.documents().filter_map(Document::source_item));
+    let hidden = match sources.is_empty() {
+        true => HashSet::new(),
+        false => cx.hidden_items(&cx.abs.me().await?, &sources).await?,
+    };
+    let is_hidden = |document: &Document| {
+        document
+            .source_item()
+            .is_some_and(|item| hidden.contains(&item))
+    };
     let query = args.q.unwrap_or_default();
     let words: Vec<_> = query.split_whitespace().map(fold).collect();
     let matches = |document: &&Document| {
         let fields = [
-            Some(&document.title),
-            document.author.as_ref(),
+            Some(&document.title).filter(|_| !is_hidden(document)),
+            document.author.as_ref().filter(|_| !is_hidden(document)),
             document.origin.as_ref(),
         ];
         let fields: Vec<_> = fields
@@ -194,7 +221,10 @@ pub async fn list_documents(cx: Rc<Context>, args: ListDocuments) -> Result<Docu
         _ => None,
     };
     let window = args.paging.window(25);
-    let view = |document: &&Document| DocumentView::new(&cx, (*document).clone(), chapters.take());
+    let view = |&document: &&Document| match is_hidden(document) {
+        true => DocumentView::hidden(&cx, document.clone()),
+        false => DocumentView::new(&cx, document.clone(), chapters.take()),
+    };
     Ok(Documents {
         page: window.info(found.len()),
         documents: window.of(&found).iter().map(view).collect(),
@@ -212,49 +242,62 @@ pub struct DeleteDocument {
 pub struct Deleted {
     deleted: bool,
     document_id: String,
-    title: String,
+    title: Option<String>,
     /// The address or library item from which add_document can make it again.
     origin: Option<String>,
     num_audiobooks: usize,
+    /// The words of a document that was added as text, if they fit.
+    text: Option<String>,
 }
 
 pub async fn delete_document(cx: Rc<Context>, args: DeleteDocument) -> Result<Plan<Deleted>> {
     let narrator = cx.narrator().await?;
-    let Document {
-        id,
-        title,
-        origin,
-        added,
-        characters,
-        audiobooks,
-        ..
-    } = narrator.shelf().await?.document(&args.document_id)?.clone();
-    let num_audiobooks = audiobooks.len();
-    let page = cx
-        .document_url(&id)
-        .map(|url| format!(" Its page is {url}"));
-    let warning = match origin {
-        Some(_) => "",
-        None => " It was added as text, which is not kept.",
+    let document = narrator.shelf().await?.document(&args.document_id)?.clone();
+    let is_visible = document.check_visible(&cx.abs).await.is_ok();
+    let text = pasted_text(&cx, &narrator, &document).await?;
+    let (id, num_audiobooks) = (&document.id, document.audiobooks.len());
+    let warning = match (&document.origin, &text) {
+        (Some(_), _) => "",
+        (None, Some(_)) => " It was added as text, and the result will have its words.",
+        (None, None) => " It was added as text. This is the only copy, and it will be lost.",
     };
     let proposal = Proposal {
         question: format!(
-            "Delete document {id} ({characters} characters, added on {}) and its {}?{warning} \
+            "Delete document {id} ({} characters, added on {}) and its {}?{warning} \
              Nothing in Audiobookshelf is deleted.{}",
-            cx.time_zone().to_datetime(added).date(),
+            document.characters,
+            cx.time_zone().to_datetime(document.added).date(),
             count(num_audiobooks, "audiobook", "audiobooks"),
-            page.unwrap_or_default()
+            cx.document_links(&document)
         ),
         target: format!("{id} {num_audiobooks}"),
     };
     Ok(Plan::new(Some(proposal), async move {
-        narrator.delete_document(&id).await?;
+        narrator.delete_document(&document.id).await?;
         Ok(Deleted {
             deleted: true,
-            document_id: id,
-            title,
-            origin,
+            document_id: document.id,
+            title: is_visible.then_some(document.title),
+            origin: document.origin,
             num_audiobooks,
+            text,
         })
     }))
+}
+
+/// The words of a document that has no source, if the caller may read them and they fit a result.
+async fn pasted_text(
+    cx: &Context,
+    narrator: &Narrator,
+    document: &Document,
+) -> Result<Option<String>> {
+    if document.origin.is_some() || cx.require(Scope::DocumentsRead).is_err() {
+        return Ok(None);
+    }
+    let fits = |text: &String| serde_json::json!(text).to_string().len() <= MAX_RETURNED_TEXT_BYTES;
+    match narrator.text(document, MAX_RETURNED_TEXT_BYTES).await {
+        // An interrupted deletion has removed the words already.
+        Err(error) if error.code == Code::NotFound => Ok(None),
+        text => Ok(text?.filter(fits)),
+    }
 }

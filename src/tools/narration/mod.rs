@@ -4,7 +4,7 @@ mod audiobooks;
 mod documents;
 mod voices;
 
-use crate::narration::Narrator;
+use crate::narration::{Document, Narrator};
 use crate::tools::kit::*;
 
 pub fn tools() -> Vec<Tool> {
@@ -75,6 +75,17 @@ impl Context {
             self.ports.clone(),
             self.user_id().await?,
         ))
+    }
+
+    /// Where the user can check which document a confirmation is about.
+    fn document_links(&self, document: &Document) -> String {
+        let source = document
+            .source_item()
+            .map(|item| format!("\nIts source: {}", self.web_url(&item)));
+        let page = self
+            .document_url(&document.id)
+            .map(|url| format!("\nIts page: {url}"));
+        source.into_iter().chain(page).collect()
     }
 
     fn document_url(&self, document: &str) -> Option<String> {

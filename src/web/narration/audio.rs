@@ -14,6 +14,7 @@ use http::{Method, Response, StatusCode};
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 
 use super::clock_time;
+use crate::abs::Client;
 use crate::error::Result;
 use crate::narration::{Book, Job, Narrator};
 use crate::ports::{Body, Store, TransportError, header_text};
@@ -28,8 +29,8 @@ struct Download {
     duration: String,
 }
 
-pub async fn page(narrator: &Narrator, id: &str) -> Result<Response<Body>> {
-    let (job, book) = narrator.book(id).await?;
+pub async fn page(narrator: &Narrator, abs: &Client, id: &str) -> Result<Response<Body>> {
+    let (job, book) = narrator.visible_book(abs, id).await?;
     let duration = clock_time(job.milliseconds());
     Ok(page::show(
         StatusCode::OK,
@@ -43,11 +44,12 @@ pub async fn page(narrator: &Narrator, id: &str) -> Result<Response<Body>> {
 
 pub async fn file(
     narrator: &Narrator,
+    abs: &Client,
     store: &Rc<dyn Store>,
     head: &Parts,
     id: &str,
 ) -> Result<Response<Body>> {
-    let (job, book) = narrator.book(id).await?;
+    let (job, book) = narrator.visible_book(abs, id).await?;
     let file = book.file(&job);
     let length = file.length();
     let tag = format!("\"{}-{length}\"", job.id);

@@ -5,6 +5,7 @@ use http::request::Parts;
 use http::{Response, StatusCode};
 
 use super::clock_time;
+use crate::abs::Client;
 use crate::error::{Code, Result};
 use crate::narration::{Chapter, Document, Job, Narrator, Status, Track};
 use crate::ports::Body;
@@ -61,9 +62,13 @@ impl DocumentPage<'_> {
     }
 }
 
-pub async fn page(narrator: &Narrator, head: &Parts, id: &str) -> Result<Response<Body>> {
-    let shelf = narrator.shelf().await?;
-    let document = shelf.document(id)?;
+pub async fn page(
+    narrator: &Narrator,
+    abs: &Client,
+    head: &Parts,
+    id: &str,
+) -> Result<Response<Body>> {
+    let document = &narrator.visible_document(abs, id).await?;
     let mut jobs = Vec::new();
     for (id, _) in document.audiobooks.iter().rev().take(MAX_AUDIOBOOKS_SHOWN) {
         match narrator.audiobook(id).await {
@@ -78,7 +83,7 @@ pub async fn page(narrator: &Narrator, head: &Parts, id: &str) -> Result<Respons
         .find(|job| query.get("audiobook").is_none_or(|id| id == job.id));
     let mut player = None;
     if let Some(job) = chosen.filter(|job| job.status == Status::Ready) {
-        let (job, book) = narrator.book(&job.id).await?;
+        let (job, book) = narrator.visible_book(abs, &job.id).await?;
         player = Some(Player {
             job,
             starts: Track::spans(&book.tracks)

@@ -46,10 +46,11 @@ async fn show(authority: &Authority<'_>, head: &Parts, page: Page, id: &str) -> 
         return Ok(visitor::sign_in_first(head, None));
     };
     let narrator = narrator(authority, &visitor);
+    let abs = authority.abs_client(&visitor.browser);
     let shown: Result<_> = match page {
-        Page::Document => document::page(&narrator, head, id).await,
-        Page::Download => audio::page(&narrator, id).await,
-        Page::Audio => audio::file(&narrator, &authority.server.ports.store, head, id).await,
+        Page::Document => document::page(&narrator, &abs, head, id).await,
+        Page::Download => audio::page(&narrator, &abs, id).await,
+        Page::Audio => audio::file(&narrator, &abs, &authority.server.ports.store, head, id).await,
     };
     match shown {
         Err(error) if error.code == Code::NotFound => {
@@ -75,6 +76,20 @@ fn trouble(error: Error) -> Detour {
             "Not ready yet",
             "This audiobook has not been finished.",
         ),
+        Code::Forbidden => page::notice(
+            StatusCode::FORBIDDEN,
+            "This book is hidden",
+            "Audiobookshelf no longer shows you the book that this document was made from. Your \
+             assistant can still delete the document.",
+        ),
+        // The cause can name the operator's settings and addresses.
+        Code::Unreachable | Code::Timeout | Code::UpstreamError | Code::UnexpectedResponse => {
+            page::notice(
+                StatusCode::SERVICE_UNAVAILABLE,
+                "Audiobookshelf could not be asked",
+                "Your access to this document could not be checked. Try again later.",
+            )
+        }
         _ => page::notice(
             StatusCode::SERVICE_UNAVAILABLE,
             "This server has a problem",

@@ -1,6 +1,7 @@
 //! The account page's card: the voice that a user's audiobooks get unless a call names another.
 
 use askama::Template;
+use futures_util::future::join_all;
 use http::Request;
 
 use super::{narrator, trouble};
@@ -47,12 +48,16 @@ pub async fn card(authority: &Authority<'_>, visitor: &Visitor) -> Outcome<Optio
         .choose(&Choice::default(), saved)
         .map_err(trouble)?;
     let offered = narration::voices(&server.ports, provider, model).await;
+    let abs = &authority.abs_client(&visitor.browser);
+    let recent = shelf.documents().take(MAX_DOCUMENTS_SHOWN);
+    let visible = recent
+        .map(|document| async move { document.check_visible(abs).await.ok().map(|()| document) });
     let card = Card {
         csrf: &visitor.csrf,
         providers: &server.config.narration.providers,
         saved,
         voices: offered.unwrap_or_else(|| provider.voices.clone()),
-        documents: shelf.documents().take(MAX_DOCUMENTS_SHOWN).collect(),
+        documents: join_all(visible).await.into_iter().flatten().collect(),
     };
     Ok(Some(card.to_string()))
 }

@@ -213,3 +213,20 @@ fn the_approval_page_names_publishing_only_where_an_app_can_publish() {
         );
     }
 }
+
+#[test]
+fn allow_checks_the_session_at_once_and_says_that_the_user_is_signed_out() {
+    for end in [change_password, delete_ann, switch_off_on_2_26] {
+        let world = World::new();
+        let (browser, request) = (world.signed_in("ann"), world.app().request(&[]));
+        world.wait(MINUTE);
+        let page = browser.get(&request);
+        end(&mut world.upstream.borrow_mut());
+        let answer = browser.post(
+            &request,
+            &[("csrf", page.field("csrf")), ("decision", "allow")],
+        );
+        assert_eq!(answer.status, 403);
+        assert!(answer.body.contains("You are signed out"));
+    }
+}
