@@ -138,12 +138,14 @@ async fn four_ids_that_the_index_lacks_are_tried() {
             .edit(|state| state.add_copies(abs.ids.book(book), count))
     };
     let (hidden, shown) = (copies_of("island", 5), copies_of("leagues", 6));
+    // In a smaller library, every page is checked.
+    copies_of("oz1", 2000);
     let key = &abs.account("restricted").api_key;
     let launch = capped(&abs).secret("AUDIOBOOKSHELF_API_KEY", key);
     let client = launch.connect().await;
     client.call("find_books", json!({})).await;
     abs.mock().edit(|state| {
-        // As many are hidden as revealed, so that the index sees no change.
+        // As many of one author are hidden as revealed, so that the index sees no change.
         for (id, other) in hidden.iter().zip(&shown) {
             state.item_mut(other).listed["media"]["tags"] = json!([]);
             state.item_mut(id).listed["media"]["tags"] = json!(["family"]);

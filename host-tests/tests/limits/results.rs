@@ -13,7 +13,7 @@ async fn lists_of_gaps_and_candidates_are_cut_short() {
     let abs = mocked().await;
     let book = |(number, sequence): (usize, &str)| NewBook {
         series: vec![("Gappy".into(), Some(sequence.into()))],
-        metadata: json!({"genres": Vec::from_iter((0..5).map(|n| format!("Genre {number}-{n}")))}),
+        narrators: Vec::from_iter((0..5).map(|n| format!("Reader {number}{n}"))),
         ..NewBook::titled("Namesake")
     };
     let sequences = ["1"; 10].into_iter().chain(["53"]).enumerate();
@@ -34,7 +34,7 @@ async fn lists_of_gaps_and_candidates_are_cut_short() {
             .len(),
         3
     );
-    let filter = json!({"library_id": abs.ids.library("books"), "filter_group": "genres", "filter_value": "Genre"});
+    let filter = json!({"library_id": abs.ids.library("books"), "filter_group": "narrators", "filter_value": "Reader"});
     let values = client.refused("list_library_items", filter).await;
     assert_eq!(values.candidates.list().len(), 40);
 }

@@ -14,6 +14,8 @@ use crate::error::{Candidate, Code, Error, Result};
 
 /// Each costs a request for every library.
 const MAX_SEARCHED_TITLES: usize = 2;
+/// No tool reports more failures than this, and thousands would fill the memory.
+const MAX_FAILURES_WITH_CANDIDATES: usize = 100;
 /// With no more than this many names to choose from, a refusal lists them all.
 const FEW_NAMES: usize = 30;
 
@@ -94,13 +96,15 @@ impl Context {
     ) -> Result<Vec<Result<Id>>> {
         for _ in 0..2 {
             let catalog = self.catalog_of(library, Holding::Anything).await?;
-            let matches = resolve_books(titles, &Vec::from_iter(catalog.books()), intent, medium);
-            let candidates = matches.iter().flat_map(|found| match found {
-                BookMatches::One(_) => &[][..],
-                BookMatches::Several(books, _) | BookMatches::Unknown(books) => books,
-            });
+            let mut matches =
+                resolve_books(titles, &Vec::from_iter(catalog.books()), intent, medium);
+            let failures = matches.iter_mut().filter_map(candidates_of);
+            failures
+                .skip(MAX_FAILURES_WITH_CANDIDATES)
+                .for_each(Vec::clear);
+            let candidates = matches.iter_mut().filter_map(candidates_of).flatten();
             catalog
-                .check_visible(&self.abs, candidates.copied())
+                .check_visible(&self.abs, candidates.map(|book| *book))
                 .await?;
             let libraries = if matches
                 .iter()
@@ -184,6 +188,13 @@ pub fn pick_book<'a>(noun: &str, reference: &Reference, books: &[Book<'a>]) -> R
             Ok(copies[0])
         }
         found => one_book(noun, typed, found, &HashMap::new()),
+    }
+}
+
+fn candidates_of<'a, 'b>(found: &'b mut BookMatches<'a>) -> Option<&'b mut Vec<Book<'a>>> {
+    match found {
+        BookMatches::One(_) => None,
+        BookMatches::Several(books, _) | BookMatches::Unknown(books) => Some(books),
     }
 }
 
