@@ -219,6 +219,8 @@ pub(super) fn is_tagline(words: &[impl AsRef<str>]) -> bool {
             (Some(kind), true) => matches!(kind, "novel" | "memoir"),
             (kind, _) => kind.is_some_and(|kind| KINDS_OF_BOOK.contains(&kind)),
         }
+        // "A Father, a Son, and an Epic" is a subtitle.
+        && !words.clone().take_while(|word| *word != "of").any(|word| matches!(word, "a" | "an"))
         && !words.any(|word| OTHER_BOOK_WORDS.contains(&word))
 }
 

@@ -21,6 +21,36 @@ const DEGREES: &[&str] = &[
     "phd", "md", "psyd", "edd", "mba", "mph", "lcsw", "lmft", "esq",
 ];
 
+/// How Slavic family names end in Latin letters, and the one spelling that stands for each ending.
+#[rustfmt::skip]
+const SLAVIC_ENDINGS: &[(&[&str], &str)] = &[
+    (&["sky", "ski", "skii", "skij", "skiy", "skyi"], "ski"),
+    (&["ov", "off", "ow"], "ov"),
+    (&["ev", "eff", "ew"], "ev"),
+    (&["stoy", "stoi", "stoj"], "stoi"),
+    (&["tsyn", "tsin"], "tsin"),
+];
+/// The letters on which English, French and German transliterations differ, in the order applied.
+#[rustfmt::skip]
+const TRANSLITERATIONS: &[(&str, &str)] = &[
+    ("tsch", "ch"), ("tch", "ch"), ("ch", "k"), ("kh", "k"), ("w", "v"), ("ou", "u"), ("y", "i"),
+    ("oje", "oe"), ("oie", "oe"),
+];
+/// "Goff" and "Gow" are not transliterations.
+const MIN_SLAVIC_STEM: usize = 3;
+
+/// The same for "Dostoevsky" and "Dostojewski". A name without a Slavic ending stays as it is.
+fn one_transliteration(family: String) -> String {
+    let split = SLAVIC_ENDINGS.iter().find_map(|(spellings, ending)| {
+        let stem = spellings.iter().find_map(|end| family.strip_suffix(end))?;
+        (stem.len() >= MIN_SLAVIC_STEM).then(|| format!("{stem}{ending}"))
+    });
+    split.map_or(family, |name| {
+        let rules = TRANSLITERATIONS.iter();
+        rules.fold(name, |name, (from, to)| name.replace(from, to))
+    })
+}
+
 /// The name and the words of its role, if it ends in one after a dash or in brackets.
 fn split_role(name: &str) -> Option<(&str, String)> {
     if !name.contains(['-', '–', '—', '(', '[']) {
@@ -50,7 +80,7 @@ pub fn without_role(name: &str) -> &str {
 }
 
 /// The words of a name with the given names first, and apart from them any "Jr.".
-fn in_order(name: &str) -> (Vec<String>, String) {
+pub(super) fn in_order(name: &str) -> (Vec<String>, String) {
     let (mut names, mut generation) = (Vec::new(), String::new());
     let mut plain = Cow::from(without_role(name));
     if plain.contains(".D") {
@@ -77,15 +107,21 @@ fn in_order(name: &str) -> (Vec<String>, String) {
 
 /// The same for "Marsh, Bo", "Bo Marsh" and "Dr. Bo Marsh, PhD". A role does not count.
 pub fn person_key(name: &str) -> String {
-    let (names, generation) = in_order(name);
-    names.concat() + &generation
+    let (mut names, generation) = in_order(name);
+    let family = one_transliteration(names.pop().unwrap_or_default());
+    names.concat() + &family + &generation
+}
+
+/// The last word of a name in order, folded, and the same for each transliteration.
+pub(super) fn family_key(name: &str) -> String {
+    one_transliteration(in_order(name).0.pop().unwrap_or_default())
 }
 
 /// The first initial and the family name. Beside an equal title or series, that is enough to take
 /// "J. R. R. Tolkien" and "John Tolkien" for one author.
 pub fn short_key(name: &str) -> String {
     let (mut names, _) = in_order(name);
-    let family = names.pop().unwrap_or_default();
+    let family = one_transliteration(names.pop().unwrap_or_default());
     let initial = names.first().and_then(|given| given.chars().next());
     initial.into_iter().chain(family.chars()).collect()
 }
@@ -110,6 +146,11 @@ mod tests {
             ("Bessel van der Kolk M.D.", "van der Kolk, Bessel"),
             ("Dr. Brené Brown, Ph.D.", "Brene Brown"),
             ("Dee Lamb - translator", "Lamb, Dee"),
+            ("Fyodor Dostoyevsky", "Dostoevsky, Fyodor"),
+            ("Fyodor Dostojewski", "Fyodor Dostoïevski"),
+            ("Leo Tolstoy", "Leo Tolstoi"),
+            ("Anton Chekhov", "Anton Tchekhov"),
+            ("Anton Tschechow", "Anton Chekov"),
         ] {
             assert_eq!(person_key(a), person_key(b));
         }
@@ -117,7 +158,15 @@ mod tests {
             person_key("Alexandre Dumas, fils"),
             person_key("Alexandre Dumas")
         );
-        assert_ne!(person_key("Henry James"), person_key("James Henry"));
+        for (a, b) in [
+            ("Henry James", "James Henry"),
+            ("Peter James", "P.D. James"),
+            ("Stephen King", "Stephen Kind"),
+            ("Leo Tolstoy", "Alexei Tolstoi"),
+            ("John Goff", "John Gow"),
+        ] {
+            assert_ne!(person_key(a), person_key(b));
+        }
     }
 
     #[test]

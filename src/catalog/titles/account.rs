@@ -13,10 +13,13 @@ use crate::catalog::{Book, Facet};
 
 /// A title this long is not one letter away from another.
 const LONG_TITLE_CHARS: usize = 16;
+/// Fewer words after a colon may name a sequel, as in "Mistborn: The Well of Ascension".
+const MIN_SUBTITLE_WORDS: usize = 4;
 
 pub const SPELLING: &str = "The title is spelled differently.";
 pub const OTHER_AUTHOR: &str = "The author differs.";
 const OTHER_WORDS: &str = "The rest of the line does not fit this book.";
+const OTHER_ARTICLE: &str = "The title has another article, and no author confirms it.";
 const LONGER_TITLE: &str = "This book's title has more to it.";
 
 pub enum Verdict {
@@ -86,6 +89,14 @@ impl<'a> Account<'a> {
             self.excuse(part);
         }
 
+        // An article that is changed, or added to a short title, may make another title.
+        let has_other_article = matched.as_ref().is_some_and(|matched| {
+            let typed = self.line.article_before(self.run.start);
+            match title.article_before(matched.start) {
+                Some(own) => typed.is_some_and(|typed| typed != own),
+                None => typed.is_some() && matched.len() < 3,
+            }
+        });
         let is_title_covered = is_whole
             || matched.is_none_or(|matched| {
                 omitted
@@ -99,6 +110,7 @@ impl<'a> Account<'a> {
             Some(at) if self.line.part_of(at).lead == Lead::By => Verdict::Doubt(OTHER_AUTHOR),
             Some(_) => Verdict::Doubt(OTHER_WORDS),
             None if !is_title_covered => Verdict::Doubt(LONGER_TITLE),
+            None if has_other_article && !self.names_author => Verdict::Doubt(OTHER_ARTICLE),
             None if fit <= Fit::Slip => Verdict::Same,
             None if fit == Fit::Plausible && (self.names_author || is_long) => Verdict::Same,
             None => Verdict::Doubt(SPELLING),
@@ -131,12 +143,31 @@ impl<'a> Account<'a> {
 
     /// Marks the tokens `wanted` of `source` in the line, if they are there.
     fn explain(&mut self, source: &Line, wanted: Range<usize>) -> bool {
+        self.explain_run(source, wanted).is_some()
+    }
+
+    fn explain_run(&mut self, source: &Line, wanted: Range<usize>) -> Option<Range<usize>> {
         let runs = find(self.line, source, wanted).into_iter();
         let mut runs = runs.filter(|(fit, run)| {
             *fit < Fit::Doubtful && run.clone().all(|at| !self.is_explained[at])
         });
-        let run = runs.next().map(|(_, run)| run);
-        run.map(|run| self.is_explained[run].fill(true)).is_some()
+        let (_, run) = runs.next()?;
+        self.is_explained[run.clone()].fill(true);
+        Some(run)
+    }
+
+    /// The last word of "by Miguel de Cervantes Saavedra", where `name` is the rest of the name.
+    fn explain_second_family_name(&mut self, name: Range<usize>) {
+        let (line, next) = (self.line, name.end);
+        if name.len() > 1
+            && !line.has_pause_before(next)
+            && line.has_pause_before(next + 1)
+            && line.part_of(next).lead == Lead::By
+            && !is_number(line.token(next))
+            && !is_in(known::DERIVED, line.token(next))
+        {
+            self.is_explained[next] = true;
+        }
     }
 
     fn explain_each(&mut self, fits: impl Fn(&Self, usize, &str) -> bool) {
@@ -168,7 +199,8 @@ impl<'a> Account<'a> {
     fn explain_person(&mut self, name: &str) -> Option<()> {
         let is_family_first = name.contains(',') || name.starts_with(stands_alone);
         let name = Line::of_title(name);
-        if name.len() > 0 && self.explain(&name, name.all()) {
+        if let Some(run) = self.explain_run(&name, name.all()) {
+            self.explain_second_family_name(run);
             return Some(());
         }
         let names: Vec<_> = name
@@ -201,16 +233,21 @@ impl<'a> Account<'a> {
                 && strsim::osa_distance(line.token(*at), family) <= 2
         });
         let place = place_of(family).or(after_first_name)?;
-        let initials: String = names
-            .iter()
-            .filter_map(|word| word.chars().next())
-            .collect();
+        let given = match name.all().skip(1).find(|at| name.has_pause_before(*at)) {
+            Some(comma) => Vec::from_iter(name.tokens(comma..name.len())),
+            None => names[..names.len() - 1].to_vec(),
+        };
+        let first_letter = |word: &str| word.chars().next();
+        let initials = String::from_iter(given.iter().copied().filter_map(first_letter));
         let is_initial = |word: &str| word.chars().count() == 1 && !word.starts_with(stands_alone);
-        // Once the first name or its initial is right, further initials are middle names.
-        let has_first_name = place_of(names.first()?).is_some()
-            || line
-                .tokens(line.all())
-                .any(|token| initials.starts_with(token));
+        // Further initials are middle names only after a whole first name: Peter is not P. D.
+        let has_first_name = given
+            .first()
+            .is_some_and(|first| !is_initial(first) && place_of(first).is_some());
+        // Initials may be written out if all of them are.
+        let nearby = line.tokens(place.saturating_sub(3)..line.len().min(place + 4));
+        let has_each_initial =
+            String::from_iter(nearby.filter_map(first_letter)).contains(&initials);
         // A middle name that the library lacks: "Frank Patrick Herbert", "Herbert, Frank Patrick".
         let middle_name = match (&names[..], place_of(names.first()?)) {
             ([_, _], Some(first)) if !is_family_first => middle_name(line, first, place),
@@ -218,9 +255,10 @@ impl<'a> Account<'a> {
             _ => None,
         };
         self.explain_each(|this, at, token| {
-            let is_written_out = names
-                .iter()
-                .any(|word| is_initial(word) && token.starts_with(word));
+            let is_written_out = has_each_initial
+                && names
+                    .iter()
+                    .any(|word| is_initial(word) && token.starts_with(word));
             let is_nearby = at.abs_diff(place) <= 3 && !this.touches_title(at);
             at == place
                 || Some(at) == middle_name
@@ -238,7 +276,8 @@ impl<'a> Account<'a> {
                 .is_ok_and(|year: u16| (1500..2100).contains(&year));
             is_in(known::FORMAT, token)
                 || (is_in(known::LINKS, token) && this.names_author)
-                || (!this.touches_title(at) && (is_year || is_in(known::FILLER, token)))
+                || (!this.touches_title(at)
+                    && (is_year || is_in(known::FILLER, token) || is_in(known::ROLES, token)))
         });
     }
 
@@ -261,8 +300,11 @@ impl<'a> Account<'a> {
             && is_volume(last)
             && !is_number(line.token(start))
             && !line.key(start..end).contains(line.key(self.run.clone()));
+        // Without an author, "Emma: A Victorian Romance" may be another Emma.
+        let is_generic = |at: usize| self.is_explained[at] || is_in(known::GENRES, line.token(at));
+        let is_a_label = part.is_tagline && (self.names_author || (start..end - 1).all(is_generic));
         match part.lead {
-            _ if part.is_tagline => self.is_explained[start..end].fill(true),
+            _ if is_a_label || self.is_own_place(part) => self.is_explained[start..end].fill(true),
             Lead::Performer => self.is_explained[start..pause.unwrap_or(end)].fill(true),
             Lead::Bracket
                 if is_a_series_note
@@ -272,6 +314,21 @@ impl<'a> Account<'a> {
             }
             _ => {}
         }
+    }
+
+    /// Whether the part is the book's number after another name for its series: "(Poirot #17)".
+    fn is_own_place(&self, part: &Part) -> bool {
+        let last = part.tokens.end - 1;
+        if !is_volume(self.line.token(last)) || !is_numbered(self.book, self.line.token(last)) {
+            return false;
+        }
+        let series = Vec::from_iter(self.book.names(Facet::Series).map(Line::of_title));
+        let is_in_series = |word: &str| {
+            let mut own = series.iter().flat_map(|name| name.tokens(name.all()));
+            own.any(|own| own == word)
+        };
+        let mut words = self.line.tokens(part.tokens.start..last);
+        (part.lead == Lead::Bracket && self.names_author) || words.all(is_in_series)
     }
 
     /// Then what follows the title may name another volume.
@@ -298,11 +355,16 @@ impl<'a> Account<'a> {
         if tokens.clone().all(is_number) {
             return is_numbered(self.book, key) && (key == "1" || !is_series_name);
         }
+        let is_subtitle = part.is_description
+            || (self.names_author
+                && part.lead == Lead::Colon
+                && part.tokens.len() >= MIN_SUBTITLE_WORDS
+                && !tokens.clone().any(is_volume));
         // "(1 of 5)" is only a piece of the book.
         (part.lead == Lead::Bracket && !is_volume(title.token(part.tokens.start)))
             || is_a_credit(self.book, key)
             || tokens.all(|token| is_in(known::FORMAT, token) || is_in(known::FILLER, token))
-            || (part.is_description && !is_series_name)
+            || (is_subtitle && !is_series_name)
             || (is_series_name && is_numbered(self.book, "1"))
     }
 }

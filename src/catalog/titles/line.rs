@@ -27,12 +27,24 @@ pub struct Part {
     pub is_tagline: bool,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Article {
+    Definite,
+    Indefinite,
+}
+
+struct Token {
+    /// Where it ends in the line's text.
+    end: usize,
+    follows_pause: bool,
+    article: Option<Article>,
+}
+
 #[derive(Default)]
 pub struct Line {
     /// The tokens run together: a space more or less is no difference.
     text: String,
-    /// Where each token ends, and whether punctuation stands before it.
-    tokens: Vec<(usize, bool)>,
+    tokens: Vec<Token>,
     pub parts: Vec<Part>,
 }
 
@@ -75,17 +87,23 @@ impl Line {
     fn words_in(text: &str) -> Vec<Word> {
         let mut all = Vec::new();
         let mut start = 0;
-        let commas = text
-            .char_indices()
-            .filter(|&(at, c)| matches!(c, ',' | '，' | '、') && !is_between_digits(text, at, c));
-        for end in commas.map(|(at, _)| at).chain([text.len()]) {
-            let clause = words(&text[start..end]);
+        let pauses = text.char_indices().filter(|&(at, c)| match c {
+            ',' | '，' | '、' => !is_between_digits(text, at, c),
+            '.' => ends_a_sentence(text, at),
+            _ => false,
+        });
+        for end in pauses.map(|(at, _)| at).chain([text.len()]) {
+            let clause = match &text[start..end] {
+                // Only a time of day still has its colon here, and "4:50" is "4.50".
+                clause if clause.contains(':') => words(&clause.replace(':', ".")),
+                clause => words(clause),
+            };
             let pieces = clause.split(' ').flat_map(by_script);
             let pieces = pieces.filter(|word| {
                 word.contains(char::is_alphanumeric) || word.starts_with(stands_alone)
             });
             all.extend(pieces.enumerate().map(|(at, word)| Word {
-                text: word.to_owned(),
+                text: known::written_out(word).to_owned(),
                 follows_pause: at == 0,
             }));
             start = end;
@@ -107,11 +125,14 @@ impl Line {
     fn add_tokens(&mut self, lead: Lead, words: &[Word]) {
         let first = self.len();
         let (mut at, mut follows_pause) = (0, true);
+        let mut article = None;
         while let Some(word) = words.get(at) {
             follows_pause |= word.follows_pause;
             let texts = |from: usize| words[from..].iter().map(|word| word.text.as_str());
             let is_short = word.text.len() <= known::LONGEST_ARTICLE;
-            let is_dropped = (is_short && is_in(known::DROPPED, &word.text))
+            let is_dropped = (is_short
+                && is_in(known::DROPPED, &word.text)
+                && !is_in_acronym(words, at))
                 || (is_short && at + 1 < words.len() && is_in(known::FOREIGN_ARTICLES, &word.text))
                 || (number(texts(at + 1)).is_some() && is_in(known::VOLUME, &word.text));
             let number = number(texts(at));
@@ -120,12 +141,24 @@ impl Line {
                 .map_or((&word.text, 1), |(digits, used)| (digits, *used));
             if !is_dropped {
                 self.text.push_str(token);
-                self.tokens.push((self.text.len(), follows_pause));
+                self.tokens.push(Token {
+                    end: self.text.len(),
+                    follows_pause,
+                    article: article.take(),
+                });
                 follows_pause = false;
+            } else {
+                article = match word.text.as_str() {
+                    "the" => Some(Article::Definite),
+                    "a" | "an" => Some(Article::Indefinite),
+                    _ => article,
+                };
             }
             at += used;
         }
         if self.len() > first {
+            // An article that is left over was moved to the end: "Hobbit, The".
+            self.tokens[first].article = self.tokens[first].article.or(article);
             let has = |list| words.iter().any(|word| is_in(list, &word.text));
             let is_long = self.len() - first >= 5;
             let opens_like_one = is_in(known::OPENS_A_DESCRIPTION, &words[0].text);
@@ -159,15 +192,20 @@ impl Line {
     }
 
     pub fn key(&self, range: Range<usize>) -> &str {
-        let start_of = |at: usize| at.checked_sub(1).map_or(0, |before| self.tokens[before].0);
+        let start_of = |at: usize| {
+            at.checked_sub(1)
+                .map_or(0, |before| self.tokens[before].end)
+        };
         &self.text[start_of(range.start)..start_of(range.end)]
     }
 
     /// The end of the line is a pause too.
     pub fn has_pause_before(&self, at: usize) -> bool {
-        self.tokens
-            .get(at)
-            .is_none_or(|(_, follows_pause)| *follows_pause)
+        self.tokens.get(at).is_none_or(|token| token.follows_pause)
+    }
+
+    pub fn article_before(&self, at: usize) -> Option<Article> {
+        self.tokens.get(at)?.article
     }
 
     pub fn part_of(&self, at: usize) -> &Part {
@@ -210,6 +248,20 @@ fn without_list_number(line: &str) -> &str {
     let line = after_number.filter(|_| is_numbered).unwrap_or(line);
     let after_box = line.trim_start_matches(['-', '*', ' ']).strip_prefix("[x]");
     after_box.unwrap_or(line)
+}
+
+/// The "A" of "A.B.C." is no article.
+fn is_in_acronym(words: &[Word], at: usize) -> bool {
+    let is_letter = |word: &Word| matches!(word.text.as_bytes(), [b'a'..=b'z']);
+    let is_joined = |pair: &[Word]| pair.iter().all(is_letter) && !pair[1].follows_pause;
+    let around = &words[at.saturating_sub(1)..words.len().min(at + 2)];
+    around.windows(2).any(is_joined)
+}
+
+/// Whether the full stop at `at` follows a word that is too long for an initial or "Prof.".
+fn ends_a_sentence(text: &str, at: usize) -> bool {
+    let letters = text[..at].chars().rev().take_while(|c| c.is_alphabetic());
+    text[at + 1..].starts_with(' ') && letters.count() > 4
 }
 
 fn is_between_digits(text: &str, at: usize, c: char) -> bool {

@@ -3,23 +3,28 @@
 
 mod account;
 mod line;
+mod namesakes;
+mod related;
 mod series;
 mod spelling;
 mod vocabulary;
 
+use std::cell::OnceCell;
 use std::cmp::Reverse;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use self::account::{Account, Verdict};
 use self::line::{Lead, Line};
+use self::namesakes::{Namesakes, may_name_another};
+use self::related::{AuthorWord, is_in_english, looks_english};
 use self::series::Series;
 use self::spelling::{Fit, Sketch, allowed_errors, find};
 use self::vocabulary::{self as known, is_in, is_number, is_volume};
-use super::Book;
 use super::marks::Part;
 use super::names::is_alike;
 use super::title::Title;
+use super::{Book, Facet};
 
 const SIMILAR: &str = "The title is only similar.";
 const ONLY_SERIES: &str = "The line names this book's series, but not its title.";
@@ -54,7 +59,9 @@ pub fn match_titles<'a>(
     let lines: Vec<_> = lines.iter().map(|text| Pasted::new(text)).collect();
     let mut all = vec![Vec::<Match>::new(); lines.len()];
     let mut parts = HashMap::<_, Vec<Part>>::new();
+    let mut authors = HashSet::new();
     for book in books.take_while(|_| !lines.is_empty()) {
+        authors.extend(book.names(Facet::Authors));
         let title = Title::without_subtitle(book);
         if let Some(part) = title.marks.part.filter(|_| !book.is_broken()) {
             parts.entry(identity(&title)).or_default().push(part);
@@ -69,7 +76,8 @@ pub fn match_titles<'a>(
             }
         }
     }
-    for matches in &mut all {
+    let namesakes = OnceCell::new();
+    for (pasted, matches) in lines.iter().zip(&mut all) {
         for found in matches
             .iter_mut()
             .filter(|found| found.doubt == Some(SOME_PARTS))
@@ -77,6 +85,15 @@ pub fn match_titles<'a>(
             let owned = parts.get(&identity(&Title::without_subtitle(found.book)));
             if owned.is_some_and(|owned| Part::are_all(owned)) {
                 found.doubt = None;
+            }
+        }
+        for found in matches.iter_mut().filter(|found| found.doubt.is_none()) {
+            if may_name_another(pasted.text, found.book)
+                && namesakes
+                    .get_or_init(|| Namesakes::new(&authors))
+                    .is_one_named(pasted.text, found.book)
+            {
+                found.doubt = Some(account::OTHER_AUTHOR);
             }
         }
         matches.sort_by_key(Match::order);
@@ -116,6 +133,7 @@ struct Pasted<'a> {
     part: Option<Part>,
     line: Line,
     sketch: Sketch,
+    looks_english: bool,
     /// The parts that could be a title.
     titles: Vec<(Range<usize>, Sketch)>,
 }
@@ -140,6 +158,7 @@ impl<'a> Pasted<'a> {
                 .marks
                 .part,
             sketch: Sketch::of(line.key(line.all())),
+            looks_english: looks_english(text),
             titles: titles.take(2).collect(),
             line,
         }
@@ -183,6 +202,10 @@ struct Entry<'a> {
     series: Vec<Series>,
     /// The whole title comes first.
     names: Vec<Name>,
+    is_collection: bool,
+    is_english: bool,
+    /// Few books come close enough to a line to need these.
+    author_words: OnceCell<Vec<AuthorWord>>,
 }
 
 impl<'a> Entry<'a> {
@@ -219,16 +242,23 @@ impl<'a> Entry<'a> {
                 names.push(Name::new(&title, Some(place), tokens));
             }
         }
+        let series = book
+            .places()
+            .map(|(name, sequence)| Series::new(name, sequence));
+        let series = Vec::from_iter(series);
         Self {
+            is_collection: series.iter().any(Series::is_omnibus)
+                || title
+                    .tokens(title.all())
+                    .any(|token| is_in(known::COLLECTIONS, token)),
+            is_english: is_in_english(book),
+            author_words: OnceCell::new(),
             book,
             codes: book.codes().collect(),
             text: book.title(),
             title,
             part: parsed.marks.part,
-            series: book
-                .places()
-                .map(|(name, sequence)| Series::new(name, sequence))
-                .collect(),
+            series,
             names,
         }
     }
@@ -310,7 +340,11 @@ impl<'a> Entry<'a> {
                 usize::from(series.begins_with_this_book()),
             ))
         };
-        let loose = similar.or_else(in_series);
+        let related = || {
+            let (doubt, closeness) = self.relation(pasted).filter(|_| !is_other_volume)?;
+            Some(found(Some(doubt), closeness))
+        };
+        let loose = similar.or_else(related).or_else(in_series);
         loose.filter(|_| !Account::has_other_author(&pasted.line, self.book, &self.title))
     }
 

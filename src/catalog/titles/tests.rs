@@ -207,3 +207,46 @@ fn a_series_alone_is_a_maybe_and_another_volume_part_or_author_is_missing() {
         assert_eq!(status, expected, "{line}");
     }
 }
+
+#[test]
+fn an_unsure_line_is_a_maybe_with_its_reason() {
+    use super::account::OTHER_AUTHOR;
+    use super::related::{OMNIBUS, SAME_PLACE, TITLE_AND_AUTHOR, TRANSLATION};
+    let index = index_of([
+        json!({"title": "Cover Her Face", "authorName": "P.D. James"}),
+        json!({"title": "Dead Simple", "authorName": "Peter James"}),
+        json!({"title": "Carrie", "authorName": "Stephen King"}),
+        json!({"title": "Good Deeds", "authorName": "Stephen Kind"}),
+        json!({"title": "Inferno", "authorName": "Dante Alighieri"}),
+        json!({"title": "Der Process", "authorName": "Franz Kafka", "language": "Deutsch"}),
+        json!({"title": "The Stranger", "authorName": "Albert Camus", "language": "English"}),
+        json!({"title": "Harry Potter and the Philosopher's Stone", "authorName": "J.K. Rowling"}),
+        json!({"title": "Northern Lights", "seriesName": "His Dark Materials #1"}),
+        json!({"title": "Magic Tree House: Books 1-8", "authorName": "Mary Pope Osborne", "seriesName": "Magic Tree House #1-8"}),
+    ]);
+    for (line, expected) in [
+        ("Cover Her Face by Peter James", Some(OTHER_AUTHOR)),
+        ("Dead Simple by P.D. James", Some(OTHER_AUTHOR)),
+        ("Carrie by Stephen Kind", Some(OTHER_AUTHOR)),
+        ("Dante's Inferno", Some(TITLE_AND_AUTHOR)),
+        ("King S Carrie Doubleday 1974", Some(TITLE_AND_AUTHOR)),
+        ("Harry Potter and the Sorcerer's Stone", Some(SIMILAR)),
+        (
+            "The Golden Compass (His Dark Materials, #1)",
+            Some(SAME_PLACE),
+        ),
+        ("The Knight at Dawn (Magic Tree House #2)", Some(OMNIBUS)),
+        ("The Knight at Dawn by Mary Pope Osborne", Some(OMNIBUS)),
+        ("The Trial by Franz Kafka", Some(TRANSLATION)),
+        ("Der Fremde von Albert Camus", Some(TRANSLATION)),
+        (
+            "Ghost Town (Magic Tree House #10) by Mary Pope Osborne",
+            None,
+        ),
+        ("The Plague by Albert Camus", None),
+    ] {
+        let matches = &match_titles(&[line], index.books(), 3)[0];
+        let doubt = matches.first().map(|best| best.doubt);
+        assert_eq!(doubt, expected.map(Some), "{line}");
+    }
+}

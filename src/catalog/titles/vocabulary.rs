@@ -21,6 +21,7 @@ pub const VOLUME: Words = &[
     "volume",
     "part",
     "no",
+    "number",
     "band",
     "teil",
     "tome",
@@ -74,7 +75,7 @@ pub const LINKS: Words = &[
     "av",
     "af",
     "jr",
-    "dr",
+    "doctor",
     "sir",
     "автор",
     "の",
@@ -115,6 +116,7 @@ pub const DERIVED: Words = &[
     "sequel",
     "prequel",
     "graphic",
+    "manga",
     "cookbook",
     "journal",
     "retelling",
@@ -130,6 +132,45 @@ pub const DERIVED: Words = &[
     "official",
     "readers",
 ];
+
+/// Beside the name of someone who is not the author.
+#[rustfmt::skip]
+pub const ROLES: Words = &[
+    "translator", "translated", "translation", "trans", "tr", "illustrator", "narrator", "editor",
+];
+/// A tagline that has only these before its last word could be on any edition of a book.
+#[rustfmt::skip]
+pub const GENRES: Words = &[
+    "psychological", "litrpg", "gamelit", "fantasy", "progression", "crime", "cozy", "historical",
+];
+/// In the title of an item that holds several books.
+#[rustfmt::skip]
+pub const COLLECTIONS: Words = &["collection", "collected", "complete", "omnibus", "boxed", "boxset"];
+/// Common in titles in other languages, and rare in English titles and in names.
+#[rustfmt::skip]
+pub const NOT_ENGLISH: Words = &[
+    "das", "und", "ein", "eine", "les", "et", "une", "el", "los", "una", "il", "het", "och", "og",
+];
+
+/// The word that an abbreviation stands for, or else the word itself.
+pub fn written_out(word: &str) -> &str {
+    match word {
+        "mr" => "mister",
+        "mrs" => "missus",
+        "dr" => "doctor",
+        "st" => "saint",
+        "mt" => "mount",
+        "vs" => "versus",
+        "prof" => "professor",
+        "capt" => "captain",
+        "sgt" => "sergeant",
+        "lt" => "lieutenant",
+        "bros" => "brothers",
+        "dept" => "department",
+        "xmas" => "christmas",
+        _ => word,
+    }
+}
 
 pub fn is_number(token: &str) -> bool {
     token.starts_with(|c: char| c.is_ascii_digit())
