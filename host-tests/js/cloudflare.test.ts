@@ -6,7 +6,6 @@ import { request, type IncomingMessage } from "node:http";
 import { join } from "node:path";
 import { json } from "node:stream/consumers";
 import { after, test } from "node:test";
-import { listen } from "./relay.ts";
 import * as servers from "./servers.ts";
 
 interface Outcome {
@@ -34,7 +33,6 @@ async function startWorker(state: string, given: servers.Settings = {}) {
     return request(`${origin}/api/mcp`, { method: "POST", headers, agent: false }).end(JSON.stringify(message));
   };
   return {
-    send,
     order: (faults: object) => fetch(`${origin}/faults`, { method: "POST", body: JSON.stringify(faults) }),
     async call(name: string, args: object = {}): Promise<Outcome> {
       const [response] = (await once(send(name, args), "response")) as [IncomingMessage];
@@ -45,20 +43,11 @@ async function startWorker(state: string, given: servers.Settings = {}) {
   };
 }
 
-test("a write whose client has left gives up its turn", async () => {
-  const books = library.libraries.books.id;
-  const stalled = Promise.withResolvers<undefined>();
-  const url = await listen(({ url }, response) => {
-    if (url?.endsWith(books)) stalled.resolve(undefined);
-    else if (url !== "/api/me") response.writeHead(404).end();
-  });
-  const worker = await startWorker("", { AUDIOBOOKSHELF_URL: url });
-  const leaving = worker.send("create_playlist", { library_id: books, name: "New" });
-  await stalled.promise;
-  // workerd takes an orderly close for a client that is still listening.
-  leaving.socket?.resetAndDestroy();
-  await once(leaving, "error");
-  assert.equal((await worker.call("set_media_progress", move)).error?.code, "not_found");
+test("without a store, a write that needs the lock is refused", async () => {
+  const worker = await startWorker("");
+  const { error } = await worker.call("set_media_progress", move);
+  assert.equal(error?.code, "state_unavailable");
+  assert.match(error.message, /needs a lock/);
 });
 
 test("a write that the plan's limit stops is known not to be made", async () => {
@@ -70,8 +59,7 @@ test("a write that the plan's limit stops is known not to be made", async () => 
 });
 
 test("only a read of the store is repeated, and only when Cloudflare says that it may be", async () => {
-  const speech = { SPEECH_PROVIDERS: "mock", SPEECH_MOCK_URL: library.url, SPEECH_MOCK_MODELS: "small" };
-  const worker = await startWorker(await servers.temporaryDirectory(), speech);
+  const worker = await startWorker(await servers.temporaryDirectory());
   const reset = { retryable: true };
   for (const [storeErrors, code] of [
     [[reset, reset], undefined],
@@ -80,12 +68,11 @@ test("only a read of the store is repeated, and only when Cloudflare says that i
     [[{}], "state_unavailable"],
   ] as const) {
     await worker.order({ storeErrors });
-    assert.equal((await worker.call("list_documents")).error?.code, code, JSON.stringify(storeErrors));
+    assert.equal((await worker.call("set_media_progress", move)).error?.code, code, JSON.stringify(storeErrors));
   }
-  // It reads the user's shelf twice, and then writes it.
-  await worker.order({ storeErrors: [null, null, reset] });
-  const added = await worker.call("add_document", { title: "Tides", text: "The tide comes in." });
-  assert.equal(added.error?.code, "state_unavailable");
+  // A change reads the write lock, and then writes it.
+  await worker.order({ storeErrors: [null, reset] });
+  assert.equal((await worker.call("set_media_progress", move)).error?.code, "state_unavailable");
 });
 
 test("the call after a trap works", async () => {

@@ -44,5 +44,5 @@ test("a document on loopback is fetched only if its origin is listed", async () 
     const response = await fetch(`${server.origin}/oauth/authorize?${query.toString()}`, { redirect: "manual" });
     assert.equal(response.status, status, await response.text());
   }
-  assert.deepEqual(headerNames, [["accept", "host", "user-agent"]]);
+  assert.deepEqual(headerNames, [["accept", "accept-encoding", "host", "user-agent"]]);
 });

@@ -17,6 +17,8 @@ use crate::ports::{Key, Record};
 /// What a user can have spoken in 24 hours without being asked.
 pub const MAX_UNCONFIRMED_CHARACTERS: u64 = 100_000;
 const DAY: Duration = Duration::from_secs(24 * 60 * 60);
+use crate::text::digest;
+
 const MAX_DOCUMENTS: usize = 500;
 const MAX_AUDIOBOOKS: usize = 2000;
 const MAX_UNFINISHED: usize = 5;
@@ -39,6 +41,9 @@ pub struct Shelf {
     /// The owners whose shelves have been moved into this one.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     imported: BTreeSet<String>,
+    /// A digest of the legacy owners that have been looked for, so that no later call has to.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    searched: Option<String>,
 }
 
 impl Record for Shelf {
@@ -362,8 +367,21 @@ impl Narrator {
 
     async fn move_legacy_shelves(&self) -> Result<()> {
         let owners = self.legacy_owners.borrow().clone();
-        for owner in owners {
-            migration::move_shelf(&self.ports, &owner, &self.owner).await?;
+        let searched = Some(digest(&[&owners.concat()]));
+        if !owners.is_empty() && self.read_shelf(&self.owner).await?.searched != searched {
+            for owner in owners {
+                migration::move_shelf(&self.ports, &owner, &self.owner).await?;
+            }
+            let note = |shelf: &mut Option<Shelf>| {
+                if let Some(shelf) = shelf {
+                    shelf.searched.clone_from(&searched);
+                }
+                Ok::<_, Error>(())
+            };
+            self.ports
+                .store
+                .change_record(&key(&self.owner), note)
+                .await?;
         }
         self.legacy_owners.take();
         Ok(())
