@@ -2,38 +2,130 @@
 
 use super::{has_each, words};
 
-/// Names that are one word here, so that neither "Science" nor "Fiction" is a part of them.
-const COMPOUND_NOUNS: [(&str, &str); 5] = [
-    (" science fiction ", " scifi "),
-    (" sci fi ", " scifi "),
-    (" sf ", " scifi "),
-    (" non fiction ", " nonfiction "),
-    (" young adult ", " ya "),
+/// Synonyms, and names that are one word here because their words mean something else alone:
+/// "True Crime" is not a kind of "Crime".
+const SPELLINGS: &[(&str, &[&str])] = &[
+    ("scifi", &["science fiction", "sci fi", "sf"]),
+    ("nonfiction", &["non fiction"]),
+    ("truecrime", &["true crime"]),
+    (
+        "alternatehistory",
+        &["alternate history", "alternative history"],
+    ),
+    ("socialscience", &["social science"]),
+    ("politic", &["political science"]),
+    (
+        "selfhelp",
+        &["self help", "self improvement", "personal development"],
+    ),
+    ("ya", &["young adult", "teen"]),
+    ("children", &["juvenile", "kid", "middle grade"]),
+    ("humor", &["humour", "humorous", "comedy"]),
+    ("biography", &["memoir", "autobiography"]),
+    ("thriller", &["suspense"]),
+    ("cozy", &["cosy"]),
 ];
+
+/// Words of the top-level categories of Audible and BISAC, as [`normalize`] spells them.
+const NONFICTION: &str = "history biography truecrime science socialscience business economic money \
+    finance selfhelp psychology philosophy politic religion spirituality health wellness medical \
+    parenting relationship education reference technology computer engineering mathematic nature \
+    travel sport cooking garden gardening art music law essay criticism";
+const FICTION: &str = "scifi fantasy mystery thriller crime noir detective horror romance erotica \
+    western litrpg dystopian alternatehistory novel classic";
+
+/// Kinds of crime fiction whose names do not say so.
+const CRIME_GENRES: [&str; 3] = ["noir", "detective", "police procedural"];
+
+/// Fiction or non-fiction.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Form {
+    Fiction,
+    Nonfiction,
+}
+
+impl Form {
+    /// The form that `typed` asks for, if it asks for nothing else.
+    pub fn typed(typed: &str) -> Option<Self> {
+        Self::stated_in(typed).filter(|form| normalize(typed) == form.word())
+    }
+
+    /// The form that a genre says in so many words.
+    pub fn stated_in(path: &str) -> Option<Self> {
+        let words = normalize(path);
+        [Self::Nonfiction, Self::Fiction]
+            .into_iter()
+            .find(|form| has_each(&words, form.word()))
+    }
+
+    /// The stated form, or else that of the first category in the path.
+    fn of(path: &str) -> Option<Self> {
+        let lists = [(FICTION, Self::Fiction), (NONFICTION, Self::Nonfiction)];
+        let of_step = |step: &Vec<String>| {
+            let words = step.join(" ");
+            let has_any = |list: &str| list.split(' ').any(|word| has_each(&words, word));
+            lists
+                .iter()
+                .find(|(list, _)| has_any(list))
+                .map(|(_, form)| *form)
+        };
+        Self::stated_in(path).or_else(|| steps(path).iter().find_map(of_step))
+    }
+
+    fn word(self) -> &'static str {
+        match self {
+            Self::Fiction => "fiction",
+            Self::Nonfiction => "nonfiction",
+        }
+    }
+}
+
+/// The genres in `known` that were not `taken` for `typed`, although someone might have meant them.
+pub fn genres_left_out<'a>(typed: &str, known: &[&'a str], taken: &[&str]) -> Vec<&'a str> {
+    let (is_form, wanted) = (Form::typed(typed).is_some(), singular_words(typed));
+    let is_near = |path: &&str| {
+        if is_form {
+            Form::of(path).is_none()
+        } else {
+            has_each(&singular_words(path), &wanted)
+        }
+    };
+    let near = known.iter().copied().filter(is_near);
+    near.filter(|path| !taken.contains(path)).collect()
+}
 
 /// A name that ends in one of these is a kind of it: "Urban Fantasy", but not "Alternate History".
 const BROAD_GENRES: [&str; 6] = [
     "fantasy", "horror", "mystery", "romance", "scifi", "thriller",
 ];
 
-/// A name's words in the singular, so that "Thrillers" is "Thriller". Shops file thrillers
-/// under "Suspense" too.
-fn normalize(name: &str) -> String {
+/// A name's words in the singular, so that "Thrillers" is "Thriller".
+fn singular_words(name: &str) -> String {
     let singular = |word: &str| match word.strip_suffix("ies") {
         Some(stem) if stem.len() > 2 => format!("{stem}y"),
-        _ if word == "suspense" => "thriller".to_owned(),
         _ if word.len() > 3 && !word.ends_with("ss") => {
             word.strip_suffix('s').unwrap_or(word).to_owned()
         }
         _ => word.to_owned(),
     };
-    let words = Vec::from_iter(words(name).split(' ').map(singular)).join(" ");
-    let joined = COMPOUND_NOUNS
-        .iter()
-        .fold(format!(" {words} "), |words, (long, short)| {
-            words.replace(long, short)
-        });
-    joined.trim().to_owned()
+    Vec::from_iter(words(name).split(' ').map(singular)).join(" ")
+}
+
+fn normalize(name: &str) -> String {
+    let mut words = format!(" {} ", singular_words(name));
+    for (usual, others) in SPELLINGS {
+        for other in *others {
+            if words.contains(other) {
+                words = words.replace(&format!(" {other} "), &format!(" {usual} "));
+            }
+        }
+    }
+    // "Children's Audiobooks" and "kids' books" are one genre.
+    let words = words.trim();
+    let stem = words
+        .strip_suffix(" audiobook")
+        .or(words.strip_suffix(" book"));
+    stem.unwrap_or(words).to_owned()
 }
 
 /// Each step of a path as the parts of its name: "Science Fiction & Fantasy" has two.
@@ -100,11 +192,19 @@ impl TypedGenre {
     }
 
     /// Whether the path has each typed word, as "Crime Fiction" has "crime" and "Fantasy:Epic" has
-    /// "epic fantasy". The parts that a later step has ruled out do not count.
+    /// "epic fantasy". The parts that a later step has ruled out do not count. "History" has
+    /// the word "nonfiction" too.
     pub fn has_words_in(&self, path: &str) -> bool {
         let terms = terms(path);
         let mut parts = steps(path).concat();
         parts.retain(|part| terms.contains(&part.replace(' ', "")));
+        if parts
+            .iter()
+            .any(|part| CRIME_GENRES.iter().any(|kind| has_each(part, kind)))
+        {
+            parts.push("crime".into());
+        }
+        parts.extend(Form::of(path).map(|form| form.word().to_owned()));
         !self.steps.is_empty() && has_each(&parts.join(" "), &self.steps.concat().join(" "))
     }
 
@@ -122,9 +222,5 @@ impl TypedGenre {
         };
         let mut holders = steps.iter().filter(|step| step.contains(typed)).peekable();
         holders.peek().is_some() && holders.all(is_open)
-    }
-
-    pub fn is_several_words(&self) -> bool {
-        self.steps.iter().flatten().any(|part| part.contains(' '))
     }
 }

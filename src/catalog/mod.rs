@@ -8,6 +8,7 @@ mod facets;
 mod genres;
 mod index;
 mod isbn;
+mod languages;
 mod marks;
 mod names;
 mod numerals;
@@ -17,6 +18,7 @@ mod resolve;
 mod search;
 mod sequence;
 mod series;
+mod series_names;
 mod title;
 mod titles;
 mod works;
@@ -26,6 +28,7 @@ pub use self::credits::{Credits, KnownNames, SeriesPlace};
 pub use self::edition::Edition;
 pub use self::export::{ListedTitle, read_export};
 pub use self::facets::{filter_data, indexed_filter_data, stats};
+pub use self::genres::{Form, genres_left_out};
 pub use self::index::{
     Book, Catalog, Effort, Episodes, Facet, Index, IndexedEpisode, Indexer, Manifest, Table,
     Writer, distinct,
@@ -38,7 +41,8 @@ pub use self::resolve::{
 };
 pub use self::search::{Query, Rank, Terms};
 pub use self::sequence::{place_in_series, reading_place};
-pub use self::series::{Run, group_by_author, runs};
+pub use self::series::{Run, group_by_author, resolve_series, runs};
+pub use self::series_names::is_series_variant;
 pub use self::title::Title;
 pub use self::titles::{Match, match_titles};
 pub use self::works::{duplicates, is_one_work};

@@ -1,14 +1,16 @@
 //! A series in reading order, with what is finished, what comes next and what is not owned.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ops::RangeInclusive;
 
 use super::marks::Part;
 use super::names::without_article;
 use super::sequence::{Sequence, span_order};
+use super::series_names::{Outline, first_of_same};
 use super::title::Title;
 use super::works::{Work, WorkCopy, creators, tenths, whole_span};
-use super::{Book, series_key, words};
+use super::{Book, Intent, NameKind, Resolution, resolve, series_key, words};
 use crate::abs::Id;
 use crate::abs::records::ProgressIndex;
 
@@ -89,14 +91,65 @@ pub fn runs<'a>(
         let name = sources
             .iter()
             .map(|(name, _)| *name)
-            .min_by_key(|name| name.len());
+            .min_by_key(|name| (Reverse(series_key(name).len()), name.len()));
         Run {
             name: name.unwrap_or_default(),
             sources,
             volumes: volumes(copies, &finished_outside),
         }
     };
-    series.map(run).collect()
+    join_variants(series.collect())
+        .into_iter()
+        .map(run)
+        .collect()
+}
+
+/// One of Audiobookshelf's series, by name and library, with its books.
+type Source<'a> = ((&'a str, &'a Id), Vec<WorkCopy<'a>>);
+
+/// Joins the series that are one under a longer and a shorter name.
+fn join_variants<'a>(series: Vec<Vec<Source<'a>>>) -> Vec<Vec<Source<'a>>> {
+    let outline = |sources: &Vec<Source<'a>>| {
+        let copies = || sources.iter().flat_map(|(_, copies)| copies);
+        let numbered = |copy: &WorkCopy| {
+            let span = whole_span(Sequence::parse(copy.sequence?)?.span, copy.part);
+            Some((span_order(Some(span)), title_key(copy.book)))
+        };
+        Outline {
+            name: sources[0].0.0,
+            authors: copies().flat_map(|copy| creators(copy.book)).collect(),
+            books: copies().filter_map(numbered).collect(),
+        }
+    };
+    let firsts = first_of_same(&Vec::from_iter(series.iter().map(outline)));
+    let mut joined = BTreeMap::<_, Vec<_>>::new();
+    for (first, sources) in firsts.into_iter().zip(series) {
+        joined.entry(first).or_default().extend(sources);
+    }
+    joined.into_values().collect()
+}
+
+/// Every name of the series that `typed` means. `None` if it fits none, or several that differ.
+pub fn resolve_series<'a>(typed: &str, runs: &[Run<'a>]) -> Option<Vec<&'a str>> {
+    let names = runs
+        .iter()
+        .enumerate()
+        .flat_map(|(at, run)| run.names().map(move |name| (at, name)));
+    let found = match resolve(
+        NameKind::Series,
+        typed,
+        names,
+        |(_, name)| name,
+        Intent::Read,
+    ) {
+        Resolution::Found(found) => found,
+        Resolution::Ambiguous(found) if found.iter().all(|(at, _)| *at == found[0].0) => found,
+        _ => return None,
+    };
+    let mut names = Vec::from_iter(found.iter().flat_map(|(at, _)| runs[*at].names()));
+    names.sort_unstable();
+    names.dedup();
+    Some(names)
 }
 
 /// Joins series of one name if they share an author, or if one names no author.
@@ -219,6 +272,11 @@ fn volumes<'a>(
 }
 
 impl<'a> Run<'a> {
+    /// The name of each of its sources.
+    pub fn names(&self) -> impl Iterator<Item = &'a str> {
+        self.sources.iter().map(|(name, _)| *name)
+    }
+
     /// Every book, in reading order.
     pub fn copies(&self) -> impl Iterator<Item = &WorkCopy<'a>> {
         self.volumes.iter().flat_map(|volume| &volume.work.copies)
@@ -402,6 +460,31 @@ mod tests {
         ] {
             let expected = (next.map(String::from), missing.to_vec());
             assert_eq!(outline(sequences), expected, "{sequences:?}");
+        }
+    }
+
+    #[test]
+    fn a_shorter_name_is_the_same_series_unless_something_speaks_against_it() {
+        let user: User = parse(r#"{"id": "u"}"#).unwrap();
+        for (title, author, place, is_joined) in [
+            ("Three", "Bo Marsh", "Wren #3", true),
+            ("Two (Unabridged)", "B. Marsh", "The Wren Series #2", true),
+            ("Three", "Bo Marsh", "Inspector Ada Wren Mysteries #3", true),
+            ("Three", "Cy Reed", "Wren #3", false),
+            ("Other", "Bo Marsh", "Wren #2", false),
+            ("Two", "Bo Marsh", "Wren #5", false),
+            ("Three", "Bo Marsh", "Ada Wren: Oxford #3", false),
+            ("Three", "Bo Marsh", "Ada Wren Prequels #3", false),
+        ] {
+            let index = index_of([
+                json!({"title": "One", "authorName": "Bo Marsh", "seriesName": "Ada Wren #1"}),
+                json!({"title": "Two", "authorName": "Bo Marsh", "seriesName": "Ada Wren #2"}),
+                json!({"title": title, "authorName": author, "seriesName": place}),
+            ]);
+            let runs = runs(index.books(), &user.progress_index());
+            assert_eq!(runs.len() == 1, is_joined, "{place}");
+            let names = resolve_series("ada wren", &runs).unwrap();
+            assert_eq!(names.len() == 2, is_joined, "{place}");
         }
     }
 }

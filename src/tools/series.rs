@@ -7,7 +7,10 @@ use futures_util::future::try_join_all;
 use super::kit::*;
 use super::views::{ItemSummary, ProgressSummary, SeriesSummary, description};
 use crate::abs::records::{Item, Listing, Series};
-use crate::catalog::{KnownNames, group_by_author, place_in_series, short_key};
+use crate::catalog::{
+    KnownNames, NameKind, Resolution, filter_data, group_by_author, is_series_variant,
+    place_in_series, resolve, resolve_series, runs, short_key,
+};
 
 const SORTS: &[&str] = &[
     "name",
@@ -160,8 +163,51 @@ fn one_series(
         .with_candidates(groups.iter().flatten().map(candidate).collect()))
 }
 
+/// The records that `reference` means, with those of the same series under a longer or shorter name.
+async fn series_ids(cx: &Context, reference: &Reference) -> Result<Vec<Id>> {
+    if let Some(id) = reference.as_id() {
+        return Ok(vec![id]);
+    }
+    let (user, libraries) = try_join!(cx.abs.me(), cx.abs.libraries())?;
+    let mut known = Vec::new();
+    for library in libraries.iter().filter(|library| !library.is_podcasts()) {
+        known.extend(filter_data(&cx.indexer(), &user, &library.id).await?.series);
+    }
+    let typed = reference.text();
+    let found = resolve(
+        NameKind::Series,
+        typed,
+        &known,
+        |one| &one.name,
+        Intent::Read,
+    );
+    // Only the index can tell whether two names are one series, and most series do not need it.
+    if let Resolution::Found(fitting) | Resolution::Ambiguous(fitting) = &found
+        && known
+            .iter()
+            .any(|other| is_series_variant(&fitting[0].name, &other.name))
+    {
+        let catalog = cx.catalog(None, Holding::Books).await?;
+        if let Some(names) = resolve_series(typed, &runs(catalog.books(), &user.progress_index())) {
+            let named = known.iter().filter(|one| names.contains(&&*one.name));
+            if let Some(ids) = non_empty(named.filter_map(|one| one.id.clone())) {
+                return Ok(ids);
+            }
+        }
+    }
+    let ids = match found {
+        Resolution::Found(found) => non_empty(found.iter().filter_map(|one| one.id.clone())),
+        _ => None,
+    };
+    match ids {
+        Some(ids) => Ok(ids),
+        // This words the refusal, with its candidates.
+        None => cx.series_ids(reference).await,
+    }
+}
+
 async fn get_series(cx: Rc<Context>, args: GetSeries) -> Result<SeriesView> {
-    let ids = cx.series_ids(&args.series_id).await?;
+    let ids = series_ids(&cx, &args.series_id).await?;
     let records = try_join_all(ids.iter().map(|id| read_series(&cx, id)));
     let (records, user) = try_join!(records, cx.abs.me())?;
     let listed = records.iter().flat_map(|(_, books)| books);
@@ -171,12 +217,14 @@ async fn get_series(cx: Rc<Context>, args: GetSeries) -> Result<SeriesView> {
         .unzip();
     let series = &records[0];
     let mut seen = HashSet::new();
-    let mut all: Vec<_> = books
-        .into_iter()
-        .flatten()
-        .filter(|book| seen.insert(book.id.clone()))
+    let mut all: Vec<_> = records
+        .iter()
+        .zip(books)
+        .flat_map(|(record, books)| books.into_iter().map(move |book| (&record.name, book)))
+        .filter(|(_, book)| seen.insert(book.id.clone()))
         .collect();
-    all.sort_by_cached_key(|book| place_in_series(book, &series.name, &names));
+    all.sort_by_cached_key(|(series, book)| place_in_series(book, series, &names));
+    let all = Vec::from_iter(all.into_iter().map(|(_, book)| book));
     let mut libraries = HashMap::new();
     if records
         .iter()

@@ -130,7 +130,7 @@ async fn a_name_that_fits_nothing_is_an_error_with_near_misses() {
             "Jane Austen",
         ),
         (json!({"genres": ["Fantsy"]}), "not_found", "Fantasy"),
-        (json!({"languages": ["German"]}), "not_found", "Deutsch"),
+        (json!({"languages": ["Swahili"]}), "not_found", "Deutsch"),
         (json!({"authors": ["Grimm"]}), "ambiguous", "Wilhelm Grimm"),
     ] {
         let failure = client

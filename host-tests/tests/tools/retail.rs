@@ -338,3 +338,12 @@ async fn an_ebooks_record_is_restored_with_its_position_of_zero() {
     let stored = retail.call("set_media_progress", record).await;
     assert_eq!(stored["ebookProgressPercent"].number(), 50.0);
 }
+
+#[tokio::test]
+async fn a_write_by_name_says_which_title_it_changed() {
+    let abs = mock_or_skip!();
+    let retail = Retail::of(&abs).await;
+    let change = json!({"library_item_id": "last orbit", "is_finished": true});
+    let written = retail.call("set_media_progress", change).await;
+    assert_eq!(written["title"], "Last Orbit (Unabridged)");
+}

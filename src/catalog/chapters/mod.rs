@@ -2,6 +2,7 @@
 //! `docs/progress.md` gives the rules.
 
 mod label;
+mod number_words;
 mod numbering;
 mod tokens;
 
@@ -19,6 +20,9 @@ const MAX_PART_LEVELS: usize = 4;
 const FRONT_AND_BACK_MATTER: &str = "credits intro introduction prologue prolog prologo prelude \
     preface foreword vorwort dedication epigraph copyright contents interlude epilogue epilog \
     afterword acknowledgments acknowledgements appendix outro";
+/// A section with one of these names is outside the book's parts.
+const CLOSING_SECTIONS: &str =
+    "epilogue epilog epilogo epiloog эпилог afterword nachwort appendix credits";
 
 /// The entries of a book: its chapters, and whatever else is listed, such as credits and prologues.
 ///
@@ -37,6 +41,8 @@ struct Entry<'a> {
     parts: Vec<Part>,
     /// Its own title names a part.
     names_part: bool,
+    /// The offset of the heading, such as "Epilogue", after which the numbers started again.
+    section: Option<usize>,
 }
 
 impl<'a> TableOfContents<'a> {
@@ -63,11 +69,13 @@ impl<'a> TableOfContents<'a> {
                 number,
                 parts: parts.clone(),
                 names_part,
+                section: None,
             });
         }
         if parts.is_empty() {
             infer_parts(&mut entries);
         }
+        mark_sections(&mut entries);
         Self {
             entries,
             is_counted,
@@ -188,7 +196,12 @@ impl<'a> TableOfContents<'a> {
 
         let by_title = self.offsets(|entry| fold(entry.title) == folded);
         let mut by_number = self.offsets(|entry| {
-            let has_word = |word: &String| entry.tokens.iter().any(|token| token.text == *word);
+            let heading = entry
+                .section
+                .iter()
+                .flat_map(|at| &self.entries[*at].tokens);
+            let words = entry.tokens.iter().chain(heading);
+            let has_word = |word: &String| words.clone().any(|token| token.text == *word);
             let has_number = whole_number.map(|number| entry.number == Some(number.value));
             has_number.unwrap_or(request.number.is_none() && !request.parts.is_empty())
                 && request.parts.iter().all(|part| entry.is_in(part))
@@ -273,6 +286,8 @@ impl<'a> TableOfContents<'a> {
 
     fn candidate(&self, offset: usize) -> Candidate {
         let part = self.part(offset).map(|part| format!(", in part {part}"));
+        let section = self.entries[offset].section;
+        let part = part.or_else(|| Some(format!(", in {}", self.entries[section?].title)));
         let detail = format!("chapter_index {}{}", offset + 1, part.unwrap_or_default());
         Candidate {
             id: None,
@@ -333,6 +348,39 @@ fn infer_parts(entries: &mut [Entry]) {
     }
     if number == 1 {
         entries.iter_mut().for_each(|entry| entry.parts.clear());
+    }
+}
+
+/// Gives a heading the chapters that are numbered anew after it, and takes an epilogue out of the
+/// part before it.
+fn mark_sections(entries: &mut [Entry]) {
+    let is_closing = |entry: &Entry| {
+        // "Chapter 30: Epilogue" is a chapter of its part.
+        let mut opening = entry
+            .tokens
+            .iter()
+            .take(if entry.number.is_some() { 1 } else { 3 });
+        !entry.names_part && opening.any(|word| word.is_in(CLOSING_SECTIONS))
+    };
+    let (mut heading, mut section, mut last) = (None, None, None);
+    for at in 0..entries.len() {
+        let entry = &entries[at];
+        if entry.names_part {
+            (heading, section, last) = (None, None, entry.number);
+        } else if entry.number.is_none() {
+            heading = Some(at);
+        } else {
+            if entry.number <= Some(1)
+                && (entry.number < last || (entry.number == last && heading.is_some()))
+            {
+                section = heading;
+            }
+            (heading, last) = (None, entry.number);
+            entries[at].section = section;
+        }
+        if is_closing(&entries[at]) || section.is_some_and(|at| is_closing(&entries[at])) {
+            entries[at].parts.clear();
+        }
     }
 }
 

@@ -1,9 +1,9 @@
 //! Decides, from a whole list of titles, which of their numbers are the book's chapter numbers.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::label::{Bare, Label};
-use super::tokens::{Number, Token};
+use super::tokens::{Notation, Number, Token};
 
 /// A sequence may skip two numbers, for chapters that share an entry or lack one.
 const MAX_STEP: u32 = 3;
@@ -35,9 +35,12 @@ impl Numbering {
         let labels: Vec<_> = titles.map(Label::of_title).collect();
         let stated = whole_values(&stated_numbers(&labels));
         let in_order = chapters_in_order(&labels);
-        // Among French number words, "six" and "dix" read as English and Roman by accident.
-        let is_readable = count(&stated) * 2 >= count(&in_order);
-        let best = if is_readable { stated } else { in_order };
+        let is_readable = count(&stated) * 2 >= count(&in_order) && !outruns_number_words(&labels);
+        let best = if is_readable || in_order.is_empty() {
+            stated
+        } else {
+            in_order
+        };
         let schemes = [best, parts_as_chapters(&labels)];
         Self {
             numbers: schemes.into_iter().find(|numbers| count(numbers) > 0),
@@ -136,11 +139,31 @@ fn whole_values(numbers: &Numbers) -> Vec<Option<u32>> {
     numbers.iter().map(value).collect()
 }
 
-/// Counts "Kapitel Eins", "Kapitel Zwei" and others whose number words are not known here.
+/// Whether the chapters are numbered in words, of which only the first are known here.
+fn outruns_number_words(labels: &[Label]) -> bool {
+    let mut read = labels.iter().filter_map(|label| label.chapter).peekable();
+    let unread = labels.iter().filter(|label| label.chapter.is_none());
+    // Every English number is known, so "Chapter Notes" is none.
+    let mut phrases = unread.filter_map(|label| label.chapter_phrase.as_ref());
+    read.peek().is_some()
+        && read.all(|number| number.notation == Notation::Words)
+        && phrases.any(|phrase| !phrase.starts_with("chapter"))
+}
+
+/// Counts the entries that say "chapter", on from the last number that could be read. Words that
+/// come again, as in a later part, have the number that they had before.
 fn chapters_in_order(labels: &[Label]) -> Vec<Option<u32>> {
-    let mut numbers = 1..;
-    let number = |label: &Label| label.starts_with_chapter_word.then(|| numbers.next())?;
-    let numbers: Vec<_> = labels.iter().map(number).collect();
+    let (mut last, mut seen) = (0_u32, HashMap::new());
+    let mut numbers = Vec::new();
+    for label in labels {
+        let counted = || {
+            let phrase = label.chapter_phrase.as_ref()?;
+            Some(*seen.entry(phrase).or_insert(last.saturating_add(1)))
+        };
+        let number = label.chapter.map(|number| number.value).or_else(counted);
+        last = number.unwrap_or(last);
+        numbers.push(number);
+    }
     if count(&numbers) >= 2 {
         numbers
     } else {

@@ -269,3 +269,49 @@ fn counting_entries_is_said_with_the_chapter_that_may_be_meant() {
             .contains("without chapter numbers")
     );
 }
+
+#[test]
+fn number_words_of_other_languages_are_read_or_counted() {
+    for (titles, expected) in [
+        (
+            "Ansage|Erstes Kapitel|Fünftes Kapitel: Der Prügler|Siebentes Kapitel",
+            "- 1 5 7",
+        ),
+        (
+            "Ansage|Zwölftes Kapitel|Dreizehntes Kapitel|Nachwort",
+            "- 12 13 -",
+        ),
+        (
+            "Titre|Chapitre dix|Chapitre seize|Chapitre dix-sept",
+            "- 10 11 12",
+        ),
+        ("Prólogo|Capítulo décimo|Capítulo décimo primero", "- 10 11"),
+        ("Вступление|Глава вторая|Глава третья", "- 2 3"),
+        (
+            "Alku|Ensimmäinen luku|Toinen luku|Osa|Ensimmäinen luku",
+            "- 1 2 - 1",
+        ),
+        ("Chapter One|Chapter Two|Chapter Notes", "1 2 -"),
+    ] {
+        assert_eq!(numbers(titles), expected, "{titles}");
+    }
+    let titles = "Erster Teil|Erstes Kapitel|Zweiter Teil|Erstes Kapitel";
+    assert_eq!(contents(titles).find("Part 2, Chapter 1"), Ok(3));
+}
+
+#[test]
+fn an_epilogue_with_chapters_is_named_and_is_in_no_part() {
+    for titles in [
+        "Part Six|Chapter I|Chapter II|Epilogue|Chapter I|Chapter II",
+        "Part Six|Chapter I|Chapter II|Second Epilogue|Chapter I|Chapter II",
+        "Part Six|Chapter I|Chapter II|Map|Epilogue, Chapter I|Epilogue, Chapter II",
+    ] {
+        let contents = contents(titles);
+        assert_eq!(contents.find("Epilogue, Chapter 2"), Ok(5), "{titles}");
+        assert_eq!(contents.find("Part 6, Chapter 2"), Ok(2), "{titles}");
+        assert_eq!(contents.part(5), None, "{titles}");
+    }
+    let titles = "1|2|First Epilogue|1|2|Second Epilogue|1|2";
+    assert_eq!(contents(titles).find("second epilogue, chapter 1"), Ok(6));
+    assert_eq!(contents("Sea|1|2|Land|1|2").find("Land, chapter 2"), Ok(5));
+}

@@ -5,8 +5,9 @@ mod books;
 
 pub use self::books::{BookMatches, Medium, resolve_books};
 use super::genres::TypedGenre;
+use super::languages::languages_in;
 use super::names::without_article;
-use super::people::{adds_middle_names, without_role};
+use super::people::{adds_middle_names, family_key, without_role};
 use super::{Facet, fold, has_each, is_contributor, person_key, series_key, words};
 
 const MAX_DESCRIBED: usize = 20;
@@ -26,7 +27,8 @@ pub enum NameKind {
     Person,
     Series,
     Genre,
-    /// A tag, language, publisher or decade.
+    Language,
+    /// A tag, publisher or decade.
     Label,
     /// A library, collection or playlist. Users choose these names, so "Sleep" is not "Sleep 😴".
     Container,
@@ -38,7 +40,8 @@ impl From<Facet> for NameKind {
             Facet::Authors | Facet::Narrators => Self::Person,
             Facet::Series => Self::Series,
             Facet::Genres => Self::Genre,
-            Facet::Tags | Facet::Languages | Facet::Publishers => Self::Label,
+            Facet::Languages => Self::Language,
+            Facet::Tags | Facet::Publishers => Self::Label,
         }
     }
 }
@@ -49,6 +52,9 @@ impl NameKind {
         match self {
             Self::Person => person_key(name),
             Self::Series => series_key(name),
+            Self::Language => languages_in(name)
+                .first()
+                .map_or_else(|| fold(name), |known| (*known).into()),
             Self::Genre | Self::Label | Self::Container => fold(name),
         }
     }
@@ -90,15 +96,11 @@ impl Typed<'_> {
             NameKind::Container if name.to_lowercase() == self.text.to_lowercase() => {
                 Some(Fit::OtherCase)
             }
-            NameKind::Genre if is_whole || self.genre.is_step_of(name) => Some(Fit::Whole),
-            // "Epic Fantasy" is as good a name for "Fantasy:Epic" as any of its steps.
-            NameKind::Genre => self.genre.has_words_in(name).then(|| {
-                if self.genre.is_several_words() {
-                    Fit::Whole
-                } else {
-                    Fit::Partial
-                }
-            }),
+            NameKind::Genre => {
+                (is_whole || self.genre.is_step_of(name) || self.genre.has_words_in(name))
+                    .then_some(Fit::Whole)
+            }
+            NameKind::Language if languages_in(name).contains(&&*self.key) => Some(Fit::Whole),
             NameKind::Person if is_contributor(self.text) => {
                 (fold(name) == fold(self.text)).then_some(Fit::Whole)
             }
@@ -108,6 +110,9 @@ impl Typed<'_> {
             }
             _ if is_whole => Some(Fit::Whole),
             NameKind::Person if adds_middle_names(self.text, name) => Some(Fit::Partial),
+            NameKind::Person if !self.words.contains(' ') && family_key(name) == self.key => {
+                Some(Fit::Partial)
+            }
             _ => has_words(name).then_some(Fit::Partial),
         }
     }
@@ -145,6 +150,7 @@ pub fn resolve<T>(
     let first = kind.key(name(&found[0]));
     let is_one_thing = match kind {
         NameKind::Genre => true,
+        NameKind::Language if best == Fit::Whole => true,
         NameKind::Container => found.len() == 1,
         _ => found.iter().all(|entry| kind.key(name(entry)) == first),
     };
@@ -233,14 +239,14 @@ mod tests {
             ("sci-fi", &[0, 2, 3][..]),
             ("Fantasy", &[0, 1, 7]),
             ("Science Fiction and Fantasy", &[0, 1, 2]),
-            ("Fantasy > Epic", &[1]),
+            ("Fantasy > Epic", &[1, 7]),
             ("epic fantasy", &[1, 7]),
             ("Mysteries", &[5]),
             ("Suspense", &[4, 5, 9, 10]),
             ("Thriller", &[4, 5, 9, 10]),
             ("crime", &[4]),
-            ("Fiction", &[3]),
-            ("nonfiction", &[6]),
+            ("Fiction", &[0, 1, 2, 3, 4, 5, 7, 9, 10]),
+            ("nonfiction", &[6, 8]),
             ("biography", &[8]),
             ("Science", &[]),
             (":", &[]),
@@ -260,5 +266,73 @@ mod tests {
             describe(NameKind::Genre, "fantasy", &names).unwrap(),
             "Sci-Fi & Fantasy (these books may be either); Sci-Fi & Fantasy:Fantasy"
         );
+    }
+
+    #[test]
+    fn a_genre_takes_longer_names_synonyms_and_categories_of_the_same_meaning() {
+        let names = [
+            "Crime",
+            "Crime Fiction",
+            "Biographies & Memoirs:True Crime",
+            "History:World",
+            "Juvenile Fiction",
+            "Children's Audiobooks:Science Fiction & Fantasy",
+            "Teen",
+            "Science & Engineering:Science",
+            "Comedy",
+            "Alternate History",
+            "Nordic Noir",
+        ];
+        for (typed, expected) in [
+            ("Crime", &[0, 1, 10][..]),
+            ("crime fiction", &[0, 1, 10]),
+            ("true crime", &[2]),
+            ("Science", &[7]),
+            ("History", &[3]),
+            ("non-fiction", &[2, 3, 7]),
+            ("fiction", &[0, 1, 4, 5, 9, 10]),
+            ("Children's", &[4, 5]),
+            ("kids' books", &[4, 5]),
+            ("Young Adult", &[6]),
+            ("humour", &[8]),
+            ("autobiography", &[2]),
+        ] {
+            assert_eq!(
+                found(NameKind::Genre, typed, &names).unwrap(),
+                expected,
+                "{typed}"
+            );
+        }
+        let left_out = crate::catalog::genres_left_out("crime", &names, &names[..2]);
+        assert_eq!(left_out, [names[2]]);
+    }
+
+    #[test]
+    fn a_language_is_found_by_any_name_or_code() {
+        let names = [
+            "es",
+            "spa",
+            "Español",
+            "Deutsch",
+            "de-DE",
+            "en-CA",
+            "English, German",
+            "Klingon",
+            "日本語",
+        ];
+        for (typed, expected) in [
+            ("Spanish", &[0, 1, 2][..]),
+            ("German", &[3, 4, 6]),
+            ("eng", &[5, 6]),
+            ("Catalan", &[]),
+            ("klingon", &[7]),
+            ("ja", &[8]),
+        ] {
+            assert_eq!(
+                found(NameKind::Language, typed, &names).unwrap(),
+                expected,
+                "{typed}"
+            );
+        }
     }
 }

@@ -6,6 +6,7 @@ use super::change::Change;
 use crate::abs::lenient::Sourced;
 use crate::abs::records::{Chapter, Progress};
 use crate::abs::{Client, Id, Route};
+use crate::catalog::Edition;
 use crate::error::{Code, Error, Result};
 use crate::tools::views::ProgressView;
 
@@ -14,6 +15,9 @@ pub struct Playable {
     episode: Option<Id>,
     /// Known for a book only.
     library: Option<Id>,
+    pub title: Option<String>,
+    /// Given if it is unusual.
+    pub edition: Option<Edition>,
     /// In seconds, if it has audio.
     pub length: Option<f64>,
     pub chapters: Vec<Chapter>,
@@ -30,6 +34,7 @@ impl Playable {
                     episode.duration().filter(|seconds| *seconds > 0.0),
                     episode.chapters,
                     None,
+                    (episode.title, None),
                 ));
             }
             let book = abs.item(&item).await?;
@@ -39,17 +44,24 @@ impl Playable {
                     "This item is a podcast, so episode_id is required. get_library_item lists its episodes.",
                 ));
             }
+            let name = (
+                Some(book.title().to_owned()),
+                Edition::of_item(&book).if_unusual(),
+            );
             Ok((
                 book.audio_length(),
                 book.media.chapters,
                 Some(book.library_id),
+                name,
             ))
         };
-        let ((length, chapters, library), progress) = try_join!(audio, progress)?;
+        let ((length, chapters, library, (title, edition)), progress) = try_join!(audio, progress)?;
         Ok(Self {
             item,
             episode,
             library,
+            title,
+            edition,
             length,
             chapters,
             progress,

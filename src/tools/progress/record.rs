@@ -3,6 +3,7 @@ use futures_util::join;
 use super::change::Change;
 use super::playable::Playable;
 use super::player;
+use crate::catalog::Edition;
 use crate::tools::kit::*;
 use crate::tools::views::{ChapterList, ProgressView};
 
@@ -58,6 +59,9 @@ pub struct SetProgress {
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Written {
+    /// What a name was taken for.
+    title: Option<String>,
+    edition: Option<Edition>,
     /// What Audiobookshelf now holds.
     #[serde(flatten)]
     stored: Option<ProgressView>,
@@ -121,7 +125,10 @@ pub async fn set_media_progress(cx: Rc<Context>, args: SetProgress) -> Result<Wr
     let counted = args
         .chapter
         .and_then(|typed| ChapterList::new(&playable.chapters).counting_note(&typed));
+    let is_named = args.library_item_id.as_id().is_none();
     Ok(Written {
+        title: playable.title.clone().filter(|_| is_named),
+        edition: playable.edition.filter(|_| is_named),
         note: non_empty(unread.into_iter().chain(counted)).map(|notes| notes.join(" ")),
         stored: read_back.ok(),
         previous: previous.map(|previous| playable.view(Some(previous))),

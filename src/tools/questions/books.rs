@@ -6,10 +6,13 @@ use super::order::{Directed, first};
 use super::{Between, Hours, Status};
 use crate::abs::records::ProgressIndex;
 use crate::catalog::{
-    Book, Catalog, Facet, Terms, describe, filter_data, fold, is_alike, person_key, runs,
+    Book, Catalog, Facet, Form, Terms, describe, filter_data, fold, genres_left_out, is_alike,
+    person_key, resolve_series, runs,
 };
 use crate::tools::kit::*;
 use crate::tools::views::ListedBook;
+
+const MAX_LEFT_OUT: usize = 10;
 
 #[derive(Default, Deserialize, JsonSchema)]
 #[schemars(description = "")]
@@ -76,7 +79,21 @@ pub struct Found {
 struct Condition<'a> {
     facet: Facet,
     names: HashSet<&'a str>,
+    /// Genres that only suggest fiction or non-fiction, as "History" does.
+    suggestive: HashSet<&'a str>,
+    /// Genres that state the opposite, and overrule those.
+    contrary: HashSet<&'a str>,
     is_wanted: bool,
+}
+
+impl Condition<'_> {
+    fn holds(&self, book: Book) -> bool {
+        let has_any = |names: &HashSet<&str>| {
+            !names.is_empty() && book.credited(self.facet).any(|name| names.contains(name))
+        };
+        (has_any(&self.names) || (has_any(&self.suggestive) && !has_any(&self.contrary)))
+            == self.is_wanted
+    }
 }
 
 pub async fn find_books(cx: Rc<Context>, mut args: FindBooks) -> Result<Found> {
@@ -104,14 +121,7 @@ pub async fn find_books(cx: Rc<Context>, mut args: FindBooks) -> Result<Found> {
     };
     let (progress, zone) = (catalog.user.progress_index(), cx.time_zone());
     books.retain(|book| {
-        let holds = |Condition {
-                         facet,
-                         names,
-                         is_wanted,
-                     }: &Condition| {
-            book.credited(*facet).any(|name| names.contains(name)) == *is_wanted
-        };
-        conditions.iter().all(holds)
+        conditions.iter().all(|condition| condition.holds(*book))
             && args
                 .status
                 .is_none_or(|status| status.fits(progress.get(book.id())))
@@ -199,16 +209,28 @@ fn conditions<'a>(
             let Some(Names(typed)) = typed else { continue };
             let known = BTreeSet::from_iter(catalog.books().flat_map(|book| book.credited(facet)));
             let known = Vec::from_iter(known);
-            let mut names = HashSet::new();
+            let [mut names, mut suggestive, mut contrary] = [(); 3].map(|()| HashSet::new());
+            let series = (facet == Facet::Series)
+                .then(|| runs(catalog.books(), &catalog.user.progress_index()));
             for typed in typed {
-                let meaning = match pick_name(facet, typed, &known) {
+                let joined = series.as_ref().and_then(|runs| resolve_series(typed, runs));
+                let meaning = match joined.map_or_else(|| pick_name(facet, typed, &known), Ok) {
                     Err(error) if !is_wanted && error.code == Code::NotFound => {
                         Some(nothing_excluded(facet, typed, &known))
                     }
                     picked => {
                         let picked = picked?;
-                        names.extend(&picked);
-                        describe(facet.into(), typed, &picked)
+                        if let Some(form) = Form::typed(typed).filter(|_| facet == Facet::Genres) {
+                            let is_stated = |name: &&&str| Form::stated_in(name) == Some(form);
+                            let is_opposite =
+                                |name: &&&str| Form::stated_in(name).is_some_and(|own| own != form);
+                            names.extend(picked.iter().filter(is_stated));
+                            suggestive.extend(&picked);
+                            contrary.extend(known.iter().filter(is_opposite));
+                        } else {
+                            names.extend(&picked);
+                        }
+                        meaning_of(facet, typed, &picked, &known)
                     }
                 };
                 understood.extend(meaning.map(|meaning| (typed.clone(), meaning)));
@@ -216,11 +238,33 @@ fn conditions<'a>(
             conditions.push(Condition {
                 facet,
                 names,
+                suggestive,
+                contrary,
                 is_wanted,
             });
         }
     }
     Ok(conditions)
+}
+
+/// What `typed` was taken for, and the similar genres that it was not taken for.
+fn meaning_of(facet: Facet, typed: &str, picked: &[&str], known: &[&str]) -> Option<String> {
+    let taken = describe(facet.into(), typed, picked);
+    let left_out = match facet {
+        Facet::Genres => genres_left_out(typed, known, picked),
+        _ => Vec::new(),
+    };
+    if left_out.is_empty() {
+        return taken;
+    }
+    let (listed, rest) = left_out.split_at(left_out.len().min(MAX_LEFT_OUT));
+    let more = (!rest.is_empty()).then(|| format!("; and {} more", rest.len()));
+    Some(format!(
+        "{}. Not taken: {}{}",
+        taken.as_deref().unwrap_or(typed),
+        listed.join("; "),
+        more.unwrap_or_default()
+    ))
 }
 
 /// The near miss shows when the name was only mistyped.

@@ -1,8 +1,8 @@
 use std::cmp::Reverse;
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use crate::abs::records::Series;
-use crate::catalog::{Edition, Facet, Run, runs, words};
+use crate::catalog::{Edition, Facet, Run, resolve_series, runs, series_key, words};
 use crate::tools::kit::*;
 use crate::tools::views::ProgressSummary;
 
@@ -37,6 +37,8 @@ pub struct SeriesProgress {
 #[serde(rename_all = "camelCase")]
 struct Standing {
     name: String,
+    /// Other names that were taken for this series.
+    also_named: Option<Vec<String>>,
     /// Given when several libraries were read, and one has the whole series.
     library_id: Option<Id>,
     /// Both count works: the editions and parts of one book count once.
@@ -77,7 +79,8 @@ pub async fn get_series_progress(
     } else if let Some(typed) = &args.series {
         let mut known: Vec<_> = runs.iter().map(|run| run.name).collect();
         known.dedup();
-        let names = pick_name(Facet::Series, typed.text(), &known)?;
+        let names = resolve_series(typed.text(), &runs)
+            .map_or_else(|| pick_name(Facet::Series, typed.text(), &known), Ok)?;
         runs.retain(|run| names.contains(&run.name));
     }
     runs.retain(|run| {
@@ -110,8 +113,13 @@ fn standing(run: &Run, libraries: &HashMap<Id, String>) -> Standing {
     let missing = run.gaps().into_iter().flatten();
     let library = run.sources[0].1;
     let is_in_one_library = run.sources.iter().all(|(_, own)| *own == library);
+    let other_names = BTreeSet::from_iter(
+        run.names()
+            .filter(|name| series_key(name) != series_key(run.name)),
+    );
     Standing {
         name: run.name.to_owned(),
+        also_named: non_empty(other_names.into_iter().map(String::from)),
         library_id: (is_in_one_library && !libraries.is_empty()).then(|| library.clone()),
         finished: run.num_finished(),
         total: run.volumes.len(),
