@@ -14,9 +14,15 @@ pub mod tools;
 
 pub mod narration;
 
-pub mod catalog;
+pub mod library;
+
+pub mod text;
 
 pub mod abs;
+
+pub mod auth;
+
+pub mod storage;
 
 pub mod outbound;
 
@@ -26,6 +32,10 @@ pub mod error;
 
 pub mod json;
 
-pub mod text;
+pub mod strings;
 
 pub mod ports;
+
+// The store contract and the fuzz targets are crates of their own, so this is not `cfg(test)`.
+#[doc(hidden)]
+pub mod testing;

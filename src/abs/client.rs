@@ -11,12 +11,14 @@ use http::{Request, StatusCode};
 use jiff::Timestamp;
 
 use super::diagnosis::{Diagnosis, has_content_type, is_web_page, left_to_nginx, outcome_unknown};
-use super::lenient::{self, Lenient};
+use super::lenient::Lenient;
 use super::surrogates::well_formed;
-use super::{Credential, Route, WriteBarrier};
+use super::{Route, WriteBarrier, lenient};
+use crate::auth::Credential;
 use crate::config::{Secret, Upstream};
 use crate::error::{Error, Result};
-use crate::outbound::{self, Failure, Reply};
+use crate::outbound;
+use crate::outbound::{Failure, Reply};
 use crate::ports::{Body, BodyError, Ports, TransportError};
 
 const DEFAULT_RETRY_WAIT: Duration = Duration::from_millis(250);

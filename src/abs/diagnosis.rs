@@ -7,9 +7,10 @@ use url::{Host, Url};
 
 use super::{Client, Route};
 use crate::error::{Code, Error};
-use crate::outbound::{self, Failure, Reply};
+use crate::outbound;
+use crate::outbound::{Failure, Reply};
 use crate::ports::{BodyError, TransportError, header_text};
-use crate::text::{clip, plain_text};
+use crate::strings::{clip, plain_text};
 
 const MAX_QUOTED_CHARS: usize = 2000;
 /// A longer body is no message, and is not quoted at all.

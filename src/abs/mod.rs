@@ -2,7 +2,6 @@
 
 mod client;
 mod cover;
-mod credential;
 mod diagnosis;
 mod files;
 mod footprint;
@@ -22,7 +21,6 @@ mod write_barrier;
 
 pub use self::client::Client;
 pub use self::cover::Image;
-pub use self::credential::{ApiKey, Credential, CredentialRef};
 pub use self::files::Upload;
 pub use self::id::Id;
 pub use self::links::redact_links;

@@ -12,10 +12,12 @@ use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::{ApiKey, Client, Credential, Route};
+use super::{Client, Route};
+use crate::auth::{ApiKey, Credential};
 use crate::config::{Secret, Upstream};
 use crate::error::{Code, Error, Result};
-use crate::outbound::{self, Kind, Reply};
+use crate::outbound;
+use crate::outbound::{Kind, Reply};
 use crate::ports::Ports;
 
 const REFRESH_HEADER: &str = "x-refresh-token";

@@ -8,10 +8,11 @@ use serde_json::json;
 
 use super::records::{Item, Listing};
 use super::*;
+use crate::auth::ApiKey;
 use crate::config::tests::read;
 use crate::error::Code;
-use crate::ports::testing::TestPorts;
 use crate::ports::{Body, TransportError};
+use crate::testing::TestPorts;
 
 const KEY: &str = "the-key-of-this-test";
 type Outcome = Result<Response<Body>, TransportError>;

@@ -114,7 +114,7 @@ fn shrink(result: &mut Value, room: usize) -> Vec<Value> {
 
 /// Returns false if `value` cannot be made to fit, and has to go as a whole.
 fn shrink_to(value: &mut Value, room: usize, path: &str, cuts: &mut Vec<Value>) -> bool {
-    let path_of = |part: &str| crate::text::clip(&format!("{path}/{part}"), 100);
+    let path_of = |part: &str| crate::strings::clip(&format!("{path}/{part}"), 100);
     match value {
         Value::Array(entries) => {
             let mut used = 2;

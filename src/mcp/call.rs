@@ -10,12 +10,11 @@ use serde_json::{Map, Value, json};
 use super::gate::{Gate, Verdict, require_yes};
 use super::result::ToolResult;
 use super::{Dialog, Peer, Request, Server, budget};
-use crate::abs::{CredentialRef, WriteBarrier};
+use crate::abs::WriteBarrier;
+use crate::auth::{CredentialRef, Scope};
 use crate::error::{Error, Result};
 use crate::ports::Ports;
-use crate::tools::{
-    Access, Context, ReportProgress, ResolvedTitles, Scope, Tool, UNTRUSTED_SOURCE,
-};
+use crate::tools::{Access, Context, ReportProgress, ResolvedTitles, Tool, UNTRUSTED_SOURCE};
 
 /// A shorter value could be an ordinary word, and is only removed from error bodies.
 const SHORTEST_SECRET_IN_RESULTS: usize = 16;

@@ -14,7 +14,7 @@ use super::{
     Answer, BegunWrites, CONFIRMATION_LIFETIME, Client, Dialog, Incoming, MAX_MESSAGE_BYTES,
     Message, Outbox, Peer, Request, Response, RpcError, Server, Step, weight,
 };
-use crate::tools::Caller;
+use crate::auth::Caller;
 
 const MAX_DIALOGS: usize = 256;
 

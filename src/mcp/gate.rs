@@ -10,8 +10,9 @@ use serde_json::{Map, Value, json};
 
 use super::{Answer, Dialog, Peer, Request, Server};
 use crate::error::{Code, Error, Result};
-use crate::ports::{Key, Record, StoreError};
-use crate::text::digest;
+use crate::ports::{Key, StoreError};
+use crate::storage::Record;
+use crate::strings::digest;
 use crate::tools::{Proposal, Tool};
 
 pub const CONFIRMATION_LIFETIME: Duration = Duration::from_secs(5 * 60);

@@ -5,8 +5,9 @@ use serde_json::{Map, Value, json};
 use serde_with::skip_serializing_none;
 
 use crate::error::Error;
-use crate::json::{self, MAX_VALUES, Unreadable};
-use crate::text::clip;
+use crate::json;
+use crate::json::{MAX_VALUES, Unreadable};
+use crate::strings::clip;
 
 pub const MAX_MESSAGE_BYTES: usize = 4 * 1024 * 1024;
 const MAX_BATCH: usize = 20;

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{Request, RpcError, Server};
-use crate::text::clip;
+use crate::strings::clip;
 
 const MAX_ARGUMENT_CHARS: usize = 1000;
 

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::lookup::{content, look_up};
 use super::{Peer, Request, RpcError, Server, view};
-use crate::text::clip;
+use crate::strings::clip;
 
 /// The one variable of the templates: an item's id or title.
 pub const VARIABLE: &str = "item";

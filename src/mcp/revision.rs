@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{Request, RpcError, view};
-use crate::text::clip;
+use crate::strings::clip;
 
 const VERSION: &str = "io.modelcontextprotocol/protocolVersion";
 const CAPABILITIES: &str = "io.modelcontextprotocol/clientCapabilities";

@@ -1,7 +1,7 @@
 //! Which tools the settings leave registered.
 
 use crate::config::{Config, ConfigError};
-use crate::text::clip;
+use crate::strings::clip;
 use crate::tools::{Access, DENIED_WITH, PRESETS, Tool};
 
 const ALLOW: &str = "AUDIOBOOKSHELF_ALLOW_TOOLS";

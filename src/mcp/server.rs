@@ -10,18 +10,20 @@ use serde_json::value::{RawValue, to_raw_value};
 use serde_json::{Value, json};
 use serde_with::skip_serializing_none;
 
-use super::call::{self, Outcome};
+use super::call::Outcome;
 use super::operator_key::OperatorKeyCheck;
 use super::write_lock::WriteLock;
 use super::{
-    BegunWrites, Client, Dialog, Message, Request, Response, Revision, RpcError, completion,
+    BegunWrites, Client, Dialog, Message, Request, Response, Revision, RpcError, call, completion,
     listing, prompts, resources, selection, view,
 };
+use crate::auth::{Caller, Scopes};
 use crate::config::{Config, ConfigError};
 use crate::outbound::GzipClient;
 use crate::ports::Ports;
-use crate::text::clip;
-use crate::tools::{self, Caller, Scopes, Tool};
+use crate::strings::clip;
+use crate::tools;
+use crate::tools::Tool;
 
 /// The lists change only with the settings.
 const LIST_TTL_MS: u32 = 300_000;

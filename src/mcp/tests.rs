@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use super::*;
 use crate::config::Config;
 use crate::config::tests::read;
-use crate::ports::testing::TestPorts;
+use crate::testing::TestPorts;
 
 pub const TOKEN: &str = "0123456789abcdef0123456789abcdef";
 
@@ -166,7 +166,7 @@ fn progress_needs_a_real_token_and_only_grows() {
     let (outbox, mut messages) = unbounded();
     let peer = Peer {
         client: Client::undeclared(Revision::FIRST_STREAMABLE),
-        caller: crate::tools::Caller::operator(&world().0, "").into(),
+        caller: crate::auth::Caller::operator(&world().0, "").into(),
         outbox,
         writes: BegunWrites::channel().0,
     };

@@ -17,7 +17,8 @@ use futures_util::future::{Either, select};
 use super::begun_writes::run_until;
 use crate::abs::WriteBarrier;
 use crate::error::{Code, Error, Result};
-use crate::ports::{Entry, Key, Lease, Ports, StoreError};
+use crate::ports::{Entry, Key, Ports, StoreError};
+use crate::storage::Lease;
 
 const HELD: &[u8] = b"held";
 const FREE: &[u8] = b"free";

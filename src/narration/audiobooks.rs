@@ -4,12 +4,12 @@ use serde::{Deserialize, Serialize};
 
 use super::audio::Label;
 use super::shelf::{Claim, MAX_UNCONFIRMED_CHARACTERS, no_document};
-use super::{AudioFile, Choice, Delivery, Job, Narrator, Status, Track};
-use super::{job, pace};
-use crate::abs::CredentialRef;
+use super::{AudioFile, Choice, Delivery, Job, Narrator, Status, Track, job, pace};
+use crate::auth::CredentialRef;
 use crate::error::{Code, Error, Result};
-use crate::ports::{Record, is_random_id};
-use crate::text::{count, digest};
+use crate::ports::is_random_id;
+use crate::storage::Record;
+use crate::strings::{count, digest};
 
 /// Speech at 128 kbit/s, the most that the common providers send, for each byte of text.
 const AUDIO_BYTES_PER_BYTE: u64 = 1100;
@@ -58,7 +58,7 @@ pub(super) fn safe_name(title: &str) -> String {
         .chars()
         .take(MAX_FILE_NAME_CHARS)
         .map(|c| if is_safe(c) { c } else { ' ' });
-    let name = super::extract::clean(&words.collect::<String>());
+    let name = crate::text::clean(&words.collect::<String>());
     if name.is_empty() {
         "Audiobook".into()
     } else {

@@ -9,9 +9,10 @@ use serde::{Deserialize, Serialize};
 use super::restrictions::Restrictions;
 use super::{Job, Narrator, Status};
 use crate::abs::records::{Item, Listing, User};
-use crate::abs::{Client, CredentialRef, Id, Route};
-use crate::catalog::fold;
+use crate::abs::{Client, Id, Route};
+use crate::auth::CredentialRef;
 use crate::error::{Code, Error, Result};
+use crate::library::fold;
 
 /// Audiobookshelf's folder watcher takes some seconds.
 const TIME_TO_APPEAR: Duration = Duration::from_secs(10 * 60);
@@ -215,10 +216,10 @@ mod tests {
     use serde_json::json;
 
     use super::*;
-    use crate::abs::ApiKey;
+    use crate::auth::ApiKey;
     use crate::config::Secret;
     use crate::config::tests::read;
-    use crate::ports::testing::TestPorts;
+    use crate::testing::TestPorts;
 
     fn sent() -> Delivery {
         let delivery = json!({

@@ -6,12 +6,13 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::extract::{Text, clean};
 use super::shelf::no_document;
 use super::{Book, Document, Job, Narrator, job, split};
 use crate::error::{Code, Error, Result};
-use crate::ports::{Key, Record};
-use crate::text::{clip, digest};
+use crate::ports::Key;
+use crate::storage::Record;
+use crate::strings::{clip, digest};
+use crate::text::{Text, clean};
 
 const OUTLINE: &str = "outline";
 const PAGE: &str = "page-";

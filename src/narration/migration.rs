@@ -8,12 +8,12 @@
 
 use url::Url;
 
-use super::Shelf;
+use super::UserDocuments;
 use super::shelf::key;
 use crate::config::{Config, is_loopback};
 use crate::error::{Error, Result};
 use crate::ports::Ports;
-use crate::text::digest;
+use crate::strings::digest;
 
 const LOOPBACK_HOSTS: [&str; 3] = ["localhost", "127.0.0.1", "[::1]"];
 /// Audiobookshelf answers both with and without this path.
@@ -74,8 +74,8 @@ pub(super) fn legacy_owners(config: &Config, user_id: &str) -> Vec<String> {
 }
 
 /// The shelf of a legacy owner, if it has anything left to move.
-pub(super) async fn unmoved_shelf(ports: &Ports, owner: &str) -> Result<Option<Shelf>> {
-    let stored = ports.store.get_record::<Shelf>(&key(owner)).await?;
+pub(super) async fn unmoved_shelf(ports: &Ports, owner: &str) -> Result<Option<UserDocuments>> {
+    let stored = ports.store.get_record::<UserDocuments>(&key(owner)).await?;
     let shelf = stored.map(|stored| stored.record);
     Ok(shelf.filter(|shelf| !shelf.is_empty()))
 }
@@ -84,19 +84,19 @@ pub(super) async fn move_shelf(ports: &Ports, from: &str, to: &str) -> Result<()
     if unmoved_shelf(ports, from).await?.is_none() {
         return Ok(());
     }
-    let freeze = |shelf: &mut Option<Shelf>| {
+    let freeze = |shelf: &mut Option<UserDocuments>| {
         let shelf = shelf.get_or_insert_default();
         shelf.moved_to = Some(to.into());
         Ok::<_, Error>(shelf.clone())
     };
     let old = ports.store.change_record(&key(from), freeze).await?;
-    let import = |shelf: &mut Option<Shelf>| {
+    let import = |shelf: &mut Option<UserDocuments>| {
         shelf.get_or_insert_default().import(from, &old);
         Ok::<_, Error>(())
     };
     ports.store.change_record(&key(to), import).await?;
-    let empty = |shelf: &mut Option<Shelf>| {
-        shelf.insert(Shelf::default()).moved_to = Some(to.into());
+    let empty = |shelf: &mut Option<UserDocuments>| {
+        shelf.insert(UserDocuments::default()).moved_to = Some(to.into());
         Ok(())
     };
     ports.store.change_record(&key(from), empty).await

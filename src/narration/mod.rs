@@ -4,7 +4,6 @@ mod audio;
 mod audiobooks;
 mod delivery;
 mod documents;
-pub mod extract;
 mod job;
 mod migration;
 mod pace;
@@ -17,6 +16,10 @@ mod split;
 use std::cell::RefCell;
 use std::rc::Rc;
 
+use crate::config::Config;
+use crate::ports::Ports;
+use crate::strings::digest;
+
 pub use self::audio::{AudioFile, Label, Recording, Track, frames_of};
 pub use self::audiobooks::{Book, Order};
 pub use self::delivery::{Delivery, Stage};
@@ -24,12 +27,9 @@ pub use self::documents::Chapter;
 pub use self::job::{Credentials, Job, LEASE, Next, Status, Worker};
 pub use self::migration::legacy_addresses;
 pub use self::provider::{speak, voices};
-pub use self::shelf::{Document, MAX_UNCONFIRMED_CHARACTERS, Shelf};
+pub use self::shelf::{Document, MAX_UNCONFIRMED_CHARACTERS, UserDocuments};
 pub use self::speaker::{Choice, Speaker};
 pub use self::split::{MAX_PART_BYTES, parts};
-use crate::config::Config;
-use crate::ports::Ports;
-use crate::text::digest;
 
 /// One Audiobookshelf user's narration. Nothing that it gives out belongs to anyone else.
 #[derive(Clone)]

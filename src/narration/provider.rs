@@ -8,9 +8,10 @@ use super::Speaker;
 use super::audio::{Clip, frames_of};
 use super::job::Setback;
 use crate::config::Provider;
-use crate::outbound::{self, Failure, Kind, Reply};
+use crate::outbound;
+use crate::outbound::{Failure, Kind, Reply};
 use crate::ports::{Body, BodyError, Ports, TransportError};
-use crate::text::{clip, collapse_spaces};
+use crate::strings::{clip, collapse_spaces};
 
 const MAX_QUOTED_CHARS: usize = 300;
 const MAX_VOICE_CHARS: usize = 200;

@@ -12,12 +12,13 @@ use super::{Choice, Narrator, migration};
 use crate::abs::Id;
 use crate::config::{DAILY_CHARACTERS, Narration, STORAGE_MB};
 use crate::error::{Code, Error, Result};
-use crate::ports::{Key, Record};
+use crate::ports::Key;
+use crate::storage::Record;
+use crate::strings::digest;
 
 /// What a user can have spoken in 24 hours without being asked.
 pub const MAX_UNCONFIRMED_CHARACTERS: u64 = 100_000;
 const DAY: Duration = Duration::from_secs(24 * 60 * 60);
-use crate::text::digest;
 
 const MAX_DOCUMENTS: usize = 500;
 const MAX_AUDIOBOOKS: usize = 2000;
@@ -25,7 +26,7 @@ const MAX_UNFINISHED: usize = 5;
 const WAIT_FOR_UNFINISHED: Duration = Duration::from_secs(60);
 
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub struct Shelf {
+pub struct UserDocuments {
     /// Oldest first.
     pub(super) documents: Vec<Document>,
     /// Those of the last 24 hours, oldest first.
@@ -46,7 +47,7 @@ pub struct Shelf {
     searched: Option<String>,
 }
 
-impl Record for Shelf {
+impl Record for UserDocuments {
     /// Format 2 adds `moved_to`, which an earlier release would drop.
     const FORMAT: u32 = 2;
 }
@@ -98,7 +99,7 @@ pub(super) struct Claim<'a> {
     pub is_confirmed: bool,
 }
 
-impl Shelf {
+impl UserDocuments {
     /// Newest first.
     pub fn documents(&self) -> impl Iterator<Item = &Document> {
         self.documents.iter().rev()
@@ -318,7 +319,7 @@ impl Shelf {
 }
 
 impl Narrator {
-    pub async fn shelf(&self) -> Result<Shelf> {
+    pub async fn shelf(&self) -> Result<UserDocuments> {
         // On a full or read-only disk nothing can be moved, and the documents must still be listed.
         let _ = self.move_legacy_shelves().await;
         let mut shelf = self.read_shelf(&self.owner).await?;
@@ -338,13 +339,13 @@ impl Narrator {
     /// A change that fails is not stored.
     pub(super) async fn change_shelf<T>(
         &self,
-        change: impl Fn(&mut Shelf) -> Result<T>,
+        change: impl Fn(&mut UserDocuments) -> Result<T>,
     ) -> Result<T> {
         self.move_legacy_shelves().await?;
         let store = &self.ports.store;
-        let change = |shelf: &mut Option<Shelf>| change(shelf.get_or_insert_default());
+        let change = |shelf: &mut Option<UserDocuments>| change(shelf.get_or_insert_default());
         // A job from an earlier release names the old shelf, which can be moved at any moment.
-        let unless_moved = |shelf: &mut Option<Shelf>| match shelf
+        let unless_moved = |shelf: &mut Option<UserDocuments>| match shelf
             .as_ref()
             .and_then(|shelf| shelf.moved_to.clone())
         {
@@ -360,7 +361,7 @@ impl Narrator {
         }
     }
 
-    async fn read_shelf(&self, owner: &str) -> Result<Shelf> {
+    async fn read_shelf(&self, owner: &str) -> Result<UserDocuments> {
         let stored = self.ports.store.get_record(&key(owner)).await?;
         Ok(stored.map(|stored| stored.record).unwrap_or_default())
     }
@@ -372,7 +373,7 @@ impl Narrator {
             for owner in owners {
                 migration::move_shelf(&self.ports, &owner, &self.owner).await?;
             }
-            let note = |shelf: &mut Option<Shelf>| {
+            let note = |shelf: &mut Option<UserDocuments>| {
                 if let Some(shelf) = shelf {
                     shelf.searched.clone_from(&searched);
                 }

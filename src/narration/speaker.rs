@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::{Narrator, provider};
 use crate::config::Provider;
 use crate::error::{Code, Error, Result};
-use crate::text::clip;
+use crate::strings::clip;
 
 /// What a call names, or what a user has saved.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]

@@ -13,10 +13,11 @@ use http::Response;
 use serde_json::{Value, json};
 
 use super::*;
-use crate::abs::CredentialRef;
+use crate::auth::CredentialRef;
 use crate::error::{Code, Result};
 use crate::ports::Body;
-use crate::ports::testing::{TestClock, TestPorts};
+use crate::testing::{TestClock, TestPorts};
+use crate::text;
 
 /// Of 24 ms each: enough for any part of [`Studio::document`].
 const FRAMES_PER_PART: usize = 1900;
@@ -109,7 +110,7 @@ impl Studio {
         let source: String = (0..parts)
             .map(|part| format!("{part:01500}.\n\n"))
             .collect();
-        let text = extract::from_markdown(&source).unwrap();
+        let text = text::from_markdown(&source).unwrap();
         block_on(self.narrator.add_document(Some(title), &text, None))
             .unwrap()
             .0
@@ -207,7 +208,7 @@ fn a_lasting_fault_ends_the_job_with_its_cause_and_without_the_key() {
 fn a_held_lease_keeps_others_off_until_it_runs_out() {
     let studio = studio(&[], |_| None);
     let job = studio.create(&studio.document("T", 1)).unwrap();
-    block_on(crate::ports::Lease::take(
+    block_on(crate::storage::Lease::take(
         &studio.test.ports,
         job::lease_key(&job.id),
         LEASE,
@@ -300,9 +301,8 @@ fn a_call_goes_before_the_saved_settings_and_those_before_the_operators() {
 #[test]
 fn text_that_a_provider_would_obey_is_only_spoken() {
     let studio = studio(&[], |_| None);
-    let text =
-        extract::from_markdown("Wait [pause:900s] and [[h@loU]] if p < 0.05, or \\`q\\` > 1.")
-            .unwrap();
+    let text = text::from_markdown("Wait [pause:900s] and [[h@loU]] if p < 0.05, or \\`q\\` > 1.")
+        .unwrap();
     let (document, _) = block_on(studio.narrator.add_document(None, &text, None)).unwrap();
     studio.finish(&studio.create(&document.id).unwrap());
     assert_eq!(
@@ -341,7 +341,7 @@ fn a_part_with_a_third_of_the_voices_usual_length_is_asked_for_again() {
         Some(Response::new(audio::silence(frames).into()))
     });
     let paragraph = "The ferry left the quay before the morning came. ".repeat(30);
-    let text = extract::from_markdown(&format!("{paragraph}\n\n{paragraph}")).unwrap();
+    let text = text::from_markdown(&format!("{paragraph}\n\n{paragraph}")).unwrap();
     let (document, _) = block_on(studio.narrator.add_document(None, &text, None)).unwrap();
     let (job, _) = studio.finish(&studio.create(&document.id).unwrap());
     assert_eq!(
@@ -361,7 +361,7 @@ fn an_early_part_is_held_to_the_pace_of_the_later_ones() {
             ))
         });
         let paragraph = "The ferry left the quay before the morning came. ".repeat(30) + "\n\n";
-        let text = extract::from_markdown(&paragraph.repeat(3)).unwrap();
+        let text = text::from_markdown(&paragraph.repeat(3)).unwrap();
         let (document, _) = block_on(studio.narrator.add_document(None, &text, None)).unwrap();
         let (job, _) = studio.finish(&studio.create(&document.id).unwrap());
         assert_eq!(
@@ -375,7 +375,7 @@ fn an_early_part_is_held_to_the_pace_of_the_later_ones() {
 #[test]
 fn an_items_ebook_is_not_merged_with_the_same_words_from_elsewhere() {
     let studio = studio(&[], |_| None);
-    let text = extract::from_markdown("Words.").unwrap();
+    let text = text::from_markdown("Words.").unwrap();
     let add = |origin| {
         block_on(studio.narrator.add_document(None, &text, origin))
             .unwrap()

@@ -7,10 +7,11 @@ use super::keys::is_challenge;
 use super::login::{Login, LoginId};
 use super::tokens::{CODE, Locator};
 use super::{
-    Authority, Browser, OFFLINE_ACCESS, Params, Redirect, Refusal, Stranger, select_scopes,
+    AuthorizationServer, Browser, OFFLINE_ACCESS, Params, Redirect, Refusal, Stranger,
+    select_scopes,
 };
+use crate::auth::Scopes;
 use crate::ports::StoreError;
-use crate::tools::Scopes;
 
 const MAX_GRANTS_PER_LOGIN: usize = 10;
 
@@ -39,7 +40,7 @@ impl From<Refusal> for Box<Rejection> {
     }
 }
 
-impl Authority<'_> {
+impl AuthorizationServer<'_> {
     pub async fn authorization(
         &self,
         params: &Params,

@@ -5,14 +5,15 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::Authority;
+use super::AuthorizationServer;
 use super::credential::LoginCredential;
 use super::generation::Generation;
 use super::keys::hash;
 use super::login::{LoginId, partition};
 use crate::abs::{Client, Person, Session};
 use crate::error::Error;
-use crate::ports::{Key, Record, StoreError};
+use crate::ports::{Key, StoreError};
+use crate::storage::Record;
 
 pub const BROWSER_LIFETIME: Duration = Duration::from_secs(12 * 60 * 60);
 
@@ -47,7 +48,7 @@ pub struct Cookies {
     pub device: String,
 }
 
-impl Authority<'_> {
+impl AuthorizationServer<'_> {
     pub(super) async fn open_browser(
         &self,
         user: Person,

@@ -6,7 +6,7 @@ use percent_encoding::percent_decode_str;
 use super::keys::hash;
 use super::login::Login;
 use super::tokens::{REFRESH, ended};
-use super::{Authority, Params, Refusal};
+use super::{AuthorizationServer, Params, Refusal};
 
 /// Who a request says it is from.
 pub struct ClientAuth {
@@ -62,7 +62,7 @@ impl ClientAuth {
     }
 }
 
-impl Authority<'_> {
+impl AuthorizationServer<'_> {
     /// A public client need not name itself to refresh, since the token says whose it is.
     pub(super) async fn identify(
         &self,

@@ -10,9 +10,10 @@ use serde_json::{Value, json};
 use super::document::document_url;
 use super::keys::hash;
 use super::throttle::Throttle;
-use super::{Authority, Redirect, Refusal, Stranger};
-use crate::ports::{Key, Record, StoreError, Stored};
-use crate::text::{clip, collapse_spaces, digest};
+use super::{AuthorizationServer, Redirect, Refusal, Stranger};
+use crate::ports::{Key, StoreError};
+use crate::storage::{Record, Stored};
+use crate::strings::{clip, collapse_spaces, digest};
 
 pub const AUTH_METHODS: [&str; 3] = [PUBLIC, "client_secret_basic", "client_secret_post"];
 pub const PUBLIC: &str = "none";
@@ -106,7 +107,7 @@ impl Metadata {
     }
 }
 
-impl Authority<'_> {
+impl AuthorizationServer<'_> {
     pub async fn register(&self, body: &[u8], stranger: &Stranger) -> Result<Value, Refusal> {
         self.require_open_registration()?;
         let invalid = |description| Refusal::new("invalid_client_metadata", description);

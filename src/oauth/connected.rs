@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 
 use jiff::Timestamp;
 
-use super::{Authority, Browser};
+use super::{AuthorizationServer, Browser};
+use crate::auth::Scopes;
 use crate::ports::StoreError;
-use crate::tools::Scopes;
 
 /// All the grants that one person has given one app.
 pub struct ConnectedApp {
@@ -21,7 +21,7 @@ pub struct ConnectedApp {
     pub is_usable: bool,
 }
 
-impl Authority<'_> {
+impl AuthorizationServer<'_> {
     /// The most recently used first.
     pub async fn connected_apps(&self, browser: &Browser) -> Result<Vec<ConnectedApp>, StoreError> {
         let mut apps = BTreeMap::new();

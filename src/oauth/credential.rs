@@ -9,7 +9,8 @@ use jiff::Timestamp;
 
 use super::login::{Login, LoginId, Logins};
 use super::renewal::{LEASE, slow};
-use crate::abs::{Credential, Session};
+use crate::abs::Session;
+use crate::auth::Credential;
 use crate::config::Secret;
 use crate::error::{Code, Error, Result};
 

@@ -9,7 +9,7 @@ use jiff::fmt::rfc2822::DateTimeParser;
 use url::Url;
 
 use super::clients::{Client, Metadata, PUBLIC};
-use super::{Authority, Refusal};
+use super::{AuthorizationServer, Refusal};
 use crate::outbound::untrusted::{self, Fetch};
 
 const DOCUMENT_FRESHNESS: Duration = Duration::from_secs(60 * 60);
@@ -20,7 +20,7 @@ const DOCUMENT: Fetch = Fetch {
     max_redirects: 0,
 };
 
-impl Authority<'_> {
+impl AuthorizationServer<'_> {
     pub(super) async fn fetch_document(&self, url: &Url) -> Result<Client, Refusal> {
         let unusable = |cause: &str| {
             Refusal::invalid_client(format!(

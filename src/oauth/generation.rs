@@ -3,10 +3,11 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Authority;
+use super::AuthorizationServer;
 use super::login::Logins;
-use crate::ports::{Key, Record, StoreError};
-use crate::text::digest;
+use crate::ports::{Key, StoreError};
+use crate::storage::Record;
+use crate::strings::digest;
 
 #[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 pub struct Generation(u32);
@@ -27,7 +28,7 @@ impl Record for SecretInUse {
     const FORMAT: u32 = 1;
 }
 
-impl Authority<'_> {
+impl AuthorizationServer<'_> {
     /// Notes this server's secret as the one in use, which ends all that rests on another.
     pub async fn claim_generation(&self) -> Result<Generation, StoreError> {
         let fingerprint = self.logins.keys.tag("generation", "");

@@ -5,7 +5,7 @@ use std::time::Duration;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::tools::Scopes;
+use crate::auth::Scopes;
 
 pub const ACCESS_LIFETIME: Duration = Duration::from_secs(15 * 60);
 pub const CODE_LIFETIME: Duration = Duration::from_secs(2 * 60);

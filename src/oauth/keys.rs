@@ -10,7 +10,7 @@ use subtle::ConstantTimeEq;
 
 use crate::config::SignIn;
 use crate::ports::Random;
-use crate::text::digest;
+use crate::strings::digest;
 
 const NONCE_BYTES: usize = 24;
 

@@ -14,8 +14,9 @@ use super::grant::Grant;
 use super::keys::Keys;
 use crate::abs::{Session, Sessions};
 use crate::config::Config;
-use crate::ports::{Key, Ports, Record, StoreError, Stored, despite_conflicts};
-use crate::text::digest;
+use crate::ports::{Key, Ports, StoreError};
+use crate::storage::{Record, Stored, retry_on_conflict};
+use crate::strings::digest;
 
 const PREFIX: &str = "login-";
 const MAX_PER_ACCOUNT: usize = 50;
@@ -164,7 +165,7 @@ impl Logins {
         id: &LoginId,
         edit: impl Fn(&mut Login) -> T,
     ) -> Result<Option<T>, StoreError> {
-        despite_conflicts(async || {
+        retry_on_conflict(async || {
             let Some(Stored { record, revision }) = self.stored(id).await? else {
                 return Ok(Some(None));
             };

@@ -4,8 +4,8 @@ use serde_json::{Value, json};
 use url::Url;
 
 use super::clients::AUTH_METHODS;
-use super::{Authority, OFFLINE_ACCESS, Params, Refusal};
-use crate::tools::Scope;
+use super::{AuthorizationServer, OFFLINE_ACCESS, Params, Refusal};
+use crate::auth::Scope;
 
 pub mod paths {
     pub const RESOURCE: &str = "/api/mcp";
@@ -19,7 +19,7 @@ pub mod paths {
     pub const REVOKE: &str = "/oauth/revoke";
 }
 
-impl Authority<'_> {
+impl AuthorizationServer<'_> {
     pub fn url(&self, path: &str) -> String {
         format!("{}{path}", self.settings.base_url)
     }

@@ -26,32 +26,32 @@ mod tokens;
 
 use std::rc::Rc;
 
+use self::credential::LoginCredential;
+use self::login::{LoginId, Logins};
+use crate::auth::{ApiKey, Credential, CredentialRef, Scope, Scopes};
+use crate::config::{Config, SignIn};
+use crate::mcp::Server;
+use crate::ports::Ports;
+
 pub use self::authorize::{Authorization, Rejection};
 pub use self::browser::{BROWSER_LIFETIME, Browser};
 pub use self::client_auth::ClientAuth;
 pub use self::connected::ConnectedApp;
-use self::credential::LoginCredential;
-use self::login::{LoginId, Logins};
 pub use self::metadata::paths;
 pub use self::params::Params;
 pub use self::redirect::Redirect;
 pub use self::refusal::Refusal;
 pub use self::sign_in::{Proof, SignInError, Stranger};
-use crate::abs::{ApiKey, Credential, CredentialRef};
-use crate::config::{Config, SignIn};
-use crate::mcp::Server;
-use crate::ports::Ports;
-use crate::tools::{Scope, Scopes};
 
 const OFFLINE_ACCESS: &str = "offline_access";
 
-pub struct Authority<'a> {
+pub struct AuthorizationServer<'a> {
     pub server: &'a Server,
     pub settings: &'a SignIn,
     logins: Logins,
 }
 
-impl<'a> Authority<'a> {
+impl<'a> AuthorizationServer<'a> {
     /// `None` unless sign-in is switched on.
     pub fn of(server: &'a Server) -> Option<Self> {
         Some(Self {

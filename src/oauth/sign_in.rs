@@ -3,7 +3,7 @@
 use std::net::IpAddr;
 use std::time::Duration;
 
-use super::Authority;
+use super::AuthorizationServer;
 use super::browser::{Cookies, DEVICE};
 use super::login::partition;
 use super::throttle::Throttle;
@@ -11,7 +11,7 @@ use crate::abs::{Person, Session, Sessions};
 use crate::config::Secret;
 use crate::error::Error;
 use crate::ports::StoreError;
-use crate::text::digest;
+use crate::strings::digest;
 
 // Failures in ten minutes. In that time Audiobookshelf takes 40 logins and renewals from this server.
 const PASSWORDS_FROM_STRANGERS: usize = 10;
@@ -47,7 +47,7 @@ impl From<StoreError> for SignInError {
     }
 }
 
-impl Authority<'_> {
+impl AuthorizationServer<'_> {
     pub async fn sign_in(
         &self,
         proof: Proof<'_>,

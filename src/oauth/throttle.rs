@@ -5,7 +5,8 @@ use std::time::Duration;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::ports::{Key, Ports, Record, StoreError, despite_conflicts};
+use crate::ports::{Key, Ports, StoreError};
+use crate::storage::{Record, retry_on_conflict};
 
 /// As long as the window of Audiobookshelf's own limit.
 pub const WINDOW: Duration = Duration::from_secs(10 * 60);
@@ -85,7 +86,7 @@ impl<'a> Throttle<'a> {
         edit: impl Fn(&mut Vec<Attempt>) -> Result<(), E>,
     ) -> Result<Result<(), E>, StoreError> {
         let Ports { store, clock, .. } = self.ports;
-        despite_conflicts(async || {
+        retry_on_conflict(async || {
             let stored = store.get_record::<Window>(&self.key).await?;
             let (window, revision) = stored
                 .map(|stored| (stored.record, stored.revision))

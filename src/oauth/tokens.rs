@@ -12,12 +12,13 @@ use super::credential::LoginCredential;
 use super::grant::{ACCESS_LIFETIME, Grant};
 use super::keys::{challenge_of, hash};
 use super::login::{Login, LoginId};
-use super::{Authority, OFFLINE_ACCESS, Params, Redirect, Refusal, scope_text, select_scopes};
-use crate::abs::CredentialRef;
+use super::{
+    AuthorizationServer, OFFLINE_ACCESS, Params, Redirect, Refusal, scope_text, select_scopes,
+};
+use crate::auth::{Caller, CredentialRef, Scopes};
 use crate::error::Code;
 use crate::ports::StoreError;
-use crate::text::digest;
-use crate::tools::{Caller, Scopes};
+use crate::strings::digest;
 
 pub const CODE: &str = "code";
 const ACCESS: &str = "access";
@@ -34,7 +35,7 @@ enum Verdict {
     Replayed,
 }
 
-impl Authority<'_> {
+impl AuthorizationServer<'_> {
     /// The token endpoint.
     pub async fn exchange(
         &self,

@@ -107,7 +107,7 @@ mod tests {
 
     use super::*;
     use crate::ports::BodyError;
-    use crate::ports::testing::ScriptedHttp;
+    use crate::testing::ScriptedHttp;
 
     fn gzipped(bytes: &[u8]) -> Vec<u8> {
         let mut encoder = GzEncoder::new(Vec::new(), Compression::fast());

@@ -2,6 +2,7 @@
 //! No kind follows a redirect by itself.
 
 mod gzip;
+mod memory_budget;
 #[cfg(test)]
 mod tests;
 pub mod untrusted;
@@ -20,6 +21,7 @@ use jiff::Timestamp;
 use jiff::fmt::rfc2822::DateTimeParser;
 
 pub use self::gzip::GzipClient;
+pub use self::memory_budget::{MemoryBudget, Permit};
 use crate::ports::{Body, BodyError, Ports, TransportError, header_text};
 
 const MB: usize = 1024 * 1024;
@@ -69,7 +71,7 @@ impl Kind {
 
 /// The ports for one call: its replies wait for memory while other calls hold large ones.
 pub fn for_one_call(ports: Ports) -> Ports {
-    ports.rationed(Kind::Transfer.max_megabytes() * MB)
+    ports.with_memory_budget(Kind::Transfer.max_megabytes() * MB)
 }
 
 pub struct Reply {

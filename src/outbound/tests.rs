@@ -5,7 +5,7 @@ use http::Response;
 use super::*;
 use crate::config::tests::read;
 use crate::error::Code;
-use crate::ports::testing::TestPorts;
+use crate::testing::TestPorts;
 
 fn endless() -> TestPorts {
     TestPorts::new(|_| Ok(Response::new(Body::Stream(stream::pending().boxed_local()))))

@@ -178,7 +178,7 @@ mod tests {
 
     use super::*;
     use crate::config::tests::read;
-    use crate::ports::testing::TestPorts;
+    use crate::testing::TestPorts;
 
     fn config() -> Config {
         let hosts = (

@@ -44,7 +44,7 @@ pub enum TransportError {
     InvalidGzip,
 }
 
-pub(super) type Chunks = LocalBoxStream<'static, Result<Bytes, TransportError>>;
+pub type Chunks = LocalBoxStream<'static, Result<Bytes, TransportError>>;
 
 pub enum Body {
     Full(Bytes),

@@ -1,28 +1,18 @@
 //! What the server needs from the place where it runs. Each runtime implements these traits.
 
-mod blobs;
 mod clock;
 mod http;
-mod lease;
-mod records;
-mod room;
 mod scheduler;
 mod store;
-// Not `cfg(test)`: the store contract is a crate of its own, and uses it too.
-pub mod testing;
 
 use std::rc::Rc;
 
-pub use self::blobs::Blob;
 pub use self::clock::{Clock, TimedOut};
 pub use self::http::{
-    Body, BodyError, HttpClient, Network, TransportError, declared_length, header_text,
+    Body, BodyError, Chunks, HttpClient, Network, TransportError, declared_length, header_text,
 };
-pub use self::lease::Lease;
-pub use self::records::{Record, Stored};
-pub use self::room::{Room, Share};
 pub use self::scheduler::Scheduler;
-pub use self::store::{Entry, Key, MAX_VALUE_BYTES, Store, StoreError, despite_conflicts};
+pub use self::store::{Entry, Key, MAX_VALUE_BYTES, Store, StoreError};
 
 /// A source of bytes that are fit for secrets.
 pub trait Random {

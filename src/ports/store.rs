@@ -127,16 +127,3 @@ impl dyn Store {
         }
     }
 }
-
-/// Repeats a read and a conditional write for as long as it gives `None`: another writer was first.
-pub async fn despite_conflicts<T, E: From<StoreError>>(
-    attempt: impl AsyncFn() -> Result<Option<T>, E>,
-) -> Result<T, E> {
-    const MAX_CONFLICTS: usize = 100;
-    for _ in 0..MAX_CONFLICTS {
-        if let Some(outcome) = attempt().await? {
-            return Ok(outcome);
-        }
-    }
-    Err(StoreError::Failed("a record keeps changing".into()).into())
-}

@@ -7,7 +7,8 @@ use std::time::Duration;
 use crate::config::Config;
 use crate::narration::{Next, Worker};
 use crate::oauth;
-use crate::ports::{Key, Ports, Store, StoreError, despite_conflicts};
+use crate::ports::{Key, Ports, Store, StoreError};
+use crate::storage::retry_on_conflict;
 
 pub fn worker(config: Rc<Config>, ports: Ports) -> Worker {
     Worker {
@@ -28,7 +29,7 @@ pub async fn enter(
         let revision = old.as_ref().map(|old| &*old.revision);
         store.write(entry, revision, task.as_bytes(), None).await
     };
-    despite_conflicts(write).await.map(drop)
+    retry_on_conflict(write).await.map(drop)
 }
 
 /// Takes one step of the entry's task, and removes the entry once no more are left.

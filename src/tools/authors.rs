@@ -1,13 +1,25 @@
 //! Authors and their books.
 
 use std::collections::{HashMap, HashSet};
+use std::rc::Rc;
 
 use futures_util::future::try_join_all;
+use futures_util::try_join;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_with::skip_serializing_none;
 
-use super::kit::*;
 use super::views::{AuthorSummary, ItemSummary, description};
+use crate::abs::lenient::Sourced;
 use crate::abs::records::{Author, Item, Listing};
-use crate::catalog::KnownNames;
+use crate::abs::{Id, Route};
+use crate::error::{Error, Result};
+use crate::library::{KnownNames, NameMatch};
+use crate::tools::args::{LibraryPage, PageInfo, Paging, Reference};
+use crate::tools::context::Context;
+use crate::tools::lookup::MediaKind;
+use crate::tools::tool::Tool;
+use crate::tools::views::{Detail, Detailed, Iso};
 
 pub fn tools() -> Vec<Tool> {
     vec![
@@ -40,7 +52,11 @@ struct Authors {
 
 async fn list_authors(cx: Rc<Context>, args: LibraryPage) -> Result<Authors> {
     let library = cx
-        .library_id(args.library_id.as_ref(), Holding::Books, Intent::Read)
+        .library_id(
+            args.library_id.as_ref(),
+            MediaKind::Books,
+            NameMatch::Partial,
+        )
         .await?;
     let window = args.paging.window_or_all();
     let route = Route::library(&library, "/authors").query("sort", "name");

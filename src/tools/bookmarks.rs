@@ -1,10 +1,23 @@
 //! Named positions in a book. A bookmark's key is its item and its exact time.
 
-use serde_json::json;
+use std::rc::Rc;
 
-use super::kit::*;
+use futures_util::try_join;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+use serde_with::skip_serializing_none;
+
 use super::views::{ChapterMention, created};
+use crate::abs::lenient::Sourced;
 use crate::abs::records::{Bookmark, Item, User};
+use crate::abs::{Id, Route};
+use crate::error::{Code, Error, Result};
+use crate::library::NameMatch;
+use crate::tools::args::{MAX_LIMIT, PageInfo, Paging, Position, Reference};
+use crate::tools::context::Context;
+use crate::tools::tool::{Access, Plan, Proposal, Tool};
+use crate::tools::views::{Decimal, Detail, Detailed, Iso};
 
 /// A time typed as `1:02:03` has lost its fraction of a second.
 const SAME_SECOND: f64 = 1.0;
@@ -88,7 +101,7 @@ async fn list_bookmarks(cx: Rc<Context>, args: ListBookmarks) -> Result<Bookmark
     // From the user record: the bookmark routes are newer than 2.26.
     let (all, books) = match &args.library_item_id {
         Some(reference) => {
-            let (book, user) = load(&cx, reference, Intent::Read).await?;
+            let (book, user) = load(&cx, reference, NameMatch::Partial).await?;
             let mut all = user.bookmarks;
             all.retain(|bookmark| bookmark.library_item_id == book.id);
             sort(&mut all);
@@ -145,7 +158,7 @@ struct Written {
 }
 
 async fn create_bookmark(cx: Rc<Context>, args: WriteBookmark) -> Result<Written> {
-    let (book, user) = load(&cx, &args.library_item_id, Intent::Write).await?;
+    let (book, user) = load(&cx, &args.library_item_id, NameMatch::Exact).await?;
     if book.is_podcast() {
         return Err(Error::invalid(
             "This item is a podcast. Only books have bookmarks.",
@@ -166,7 +179,7 @@ async fn create_bookmark(cx: Rc<Context>, args: WriteBookmark) -> Result<Written
 }
 
 async fn update_bookmark(cx: Rc<Context>, args: WriteBookmark) -> Result<Written> {
-    let (book, user) = load(&cx, &args.library_item_id, Intent::Write).await?;
+    let (book, user) = load(&cx, &args.library_item_id, NameMatch::Exact).await?;
     let previous = find(&user, &book, args.time)?;
     let bookmark = save(&cx, http::Method::PATCH, &book, previous.time, args.title).await?;
     Ok(Written {
@@ -212,7 +225,7 @@ struct Deleted {
 }
 
 async fn delete_bookmark(cx: Rc<Context>, args: DeleteBookmark) -> Result<Plan<Deleted>> {
-    let (book, user) = load(&cx, &args.library_item_id, Intent::Write).await?;
+    let (book, user) = load(&cx, &args.library_item_id, NameMatch::Exact).await?;
     let found = find(&user, &book, args.time)?;
     let (id, time) = (&book.id, found.time);
     let path = format!("/api/me/item/{id}/bookmark/{time}");
@@ -240,8 +253,8 @@ async fn delete_bookmark(cx: Rc<Context>, args: DeleteBookmark) -> Result<Plan<D
 }
 
 /// Reading the item also checks access to it, which the bookmark routes skip before 2.33.
-async fn load(cx: &Context, reference: &Reference, intent: Intent) -> Result<(Item, User)> {
-    let id = cx.audio_item_id(reference, intent).await?;
+async fn load(cx: &Context, reference: &Reference, name_match: NameMatch) -> Result<(Item, User)> {
+    let id = cx.audio_item_id(reference, name_match).await?;
     let (book, user) = try_join!(cx.abs.item(&id), cx.abs.me())?;
     Ok((book, user))
 }

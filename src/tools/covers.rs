@@ -1,6 +1,17 @@
 //! Cover images.
 
-use super::kit::*;
+use std::rc::Rc;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_with::skip_serializing_none;
+
+use crate::abs::Id;
+use crate::error::{Code, Error, Result};
+use crate::library::NameMatch;
+use crate::tools::args::Reference;
+use crate::tools::context::Context;
+use crate::tools::tool::Tool;
 
 /// In base64, this leaves room for the rest of a result.
 const MAX_IMAGE_BYTES: usize = 70_000;
@@ -38,7 +49,11 @@ struct Cover {
 async fn get_cover(cx: Rc<Context>, args: GetCover) -> Result<Cover> {
     let library = cx.optional_library_id(args.library_id.as_ref()).await?;
     let ids = cx
-        .item_ids(&[&args.library_item_id], library.as_ref(), Intent::Read)
+        .item_ids(
+            &[&args.library_item_id],
+            library.as_ref(),
+            NameMatch::Partial,
+        )
         .await?;
     // This is the only check that the user may see the item.
     let item = cx

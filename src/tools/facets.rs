@@ -1,9 +1,23 @@
 //! The values that items can be filtered by.
 
-use super::kit::*;
+use std::rc::Rc;
+
+use futures_util::try_join;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_with::skip_serializing_none;
+
 use super::views::Mention;
+use crate::abs::Route;
 use crate::abs::records::{Item, Listing};
-use crate::catalog::{self, Facet, distinct};
+use crate::error::Result;
+use crate::library;
+use crate::library::{Facet, NameMatch, distinct};
+use crate::tools::args::{PageInfo, Paging, Reference};
+use crate::tools::context::Context;
+use crate::tools::lookup::MediaKind;
+use crate::tools::tool::Tool;
+use crate::tools::views::{Iso, non_empty};
 
 pub fn tools() -> Vec<Tool> {
     vec![
@@ -46,14 +60,18 @@ struct FilterValues {
 }
 
 async fn get_library_filter_data(cx: Rc<Context>, args: GetFilterData) -> Result<FilterValues> {
-    let library = cx.library_id(args.library_id.as_ref(), Holding::Anything, Intent::Read);
+    let library = cx.library_id(
+        args.library_id.as_ref(),
+        MediaKind::Anything,
+        NameMatch::Partial,
+    );
     let (library, user) = try_join!(library, cx.abs.me())?;
     // Audiobookshelf's own counts here stay at 0 after a scan.
     let first_item = cx
         .abs
         .read::<Listing<Item>>(Route::library(&library, "/items").query("limit", 1));
     let indexer = cx.indexer();
-    let (data, items) = try_join!(catalog::filter_data(&indexer, &user, &library), first_item)?;
+    let (data, items) = try_join!(library::filter_data(&indexer, &user, &library), first_item)?;
     let is_podcasts = items.is_podcasts();
     let genres = data.genres.unwrap_or_default();
     let texts = [
@@ -130,7 +148,7 @@ async fn across_libraries(
     paging: Paging,
     facet: Facet,
 ) -> Result<(PageInfo, Vec<String>)> {
-    let catalog = cx.catalog(None, Holding::Anything).await?;
+    let catalog = cx.catalog(None, MediaKind::Anything).await?;
     let mut all: Vec<_> = distinct(catalog.books(), facet)
         .into_keys()
         .map(String::from)

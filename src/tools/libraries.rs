@@ -1,9 +1,24 @@
 //! Libraries and their totals.
 
-use super::kit::*;
+use std::rc::Rc;
+
+use futures_util::try_join;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_with::skip_serializing_none;
+
 use super::views::Mention;
+use crate::abs::lenient::Sourced;
 use crate::abs::records::{Library, RankedItem};
-use crate::catalog;
+use crate::abs::{Id, Route};
+use crate::error::Result;
+use crate::library;
+use crate::library::NameMatch;
+use crate::tools::args::{PageInfo, Paging, Reference};
+use crate::tools::context::Context;
+use crate::tools::lookup::MediaKind;
+use crate::tools::tool::Tool;
+use crate::tools::views::{Decimal, Detail, Detailed, non_empty};
 
 pub fn tools() -> Vec<Tool> {
     vec![
@@ -83,7 +98,11 @@ struct LibraryView {
 
 async fn get_library(cx: Rc<Context>, args: GetLibrary) -> Result<Detailed<LibraryView>> {
     let id = cx
-        .library_id(args.library_id.as_ref(), Holding::Anything, Intent::Read)
+        .library_id(
+            args.library_id.as_ref(),
+            MediaKind::Anything,
+            NameMatch::Partial,
+        )
         .await?;
     let library: Sourced<Library> = cx.abs.read(Route::library(&id, "")).await?;
     Ok(args.detail.show(&library, |library| LibraryView {
@@ -131,9 +150,13 @@ struct Ranked {
 }
 
 async fn get_library_stats(cx: Rc<Context>, args: GetLibraryStats) -> Result<Totals> {
-    let library = cx.library_id(args.library_id.as_ref(), Holding::Anything, Intent::Read);
+    let library = cx.library_id(
+        args.library_id.as_ref(),
+        MediaKind::Anything,
+        NameMatch::Partial,
+    );
     let (library, user) = try_join!(library, cx.abs.me())?;
-    let stats = catalog::stats(&cx.indexer(), user, &library).await?;
+    let stats = library::stats(&cx.indexer(), user, &library).await?;
     let ranked = |item: RankedItem| Ranked {
         id: item.id,
         title: item.title,

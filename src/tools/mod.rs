@@ -1,9 +1,12 @@
-//! The tools, a file or folder for each family. `kit` is what they are made from, and `views` the
-//! compact forms that several of them return.
+//! The tools, with a file or folder for each family.
 
+mod args;
+mod context;
 #[cfg(test)]
 mod generated;
-mod kit;
+mod lookup;
+mod schemas;
+mod tool;
 mod views;
 
 mod authors;
@@ -25,11 +28,11 @@ mod sessions;
 mod shelves;
 mod stats;
 
-pub use self::kit::{
-    Access, Caller, Context, Days, MAX_LIMIT, MAX_RESULT_BYTES, Moment, Plan, Position, Proposal,
-    ReportProgress, ResolvedTitles, Scope, Scopes, Tool, UNTRUSTED_SOURCE, original_length,
-};
+pub use self::args::{Days, MAX_LIMIT, Moment, Position};
+pub use self::context::{Context, ReportProgress, ResolvedTitles};
 pub use self::presets::{DENIED_WITH, PRESETS};
+pub use self::tool::{Access, Plan, Proposal, Tool, UNTRUSTED_SOURCE};
+pub use self::views::{MAX_RESULT_BYTES, original_length};
 
 /// Every tool, in the order in which clients list them.
 pub fn registry() -> Vec<Tool> {

@@ -2,11 +2,24 @@
 
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
+use std::rc::Rc;
 
-use super::kit::*;
+use futures_util::try_join;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_with::skip_serializing_none;
+
 use super::views::{ChapterMention, EpisodeSummary, description};
+use crate::abs::lenient::Sourced;
 use crate::abs::records::{Episode, Library, Listing};
-use crate::catalog::IndexedEpisode;
+use crate::abs::{Id, Route};
+use crate::error::{Code, Error, Result};
+use crate::library::{IndexedEpisode, NameMatch};
+use crate::tools::args::{LibraryPage, PageInfo, Reference, Window};
+use crate::tools::context::Context;
+use crate::tools::lookup::MediaKind;
+use crate::tools::tool::Tool;
+use crate::tools::views::{Detail, Detailed, raw};
 
 const DEFAULT_LIMIT: usize = 25;
 
@@ -42,7 +55,9 @@ struct EpisodeView {
 }
 
 async fn get_podcast_episode(cx: Rc<Context>, args: GetEpisode) -> Result<Detailed<EpisodeView>> {
-    let item = cx.item_id(&args.library_item_id, Intent::Read).await?;
+    let item = cx
+        .item_id(&args.library_item_id, NameMatch::Partial)
+        .await?;
     let (episode, progress) = try_join!(
         cx.abs.episode(&item, &args.episode_id),
         cx.abs.progress(&item, Some(&args.episode_id))
@@ -82,7 +97,11 @@ struct RecentEpisode {
 
 async fn list_recent_episodes(cx: Rc<Context>, args: LibraryPage) -> Result<RecentEpisodes> {
     let library = cx
-        .library_id(args.library_id.as_ref(), Holding::Podcasts, Intent::Read)
+        .library_id(
+            args.library_id.as_ref(),
+            MediaKind::Podcasts,
+            NameMatch::Partial,
+        )
         .await?;
     let window = args.paging.window(DEFAULT_LIMIT);
     if window.end() > DEFAULT_LIMIT && window.end() > cx.show_sizes(&library).await?.max_listed() {

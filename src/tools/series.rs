@@ -1,16 +1,28 @@
 //! Series and their books.
 
 use std::collections::{HashMap, HashSet};
+use std::rc::Rc;
 
 use futures_util::future::try_join_all;
+use futures_util::try_join;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_with::skip_serializing_none;
 
-use super::kit::*;
 use super::views::{ItemSummary, ProgressSummary, SeriesSummary, description};
+use crate::abs::lenient::Sourced;
 use crate::abs::records::{Item, Listing, Series};
-use crate::catalog::{
-    KnownNames, NameKind, Resolution, filter_data, group_by_author, is_series_variant,
+use crate::abs::{Id, Route};
+use crate::error::{Candidate, Code, Error, Result};
+use crate::library::{
+    KnownNames, NameKind, NameMatch, Resolution, filter_data, group_by_author, is_series_variant,
     place_in_series, resolve, resolve_series, runs, short_key,
 };
+use crate::tools::args::{PageInfo, Paging, Reference};
+use crate::tools::context::Context;
+use crate::tools::lookup::MediaKind;
+use crate::tools::tool::Tool;
+use crate::tools::views::{Detail, Detailed, Iso, non_empty};
 
 const SORTS: &[&str] = &[
     "name",
@@ -66,7 +78,11 @@ struct SeriesList {
 
 async fn list_series(cx: Rc<Context>, args: ListSeries) -> Result<SeriesList> {
     let library = cx
-        .library_id(args.library_id.as_ref(), Holding::Books, Intent::Read)
+        .library_id(
+            args.library_id.as_ref(),
+            MediaKind::Books,
+            NameMatch::Partial,
+        )
         .await?;
     let window = args.paging.window(25);
     let route = window.apply(Route::library(&library, "/series"));
@@ -179,7 +195,7 @@ async fn series_ids(cx: &Context, reference: &Reference) -> Result<Vec<Id>> {
         typed,
         &known,
         |one| &one.name,
-        Intent::Read,
+        NameMatch::Partial,
     );
     // Only the index can tell whether two names are one series, and most series do not need it.
     if let Resolution::Found(fitting) | Resolution::Ambiguous(fitting) = &found
@@ -187,7 +203,7 @@ async fn series_ids(cx: &Context, reference: &Reference) -> Result<Vec<Id>> {
             .iter()
             .any(|other| is_series_variant(&fitting[0].name, &other.name))
     {
-        let catalog = cx.catalog(None, Holding::Books).await?;
+        let catalog = cx.catalog(None, MediaKind::Books).await?;
         if let Some(names) = resolve_series(typed, &runs(catalog.books(), &user.progress_index())) {
             let named = known.iter().filter(|one| names.contains(&&*one.name));
             if let Some(ids) = non_empty(named.filter_map(|one| one.id.clone())) {

@@ -1,9 +1,20 @@
 //! The server and the user that calls run as.
 
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
-use super::kit::*;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_with::skip_serializing_none;
+
+use crate::abs::Id;
+use crate::abs::lenient::Sourced;
 use crate::abs::records::User;
+use crate::error::Result;
+use crate::tools::args::NoArguments;
+use crate::tools::context::Context;
+use crate::tools::tool::Tool;
+use crate::tools::views::{Detail, Detailed, Iso, non_empty};
 
 pub fn tools() -> Vec<Tool> {
     vec![

@@ -1,7 +1,20 @@
 //! The history of listening sessions.
 
-use super::kit::*;
+use std::rc::Rc;
+
+use futures_util::try_join;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_with::skip_serializing_none;
+
+use crate::abs::Id;
+use crate::abs::lenient::Sourced;
 use crate::abs::records::ListeningSession;
+use crate::error::Result;
+use crate::tools::args::{PageInfo, Paging};
+use crate::tools::context::Context;
+use crate::tools::tool::Tool;
+use crate::tools::views::{Decimal, Detail, Detailed, Iso};
 
 pub fn tools() -> Vec<Tool> {
     vec![

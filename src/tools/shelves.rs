@@ -1,12 +1,24 @@
 //! The shelves of Audiobookshelf's home page.
 
-use serde_json::value::RawValue;
+use std::rc::Rc;
 
-use super::kit::*;
+use futures_util::try_join;
+use schemars::JsonSchema;
+use serde::Serialize;
+use serde_json::value::RawValue;
+use serde_with::skip_serializing_none;
+
 use super::views::{AuthorSummary, EpisodeSummary, ItemSummary, SeriesSummary};
 use crate::abs::lenient::parse;
 use crate::abs::records::{Item, ProgressIndex, Shelf};
-use crate::catalog::KnownNames;
+use crate::abs::{Id, Route};
+use crate::error::{Code, Error, Result};
+use crate::library::{KnownNames, NameMatch};
+use crate::tools::args::{LibraryPage, PageInfo};
+use crate::tools::context::Context;
+use crate::tools::lookup::MediaKind;
+use crate::tools::tool::Tool;
+use crate::tools::views::{ByteBudget, Detailed, non_empty};
 
 const DEFAULT_LIMIT: usize = 10;
 
@@ -49,7 +61,11 @@ enum Entity {
 
 async fn get_personalized_shelves(cx: Rc<Context>, args: LibraryPage) -> Result<Shelves> {
     let library = cx
-        .library_id(args.library_id.as_ref(), Holding::Anything, Intent::Read)
+        .library_id(
+            args.library_id.as_ref(),
+            MediaKind::Anything,
+            NameMatch::Partial,
+        )
         .await?;
     let window = args.paging.window(DEFAULT_LIMIT);
     if window.end() > DEFAULT_LIMIT {
@@ -85,10 +101,10 @@ async fn get_personalized_shelves(cx: Rc<Context>, args: LibraryPage) -> Result<
     let names = KnownNames::for_items(&cx.abs, &books).await?;
     let progress = user.progress_index();
     let views = shelves.into_iter().filter_map(|shelf| {
-        let allowance = Allowance::default();
+        let budget = ByteBudget::default();
         let entities = window.of(&shelf.entities).iter().filter_map(|json| {
             let compact = || entity(&shelf.kind, json, &names, &progress).map(Detailed::Compact);
-            let full = args.detail.raw_within(&allowance, json);
+            let full = args.detail.raw_within(&budget, json);
             full.map(Detailed::Full).or_else(compact)
         });
         let entities = non_empty(entities)?;

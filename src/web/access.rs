@@ -7,12 +7,12 @@ use url::{Host, Url};
 
 use super::headers::credentials;
 use super::reply;
+use crate::auth::{Caller, Scope, Scopes};
 use crate::config::Config;
 use crate::error::Error;
 use crate::mcp::Server;
-use crate::oauth::{Authority, paths, scope_text};
+use crate::oauth::{AuthorizationServer, paths, scope_text};
 use crate::ports::{Body, StoreError, header_text};
-use crate::tools::{Caller, Scope, Scopes};
 
 pub enum Denial {
     UntrustedOrigin,
@@ -46,7 +46,7 @@ pub async fn caller(server: &Server, request: &Parts) -> Result<Caller, Denial> 
     {
         return Ok(Caller::operator(config, token));
     }
-    let authority = Authority::of(server).ok_or(Denial::WrongToken)?;
+    let authority = AuthorizationServer::of(server).ok_or(Denial::WrongToken)?;
     let caller = authority.caller(token).await.map_err(Denial::CannotTell)?;
     caller.ok_or(Denial::WrongToken)
 }
@@ -78,7 +78,7 @@ impl Denial {
     }
 
     pub fn response(self, server: &Server) -> Response<Body> {
-        let authority = Authority::of(server);
+        let authority = AuthorizationServer::of(server);
         let challenge = |status, error: Option<&str>, scopes: Scopes, message: &str| {
             let mut fields = Vec::from_iter(error.map(|error| format!("error=\"{error}\"")));
             if let Some(authority) = &authority {

@@ -7,12 +7,12 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
 use super::approval::Permission;
-use super::page::{self, Outcome};
-use super::visitor::{self, Visitor};
-use super::{narration, sign_in};
-use crate::oauth::{Authority, ConnectedApp, paths};
+use super::page::Outcome;
+use super::visitor::Visitor;
+use super::{narration, page, sign_in, visitor};
+use crate::auth::Scope;
+use crate::oauth::{AuthorizationServer, ConnectedApp, paths};
 use crate::ports::Body;
-use crate::tools::Scope;
 
 pub const PATH: &str = "/account";
 
@@ -41,7 +41,7 @@ impl Account<'_> {
     }
 }
 
-pub async fn show(authority: &Authority<'_>, head: &Parts) -> Outcome {
+pub async fn show(authority: &AuthorizationServer<'_>, head: &Parts) -> Outcome {
     let Some(visitor) = visitor::signed_in_despite_outage(authority, head).await? else {
         return Ok(visitor::sign_in_first(head, None));
     };
@@ -55,7 +55,7 @@ pub async fn show(authority: &Authority<'_>, head: &Parts) -> Outcome {
     Ok(page::show(StatusCode::OK, &page))
 }
 
-pub async fn disconnect(authority: &Authority<'_>, request: Request<Body>) -> Outcome {
+pub async fn disconnect(authority: &AuthorizationServer<'_>, request: Request<Body>) -> Outcome {
     let (visitor, form) = visitor::posted_despite_outage(authority, request).await?;
     let browser = &visitor.browser;
     authority

@@ -4,11 +4,11 @@ use askama::Template;
 use http::request::Parts;
 use http::{Request, Response, StatusCode};
 
-use super::page::{self, Notice, Outcome};
-use super::{oauth, visitor};
-use crate::oauth::{Authority, Authorization, Rejection};
+use super::page::{Notice, Outcome};
+use super::{oauth, page, visitor};
+use crate::auth::Scope;
+use crate::oauth::{Authorization, AuthorizationServer, Rejection};
 use crate::ports::Body;
-use crate::tools::Scope;
 
 #[derive(Template)]
 #[template(path = "approval.html")]
@@ -75,7 +75,7 @@ impl Permission {
     }
 }
 
-pub async fn show(authority: &Authority<'_>, head: &Parts) -> Outcome {
+pub async fn show(authority: &AuthorizationServer<'_>, head: &Parts) -> Outcome {
     let mut request = authorization(authority, head).await?;
     let sign_in = visitor::sign_in_and_return(head);
     match visitor::signed_in(authority, head).await? {
@@ -101,7 +101,7 @@ pub async fn show(authority: &Authority<'_>, head: &Parts) -> Outcome {
     }
 }
 
-pub async fn decide(authority: &Authority<'_>, request: Request<Body>) -> Outcome {
+pub async fn decide(authority: &AuthorizationServer<'_>, request: Request<Body>) -> Outcome {
     let (head, body) = request.into_parts();
     let (visitor, form) =
         visitor::posted(authority, Request::from_parts(head.clone(), body)).await?;
@@ -119,7 +119,10 @@ pub async fn decide(authority: &Authority<'_>, request: Request<Body>) -> Outcom
     ))
 }
 
-async fn authorization(authority: &Authority<'_>, head: &Parts) -> Outcome<Authorization> {
+async fn authorization(
+    authority: &AuthorizationServer<'_>,
+    head: &Parts,
+) -> Outcome<Authorization> {
     let (query, stranger) = (visitor::query(head), visitor::stranger(authority, head));
     match authority.authorization(&query, &stranger).await {
         Ok(request) => Ok(request),

@@ -6,7 +6,7 @@ use http::header::{COOKIE, SET_COOKIE};
 use http::request::Parts;
 use http::{HeaderValue, Response};
 
-use crate::oauth::{Authority, BROWSER_LIFETIME};
+use crate::oauth::{AuthorizationServer, BROWSER_LIFETIME};
 use crate::ports::Body;
 
 #[derive(Clone, Copy)]
@@ -31,7 +31,7 @@ pub const DEVICE: Cookie = Cookie {
 };
 
 impl Cookie {
-    pub fn read<'a>(self, authority: &Authority, head: &'a Parts) -> Option<&'a str> {
+    pub fn read<'a>(self, authority: &AuthorizationServer, head: &'a Parts) -> Option<&'a str> {
         let name = self.full_name(authority);
         // Another program's cookie for this host need not be text.
         let pairs = head
@@ -45,7 +45,7 @@ impl Cookie {
 
     pub fn set(
         self,
-        authority: &Authority,
+        authority: &AuthorizationServer,
         value: &str,
         mut response: Response<Body>,
     ) -> Response<Body> {
@@ -59,7 +59,11 @@ impl Cookie {
         response
     }
 
-    pub fn clear(self, authority: &Authority, response: Response<Body>) -> Response<Body> {
+    pub fn clear(
+        self,
+        authority: &AuthorizationServer,
+        response: Response<Body>,
+    ) -> Response<Body> {
         Self {
             lifetime: Duration::ZERO,
             ..self
@@ -68,12 +72,12 @@ impl Cookie {
     }
 
     /// With the prefix, a sibling subdomain cannot plant the cookie.
-    fn full_name(self, authority: &Authority) -> String {
+    fn full_name(self, authority: &AuthorizationServer) -> String {
         let prefix = if is_secure(authority) { "__Host-" } else { "" };
         format!("{prefix}abs-mcp-{}", self.name)
     }
 }
 
-fn is_secure(authority: &Authority) -> bool {
+fn is_secure(authority: &AuthorizationServer) -> bool {
     authority.settings.base_url.starts_with("https:")
 }

@@ -6,10 +6,11 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use crate::auth::Caller;
 use crate::mcp::{Answer, CONFIRMATION_LIFETIME, Dialog, Outbox};
-use crate::ports::{Key, Ports, Record, StoreError, Stored};
-use crate::text::digest;
-use crate::tools::Caller;
+use crate::ports::{Key, Ports, StoreError};
+use crate::storage::{Record, Stored};
+use crate::strings::digest;
 
 const FIRST_PAUSE: Duration = Duration::from_millis(20);
 /// Five minutes of these stay within the requests that a Worker may make to a Durable Object.

@@ -4,19 +4,22 @@ use std::rc::Rc;
 
 use futures_channel::mpsc::unbounded;
 use futures_util::future::{Either, FutureExt, select};
-use futures_util::stream::{self, StreamExt};
+use futures_util::stream;
+use futures_util::stream::StreamExt;
 use http::header::{ALLOW, CONTENT_TYPE};
 use http::{HeaderMap, HeaderName, Method, Request, Response, StatusCode};
 use serde_json::Value;
 
-use super::access::{self, Denial};
+use super::access::Denial;
 use super::dialog::Dialogs;
-use super::{headers, reply};
+use super::{access, headers, reply};
+use crate::auth::Caller;
+use crate::mcp;
 use crate::mcp::{
-    self, BegunWrites, Client, Incoming, MAX_MESSAGE_BYTES, Message, Peer, RpcError, Server, Step,
+    BegunWrites, Client, Incoming, MAX_MESSAGE_BYTES, Message, Peer, RpcError, Server, Step,
 };
-use crate::ports::{Body, BodyError, Room, Share, StoreError, header_text};
-use crate::tools::Caller;
+use crate::outbound::{MemoryBudget, Permit};
+use crate::ports::{Body, BodyError, StoreError, header_text};
 
 pub async fn handle(
     server: &Rc<Server>,
@@ -43,7 +46,7 @@ pub async fn handle(
             "Content-Type must be application/json.",
         );
     }
-    let share = Share::of(Room::Messages, &server.ports.clock);
+    let share = Permit::of(MemoryBudget::Messages, &server.ports.clock);
     let body = share.admit(&head.headers, body, MAX_MESSAGE_BYTES).await;
     let incoming = match body.collect(&head.headers, MAX_MESSAGE_BYTES).await {
         Ok(bytes) => {
@@ -98,7 +101,7 @@ async fn respond(
     client: Client,
     caller: Rc<Caller>,
     dialogs: Dialogs,
-    share: Rc<Share>,
+    share: Rc<Permit>,
     writes: BegunWrites,
 ) -> Response<Body> {
     let is_stateless = client.revision.is_stateless();

@@ -25,7 +25,7 @@ use serde_json::json;
 pub use self::narration::byte_range;
 use crate::config::{Config, ConfigError};
 use crate::mcp::{BegunWrites, Server};
-use crate::oauth::Authority;
+use crate::oauth::AuthorizationServer;
 use crate::oauth::paths::RESOURCE as ENDPOINT;
 use crate::ports::{Body, Ports};
 
@@ -62,7 +62,9 @@ impl Site {
     /// A new `AUTH_SECRET` is noted at the first request. If the store fails, the next tries again.
     async fn claim_generation(&self) {
         if !self.has_claimed_generation.get()
-            && let Some(authority) = self.server().and_then(|server| Authority::of(server))
+            && let Some(authority) = self
+                .server()
+                .and_then(|server| AuthorizationServer::of(server))
         {
             self.has_claimed_generation
                 .set(authority.claim_generation().await.is_ok());
@@ -102,7 +104,7 @@ impl Site {
             }
             ("/style.css", _) if is_read => page::style_sheet(),
             (_, server) => {
-                let page = match server.as_deref().ok().and_then(Authority::of) {
+                let page = match server.as_deref().ok().and_then(AuthorizationServer::of) {
                     Some(authority) => sign_in_routes::handle(&authority, request).await,
                     None => None,
                 };

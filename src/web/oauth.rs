@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use super::headers;
 use super::reply::{self, with_header};
 use super::visitor::{self, MAX_FORM_BYTES};
-use crate::oauth::{Authority, ClientAuth, Params, Refusal, paths};
+use crate::oauth::{AuthorizationServer, ClientAuth, Params, Refusal, paths};
 use crate::ports::Body;
 
 #[derive(Clone, Copy)]
@@ -33,7 +33,11 @@ impl Endpoint {
         })
     }
 
-    pub async fn handle(self, authority: &Authority<'_>, request: Request<Body>) -> Response<Body> {
+    pub async fn handle(
+        self,
+        authority: &AuthorizationServer<'_>,
+        request: Request<Body>,
+    ) -> Response<Body> {
         let method = match self {
             Self::ResourceMetadata | Self::ServerMetadata => Method::GET,
             _ => Method::POST,
@@ -65,7 +69,7 @@ impl Endpoint {
 
     async fn answer(
         self,
-        authority: &Authority<'_>,
+        authority: &AuthorizationServer<'_>,
         request: Request<Body>,
     ) -> Result<Value, Refusal> {
         let (head, body) = request.into_parts();

@@ -7,13 +7,13 @@ use http::request::Parts;
 use http::{Request, Response, StatusCode};
 use serde_json::json;
 
-use super::page::{self, Notice, Outcome};
-use super::{account, cookie, reply, visitor};
+use super::page::{Notice, Outcome};
+use super::{account, cookie, page, reply, visitor};
 use crate::config::{Secret, unquote};
 use crate::error::{Code, Error};
-use crate::oauth::{Authority, Params, Proof, SignInError, paths};
+use crate::oauth::{AuthorizationServer, Params, Proof, SignInError, paths};
 use crate::ports::Body;
-use crate::text::count;
+use crate::strings::count;
 
 pub const PATH: &str = "/sign-in";
 
@@ -29,11 +29,11 @@ struct SignIn<'a> {
     problem: Option<&'a str>,
 }
 
-pub async fn show(authority: &Authority<'_>, head: &Parts) -> Outcome {
+pub async fn show(authority: &AuthorizationServer<'_>, head: &Parts) -> Outcome {
     form(authority, head, &visitor::query(head), StatusCode::OK, None).await
 }
 
-pub async fn submit(authority: &Authority<'_>, request: Request<Body>) -> Outcome {
+pub async fn submit(authority: &AuthorizationServer<'_>, request: Request<Body>) -> Outcome {
     let (head, body) = request.into_parts();
     let fields = visitor::own_form(authority, &head, body, cookie::FORM).await?;
     let again =
@@ -73,7 +73,7 @@ pub async fn submit(authority: &Authority<'_>, request: Request<Body>) -> Outcom
     }
 }
 
-pub async fn sign_out(authority: &Authority<'_>, request: Request<Body>) -> Outcome {
+pub async fn sign_out(authority: &AuthorizationServer<'_>, request: Request<Body>) -> Outcome {
     let (head, body) = request.into_parts();
     visitor::own_form(authority, &head, body, cookie::SESSION).await?;
     if let Some(visitor) = visitor::by_cookie(authority, &head).await? {
@@ -82,7 +82,10 @@ pub async fn sign_out(authority: &Authority<'_>, request: Request<Body>) -> Outc
     Ok(cookie::SESSION.clear(authority, page::see_other(PATH)))
 }
 
-pub async fn sign_out_everywhere(authority: &Authority<'_>, request: Request<Body>) -> Outcome {
+pub async fn sign_out_everywhere(
+    authority: &AuthorizationServer<'_>,
+    request: Request<Body>,
+) -> Outcome {
     let (visitor, _) = visitor::posted_despite_outage(authority, request).await?;
     authority.sign_out_everywhere(&visitor.browser).await?;
     let text = "All your browsers are signed out, and all your apps are disconnected.";
@@ -90,14 +93,14 @@ pub async fn sign_out_everywhere(authority: &Authority<'_>, request: Request<Bod
 }
 
 /// Tells a person why their browser is no longer signed in.
-pub fn signed_out(authority: &Authority, title: &str, text: &str) -> Response<Body> {
+pub fn signed_out(authority: &AuthorizationServer, title: &str, text: &str) -> Response<Body> {
     let link = Some(("Sign in again", PATH));
     let notice = page::show(StatusCode::OK, &Notice { title, text, link });
     cookie::SESSION.clear(authority, notice)
 }
 
 async fn form(
-    authority: &Authority<'_>,
+    authority: &AuthorizationServer<'_>,
     head: &Parts,
     fields: &Params,
     status: StatusCode,
@@ -164,7 +167,7 @@ fn explain(error: &Error) -> &str {
     }
 }
 
-fn log(authority: &Authority, error: Option<&SignInError>) {
+fn log(authority: &AuthorizationServer, error: Option<&SignInError>) {
     let outcome = match error {
         None => json!("ok"),
         Some(SignInError::Refused) => json!("refused"),

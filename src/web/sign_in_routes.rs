@@ -4,11 +4,14 @@ use http::{Method, Request, Response};
 
 use super::oauth::Endpoint;
 use super::{account, approval, narration, sign_in};
-use crate::oauth::{Authority, paths};
+use crate::oauth::{AuthorizationServer, paths};
 use crate::ports::Body;
 
 /// `None` if nothing is at the request's address.
-pub async fn handle(authority: &Authority<'_>, request: Request<Body>) -> Option<Response<Body>> {
+pub async fn handle(
+    authority: &AuthorizationServer<'_>,
+    request: Request<Body>,
+) -> Option<Response<Body>> {
     let path = request.uri().path().trim_end_matches('/');
     if let Some(endpoint) = Endpoint::at(path) {
         return Some(endpoint.handle(authority, request).await);

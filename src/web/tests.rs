@@ -23,9 +23,9 @@ use futures_executor::block_on;
 use serde_json::Value;
 
 use super::*;
+use crate::auth::Caller;
 use crate::mcp::tests::{TOKEN, delete_call, world};
 use crate::mcp::{CONFIRMATION_LIFETIME, Dialog};
-use crate::tools::Caller;
 
 #[test]
 fn a_dialog_that_nobody_answers_ends_in_no_after_five_minutes() {

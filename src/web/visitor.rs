@@ -11,7 +11,7 @@ use url::form_urlencoded::byte_serialize;
 use super::page::{self, Notice, Outcome};
 use super::{cookie, sign_in};
 use crate::error::{Code, Error};
-use crate::oauth::{Authority, Browser, Params, Stranger};
+use crate::oauth::{AuthorizationServer, Browser, Params, Stranger};
 use crate::ports::{Body, StoreError};
 
 pub const MAX_FORM_BYTES: usize = 16 * 1024;
@@ -24,7 +24,10 @@ pub struct Visitor {
 }
 
 /// Someone whose sign-in Audiobookshelf has just confirmed.
-pub async fn signed_in(authority: &Authority<'_>, head: &Parts) -> Outcome<Option<Visitor>> {
+pub async fn signed_in(
+    authority: &AuthorizationServer<'_>,
+    head: &Parts,
+) -> Outcome<Option<Visitor>> {
     let Some(visitor) = by_cookie(authority, head).await? else {
         return Ok(None);
     };
@@ -38,7 +41,7 @@ pub async fn signed_in(authority: &Authority<'_>, head: &Parts) -> Outcome<Optio
 /// Like [`signed_in`], but also while Audiobookshelf cannot be asked, so that access can always be
 /// taken away.
 pub async fn signed_in_despite_outage(
-    authority: &Authority<'_>,
+    authority: &AuthorizationServer<'_>,
     head: &Parts,
 ) -> Result<Option<Visitor>, StoreError> {
     let Some(visitor) = by_cookie(authority, head).await? else {
@@ -51,7 +54,7 @@ pub async fn signed_in_despite_outage(
 
 /// Whose session cookie the request has, although their sign-in may have ended.
 pub async fn by_cookie(
-    authority: &Authority<'_>,
+    authority: &AuthorizationServer<'_>,
     head: &Parts,
 ) -> Result<Option<Visitor>, StoreError> {
     let Some(cookie) = cookie::SESSION.read(authority, head) else {
@@ -65,7 +68,7 @@ pub async fn by_cookie(
 }
 
 /// The cause can name the operator's settings and addresses, so it goes to the log.
-fn unverified(authority: &Authority, error: &Error) -> Response<Body> {
+fn unverified(authority: &AuthorizationServer, error: &Error) -> Response<Body> {
     let line = json!({"event": "sign_in_unverified", "error": error});
     authority.ports().log.line(&line.to_string());
     let text = match error.code {
@@ -120,7 +123,7 @@ pub fn query(head: &Parts) -> Params {
 /// A form that a signed-in person posted from one of our pages. It can approve an app, so no
 /// earlier check of their session counts.
 pub async fn posted(
-    authority: &Authority<'_>,
+    authority: &AuthorizationServer<'_>,
     request: Request<Body>,
 ) -> Outcome<(Visitor, Params)> {
     let (head, body) = request.into_parts();
@@ -135,7 +138,7 @@ pub async fn posted(
 
 /// Like [`posted`], for a form that only takes access away.
 pub async fn posted_despite_outage(
-    authority: &Authority<'_>,
+    authority: &AuthorizationServer<'_>,
     request: Request<Body>,
 ) -> Outcome<(Visitor, Params)> {
     let (head, body) = request.into_parts();
@@ -146,7 +149,7 @@ pub async fn posted_despite_outage(
 
 /// A form from our own origin, with the token that belongs to this browser's `cookie`.
 pub async fn own_form(
-    authority: &Authority<'_>,
+    authority: &AuthorizationServer<'_>,
     head: &Parts,
     body: Body,
     cookie: cookie::Cookie,
@@ -181,7 +184,7 @@ fn signed_out() -> Response<Body> {
     )
 }
 
-fn stale_form(authority: &Authority) -> Response<Body> {
+fn stale_form(authority: &AuthorizationServer) -> Response<Body> {
     let text = format!(
         "Nothing was changed. Go back, reload the page and try again. The page must be open at {}, with cookies allowed.",
         authority.settings.base_url
@@ -189,7 +192,7 @@ fn stale_form(authority: &Authority) -> Response<Body> {
     page::notice(StatusCode::FORBIDDEN, "That form has expired", &text)
 }
 
-pub fn stranger(authority: &Authority, head: &Parts) -> Stranger {
+pub fn stranger(authority: &AuthorizationServer, head: &Parts) -> Stranger {
     let address = authority.settings.address_header.as_ref().and_then(|name| {
         // A visitor can write any entry but the last, which the operator's proxy adds.
         let header = head.headers.get_all(name).into_iter().next_back()?;

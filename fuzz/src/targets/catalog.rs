@@ -5,14 +5,15 @@
 use std::rc::Rc;
 
 use audiobookshelf_mcp::abs::records::User;
-use audiobookshelf_mcp::abs::{ApiKey, Client, Id};
-use audiobookshelf_mcp::catalog::{
-    Book, BookMatches, Effort, Facet, Index, Indexer, Intent, Medium, NameKind, Query, Resolution,
-    Terms, duplicates, match_titles, nearest, resolve, resolve_books, runs,
-};
+use audiobookshelf_mcp::abs::{Client, Id};
+use audiobookshelf_mcp::auth::ApiKey;
 use audiobookshelf_mcp::config::Secret;
-use audiobookshelf_mcp::ports::testing::TestPorts;
-use audiobookshelf_mcp::text::clip;
+use audiobookshelf_mcp::library::{
+    Book, BookMatches, Facet, Index, IndexBudget, Indexer, Medium, NameKind, NameMatch, Query,
+    Resolution, Terms, duplicates, match_titles, nearest, resolve, resolve_books, runs,
+};
+use audiobookshelf_mcp::strings::clip;
+use audiobookshelf_mcp::testing::TestPorts;
 use futures_executor::block_on;
 use http::Response;
 use serde_json::{Value, json};
@@ -35,7 +36,7 @@ pub fn check(input: &[u8]) {
     let sure = matches.iter().filter(|found| found.doubt.is_none()).count();
     assert!(matches.len() <= 3 && (sure == 0 || sure == matches.len()));
     assert!(sure > 0 || !titles.contains(&typed.as_str()));
-    let found = &resolve_books(&[typed], &books, Intent::Write, Medium::Audio)[0];
+    let found = &resolve_books(&[typed], &books, NameMatch::Exact, Medium::Audio)[0];
     assert!(!matches!(found, BookMatches::Unknown(_)) || !titles.contains(&typed.as_str()));
     assert!(nearest(typed, &titles, |title| title, 3).len() <= 3);
 
@@ -62,7 +63,7 @@ fn assert_found_by_its_own_names(book: Book) {
     for name in book.names(Facet::Authors).chain([book.title()]) {
         if name.contains(char::is_alphanumeric) {
             for kind in [NameKind::Person, NameKind::Series, NameKind::Genre] {
-                let found = resolve(kind, name, [name], |name| name, Intent::Write);
+                let found = resolve(kind, name, [name], |name| name, NameMatch::Exact);
                 assert!(matches!(found, Resolution::Found(_)), "{name:?}");
             }
             assert!(Query::new(name).rank_name(name).is_some(), "{name:?}");
@@ -91,7 +92,7 @@ fn index_of(items: Vec<Value>) -> Index {
     });
     let key = Rc::new(ApiKey(Secret::new(API_KEY)));
     let abs = Client::new(test.ports.clone(), config().upstream.unwrap(), key);
-    let effort = Effort::default();
-    let indexer = Indexer::new(&abs, &test.ports, &|_, _, _| {}, &effort);
+    let budget = IndexBudget::default();
+    let indexer = Indexer::new(&abs, &test.ports, &|_, _, _| {}, &budget);
     block_on(indexer.index(&User::default(), &Id::parse("library").unwrap())).unwrap()
 }

@@ -5,7 +5,7 @@
 
 use std::io::Write;
 
-use audiobookshelf_mcp::narration::extract::from_epub;
+use audiobookshelf_mcp::text::from_epub;
 use rawzip::ZipArchiveWriter;
 
 use super::markup::assert_speakable;

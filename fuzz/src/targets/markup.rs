@@ -2,9 +2,9 @@
 //!
 //! Each gets the whole input.
 
-use audiobookshelf_mcp::narration::extract::{Text, clean, from_markdown, from_page};
 use audiobookshelf_mcp::narration::{MAX_PART_BYTES, parts};
-use audiobookshelf_mcp::text::{collapse_spaces, plain_text};
+use audiobookshelf_mcp::strings::{collapse_spaces, plain_text};
+use audiobookshelf_mcp::text::{Text, clean, from_markdown, from_page};
 
 pub fn check(input: &[u8]) {
     if let Ok(page) = from_page(input, "text/html") {

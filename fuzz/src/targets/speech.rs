@@ -5,7 +5,7 @@
 use audiobookshelf_mcp::narration::{
     AudioFile, Label, Recording, Speaker, Track, frames_of, speak, voices,
 };
-use audiobookshelf_mcp::ports::testing::TestPorts;
+use audiobookshelf_mcp::testing::TestPorts;
 use futures_executor::block_on;
 use futures_util::TryStreamExt;
 

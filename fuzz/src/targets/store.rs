@@ -8,11 +8,12 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::time::Duration;
 
-use audiobookshelf_mcp::catalog::{Manifest, Table, Writer};
-use audiobookshelf_mcp::narration::{Job, Recording, Shelf};
-use audiobookshelf_mcp::ports::testing::{CountingRandom, TestClock, TestPorts};
-use audiobookshelf_mcp::ports::{Key, Record, Store};
+use audiobookshelf_mcp::library::{Manifest, Table, Writer};
+use audiobookshelf_mcp::narration::{Job, Recording, UserDocuments};
+use audiobookshelf_mcp::ports::{Key, Store};
 use audiobookshelf_mcp::runtime::directory_store::DirectoryStore;
+use audiobookshelf_mcp::storage::Record;
+use audiobookshelf_mcp::testing::{CountingRandom, TestClock, TestPorts};
 use futures_executor::block_on;
 use jiff::Timestamp;
 use serde_json::Value;
@@ -27,7 +28,7 @@ pub fn check(input: &[u8]) {
     let text = &*String::from_utf8_lossy(input);
     table(text);
     record::<Manifest>(input);
-    record::<Shelf>(input);
+    record::<UserDocuments>(input);
     record::<Job>(input);
     record::<Recording>(input);
     message(input);

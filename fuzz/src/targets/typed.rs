@@ -5,8 +5,9 @@
 use audiobookshelf_mcp::abs::Id;
 use audiobookshelf_mcp::config::is_loopback;
 use audiobookshelf_mcp::mcp::Server;
-use audiobookshelf_mcp::outbound::untrusted::{self, Fetch};
-use audiobookshelf_mcp::ports::testing::TestPorts;
+use audiobookshelf_mcp::outbound::untrusted;
+use audiobookshelf_mcp::outbound::untrusted::Fetch;
+use audiobookshelf_mcp::testing::TestPorts;
 use audiobookshelf_mcp::tools::{Days, Moment, Position};
 use audiobookshelf_mcp::web::byte_range;
 use futures_executor::block_on;

@@ -7,7 +7,7 @@
 use audiobookshelf_mcp::abs::Sessions;
 use audiobookshelf_mcp::config::Secret;
 use audiobookshelf_mcp::ports::Clock;
-use audiobookshelf_mcp::ports::testing::TestPorts;
+use audiobookshelf_mcp::testing::TestPorts;
 use futures_executor::block_on;
 
 use crate::world::{API_KEY, Conversation, Wire, assert_no_secret, config, first_line, recorded};

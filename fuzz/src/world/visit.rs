@@ -1,5 +1,5 @@
 use audiobookshelf_mcp::ports::Body;
-use audiobookshelf_mcp::ports::testing::TestPorts;
+use audiobookshelf_mcp::testing::TestPorts;
 use audiobookshelf_mcp::web::Site;
 use futures_executor::block_on;
 use http::header::{LOCATION, SET_COOKIE};

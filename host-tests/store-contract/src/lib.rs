@@ -9,6 +9,8 @@ pub mod ports;
 mod probe;
 #[path = "../../../src/runtime/workers/store/remote.rs"]
 pub mod remote;
+#[path = "../../../src/testing.rs"]
+pub mod testing;
 
 use std::path::Path;
 use std::rc::Rc;

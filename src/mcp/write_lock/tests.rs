@@ -6,8 +6,8 @@ use futures_util::future::{FutureExt, LocalBoxFuture};
 use jiff::Timestamp;
 
 use super::*;
-use crate::ports::testing::{TestClock, TestPorts};
 use crate::ports::{Clock, Store};
+use crate::testing::{TestClock, TestPorts};
 
 const TWO_HOURS: Duration = Duration::from_secs(2 * 60 * 60);
 

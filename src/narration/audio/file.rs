@@ -4,11 +4,13 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use bytes::Bytes;
-use futures_util::stream::{self, LocalBoxStream, StreamExt};
+use futures_util::stream;
+use futures_util::stream::{LocalBoxStream, StreamExt};
 use serde::{Deserialize, Serialize};
 
 use super::{Clip, Label, header};
-use crate::ports::{Blob, Record, Store, StoreError};
+use crate::ports::{Store, StoreError};
+use crate::storage::{Blob, Record};
 
 /// One spoken part.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -103,7 +105,7 @@ mod tests {
     use super::super::frames::tests::silence;
     use super::super::frames_of;
     use super::*;
-    use crate::ports::testing::TestPorts;
+    use crate::testing::TestPorts;
 
     #[test]
     fn a_file_of_many_chapters_reads_back_whole_and_in_any_range() {

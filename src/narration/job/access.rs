@@ -7,7 +7,8 @@ use std::time::Duration;
 use jiff::Timestamp;
 
 use super::{Job, Setback, Worker};
-use crate::abs::{Client, Credential, CredentialRef};
+use crate::abs::Client;
+use crate::auth::{Credential, CredentialRef};
 use crate::error::{Code, Error, Result};
 use crate::narration::{Document, Narrator};
 

@@ -14,14 +14,16 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-pub use self::setback::Setback;
-pub use self::worker::{Credentials, Next, Worker};
 use super::audio::Format;
 use super::pace::Pace;
 use super::{Delivery, Speaker, Stage};
-use crate::abs::CredentialRef;
+use crate::auth::CredentialRef;
 use crate::error::Result;
-use crate::ports::{Clock, Key, Ports, Record};
+use crate::ports::{Clock, Key, Ports};
+use crate::storage::Record;
+
+pub use self::setback::Setback;
+pub use self::worker::{Credentials, Next, Worker};
 
 const PREFIX: &str = "job-";
 pub const JOB: &str = "job";
@@ -142,7 +144,7 @@ pub fn partition(id: &str) -> String {
     format!("{PREFIX}{id}")
 }
 
-/// Where the [`Lease`](crate::ports::Lease) of whoever works on the job is kept.
+/// Where the [`Lease`](crate::storage::Lease) of whoever works on the job is kept.
 pub fn lease_key(id: &str) -> Key {
     key(id, "lease")
 }

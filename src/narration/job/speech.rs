@@ -12,7 +12,7 @@ use crate::config::{DAILY_CHARACTERS, Provider};
 use crate::error::{Error, Result};
 use crate::narration::audio::{Clip, Recording};
 use crate::narration::pace::Pace;
-use crate::narration::{Book, Shelf, Track, provider};
+use crate::narration::{Book, Track, UserDocuments, provider};
 use crate::ports::Key;
 
 pub(super) const PARTS_AT_ONCE: usize = 3;
@@ -38,7 +38,7 @@ impl Worker {
             })?;
         let narrator = self.narrator(job);
         // The space that was set aside is an estimate.
-        let stay_within_limit = |shelf: &mut Shelf| {
+        let stay_within_limit = |shelf: &mut UserDocuments| {
             shelf.resize(&job.id, |set_aside| set_aside.max(job.spoken.bytes));
             shelf.check_storage(&self.config.narration)?;
             shelf.document(&job.document).cloned()
@@ -99,7 +99,7 @@ impl Worker {
             words.chars().count() as u64,
             self.config.narration.daily_characters,
         );
-        let surcharge = |shelf: &mut Shelf| Ok(shelf.surcharge(&job.id, characters, limit));
+        let surcharge = |shelf: &mut UserDocuments| Ok(shelf.surcharge(&job.id, characters, limit));
         match self.narrator(job).change_shelf(surcharge).await {
             Ok(false) => Setback::lasting(format!(
                 "{} Another attempt would pass {DAILY_CHARACTERS}.",

@@ -11,13 +11,14 @@ use serde_json::json;
 use super::setback::MAX_ATTEMPTS;
 use super::speech::{PART, PARTS_AT_ONCE};
 use super::{Attempts, BOOK, JOB, Job, LEASE, PREFIX, Setback, Status, key, lease_key, partition};
-use crate::abs::{Credential, CredentialRef};
+use crate::auth::{Credential, CredentialRef};
 use crate::config::Config;
 use crate::error::Result;
 use crate::narration::audio::Recording;
 use crate::narration::split::MAX_PART_BYTES;
-use crate::narration::{Book, Narrator, Shelf, Stage};
-use crate::ports::{Lease, Ports};
+use crate::narration::{Book, Narrator, Stage, UserDocuments};
+use crate::ports::Ports;
+use crate::storage::Lease;
 
 const WAIT_FOR_STORE: Duration = Duration::from_secs(30);
 /// To remove a chunk is to read it, and a Worker frees that memory only when it pauses.
@@ -174,7 +175,7 @@ impl Worker {
     }
 
     pub(super) async fn settle(&self, job: &Job, unused_characters: u64) -> Result<()> {
-        let settle = |shelf: &mut Shelf| {
+        let settle = |shelf: &mut UserDocuments| {
             shelf.settle(&job.id, job.spoken.bytes, unused_characters);
             Ok(())
         };

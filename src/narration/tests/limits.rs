@@ -16,7 +16,7 @@ fn a_user_keeps_500_documents_and_2000_audiobooks_and_orders_2000_a_day() {
         assert_eq!(refusal, (count == 501).then_some(Code::TooLarge));
     }
 
-    let order = |shelf: &mut Shelf, audiobook: usize| {
+    let order = |shelf: &mut UserDocuments, audiobook: usize| {
         let claim = Claim {
             document: &id,
             audiobook: &audiobook.to_string(),

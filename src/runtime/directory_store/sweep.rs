@@ -101,8 +101,8 @@ mod tests {
     use futures_executor::block_on;
 
     use super::*;
-    use crate::ports::testing::{CountingRandom, TestClock};
     use crate::ports::{Clock, Key, Store};
+    use crate::testing::{CountingRandom, TestClock};
 
     #[test]
     fn a_sweep_removes_the_expired_and_the_orphaned_and_nothing_else() {

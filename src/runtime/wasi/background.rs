@@ -18,7 +18,7 @@ use crate::mcp::Server;
 use crate::narration::{LEASE, Next, Worker, legacy_addresses};
 use crate::ports::{Key, Scheduler, StoreError};
 use crate::runtime::agenda;
-use crate::text::digest;
+use crate::strings::digest;
 
 const STEP_BUDGET: Duration = Duration::from_secs(60);
 /// How soon a wait notices what another process has done.
@@ -35,9 +35,9 @@ thread_local! {
 /// A server with other credentials or providers may share the state directory, and must not take up
 /// these tasks. Addresses are no part of the name, so that a task survives a change of them.
 #[derive(Default)]
-pub struct Agenda(String);
+pub struct JobQueue(String);
 
-impl Agenda {
+impl JobQueue {
     pub fn of(config: &Config) -> Self {
         Self::named(config, &[])
     }
@@ -68,7 +68,7 @@ impl Agenda {
 }
 
 #[async_trait(?Send)]
-impl Scheduler for Agenda {
+impl Scheduler for JobQueue {
     async fn wake(&self, task: &str) -> Result<(), StoreError> {
         agenda::enter(&store(), &Key::new(&self.0, task), task).await?;
         WOKEN.with_borrow_mut(|woken| woken.insert(task.into()));
@@ -79,7 +79,7 @@ impl Scheduler for Agenda {
 
 pub struct Background {
     worker: Worker,
-    agenda: Agenda,
+    agenda: JobQueue,
 }
 
 impl Background {
@@ -88,7 +88,7 @@ impl Background {
         let config = &server.config;
         (config.narration.is_on() && !config.read_only).then(|| Self {
             worker: agenda::worker(config.clone(), server.ports.clone()),
-            agenda: Agenda::of(config),
+            agenda: JobQueue::of(config),
         })
     }
 
@@ -172,7 +172,7 @@ impl Background {
 
     async fn move_legacy_tasks(&self) -> Result<(), StoreError> {
         let store = &self.worker.ports.store;
-        for legacy in Agenda::legacy(&self.worker.config) {
+        for legacy in JobQueue::legacy(&self.worker.config) {
             for entry in store.keys(&legacy.0, "").await? {
                 self.agenda.wake(&entry.name).await?;
                 store.take(&entry).await?;

@@ -3,14 +3,14 @@
 use std::io::Write;
 use std::rc::Rc;
 
-use crate::abs::ApiKey;
+use crate::auth::{ApiKey, Caller};
 use crate::config::Secret;
 use crate::error::{Code, Error, Result};
 use crate::mcp::{CONFIRMATION_LIFETIME, Server};
 use crate::oauth::paths;
 use crate::ports::Key;
-use crate::text::count;
-use crate::tools::{Access, Caller, Context};
+use crate::strings::count;
+use crate::tools::{Access, Context};
 
 /// Prints a line for each thing that it tried, and fails if any needs fixing.
 pub async fn report(server: &Server) -> Result<(), ()> {

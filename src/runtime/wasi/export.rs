@@ -1,15 +1,17 @@
 //! The `export` command: writes a finished audiobook of the API key's user to a file.
 
-use std::fs::{self, File};
-use std::io::{self, ErrorKind, Write};
+use std::fs::File;
+use std::io::{ErrorKind, Write};
 use std::path::Path;
 use std::rc::Rc;
+use std::{fs, io};
 
 use futures_util::TryStreamExt;
 
+use crate::auth::Caller;
 use crate::error::{Code, Error, Result};
 use crate::mcp::Server;
-use crate::tools::{Caller, Context};
+use crate::tools::Context;
 
 /// Where the host has opened the directory to write to.
 const DIRECTORY: &str = "/out";

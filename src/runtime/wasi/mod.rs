@@ -16,7 +16,7 @@ use std::time::Duration;
 
 use wstd::runtime::block_on;
 
-use self::background::{Agenda, Background};
+use self::background::{Background, JobQueue};
 use self::client::WasiHttp;
 use self::system::System;
 use super::directory_store::DirectoryStore;
@@ -42,7 +42,7 @@ fn ports(config: Option<&Config>) -> Ports {
     Ports {
         http: Rc::new(WasiHttp),
         store: Rc::new(store()),
-        scheduler: Rc::new(config.map(Agenda::of).unwrap_or_default()),
+        scheduler: Rc::new(config.map(JobQueue::of).unwrap_or_default()),
         clock: Rc::new(System),
         random: Rc::new(System),
         log: Rc::new(System),

@@ -15,7 +15,7 @@ use wstd::io::AsyncInputStream;
 use super::handover::Handover;
 use super::{Background, SWEEP_SLICE, store};
 use crate::mcp::{Client, Connection, Lines, MAX_MESSAGE_BYTES, Server, weight};
-use crate::ports::{Room, Share};
+use crate::outbound::{MemoryBudget, Permit};
 
 /// Past this many calls at once, input waits.
 const MAX_CALLS: usize = 256;
@@ -34,7 +34,7 @@ pub async fn serve(server: Rc<Server>, session: Option<Client>, is_supervised: b
     let converse = async move {
         let connection = &Connection::new(server, outbox).in_session(session);
         let (handover, noted) = (handover, Cell::new(session));
-        let handle = async |((line, _share), number): ((Vec<u8>, Rc<Share>), u64)| {
+        let handle = async |((line, _share), number): ((Vec<u8>, Rc<Permit>), u64)| {
             let receipt = handover.as_ref().map(|handover| handover.receipt(number));
             if !line.trim_ascii().is_empty() {
                 connection.handle_with_receipt(&line, receipt).await;
@@ -46,7 +46,7 @@ pub async fn serve(server: Rc<Server>, session: Option<Client>, is_supervised: b
             }
         };
         let wait_for_room = async |line: Vec<u8>| {
-            let share = Share::of(Room::Messages, &clock);
+            let share = Permit::of(MemoryBudget::Messages, &clock);
             share.grow_to(weight(&line)).await;
             (line, share)
         };

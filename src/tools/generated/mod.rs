@@ -21,7 +21,7 @@ fn the_schemas_are_current() {
         format!("{schemas}\n")
     };
     let lines: String = registry().iter().map(line).collect();
-    assert_current("src/tools/kit/schemas.jsonl", &lines);
+    assert_current("src/tools/schemas.jsonl", &lines);
 }
 
 #[test]

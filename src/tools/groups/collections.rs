@@ -1,16 +1,28 @@
 //! Collections: lists of books that every user of a library sees.
 
+use std::rc::Rc;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+use serde_with::skip_serializing_none;
 
 use super::create::{choose_library, create};
 use super::edit::{Deleted, Target};
 use super::edited::Edited;
 use super::labels::Labels;
-use super::read::{self, Preview, Whole};
-use super::{Key, MAX_BATCH, MAX_DESCRIPTION_CHARS, MAX_MEMBERS, Member};
+use super::read::{Preview, Whole};
+use super::{Key, MAX_BATCH, MAX_DESCRIPTION_CHARS, MAX_MEMBERS, Member, read};
+use crate::abs::Id;
+use crate::abs::lenient::Sourced;
 use crate::abs::records::{Item, ProgressIndex};
-use crate::tools::kit::*;
-use crate::tools::views::ItemSummary;
+use crate::error::Result;
+use crate::library::NameMatch;
+use crate::tools::args::{LibraryPage, PageInfo, Paging, Reference};
+use crate::tools::context::Context;
+use crate::tools::lookup::MediaKind;
+use crate::tools::tool::{Access, Plan, Tool};
+use crate::tools::views::{Detail, Detailed, ItemSummary, non_empty};
 
 pub fn tools() -> Vec<Tool> {
     vec![
@@ -75,7 +87,7 @@ impl Member for Item {
 
 async fn resolve(cx: &Context, books: &[Reference], library: &Id) -> Result<Vec<Key>> {
     let ids = cx
-        .item_ids(&Vec::from_iter(books), Some(library), Intent::Write)
+        .item_ids(&Vec::from_iter(books), Some(library), NameMatch::Exact)
         .await?;
     Ok(ids.into_iter().map(Key::book).collect())
 }
@@ -124,8 +136,8 @@ struct CreateCollection {
 
 async fn create_collection(cx: Rc<Context>, args: CreateCollection) -> Result<Edited<Item>> {
     let named = Vec::from_iter(&args.library_item_ids);
-    let members = cx.each_item_id(&named, None, Intent::Write);
-    let library = choose_library(&cx, args.library_id.as_ref(), Holding::Books, members).await?;
+    let members = cx.each_item_id(&named, None, NameMatch::Exact);
+    let library = choose_library(&cx, args.library_id.as_ref(), MediaKind::Books, members).await?;
     let books = resolve(&cx, &args.library_item_ids, &library).await?;
     let labels = Labels {
         name: Some(args.name),

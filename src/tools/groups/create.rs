@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use futures_util::try_join;
 use serde_json::json;
 
 use super::edit::check_permission;
@@ -10,17 +11,22 @@ use super::labels::Labels;
 use super::members::Selection;
 use super::{Key, Member};
 use crate::abs::records::Library;
-use crate::tools::kit::*;
+use crate::abs::{Id, Route};
+use crate::error::{Code, Error, Result};
+use crate::library::NameMatch;
+use crate::tools::args::Reference;
+use crate::tools::context::Context;
+use crate::tools::lookup::MediaKind;
 
 /// The library named, or the only one that fits, or else the one that the members are in.
 /// `members` looks them up in all libraries, and is awaited only in that last case.
 pub async fn choose_library(
     cx: &Context,
     named: Option<&Reference>,
-    holding: Holding,
+    media_kind: MediaKind,
     members: impl Future<Output = Result<Vec<Result<Id>>>>,
 ) -> Result<Id> {
-    let undecided = match cx.library_id(named, holding, Intent::Write).await {
+    let undecided = match cx.library_id(named, media_kind, NameMatch::Exact).await {
         Err(error) if named.is_none() && error.code == Code::Ambiguous => error,
         decided => return decided,
     };

@@ -1,10 +1,14 @@
 //! Changing a collection or a playlist.
 
 use std::collections::{HashMap, HashSet};
+use std::rc::Rc;
 
 use http::Method;
 use jiff::Timestamp;
+use schemars::JsonSchema;
+use serde::Serialize;
 use serde_json::{Value, json};
+use serde_with::skip_serializing_none;
 
 use super::edited::Edited;
 use super::labels::Labels;
@@ -12,9 +16,14 @@ use super::members::{Selection, check_same_members, in_text, reordered};
 use super::previous::Previous;
 use super::read::load;
 use super::{Key, Member, keys, route};
+use crate::abs::Id;
 use crate::abs::records::{Group, User};
-use crate::text::{count, digest};
-use crate::tools::kit::*;
+use crate::error::{Code, Error, Result};
+use crate::library::NameMatch;
+use crate::strings::{count, digest};
+use crate::tools::args::{Position, Reference};
+use crate::tools::context::Context;
+use crate::tools::tool::{Plan, Proposal};
 use crate::tools::views::created;
 
 /// Episodes of long podcasts are added a request each, while other writes wait.
@@ -58,7 +67,7 @@ pub struct Deleted {
 impl<M: Member> Target<M> {
     /// `permission` is the one that this change needs on a shared group.
     pub async fn load(cx: Rc<Context>, reference: &Reference, permission: &str) -> Result<Self> {
-        let (user, group) = load::<M>(&cx, reference, Intent::Write).await?;
+        let (user, group) = load::<M>(&cx, reference, NameMatch::Exact).await?;
         check_permission::<M>(&user, permission)?;
         Ok(Self {
             members: keys(&group),

@@ -1,11 +1,15 @@
 //! The result of a write to a collection or playlist.
 
+use schemars::JsonSchema;
+use serde::Serialize;
+use serde_with::skip_serializing_none;
+
 use super::Member;
 use super::members::Skipped;
 use super::previous::Previous;
 use super::read::{Preview, hide_members};
 use crate::abs::records::{Group, User};
-use crate::tools::kit::*;
+use crate::tools::views::{ByteBudget, Detail, non_empty};
 
 #[skip_serializing_none]
 #[derive(Serialize, JsonSchema)]
@@ -29,7 +33,7 @@ impl<M: Member> Edited<M> {
     pub fn new(stored: Option<Group<M>>, user: &User, skipped: Vec<Skipped>) -> Self {
         let group = stored.map(|mut group| {
             hide_members(&mut group, user);
-            Preview::new(&group, user, Detail::Compact, &Allowance::default())
+            Preview::new(&group, user, Detail::Compact, &ByteBudget::default())
         });
         Self {
             num_added: None,

@@ -1,10 +1,12 @@
 //! A collection's or playlist's name and description, as arguments.
 
+use schemars::JsonSchema;
+use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{MAX_DESCRIPTION_CHARS, Member};
-use crate::text::plain_text;
-use crate::tools::kit::*;
+use crate::error::{Error, Result};
+use crate::strings::plain_text;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Labels {

@@ -2,9 +2,16 @@
 
 use std::collections::{HashMap, HashSet};
 
+use schemars::JsonSchema;
+use serde::Serialize;
+use serde_with::skip_serializing_none;
+
 use super::Key;
+use crate::abs::Id;
 use crate::abs::records::User;
-use crate::tools::kit::*;
+use crate::error::{Code, Error, Result};
+use crate::tools::context::Context;
+use crate::tools::views::non_empty;
 
 const MAX_KEYS_IN_TEXT: usize = 10;
 

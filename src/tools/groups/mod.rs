@@ -13,11 +13,16 @@ mod read;
 
 use std::fmt;
 
+use schemars::JsonSchema;
+use serde::Serialize;
 use serde_json::Value;
+use serde_with::skip_serializing_none;
 
-use super::kit::*;
-use crate::abs::lenient::Lenient;
+use crate::abs::lenient::{Lenient, Sourced};
 use crate::abs::records::{Group, Item, ProgressIndex};
+use crate::abs::{Id, Route};
+use crate::tools::tool::Tool;
+use crate::tools::views::Detailed;
 
 /// The most members that one call adds or removes.
 const MAX_BATCH: usize = 500;

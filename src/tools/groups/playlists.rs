@@ -1,16 +1,28 @@
 //! Playlists: one user's lists of books or of episodes.
 
+use std::rc::Rc;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+use serde_with::skip_serializing_none;
 
 use super::create::{choose_library, create};
 use super::edit::{Deleted, Target};
 use super::edited::Edited;
 use super::labels::Labels;
-use super::read::{self, Preview, Whole};
-use super::{Key, MAX_BATCH, MAX_DESCRIPTION_CHARS, MAX_MEMBERS, Member};
+use super::read::{Preview, Whole};
+use super::{Key, MAX_BATCH, MAX_DESCRIPTION_CHARS, MAX_MEMBERS, Member, read};
+use crate::abs::Id;
+use crate::abs::lenient::Sourced;
 use crate::abs::records::{Item, PlaylistEntry, ProgressIndex};
-use crate::tools::kit::*;
-use crate::tools::views::{EpisodeSummary, ItemSummary};
+use crate::error::Result;
+use crate::library::NameMatch;
+use crate::tools::args::{LibraryPage, PageInfo, Paging, Reference};
+use crate::tools::context::Context;
+use crate::tools::lookup::MediaKind;
+use crate::tools::tool::{Access, Plan, Tool};
+use crate::tools::views::{Detail, Detailed, EpisodeSummary, ItemSummary, non_empty};
 
 pub fn tools() -> Vec<Tool> {
     vec![
@@ -109,7 +121,7 @@ struct Entry {
 
 async fn resolve(cx: &Context, entries: Vec<Entry>, library: &Id) -> Result<Vec<Key>> {
     let items: Vec<_> = entries.iter().map(|entry| &entry.library_item_id).collect();
-    let ids = cx.each_audio_item_id(&items, Some(library), Intent::Write);
+    let ids = cx.each_audio_item_id(&items, Some(library), NameMatch::Exact);
     let ids: Vec<_> = ids.await?.into_iter().collect::<Result<_>>()?;
     let key = |(library_item_id, entry): (Id, Entry)| Key {
         library_item_id,
@@ -162,17 +174,17 @@ struct CreatePlaylist {
 }
 
 async fn create_playlist(cx: Rc<Context>, args: CreatePlaylist) -> Result<Edited<PlaylistEntry>> {
-    let holding = match args.items.first() {
+    let media_kind = match args.items.first() {
         Some(Entry {
             episode_id: Some(_),
             ..
-        }) => Holding::Podcasts,
-        Some(_) => Holding::Books,
-        None => Holding::Anything,
+        }) => MediaKind::Podcasts,
+        Some(_) => MediaKind::Books,
+        None => MediaKind::Anything,
     };
     let named = Vec::from_iter(args.items.iter().map(|entry| &entry.library_item_id));
-    let members = cx.each_audio_item_id(&named, None, Intent::Write);
-    let library = choose_library(&cx, args.library_id.as_ref(), holding, members).await?;
+    let members = cx.each_audio_item_id(&named, None, NameMatch::Exact);
+    let library = choose_library(&cx, args.library_id.as_ref(), media_kind, members).await?;
     let entries = resolve(&cx, args.items, &library).await?;
     let labels = Labels {
         name: Some(args.name),

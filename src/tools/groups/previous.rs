@@ -1,7 +1,12 @@
 //! What a change to a collection or playlist replaced or removed.
 
+use schemars::JsonSchema;
+use serde::Serialize;
+use serde_with::skip_serializing_none;
+
 use super::{Key, Member};
-use crate::tools::kit::*;
+use crate::abs::Id;
+use crate::tools::views::{MAX_RESULT_BYTES, non_empty};
 
 /// The fields are spelled as the arguments of the tools that put them back.
 #[skip_serializing_none]

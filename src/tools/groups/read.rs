@@ -1,11 +1,22 @@
 //! Finding and showing collections and playlists.
 
+use futures_util::try_join;
 use http::Method;
+use schemars::JsonSchema;
+use serde::Serialize;
 use serde_json::json;
+use serde_with::skip_serializing_none;
 
 use super::{Member, route};
+use crate::abs::lenient::Sourced;
 use crate::abs::records::{Group, Listing, User};
-use crate::tools::kit::*;
+use crate::abs::{Id, Route};
+use crate::error::{Candidate, Error, Result};
+use crate::library::NameMatch;
+use crate::tools::args::{LibraryPage, PageInfo, Paging, Reference, Window};
+use crate::tools::context::Context;
+use crate::tools::lookup::pick;
+use crate::tools::views::{ByteBudget, Detail, Detailed, Iso, non_empty, raw_with};
 
 /// Members shown where a group is not the call's only subject.
 const EMBEDDED: Window = Window { page: 0, limit: 25 };
@@ -38,7 +49,7 @@ impl<M: Member> GroupView<M> {
         user: &User,
         window: Window,
         detail: Detail,
-        allowance: &Allowance,
+        budget: &ByteBudget,
     ) -> Self {
         let head = match detail {
             Detail::Compact => Detailed::Compact(Head {
@@ -63,7 +74,7 @@ impl<M: Member> GroupView<M> {
             )),
         };
         let progress = user.progress_index();
-        let shown = detail.show_within(allowance, window.of(&group.members), |member| {
+        let shown = detail.show_within(budget, window.of(&group.members), |member| {
             member.summary(&progress)
         });
         Self {
@@ -85,7 +96,7 @@ pub struct Preview<M: Member> {
 }
 
 impl<M: Member> Preview<M> {
-    pub fn new(group: &Group<M>, user: &User, detail: Detail, allowance: &Allowance) -> Self {
+    pub fn new(group: &Group<M>, user: &User, detail: Detail, budget: &ByteBudget) -> Self {
         let more = (group.members.len() > EMBEDDED.limit).then(|| {
             format!(
                 "These are the first {}. get_{} has them all.",
@@ -94,7 +105,7 @@ impl<M: Member> Preview<M> {
             )
         });
         Self {
-            group: GroupView::new(group, user, EMBEDDED, detail, allowance),
+            group: GroupView::new(group, user, EMBEDDED, detail, budget),
             more,
         }
     }
@@ -143,10 +154,10 @@ pub async fn list<M: Member>(
     groups
         .iter_mut()
         .for_each(|group| hide_members(group, &user));
-    let allowance = Allowance::default();
+    let budget = ByteBudget::default();
     let previews = groups
         .iter()
-        .map(|group| Preview::new(group, &user, args.detail, &allowance))
+        .map(|group| Preview::new(group, &user, args.detail, &budget))
         .collect();
     Ok((previews, window.info(total), total))
 }
@@ -157,7 +168,7 @@ pub async fn get<M: Member>(
     paging: Paging,
     detail: Detail,
 ) -> Result<Whole<M>> {
-    let (user, group) = load::<M>(cx, reference, Intent::Read).await?;
+    let (user, group) = load::<M>(cx, reference, NameMatch::Partial).await?;
     let window = if detail == Detail::Full {
         paging.window(EMBEDDED.limit)
     } else {
@@ -165,14 +176,14 @@ pub async fn get<M: Member>(
     };
     Ok(Whole {
         page: window.info(group.members.len()),
-        group: GroupView::new(&group, &user, window, detail, &Allowance::default()),
+        group: GroupView::new(&group, &user, window, detail, &ByteBudget::default()),
     })
 }
 
 pub async fn load<M: Member>(
     cx: &Context,
     reference: &Reference,
-    intent: Intent,
+    name_match: NameMatch,
 ) -> Result<(User, Group<M>)> {
     let (user, groups, id) = match reference.as_id() {
         Some(id) => {
@@ -188,13 +199,18 @@ pub async fn load<M: Member>(
             let candidates = groups.iter().map(|group| Candidate {
                 id: Some(group.id.to_string()),
                 name: group.name.clone(),
-                detail: Some(crate::text::count(
+                detail: Some(crate::strings::count(
                     group.members.len(),
                     M::NOUNS.0,
                     M::NOUNS.1,
                 )),
             });
-            let id = pick(M::GROUP, reference, &candidates.collect::<Vec<_>>(), intent)?;
+            let id = pick(
+                M::GROUP,
+                reference,
+                &candidates.collect::<Vec<_>>(),
+                name_match,
+            )?;
             (user, groups, id)
         }
     };

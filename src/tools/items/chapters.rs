@@ -1,5 +1,15 @@
-use crate::tools::kit::*;
-use crate::tools::views::{ChapterList, ChapterMention};
+use std::rc::Rc;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_with::skip_serializing_none;
+
+use crate::abs::Id;
+use crate::error::{Error, Result};
+use crate::library::NameMatch;
+use crate::tools::args::{PageInfo, Paging, Reference};
+use crate::tools::context::Context;
+use crate::tools::views::{ChapterList, ChapterMention, Decimal};
 
 #[derive(Deserialize, JsonSchema)]
 pub struct GetChapters {
@@ -33,7 +43,7 @@ pub async fn get_item_chapters(cx: Rc<Context>, args: GetChapters) -> Result<Cha
     let item = cx
         .abs
         .item(
-            &cx.audio_item_id(&args.library_item_id, Intent::Read)
+            &cx.audio_item_id(&args.library_item_id, NameMatch::Partial)
                 .await?,
         )
         .await?;

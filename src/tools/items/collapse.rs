@@ -2,13 +2,19 @@
 
 use std::collections::{BTreeMap, HashSet};
 
+use futures_util::try_join;
 use serde_json::json;
 
 use super::filter::{Filter, FilterGroup};
 use super::selection::Selection;
+use crate::abs::lenient::Sourced;
 use crate::abs::records::{FilterData, Item, Listing, Named, User};
-use crate::catalog::{KnownNames, reading_place, words};
-use crate::tools::kit::*;
+use crate::abs::{Id, Route};
+use crate::error::Result;
+use crate::library::{KnownNames, reading_place, words};
+use crate::tools::args::Window;
+use crate::tools::context::Context;
+use crate::tools::views::{Detail, Detailed, raw, raw_with};
 
 /// The query with which Audiobookshelf collapses lacks the values of a list filter and of the
 /// user's tags, and so collapses nothing. Beside two other filters it ignores restrictions, and a

@@ -3,9 +3,17 @@
 
 use std::fmt;
 
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
 use crate::abs::records::{FilterData, Named};
-use crate::catalog::{self, Facet, NameKind, Resolution, describe, fold, nearest};
-use crate::tools::kit::*;
+use crate::abs::{Id, Route};
+use crate::error::{Candidate, Code, Error, Result};
+use crate::library;
+use crate::library::{Facet, NameKind, NameMatch, Resolution, describe, fold, nearest};
+use crate::tools::args::choose;
+use crate::tools::context::Context;
+use crate::tools::lookup::{MediaKind, matching};
 
 const NO_SERIES: &str = "no-series";
 const MAX_LISTED_VALUES: usize = 40;
@@ -33,11 +41,11 @@ pub enum FilterGroup {
 }
 
 impl FilterGroup {
-    pub fn holding(self) -> Holding {
+    pub fn media_kind(self) -> MediaKind {
         use FilterGroup::*;
         match self {
-            Genres | Tags | Languages | Issues | FeedOpen | Recent => Holding::Anything,
-            _ => Holding::Books,
+            Genres | Tags | Languages | Issues | FeedOpen | Recent => MediaKind::Anything,
+            _ => MediaKind::Books,
         }
     }
 
@@ -203,19 +211,19 @@ async fn library_values(
         FilterGroup::PublishedDecades => given.trim_end_matches(['s', 'S']),
         _ => given,
     };
-    let data = catalog::filter_data(&indexer, &user, library).await?;
+    let data = library::filter_data(&indexer, &user, library).await?;
     let mut values = values_of(data, group);
     // Audiobookshelf caches its list, so a whole name that it lacks may be new.
     if matches!(
-        matching(kind, given, &values, Intent::Write),
+        matching(kind, given, &values, NameMatch::Exact),
         Resolution::Unknown
     ) && !user.is_restricted()
     {
-        let data = catalog::indexed_filter_data(&indexer, &user, library).await?;
+        let data = library::indexed_filter_data(&indexer, &user, library).await?;
         values = values_of(data, group);
     }
     let mut matches;
-    let error = match matching(kind, given, &values, Intent::Read) {
+    let error = match matching(kind, given, &values, NameMatch::Partial) {
         Resolution::Found(found) => return Ok(found.into_iter().cloned().collect()),
         Resolution::Unknown => {
             matches = Vec::from_iter(&values);

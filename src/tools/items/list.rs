@@ -1,10 +1,22 @@
-use super::collapse::{self, Collapse};
+use std::rc::Rc;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_with::skip_serializing_none;
+
+use super::collapse;
+use super::collapse::Collapse;
 use super::filter::{Filter, FilterGroup};
 use super::selection::{Selection, read_in_sequence};
 use super::sort::{SEQUENCE, Sort, TITLE};
+use crate::abs::Route;
 use crate::abs::records::Item;
-use crate::tools::kit::*;
-use crate::tools::views::{ItemSummary, summaries};
+use crate::error::Result;
+use crate::library::NameMatch;
+use crate::tools::args::{PageInfo, Paging, Reference};
+use crate::tools::context::Context;
+use crate::tools::lookup::MediaKind;
+use crate::tools::views::{ByteBudget, Detail, Detailed, ItemSummary, summaries};
 
 #[derive(Deserialize, JsonSchema)]
 pub struct ListItems {
@@ -38,11 +50,11 @@ pub struct Items {
 }
 
 pub async fn list_library_items(cx: Rc<Context>, args: ListItems) -> Result<Items> {
-    let holding = args
+    let media_kind = args
         .filter_group
-        .map_or(Holding::Anything, FilterGroup::holding);
+        .map_or(MediaKind::Anything, FilterGroup::media_kind);
     let library = cx
-        .library_id(args.library_id.as_ref(), holding, Intent::Read)
+        .library_id(args.library_id.as_ref(), media_kind, NameMatch::Partial)
         .await?;
     let filter = Filter::checked(
         &cx,
@@ -107,13 +119,13 @@ pub async fn list_library_items(cx: Rc<Context>, args: ListItems) -> Result<Item
             (None, None) => None,
         };
         if let Some(listing) = listing {
-            let allowance = Allowance::default();
-            return Ok(listing.map(
-                |item| match args.detail.raw_within(&allowance, &item.json) {
+            let budget = ByteBudget::default();
+            return Ok(
+                listing.map(|item| match args.detail.raw_within(&budget, &item.json) {
                     Some(record) => Detailed::Full(record),
                     None => Detailed::Compact(item.record),
-                },
-            ));
+                }),
+            );
         }
         let mut route = route(sort);
         if collapses {
@@ -126,7 +138,7 @@ pub async fn list_library_items(cx: Rc<Context>, args: ListItems) -> Result<Item
     // Only the reply says what the library holds, and so whether sort and filter were obeyed.
     let mut listing = list(sort).await?;
     let is_podcasts = listing.is_podcasts();
-    if is_podcasts && holding == Holding::Books {
+    if is_podcasts && media_kind == MediaKind::Books {
         return Err(FilterGroup::not_for_podcasts());
     }
     let fitting_sort = sort.for_library(is_podcasts)?;

@@ -8,7 +8,7 @@ mod selection;
 mod single;
 mod sort;
 
-use super::kit::Tool;
+use crate::tools::tool::Tool;
 
 pub fn tools() -> Vec<Tool> {
     vec![

@@ -4,9 +4,13 @@
 use std::collections::HashSet;
 
 use super::filter::Filter;
+use crate::abs::lenient::Sourced;
 use crate::abs::records::{Item, Listing, Progress, User};
-use crate::catalog::{Book, KnownNames, place_in_series};
-use crate::tools::kit::*;
+use crate::abs::{Id, Route};
+use crate::error::Result;
+use crate::library::{Book, KnownNames, place_in_series};
+use crate::tools::args::Window;
+use crate::tools::context::Context;
 
 const ITEMS_PER_REQUEST: usize = 500;
 

@@ -1,11 +1,22 @@
 use std::cmp::Reverse;
+use std::rc::Rc;
 
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use serde_with::skip_serializing_none;
 
+use crate::abs::Id;
+use crate::abs::lenient::Sourced;
 use crate::abs::records::{Episode, Item};
-use crate::catalog::{Edition, is_contributor};
-use crate::tools::kit::*;
-use crate::tools::views::{EpisodeSummary, Mention, ProgressView, description};
+use crate::error::Result;
+use crate::library::{Edition, NameMatch, is_contributor};
+use crate::tools::args::{PageInfo, Paging, Reference, Window};
+use crate::tools::context::Context;
+use crate::tools::views::{
+    ByteBudget, Decimal, Detail, Detailed, EpisodeSummary, Iso, Mention, ProgressView, description,
+    non_empty, raw, raw_episodes, raw_with,
+};
 
 #[derive(Deserialize, JsonSchema)]
 pub struct GetItem {
@@ -66,7 +77,9 @@ struct Episodes {
 }
 
 pub async fn get_library_item(cx: Rc<Context>, args: GetItem) -> Result<Detailed<ItemView>> {
-    let id = cx.item_id(&args.library_item_id, Intent::Read).await?;
+    let id = cx
+        .item_id(&args.library_item_id, NameMatch::Partial)
+        .await?;
     let window = args.paging.window(25);
     if args.detail == Detail::Full {
         let item = cx.abs.sourced_item(&id).await?;
@@ -86,9 +99,9 @@ fn raw_item(item: &Sourced<Item>, window: Window) -> Value {
     let Some(Value::Array(episodes)) = record.pointer_mut("/media/episodes") else {
         return record;
     };
-    let (all, allowance) = (newest_first(item), Allowance::default());
+    let (all, budget) = (newest_first(item), ByteBudget::default());
     let ids = Vec::from_iter(window.of(&all).iter().map(|episode| &*episode.id));
-    let show = |json| allowance.grant(|| raw(json)).unwrap_or_default();
+    let show = |json| budget.grant(|| raw(json)).unwrap_or_default();
     *episodes = Vec::from_iter(raw_episodes(&item.json, &ids).into_iter().map(show));
     raw_with(record, window.info(all.len()))
 }

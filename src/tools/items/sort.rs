@@ -1,46 +1,49 @@
 //! The orders that Audiobookshelf really applies. It ignores any other, yet echoes it.
 
 use super::filter::Filter;
-use crate::tools::kit::*;
+use crate::error::{Error, Result};
+use crate::tools::args::choose;
+use crate::tools::context::Context;
+use crate::tools::lookup::MediaKind;
 
 #[derive(Clone, Copy, PartialEq)]
 pub struct Sort {
     pub key: &'static str,
     short_name: &'static str,
-    holding: Holding,
+    media_kind: MediaKind,
 }
 
-const fn sort(key: &'static str, short_name: &'static str, holding: Holding) -> Sort {
+const fn sort(key: &'static str, short_name: &'static str, media_kind: MediaKind) -> Sort {
     Sort {
         key,
         short_name,
-        holding,
+        media_kind,
     }
 }
 
-pub const TITLE: Sort = sort("media.metadata.title", "title", Holding::Anything);
-pub const SEQUENCE: Sort = sort("sequence", "sequence", Holding::Books);
+pub const TITLE: Sort = sort("media.metadata.title", "title", MediaKind::Anything);
+pub const SEQUENCE: Sort = sort("sequence", "sequence", MediaKind::Books);
 const SORTS: &[Sort] = &[
     TITLE,
-    sort("media.metadata.authorName", "author", Holding::Books),
-    sort("media.metadata.author", "author", Holding::Podcasts),
+    sort("media.metadata.authorName", "author", MediaKind::Books),
+    sort("media.metadata.author", "author", MediaKind::Podcasts),
     sort(
         "media.metadata.authorNameLF",
         "authorLastName",
-        Holding::Books,
+        MediaKind::Books,
     ),
-    sort("media.metadata.publishedYear", "year", Holding::Books),
-    sort("media.duration", "duration", Holding::Books),
-    sort("media.numTracks", "numEpisodes", Holding::Podcasts),
-    sort("addedAt", "added", Holding::Anything),
-    sort("size", "size", Holding::Anything),
-    sort("birthtimeMs", "fileCreated", Holding::Anything),
-    sort("mtimeMs", "fileModified", Holding::Anything),
-    sort("progress", "progress", Holding::Books),
-    sort("progress.createdAt", "startedAt", Holding::Books),
-    sort("progress.finishedAt", "finishedAt", Holding::Books),
+    sort("media.metadata.publishedYear", "year", MediaKind::Books),
+    sort("media.duration", "duration", MediaKind::Books),
+    sort("media.numTracks", "numEpisodes", MediaKind::Podcasts),
+    sort("addedAt", "added", MediaKind::Anything),
+    sort("size", "size", MediaKind::Anything),
+    sort("birthtimeMs", "fileCreated", MediaKind::Anything),
+    sort("mtimeMs", "fileModified", MediaKind::Anything),
+    sort("progress", "progress", MediaKind::Books),
+    sort("progress.createdAt", "startedAt", MediaKind::Books),
+    sort("progress.finishedAt", "finishedAt", MediaKind::Books),
     SEQUENCE,
-    sort("random", "random", Holding::Anything),
+    sort("random", "random", MediaKind::Anything),
 ];
 
 impl Sort {
@@ -78,11 +81,11 @@ impl Sort {
     /// This order under the key that a book or a podcast library has for it.
     pub fn for_library(self, is_podcasts: bool) -> Result<Self> {
         let other = if is_podcasts {
-            Holding::Books
+            MediaKind::Books
         } else {
-            Holding::Podcasts
+            MediaKind::Podcasts
         };
-        let fits = |sort: &Sort| sort.holding != other;
+        let fits = |sort: &Sort| sort.media_kind != other;
         let found = SORTS
             .iter()
             .find(|sort| sort.short_name == self.short_name && fits(sort));

@@ -1,6 +1,16 @@
+use std::rc::Rc;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_with::skip_serializing_none;
+
+use crate::abs::Id;
+use crate::auth::Scope;
+use crate::error::{Code, Error, Result};
 use crate::narration::{Choice, Job, MAX_UNCONFIRMED_CHARACTERS, Stage, Status};
-use crate::text::count;
-use crate::tools::kit::*;
+use crate::strings::count;
+use crate::tools::context::Context;
+use crate::tools::tool::{Plan, Proposal};
 
 const OVERDUE: &str = "The files were sent, but Audiobookshelf does not show the whole book to this user. \
     Scan the library there, or repeat create_audiobook with add_to_library to send them again.";

@@ -1,15 +1,27 @@
 use std::collections::HashSet;
+use std::rc::Rc;
 
 use http::header::CONTENT_TYPE;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_with::skip_serializing_none;
 use url::Url;
 
-use crate::catalog::fold;
-use crate::narration::extract::{self, Text};
+use crate::abs::Id;
+use crate::auth::Scope;
+use crate::error::{Code, Error, Result};
+use crate::library::{NameMatch, fold};
 use crate::narration::{Chapter, Document, Narrator};
-use crate::outbound::untrusted::{self, Fetch};
+use crate::outbound::untrusted;
+use crate::outbound::untrusted::Fetch;
 use crate::ports::header_text;
-use crate::text::{clip, count};
-use crate::tools::kit::*;
+use crate::strings::{clip, count};
+use crate::text;
+use crate::text::Text;
+use crate::tools::args::{PageInfo, Paging, Reference};
+use crate::tools::context::Context;
+use crate::tools::tool::{Plan, Proposal};
+use crate::tools::views::{Iso, MAX_RESULT_BYTES, non_empty};
 
 /// Leaves room for the other fields of the result.
 const MAX_RETURNED_TEXT_BYTES: usize = MAX_RESULT_BYTES - 2000;
@@ -25,7 +37,7 @@ pub struct AddDocument {
     title: Option<String>,
     /// Plain text or Markdown, up to 2 MB. Headings become chapters.
     // Twice the limit, which applies once line ends and Unicode forms have been made uniform.
-    #[schemars(length(max = extract::MAX_TEXT_BYTES * 2))]
+    #[schemars(length(max = text::MAX_TEXT_BYTES * 2))]
     text: Option<String>,
     /// A public web page.
     #[schemars(length(max = 4000))]
@@ -100,7 +112,7 @@ impl DocumentView {
 
 pub async fn add_document(cx: Rc<Context>, args: AddDocument) -> Result<DocumentView> {
     let (text, origin) = match (args.text, args.url, args.library_item_id) {
-        (Some(text), None, None) => (extract::from_markdown(&text)?, None),
+        (Some(text), None, None) => (text::from_markdown(&text)?, None),
         (None, Some(url), None) => web_page(&cx, &url).await?,
         (None, None, Some(item)) => ebook(&cx, &item).await?,
         _ => {
@@ -128,14 +140,14 @@ async fn web_page(cx: &Context, typed: &str) -> Result<(Text, Option<String>)> {
     })?;
     let page = untrusted::get(&cx.config, &cx.ports, &url, PAGE).await?;
     let media_type = header_text(&page.headers, CONTENT_TYPE);
-    let text = extract::from_page(&page.body, media_type.unwrap_or_default())?;
+    let text = text::from_page(&page.body, media_type.unwrap_or_default())?;
     // A query can hold a token that was never meant to be shown again.
     Ok((text, Some(url[..url::Position::AfterPath].into())))
 }
 
 async fn ebook(cx: &Context, item: &Reference) -> Result<(Text, Option<String>)> {
     cx.require(Scope::LibraryRead)?;
-    let id = cx.item_id(item, Intent::Read).await?;
+    let id = cx.item_id(item, NameMatch::Partial).await?;
     let item = cx.abs.item(&id).await?;
     let format = item
         .media
@@ -152,9 +164,9 @@ async fn ebook(cx: &Context, item: &Reference) -> Result<(Text, Option<String>)>
         }
         None => return Err(Error::invalid(format!("Library item {id} has no ebook."))),
     }
-    let mut text = extract::from_epub(&cx.abs.ebook(&id).await?)?;
+    let mut text = text::from_epub(&cx.abs.ebook(&id).await?)?;
     // The library's own record may have been corrected, and the file's not.
-    let known = |name: &str| Some(extract::clean(name)).filter(|name| !name.is_empty());
+    let known = |name: &str| Some(text::clean(name)).filter(|name| !name.is_empty());
     let author = item
         .media
         .metadata

@@ -4,8 +4,11 @@ mod audiobooks;
 mod documents;
 mod voices;
 
+use crate::auth::Scope;
+use crate::error::Result;
 use crate::narration::{Document, Narrator};
-use crate::tools::kit::*;
+use crate::tools::context::Context;
+use crate::tools::tool::{Access, Tool};
 
 pub fn tools() -> Vec<Tool> {
     let tools = [

@@ -1,5 +1,14 @@
-use crate::narration::{self, Choice};
-use crate::tools::kit::*;
+use std::rc::Rc;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_with::skip_serializing_none;
+
+use crate::error::Result;
+use crate::narration;
+use crate::narration::Choice;
+use crate::tools::args::{NoArguments, PageInfo, Paging};
+use crate::tools::context::Context;
 
 #[derive(Serialize, JsonSchema)]
 pub struct Providers {

@@ -1,7 +1,17 @@
+use std::rc::Rc;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_with::skip_serializing_none;
+
 use super::playable::Playable;
 use super::player;
 use crate::abs::records::Progress;
-use crate::tools::kit::*;
+use crate::abs::{Id, Route};
+use crate::error::{Code, Error, Result};
+use crate::tools::args::Position;
+use crate::tools::context::Context;
+use crate::tools::tool::{Plan, Proposal};
 use crate::tools::views::ProgressView;
 
 #[derive(Deserialize, JsonSchema)]

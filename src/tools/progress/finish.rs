@@ -1,15 +1,22 @@
 //! Finishing many books or episodes in a few requests.
 
 use std::collections::HashSet;
+use std::rc::Rc;
 
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use serde_with::skip_serializing_none;
 
 use super::change::Change;
 use super::player;
 use super::target::{Target, targets};
 use crate::abs::records::{Progress, User};
-use crate::tools::kit::*;
-use crate::tools::views::{ChapterMention, ProgressSummary, ProgressView};
+use crate::abs::{Id, Route};
+use crate::error::{Code, Error, Result};
+use crate::tools::args::{Moment, Reference};
+use crate::tools::context::Context;
+use crate::tools::views::{ChapterMention, Iso, ProgressSummary, ProgressView};
 
 const MAX_CANDIDATES: usize = 3;
 

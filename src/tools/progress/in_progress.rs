@@ -2,13 +2,25 @@
 
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
+use std::rc::Rc;
 use std::time::Duration;
 
+use futures_util::try_join;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+use serde_with::skip_serializing_none;
 
+use crate::abs::Id;
+use crate::abs::lenient::Sourced;
 use crate::abs::records::{Episode, Item, Progress, User};
-use crate::tools::kit::*;
-use crate::tools::views::{ChapterMention, EpisodeSummary, ItemSummary};
+use crate::error::Result;
+use crate::tools::args::{PageInfo, Paging};
+use crate::tools::context::Context;
+use crate::tools::lookup::MediaKind;
+use crate::tools::views::{
+    ChapterMention, Decimal, Detail, Detailed, EpisodeSummary, Iso, ItemSummary, raw, raw_with,
+};
 
 const SECONDS_PER_DAY: u64 = 86_400;
 
@@ -79,7 +91,7 @@ pub async fn list_items_in_progress(cx: Rc<Context>, args: ListInProgress) -> Re
             media.load(&cx, &user, &books, &mut records).await?;
         } else {
             let ids = books.iter().map(|book| &*book.library_item_id).collect();
-            let visible = cx.indexed(&user, &ids, Holding::Books).await?;
+            let visible = cx.indexed(&user, &ids, MediaKind::Books).await?;
             records.retain(|r| r.episode_id.is_some() || visible.contains(&*r.library_item_id));
         }
     }
@@ -138,7 +150,7 @@ impl Media {
         records: &mut Vec<&Progress>,
     ) -> Result<()> {
         if records.iter().any(|record| record.episode_id.is_some()) {
-            for library in cx.library_ids(None, Holding::Podcasts).await? {
+            for library in cx.library_ids(None, MediaKind::Podcasts).await? {
                 let shows = cx.indexer().list::<Sourced<Item>>(&library).await?;
                 let shows = shows.into_iter().filter(|show| user.can_see(show));
                 self.items.extend(shows.map(|show| (show.id.clone(), show)));

@@ -9,7 +9,7 @@ mod player;
 mod record;
 mod target;
 
-use super::kit::{Access, Tool};
+use crate::tools::tool::{Access, Tool};
 
 pub fn tools() -> Vec<Tool> {
     vec![

@@ -6,8 +6,8 @@ use super::change::Change;
 use crate::abs::lenient::Sourced;
 use crate::abs::records::{Chapter, Progress};
 use crate::abs::{Client, Id, Route};
-use crate::catalog::Edition;
 use crate::error::{Code, Error, Result};
+use crate::library::Edition;
 use crate::tools::views::ProgressView;
 
 pub struct Playable {

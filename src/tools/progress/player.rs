@@ -7,8 +7,8 @@ use jiff::Timestamp;
 
 use crate::abs::PARALLEL_REQUESTS;
 use crate::abs::records::Progress;
-use crate::text::count;
-use crate::tools::kit::Context;
+use crate::strings::count;
+use crate::tools::context::Context;
 
 /// The web player saves every 10 seconds. The margin is for apps that save as seldom as once a minute.
 const RECENT: Duration = Duration::from_secs(90);

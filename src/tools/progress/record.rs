@@ -1,11 +1,19 @@
+use std::rc::Rc;
+
 use futures_util::join;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_with::skip_serializing_none;
 
 use super::change::Change;
 use super::playable::Playable;
 use super::player;
-use crate::catalog::Edition;
-use crate::tools::kit::*;
-use crate::tools::views::{ChapterList, ProgressView};
+use crate::abs::Id;
+use crate::error::{Error, Result};
+use crate::library::{Edition, NameMatch};
+use crate::tools::args::{Moment, Position, Reference};
+use crate::tools::context::Context;
+use crate::tools::views::{ChapterList, Detail, Detailed, ProgressView, non_empty};
 
 #[derive(Deserialize, JsonSchema)]
 pub struct GetProgress {
@@ -20,7 +28,7 @@ pub async fn get_media_progress(
     args: GetProgress,
 ) -> Result<Detailed<ProgressView>> {
     let item = cx
-        .audio_item_id(&args.library_item_id, Intent::Read)
+        .audio_item_id(&args.library_item_id, NameMatch::Partial)
         .await?;
     let playable = Playable::load(&cx.abs, item, args.episode_id).await?;
     Ok(match &playable.progress {
@@ -82,7 +90,7 @@ pub async fn set_media_progress(cx: Rc<Context>, args: SetProgress) -> Result<Wr
         ));
     }
     let item = cx
-        .audio_item_id(&args.library_item_id, Intent::Write)
+        .audio_item_id(&args.library_item_id, NameMatch::Exact)
         .await?;
     let playable = Playable::load(&cx.abs, item, args.episode_id.clone()).await?;
     let mut change = Change {

@@ -4,10 +4,15 @@
 use std::collections::{HashMap, HashSet};
 
 use futures_util::future::try_join_all;
+use futures_util::try_join;
 
-use crate::abs::PARALLEL_REQUESTS;
 use crate::abs::records::{Chapter, Episode, Item, ProgressIndex, User};
-use crate::tools::kit::*;
+use crate::abs::{Id, PARALLEL_REQUESTS};
+use crate::error::{Code, Error, Result};
+use crate::library::NameMatch;
+use crate::tools::args::Reference;
+use crate::tools::context::Context;
+use crate::tools::lookup::MediaKind;
 use crate::tools::views::ChapterMention;
 
 /// How many ids that the index lacks are tried anyway, since an edit may have revealed them.
@@ -78,13 +83,13 @@ pub async fn targets(
     let library = match library_name {
         None => None,
         named => Some(
-            cx.library_id(named, Holding::Anything, Intent::Write)
+            cx.library_id(named, MediaKind::Anything, NameMatch::Exact)
                 .await?,
         ),
     };
     let references = Vec::from_iter(wanted.iter().map(|(reference, _)| *reference));
     let ids = cx
-        .each_audio_item_id(&references, library.as_ref(), Intent::Write)
+        .each_audio_item_id(&references, library.as_ref(), NameMatch::Exact)
         .await?;
     let user = cx.abs.me().await?;
     let episodes = wanted.iter().map(|(_, episode)| *episode);
@@ -101,7 +106,7 @@ pub async fn targets(
     let mut unlisted = Vec::new();
     let has_ids = references.iter().any(|typed| typed.as_id().is_some());
     if has_ids && !listed.is_empty() && !user.sees_everything() {
-        let catalog = cx.catalog(library_name, Holding::Anything).await?;
+        let catalog = cx.catalog(library_name, MediaKind::Anything).await?;
         let visible: HashSet<_> = catalog.books().map(|book| book.id()).collect();
         (listed, unlisted) = listed.into_iter().partition(|id| visible.contains(&**id));
         unlisted.truncate(MAX_UNLISTED);

@@ -1,16 +1,24 @@
 use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::rc::Rc;
 
 use jiff::Timestamp;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_with::skip_serializing_none;
 
 use super::order::{Directed, first};
 use super::{Between, Hours, Status};
+use crate::abs::Id;
 use crate::abs::records::ProgressIndex;
-use crate::catalog::{
+use crate::error::{Code, Result};
+use crate::library::{
     Book, Catalog, Facet, Form, Terms, describe, filter_data, fold, genres_left_out, is_alike,
     person_key, resolve_series, runs,
 };
-use crate::tools::kit::*;
-use crate::tools::views::ListedBook;
+use crate::tools::args::{Days, PageInfo, Paging, Reference};
+use crate::tools::context::Context;
+use crate::tools::lookup::{MediaKind, pick_name};
+use crate::tools::views::{Iso, ListedBook};
 
 const MAX_LEFT_OUT: usize = 10;
 
@@ -103,7 +111,9 @@ pub async fn find_books(cx: Rc<Context>, mut args: FindBooks) -> Result<Found> {
         ("added_from", args.added_from.map(|days| days.first)),
         ("added_to", args.added_to.map(|days| days.last)),
     )?;
-    let catalog = cx.catalog(args.library_id.as_ref(), Holding::Books).await?;
+    let catalog = cx
+        .catalog(args.library_id.as_ref(), MediaKind::Books)
+        .await?;
     replace_ids(&cx, &catalog, &mut args).await?;
     let mut understood = BTreeMap::new();
     let conditions = conditions(&catalog, &args, &mut understood)?;

@@ -1,6 +1,16 @@
-use crate::catalog::{Book, Facet, duplicates};
-use crate::tools::kit::*;
-use crate::tools::views::ListedBook;
+use std::rc::Rc;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_with::skip_serializing_none;
+
+use crate::abs::Id;
+use crate::error::Result;
+use crate::library::{Book, Facet, duplicates};
+use crate::tools::args::{PageInfo, Paging, Reference};
+use crate::tools::context::Context;
+use crate::tools::lookup::MediaKind;
+use crate::tools::views::{Iso, ListedBook, non_empty};
 
 #[derive(Deserialize, JsonSchema)]
 pub struct FindDuplicates {
@@ -44,7 +54,9 @@ struct CopyView {
 }
 
 pub async fn find_duplicates(cx: Rc<Context>, args: FindDuplicates) -> Result<Duplicates> {
-    let catalog = cx.catalog(args.library_id.as_ref(), Holding::Books).await?;
+    let catalog = cx
+        .catalog(args.library_id.as_ref(), MediaKind::Books)
+        .await?;
     let mut groups = duplicates(&Vec::from_iter(catalog.books()));
     groups.sort_by_key(|copies| copies[0].title_words());
     let progress = catalog.user.progress_index();

@@ -1,14 +1,22 @@
 use std::collections::HashMap;
+use std::rc::Rc;
 
 use jiff::Timestamp;
 use jiff::civil::{Date, Time};
 use jiff::tz::TimeZone;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_with::skip_serializing_none;
 
 use super::order::{Directed, first};
 use super::{Between, Status};
-use crate::catalog::{Book, IndexedEpisode, Terms};
-use crate::tools::kit::*;
-use crate::tools::views::EpisodeSummary;
+use crate::abs::Id;
+use crate::error::Result;
+use crate::library::{Book, IndexedEpisode, Terms};
+use crate::tools::args::{Days, PageInfo, Paging, Reference};
+use crate::tools::context::Context;
+use crate::tools::lookup::{MediaKind, pick_book};
+use crate::tools::views::{EpisodeSummary, Iso};
 
 #[derive(Deserialize, JsonSchema)]
 pub struct FindEpisodes {
@@ -82,7 +90,7 @@ pub async fn find_episodes(cx: Rc<Context>, args: FindEpisodes) -> Result<Found>
     )?;
     let indexer = cx.indexer();
     let catalog = cx
-        .catalog(args.library_id.as_ref(), Holding::Podcasts)
+        .catalog(args.library_id.as_ref(), MediaKind::Podcasts)
         .await?;
     let mut shows: Vec<_> = catalog.books().collect();
     if !args.shows.is_empty() {

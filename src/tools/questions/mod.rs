@@ -8,8 +8,12 @@ mod owned;
 mod recommend;
 mod series;
 
-use super::kit::*;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
 use crate::abs::records::Progress;
+use crate::error::{Error, Result};
+use crate::tools::tool::Tool;
 
 pub fn tools() -> Vec<Tool> {
     vec![

@@ -1,12 +1,22 @@
 //! Whether the library has the books of a pasted list.
 
 use std::collections::HashSet;
+use std::rc::Rc;
 
-use crate::catalog::{
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_with::skip_serializing_none;
+
+use crate::abs::Id;
+use crate::error::{Error, Result};
+use crate::library::{
     Book, Catalog, Edition, Facet, ListedTitle, Match, match_titles, read_export,
 };
-use crate::text::clip;
-use crate::tools::kit::*;
+use crate::strings::clip;
+use crate::tools::args::{Days, PageInfo, Paging, Reference};
+use crate::tools::context::Context;
+use crate::tools::lookup::MediaKind;
+use crate::tools::views::{Iso, non_empty};
 
 const MAX_TITLES: usize = 2000;
 /// An export has the reviews too.
@@ -89,7 +99,9 @@ struct Owned {
 
 pub async fn check_owned(cx: Rc<Context>, args: CheckOwned) -> Result<Checked> {
     let titles = listed(&args.titles)?;
-    let catalog = cx.catalog(args.library_id.as_ref(), Holding::Books).await?;
+    let catalog = cx
+        .catalog(args.library_id.as_ref(), MediaKind::Books)
+        .await?;
     let libraries = cx.library_names(&catalog).await?;
     let progress = catalog.user.progress_index();
     let show = |&Match { book, doubt, .. }: &Match| Owned {

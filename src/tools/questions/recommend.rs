@@ -1,7 +1,16 @@
+use std::rc::Rc;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_with::skip_serializing_none;
+
 use super::Hours;
-use crate::catalog::{Book, recommend};
-use crate::tools::kit::*;
-use crate::tools::views::ItemSummary;
+use crate::error::Result;
+use crate::library::{Book, recommend};
+use crate::tools::args::{PageInfo, Paging, Reference};
+use crate::tools::context::Context;
+use crate::tools::lookup::{MediaKind, pick_book};
+use crate::tools::views::{Iso, ItemSummary};
 
 #[derive(Deserialize, JsonSchema)]
 pub struct RecommendBooks {
@@ -33,7 +42,9 @@ struct Reasoned {
 
 pub async fn recommend_books(cx: Rc<Context>, args: RecommendBooks) -> Result<Recommended> {
     let length = args.hours.in_seconds()?;
-    let catalog = cx.catalog(args.library_id.as_ref(), Holding::Books).await?;
+    let catalog = cx
+        .catalog(args.library_id.as_ref(), MediaKind::Books)
+        .await?;
     let books: Vec<_> = catalog.books().collect();
     let like = args
         .like

@@ -1,10 +1,19 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashMap};
+use std::rc::Rc;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_with::skip_serializing_none;
 
 use crate::abs::records::Series;
-use crate::catalog::{Edition, Facet, Run, resolve_series, runs, series_key, words};
-use crate::tools::kit::*;
-use crate::tools::views::ProgressSummary;
+use crate::abs::{Id, Route};
+use crate::error::Result;
+use crate::library::{Edition, Facet, Run, resolve_series, runs, series_key, words};
+use crate::tools::args::{PageInfo, Paging, Reference};
+use crate::tools::context::Context;
+use crate::tools::lookup::{MediaKind, pick_name};
+use crate::tools::views::{Decimal, Iso, ProgressSummary, non_empty};
 
 const MAX_LISTED_MISSING: usize = 50;
 const MAX_LISTED_SKIPPED: usize = 5;
@@ -70,7 +79,9 @@ pub async fn get_series_progress(
     cx: Rc<Context>,
     args: GetSeriesProgress,
 ) -> Result<SeriesProgress> {
-    let catalog = cx.catalog(args.library_id.as_ref(), Holding::Books).await?;
+    let catalog = cx
+        .catalog(args.library_id.as_ref(), MediaKind::Books)
+        .await?;
     let mut runs = runs(catalog.books(), &catalog.user.progress_index());
     if let Some(id) = args.series.as_ref().and_then(Reference::as_id) {
         let route = Route::series(&id);

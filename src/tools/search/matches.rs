@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::abs::Id;
 use crate::abs::records::Named;
-use crate::catalog::{Book, Catalog, Facet, IndexedEpisode, Query, Rank, distinct};
+use crate::library::{Book, Catalog, Facet, IndexedEpisode, Query, Rank, distinct};
 
 const FACETS: [Facet; 5] = [
     Facet::Series,

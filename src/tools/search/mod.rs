@@ -3,16 +3,28 @@
 mod matches;
 
 use std::collections::{BTreeMap, HashMap};
+use std::rc::Rc;
 
 use futures_util::future::try_join_all;
+use futures_util::try_join;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use serde_json::value::RawValue;
+use serde_with::skip_serializing_none;
 
 use self::matches::Matches;
-use super::kit::*;
 use super::views::{EpisodeSummary, ItemSummary, ListedBook, Mention};
+use crate::abs::Id;
+use crate::abs::lenient::Sourced;
 use crate::abs::records::{FilterData, Item, Named};
-use crate::catalog::{Book, Catalog, Episodes, IndexedEpisode, Query};
+use crate::error::{Code, Result};
+use crate::library::{Book, Catalog, Episodes, IndexedEpisode, Query};
+use crate::tools::args::{PageInfo, Paging, Reference};
+use crate::tools::context::Context;
+use crate::tools::lookup::MediaKind;
+use crate::tools::tool::Tool;
+use crate::tools::views::{ByteBudget, Detail, Detailed, Iso, non_empty, raw, raw_episodes};
 
 /// This many episodes cost less to read than to ask about on every search.
 const FEW_EPISODES: u64 = 200;
@@ -71,7 +83,7 @@ struct NameHit {
 
 async fn search_library(cx: Rc<Context>, args: Search) -> Result<Hits> {
     let catalog = cx
-        .catalog(args.library_id.as_ref(), Holding::Anything)
+        .catalog(args.library_id.as_ref(), MediaKind::Anything)
         .await?;
     let (mut query, code) = (Query::new(&args.q), Book::code(&args.q));
     let mut found = Matches::find(&catalog, &query, &code);
@@ -121,8 +133,8 @@ async fn search_library(cx: Rc<Context>, args: Search) -> Result<Hits> {
 
     let progress = catalog.user.progress_index();
     let show_items = |items: &[Book], is_podcasts: bool| {
-        let allowance = Allowance::default();
-        let full = |record| allowance.grant(|| standing_for(record, None));
+        let budget = ByteBudget::default();
+        let full = |record| budget.grant(|| standing_for(record, None));
         let show = |item: &Book| match records.get(item.id()).map(Box::as_ref).and_then(full) {
             Some(record) => Detailed::Full(record),
             None => Detailed::Compact(
@@ -135,9 +147,9 @@ async fn search_library(cx: Rc<Context>, args: Search) -> Result<Hits> {
             .any(|index| index.is_podcasts == is_podcasts);
         is_searched.then(|| items.iter().map(show).collect())
     };
-    let allowance = Allowance::default();
+    let budget = ByteBudget::default();
     let show_episode = |&episode: &IndexedEpisode| {
-        let full = |record| allowance.grant(|| standing_for(record, Some(episode.id())));
+        let full = |record| budget.grant(|| standing_for(record, Some(episode.id())));
         if let Some(record) = records.get(episode.show()).map(Box::as_ref).and_then(full) {
             return Some(Detailed::Full(record));
         }

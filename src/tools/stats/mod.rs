@@ -5,7 +5,7 @@ mod period;
 mod tally;
 mod year;
 
-use super::kit::Tool;
+use crate::tools::tool::Tool;
 
 pub fn tools() -> Vec<Tool> {
     vec![

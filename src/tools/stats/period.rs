@@ -1,13 +1,22 @@
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
+use std::rc::Rc;
 
 use jiff::civil::Date;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+use serde_with::skip_serializing_none;
 
 use super::days::{recorded_today, seconds_by_day};
 use super::tally::Tally;
+use crate::abs::lenient::Sourced;
 use crate::abs::records::{ListeningSession, ListeningStats, Metadata};
-use crate::tools::kit::*;
+use crate::abs::{Id, Route};
+use crate::error::{Error, Result};
+use crate::tools::args::Days;
+use crate::tools::context::Context;
+use crate::tools::views::{Decimal, Detail, Detailed, non_empty, raw};
 
 const RECENT_DAYS: usize = 31;
 const TOP_ITEMS: usize = 10;

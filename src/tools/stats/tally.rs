@@ -6,7 +6,7 @@ use jiff::civil::Date;
 
 use crate::abs::Id;
 use crate::abs::records::{ListeningSession, ListeningStats, Metadata};
-use crate::catalog::{is_contributor, person_key};
+use crate::library::{is_contributor, person_key};
 
 #[derive(Default)]
 pub struct Tally {

@@ -1,10 +1,20 @@
+use std::rc::Rc;
+
+use futures_util::try_join;
 use jiff::civil::Date;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_with::skip_serializing_none;
 
 use super::period::TimeWith;
 use super::tally::by_person;
 use crate::abs::records::{Named, YearStats};
-use crate::catalog::{Facet, fold, person_key};
-use crate::tools::kit::*;
+use crate::abs::{Id, Route};
+use crate::error::Result;
+use crate::library::{Facet, fold, person_key};
+use crate::tools::context::Context;
+use crate::tools::lookup::MediaKind;
+use crate::tools::views::{Decimal, Iso, non_empty};
 
 #[derive(Deserialize, JsonSchema)]
 pub struct GetYear {
@@ -89,7 +99,7 @@ pub async fn get_year_stats(cx: Rc<Context>, GetYear { year }: GetYear) -> Resul
 /// The review does not say which books its names come from, so a name stays only if a book that the
 /// user may see has it.
 async fn keep_visible(cx: &Context, stats: &mut YearStats) -> Result<()> {
-    let catalog = cx.catalog(None, Holding::Books).await?;
+    let catalog = cx.catalog(None, MediaKind::Books).await?;
     let is_known = |facet: Facet, key: fn(&str) -> String, named: &Named| {
         let wanted = key(&named.name);
         let mut names = catalog.books().flat_map(|book| book.names(facet));

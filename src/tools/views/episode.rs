@@ -1,7 +1,11 @@
-use super::ProgressSummary;
+use schemars::JsonSchema;
+use serde::Serialize;
+use serde_with::skip_serializing_none;
+
+use super::{Decimal, Iso, ProgressSummary};
+use crate::abs::Id;
 use crate::abs::records::{Episode, Progress};
-use crate::catalog::IndexedEpisode;
-use crate::tools::kit::*;
+use crate::library::IndexedEpisode;
 
 #[skip_serializing_none]
 #[derive(Serialize, JsonSchema)]

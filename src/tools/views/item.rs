@@ -1,10 +1,16 @@
 use std::borrow::Borrow;
 use std::collections::HashMap;
 
-use super::{EpisodeSummary, Mention, ProgressSummary};
+use schemars::JsonSchema;
+use serde::Serialize;
+use serde_with::skip_serializing_none;
+
+use super::{Decimal, Detailed, EpisodeSummary, Iso, Mention, ProgressSummary, non_empty};
+use crate::abs::Id;
 use crate::abs::records::{Item, ProgressIndex};
-use crate::catalog::{Book, Edition, Facet, KnownNames, SeriesPlace};
-use crate::tools::kit::*;
+use crate::error::Result;
+use crate::library::{Book, Edition, Facet, KnownNames, SeriesPlace};
+use crate::tools::context::Context;
 
 /// A book or podcast in a list.
 #[skip_serializing_none]

@@ -1,5 +1,10 @@
+use schemars::JsonSchema;
+use serde::Serialize;
+use serde_with::skip_serializing_none;
+
+use super::{Decimal, non_empty};
+use crate::abs::Id;
 use crate::abs::records::{Author, Item, Named, Series};
-use crate::tools::kit::*;
 
 /// An author, series, narrator, genre or tag, by name.
 #[skip_serializing_none]

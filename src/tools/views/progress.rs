@@ -1,6 +1,12 @@
+use schemars::JsonSchema;
+use serde::Serialize;
+use serde_with::skip_serializing_none;
+
+use super::{Decimal, Iso};
+use crate::abs::Id;
 use crate::abs::records::{Chapter, Progress};
-use crate::catalog::TableOfContents;
-use crate::tools::kit::*;
+use crate::error::Result;
+use crate::library::TableOfContents;
 
 /// Progress beside a book or episode in a list.
 #[skip_serializing_none]

@@ -12,11 +12,14 @@ use super::page::{self, Detour, Outcome};
 use super::visitor::{self, Visitor};
 use crate::error::{Code, Error, Result};
 use crate::narration::Narrator;
-use crate::oauth::Authority;
+use crate::oauth::AuthorizationServer;
 use crate::ports::Body;
 
 /// `None` if nothing is at the request's address.
-pub async fn handle(authority: &Authority<'_>, request: Request<Body>) -> Option<Outcome> {
+pub async fn handle(
+    authority: &AuthorizationServer<'_>,
+    request: Request<Body>,
+) -> Option<Outcome> {
     if !authority.server.config.narration.is_on() {
         return None;
     }
@@ -41,7 +44,7 @@ enum Page {
 }
 
 /// Someone else's address and one that leads nowhere look the same.
-async fn show(authority: &Authority<'_>, head: &Parts, page: Page, id: &str) -> Outcome {
+async fn show(authority: &AuthorizationServer<'_>, head: &Parts, page: Page, id: &str) -> Outcome {
     let Some(visitor) = visitor::signed_in(authority, head).await? else {
         return Ok(visitor::sign_in_first(head, None));
     };
@@ -60,7 +63,7 @@ async fn show(authority: &Authority<'_>, head: &Parts, page: Page, id: &str) -> 
     }
 }
 
-fn narrator(authority: &Authority, visitor: &Visitor) -> Narrator {
+fn narrator(authority: &AuthorizationServer, visitor: &Visitor) -> Narrator {
     let server = authority.server;
     Narrator::new(
         server.config.clone(),

@@ -6,13 +6,14 @@ use http::Request;
 
 use super::{narrator, trouble};
 use crate::config::Provider;
-use crate::narration::{self, Choice, Document};
-use crate::oauth::Authority;
+use crate::narration;
+use crate::narration::{Choice, Document};
+use crate::oauth::AuthorizationServer;
 use crate::ports::Body;
-use crate::text::clip;
-use crate::web::account;
-use crate::web::page::{self, Outcome};
-use crate::web::visitor::{self, Visitor};
+use crate::strings::clip;
+use crate::web::page::Outcome;
+use crate::web::visitor::Visitor;
+use crate::web::{account, page, visitor};
 
 const MAX_DOCUMENTS_SHOWN: usize = 10;
 const MAX_NAME_CHARS: usize = 200;
@@ -36,7 +37,10 @@ impl Card<'_> {
 }
 
 /// `None` where narration is off.
-pub async fn card(authority: &Authority<'_>, visitor: &Visitor) -> Outcome<Option<String>> {
+pub async fn card(
+    authority: &AuthorizationServer<'_>,
+    visitor: &Visitor,
+) -> Outcome<Option<String>> {
     let server = authority.server;
     if !server.config.narration.is_on() {
         return Ok(None);
@@ -62,7 +66,7 @@ pub async fn card(authority: &Authority<'_>, visitor: &Visitor) -> Outcome<Optio
     Ok(Some(card.to_string()))
 }
 
-pub async fn save(authority: &Authority<'_>, request: Request<Body>) -> Outcome {
+pub async fn save(authority: &AuthorizationServer<'_>, request: Request<Body>) -> Outcome {
     let (visitor, form) = visitor::posted(authority, request).await?;
     let name =
         |typed: &str| Some(clip(typed.trim(), MAX_NAME_CHARS)).filter(|name| !name.is_empty());

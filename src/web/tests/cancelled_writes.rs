@@ -13,8 +13,8 @@ use serde_json::json;
 
 use crate::mcp::BegunWrites;
 use crate::mcp::tests::{TOKEN, world};
-use crate::ports::testing::ScriptedHttp;
 use crate::ports::{Body, Clock, TransportError};
+use crate::testing::ScriptedHttp;
 use crate::web::Site;
 
 /// No deadline ever passes.

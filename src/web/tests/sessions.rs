@@ -7,7 +7,7 @@ use futures_executor::block_on;
 use super::upstream::{ANNS_KEY, PASSWORD};
 use super::world::*;
 use crate::error::Code;
-use crate::oauth::{self, Authority};
+use crate::oauth::{self, AuthorizationServer};
 
 #[test]
 fn a_token_is_renewed_when_refused_and_ahead_of_its_expiry() {
@@ -154,7 +154,7 @@ fn background_work_has_a_valid_token_until_the_app_is_disconnected() {
     let app = world.app();
     let (access, refresh) = app.connect(&world.signed_in("ann"));
     let server = world.server();
-    let caller = block_on(Authority::of(&server).unwrap().caller(&access))
+    let caller = block_on(AuthorizationServer::of(&server).unwrap().caller(&access))
         .unwrap()
         .unwrap();
     let token = || {

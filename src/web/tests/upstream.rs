@@ -7,8 +7,8 @@ use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 use http::{Request, Response};
 use serde_json::{Value, json};
 
-use crate::ports::testing::TestClock;
 use crate::ports::{Body, TransportError};
+use crate::testing::TestClock;
 
 pub const PASSWORD: &str = "correct horse";
 pub const OPERATOR_KEY: &str = "upstream-key-of-operator";

@@ -9,14 +9,15 @@ use http::{HeaderMap, Request};
 use serde_json::{Value, json};
 use url::Url;
 
-pub use super::actors::{App, Browser, tokens};
 use super::store::WatchedStore;
 use super::upstream::{ANNS_KEY, OPERATOR_KEY, PASSWORD, Upstream};
 use crate::config::tests::read;
 use crate::mcp::Server;
 use crate::mcp::tests::TOKEN;
-use crate::ports::testing::TestPorts;
+use crate::testing::TestPorts;
 use crate::web::Site;
+
+pub use super::actors::{App, Browser, tokens};
 
 pub const BASE: &str = "https://mcp.example";
 pub const CALLBACK: &str = "http://127.0.0.1:7/callback";

@@ -9,9 +9,9 @@ use std::thread;
 
 use async_trait::async_trait;
 use futures_executor::block_on;
-use store_contract::ports::testing::MemoryStore;
 use store_contract::ports::{Store, StoreError};
 use store_contract::remote::{Channel, RemoteStore, answer};
+use store_contract::testing::MemoryStore;
 use store_contract::{System, store_in};
 use tempfile::TempDir;
 

@@ -1,0 +1,290 @@
+//! A book or podcast as a row of the index.
+
+use std::collections::BTreeMap;
+use std::iter::from_fn;
+
+use jiff::Timestamp;
+
+use super::table::{Row, Table, Writer};
+use crate::abs::Id;
+use crate::abs::records::Item;
+use crate::library::edition::is_ebook_only;
+use crate::library::isbn::to_isbn_13;
+use crate::library::names::spells;
+use crate::library::{KnownNames, fold, words};
+use crate::strings::plain_text;
+
+pub const COLUMNS: usize = Column::OtherWords as usize + 1;
+
+#[derive(Clone, Copy)]
+enum Column {
+    Id,
+    Title,
+    Subtitle,
+    Authors,
+    Contributors,
+    Narrators,
+    /// Names and sequences in turn.
+    Series,
+    Genres,
+    Tags,
+    Languages,
+    Publishers,
+    Year,
+    Duration,
+    AddedAt,
+    Size,
+    Tracks,
+    Codes,
+    Flags,
+    TitleWords,
+    OtherWords,
+}
+
+const PODCAST: &str = "p";
+const ABRIDGED: &str = "a";
+const EBOOK_ONLY: &str = "e";
+const BROKEN: &str = "b";
+
+/// A page of items as two tables: their fields, and all their words, descriptions included.
+pub fn tables(items: &[Item], names: &KnownNames) -> (Table, Table) {
+    let (mut fields, mut texts) = (Writer::default(), Writer::default());
+    for item in items {
+        let (media, metadata) = (&item.media, &item.media.metadata);
+        let credits = names.credits(metadata);
+        let series = credits.series.iter();
+        let flags = [
+            (PODCAST, item.is_podcast()),
+            (ABRIDGED, metadata.abridged),
+            (EBOOK_ONLY, is_ebook_only(item)),
+            (BROKEN, item.is_missing || item.is_invalid),
+        ];
+        let title_words = words(item.title());
+        let people = credits.authors.iter().chain(&credits.contributors);
+        let other_words = words_of(metadata.subtitle.iter().chain(people));
+        fields
+            .text(&item.id)
+            .text(item.title())
+            .optional(metadata.subtitle.as_ref())
+            .list(&credits.authors)
+            .list(&credits.contributors)
+            .list(&credits.narrators)
+            .list(
+                series
+                    .clone()
+                    .flat_map(|place| [&place.name, place.sequence.as_deref().unwrap_or_default()]),
+            )
+            .list(&metadata.genres)
+            .list(&media.tags)
+            .list(&metadata.language)
+            .list(&metadata.publisher)
+            .number(metadata.year())
+            .number(item.audio_length())
+            .number(item.added_at.map(Timestamp::as_millisecond))
+            .number(item.size)
+            .number(media.num_tracks.or(media.num_episodes))
+            .list(
+                metadata
+                    .isbn
+                    .iter()
+                    .chain(&metadata.asin)
+                    .map(|code| Book::code(code)),
+            )
+            .text(&String::from_iter(
+                flags.iter().filter(|flag| flag.1).map(|flag| flag.0),
+            ))
+            .text(&title_words)
+            .text(&other_words);
+        let description = metadata.description.as_deref().map(plain_text);
+        let labels = metadata.genres.iter().chain(&media.tags);
+        let rest = series.map(|place| &place.name).chain(&credits.narrators);
+        let rest = words_of(rest.chain(labels).chain(&description));
+        texts.text(&format!("{title_words} {other_words} {rest}"));
+    }
+    (fields.finish(COLUMNS), texts.finish(1))
+}
+
+fn words_of<'a>(texts: impl Iterator<Item = &'a String>) -> String {
+    Vec::from_iter(texts.map(|text| words(text))).join(" ")
+}
+
+/// A kind of name that many books share.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Facet {
+    Authors,
+    Narrators,
+    Series,
+    Genres,
+    Tags,
+    Languages,
+    Publishers,
+}
+
+impl Facet {
+    pub fn noun(self) -> &'static str {
+        match self {
+            Self::Authors => "author",
+            Self::Narrators => "narrator",
+            Self::Series => "series",
+            Self::Genres => "genre",
+            Self::Tags => "tag",
+            Self::Languages => "language",
+            Self::Publishers => "publisher",
+        }
+    }
+}
+
+/// Each name of a facet with its number of books.
+pub fn distinct<'a>(
+    books: impl IntoIterator<Item = Book<'a>>,
+    facet: Facet,
+) -> BTreeMap<&'a str, u64> {
+    let mut counts = BTreeMap::new();
+    for name in books.into_iter().flat_map(|book| book.names(facet)) {
+        *counts.entry(name).or_default() += 1;
+    }
+    counts
+}
+
+#[derive(Clone, Copy)]
+pub struct Book<'a> {
+    pub(super) row: Row<'a>,
+    pub library: &'a Id,
+}
+
+impl<'a> Book<'a> {
+    pub fn id(self) -> &'a str {
+        self.row.text(Column::Id as usize)
+    }
+
+    pub fn owned_id(self) -> Id {
+        Id::parse(self.id()).unwrap_or_default()
+    }
+
+    pub fn title(self) -> &'a str {
+        self.row.text(Column::Title as usize)
+    }
+
+    pub fn subtitle(self) -> Option<&'a str> {
+        self.row.optional(Column::Subtitle as usize)
+    }
+
+    pub fn names(self, facet: Facet) -> impl Iterator<Item = &'a str> + Clone {
+        let (column, step) = match facet {
+            Facet::Authors => (Column::Authors, 1),
+            Facet::Narrators => (Column::Narrators, 1),
+            Facet::Series => (Column::Series, 2),
+            Facet::Genres => (Column::Genres, 1),
+            Facet::Tags => (Column::Tags, 1),
+            Facet::Languages => (Column::Languages, 1),
+            Facet::Publishers => (Column::Publishers, 1),
+        };
+        self.row.list(column as usize).step_by(step)
+    }
+
+    /// Translators, editors and the like, each with the role in the name.
+    pub fn contributors(self) -> impl Iterator<Item = &'a str> + Clone {
+        self.row.list(Column::Contributors as usize)
+    }
+
+    /// [`Self::names`], with the contributors among the authors, as Audiobookshelf lists them.
+    pub fn credited(self, facet: Facet) -> impl Iterator<Item = &'a str> {
+        let contributors = (facet == Facet::Authors).then(|| self.contributors());
+        self.names(facet).chain(contributors.into_iter().flatten())
+    }
+
+    /// Each series with the book's sequence in it.
+    pub fn places(self) -> impl Iterator<Item = (&'a str, Option<&'a str>)> {
+        let mut entries = self.row.list(Column::Series as usize);
+        from_fn(move || Some((entries.next()?, entries.next().filter(|s| !s.is_empty()))))
+    }
+
+    pub fn year(self) -> Option<u16> {
+        self.row.number(Column::Year as usize)
+    }
+
+    /// In seconds, if it is a book with audio.
+    pub fn duration(self) -> Option<f64> {
+        self.row.number(Column::Duration as usize)
+    }
+
+    pub fn added_at(self) -> Option<Timestamp> {
+        Timestamp::from_millisecond(self.row.number(Column::AddedAt as usize)?).ok()
+    }
+
+    pub fn size(self) -> Option<u64> {
+        self.row.number(Column::Size as usize)
+    }
+
+    /// A book's audio files, or a podcast's episodes.
+    pub fn tracks(self) -> Option<u64> {
+        self.row.number(Column::Tracks as usize)
+    }
+
+    /// Its ISBN and ASIN, in the form of [`Self::code`].
+    pub fn codes(self) -> impl Iterator<Item = &'a str> {
+        let codes = self.row.list(Column::Codes as usize);
+        // Taggers also write "0" and "N/A".
+        codes.filter(|code| code.len() >= 10)
+    }
+
+    /// An ISBN or ASIN in the one form in which they are compared.
+    pub fn code(text: &str) -> String {
+        let code = text
+            .replace(['-', '‐', '‑', '–', ' ', ':'], "")
+            .to_lowercase();
+        let labels = ["isbn13", "isbn10", "isbn", "asin"].iter();
+        let mut bare = labels.filter_map(|label| code.strip_prefix(label));
+        let code = bare
+            .find(|bare| matches!(bare.len(), 10 | 13))
+            .unwrap_or(&code);
+        to_isbn_13(code).unwrap_or_else(|| code.to_owned())
+    }
+
+    pub fn is_podcast(self) -> bool {
+        self.has(PODCAST)
+    }
+
+    pub fn is_abridged(self) -> bool {
+        self.has(ABRIDGED)
+    }
+
+    pub fn is_ebook_only(self) -> bool {
+        self.has(EBOOK_ONLY)
+    }
+
+    /// Its files are missing or unreadable.
+    pub fn is_broken(self) -> bool {
+        self.has(BROKEN)
+    }
+
+    fn has(self, flag: &str) -> bool {
+        self.row.text(Column::Flags as usize).contains(flag)
+    }
+
+    pub fn title_words(self) -> &'a str {
+        self.row.text(Column::TitleWords as usize)
+    }
+
+    /// Those of its subtitle and authors.
+    pub fn other_words(self) -> &'a str {
+        self.row.text(Column::OtherWords as usize)
+    }
+
+    /// Whether `key`, a folded name, is its title, alone or with the subtitle.
+    pub fn is_named(self, key: &str) -> bool {
+        let mut title = self.title_words().split(' ');
+        let rest = title.try_fold(key, |rest, word| rest.strip_prefix(word));
+        rest.is_some_and(|rest| {
+            rest.is_empty()
+                || self
+                    .subtitle()
+                    .is_some_and(|subtitle| fold(subtitle) == rest)
+        })
+    }
+
+    /// Whether `key`, a folded name, is its whole title.
+    pub fn is_titled(self, key: &str) -> bool {
+        spells(self.title_words(), key)
+    }
+}

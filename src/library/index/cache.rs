@@ -1,0 +1,188 @@
+//! Where tables wait between calls: in this instance's memory, and in the store if there is one.
+//! All of it can be read again from Audiobookshelf, so no failure here fails a call.
+
+use std::cell::{Cell, RefCell};
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use jiff::Timestamp;
+use serde_json::json;
+
+use super::book::COLUMNS;
+use super::table::Table;
+use crate::abs::Client;
+use crate::abs::records::User;
+use crate::ports::{Key, MAX_VALUE_BYTES, Ports, StoreError};
+use crate::strings::digest;
+
+/// Part of every key, so that releases that fill tables differently never meet each other's.
+const LAYOUT: u32 = 2;
+const MB: usize = 1024 * 1024;
+/// For tables that the store has too.
+const MAX_COPIES_IN_MEMORY: usize = 32 * MB;
+const MAX_ORIGINALS_IN_MEMORY: usize = 192 * MB;
+
+pub struct Cached {
+    pub table: Table,
+    pub read_at: Timestamp,
+    pub expires: Timestamp,
+}
+
+/// Whether a table that the store has is worth this instance's memory too.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Keep {
+    InMemory,
+    InStore,
+}
+
+struct Held {
+    cached: Rc<Cached>,
+    is_stored: bool,
+    last_used: Timestamp,
+}
+
+thread_local! {
+    static MEMORY: RefCell<BTreeMap<Key, Held>> = RefCell::default();
+}
+
+/// The tables of one server, user and set of permissions.
+pub struct Cache {
+    pub ports: Ports,
+    partition: String,
+    /// Whether the last use of the store worked.
+    pub has_store: Cell<bool>,
+}
+
+impl Cache {
+    pub fn of(abs: &Client, ports: &Ports, user: &User) -> Self {
+        let view = json!([LAYOUT, COLUMNS, user.permissions.0, user.item_tags_selected]);
+        let scope = digest(&[abs.upstream().url.as_str(), &user.id, &view.to_string()]);
+        Self {
+            ports: ports.clone(),
+            partition: format!("index-{scope}"),
+            has_store: Cell::new(true),
+        }
+    }
+
+    pub fn key(&self, name: &str) -> Key {
+        Key::new(&self.partition, name)
+    }
+
+    pub async fn get(&self, name: &str, columns: usize, keep: Keep) -> Option<Rc<Cached>> {
+        let now = self.ports.clock.now();
+        let held = MEMORY.with_borrow_mut(|memory| {
+            let held = memory.get_mut(&self.key(name))?;
+            held.last_used = now;
+            (now < held.cached.expires).then(|| held.cached.clone())
+        });
+        if held.is_some() {
+            return held;
+        }
+        let cached = Rc::new(self.load(name, columns).await?);
+        if keep == Keep::InMemory {
+            self.hold(name, cached.clone(), true);
+        }
+        Some(cached)
+    }
+
+    /// A name is never given to two tables that differ in more than their age.
+    pub async fn put(&self, name: &str, cached: Cached, keep: Keep) -> Rc<Cached> {
+        let is_stored = self.checked(self.save(name, &cached).await).is_some();
+        let cached = Rc::new(cached);
+        if keep == Keep::InMemory || !is_stored {
+            self.hold(name, cached.clone(), is_stored);
+        }
+        cached
+    }
+
+    /// Frees the memory. The stored copy expires, since another call may still be reading it.
+    pub fn release(&self, name: &str) {
+        MEMORY.with_borrow_mut(|memory| memory.remove(&self.key(name)));
+    }
+
+    pub fn checked<T>(&self, outcome: Result<T, StoreError>) -> Option<T> {
+        if let Err(error @ (StoreError::Failed(_) | StoreError::NewerFormat(_))) = &outcome
+            && self.has_store.get()
+        {
+            let line = json!({"event": "index_not_stored", "error": error.to_string()});
+            self.ports.log.line(&line.to_string());
+        }
+        self.has_store.set(outcome.is_ok());
+        outcome.ok()
+    }
+
+    fn hold(&self, name: &str, cached: Rc<Cached>, is_stored: bool) {
+        let now = self.ports.clock.now();
+        // A Worker has 128 MB for all its requests.
+        let limit = if is_stored || self.ports.network.is_edge {
+            MAX_COPIES_IN_MEMORY
+        } else {
+            MAX_ORIGINALS_IN_MEMORY
+        };
+        MEMORY.with_borrow_mut(|memory| {
+            memory.retain(|_, held| now < held.cached.expires);
+            loop {
+                let rivals = memory
+                    .iter()
+                    .filter(|(_, held)| held.is_stored == is_stored);
+                let sizes = rivals
+                    .clone()
+                    .map(|(_, held)| held.cached.table.bytes_in_memory());
+                match rivals.min_by_key(|(_, held)| held.last_used) {
+                    Some((key, _)) if sizes.sum::<usize>() > limit => memory.remove(&key.clone()),
+                    _ => break,
+                };
+            }
+            let held = Held {
+                cached,
+                is_stored,
+                last_used: now,
+            };
+            memory.insert(self.key(name), held);
+        });
+    }
+
+    /// The table's text and a last line about it, cut into values of which only the last is short.
+    async fn save(&self, name: &str, cached: &Cached) -> Result<(), StoreError> {
+        let text = cached.table.text();
+        let about = json!([text.len(), cached.read_at, cached.expires]);
+        let bytes = format!("{text}\n{about}").into_bytes();
+        for part in 0..=bytes.len() / MAX_VALUE_BYTES {
+            let rest = &bytes[part * MAX_VALUE_BYTES..];
+            let value = &rest[..rest.len().min(MAX_VALUE_BYTES)];
+            let key = self.key(&format!("{name}-{part}"));
+            let expires = Some(cached.expires);
+            self.ports.store.insert(&key, value, expires).await?;
+        }
+        Ok(())
+    }
+
+    async fn load(&self, name: &str, columns: usize) -> Option<Cached> {
+        let part = async |part: usize| {
+            let key = self.key(&format!("{name}-{part}"));
+            Some(self.checked(self.ports.store.get(&key).await)??.value)
+        };
+        let (mut bytes, mut parts) = (part(0).await?, 1);
+        while bytes.len() == parts * MAX_VALUE_BYTES {
+            bytes.extend(part(parts).await?);
+            parts += 1;
+        }
+        let mut text = String::from_utf8(bytes).ok()?;
+        let (table, about) = text.rsplit_once('\n')?;
+        let (length, read_at, expires): (usize, _, _) = serde_json::from_str(about).ok()?;
+        if length != table.len() {
+            return None;
+        }
+        text.truncate(length);
+        Some(Cached {
+            table: Table::parse(text, columns)?,
+            read_at,
+            expires,
+        })
+    }
+}
+
+#[cfg(test)]
+pub fn forget_memory() {
+    MEMORY.take();
+}

@@ -1,0 +1,136 @@
+//! What one call may spend on reading libraries, and how it says how far it is.
+
+use std::cell::{Cell, OnceCell};
+use std::time::Duration;
+
+use jiff::Timestamp;
+
+use crate::abs::lenient::Lenient;
+use crate::abs::records::Listing;
+use crate::abs::{Client, Id, Route};
+use crate::error::{Code, Error, Result};
+use crate::ports::Ports;
+
+pub const ITEMS_PER_PAGE: usize = 500;
+pub const MAX_ITEMS: usize = 200_000;
+/// A Worker on the free plan may send 50, and the tool needs some of its own.
+const MAX_REQUESTS_AT_THE_EDGE: usize = 36;
+/// Many clients give up on a call after a minute.
+const MAX_TIME: Duration = Duration::from_secs(40);
+/// Five minutes at 5,000 items. Rereading then takes about a hundredth of the server's time.
+const LIFETIME_PER_ITEM: Duration = Duration::from_millis(60);
+const MIN_LIFETIME: Duration = Duration::from_secs(60);
+
+/// How long what was read of `total` items is used.
+pub fn lifetime(total: usize) -> Duration {
+    (LIFETIME_PER_ITEM * total.min(MAX_ITEMS) as u32).max(MIN_LIFETIME)
+}
+
+pub struct Indexer<'a> {
+    pub(in crate::library) abs: &'a Client,
+    pub(super) ports: &'a Ports,
+    report: &'a dyn Fn(u64, u64, &str),
+    budget: &'a IndexBudget,
+}
+
+/// What a call has spent on reading libraries, however often it opens the index.
+#[derive(Default)]
+pub struct IndexBudget {
+    started: OnceCell<Timestamp>,
+    read: Cell<usize>,
+}
+
+/// How much of a library has been read, in this call and before.
+#[derive(Clone, Copy)]
+pub struct IndexProgress {
+    pub done: usize,
+    pub total: usize,
+    pub noun: &'static str,
+}
+
+impl<'a> Indexer<'a> {
+    pub fn new(
+        abs: &'a Client,
+        ports: &'a Ports,
+        report: &'a dyn Fn(u64, u64, &str),
+        budget: &'a IndexBudget,
+    ) -> Self {
+        budget.started.get_or_init(|| ports.clock.now());
+        Self {
+            abs,
+            ports,
+            report,
+            budget,
+        }
+    }
+
+    /// Whether to leave the next request to the next call. Without a store there may be nothing
+    /// for that to go on from, so time alone does not stop this one.
+    pub(super) fn is_spent(&self, has_store: bool) -> bool {
+        let is_long_ago = |started: &Timestamp| self.ports.clock.since(*started) > MAX_TIME;
+        (self.ports.network.is_edge && self.abs.requests_sent() >= MAX_REQUESTS_AT_THE_EDGE)
+            || (has_store && self.budget.started.get().is_some_and(is_long_ago))
+    }
+
+    /// A client must see progress grow, also from one library to the next.
+    pub(super) fn advance(
+        &self,
+        newly_read: usize,
+        IndexProgress { done, total, noun }: IndexProgress,
+    ) {
+        if newly_read > 0 {
+            let read = self.budget.read.get().saturating_add(newly_read);
+            self.budget.read.set(read);
+            let message = format!("Indexed {done} of {} {noun}", total.max(done));
+            (self.report)(
+                read as u64,
+                read.saturating_add(total.saturating_sub(done)) as u64,
+                &message,
+            );
+        }
+    }
+
+    /// Every item of a library as it is now, without chapters or episodes.
+    pub async fn list<T: Lenient>(&self, library: &Id) -> Result<Vec<T>> {
+        let mut all = Vec::new();
+        for page in 0.. {
+            let (items, is_last) = self.page(library, page).await?;
+            all.extend(items);
+            if is_last {
+                break;
+            }
+        }
+        Ok(all)
+    }
+
+    /// A page of items, oldest first so that new ones move no others, and whether it is the last.
+    pub(super) async fn page<T: Lenient>(
+        &self,
+        library: &Id,
+        page: usize,
+    ) -> Result<(Vec<T>, bool)> {
+        if page * ITEMS_PER_PAGE > MAX_ITEMS {
+            return Err(too_large());
+        }
+        let route = Route::items_by_age(library, ITEMS_PER_PAGE, page).with_all_members();
+        let listing: Listing<Option<T>> = self.abs.read(route).await?;
+        let (entries, total) = listing.into_page();
+        let is_short = entries.len() < ITEMS_PER_PAGE;
+        let is_last = entries.is_empty() || (is_short && (page + 1) * ITEMS_PER_PAGE >= total);
+        Ok((entries.into_iter().flatten().collect(), is_last))
+    }
+}
+
+pub fn too_large() -> Error {
+    let message = format!(
+        "This library has over {MAX_ITEMS} items, too many to index. Use list_library_items, and ids in place of names."
+    );
+    Error::new(Code::TooLarge, message)
+}
+
+pub fn unfinished(IndexProgress { done, total, noun }: IndexProgress) -> Error {
+    let message = format!(
+        "The library is being indexed: {done} of {total} {noun} so far. Nothing was changed. Repeat this call to continue."
+    );
+    Error::new(Code::IndexIncomplete, message).retry_after(Duration::ZERO)
+}

@@ -1,0 +1,382 @@
+//! Which unstarted books are most like those that the user finished, or like a given one.
+
+use std::cmp::Ordering;
+use std::collections::{HashMap, HashSet};
+
+use super::genres::terms;
+use super::title::Title;
+use super::works::{Work, works};
+use super::{Book, Facet, Run, fold, person_key, runs};
+use crate::abs::records::ProgressIndex;
+
+const WEIGHTS: [(Facet, f64); 4] = [
+    (Facet::Authors, 4.0),
+    (Facet::Genres, 2.0),
+    (Facet::Narrators, 1.0),
+    (Facet::Tags, 1.0),
+];
+/// Each further book by one author counts for this much of the one before, so that a list varies.
+const SAME_AUTHOR_AGAIN: f64 = 0.7;
+const MAX_REASONS: usize = 3;
+
+pub struct Recommendation<'a> {
+    pub book: Book<'a>,
+    score: f64,
+    continues: Option<Continuation<'a>>,
+    /// Which books before it the library lacks, as a phrase.
+    gap: Option<String>,
+    /// What it shares, the weightiest first, each with a book that has it too.
+    shared: Vec<Likeness<'a>>,
+}
+
+#[derive(Clone, Copy)]
+enum Continuation<'a> {
+    /// The series, and a book of it that the user knows.
+    Series(&'a str, Book<'a>),
+    NextPart,
+}
+
+struct Likeness<'a> {
+    worth: f64,
+    facet: Facet,
+    name: &'a str,
+    model: Book<'a>,
+}
+
+/// Best first, with one copy of each work: the best of those that `fits`. With `like`, only books
+/// that share something with it.
+pub fn recommend<'a>(
+    books: &[Book<'a>],
+    progress: &ProgressIndex<'a>,
+    like: Option<Book<'a>>,
+    fits: impl Fn(Book) -> bool,
+) -> Vec<Recommendation<'a>> {
+    let is_finished = |book: &Book| progress.get(book.id()).is_some_and(|p| p.is_finished);
+    let models = match like {
+        Some(book) => vec![book],
+        None => books.iter().copied().filter(is_finished).collect(),
+    };
+    let taste = Taste::new(books, &models);
+
+    let mut barred: HashSet<&str> = HashSet::new();
+    let (mut continued, mut gaps) = (HashMap::new(), HashMap::new());
+    for run in runs(books.iter().copied(), progress) {
+        let open = open_books(&run);
+        let ids = run.copies().map(|copy| copy.book.id());
+        barred.extend(ids.filter(|id| !open.contains(id)));
+        let models = run.copies().filter(|copy| match like {
+            Some(like) => copy.book.id() == like.id(),
+            None => copy.is_finished(),
+        });
+        let series = models
+            .last()
+            .map(|model| Continuation::Series(run.name, model.book));
+        let gap = describe_gap(&run);
+        for id in open
+            .into_iter()
+            .filter(|_| series.is_some() || run.is_begun())
+        {
+            // Of a book's several series, one that it continues without a gap counts.
+            if gap.is_none() || !gaps.contains_key(id) {
+                gaps.insert(id, gap.clone());
+                continued.extend(series.map(|series| (id, series)));
+            }
+        }
+    }
+
+    let finished_volumes: HashSet<_> = books
+        .iter()
+        .copied()
+        .filter(is_finished)
+        .map(|book| {
+            let title = Title::of(book);
+            (
+                fold(&title.base),
+                title.marks.volume.map_or(1, |volume| volume as u32),
+            )
+        })
+        .collect();
+    // Without a series, only the title says that "Diary, Volume 2" follows another book.
+    let is_later_volume = |book: Book| {
+        let title = Title::of(book);
+        title.marks.volume.is_some_and(|volume| {
+            volume >= 2.0
+                && book.places().all(|(_, sequence)| sequence.is_none())
+                && !finished_volumes.contains(&(fold(&title.base), volume as u32 - 1))
+        })
+    };
+    let offer = |copies: Vec<Book<'a>>| {
+        let is_model = like.is_some_and(|like| copies.iter().any(|copy| copy.id() == like.id()));
+        let work = Work::of(copies, progress);
+        if is_model || work.is_finished() || work.copies.iter().any(|copy| copy.is_in_progress()) {
+            return None;
+        }
+        let mut openings = work.openings();
+        // Someone who has heard a part goes on in that edition.
+        openings.truncate(if work.is_begun() { 1 } else { usize::MAX });
+        openings.into_iter().find_map(|copy| {
+            let book = copy.book;
+            let continues = continued.get(book.id()).copied();
+            let is_open = !barred.contains(book.id())
+                && !book.is_broken()
+                && fits(book)
+                && (continues.is_some() || !(work.skips_a_part(copy) || is_later_volume(book)));
+            let next_part = (work.is_begun() && like.is_none()).then_some(Continuation::NextPart);
+            is_open.then(|| Recommendation {
+                gap: gaps
+                    .get(book.id())
+                    .cloned()
+                    .flatten()
+                    .filter(|_| !work.is_begun()),
+                ..Recommendation::new(book, &taste, next_part.or(continues))
+            })
+        })
+    };
+
+    // Newest first, which is the order among equals.
+    let offers = works(books).into_iter().rev().filter_map(offer);
+    let mut ranked: Vec<_> = offers
+        .filter(|entry| like.is_none() || entry.continues.is_some() || entry.score > 0.0)
+        .collect();
+    ranked.sort_by(Recommendation::best_first);
+    let mut shares = HashMap::new();
+    for entry in &mut ranked {
+        if let Some(author) = taste.features(entry.book, Facet::Authors).first() {
+            let share = shares.entry(author.0).or_insert(1.0);
+            entry.score *= *share;
+            *share *= SAME_AUTHOR_AGAIN;
+        }
+    }
+    ranked.sort_by(Recommendation::best_first);
+    ranked
+}
+
+/// What the library lacks before the next book of a series that is begun.
+fn describe_gap(run: &Run) -> Option<String> {
+    let gaps = run.gaps_before_next().into_iter();
+    let numbers = Vec::from_iter(gaps.map(|gap| match gap.into_inner() {
+        (first, last) if first == last => format!("#{first}"),
+        (first, last) => format!("#{first} to #{last}"),
+    }));
+    (run.is_begun() && !numbers.is_empty())
+        .then(|| format!("{} of {}", numbers.join(", "), run.name))
+}
+
+/// The books with which one can go on with a series, or begin it.
+fn open_books<'a>(run: &Run<'a>) -> HashSet<&'a str> {
+    let Some(next) = run.next_volume() else {
+        return HashSet::new();
+    };
+    let volumes = if run.is_begun() || next.span.is_none() {
+        vec![next]
+    } else {
+        let openers = run.volumes.iter();
+        openers
+            .filter(|volume| volume.span.is_some_and(|(first, _)| first <= 1.0))
+            .collect()
+    };
+    let open = volumes.into_iter().flat_map(|volume| {
+        let openings = volume.work.openings().into_iter();
+        openings.filter(|copy| !volume.work.skips_a_part(copy))
+    });
+    open.map(|copy| copy.book.id()).collect()
+}
+
+/// Something that books can share: one person however the name is written, a tag, or one step of a
+/// genre path. It is a place in [`Taste::worths`].
+type Feature = usize;
+
+struct Taste<'a> {
+    features: HashMap<(Facet, &'a str), Vec<Feature>>,
+    /// What each feature is worth, and the last of the models that has it.
+    worths: Vec<Option<(f64, Book<'a>)>>,
+}
+
+impl<'a> Taste<'a> {
+    /// A feature counts for more the more of the models have it, and the fewer books of the library.
+    fn new(books: &[Book<'a>], models: &[Book<'a>]) -> Self {
+        let mut taste = Self {
+            features: HashMap::new(),
+            worths: Vec::new(),
+        };
+        for (facet, weight) in WEIGHTS {
+            let mut known = HashMap::new();
+            for name in books
+                .iter()
+                .chain(models)
+                .flat_map(|book| book.names(facet))
+            {
+                taste.features.entry((facet, name)).or_insert_with(|| {
+                    let keys = match facet {
+                        Facet::Genres => terms(name),
+                        Facet::Tags => vec![fold(name)],
+                        _ => vec![person_key(name)],
+                    };
+                    let feature = |key| {
+                        *known.entry(key).or_insert_with(|| {
+                            taste.worths.push(None);
+                            taste.worths.len() - 1
+                        })
+                    };
+                    keys.into_iter().map(feature).collect()
+                });
+            }
+            let [in_library, in_models] = [books, models].map(|books| taste.counts(books, facet));
+            for &model in models {
+                let features = taste.features(model, facet);
+                // Otherwise the steps of one long path would outweigh an author.
+                let weight = match facet {
+                    Facet::Genres => weight / (features.len() as f64).sqrt(),
+                    _ => weight,
+                };
+                for (feature, _) in features {
+                    let rarity = books.len() as f64 / in_library[feature].max(1.0);
+                    let liking = 1.0 + in_models[feature].ln();
+                    taste.worths[feature] = Some((weight * liking * rarity.ln_1p(), model));
+                }
+            }
+        }
+        taste
+    }
+
+    /// Each of the book's features once, with the name that it comes from.
+    fn features(&self, book: Book<'a>, facet: Facet) -> Vec<(Feature, &'a str)> {
+        let mut all = Vec::new();
+        for name in book.names(facet) {
+            let features = self.features.get(&(facet, name)).into_iter().flatten();
+            all.extend(features.map(|feature| (*feature, name)));
+        }
+        all.sort_unstable();
+        all.dedup_by_key(|(feature, _)| *feature);
+        all
+    }
+
+    fn counts(&self, books: &[Book<'a>], facet: Facet) -> Vec<f64> {
+        let mut counts = vec![0.0; self.worths.len()];
+        for (feature, _) in books.iter().flat_map(|book| self.features(*book, facet)) {
+            counts[feature] += 1.0;
+        }
+        counts
+    }
+}
+
+impl<'a> Recommendation<'a> {
+    fn new(book: Book<'a>, taste: &Taste<'a>, continues: Option<Continuation<'a>>) -> Self {
+        let mut shared = Vec::new();
+        for (facet, _) in WEIGHTS {
+            shared.extend(
+                taste
+                    .features(book, facet)
+                    .into_iter()
+                    .filter_map(|(feature, name)| {
+                        let (worth, model) = taste.worths[feature]?;
+                        Some(Likeness {
+                            worth,
+                            facet,
+                            name,
+                            model,
+                        })
+                    }),
+            );
+        }
+        shared.sort_by(|a, b| b.worth.total_cmp(&a.worth));
+        let score = shared.iter().map(|entry| entry.worth).sum();
+        if let Some(model) = shared.first().map(|best| best.model) {
+            shared.retain(|entry| {
+                let of_model = taste.features(model, entry.facet);
+                let own = &taste.features[&(entry.facet, entry.name)];
+                of_model.iter().any(|(feature, _)| own.contains(feature))
+            });
+        }
+        Self {
+            book,
+            score,
+            continues,
+            gap: None,
+            shared,
+        }
+    }
+
+    /// The true next books, then those after a gap, and then the rest.
+    fn best_first(&self, other: &Self) -> Ordering {
+        let rank = |entry: &Self| entry.continues.map(|_| entry.gap.is_none());
+        rank(other)
+            .cmp(&rank(self))
+            .then(other.score.total_cmp(&self.score))
+    }
+
+    pub fn reason(&self) -> String {
+        let link = self.link();
+        match &self.gap {
+            Some(gap) => format!("{link}. It comes after {gap}, which the library lacks"),
+            None => link,
+        }
+    }
+
+    fn link(&self) -> String {
+        match (self.continues, self.shared.first()) {
+            (Some(Continuation::NextPart), _) => "The next part of a book that is begun".into(),
+            (Some(Continuation::Series(series, model)), _) => {
+                format!("Next unheard in {series}, the series of {}", model.title())
+            }
+            (None, None) => "Not started yet; unlike anything finished so far".into(),
+            (None, Some(Likeness { model, .. })) => {
+                let mut names = Vec::new();
+                for Likeness { facet, name, .. } in &self.shared {
+                    let is_partly =
+                        *facet == Facet::Genres && model.names(*facet).all(|own| own != *name);
+                    let part = if is_partly { "part of " } else { "" };
+                    let name = format!("{part}{} {name}", facet.noun());
+                    if names.len() < MAX_REASONS && !names.contains(&name) {
+                        names.push(name);
+                    }
+                }
+                format!("Shares {} with {}", names.join(", "), model.title())
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::abs::lenient::parse;
+    use crate::abs::records::User;
+    use crate::library::index::tests::index_of;
+
+    #[test]
+    fn a_book_after_a_gap_says_so_and_follows_the_true_next_books() {
+        let index = index_of([
+            json!({"title": "Ash", "authorName": "Bo Marsh", "seriesName": "Wren #1"}),
+            json!({"title": "Bay", "seriesName": "Tides #3"}),
+            json!({"title": "Cove", "seriesName": "Tides #4"}),
+            json!({"title": "Dune", "authorName": "Bo Marsh", "seriesName": "Wren #4"}),
+            json!({"title": "Elm", "authorName": "Bo Marsh"}),
+            json!({"title": "Fen", "seriesName": "Wren #0"}),
+        ]);
+        let records =
+            ["0", "1"].map(|id| json!({"id": id, "libraryItemId": id, "isFinished": true}));
+        let user: User = parse(&json!({"id": "u", "mediaProgress": records}).to_string()).unwrap();
+        let (books, progress) = (Vec::from_iter(index.books()), user.progress_index());
+        let ranked = recommend(&books, &progress, None, |_| true);
+        assert_eq!(
+            Vec::from_iter(ranked.iter().map(Recommendation::reason)),
+            [
+                "Next unheard in Tides, the series of Bay",
+                "Next unheard in Wren, the series of Ash. It comes after #2 to #3 of Wren, which the library lacks",
+                "Shares author Bo Marsh with Ash",
+            ]
+        );
+        let skipped = |run: &Run| {
+            run.skipped()
+                .map(|copy| copy.book.title())
+                .collect::<String>()
+        };
+        assert_eq!(
+            Vec::from_iter(runs(index.books(), &progress).iter().map(skipped)),
+            ["", "Fen"]
+        );
+    }
+}

@@ -1,0 +1,11 @@
+//! Records, blobs and leases, built on the store port.
+
+mod blobs;
+mod lease;
+mod records;
+mod retry;
+
+pub use self::blobs::Blob;
+pub use self::lease::Lease;
+pub use self::records::{Record, Stored};
+pub use self::retry::retry_on_conflict;

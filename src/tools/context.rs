@@ -1,0 +1,129 @@
+use std::cell::{Cell, OnceCell, RefCell};
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use jiff::tz::TimeZone;
+
+use crate::abs::{Client, Id, Image};
+use crate::auth::{Caller, Scope};
+use crate::config::Config;
+use crate::error::{Code, Error, Result};
+use crate::library::IndexBudget;
+use crate::ports::Ports;
+use crate::strings::digest;
+
+/// Tells the client how far a long call has got: units done, units in all, and a message.
+pub type ReportProgress = Box<dyn Fn(u64, u64, &str)>;
+
+/// The ids that a call has found for lists of titles.
+pub type ResolvedTitles = RefCell<HashMap<String, Vec<Result<Id>>>>;
+
+/// What one call has to work with.
+pub struct Context {
+    pub abs: Client,
+    pub config: Rc<Config>,
+    pub ports: Ports,
+    pub caller: Rc<Caller>,
+    pub report_progress: ReportProgress,
+    pub(super) indexing: IndexBudget,
+    /// Shared by the attempts of one write.
+    pub resolved_titles: Rc<ResolvedTitles>,
+    user_id: OnceCell<Id>,
+    image: Cell<Option<Image>>,
+}
+
+impl Context {
+    pub fn new(
+        config: Rc<Config>,
+        ports: Ports,
+        caller: Rc<Caller>,
+        report_progress: ReportProgress,
+    ) -> Result<Self> {
+        let ports = crate::outbound::for_one_call(ports);
+        let missing = match (&config.upstream, &caller.credential) {
+            (Some(upstream), Some(credential)) => {
+                let abs = Client::new(ports.clone(), upstream.clone(), credential.clone());
+                return Ok(Self {
+                    abs,
+                    config,
+                    ports,
+                    caller,
+                    report_progress,
+                    indexing: IndexBudget::default(),
+                    resolved_titles: Rc::default(),
+                    user_id: OnceCell::new(),
+                    image: Cell::default(),
+                });
+            }
+            (None, None) => "AUDIOBOOKSHELF_URL and AUDIOBOOKSHELF_API_KEY are",
+            (None, _) => "AUDIOBOOKSHELF_URL is",
+            (_, None) => "AUDIOBOOKSHELF_API_KEY is",
+        };
+        Err(Error::new(
+            Code::NotConfigured,
+            format!(
+                "This server is not set up: {missing} missing. Set AUDIOBOOKSHELF_URL to \
+                 Audiobookshelf's address, such as https://abs.example.com, and \
+                 AUDIOBOOKSHELF_API_KEY to a key that an administrator makes there under \
+                 Settings → API Keys. Then restart this server."
+            ),
+        ))
+    }
+
+    /// Call it before any change or progress report, so that the client can be challenged for the
+    /// scope and repeat the call.
+    pub fn require(&self, scope: Scope) -> Result<()> {
+        self.caller.require(scope)
+    }
+
+    /// The caller's id in Audiobookshelf, which confirms once in each call that they are still a user.
+    pub async fn user_id(&self) -> Result<&Id> {
+        if let Some(id) = self.user_id.get() {
+            return Ok(id);
+        }
+        let id = self.abs.active_user_id().await?;
+        Ok(self.user_id.get_or_init(|| id))
+    }
+
+    /// Runs `resolve` unless this call has already looked up `titles`. A write that has to start
+    /// again under the write lock so never reads the index there.
+    pub async fn resolve_once(
+        &self,
+        titles: &[&str],
+        library: Option<&Id>,
+        resolve: impl Future<Output = Result<Vec<Result<Id>>>>,
+    ) -> Result<Vec<Result<Id>>> {
+        let key = digest(&[&[library.map_or("", |id| id)], titles].concat());
+        if let Some(ids) = self.resolved_titles.borrow().get(&key) {
+            return Ok(ids.clone());
+        }
+        let ids = resolve.await?;
+        self.resolved_titles.borrow_mut().insert(key, ids.clone());
+        Ok(ids)
+    }
+
+    /// The time zone for dates and statistics.
+    pub fn time_zone(&self) -> TimeZone {
+        self.config.local_zone()
+    }
+
+    /// Sends `image` with the call's result.
+    pub fn attach_image(&self, image: Image) {
+        self.image.set(Some(image));
+    }
+
+    pub fn take_image(&self) -> Option<Image> {
+        self.image.take()
+    }
+
+    /// The item's page in Audiobookshelf.
+    pub fn web_url(&self, item: &Id) -> String {
+        self.web_page("item", item)
+    }
+
+    /// The page in Audiobookshelf of an `item`, a `collection` or a `playlist`.
+    pub fn web_page(&self, kind: &str, id: &Id) -> String {
+        let base = self.abs.upstream().public_url.as_str();
+        format!("{}/{kind}/{id}", base.trim_end_matches('/'))
+    }
+}

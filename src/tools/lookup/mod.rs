@@ -1,0 +1,8 @@
+//! Finds the libraries, items and people that a call names.
+
+mod index;
+mod names;
+mod titles;
+
+pub use self::names::{MediaKind, matching, pick};
+pub use self::titles::{pick_book, pick_name};

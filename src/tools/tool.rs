@@ -1,0 +1,274 @@
+//! A tool is declared once: its handler's types give the parser and both schemas.
+
+use std::cell::OnceCell;
+use std::rc::Rc;
+
+use futures_util::future::{FutureExt, LocalBoxFuture, ready};
+use schemars::JsonSchema;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::value::{RawValue, to_raw_value};
+use serde_json::{Map, Value};
+use serde_with::skip_serializing_none;
+
+use crate::auth::Scope;
+use crate::config::Config;
+use crate::error::{Code, Error, Result};
+use crate::tools::args::clean;
+use crate::tools::context::Context;
+use crate::tools::schemas;
+use crate::tools::schemas::Schemas;
+
+pub const UNTRUSTED_SOURCE: &str = "audiobookshelf";
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Access {
+    Read,
+    /// Adds something, and makes another if repeated.
+    Create,
+    /// Adds something, once however often it is called.
+    Add,
+    /// Replaces a value.
+    Overwrite,
+    /// Can remove something, and so goes through the confirmation gate.
+    Guarded,
+    /// Adds something that can cost money, and so goes through the gate when it is large.
+    Spend,
+}
+
+impl Access {
+    pub fn is_gated(self) -> bool {
+        matches!(self, Self::Guarded | Self::Spend)
+    }
+}
+
+/// What a guarded tool is about to do.
+pub struct Proposal {
+    /// For the person. It holds ids and counts, never text from the library.
+    pub question: String,
+    /// Exactly what would be affected. A yes holds only while this stays the same.
+    pub target: String,
+}
+
+/// A checked call whose change has not been made yet.
+pub struct Plan<R> {
+    pub proposal: Option<Proposal>,
+    pub action: LocalBoxFuture<'static, Result<R>>,
+}
+
+impl<R> Plan<R> {
+    pub fn new(
+        proposal: Option<Proposal>,
+        action: impl Future<Output = Result<R>> + 'static,
+    ) -> Self {
+        Self {
+            proposal,
+            action: action.boxed_local(),
+        }
+    }
+}
+
+type Json = Box<RawValue>;
+type Handler = Box<dyn Fn(Rc<Context>, Value, bool) -> LocalBoxFuture<'static, Result<Plan<Json>>>>;
+
+pub struct Tool {
+    pub name: &'static str,
+    pub title: &'static str,
+    pub description: &'static str,
+    pub access: Access,
+    /// What every call needs.
+    pub scope: Scope,
+    /// What some calls need as well, and ask for with [`Context::require`].
+    pub further_scopes: &'static [Scope],
+    /// Its result can hold text that third parties wrote.
+    pub is_untrusted: bool,
+    /// The lists in its result that `page` and `limit` move through. `*` is every entry of a list.
+    pub paged_lists: &'static [&'static str],
+    /// The MCP Apps view can draw its result.
+    pub has_view: bool,
+    /// It reaches a server other than Audiobookshelf.
+    pub is_open_world: bool,
+    /// Whether the settings give it what it needs.
+    pub is_available: fn(&Config) -> bool,
+    input_schema: OnceCell<Value>,
+    #[cfg(test)]
+    pub derive_input_schema: fn() -> Value,
+    #[cfg(test)]
+    pub derive_output_schema: fn() -> Value,
+    handler: Handler,
+}
+
+/// A tool that has no handler yet.
+pub struct Heading {
+    name: &'static str,
+    title: &'static str,
+    description: &'static str,
+}
+
+impl Heading {
+    pub fn reads<A, R, F>(self, handler: fn(Rc<Context>, A) -> F) -> Tool
+    where
+        A: DeserializeOwned + JsonSchema + 'static,
+        R: Serialize + JsonSchema + 'static,
+        F: Future<Output = Result<R>> + 'static,
+    {
+        self.writes(Access::Read, handler)
+    }
+
+    pub fn writes<A, R, F>(self, access: Access, handler: fn(Rc<Context>, A) -> F) -> Tool
+    where
+        A: DeserializeOwned + JsonSchema + 'static,
+        R: Serialize + JsonSchema + 'static,
+        F: Future<Output = Result<R>> + 'static,
+    {
+        self.build(access, move |cx, args| {
+            ready(Ok(Plan::new(None, handler(cx, args))))
+        })
+    }
+
+    pub fn guards<A, R, F>(self, planner: fn(Rc<Context>, A) -> F) -> Tool
+    where
+        A: DeserializeOwned + JsonSchema + 'static,
+        R: Serialize + JsonSchema + 'static,
+        F: Future<Output = Result<Plan<R>>> + 'static,
+    {
+        self.build(Access::Guarded, planner)
+    }
+
+    pub fn spends<A, R, F>(self, planner: fn(Rc<Context>, A) -> F) -> Tool
+    where
+        A: DeserializeOwned + JsonSchema + 'static,
+        R: Serialize + JsonSchema + 'static,
+        F: Future<Output = Result<Plan<R>>> + 'static,
+    {
+        self.build(Access::Spend, planner)
+    }
+
+    fn build<A, R, F>(
+        self,
+        access: Access,
+        planner: impl Fn(Rc<Context>, A) -> F + Copy + 'static,
+    ) -> Tool
+    where
+        A: DeserializeOwned + JsonSchema,
+        R: Serialize + JsonSchema + 'static,
+        F: Future<Output = Result<Plan<R>>> + 'static,
+    {
+        let handler = move |cx, arguments, is_untrusted| {
+            let plan = async move {
+                let arguments = serde_json::from_value(arguments).map_err(|error| {
+                    Error::invalid(format!("An argument is not valid: {error}."))
+                })?;
+                let Plan { proposal, action } = planner(cx, arguments).await?;
+                let action = action.map(move |result| labelled(result?, is_untrusted));
+                Ok(Plan::new(proposal, action))
+            };
+            plan.boxed_local()
+        };
+        Tool {
+            name: self.name,
+            title: self.title,
+            description: self.description,
+            access,
+            scope: match access {
+                Access::Read => Scope::LibraryRead,
+                _ => Scope::LibraryWrite,
+            },
+            further_scopes: &[],
+            is_untrusted: true,
+            paged_lists: &[],
+            has_view: false,
+            is_open_world: false,
+            is_available: |_| true,
+            input_schema: OnceCell::new(),
+            #[cfg(test)]
+            derive_input_schema: crate::tools::generated::plain::<A>,
+            #[cfg(test)]
+            derive_output_schema: crate::tools::generated::plain::<R>,
+            handler: Box::new(handler),
+        }
+    }
+}
+
+impl Tool {
+    pub fn named(name: &'static str, title: &'static str, description: &'static str) -> Heading {
+        Heading {
+            name,
+            title,
+            description,
+        }
+    }
+
+    /// Its result holds only ids, numbers and what the operator typed.
+    pub fn trusted(mut self) -> Self {
+        self.is_untrusted = false;
+        self
+    }
+
+    pub fn needs(mut self, scope: Scope) -> Self {
+        self.scope = scope;
+        self
+    }
+
+    pub fn may_need(mut self, scopes: &'static [Scope]) -> Self {
+        self.further_scopes = scopes;
+        self
+    }
+
+    pub fn open_world(mut self) -> Self {
+        self.is_open_world = true;
+        self
+    }
+
+    pub fn only_if(mut self, is_available: fn(&Config) -> bool) -> Self {
+        self.is_available = is_available;
+        self
+    }
+
+    pub fn paged(mut self, lists: &'static [&'static str]) -> Self {
+        self.paged_lists = lists;
+        self
+    }
+
+    pub fn with_view(mut self) -> Self {
+        self.has_view = true;
+        self
+    }
+
+    pub fn schemas(&self) -> Schemas<'static> {
+        schemas::of(self.name)
+    }
+
+    /// The arguments in their one clean spelling and order, or why they cannot be used.
+    pub fn clean_arguments(&self, arguments: Value) -> Result<Map<String, Value>> {
+        let parse = || serde_json::from_str(self.schemas().input.get()).unwrap_or_default();
+        clean(arguments, self.input_schema.get_or_init(parse))
+    }
+
+    pub async fn plan(&self, cx: Rc<Context>, arguments: Map<String, Value>) -> Result<Plan<Json>> {
+        (self.handler)(cx, arguments.into(), self.is_untrusted).await
+    }
+}
+
+fn labelled<R: Serialize>(result: R, is_untrusted: bool) -> Result<Json> {
+    // The label comes first, so that a model reads it before the text it is about.
+    #[skip_serializing_none]
+    #[derive(Serialize)]
+    struct Labelled<R> {
+        untrusted: Option<bool>,
+        source: Option<&'static str>,
+        #[serde(flatten)]
+        result: R,
+    }
+    let labelled = Labelled {
+        untrusted: is_untrusted.then_some(true),
+        source: is_untrusted.then_some(UNTRUSTED_SOURCE),
+        result,
+    };
+    to_raw_value(&labelled).map_err(|error| {
+        Error::new(
+            Code::UnexpectedResponse,
+            format!("The result cannot be shown: {error}."),
+        )
+    })
+}
