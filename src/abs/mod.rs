@@ -1,5 +1,6 @@
 //! The Audiobookshelf client: requests, shared reads, records and errors.
 
+pub mod api;
 mod client;
 mod cover;
 mod diagnosis;

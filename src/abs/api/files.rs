@@ -1,0 +1,1 @@
+//! Uploads, downloads and scans of library files.

@@ -1,0 +1,1 @@
+//! Library items and their covers.

@@ -1,0 +1,1 @@
+//! Libraries and their filter data.
