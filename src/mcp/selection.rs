@@ -2,7 +2,7 @@
 
 use crate::config::{Config, ConfigError};
 use crate::strings::clip;
-use crate::tools::{Access, DENIED_WITH, PRESETS, Tool};
+use crate::tools::{Access, DENIED_WITH, PRESETS, Preset, Tool};
 
 const ALLOW: &str = "AUDIOBOOKSHELF_ALLOW_TOOLS";
 const DENY: &str = "AUDIOBOOKSHELF_DENY_TOOLS";
@@ -12,9 +12,9 @@ pub fn select(mut tools: Vec<Tool>, config: &Config) -> Result<Vec<Tool>, Config
     for (setting, entries) in [(ALLOW, &config.allow_tools), (DENY, &config.deny_tools)] {
         if let Some(entry) = entries
             .iter()
-            .find(|entry| !tools.iter().any(|tool| matches(entry, tool.name)))
+            .find(|entry| !tools.iter().any(|tool| includes(entry, tool)))
         {
-            let presets: Vec<_> = PRESETS.iter().map(|(name, _)| *name).collect();
+            let presets = Preset::ALL.map(Preset::name);
             let problem = format!(
                 "has the entry {:?}, which matches no tool. Use tool names, a prefix such as list_*, or a preset: {}.",
                 clip(entry, 40),
@@ -24,19 +24,26 @@ pub fn select(mut tools: Vec<Tool>, config: &Config) -> Result<Vec<Tool>, Config
         }
     }
     let is_listed =
-        |entries: &[String], name: &str| entries.iter().any(|entry| matches(entry, name));
-    let is_denied = |name: &str| {
-        let mut equals = DENIED_WITH.iter().filter(|(tool, _)| *tool == name);
-        is_listed(&config.deny_tools, name)
-            || equals.any(|(_, other)| is_listed(&config.deny_tools, other))
-    };
+        |entries: &[String], tool: &Tool| entries.iter().any(|entry| includes(entry, tool));
+    let denied: Vec<&str> = tools
+        .iter()
+        .filter(|tool| is_listed(&config.deny_tools, tool))
+        .map(|tool| tool.name)
+        .collect();
     tools.retain(|tool| {
-        (config.allow_tools.is_empty() || is_listed(&config.allow_tools, tool.name))
-            && !is_denied(tool.name)
+        let old = DENIED_WITH.iter().find(|(name, _)| *name == tool.name);
+        let denied_with = tool.denied_with.or(old.map(|(_, other)| *other));
+        (config.allow_tools.is_empty() || is_listed(&config.allow_tools, tool))
+            && !denied.contains(&tool.name)
+            && !denied_with.is_some_and(|other| denied.contains(&other))
             && (tool.is_available)(config)
             && (!config.read_only || tool.access == Access::Read)
     });
     Ok(tools)
+}
+
+fn includes(entry: &str, tool: &Tool) -> bool {
+    tool.presets.iter().any(|preset| preset.name() == entry) || matches(entry, tool.name)
 }
 
 fn matches(entry: &str, tool: &str) -> bool {

@@ -16,6 +16,7 @@ use crate::config::Config;
 use crate::error::{Code, Error, Result};
 use crate::tools::args::clean;
 use crate::tools::context::Context;
+use crate::tools::presets::Preset;
 use crate::tools::schemas;
 use crate::tools::schemas::Schemas;
 
@@ -90,6 +91,10 @@ pub struct Tool {
     pub is_open_world: bool,
     /// Whether the settings give it what it needs.
     pub is_available: fn(&Config) -> bool,
+    /// The presets that include this tool.
+    pub presets: &'static [Preset],
+    /// Denying the tool of this name denies this tool too, because this one can do the same.
+    pub denied_with: Option<&'static str>,
     input_schema: OnceCell<Value>,
     #[cfg(test)]
     pub derive_input_schema: fn() -> Value,
@@ -180,6 +185,8 @@ impl Heading {
             has_view: false,
             is_open_world: false,
             is_available: |_| true,
+            presets: &[],
+            denied_with: None,
             input_schema: OnceCell::new(),
             #[cfg(test)]
             derive_input_schema: crate::tools::generated::plain::<A>,
@@ -232,6 +239,16 @@ impl Tool {
 
     pub fn with_view(mut self) -> Self {
         self.has_view = true;
+        self
+    }
+
+    pub fn in_presets(mut self, presets: &'static [Preset]) -> Self {
+        self.presets = presets;
+        self
+    }
+
+    pub fn denied_with(mut self, tool: &'static str) -> Self {
+        self.denied_with = Some(tool);
         self
     }
 
