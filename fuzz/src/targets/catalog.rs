@@ -94,5 +94,8 @@ fn index_of(items: Vec<Value>) -> Index {
     let abs = Client::new(test.ports.clone(), config().upstream.unwrap(), key);
     let budget = IndexBudget::default();
     let indexer = Indexer::new(&abs, &test.ports, &|_, _, _| {}, &budget);
-    block_on(indexer.index(&User::default(), &Id::parse("library").unwrap())).unwrap()
+    let user =
+        r#"{"id": "u", "permissions": {"accessAllTags": true, "accessExplicitContent": true}}"#;
+    let user: User = serde_json::from_str(user).unwrap();
+    block_on(indexer.index(&user, &Id::parse("library").unwrap())).unwrap()
 }

@@ -68,12 +68,16 @@ async fn every_bound_in_every_schema_holds_and_is_in_the_table() {
     }
     assert!(abs.mock().take_requests().is_empty());
 
-    let page = include_str!("../../../docs/limits.md").replace(',', "");
+    let page = include_str!("../../../docs/development/limits.md").replace(',', "");
     let (_, rows) = page.split_once("**Arguments**").unwrap();
     let (rows, _) = rows.split_once("**").unwrap();
     let figures = Vec::from_iter(rows.split(|c: char| !c.is_ascii_digit()));
     bounds.retain(|bound| !figures.contains(&&*bound.to_string()));
-    assert_eq!(bounds, BTreeSet::new(), "docs/limits.md lacks these");
+    assert_eq!(
+        bounds,
+        BTreeSet::new(),
+        "docs/development/limits.md lacks these"
+    );
 }
 
 #[tokio::test]

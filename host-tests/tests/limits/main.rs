@@ -1,4 +1,4 @@
-//! The rows of `docs/limits.md` that show from outside, at the limit and just past it.
+//! The rows of `docs/development/limits.md` that show from outside, at the limit and just past it.
 //!
 //! The component has the 128 MB that a Worker gets, and traps if it asks for more, which fails the
 //! call. The harness's deadline on each step catches a hang or quadratic time.

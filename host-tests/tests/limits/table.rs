@@ -19,7 +19,7 @@ fn rust_under(path: &Path) -> String {
 fn each_row_names_tests_that_exist() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
     let code = ["src", "host", "host-tests"].map(|folder| rust_under(&root.join(folder)));
-    let page = fs::read_to_string(root.join("docs/limits.md")).unwrap();
+    let page = fs::read_to_string(root.join("docs/development/limits.md")).unwrap();
     let rows = page.lines().filter(|line| line.starts_with('|')).skip(2);
     let rows = Vec::from_iter(rows.filter(|row| !row.starts_with("| **")));
     assert!(!rows.is_empty());
