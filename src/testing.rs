@@ -11,8 +11,8 @@ use http::{Request, Response};
 use jiff::Timestamp;
 
 use crate::ports::{
-    Body, Clock, Entry, HttpClient, Key, Log, MAX_VALUE_BYTES, Network, Ports, Random, Scheduler,
-    Store, StoreError, TransportError,
+    Body, Clock, Entry, HttpClient, Key, Limits, Log, MAX_VALUE_BYTES, Network, Ports, Random,
+    Scheduler, Store, StoreError, TransportError,
 };
 
 /// Stands still until it is advanced, or until something waits for a sleep.
@@ -112,6 +112,8 @@ impl TestPorts {
             random: Rc::<CountingRandom>::default(),
             log: log.clone(),
             network: Network::default(),
+            limits: Limits::default(),
+            has_command_line: true,
         };
         Self { ports, clock, log }
     }

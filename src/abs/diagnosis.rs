@@ -184,7 +184,7 @@ impl Diagnosis<'_> {
             }
             _ => true,
         };
-        is_private && self.client.ports().network.is_edge
+        is_private && self.client.ports().network.reaches_public_names_only
     }
 
     /// The body as `: "words"`, without markup or credentials.

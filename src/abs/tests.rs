@@ -20,7 +20,7 @@ type Outcome = Result<Response<Body>, TransportError>;
 /// A client whose every request ends as `outcome` says, and the number of requests it has sent.
 fn client_on(
     url: &str,
-    is_edge: bool,
+    reaches_public_names_only: bool,
     outcome: impl Fn() -> Outcome + 'static,
 ) -> (Client, Rc<Cell<usize>>) {
     let sent = Rc::new(Cell::new(0));
@@ -29,7 +29,7 @@ fn client_on(
         counter.set(counter.get() + 1);
         outcome()
     });
-    test.ports.network.is_edge = is_edge;
+    test.ports.network.reaches_public_names_only = reaches_public_names_only;
     let config = read(&[("AUDIOBOOKSHELF_URL", url), ("AUDIOBOOKSHELF_API_KEY", KEY)]).unwrap();
     (
         Client::new(

@@ -11,18 +11,6 @@ pub trait HttpClient {
     async fn send(&self, request: Request<Body>) -> Result<Response<Body>, TransportError>;
 }
 
-/// What a runtime's outbound HTTP can do.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Network {
-    /// It honours `AUDIOBOOKSHELF_INSECURE_TLS`.
-    pub can_skip_certificate_check: bool,
-    /// It is a Worker: it reaches public host names only, may send few requests in one call, has
-    /// little memory, and has no command line.
-    pub is_edge: bool,
-    /// Apart from the required origins, it connects to public addresses only.
-    pub checks_addresses: bool,
-}
-
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum TransportError {
     #[error("the host that runs this server does not allow that address")]

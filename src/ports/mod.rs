@@ -1,5 +1,6 @@
 //! What the server needs from the place where it runs. Each runtime implements these traits.
 
+mod capabilities;
 mod clock;
 mod http;
 mod scheduler;
@@ -7,9 +8,10 @@ mod store;
 
 use std::rc::Rc;
 
+pub use self::capabilities::{Limits, Network};
 pub use self::clock::{Clock, TimedOut};
 pub use self::http::{
-    Body, BodyError, Chunks, HttpClient, Network, TransportError, declared_length, header_text,
+    Body, BodyError, Chunks, HttpClient, TransportError, declared_length, header_text,
 };
 pub use self::scheduler::Scheduler;
 pub use self::store::{Entry, Key, MAX_VALUE_BYTES, Store, StoreError};
@@ -45,4 +47,7 @@ pub struct Ports {
     pub random: Rc<dyn Random>,
     pub log: Rc<dyn Log>,
     pub network: Network,
+    pub limits: Limits,
+    /// True if the operator can run commands such as `export`.
+    pub has_command_line: bool,
 }

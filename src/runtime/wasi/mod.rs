@@ -22,7 +22,7 @@ use self::system::System;
 use super::directory_store::DirectoryStore;
 use crate::config::{Config, ConfigError};
 use crate::mcp::Server;
-use crate::ports::{Network, Ports};
+use crate::ports::{Limits, Network, Ports};
 
 const STATE_DIRECTORY: &str = "/state";
 /// How long a sweep may hold up whatever else an instance has to do.
@@ -49,8 +49,11 @@ fn ports(config: Option<&Config>) -> Ports {
         network: Network {
             can_skip_certificate_check: host_has("insecure-tls"),
             is_edge: false,
+            reaches_public_names_only: false,
             checks_addresses: host_has("public-web"),
         },
+        limits: Limits::default(),
+        has_command_line: true,
     }
 }
 

@@ -21,7 +21,7 @@ use self::client::FetchClient;
 use self::system::System;
 use crate::config::Config;
 use crate::mcp::BegunWrites;
-use crate::ports::{Body, Network, Ports};
+use crate::ports::{Body, Limits, Network, Ports};
 use crate::web::Site;
 
 type Variables = Vec<(String, String)>;
@@ -75,9 +75,16 @@ fn ports(env: Env) -> Ports {
         network: Network {
             can_skip_certificate_check: false,
             is_edge: true,
+            reaches_public_names_only: true,
             // By `global_fetch_strictly_public` in wrangler.toml.
             checks_addresses: true,
         },
+        limits: Limits {
+            // This is the free plan's limit. A Worker cannot tell which plan it is on.
+            requests_per_call: Some(50),
+            memory_bytes: Some(128 * 1024 * 1024),
+        },
+        has_command_line: false,
     }
 }
 
