@@ -11,9 +11,23 @@ use crate::tools::args::{PageInfo, Paging, Reference};
 use crate::tools::context::Context;
 use crate::tools::lookup::MediaKind;
 use crate::tools::views::{Iso, ListedBook, non_empty};
+use crate::tools::tool::Tool;
+
+pub(super) fn tools() -> Vec<Tool> {
+    vec![
+        Tool::named(
+            "find_duplicates",
+            "Find duplicates",
+            "Groups of books that are likely copies of one edition, with what differs between \
+             them; 10 groups by default. Other editions (ebook, abridged, dramatized) are not \
+             duplicates.",
+        )
+            .reads(find_duplicates).paged(&["groups"]),
+    ]
+}
 
 #[derive(Deserialize, JsonSchema)]
-pub struct FindDuplicates {
+struct FindDuplicates {
     library_id: Option<Reference>,
     #[serde(flatten)]
     paging: Paging,
@@ -22,7 +36,7 @@ pub struct FindDuplicates {
 #[skip_serializing_none]
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-pub struct Duplicates {
+struct Duplicates {
     #[serde(flatten)]
     page: PageInfo,
     indexed_at: Option<Iso>,
@@ -53,7 +67,7 @@ struct CopyView {
     size_bytes: Option<u64>,
 }
 
-pub async fn find_duplicates(cx: Rc<Context>, args: FindDuplicates) -> Result<Duplicates> {
+async fn find_duplicates(cx: Rc<Context>, args: FindDuplicates) -> Result<Duplicates> {
     let catalog = cx
         .catalog(args.library_id.as_ref(), MediaKind::Books)
         .await?;

@@ -1,15 +1,11 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use jiff::Timestamp;
-use jiff::civil::{Date, Time};
-use jiff::tz::TimeZone;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
-use super::order::{Directed, first};
-use super::{Between, Status};
+use crate::library::query::{Bounds, EpisodeQuery, EpisodeSort, ListeningStatus};
 use crate::abs::Id;
 use crate::error::Result;
 use crate::library::{Book, IndexedEpisode, Terms};
@@ -17,9 +13,23 @@ use crate::tools::args::{Days, PageInfo, Paging, Reference};
 use crate::tools::context::Context;
 use crate::tools::lookup::{MediaKind, pick_book};
 use crate::tools::views::{EpisodeSummary, Iso};
+use crate::tools::tool::Tool;
+use crate::tools::presets::Preset;
+
+pub(super) fn tools() -> Vec<Tool> {
+    vec![
+        Tool::named(
+            "find_episodes",
+            "Find episodes",
+            "Podcast episodes by show, date, length and played state; the newest 20 by default. \
+             create_playlist takes the result's items as they are.",
+        )
+            .reads(find_episodes).paged(&["episodes", "items"]).in_presets(&[Preset::Listener]),
+    ]
+}
 
 #[derive(Deserialize, JsonSchema)]
-pub struct FindEpisodes {
+struct FindEpisodes {
     library_id: Option<Reference>,
     /// Podcasts, by id or title.
     #[serde(default)]
@@ -34,25 +44,16 @@ pub struct FindEpisodes {
     min_minutes: Option<f64>,
     #[schemars(range(min = 0, max = 100_000))]
     max_minutes: Option<f64>,
-    status: Option<Status>,
-    sort: Option<Sort>,
+    status: Option<ListeningStatus>,
+    sort: Option<EpisodeSort>,
     #[serde(flatten)]
     paging: Paging,
-}
-
-#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-enum Sort {
-    Newest,
-    Oldest,
-    Shortest,
-    Longest,
 }
 
 #[skip_serializing_none]
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-pub struct Found {
+struct Found {
     #[serde(flatten)]
     page: PageInfo,
     /// Given if all of this page is in one library, as a playlist must be.
@@ -78,16 +79,15 @@ struct PlaylistItem {
     episode_id: String,
 }
 
-pub async fn find_episodes(cx: Rc<Context>, args: FindEpisodes) -> Result<Found> {
+async fn find_episodes(cx: Rc<Context>, args: FindEpisodes) -> Result<Found> {
     let seconds = |minutes: Option<f64>| minutes.map(|minutes| minutes * 60.0);
-    let length = Between::new(
-        ("min_minutes", seconds(args.min_minutes)),
-        ("max_minutes", seconds(args.max_minutes)),
-    )?;
-    let published = Between::new(
-        ("from", args.from.map(|days| days.first)),
-        ("to", args.to.map(|days| days.last)),
-    )?;
+    let query = EpisodeQuery {
+        seconds: Bounds::new(("min_minutes", seconds(args.min_minutes)), ("max_minutes", seconds(args.max_minutes)))?,
+        published: Bounds::new(("from", args.from.map(|days| days.first)), ("to", args.to.map(|days| days.last)))?,
+        text: args.text.as_deref().map(Terms::new),
+        status: args.status,
+        sort: args.sort,
+    };
     let indexer = cx.indexer();
     let catalog = cx
         .catalog(args.library_id.as_ref(), MediaKind::Podcasts)
@@ -106,31 +106,12 @@ pub async fn find_episodes(cx: Rc<Context>, args: FindEpisodes) -> Result<Found>
         .await?;
 
     let (progress, zone) = (catalog.user.progress_index(), cx.time_zone());
-    let terms = args.text.as_deref().map(Terms::new);
     let fits = |episode: &IndexedEpisode| {
-        shows.contains_key(episode.show())
-            && terms
-                .as_ref()
-                .is_none_or(|terms| terms.are_in(episode.title_words()))
-            && args
-                .status
-                .is_none_or(|status| status.fits(progress.get(episode.id())))
-            && length.holds(|| episode.duration())
-            && published.holds(|| Some(publication_day(episode.published_at()?, &zone)))
+        shows.contains_key(episode.show()) && query.matches(*episode, &progress, &zone)
     };
     let found: Vec<_> = all.iter().filter(fits).collect();
     let window = args.paging.window(20);
-    let leading = first(&found, window.end(), |episode| {
-        let by_length = matches!(args.sort, Some(Sort::Shortest | Sort::Longest));
-        let seconds = episode
-            .duration()
-            .filter(|_| by_length)
-            .map(|seconds| seconds as u64);
-        (
-            Directed::new(seconds, args.sort == Some(Sort::Longest)),
-            Directed::new(episode.published_at(), args.sort != Some(Sort::Oldest)),
-        )
-    });
+    let leading = query.first(&found, window.end());
     let shown = window.of(&leading);
     catalog
         .check_visible(&cx.abs, shown.iter().map(|episode| shows[episode.show()]))
@@ -163,10 +144,3 @@ pub async fn find_episodes(cx: Rc<Context>, args: FindEpisodes) -> Result<Found>
     })
 }
 
-/// An episode that is dated by day only is stored as midnight UTC, and keeps that day in every zone.
-fn publication_day(moment: Timestamp, zone: &TimeZone) -> Date {
-    match TimeZone::UTC.to_datetime(moment) {
-        utc if utc.time() == Time::midnight() => utc.date(),
-        _ => zone.to_datetime(moment).date(),
-    }
-}

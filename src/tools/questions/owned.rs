@@ -1,6 +1,5 @@
 //! Whether the library has the books of a pasted list.
 
-use std::collections::HashSet;
 use std::rc::Rc;
 
 use schemars::JsonSchema;
@@ -8,22 +7,32 @@ use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
 use crate::abs::Id;
-use crate::error::{Error, Result};
-use crate::library::{
-    Book, Catalog, Edition, Facet, ListedTitle, Match, match_titles, read_export,
-};
+use crate::error::Result;
+use crate::library::query::{MAX_MATCHES, MAX_TITLE_CHARS, MAX_TITLES, find_owned, read_list};
+use crate::library::{Edition, Facet, ListedTitle, Match};
 use crate::strings::clip;
 use crate::tools::args::{Days, PageInfo, Paging, Reference};
 use crate::tools::context::Context;
 use crate::tools::lookup::MediaKind;
 use crate::tools::views::{Iso, non_empty};
+use crate::tools::tool::Tool;
+use crate::tools::presets::Preset;
 
-const MAX_TITLES: usize = 2000;
 /// An export has the reviews too.
 const MAX_PASTED_CHARS: usize = 1_000_000;
-const MAX_TITLE_CHARS: usize = 300;
-const MAX_MATCHES: usize = 3;
 const MAX_ECHO_CHARS: usize = 100;
+
+pub(super) fn tools() -> Vec<Tool> {
+    vec![
+        Tool::named(
+            "check_owned",
+            "Check what is owned",
+            "Says for each title whether the library has it: owned, maybe (judge its matches, \
+             or ask) or missing. Titles may be as pasted, with author, subtitle or typos.",
+        )
+            .reads(check_owned).paged(&["results"]).in_presets(&[Preset::Listener]),
+    ]
+}
 
 /// Long enough for a whole list that is pasted as one text.
 #[derive(Deserialize, JsonSchema)]
@@ -31,7 +40,7 @@ const MAX_ECHO_CHARS: usize = 100;
 struct Pasted(#[schemars(length(max = MAX_PASTED_CHARS))] String);
 
 #[derive(Deserialize, JsonSchema)]
-pub struct CheckOwned {
+struct CheckOwned {
     library_id: Option<Reference>,
     /// Such as "Emma by Jane Austen". An ISBN works too, or a whole Goodreads or StoryGraph CSV export.
     #[schemars(length(max = MAX_TITLES))]
@@ -43,7 +52,7 @@ pub struct CheckOwned {
 #[skip_serializing_none]
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-pub struct Checked {
+struct Checked {
     num_owned: usize,
     num_maybe: usize,
     num_missing: usize,
@@ -97,8 +106,9 @@ struct Owned {
     doubt: Option<&'static str>,
 }
 
-pub async fn check_owned(cx: Rc<Context>, args: CheckOwned) -> Result<Checked> {
-    let titles = listed(&args.titles)?;
+async fn check_owned(cx: Rc<Context>, args: CheckOwned) -> Result<Checked> {
+    let entries = Vec::from_iter(args.titles.iter().map(|Pasted(text)| text.as_str()));
+let titles = read_list(&entries)?;
     let catalog = cx
         .catalog(args.library_id.as_ref(), MediaKind::Books)
         .await?;
@@ -119,7 +129,7 @@ pub async fn check_owned(cx: Rc<Context>, args: CheckOwned) -> Result<Checked> {
             .and_then(|progress| progress.is_finished.then_some(true)),
         doubt,
     };
-    let matches = find(&titles, &catalog);
+    let matches = find_owned(&titles, &catalog);
     let window = args.paging.window_or_all();
     let shown = window.of(&matches).iter().flatten();
     catalog
@@ -160,47 +170,6 @@ pub async fn check_owned(cx: Rc<Context>, args: CheckOwned) -> Result<Checked> {
             .map(answer)
             .collect(),
     })
-}
-
-/// The books of an export, whole or a row in each entry; or else a book for each entry or line.
-fn listed(entries: &[Pasted]) -> Result<Vec<ListedTitle>> {
-    let entries = Vec::from_iter(entries.iter().map(|Pasted(text)| text.as_str()));
-    let whole = entries.join("\n");
-    let titles: Box<dyn Iterator<Item = _>> = match (read_export(&whole), entries.len()) {
-        (Some(rows), _) => Box::new(rows),
-        (None, 1) => {
-            let lines = whole.split(['\n', '\r']).map(str::trim);
-            Box::new(
-                lines
-                    .filter(|line| !line.is_empty())
-                    .map(ListedTitle::typed),
-            )
-        }
-        (None, _) => Box::new(entries.into_iter().map(ListedTitle::typed)),
-    };
-    let titles = Vec::from_iter(titles.take(MAX_TITLES + 1));
-    if titles.len() > MAX_TITLES {
-        let message = format!("titles takes at most {MAX_TITLES} books. Send the list in parts.");
-        return Err(Error::invalid(message));
-    }
-    Ok(titles)
-}
-
-/// A row's ISBN decides where the library has it. Usually it is that of a printed edition.
-fn find<'a>(titles: &[ListedTitle], catalog: &'a Catalog) -> Vec<Vec<Match<'a>>> {
-    let codes = catalog.books().flat_map(Book::codes);
-    let has_isbns = titles.iter().any(|title| !title.isbns.is_empty());
-    let codes: HashSet<_> = codes.take_while(|_| has_isbns).collect();
-    let line = |title: &ListedTitle| {
-        let known = title
-            .isbns
-            .iter()
-            .find(|isbn| codes.contains(&*Book::code(isbn)));
-        clip(known.unwrap_or(&title.text), MAX_TITLE_CHARS)
-    };
-    let lines = Vec::from_iter(titles.iter().map(line));
-    let lines = Vec::from_iter(lines.iter().map(String::as_str));
-    match_titles(&lines, catalog.books(), MAX_MATCHES)
 }
 
 /// A date read as YYYY-MM-DD, or why it is not one day.

@@ -4,16 +4,31 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
-use super::Hours;
+use super::hours::Hours;
 use crate::error::Result;
 use crate::library::{Book, recommend};
 use crate::tools::args::{PageInfo, Paging, Reference};
 use crate::tools::context::Context;
 use crate::tools::lookup::{MediaKind, pick_book};
 use crate::tools::views::{Iso, ItemSummary};
+use crate::tools::tool::Tool;
+use crate::tools::presets::Preset;
+
+pub(super) fn tools() -> Vec<Tool> {
+    vec![
+        Tool::named(
+            "recommend_books",
+            "Recommend books",
+            "Unstarted books that the user owns, ranked by what they finished or by likeness to \
+             one book, each with its reason; 10 by default. Never the middle of an unread \
+             series.",
+        )
+            .reads(recommend_books).with_view().paged(&["books"]).in_presets(&[Preset::Listener]),
+    ]
+}
 
 #[derive(Deserialize, JsonSchema)]
-pub struct RecommendBooks {
+struct RecommendBooks {
     library_id: Option<Reference>,
     /// A book's id or title.
     like: Option<Reference>,
@@ -26,7 +41,7 @@ pub struct RecommendBooks {
 #[skip_serializing_none]
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-pub struct Recommended {
+struct Recommended {
     #[serde(flatten)]
     page: PageInfo,
     indexed_at: Option<Iso>,
@@ -40,7 +55,7 @@ struct Reasoned {
     reason: String,
 }
 
-pub async fn recommend_books(cx: Rc<Context>, args: RecommendBooks) -> Result<Recommended> {
+async fn recommend_books(cx: Rc<Context>, args: RecommendBooks) -> Result<Recommended> {
     let length = args.hours.in_seconds()?;
     let catalog = cx
         .catalog(args.library_id.as_ref(), MediaKind::Books)

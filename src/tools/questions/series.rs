@@ -1,4 +1,3 @@
-use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashMap};
 use std::rc::Rc;
 
@@ -9,17 +8,32 @@ use serde_with::skip_serializing_none;
 use crate::abs::records::Series;
 use crate::abs::{Id, Route};
 use crate::error::Result;
-use crate::library::{Edition, Facet, Run, resolve_series, runs, series_key, words};
+use crate::library::{Edition, Run, runs, series_key};
+use crate::library::query::{retain_named_series, sort_by_last_heard};
 use crate::tools::args::{PageInfo, Paging, Reference};
 use crate::tools::context::Context;
-use crate::tools::lookup::{MediaKind, pick_name};
+use crate::tools::lookup::MediaKind;
 use crate::tools::views::{Decimal, Iso, ProgressSummary, non_empty};
+use crate::tools::tool::Tool;
+use crate::tools::presets::Preset;
 
 const MAX_LISTED_MISSING: usize = 50;
 const MAX_LISTED_SKIPPED: usize = 5;
 
+pub(super) fn tools() -> Vec<Tool> {
+    vec![
+        Tool::named(
+            "get_series_progress",
+            "Progress in series",
+            "For each series: how many books are finished, the next one to hear, and the \
+             numbers that the library lacks. Begun ones come first, 25 by default.",
+        )
+            .reads(get_series_progress).paged(&["series"]).in_presets(&[Preset::Listener]),
+    ]
+}
+
 #[derive(Deserialize, JsonSchema)]
-pub struct GetSeriesProgress {
+struct GetSeriesProgress {
     library_id: Option<Reference>,
     /// Only this one.
     series: Option<Reference>,
@@ -34,17 +48,17 @@ pub struct GetSeriesProgress {
 #[skip_serializing_none]
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-pub struct SeriesProgress {
+struct SeriesList {
     #[serde(flatten)]
     page: PageInfo,
     indexed_at: Option<Iso>,
-    series: Vec<Standing>,
+    series: Vec<SeriesView>,
 }
 
 #[skip_serializing_none]
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-struct Standing {
+struct SeriesView {
     name: String,
     /// Other names that were taken for this series.
     also_named: Option<Vec<String>>,
@@ -75,10 +89,10 @@ struct NextBook {
     files_missing: Option<bool>,
 }
 
-pub async fn get_series_progress(
+async fn get_series_progress(
     cx: Rc<Context>,
     args: GetSeriesProgress,
-) -> Result<SeriesProgress> {
+) -> Result<SeriesList> {
     let catalog = cx
         .catalog(args.library_id.as_ref(), MediaKind::Books)
         .await?;
@@ -88,22 +102,12 @@ pub async fn get_series_progress(
         let series: Series = cx.abs.read(route).await?;
         runs.retain(|run| run.sources.contains(&(&series.name, &series.library_id)));
     } else if let Some(typed) = &args.series {
-        let mut known: Vec<_> = runs.iter().map(|run| run.name).collect();
-        known.dedup();
-        let names = resolve_series(typed.text(), &runs)
-            .map_or_else(|| pick_name(Facet::Series, typed.text(), &known), Ok)?;
-        runs.retain(|run| names.contains(&run.name));
+        retain_named_series(&mut runs, typed.text())?;
     }
     runs.retain(|run| {
         (!args.only_started || run.is_begun()) && (!args.only_with_gaps || !run.gaps().is_empty())
     });
-    runs.sort_by_cached_key(|run| {
-        let heard = run.copies().filter_map(|copy| copy.progress?.last_update);
-        (
-            Reverse(heard.max().filter(|_| run.is_begun())),
-            words(run.name),
-        )
-    });
+    sort_by_last_heard(&mut runs);
     let window = args.paging.window(25);
     let next_books = window
         .of(&runs)
@@ -112,15 +116,15 @@ pub async fn get_series_progress(
         .map(|copy| copy.book);
     catalog.check_visible(&cx.abs, next_books).await?;
     let libraries = cx.library_names(&catalog).await?;
-    let show = |run| standing(run, &libraries);
-    Ok(SeriesProgress {
+    let show = |run| series_view(run, &libraries);
+    Ok(SeriesList {
         page: window.info(runs.len()),
         indexed_at: catalog.indexed_at().map(Iso),
         series: window.of(&runs).iter().map(show).collect(),
     })
 }
 
-fn standing(run: &Run, libraries: &HashMap<Id, String>) -> Standing {
+fn series_view(run: &Run, libraries: &HashMap<Id, String>) -> SeriesView {
     let missing = run.gaps().into_iter().flatten();
     let library = run.sources[0].1;
     let is_in_one_library = run.sources.iter().all(|(_, own)| *own == library);
@@ -128,7 +132,7 @@ fn standing(run: &Run, libraries: &HashMap<Id, String>) -> Standing {
         run.names()
             .filter(|name| series_key(name) != series_key(run.name)),
     );
-    Standing {
+    SeriesView {
         name: run.name.to_owned(),
         also_named: non_empty(other_names.into_iter().map(String::from)),
         library_id: (is_in_one_library && !libraries.is_empty()).then(|| library.clone()),

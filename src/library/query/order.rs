@@ -4,13 +4,13 @@ use std::cmp::Reverse;
 
 /// A sort key with its direction. Entries without one go last either way.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-pub enum Directed<K> {
+pub enum SortKey<K> {
     Ascending(K),
     Descending(Reverse<K>),
     Missing,
 }
 
-impl<K> Directed<K> {
+impl<K> SortKey<K> {
     pub fn new(key: Option<K>, descending: bool) -> Self {
         match key {
             Some(key) if descending => Self::Descending(Reverse(key)),
@@ -43,7 +43,7 @@ mod tests {
             let with = |key| (0..100).filter(move |number| number * 7 % 5 == key);
             let sorted = Vec::from_iter(keys.into_iter().flat_map(with));
             for count in 0..=101 {
-                let found = first(&numbers, count, |n| Directed::new(key(n), descending));
+                let found = first(&numbers, count, |n| SortKey::new(key(n), descending));
                 assert_eq!(found, sorted[..count.min(100)], "{count}");
             }
         }

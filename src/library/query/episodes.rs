@@ -1,0 +1,61 @@
+//! Filters and sorts podcast episodes.
+
+use jiff::Timestamp;
+use jiff::civil::{Date, Time};
+use jiff::tz::TimeZone;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::filter::{Bounds, ListeningStatus};
+use super::order::{SortKey, first};
+use crate::abs::records::ProgressIndex;
+use crate::library::{IndexedEpisode, Terms};
+
+#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum EpisodeSort {
+    Newest,
+    Oldest,
+    Shortest,
+    Longest,
+}
+
+/// The conditions that an episode must meet, and the order of those that do.
+pub struct EpisodeQuery {
+    pub text: Option<Terms>,
+    pub status: Option<ListeningStatus>,
+    pub seconds: Bounds<f64>,
+    pub published: Bounds<Date>,
+    pub sort: Option<EpisodeSort>,
+}
+
+impl EpisodeQuery {
+    pub fn matches(&self, episode: IndexedEpisode, progress: &ProgressIndex, zone: &TimeZone) -> bool {
+        self.text.as_ref().is_none_or(|terms| terms.are_in(episode.title_words()))
+            && self.status.is_none_or(|status| status.fits(progress.get(episode.id())))
+            && self.seconds.holds(|| episode.duration())
+            && self.published.holds(|| Some(publication_day(episode.published_at()?, zone)))
+    }
+
+    /// Returns the first `count` of `episodes` in the query's order, which is newest first by default.
+    pub fn first<'a>(&self, episodes: &[IndexedEpisode<'a>], count: usize) -> Vec<IndexedEpisode<'a>> {
+    first(episodes, count, |episode| {
+        let by_length = matches!(self.sort, Some(EpisodeSort::Shortest | EpisodeSort::Longest));
+        let seconds = episode
+            .duration()
+            .filter(|_| by_length)
+            .map(|seconds| seconds as u64);
+        (
+            SortKey::new(seconds, self.sort == Some(EpisodeSort::Longest)),
+            SortKey::new(episode.published_at(), self.sort != Some(EpisodeSort::Oldest)),
+        )
+    })
+}}
+
+/// An episode that is dated by day only is stored as midnight UTC, and keeps that day in every zone.
+fn publication_day(moment: Timestamp, zone: &TimeZone) -> Date {
+    match TimeZone::UTC.to_datetime(moment) {
+        utc if utc.time() == Time::midnight() => utc.date(),
+        _ => zone.to_datetime(moment).date(),
+    }
+}
