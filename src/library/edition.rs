@@ -3,9 +3,11 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::ebook::is_ebook_only;
+use super::index::{Book, Facet};
 use super::marks::Marks;
+use super::normalize::fold;
 use super::title::Title;
-use super::{Book, Facet, fold};
 use crate::abs::records::Item;
 
 /// In the order in which a listener prefers them.
@@ -67,9 +69,4 @@ impl Edition {
             Self::Ebook => "ebook",
         }
     }
-}
-
-pub(super) fn is_ebook_only(item: &Item) -> bool {
-    let media = &item.media;
-    item.audio_length().is_none() && (media.ebook_format.is_some() || media.ebook_file.is_some())
 }

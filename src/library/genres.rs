@@ -1,6 +1,6 @@
 //! Genres as paths, such as "Science Fiction & Fantasy:Fantasy:Epic".
 
-use super::{has_each, words};
+use super::normalize::{has_each, words};
 
 /// Synonyms, and names that are one word here because their words mean something else alone:
 /// "True Crime" is not a kind of "Crime".
@@ -39,12 +39,12 @@ const CRIME_GENRES: [&str; 3] = ["noir", "detective", "police procedural"];
 
 /// Fiction or non-fiction.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Form {
+pub enum FictionKind {
     Fiction,
     Nonfiction,
 }
 
-impl Form {
+impl FictionKind {
     /// The form that `typed` asks for, if it asks for nothing else.
     pub fn typed(typed: &str) -> Option<Self> {
         Self::stated_in(typed).filter(|form| normalize(typed) == form.word())
@@ -82,10 +82,10 @@ impl Form {
 
 /// The genres in `known` that were not `taken` for `typed`, although someone might have meant them.
 pub fn genres_left_out<'a>(typed: &str, known: &[&'a str], taken: &[&str]) -> Vec<&'a str> {
-    let (is_form, wanted) = (Form::typed(typed).is_some(), singular_words(typed));
+    let (is_form, wanted) = (FictionKind::typed(typed).is_some(), singular_words(typed));
     let is_near = |path: &&str| {
         if is_form {
-            Form::of(path).is_none()
+            FictionKind::of(path).is_none()
         } else {
             has_each(&singular_words(path), &wanted)
         }
@@ -204,7 +204,7 @@ impl TypedGenre {
         {
             parts.push("crime".into());
         }
-        parts.extend(Form::of(path).map(|form| form.word().to_owned()));
+        parts.extend(FictionKind::of(path).map(|form| form.word().to_owned()));
         !self.steps.is_empty() && has_each(&parts.join(" "), &self.steps.concat().join(" "))
     }
 

@@ -1,6 +1,6 @@
 //! The names and ISO 639 codes under which books list their language.
 
-use super::words;
+use super::normalize::words;
 
 /// Each row begins with the English name.
 const LANGUAGES: &[&str] = &[

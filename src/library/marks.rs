@@ -1,6 +1,6 @@
 //! What shops and taggers add to a title: "(Unabridged)", ", Book 3", ": A Novel", "(1 of 2)".
 
-use super::names::words;
+use super::normalize::words;
 use super::numerals::value;
 
 #[rustfmt::skip]

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::words;
+use super::normalize::words;
 
 /// How the words for a contributor's role begin, in the languages of Audible's shops.
 #[rustfmt::skip]

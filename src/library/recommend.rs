@@ -4,9 +4,12 @@ use std::cmp::Ordering;
 use std::collections::{HashMap, HashSet};
 
 use super::genres::terms;
+use super::index::{Book, Facet};
+use super::normalize::fold;
+use super::people::person_key;
+use super::series::{SeriesProgress, series_progress};
 use super::title::Title;
 use super::works::{Work, works};
-use super::{Book, Facet, Run, fold, person_key, runs};
 use crate::abs::records::ProgressIndex;
 
 const WEIGHTS: [(Facet, f64); 4] = [
@@ -26,7 +29,7 @@ pub struct Recommendation<'a> {
     /// Which books before it the library lacks, as a phrase.
     gap: Option<String>,
     /// What it shares, the weightiest first, each with a book that has it too.
-    shared: Vec<Likeness<'a>>,
+    shared: Vec<SharedFeature<'a>>,
 }
 
 #[derive(Clone, Copy)]
@@ -36,11 +39,11 @@ enum Continuation<'a> {
     NextPart,
 }
 
-struct Likeness<'a> {
-    worth: f64,
+struct SharedFeature<'a> {
+    weight: f64,
     facet: Facet,
     name: &'a str,
-    model: Book<'a>,
+    reference: Book<'a>,
 }
 
 /// Best first, with one copy of each work: the best of those that `fits`. With `like`, only books
@@ -52,34 +55,34 @@ pub fn recommend<'a>(
     fits: impl Fn(Book) -> bool,
 ) -> Vec<Recommendation<'a>> {
     let is_finished = |book: &Book| progress.get(book.id()).is_some_and(|p| p.is_finished);
-    let models = match like {
+    let references = match like {
         Some(book) => vec![book],
         None => books.iter().copied().filter(is_finished).collect(),
     };
-    let taste = Taste::new(books, &models);
+    let preferences = Preferences::new(books, &references);
 
-    let mut barred: HashSet<&str> = HashSet::new();
+    let mut excluded: HashSet<&str> = HashSet::new();
     let (mut continued, mut gaps) = (HashMap::new(), HashMap::new());
-    for run in runs(books.iter().copied(), progress) {
-        let open = open_books(&run);
-        let ids = run.copies().map(|copy| copy.book.id());
-        barred.extend(ids.filter(|id| !open.contains(id)));
-        let models = run.copies().filter(|copy| match like {
+    for series in series_progress(books.iter().copied(), progress) {
+        let open = starting_points(&series);
+        let ids = series.copies().map(|copy| copy.book.id());
+        excluded.extend(ids.filter(|id| !open.contains(id)));
+        let references = series.copies().filter(|copy| match like {
             Some(like) => copy.book.id() == like.id(),
             None => copy.is_finished(),
         });
-        let series = models
+        let continuation = references
             .last()
-            .map(|model| Continuation::Series(run.name, model.book));
-        let gap = describe_gap(&run);
+            .map(|reference| Continuation::Series(series.name, reference.book));
+        let gap = describe_gap(&series);
         for id in open
             .into_iter()
-            .filter(|_| series.is_some() || run.is_begun())
+            .filter(|_| continuation.is_some() || series.is_begun())
         {
             // Of a book's several series, one that it continues without a gap counts.
             if gap.is_none() || !gaps.contains_key(id) {
                 gaps.insert(id, gap.clone());
-                continued.extend(series.map(|series| (id, series)));
+                continued.extend(continuation.map(|continuation| (id, continuation)));
             }
         }
     }
@@ -105,19 +108,23 @@ pub fn recommend<'a>(
                 && !finished_volumes.contains(&(fold(&title.base), volume as u32 - 1))
         })
     };
-    let offer = |copies: Vec<Book<'a>>| {
-        let is_model = like.is_some_and(|like| copies.iter().any(|copy| copy.id() == like.id()));
+    let candidate = |copies: Vec<Book<'a>>| {
+        let is_reference =
+            like.is_some_and(|like| copies.iter().any(|copy| copy.id() == like.id()));
         let work = Work::of(copies, progress);
-        if is_model || work.is_finished() || work.copies.iter().any(|copy| copy.is_in_progress()) {
+        if is_reference
+            || work.is_finished()
+            || work.copies.iter().any(|copy| copy.is_in_progress())
+        {
             return None;
         }
-        let mut openings = work.openings();
+        let mut next_copies = work.next_copies();
         // Someone who has heard a part goes on in that edition.
-        openings.truncate(if work.is_begun() { 1 } else { usize::MAX });
-        openings.into_iter().find_map(|copy| {
+        next_copies.truncate(if work.is_begun() { 1 } else { usize::MAX });
+        next_copies.into_iter().find_map(|copy| {
             let book = copy.book;
             let continues = continued.get(book.id()).copied();
-            let is_open = !barred.contains(book.id())
+            let is_open = !excluded.contains(book.id())
                 && !book.is_broken()
                 && fits(book)
                 && (continues.is_some() || !(work.skips_a_part(copy) || is_later_volume(book)));
@@ -128,23 +135,23 @@ pub fn recommend<'a>(
                     .cloned()
                     .flatten()
                     .filter(|_| !work.is_begun()),
-                ..Recommendation::new(book, &taste, next_part.or(continues))
+                ..Recommendation::new(book, &preferences, next_part.or(continues))
             })
         })
     };
 
     // Newest first, which is the order among equals.
-    let offers = works(books).into_iter().rev().filter_map(offer);
-    let mut ranked: Vec<_> = offers
+    let candidates = works(books).into_iter().rev().filter_map(candidate);
+    let mut ranked: Vec<_> = candidates
         .filter(|entry| like.is_none() || entry.continues.is_some() || entry.score > 0.0)
         .collect();
     ranked.sort_by(Recommendation::best_first);
-    let mut shares = HashMap::new();
+    let mut factors = HashMap::new();
     for entry in &mut ranked {
-        if let Some(author) = taste.features(entry.book, Facet::Authors).first() {
-            let share = shares.entry(author.0).or_insert(1.0);
-            entry.score *= *share;
-            *share *= SAME_AUTHOR_AGAIN;
+        if let Some(author) = preferences.features(entry.book, Facet::Authors).first() {
+            let factor = factors.entry(author.0).or_insert(1.0);
+            entry.score *= *factor;
+            *factor *= SAME_AUTHOR_AGAIN;
         }
     }
     ranked.sort_by(Recommendation::best_first);
@@ -152,78 +159,82 @@ pub fn recommend<'a>(
 }
 
 /// What the library lacks before the next book of a series that is begun.
-fn describe_gap(run: &Run) -> Option<String> {
-    let gaps = run.gaps_before_next().into_iter();
+fn describe_gap(series: &SeriesProgress) -> Option<String> {
+    let gaps = series.gaps_before_next().into_iter();
     let numbers = Vec::from_iter(gaps.map(|gap| match gap.into_inner() {
         (first, last) if first == last => format!("#{first}"),
         (first, last) => format!("#{first} to #{last}"),
     }));
-    (run.is_begun() && !numbers.is_empty())
-        .then(|| format!("{} of {}", numbers.join(", "), run.name))
+    (series.is_begun() && !numbers.is_empty())
+        .then(|| format!("{} of {}", numbers.join(", "), series.name))
 }
 
 /// The books with which one can go on with a series, or begin it.
-fn open_books<'a>(run: &Run<'a>) -> HashSet<&'a str> {
-    let Some(next) = run.next_volume() else {
+fn starting_points<'a>(series: &SeriesProgress<'a>) -> HashSet<&'a str> {
+    let Some(next) = series.next_volume() else {
         return HashSet::new();
     };
-    let volumes = if run.is_begun() || next.span.is_none() {
+    let volumes = if series.is_begun() || next.span.is_none() {
         vec![next]
     } else {
-        let openers = run.volumes.iter();
+        let openers = series.volumes.iter();
         openers
             .filter(|volume| volume.span.is_some_and(|(first, _)| first <= 1.0))
             .collect()
     };
     let open = volumes.into_iter().flat_map(|volume| {
-        let openings = volume.work.openings().into_iter();
-        openings.filter(|copy| !volume.work.skips_a_part(copy))
+        let next_copies = volume.work.next_copies().into_iter();
+        next_copies.filter(|copy| !volume.work.skips_a_part(copy))
     });
     open.map(|copy| copy.book.id()).collect()
 }
 
 /// Something that books can share: one person however the name is written, a tag, or one step of a
-/// genre path. It is a place in [`Taste::worths`].
+/// genre path. It is a place in [`Preferences::weights`].
 type Feature = usize;
 
-struct Taste<'a> {
+struct Preferences<'a> {
     features: HashMap<(Facet, &'a str), Vec<Feature>>,
     /// What each feature is worth, and the last of the models that has it.
-    worths: Vec<Option<(f64, Book<'a>)>>,
+    weights: Vec<Option<(f64, Book<'a>)>>,
 }
 
-impl<'a> Taste<'a> {
+impl<'a> Preferences<'a> {
     /// A feature counts for more the more of the models have it, and the fewer books of the library.
-    fn new(books: &[Book<'a>], models: &[Book<'a>]) -> Self {
-        let mut taste = Self {
+    fn new(books: &[Book<'a>], references: &[Book<'a>]) -> Self {
+        let mut preferences = Self {
             features: HashMap::new(),
-            worths: Vec::new(),
+            weights: Vec::new(),
         };
         for (facet, weight) in WEIGHTS {
             let mut known = HashMap::new();
             for name in books
                 .iter()
-                .chain(models)
+                .chain(references)
                 .flat_map(|book| book.names(facet))
             {
-                taste.features.entry((facet, name)).or_insert_with(|| {
-                    let keys = match facet {
-                        Facet::Genres => terms(name),
-                        Facet::Tags => vec![fold(name)],
-                        _ => vec![person_key(name)],
-                    };
-                    let feature = |key| {
-                        *known.entry(key).or_insert_with(|| {
-                            taste.worths.push(None);
-                            taste.worths.len() - 1
-                        })
-                    };
-                    keys.into_iter().map(feature).collect()
-                });
+                preferences
+                    .features
+                    .entry((facet, name))
+                    .or_insert_with(|| {
+                        let keys = match facet {
+                            Facet::Genres => terms(name),
+                            Facet::Tags => vec![fold(name)],
+                            _ => vec![person_key(name)],
+                        };
+                        let feature = |key| {
+                            *known.entry(key).or_insert_with(|| {
+                                preferences.weights.push(None);
+                                preferences.weights.len() - 1
+                            })
+                        };
+                        keys.into_iter().map(feature).collect()
+                    });
             }
-            let [in_library, in_models] = [books, models].map(|books| taste.counts(books, facet));
-            for &model in models {
-                let features = taste.features(model, facet);
+            let [in_library, in_references] =
+                [books, references].map(|books| preferences.counts(books, facet));
+            for &reference in references {
+                let features = preferences.features(reference, facet);
                 // Otherwise the steps of one long path would outweigh an author.
                 let weight = match facet {
                     Facet::Genres => weight / (features.len() as f64).sqrt(),
@@ -231,12 +242,13 @@ impl<'a> Taste<'a> {
                 };
                 for (feature, _) in features {
                     let rarity = books.len() as f64 / in_library[feature].max(1.0);
-                    let liking = 1.0 + in_models[feature].ln();
-                    taste.worths[feature] = Some((weight * liking * rarity.ln_1p(), model));
+                    let popularity = 1.0 + in_references[feature].ln();
+                    preferences.weights[feature] =
+                        Some((weight * popularity * rarity.ln_1p(), reference));
                 }
             }
         }
-        taste
+        preferences
     }
 
     /// Each of the book's features once, with the name that it comes from.
@@ -252,7 +264,7 @@ impl<'a> Taste<'a> {
     }
 
     fn counts(&self, books: &[Book<'a>], facet: Facet) -> Vec<f64> {
-        let mut counts = vec![0.0; self.worths.len()];
+        let mut counts = vec![0.0; self.weights.len()];
         for (feature, _) in books.iter().flat_map(|book| self.features(*book, facet)) {
             counts[feature] += 1.0;
         }
@@ -261,31 +273,34 @@ impl<'a> Taste<'a> {
 }
 
 impl<'a> Recommendation<'a> {
-    fn new(book: Book<'a>, taste: &Taste<'a>, continues: Option<Continuation<'a>>) -> Self {
+    fn new(
+        book: Book<'a>,
+        preferences: &Preferences<'a>,
+        continues: Option<Continuation<'a>>,
+    ) -> Self {
         let mut shared = Vec::new();
         for (facet, _) in WEIGHTS {
-            shared.extend(
-                taste
-                    .features(book, facet)
-                    .into_iter()
-                    .filter_map(|(feature, name)| {
-                        let (worth, model) = taste.worths[feature]?;
-                        Some(Likeness {
-                            worth,
-                            facet,
-                            name,
-                            model,
-                        })
-                    }),
-            );
+            shared.extend(preferences.features(book, facet).into_iter().filter_map(
+                |(feature, name)| {
+                    let (weight, reference) = preferences.weights[feature]?;
+                    Some(SharedFeature {
+                        weight,
+                        facet,
+                        name,
+                        reference,
+                    })
+                },
+            ));
         }
-        shared.sort_by(|a, b| b.worth.total_cmp(&a.worth));
-        let score = shared.iter().map(|entry| entry.worth).sum();
-        if let Some(model) = shared.first().map(|best| best.model) {
+        shared.sort_by(|a, b| b.weight.total_cmp(&a.weight));
+        let score = shared.iter().map(|entry| entry.weight).sum();
+        if let Some(reference) = shared.first().map(|best| best.reference) {
             shared.retain(|entry| {
-                let of_model = taste.features(model, entry.facet);
-                let own = &taste.features[&(entry.facet, entry.name)];
-                of_model.iter().any(|(feature, _)| own.contains(feature))
+                let of_reference = preferences.features(reference, entry.facet);
+                let own = &preferences.features[&(entry.facet, entry.name)];
+                of_reference
+                    .iter()
+                    .any(|(feature, _)| own.contains(feature))
             });
         }
         Self {
@@ -316,22 +331,25 @@ impl<'a> Recommendation<'a> {
     fn link(&self) -> String {
         match (self.continues, self.shared.first()) {
             (Some(Continuation::NextPart), _) => "The next part of a book that is begun".into(),
-            (Some(Continuation::Series(series, model)), _) => {
-                format!("Next unheard in {series}, the series of {}", model.title())
+            (Some(Continuation::Series(series, reference)), _) => {
+                format!(
+                    "Next unheard in {series}, the series of {}",
+                    reference.title()
+                )
             }
             (None, None) => "Not started yet; unlike anything finished so far".into(),
-            (None, Some(Likeness { model, .. })) => {
+            (None, Some(SharedFeature { reference, .. })) => {
                 let mut names = Vec::new();
-                for Likeness { facet, name, .. } in &self.shared {
+                for SharedFeature { facet, name, .. } in &self.shared {
                     let is_partly =
-                        *facet == Facet::Genres && model.names(*facet).all(|own| own != *name);
+                        *facet == Facet::Genres && reference.names(*facet).all(|own| own != *name);
                     let part = if is_partly { "part of " } else { "" };
                     let name = format!("{part}{} {name}", facet.noun());
                     if names.len() < MAX_REASONS && !names.contains(&name) {
                         names.push(name);
                     }
                 }
-                format!("Shares {} with {}", names.join(", "), model.title())
+                format!("Shares {} with {}", names.join(", "), reference.title())
             }
         }
     }
@@ -369,13 +387,18 @@ mod tests {
                 "Shares author Bo Marsh with Ash",
             ]
         );
-        let skipped = |run: &Run| {
-            run.skipped()
+        let skipped = |series: &SeriesProgress| {
+            series
+                .skipped()
                 .map(|copy| copy.book.title())
                 .collect::<String>()
         };
         assert_eq!(
-            Vec::from_iter(runs(index.books(), &progress).iter().map(skipped)),
+            Vec::from_iter(
+                series_progress(index.books(), &progress)
+                    .iter()
+                    .map(skipped)
+            ),
             ["", "Fen"]
         );
     }

@@ -1,8 +1,7 @@
 //! Whether, and how well, typed words fit a name or a text.
 
-use super::names::{is_alike, spells, stands_alone};
+use super::normalize::{fold, is_alike, is_unspaced_script, spells, words};
 use super::title::Title;
-use super::{fold, words};
 
 /// In running text, longer terms would be spelled by chance.
 const MAX_INITIALS: usize = 3;
@@ -96,7 +95,7 @@ impl Query {
 }
 
 fn has_word_starting(words: &str, start: &str) -> bool {
-    let is_anywhere = start.starts_with(stands_alone);
+    let is_anywhere = start.starts_with(is_unspaced_script);
     let mut places = words.match_indices(start);
     places.any(|(at, _)| is_anywhere || at == 0 || words.as_bytes()[at - 1] == b' ')
 }

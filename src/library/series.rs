@@ -4,13 +4,14 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ops::RangeInclusive;
 
+use super::index::Book;
 use super::marks::Part;
-use super::names::without_article;
+use super::normalize::{series_key, without_article, words};
+use super::resolve::names::{NameKind, NameMatch, Resolution, resolve};
 use super::sequence::{Sequence, span_order};
-use super::series_names::{Outline, first_of_same};
+use super::series_names::{SeriesIdentity, first_of_same};
 use super::title::Title;
 use super::works::{Work, WorkCopy, creators, tenths, whole_span};
-use super::{Book, NameKind, NameMatch, Resolution, resolve, series_key, words};
 use crate::abs::Id;
 use crate::abs::records::ProgressIndex;
 
@@ -20,7 +21,7 @@ const FIRST_YEAR: u32 = 1000;
 const MAX_NUMBER: f64 = 9999.0;
 
 /// The books of one series, in every library that was read.
-pub struct Run<'a> {
+pub struct SeriesProgress<'a> {
     pub name: &'a str,
     /// Audiobookshelf's series that make up this one, by name and library.
     pub sources: Vec<(&'a str, &'a Id)>,
@@ -52,10 +53,10 @@ impl Volume<'_> {
 }
 
 /// The series of these books, in the order of their names.
-pub fn runs<'a>(
+pub fn series_progress<'a>(
     books: impl Iterator<Item = Book<'a>>,
     progress: &ProgressIndex<'a>,
-) -> Vec<Run<'a>> {
+) -> Vec<SeriesProgress<'a>> {
     let mut sources = BTreeMap::<_, Vec<_>>::new();
     let mut finished_outside = HashSet::new();
     for book in books {
@@ -83,7 +84,7 @@ pub fn runs<'a>(
             copies.iter().flat_map(|copy| creators(copy.book)).collect()
         })
     });
-    let run = |series: Vec<(_, Vec<WorkCopy<'a>>)>| {
+    let build = |series: Vec<(_, Vec<WorkCopy<'a>>)>| {
         let (sources, copies): (Vec<(&str, _)>, Vec<_>) = series.into_iter().unzip();
         let (mut copies, mut seen) = (copies.concat(), HashSet::new());
         // A book can be in the series under two spellings of its name.
@@ -92,7 +93,7 @@ pub fn runs<'a>(
             .iter()
             .map(|(name, _)| *name)
             .min_by_key(|name| (Reverse(series_key(name).len()), name.len()));
-        Run {
+        SeriesProgress {
             name: name.unwrap_or_default(),
             sources,
             volumes: volumes(copies, &finished_outside),
@@ -100,7 +101,7 @@ pub fn runs<'a>(
     };
     join_variants(series.collect())
         .into_iter()
-        .map(run)
+        .map(build)
         .collect()
 }
 
@@ -115,7 +116,7 @@ fn join_variants<'a>(series: Vec<Vec<Source<'a>>>) -> Vec<Vec<Source<'a>>> {
             let span = whole_span(Sequence::parse(copy.sequence?)?.span, copy.part);
             Some((span_order(Some(span)), title_key(copy.book)))
         };
-        Outline {
+        SeriesIdentity {
             name: sources[0].0.0,
             authors: copies().flat_map(|copy| creators(copy.book)).collect(),
             books: copies().filter_map(numbered).collect(),
@@ -130,11 +131,11 @@ fn join_variants<'a>(series: Vec<Vec<Source<'a>>>) -> Vec<Vec<Source<'a>>> {
 }
 
 /// Every name of the series that `typed` means. `None` if it fits none, or several that differ.
-pub fn resolve_series<'a>(typed: &str, runs: &[Run<'a>]) -> Option<Vec<&'a str>> {
-    let names = runs
+pub fn resolve_series<'a>(typed: &str, all_series: &[SeriesProgress<'a>]) -> Option<Vec<&'a str>> {
+    let names = all_series
         .iter()
         .enumerate()
-        .flat_map(|(at, run)| run.names().map(move |name| (at, name)));
+        .flat_map(|(at, series)| series.names().map(move |name| (at, name)));
     let found = match resolve(
         NameKind::Series,
         typed,
@@ -146,7 +147,7 @@ pub fn resolve_series<'a>(typed: &str, runs: &[Run<'a>]) -> Option<Vec<&'a str>>
         Resolution::Ambiguous(found) if found.iter().all(|(at, _)| *at == found[0].0) => found,
         _ => return None,
     };
-    let mut names = Vec::from_iter(found.iter().flat_map(|(at, _)| runs[*at].names()));
+    let mut names = Vec::from_iter(found.iter().flat_map(|(at, _)| all_series[*at].names()));
     names.sort_unstable();
     names.dedup();
     Some(names)
@@ -271,7 +272,7 @@ fn volumes<'a>(
     volumes
 }
 
-impl<'a> Run<'a> {
+impl<'a> SeriesProgress<'a> {
     /// The name of each of its sources.
     pub fn names(&self) -> impl Iterator<Item = &'a str> {
         self.sources.iter().map(|(name, _)| *name)
@@ -293,7 +294,7 @@ impl<'a> Run<'a> {
     }
 
     fn unheard(&self) -> impl Iterator<Item = &Volume<'a>> {
-        let is_open = |volume: &&Volume| !volume.is_heard && !volume.work.openings().is_empty();
+        let is_open = |volume: &&Volume| !volume.is_heard && !volume.work.next_copies().is_empty();
         self.volumes.iter().filter(is_open)
     }
 
@@ -320,7 +321,7 @@ impl<'a> Run<'a> {
     /// A copy of each unheard prequel or side story that [`Self::next`] passes over.
     pub fn skipped(&self) -> impl Iterator<Item = &WorkCopy<'a>> {
         let skipped = self.skipped_and_ahead().0.into_iter();
-        skipped.filter_map(|volume| volume.work.openings().first().copied())
+        skipped.filter_map(|volume| volume.work.next_copies().first().copied())
     }
 
     /// The numbers that the library lacks between the next work and the heard one before it.
@@ -348,7 +349,7 @@ impl<'a> Run<'a> {
 
     /// The copy or part to hear next.
     pub fn next(&self) -> Option<&WorkCopy<'a>> {
-        self.next_volume()?.work.openings().first().copied()
+        self.next_volume()?.work.next_copies().first().copied()
     }
 
     /// The whole numbers up to the highest that the library has no complete copy of.
@@ -399,11 +400,11 @@ mod tests {
             .map(|book| json!({"id": "p", "libraryItemId": book.id(), "isFinished": true}))
             .collect();
         let user: User = parse(&json!({"id": "u", "mediaProgress": records}).to_string()).unwrap();
-        let run = &runs(index.books(), &user.progress_index())[0];
-        let next = run
+        let series = &series_progress(index.books(), &user.progress_index())[0];
+        let next = series
             .next()
             .map(|next| next.sequence.unwrap_or("none").to_owned());
-        (next, run.gaps().into_iter().flatten().collect())
+        (next, series.gaps().into_iter().flatten().collect())
     }
 
     #[test]
@@ -417,16 +418,16 @@ mod tests {
         ]);
         let record = json!({"id": "p", "libraryItemId": "0", "isFinished": true});
         let user: User = parse(&json!({"id": "u", "mediaProgress": [record]}).to_string()).unwrap();
-        let runs = runs(index.books(), &user.progress_index());
-        let outline = |run: &Run| {
+        let all_series = series_progress(index.books(), &user.progress_index());
+        let outline = |series: &SeriesProgress| {
             (
-                run.num_finished(),
-                run.volumes.len(),
-                run.next().unwrap().book.title().to_owned(),
+                series.num_finished(),
+                series.volumes.len(),
+                series.next().unwrap().book.title().to_owned(),
             )
         };
         assert_eq!(
-            Vec::from_iter(runs.iter().map(outline)),
+            Vec::from_iter(all_series.iter().map(outline)),
             [(0, 1, "Other".into()), (1, 2, "Two".into())]
         );
     }
@@ -481,9 +482,9 @@ mod tests {
                 json!({"title": "Two", "authorName": "Bo Marsh", "seriesName": "Ada Wren #2"}),
                 json!({"title": title, "authorName": author, "seriesName": place}),
             ]);
-            let runs = runs(index.books(), &user.progress_index());
-            assert_eq!(runs.len() == 1, is_joined, "{place}");
-            let names = resolve_series("ada wren", &runs).unwrap();
+            let all_series = series_progress(index.books(), &user.progress_index());
+            assert_eq!(all_series.len() == 1, is_joined, "{place}");
+            let names = resolve_series("ada wren", &all_series).unwrap();
             assert_eq!(names.len() == 2, is_joined, "{place}");
         }
     }

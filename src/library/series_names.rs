@@ -2,8 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use super::names::without_article;
-use super::{series_key, words};
+use super::normalize::{series_key, without_article, words};
 
 /// A name that adds one of these words is a series beside the other, with numbers of its own.
 const SUBSERIES_WORDS: &str = "prequel prequels sequel sequels novella novellas stories shorts tales \
@@ -12,7 +11,7 @@ const SUBSERIES_WORDS: &str = "prequel prequels sequel sequels novella novellas 
 const MAX_SERIES_OF_AUTHOR: usize = 200;
 
 /// What decides whether a series is the same as another.
-pub(super) struct Outline<'a> {
+pub(super) struct SeriesIdentity<'a> {
     pub name: &'a str,
     pub authors: HashSet<String>,
     /// The place and the title of each numbered book.
@@ -42,7 +41,7 @@ pub fn is_series_variant(a: &str, b: &str) -> bool {
     shortens(a, b) || shortens(b, a)
 }
 
-impl Outline<'_> {
+impl SeriesIdentity<'_> {
     /// Whether a number stands for different works in the two, or a work has different numbers.
     fn conflicts_with(&self, other: &Self) -> bool {
         let (places, titles): (HashSet<&(u64, u64)>, HashSet<&String>) = self
@@ -62,7 +61,7 @@ impl Outline<'_> {
 }
 
 /// For each series, the position of the first that is the same series.
-pub(super) fn first_of_same(series: &[Outline]) -> Vec<usize> {
+pub(super) fn first_of_same(series: &[SeriesIdentity]) -> Vec<usize> {
     let mut by_author = HashMap::<_, Vec<_>>::new();
     for (at, one) in series
         .iter()

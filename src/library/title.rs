@@ -2,9 +2,10 @@
 
 use std::borrow::Cow;
 
+use super::index::{Book, Facet};
 use super::marks::{MAX_MARKS, Marks, begins_a_number, split_numbered};
+use super::normalize::series_key;
 use super::numerals::value;
-use super::{Book, Facet, series_key};
 
 pub struct Title<'a> {
     /// The title without its marks, and without the name of its series before or after it.

@@ -3,12 +3,14 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use super::edition::Edition;
+use super::index::{Book, Facet};
 use super::marks::Part;
+use super::matcher::identity;
+use super::normalize::series_key;
 use super::people::short_key;
 use super::sequence::{Sequence, span_order};
 use super::title::Title;
-use super::titles::identity;
-use super::{Book, Edition, Facet, series_key};
 use crate::abs::records::{Progress, ProgressIndex};
 
 /// One library item of a work.
@@ -98,14 +100,14 @@ impl<'a> Work<'a> {
     }
 
     /// Where to go on in each edition, best first: what is begun, and then what a listener prefers.
-    pub fn openings(&self) -> Vec<&WorkCopy<'a>> {
-        let mut openings = Vec::new();
+    pub fn next_copies(&self) -> Vec<&WorkCopy<'a>> {
+        let mut next_copies = Vec::new();
         for reading in self.readings() {
             let parts =
                 reading.chunk_by(|a, b| a.part.map(|p| p.number) == b.part.map(|p| p.number));
             let mut unheard = parts.filter(|copies| !copies.iter().any(WorkCopy::is_finished));
             let is_begun = reading.iter().any(WorkCopy::is_begun);
-            openings.extend(
+            next_copies.extend(
                 unheard
                     .next()
                     .into_iter()
@@ -113,10 +115,10 @@ impl<'a> Work<'a> {
                     .map(|copy| (is_begun, copy)),
             );
         }
-        openings.sort_by_key(|(is_begun, copy)| {
+        next_copies.sort_by_key(|(is_begun, copy)| {
             (!copy.is_in_progress(), !is_begun, copy.book.is_broken())
         });
-        openings.into_iter().map(|(_, copy)| copy).collect()
+        next_copies.into_iter().map(|(_, copy)| copy).collect()
     }
 
     /// Whether `copy` is a later part whose predecessor has not been finished.
@@ -155,7 +157,7 @@ fn is_all_of_it<'a>(reading: &[WorkCopy<'a>], test: impl Fn(&WorkCopy<'a>) -> bo
 
 /// What two books of one work have in common.
 #[derive(PartialEq, Eq, Hash)]
-enum Evidence<'a> {
+enum WorkKey<'a> {
     Code(&'a str),
     TitleAndAuthor(&'a str, String),
     TitleAndSeconds(&'a str, u64),
@@ -173,14 +175,14 @@ pub(super) fn works<'a>(books: &[Book<'a>]) -> Vec<Vec<Book<'a>>> {
     let mut earlier: Vec<_> = (0..books.len()).collect();
     let mut first_with = HashMap::new();
     for (at, (book, titles)) in books.iter().zip(&titles).enumerate() {
-        let mut evidence: Vec<_> = book.codes().map(Evidence::Code).collect();
+        let mut evidence: Vec<_> = book.codes().map(WorkKey::Code).collect();
         for title in titles
             .iter()
             .filter(|title| !title.is_empty() && uses[title.as_str()] > 1)
         {
-            evidence.extend(creators(*book).map(|key| Evidence::TitleAndAuthor(title, key)));
+            evidence.extend(creators(*book).map(|key| WorkKey::TitleAndAuthor(title, key)));
             let seconds = book.duration().map(|seconds| seconds.round() as u64);
-            evidence.extend(seconds.map(|seconds| Evidence::TitleAndSeconds(title, seconds)));
+            evidence.extend(seconds.map(|seconds| WorkKey::TitleAndSeconds(title, seconds)));
         }
         for evidence in evidence {
             let other = *first_with.entry(evidence).or_insert(at);

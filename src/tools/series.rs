@@ -16,7 +16,7 @@ use crate::abs::{Id, Route};
 use crate::error::{Candidate, Code, Error, Result};
 use crate::library::{
     KnownNames, NameKind, NameMatch, Resolution, filter_data, group_by_author, is_series_variant,
-    place_in_series, resolve, resolve_series, runs, short_key,
+    place_in_series, resolve, resolve_series, series_progress, short_key,
 };
 use crate::tools::args::{PageInfo, Paging, Reference};
 use crate::tools::context::Context;
@@ -204,7 +204,10 @@ async fn series_ids(cx: &Context, reference: &Reference) -> Result<Vec<Id>> {
             .any(|other| is_series_variant(&fitting[0].name, &other.name))
     {
         let catalog = cx.catalog(None, MediaKind::Books).await?;
-        if let Some(names) = resolve_series(typed, &runs(catalog.books(), &user.progress_index())) {
+        if let Some(names) = resolve_series(
+            typed,
+            &series_progress(catalog.books(), &user.progress_index()),
+        ) {
             let named = known.iter().filter(|one| names.contains(&&*one.name));
             if let Some(ids) = non_empty(named.filter_map(|one| one.id.clone())) {
                 return Ok(ids);

@@ -9,7 +9,7 @@ mod tokens;
 use self::label::{Part, Request};
 use self::numbering::Numbering;
 use self::tokens::{Notation, Token, number_at, tokenize};
-use super::{fold, nearest};
+use super::normalize::{fold, nearest};
 use crate::error::{Candidate, Code, Error, Result};
 
 const MAX_CANDIDATES: usize = 20;

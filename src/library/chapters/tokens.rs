@@ -2,7 +2,7 @@
 
 use unicode_normalization::UnicodeNormalization;
 
-use crate::library::fold;
+use crate::library::normalize::fold;
 
 /// A number comes early in a title, so the rest of a very long one is not read.
 const MAX_CHARS: usize = 200;

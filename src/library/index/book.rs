@@ -8,9 +8,9 @@ use jiff::Timestamp;
 use super::table::{Row, Table, Writer};
 use crate::abs::Id;
 use crate::abs::records::Item;
-use crate::library::edition::is_ebook_only;
+use crate::library::ebook::is_ebook_only;
 use crate::library::isbn::to_isbn_13;
-use crate::library::names::spells;
+use crate::library::normalize::spells;
 use crate::library::{KnownNames, fold, words};
 use crate::strings::plain_text;
 

@@ -13,7 +13,10 @@ use super::names::NameFilters;
 use super::order::{SortKey, first};
 use crate::abs::records::ProgressIndex;
 use crate::error::Result;
-use crate::library::{Book, Catalog, Facet, Terms, person_key, runs};
+use crate::library::index::{Book, Catalog, Facet};
+use crate::library::people::person_key;
+use crate::library::search::Terms;
+use crate::library::series::series_progress;
 
 #[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
@@ -42,29 +45,43 @@ pub struct BookQuery<'a> {
 
 impl<'a> BookQuery<'a> {
     /// Returns every book that meets the conditions, unsorted.
-    pub async fn filter(&self, catalog: &'a Catalog, progress: &ProgressIndex<'a>, zone: &TimeZone) -> Result<Vec<Book<'a>>> {
+    pub async fn filter(
+        &self,
+        catalog: &'a Catalog,
+        progress: &ProgressIndex<'a>,
+        zone: &TimeZone,
+    ) -> Result<Vec<Book<'a>>> {
         let (wanted, unwanted) = (&self.text, &self.exclude_text);
-    let mut books = if wanted.is_none() && unwanted.is_none() {
-        catalog.books().collect()
-    } else {
-        let fits = |words: &str| {
-            wanted.as_ref().is_none_or(|terms| terms.are_in(words))
-                && !unwanted.as_ref().is_some_and(|terms| terms.are_in(words))
+        let mut books = if wanted.is_none() && unwanted.is_none() {
+            catalog.books().collect()
+        } else {
+            let fits = |words: &str| {
+                wanted.as_ref().is_none_or(|terms| terms.are_in(words))
+                    && !unwanted.as_ref().is_some_and(|terms| terms.are_in(words))
+            };
+            catalog.books_whose_words(fits).await?
         };
-        catalog.books_whose_words(fits).await?
-    };
         books.retain(|book| {
             self.names.holds(*book)
-                && self.status.is_none_or(|status| status.fits(progress.get(book.id())))
+                && self
+                    .status
+                    .is_none_or(|status| status.fits(progress.get(book.id())))
                 && self.seconds.holds(|| book.duration())
                 && self.years.holds(|| book.year())
-                && self.added.holds(|| Some(zone.to_datetime(book.added_at()?).date()))
+                && self
+                    .added
+                    .holds(|| Some(zone.to_datetime(book.added_at()?).date()))
         });
         Ok(books)
     }
 
     /// Returns the first `count` of `books` in the query's order.
-    pub fn first(&self, books: &[Book<'a>], count: usize, progress: &ProgressIndex<'a>) -> Vec<Book<'a>> {
+    pub fn first(
+        &self,
+        books: &[Book<'a>],
+        count: usize,
+        progress: &ProgressIndex<'a>,
+    ) -> Vec<Book<'a>> {
         let series = self.names.wanted_series();
         let sort = self.sort.or(series.map(|_| BookSort::Series));
         let order = Order {
@@ -112,14 +129,18 @@ impl Order<'_> {
             }),
             BookSort::Series => {
                 let by_title = first(books, books.len(), |book| book.title_words());
-                let mut runs = runs(by_title.into_iter(), progress);
-                runs.retain(|run| {
-                    self.series.is_none_or(|series| {
-                        run.sources.iter().any(|(name, _)| series.contains(name))
+                let mut all_series = series_progress(by_title.into_iter(), progress);
+                all_series.retain(|series| {
+                    self.series.is_none_or(|wanted| {
+                        series.sources.iter().any(|(name, _)| wanted.contains(name))
                     })
                 });
                 let mut places = BTreeMap::new();
-                for (place, copy) in runs.iter().flat_map(|run| run.copies()).enumerate() {
+                for (place, copy) in all_series
+                    .iter()
+                    .flat_map(|series| series.copies())
+                    .enumerate()
+                {
                     places.entry(copy.book.id()).or_insert(place);
                 }
                 self.first_by(books, count, |book| places.get(book.id()))
@@ -135,10 +156,7 @@ impl Order<'_> {
         key: impl Fn(Book<'a>) -> Option<K>,
     ) -> Vec<Book<'a>> {
         first(books, count, |book| {
-            (
-                SortKey::new(key(book), self.descending),
-                book.title_words(),
-            )
+            (SortKey::new(key(book), self.descending), book.title_words())
         })
     }
 }

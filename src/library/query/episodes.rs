@@ -9,7 +9,8 @@ use serde::Deserialize;
 use super::filter::{Bounds, ListeningStatus};
 use super::order::{SortKey, first};
 use crate::abs::records::ProgressIndex;
-use crate::library::{IndexedEpisode, Terms};
+use crate::library::index::IndexedEpisode;
+use crate::library::search::Terms;
 
 #[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
@@ -30,27 +31,49 @@ pub struct EpisodeQuery {
 }
 
 impl EpisodeQuery {
-    pub fn matches(&self, episode: IndexedEpisode, progress: &ProgressIndex, zone: &TimeZone) -> bool {
-        self.text.as_ref().is_none_or(|terms| terms.are_in(episode.title_words()))
-            && self.status.is_none_or(|status| status.fits(progress.get(episode.id())))
+    pub fn matches(
+        &self,
+        episode: IndexedEpisode,
+        progress: &ProgressIndex,
+        zone: &TimeZone,
+    ) -> bool {
+        self.text
+            .as_ref()
+            .is_none_or(|terms| terms.are_in(episode.title_words()))
+            && self
+                .status
+                .is_none_or(|status| status.fits(progress.get(episode.id())))
             && self.seconds.holds(|| episode.duration())
-            && self.published.holds(|| Some(publication_day(episode.published_at()?, zone)))
+            && self
+                .published
+                .holds(|| Some(publication_day(episode.published_at()?, zone)))
     }
 
     /// Returns the first `count` of `episodes` in the query's order, which is newest first by default.
-    pub fn first<'a>(&self, episodes: &[IndexedEpisode<'a>], count: usize) -> Vec<IndexedEpisode<'a>> {
-    first(episodes, count, |episode| {
-        let by_length = matches!(self.sort, Some(EpisodeSort::Shortest | EpisodeSort::Longest));
-        let seconds = episode
-            .duration()
-            .filter(|_| by_length)
-            .map(|seconds| seconds as u64);
-        (
-            SortKey::new(seconds, self.sort == Some(EpisodeSort::Longest)),
-            SortKey::new(episode.published_at(), self.sort != Some(EpisodeSort::Oldest)),
-        )
-    })
-}}
+    pub fn first<'a>(
+        &self,
+        episodes: &[IndexedEpisode<'a>],
+        count: usize,
+    ) -> Vec<IndexedEpisode<'a>> {
+        first(episodes, count, |episode| {
+            let by_length = matches!(
+                self.sort,
+                Some(EpisodeSort::Shortest | EpisodeSort::Longest)
+            );
+            let seconds = episode
+                .duration()
+                .filter(|_| by_length)
+                .map(|seconds| seconds as u64);
+            (
+                SortKey::new(seconds, self.sort == Some(EpisodeSort::Longest)),
+                SortKey::new(
+                    episode.published_at(),
+                    self.sort != Some(EpisodeSort::Oldest),
+                ),
+            )
+        })
+    }
+}
 
 /// An episode that is dated by day only is stored as midnight UTC, and keeps that day in every zone.
 fn publication_day(moment: Timestamp, zone: &TimeZone) -> Date {

@@ -57,4 +57,3 @@ impl<T: PartialOrd + Copy> Bounds<T> {
             })
     }
 }
-

@@ -3,7 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use crate::error::{Code, Result};
-use crate::library::{Book, Catalog, Facet, Form, describe, fold, genres_left_out, is_alike, pick_name, resolve_series, runs};
+use crate::library::genres::{FictionKind, genres_left_out};
+use crate::library::index::{Book, Catalog, Facet};
+use crate::library::normalize::{fold, is_alike};
+use crate::library::resolve::names::{describe, pick_name};
+use crate::library::series::{resolve_series, series_progress};
 
 const MAX_LEFT_OUT: usize = 10;
 
@@ -17,53 +21,67 @@ pub struct NameFilters<'a> {
 
 impl<'a> NameFilters<'a> {
     /// Requires one of the `typed` names or, if `is_wanted` is false, excludes all of them.
-    pub fn add(&mut self, catalog: &'a Catalog, facet: Facet, typed: &[String], is_wanted: bool) -> Result<()> {
-            let known = BTreeSet::from_iter(catalog.books().flat_map(|book| book.credited(facet)));
-            let known = Vec::from_iter(known);
-            let [mut names, mut suggestive, mut contrary] = [(); 3].map(|()| HashSet::new());
-            let series = (facet == Facet::Series)
-                .then(|| runs(catalog.books(), &catalog.user.progress_index()));
-            for typed in typed {
-                let joined = series.as_ref().and_then(|runs| resolve_series(typed, runs));
-                let meaning = match joined.map_or_else(|| pick_name(facet, typed, &known), Ok) {
-                    Err(error) if !is_wanted && error.code == Code::NotFound => {
-                        Some(nothing_excluded(facet, typed, &known))
+    pub fn add(
+        &mut self,
+        catalog: &'a Catalog,
+        facet: Facet,
+        typed: &[String],
+        is_wanted: bool,
+    ) -> Result<()> {
+        let known = BTreeSet::from_iter(catalog.books().flat_map(|book| book.credited(facet)));
+        let known = Vec::from_iter(known);
+        let [mut names, mut suggestive, mut contrary] = [(); 3].map(|()| HashSet::new());
+        let series = (facet == Facet::Series)
+            .then(|| series_progress(catalog.books(), &catalog.user.progress_index()));
+        for typed in typed {
+            let joined = series
+                .as_ref()
+                .and_then(|all_series| resolve_series(typed, all_series));
+            let meaning = match joined.map_or_else(|| pick_name(facet, typed, &known), Ok) {
+                Err(error) if !is_wanted && error.code == Code::NotFound => {
+                    Some(nothing_excluded(facet, typed, &known))
+                }
+                picked => {
+                    let picked = picked?;
+                    if let Some(form) = FictionKind::typed(typed).filter(|_| facet == Facet::Genres)
+                    {
+                        let is_stated = |name: &&&str| FictionKind::stated_in(name) == Some(form);
+                        let is_opposite = |name: &&&str| {
+                            FictionKind::stated_in(name).is_some_and(|own| own != form)
+                        };
+                        names.extend(picked.iter().filter(is_stated));
+                        suggestive.extend(&picked);
+                        contrary.extend(known.iter().filter(is_opposite));
+                    } else {
+                        names.extend(&picked);
                     }
-                    picked => {
-                        let picked = picked?;
-                        if let Some(form) = Form::typed(typed).filter(|_| facet == Facet::Genres) {
-                            let is_stated = |name: &&&str| Form::stated_in(name) == Some(form);
-                            let is_opposite =
-                                |name: &&&str| Form::stated_in(name).is_some_and(|own| own != form);
-                            names.extend(picked.iter().filter(is_stated));
-                            suggestive.extend(&picked);
-                            contrary.extend(known.iter().filter(is_opposite));
-                        } else {
-                            names.extend(&picked);
-                        }
-                        meaning_of(facet, typed, &picked, &known)
-                    }
-                };
-                self.understood.extend(meaning.map(|meaning| (typed.clone(), meaning)));
-            }
-            self.conditions.push(Condition {
-                facet,
-                names,
-                suggestive,
-                contrary,
-                is_wanted,
-            });
-Ok(())
+                    meaning_of(facet, typed, &picked, &known)
+                }
+            };
+            self.understood
+                .extend(meaning.map(|meaning| (typed.clone(), meaning)));
+        }
+        self.conditions.push(Condition {
+            facet,
+            names,
+            suggestive,
+            contrary,
+            is_wanted,
+        });
+        Ok(())
     }
 
     pub(super) fn holds(&self, book: Book) -> bool {
-        self.conditions.iter().all(|condition| condition.holds(book))
+        self.conditions
+            .iter()
+            .all(|condition| condition.holds(book))
     }
 
     /// Returns the names of the series that were asked for, if any were.
     pub(super) fn wanted_series(&self) -> Option<&HashSet<&'a str>> {
         let mut conditions = self.conditions.iter();
-        let series = conditions.find(|condition| condition.facet == Facet::Series && condition.is_wanted);
+        let series =
+            conditions.find(|condition| condition.facet == Facet::Series && condition.is_wanted);
         series.map(|condition| &condition.names)
     }
 }
@@ -120,4 +138,3 @@ fn nothing_excluded(facet: Facet, typed: &str, known: &[&str]) -> String {
         facet.noun()
     )
 }
-

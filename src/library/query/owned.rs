@@ -3,7 +3,9 @@
 use std::collections::HashSet;
 
 use crate::error::{Error, Result};
-use crate::library::{Book, Catalog, ListedTitle, Match, match_titles, read_export};
+use crate::library::export::{ListedTitle, read_export};
+use crate::library::index::{Book, Catalog};
+use crate::library::matcher::{Match, match_titles};
 use crate::strings::clip;
 
 pub const MAX_TITLES: usize = 2000;
@@ -50,4 +52,3 @@ pub fn find_owned<'a>(titles: &[ListedTitle], catalog: &'a Catalog) -> Vec<Vec<M
     let lines = Vec::from_iter(lines.iter().map(String::as_str));
     match_titles(&lines, catalog.books(), MAX_MATCHES)
 }
-

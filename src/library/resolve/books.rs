@@ -2,12 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use super::NameMatch;
-use crate::library::names::without_article;
+use super::names::NameMatch;
+use crate::library::edition::Edition;
+use crate::library::index::{Book, Facet};
+use crate::library::matcher::match_titles;
+use crate::library::normalize::{fold, has_each, without_article, words};
 use crate::library::sequence::Sequence;
 use crate::library::title::Title;
 use crate::library::works::{WorkCopy, creators};
-use crate::library::{Book, Edition, Facet, fold, has_each, match_titles, words};
 
 /// How many books a result holds. Thousands of titles may each fit the whole library.
 const MAX_BOOKS: usize = 10;
@@ -269,7 +271,7 @@ mod tests {
     use super::*;
     use crate::abs::records::User;
     use crate::library::index::tests::index_of;
-    use crate::library::{recommend, runs};
+    use crate::library::{recommend, series_progress};
 
     #[test]
     fn a_write_takes_a_title_that_is_unique_without_its_marks() {
@@ -387,7 +389,7 @@ mod tests {
         let user = User::default();
         let progress = user.progress_index();
         assert!(
-            runs(index.books(), &progress)
+            series_progress(index.books(), &progress)
                 .iter()
                 .all(|run| run.next().is_some() && run.gaps().iter().all(|gap| !gap.is_empty()))
         );

@@ -8,14 +8,14 @@ use serde_with::skip_serializing_none;
 use super::hours::Hours;
 use crate::abs::Id;
 use crate::error::Result;
-use crate::library::query::{Bounds, BookQuery, BookSort, NameFilters, ListeningStatus};
+use crate::library::query::{BookQuery, BookSort, Bounds, ListeningStatus, NameFilters};
 use crate::library::{Book, Catalog, Facet, Terms, filter_data};
 use crate::tools::args::{Days, PageInfo, Paging, Reference};
 use crate::tools::context::Context;
 use crate::tools::lookup::MediaKind;
-use crate::tools::views::{Iso, ListedBook};
-use crate::tools::tool::Tool;
 use crate::tools::presets::Preset;
+use crate::tools::tool::Tool;
+use crate::tools::views::{Iso, ListedBook};
 
 pub(super) fn tools() -> Vec<Tool> {
     vec![
@@ -25,7 +25,10 @@ pub(super) fn tools() -> Vec<Tool> {
             "Books that fit all the given conditions, with the user's progress; 20 by default. \
              A list fits if any name in it does.",
         )
-            .reads(find_books).with_view().paged(&["books"]).in_presets(&[Preset::Listener]),
+        .reads(find_books)
+        .with_view()
+        .paged(&["books"])
+        .in_presets(&[Preset::Listener]),
     ]
 }
 
@@ -165,7 +168,10 @@ fn name_filters<'a>(catalog: &'a Catalog, args: &FindBooks) -> Result<NameFilter
         (Facet::Languages, &args.languages, &args.exclude_languages),
     ] {
         for (typed, is_wanted) in [(wanted, true), (unwanted, false)] {
-if let Some(Names(typed)) = typed { filters.add(catalog, facet, typed, is_wanted)?; }
-}}
-Ok(filters)
+            if let Some(Names(typed)) = typed {
+                filters.add(catalog, facet, typed, is_wanted)?;
+            }
+        }
+    }
+    Ok(filters)
 }

@@ -10,8 +10,8 @@ use crate::library::{Book, Facet, duplicates};
 use crate::tools::args::{PageInfo, Paging, Reference};
 use crate::tools::context::Context;
 use crate::tools::lookup::MediaKind;
-use crate::tools::views::{Iso, ListedBook, non_empty};
 use crate::tools::tool::Tool;
+use crate::tools::views::{Iso, ListedBook, non_empty};
 
 pub(super) fn tools() -> Vec<Tool> {
     vec![
@@ -22,7 +22,8 @@ pub(super) fn tools() -> Vec<Tool> {
              them; 10 groups by default. Other editions (ebook, abridged, dramatized) are not \
              duplicates.",
         )
-            .reads(find_duplicates).paged(&["groups"]),
+        .reads(find_duplicates)
+        .paged(&["groups"]),
     ]
 }
 

@@ -5,16 +5,16 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
-use crate::library::query::{Bounds, EpisodeQuery, EpisodeSort, ListeningStatus};
 use crate::abs::Id;
 use crate::error::Result;
+use crate::library::query::{Bounds, EpisodeQuery, EpisodeSort, ListeningStatus};
 use crate::library::{Book, IndexedEpisode, Terms};
 use crate::tools::args::{Days, PageInfo, Paging, Reference};
 use crate::tools::context::Context;
 use crate::tools::lookup::{MediaKind, pick_book};
-use crate::tools::views::{EpisodeSummary, Iso};
-use crate::tools::tool::Tool;
 use crate::tools::presets::Preset;
+use crate::tools::tool::Tool;
+use crate::tools::views::{EpisodeSummary, Iso};
 
 pub(super) fn tools() -> Vec<Tool> {
     vec![
@@ -24,7 +24,9 @@ pub(super) fn tools() -> Vec<Tool> {
             "Podcast episodes by show, date, length and played state; the newest 20 by default. \
              create_playlist takes the result's items as they are.",
         )
-            .reads(find_episodes).paged(&["episodes", "items"]).in_presets(&[Preset::Listener]),
+        .reads(find_episodes)
+        .paged(&["episodes", "items"])
+        .in_presets(&[Preset::Listener]),
     ]
 }
 
@@ -82,8 +84,14 @@ struct PlaylistItem {
 async fn find_episodes(cx: Rc<Context>, args: FindEpisodes) -> Result<Found> {
     let seconds = |minutes: Option<f64>| minutes.map(|minutes| minutes * 60.0);
     let query = EpisodeQuery {
-        seconds: Bounds::new(("min_minutes", seconds(args.min_minutes)), ("max_minutes", seconds(args.max_minutes)))?,
-        published: Bounds::new(("from", args.from.map(|days| days.first)), ("to", args.to.map(|days| days.last)))?,
+        seconds: Bounds::new(
+            ("min_minutes", seconds(args.min_minutes)),
+            ("max_minutes", seconds(args.max_minutes)),
+        )?,
+        published: Bounds::new(
+            ("from", args.from.map(|days| days.first)),
+            ("to", args.to.map(|days| days.last)),
+        )?,
         text: args.text.as_deref().map(Terms::new),
         status: args.status,
         sort: args.sort,
@@ -143,4 +151,3 @@ async fn find_episodes(cx: Rc<Context>, args: FindEpisodes) -> Result<Found> {
         items: shown.iter().map(item).collect(),
     })
 }
-

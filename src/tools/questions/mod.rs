@@ -11,6 +11,13 @@ mod series;
 use crate::tools::tool::Tool;
 
 pub fn tools() -> Vec<Tool> {
-    let files = [books::tools(), owned::tools(), series::tools(), recommend::tools(), episodes::tools(), duplicates::tools()];
+    let files = [
+        books::tools(),
+        owned::tools(),
+        series::tools(),
+        recommend::tools(),
+        episodes::tools(),
+        duplicates::tools(),
+    ];
     files.into_iter().flatten().collect()
 }

@@ -14,9 +14,9 @@ use crate::strings::clip;
 use crate::tools::args::{Days, PageInfo, Paging, Reference};
 use crate::tools::context::Context;
 use crate::tools::lookup::MediaKind;
-use crate::tools::views::{Iso, non_empty};
-use crate::tools::tool::Tool;
 use crate::tools::presets::Preset;
+use crate::tools::tool::Tool;
+use crate::tools::views::{Iso, non_empty};
 
 /// An export has the reviews too.
 const MAX_PASTED_CHARS: usize = 1_000_000;
@@ -30,7 +30,9 @@ pub(super) fn tools() -> Vec<Tool> {
             "Says for each title whether the library has it: owned, maybe (judge its matches, \
              or ask) or missing. Titles may be as pasted, with author, subtitle or typos.",
         )
-            .reads(check_owned).paged(&["results"]).in_presets(&[Preset::Listener]),
+        .reads(check_owned)
+        .paged(&["results"])
+        .in_presets(&[Preset::Listener]),
     ]
 }
 
@@ -108,7 +110,7 @@ struct Owned {
 
 async fn check_owned(cx: Rc<Context>, args: CheckOwned) -> Result<Checked> {
     let entries = Vec::from_iter(args.titles.iter().map(|Pasted(text)| text.as_str()));
-let titles = read_list(&entries)?;
+    let titles = read_list(&entries)?;
     let catalog = cx
         .catalog(args.library_id.as_ref(), MediaKind::Books)
         .await?;

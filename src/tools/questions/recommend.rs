@@ -10,9 +10,9 @@ use crate::library::{Book, recommend};
 use crate::tools::args::{PageInfo, Paging, Reference};
 use crate::tools::context::Context;
 use crate::tools::lookup::{MediaKind, pick_book};
-use crate::tools::views::{Iso, ItemSummary};
-use crate::tools::tool::Tool;
 use crate::tools::presets::Preset;
+use crate::tools::tool::Tool;
+use crate::tools::views::{Iso, ItemSummary};
 
 pub(super) fn tools() -> Vec<Tool> {
     vec![
@@ -23,7 +23,10 @@ pub(super) fn tools() -> Vec<Tool> {
              one book, each with its reason; 10 by default. Never the middle of an unread \
              series.",
         )
-            .reads(recommend_books).with_view().paged(&["books"]).in_presets(&[Preset::Listener]),
+        .reads(recommend_books)
+        .with_view()
+        .paged(&["books"])
+        .in_presets(&[Preset::Listener]),
     ]
 }
 

@@ -8,14 +8,14 @@ use serde_with::skip_serializing_none;
 use crate::abs::records::Series;
 use crate::abs::{Id, Route};
 use crate::error::Result;
-use crate::library::{Edition, Run, runs, series_key};
 use crate::library::query::{retain_named_series, sort_by_last_heard};
+use crate::library::{Edition, SeriesProgress, series_key, series_progress};
 use crate::tools::args::{PageInfo, Paging, Reference};
 use crate::tools::context::Context;
 use crate::tools::lookup::MediaKind;
-use crate::tools::views::{Decimal, Iso, ProgressSummary, non_empty};
-use crate::tools::tool::Tool;
 use crate::tools::presets::Preset;
+use crate::tools::tool::Tool;
+use crate::tools::views::{Decimal, Iso, ProgressSummary, non_empty};
 
 const MAX_LISTED_MISSING: usize = 50;
 const MAX_LISTED_SKIPPED: usize = 5;
@@ -28,7 +28,9 @@ pub(super) fn tools() -> Vec<Tool> {
             "For each series: how many books are finished, the next one to hear, and the \
              numbers that the library lacks. Begun ones come first, 25 by default.",
         )
-            .reads(get_series_progress).paged(&["series"]).in_presets(&[Preset::Listener]),
+        .reads(get_series_progress)
+        .paged(&["series"])
+        .in_presets(&[Preset::Listener]),
     ]
 }
 
@@ -89,56 +91,60 @@ struct NextBook {
     files_missing: Option<bool>,
 }
 
-async fn get_series_progress(
-    cx: Rc<Context>,
-    args: GetSeriesProgress,
-) -> Result<SeriesList> {
+async fn get_series_progress(cx: Rc<Context>, args: GetSeriesProgress) -> Result<SeriesList> {
     let catalog = cx
         .catalog(args.library_id.as_ref(), MediaKind::Books)
         .await?;
-    let mut runs = runs(catalog.books(), &catalog.user.progress_index());
+    let mut all_series = series_progress(catalog.books(), &catalog.user.progress_index());
     if let Some(id) = args.series.as_ref().and_then(Reference::as_id) {
         let route = Route::series(&id);
-        let series: Series = cx.abs.read(route).await?;
-        runs.retain(|run| run.sources.contains(&(&series.name, &series.library_id)));
+        let named: Series = cx.abs.read(route).await?;
+        all_series.retain(|series| series.sources.contains(&(&named.name, &named.library_id)));
     } else if let Some(typed) = &args.series {
-        retain_named_series(&mut runs, typed.text())?;
+        retain_named_series(&mut all_series, typed.text())?;
     }
-    runs.retain(|run| {
-        (!args.only_started || run.is_begun()) && (!args.only_with_gaps || !run.gaps().is_empty())
+    all_series.retain(|series| {
+        (!args.only_started || series.is_begun())
+            && (!args.only_with_gaps || !series.gaps().is_empty())
     });
-    sort_by_last_heard(&mut runs);
+    sort_by_last_heard(&mut all_series);
     let window = args.paging.window(25);
     let next_books = window
-        .of(&runs)
+        .of(&all_series)
         .iter()
-        .flat_map(|run| run.skipped().take(MAX_LISTED_SKIPPED).chain(run.next()))
+        .flat_map(|series| {
+            series
+                .skipped()
+                .take(MAX_LISTED_SKIPPED)
+                .chain(series.next())
+        })
         .map(|copy| copy.book);
     catalog.check_visible(&cx.abs, next_books).await?;
     let libraries = cx.library_names(&catalog).await?;
-    let show = |run| series_view(run, &libraries);
+    let show = |series| series_view(series, &libraries);
     Ok(SeriesList {
-        page: window.info(runs.len()),
+        page: window.info(all_series.len()),
         indexed_at: catalog.indexed_at().map(Iso),
-        series: window.of(&runs).iter().map(show).collect(),
+        series: window.of(&all_series).iter().map(show).collect(),
     })
 }
 
-fn series_view(run: &Run, libraries: &HashMap<Id, String>) -> SeriesView {
-    let missing = run.gaps().into_iter().flatten();
-    let library = run.sources[0].1;
-    let is_in_one_library = run.sources.iter().all(|(_, own)| *own == library);
+fn series_view(series: &SeriesProgress, libraries: &HashMap<Id, String>) -> SeriesView {
+    let missing = series.gaps().into_iter().flatten();
+    let library = series.sources[0].1;
+    let is_in_one_library = series.sources.iter().all(|(_, own)| *own == library);
     let other_names = BTreeSet::from_iter(
-        run.names()
-            .filter(|name| series_key(name) != series_key(run.name)),
+        series
+            .names()
+            .filter(|name| series_key(name) != series_key(series.name)),
     );
     SeriesView {
-        name: run.name.to_owned(),
+        name: series.name.to_owned(),
         also_named: non_empty(other_names.into_iter().map(String::from)),
         library_id: (is_in_one_library && !libraries.is_empty()).then(|| library.clone()),
-        finished: run.num_finished(),
-        total: run.volumes.len(),
-        next: run.next().map(|next| NextBook {
+        finished: series.num_finished(),
+        total: series.volumes.len(),
+        next: series.next().map(|next| NextBook {
             id: next.book.owned_id(),
             files_missing: next.book.is_broken().then_some(true),
             title: next.book.title().to_owned(),
@@ -151,7 +157,8 @@ fn series_view(run: &Run, libraries: &HashMap<Id, String>) -> SeriesView {
                 .map(|progress| ProgressSummary::new(progress, next.book.duration())),
         }),
         skipped: non_empty(
-            run.skipped()
+            series
+                .skipped()
                 .take(MAX_LISTED_SKIPPED)
                 .map(|copy| copy.book.title().to_owned()),
         ),

@@ -111,7 +111,7 @@ fn is_optional(c: char) -> bool {
 }
 
 /// Whether `c` is of a script whose words no spaces mark, or in which it is a whole syllable.
-pub(super) fn stands_alone(c: char) -> bool {
+pub(super) fn is_unspaced_script(c: char) -> bool {
     matches!(c, '\u{e00}'..='\u{eff}' | '\u{2e80}'..='\u{d7af}' | '\u{20000}'..='\u{3ffff}')
 }
 
@@ -157,7 +157,7 @@ pub fn series_key(name: &str) -> String {
 pub fn has_each(words: &str, wanted: &str) -> bool {
     wanted.split(' ').all(|wanted| {
         words.split(' ').any(|word| word == wanted)
-            || (wanted.starts_with(stands_alone) && words.contains(wanted))
+            || (wanted.starts_with(is_unspaced_script) && words.contains(wanted))
     })
 }
 

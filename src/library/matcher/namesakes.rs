@@ -2,9 +2,9 @@
 
 use std::collections::HashSet;
 
-use crate::library::names::{fold, is_alike};
+use crate::library::index::{Book, Facet};
+use crate::library::normalize::{fold, is_alike};
 use crate::library::people::{family_key, in_order, person_key};
-use crate::library::{Book, Facet};
 
 pub struct Namesakes<'a> {
     /// Each author's [`family_key`] and name.

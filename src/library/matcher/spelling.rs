@@ -5,14 +5,14 @@ use std::ops::Range;
 use strsim::osa_distance;
 
 use super::line::Line;
-use crate::library::names::{shares_an_end, stands_alone};
+use crate::library::normalize::{is_unspaced_script, shares_an_end};
 
 /// Closest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Fit {
     Exact,
     /// An error that seldom makes another word.
-    Slip,
+    Typo,
     /// An error that may: it counts as one if the author, or a long title, bears it out.
     Plausible,
     /// As likely another word: "Last Night" for "Last Light".
@@ -21,9 +21,9 @@ pub enum Fit {
 
 /// The pairs of letters in a text, hashed. It rules out most comparisons in a few instructions.
 #[derive(Clone, Copy)]
-pub struct Sketch([u64; 4]);
+pub struct Bigrams([u64; 4]);
 
-impl Sketch {
+impl Bigrams {
     pub fn of(key: &str) -> Self {
         let mut bits = [0; 4];
         for (a, b) in key.chars().zip(key.chars().skip(1)) {
@@ -61,15 +61,15 @@ pub fn find(line: &Line, source: &Line, wanted: Range<usize>) -> Vec<(Fit, Range
     let mut found = Vec::new();
     for start in line.all() {
         for end in start + 1..=line.len() {
-            let run = line.key(start..end);
-            if run.len() > key.len() + slack {
+            let range = line.key(start..end);
+            if range.len() > key.len() + slack {
                 break;
-            } else if run == key {
+            } else if range == key {
                 found.push((Fit::Exact, start..end));
-            } else if run.len() + slack >= key.len()
-                && shares_an_end(run, key)
-                && digits(run).eq(digits(key))
-                && osa_distance(run, key) <= allowed
+            } else if range.len() + slack >= key.len()
+                && shares_an_end(range, key)
+                && digits(range).eq(digits(key))
+                && osa_distance(range, key) <= allowed
             {
                 let typed = line.tokens(start..end);
                 let fit = match typed.zip(source.tokens(wanted.clone())) {
@@ -112,17 +112,19 @@ fn fit(typed: &str, word: &str, words_in_title: usize) -> Fit {
         .zip(&b)
         .all(|(a, b)| consonant(*a) == consonant(*b));
     match errors {
-        _ if typed.starts_with(stands_alone) || word.starts_with(stands_alone) => Fit::Doubtful,
+        _ if typed.starts_with(is_unspaced_script) || word.starts_with(is_unspaced_script) => {
+            Fit::Doubtful
+        }
         // In a short word, only a swap of vowels is safe: "Files" is not "Flies".
         1 if is_swap_or_double && (length >= 6 || (words_in_title > 1 && keeps_consonants)) => {
-            Fit::Slip
+            Fit::Typo
         }
-        2 if length >= 7 && same_after(Vec::dedup) => Fit::Slip,
+        2 if length >= 7 && same_after(Vec::dedup) => Fit::Typo,
         1 if is_swap_or_double => Fit::Plausible,
         // From Hebrew on, scripts write few vowels as letters, so another letter is another word.
         _ if a[0] >= '\u{590}' && a.len() == b.len() => Fit::Doubtful,
         _ if a[0] != b[0] => Fit::Doubtful,
-        1 if length >= 7 && !has_other_ending && sounds_the_same => Fit::Slip,
+        1 if length >= 7 && !has_other_ending && sounds_the_same => Fit::Typo,
         1 if length >= 6 || (length >= 4 && a.len() != b.len()) => Fit::Plausible,
         1 if words_in_title >= 5 || (words_in_title == 4 && keeps_consonants) => Fit::Plausible,
         2 if length >= 9 && !has_other_ending && words_in_title > 1 => Fit::Plausible,

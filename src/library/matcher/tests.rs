@@ -2,6 +2,7 @@
 
 use serde_json::json;
 
+use super::related::SIMILAR;
 use super::*;
 use crate::library::Index;
 use crate::library::index::tests::index_of;
@@ -99,7 +100,7 @@ fn part_of_a_title_or_another_author_is_a_maybe() {
         [
             Some(SIMILAR),
             Some(SIMILAR),
-            Some(account::OTHER_AUTHOR),
+            Some(coverage::OTHER_AUTHOR),
             None
         ]
     );
@@ -210,7 +211,7 @@ fn a_series_alone_is_a_maybe_and_another_volume_part_or_author_is_missing() {
 
 #[test]
 fn an_unsure_line_is_a_maybe_with_its_reason() {
-    use super::account::OTHER_AUTHOR;
+    use super::coverage::OTHER_AUTHOR;
     use super::related::{OMNIBUS, SAME_PLACE, TITLE_AND_AUTHOR, TRANSLATION};
     let index = index_of([
         json!({"title": "Cover Her Face", "authorName": "P.D. James"}),

@@ -3,14 +3,14 @@
 use std::ops::Range;
 
 use super::line::Line;
-use super::spelling::Sketch;
+use super::spelling::Bigrams;
 use super::vocabulary::{self as known, is_in, is_volume};
 use crate::library::sequence::Sequence;
 
 pub struct Series {
     /// Its name as one key, without a last word such as "Saga".
     stem: String,
-    sketch: Sketch,
+    bigrams: Bigrams,
     /// The first and last number that the book holds.
     span: Option<(f64, f64)>,
 }
@@ -26,7 +26,7 @@ impl Series {
         let stem = name.key(0..name.len() - usize::from(has_suffix));
         Self {
             stem: stem.to_owned(),
-            sketch: Sketch::of(stem),
+            bigrams: Bigrams::of(stem),
             span: sequence
                 .and_then(Sequence::parse)
                 .map(|sequence| sequence.span),
@@ -42,10 +42,10 @@ impl Series {
     }
 
     /// Whether the book holds the volume, if the line names the series and a number anywhere.
-    pub fn holds_volume_in(&self, line: &Line, sketch: Sketch) -> Option<bool> {
+    pub fn holds_volume_in(&self, line: &Line, bigrams: Bigrams) -> Option<bool> {
         let (first, last) = self
             .span
-            .filter(|_| self.sketch.pairs_not_in(sketch) == 0)?;
+            .filter(|_| self.bigrams.pairs_not_in(bigrams) == 0)?;
         let mut names = line.all().filter_map(|start| self.named_at(line, start));
         let number = names.find_map(|name| {
             let token = (name.end < line.len()).then(|| line.token(name.end))?;

@@ -4,12 +4,12 @@ use std::ops::Range;
 
 use super::vocabulary::{self as known, is_in};
 use crate::library::marks::is_tagline;
-use crate::library::names::{stands_alone, words};
+use crate::library::normalize::{is_unspaced_script, words};
 use crate::library::numerals::number;
 
 /// What stands before a part.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Lead {
+pub enum Separator {
     Nothing,
     Colon,
     Bracket,
@@ -20,7 +20,7 @@ pub enum Lead {
 
 pub struct Part {
     pub tokens: Range<usize>,
-    pub lead: Lead,
+    pub separator: Separator,
     /// It reads like "A Brief History of Time Travel", and not like the name of a sequel.
     pub is_description: bool,
     /// It is a shop's label, such as "A LitRPG Adventure".
@@ -51,8 +51,8 @@ pub struct Line {
 impl Line {
     pub fn of_title(title: &str) -> Self {
         let mut line = Self::default();
-        for (lead, text) in pieces(title) {
-            line.add_part(lead, &Self::words_in(text));
+        for (separator, text) in pieces(title) {
+            line.add_part(separator, &Self::words_in(text));
         }
         line
     }
@@ -60,7 +60,7 @@ impl Line {
     /// Here "by" begins a part too, and a list's bullet or number is left out.
     pub fn of_pasted(pasted: &str) -> Self {
         let mut line = Self::default();
-        for (mut lead, text) in pieces(without_list_number(pasted)) {
+        for (mut separator, text) in pieces(without_list_number(pasted)) {
             let words = Self::words_in(text);
             let mut rest = words.as_slice();
             // A title can itself begin or end with "by".
@@ -71,15 +71,15 @@ impl Line {
             while let Some(at) = (from..rest.len()).find(|at| is_credit(rest, *at, &line)) {
                 let is_performer = at > 0 && is_in(known::PERFORMED, &rest[at - 1].text);
                 let start = at - usize::from(is_performer);
-                line.add_part(lead, &rest[..start]);
-                lead = if is_performer {
-                    Lead::Performer
+                line.add_part(separator, &rest[..start]);
+                separator = if is_performer {
+                    Separator::Performer
                 } else {
-                    Lead::By
+                    Separator::By
                 };
                 (rest, from) = (&rest[start..], at - start + 1);
             }
-            line.add_part(lead, rest);
+            line.add_part(separator, rest);
         }
         line
     }
@@ -100,7 +100,7 @@ impl Line {
             };
             let pieces = clause.split(' ').flat_map(by_script);
             let pieces = pieces.filter(|word| {
-                word.contains(char::is_alphanumeric) || word.starts_with(stands_alone)
+                word.contains(char::is_alphanumeric) || word.starts_with(is_unspaced_script)
             });
             all.extend(pieces.enumerate().map(|(at, word)| Word {
                 text: known::written_out(word).to_owned(),
@@ -111,18 +111,18 @@ impl Line {
         all
     }
 
-    fn add_part(&mut self, lead: Lead, words: &[Word]) {
+    fn add_part(&mut self, separator: Separator, words: &[Word]) {
         // "Frankenstein, or The Modern Prometheus"
         if let Some(at) =
             (1..words.len()).find(|at| words[*at].follows_pause && words[*at].text == "or")
         {
-            self.add_tokens(lead, &words[..at]);
-            return self.add_tokens(Lead::Colon, &words[at..]);
+            self.add_tokens(separator, &words[..at]);
+            return self.add_tokens(Separator::Colon, &words[at..]);
         }
-        self.add_tokens(lead, words);
+        self.add_tokens(separator, words);
     }
 
-    fn add_tokens(&mut self, lead: Lead, words: &[Word]) {
+    fn add_tokens(&mut self, separator: Separator, words: &[Word]) {
         let first = self.len();
         let (mut at, mut follows_pause) = (0, true);
         let mut article = None;
@@ -164,13 +164,13 @@ impl Line {
             let opens_like_one = is_in(known::OPENS_A_DESCRIPTION, &words[0].text);
             self.parts.push(Part {
                 tokens: first..self.len(),
-                lead,
+                separator,
                 is_tagline: first > 0 && is_tagline(words),
                 is_description: first > 0
                     && !has(known::DERIVED)
                     && !known::is_volume(self.token(self.len() - 1))
                     && (has(known::DESCRIBES)
-                        || (lead == Lead::Colon && (opens_like_one || is_long))),
+                        || (separator == Separator::Colon && (opens_like_one || is_long))),
             });
         }
     }
@@ -228,7 +228,7 @@ impl AsRef<str> for Word {
 fn by_script(mut word: &str) -> impl Iterator<Item = &str> {
     std::iter::from_fn(move || {
         let first = word.chars().next()?;
-        let end = match word.find(stands_alone) {
+        let end = match word.find(is_unspaced_script) {
             Some(0) => first.len_utf8(),
             found => found.unwrap_or(word.len()),
         };
@@ -270,26 +270,28 @@ fn is_between_digits(text: &str, at: usize, c: char) -> bool {
 }
 
 /// The text between colons, dashes, quotation marks and brackets.
-fn pieces(text: &str) -> Vec<(Lead, &str)> {
-    let (mut pieces, mut start, mut lead) = (Vec::new(), 0, Lead::Nothing);
+fn pieces(text: &str) -> Vec<(Separator, &str)> {
+    let (mut pieces, mut start, mut separator) = (Vec::new(), 0, Separator::Nothing);
     for (at, c) in text.char_indices() {
         let next = match c {
             'a'..='z' | 'A'..='Z' | ' ' => continue,
-            ')' | ']' | '）' | '】' => Lead::Nothing,
-            _ if lead == Lead::Bracket => continue,
-            '(' | '[' | '（' | '【' => Lead::Bracket,
+            ')' | ']' | '）' | '】' => Separator::Nothing,
+            _ if separator == Separator::Bracket => continue,
+            '(' | '[' | '（' | '【' => Separator::Bracket,
             _ if is_between_digits(text, at, c) && c != '\t' => continue,
-            ':' | '：' | ';' => Lead::Colon,
-            '-' if text[..at].ends_with(' ') || text[at + 1..].starts_with(' ') => Lead::Nothing,
-            '–' | '—' | '|' | '/' | '／' | '\t' | '\n' => Lead::Nothing,
+            ':' | '：' | ';' => Separator::Colon,
+            '-' if text[..at].ends_with(' ') || text[at + 1..].starts_with(' ') => {
+                Separator::Nothing
+            }
+            '–' | '—' | '|' | '/' | '／' | '\t' | '\n' => Separator::Nothing,
             '"' | '“' | '”' | '„' | '«' | '»' | '「' | '」' | '『' | '』' | '《' | '》' => {
-                Lead::Nothing
+                Separator::Nothing
             }
             _ => continue,
         };
-        pieces.push((lead, &text[start..at]));
-        (start, lead) = (at + c.len_utf8(), next);
+        pieces.push((separator, &text[start..at]));
+        (start, separator) = (at + c.len_utf8(), next);
     }
-    pieces.push((lead, &text[start..]));
+    pieces.push((separator, &text[start..]));
     pieces
 }

@@ -3,13 +3,13 @@
 
 use std::ops::Range;
 
-use super::line::{Lead, Line, Part};
+use super::line::{Line, Part, Separator};
 use super::spelling::{Fit, find};
 use super::vocabulary::{self as known, is_in, is_number, is_volume};
-use crate::library::names::{is_alike, stands_alone};
+use crate::library::index::{Book, Facet};
+use crate::library::normalize::{is_alike, is_unspaced_script};
 use crate::library::people::without_role;
 use crate::library::sequence::Sequence;
-use crate::library::{Book, Facet};
 
 /// A title this long is not one letter away from another.
 const LONG_TITLE_CHARS: usize = 16;
@@ -29,22 +29,22 @@ pub enum Verdict {
     Other,
 }
 
-pub struct Account<'a> {
+pub struct Coverage<'a> {
     line: &'a Line,
     book: Book<'a>,
     /// Where the line has the title.
-    run: Range<usize>,
-    is_explained: Vec<bool>,
+    range: Range<usize>,
+    is_covered: Vec<bool>,
     pub names_author: bool,
 }
 
-impl<'a> Account<'a> {
-    pub fn new(line: &'a Line, run: Range<usize>, book: Book<'a>) -> Self {
+impl<'a> Coverage<'a> {
+    pub fn new(line: &'a Line, range: Range<usize>, book: Book<'a>) -> Self {
         Self {
-            is_explained: line.all().map(|at| run.contains(&at)).collect(),
+            is_covered: line.all().map(|at| range.contains(&at)).collect(),
             line,
             book,
-            run,
+            range,
             names_author: false,
         }
     }
@@ -68,30 +68,30 @@ impl<'a> Account<'a> {
             .iter()
             .filter(|part| !is_matched(part))
             .collect();
-        omitted.retain(|part| !self.explain(title, part.tokens.clone()));
+        omitted.retain(|part| !self.mark_matched(title, part.tokens.clone()));
         let subtitle = Line::of_title(self.book.subtitle().unwrap_or_default());
         for part in &subtitle.parts {
-            self.explain(&subtitle, part.tokens.clone());
+            self.mark_matched(&subtitle, part.tokens.clone());
         }
-        self.explain_series();
+        self.mark_series();
         for name in self.book.names(Facet::Authors) {
-            self.names_author |= self.explain_person(name).is_some();
+            self.names_author |= self.mark_person(name).is_some();
         }
         for name in self
             .book
             .names(Facet::Narrators)
             .chain(self.book.contributors())
         {
-            self.explain_person(without_role(name));
+            self.mark_person(without_role(name));
         }
-        self.explain_small_words();
+        self.mark_small_words();
         for part in &self.line.parts {
-            self.excuse(part);
+            self.mark_if_irrelevant(part);
         }
 
         // An article that is changed, or added to a short title, may make another title.
         let has_other_article = matched.as_ref().is_some_and(|matched| {
-            let typed = self.line.article_before(self.run.start);
+            let typed = self.line.article_before(self.range.start);
             match title.article_before(matched.start) {
                 Some(own) => typed.is_some_and(|typed| typed != own),
                 None => typed.is_some() && matched.len() < 3,
@@ -103,15 +103,17 @@ impl<'a> Account<'a> {
                     .iter()
                     .all(|part| self.may_omit(title, part, matched.clone()))
             });
-        let is_long = self.line.key(self.run.clone()).chars().count() >= LONG_TITLE_CHARS;
-        let mut left = self.line.all().filter(|at| !self.is_explained[*at]);
+        let is_long = self.line.key(self.range.clone()).chars().count() >= LONG_TITLE_CHARS;
+        let mut left = self.line.all().filter(|at| !self.is_covered[*at]);
         match left.clone().next() {
             _ if left.any(|at| self.touches_title(at)) => Verdict::Other,
-            Some(at) if self.line.part_of(at).lead == Lead::By => Verdict::Doubt(OTHER_AUTHOR),
+            Some(at) if self.line.part_of(at).separator == Separator::By => {
+                Verdict::Doubt(OTHER_AUTHOR)
+            }
             Some(_) => Verdict::Doubt(OTHER_WORDS),
             None if !is_title_covered => Verdict::Doubt(LONGER_TITLE),
             None if has_other_article && !self.names_author => Verdict::Doubt(OTHER_ARTICLE),
-            None if fit <= Fit::Slip => Verdict::Same,
+            None if fit <= Fit::Typo => Verdict::Same,
             None if fit == Fit::Plausible && (self.names_author || is_long) => Verdict::Same,
             None => Verdict::Doubt(SPELLING),
         }
@@ -121,7 +123,7 @@ impl<'a> Account<'a> {
     pub fn has_other_author(line: &'a Line, book: Book<'a>, title: &Line) -> bool {
         // "Death by Black Hole" names no author.
         let is_credit = |part: &Part| {
-            part.lead == Lead::By
+            part.separator == Separator::By
                 && !title
                     .key(title.all())
                     .contains(line.token(part.tokens.start))
@@ -129,54 +131,54 @@ impl<'a> Account<'a> {
         if !line.parts.iter().any(is_credit) || book.names(Facet::Authors).next().is_none() {
             return false;
         }
-        let mut account = Self::new(line, 0..0, book);
+        let mut coverage = Self::new(line, 0..0, book);
         let mut people = book
             .credited(Facet::Authors)
             .chain(book.names(Facet::Narrators));
-        !people.any(|name| account.explain_person(without_role(name)).is_some())
+        !people.any(|name| coverage.mark_person(without_role(name)).is_some())
     }
 
     fn touches_title(&self, at: usize) -> bool {
-        (at == self.run.end && !self.line.has_pause_before(at))
-            || (at + 1 == self.run.start && !self.line.has_pause_before(at + 1))
+        (at == self.range.end && !self.line.has_pause_before(at))
+            || (at + 1 == self.range.start && !self.line.has_pause_before(at + 1))
     }
 
     /// Marks the tokens `wanted` of `source` in the line, if they are there.
-    fn explain(&mut self, source: &Line, wanted: Range<usize>) -> bool {
-        self.explain_run(source, wanted).is_some()
+    fn mark_matched(&mut self, source: &Line, wanted: Range<usize>) -> bool {
+        self.mark_range(source, wanted).is_some()
     }
 
-    fn explain_run(&mut self, source: &Line, wanted: Range<usize>) -> Option<Range<usize>> {
-        let runs = find(self.line, source, wanted).into_iter();
-        let mut runs = runs.filter(|(fit, run)| {
-            *fit < Fit::Doubtful && run.clone().all(|at| !self.is_explained[at])
+    fn mark_range(&mut self, source: &Line, wanted: Range<usize>) -> Option<Range<usize>> {
+        let ranges = find(self.line, source, wanted).into_iter();
+        let mut ranges = ranges.filter(|(fit, range)| {
+            *fit < Fit::Doubtful && range.clone().all(|at| !self.is_covered[at])
         });
-        let (_, run) = runs.next()?;
-        self.is_explained[run.clone()].fill(true);
-        Some(run)
+        let (_, range) = ranges.next()?;
+        self.is_covered[range.clone()].fill(true);
+        Some(range)
     }
 
     /// The last word of "by Miguel de Cervantes Saavedra", where `name` is the rest of the name.
-    fn explain_second_family_name(&mut self, name: Range<usize>) {
+    fn mark_second_family_name(&mut self, name: Range<usize>) {
         let (line, next) = (self.line, name.end);
         if name.len() > 1
             && !line.has_pause_before(next)
             && line.has_pause_before(next + 1)
-            && line.part_of(next).lead == Lead::By
+            && line.part_of(next).separator == Separator::By
             && !is_number(line.token(next))
             && !is_in(known::DERIVED, line.token(next))
         {
-            self.is_explained[next] = true;
+            self.is_covered[next] = true;
         }
     }
 
-    fn explain_each(&mut self, fits: impl Fn(&Self, usize, &str) -> bool) {
+    fn mark_where(&mut self, fits: impl Fn(&Self, usize, &str) -> bool) {
         for at in self.line.all() {
-            self.is_explained[at] |= fits(self, at, self.line.token(at));
+            self.is_covered[at] |= fits(self, at, self.line.token(at));
         }
     }
 
-    fn explain_series(&mut self) {
+    fn mark_series(&mut self) {
         for (name, sequence) in self.book.places() {
             let name = Line::of_title(name);
             let is_suffix = |at: &usize| *at > 0 && is_in(known::SERIES, name.token(*at));
@@ -185,22 +187,24 @@ impl<'a> Account<'a> {
                 .next_back()
                 .filter(is_suffix)
                 .unwrap_or(name.len());
-            if name.len() > 0 && (self.explain(&name, name.all()) || self.explain(&name, stem)) {
-                self.explain_each(|this, at, token| {
+            if name.len() > 0
+                && (self.mark_matched(&name, name.all()) || self.mark_matched(&name, stem))
+            {
+                self.mark_where(|this, at, token| {
                     is_in(known::SERIES, token) && !this.touches_title(at)
                 });
             }
             let sequence = Line::of_title(sequence.unwrap_or_default());
-            self.explain_each(|_, _, token| token == sequence.key(sequence.all()));
+            self.mark_where(|_, _, token| token == sequence.key(sequence.all()));
         }
     }
 
     /// `None` unless the line has the person's family name.
-    fn explain_person(&mut self, name: &str) -> Option<()> {
-        let is_family_first = name.contains(',') || name.starts_with(stands_alone);
+    fn mark_person(&mut self, name: &str) -> Option<()> {
+        let is_family_first = name.contains(',') || name.starts_with(is_unspaced_script);
         let name = Line::of_title(name);
-        if let Some(run) = self.explain_run(&name, name.all()) {
-            self.explain_second_family_name(run);
+        if let Some(range) = self.mark_range(&name, name.all()) {
+            self.mark_second_family_name(range);
             return Some(());
         }
         let names: Vec<_> = name
@@ -218,7 +222,7 @@ impl<'a> Account<'a> {
         let line = self.line;
         let place_of = |word: &str| {
             line.all()
-                .find(|at| !self.is_explained[*at] && is_same(line.token(*at), word))
+                .find(|at| !self.is_covered[*at] && is_same(line.token(*at), word))
         };
         let family = if is_family_first {
             names.first()
@@ -239,7 +243,8 @@ impl<'a> Account<'a> {
         };
         let first_letter = |word: &str| word.chars().next();
         let initials = String::from_iter(given.iter().copied().filter_map(first_letter));
-        let is_initial = |word: &str| word.chars().count() == 1 && !word.starts_with(stands_alone);
+        let is_initial =
+            |word: &str| word.chars().count() == 1 && !word.starts_with(is_unspaced_script);
         // Further initials are middle names only after a whole first name: Peter is not P. D.
         let has_first_name = given
             .first()
@@ -254,7 +259,7 @@ impl<'a> Account<'a> {
             ([_, given], _) => place_of(given).and_then(|first| middle_name(line, first, place)),
             _ => None,
         };
-        self.explain_each(|this, at, token| {
+        self.mark_where(|this, at, token| {
             let is_written_out = has_each_initial
                 && names
                     .iter()
@@ -269,8 +274,8 @@ impl<'a> Account<'a> {
         Some(())
     }
 
-    fn explain_small_words(&mut self) {
-        self.explain_each(|this, at, token| {
+    fn mark_small_words(&mut self) {
+        self.mark_where(|this, at, token| {
             let is_year = token
                 .parse()
                 .is_ok_and(|year: u16| (1500..2100).contains(&year));
@@ -283,10 +288,10 @@ impl<'a> Account<'a> {
 
     /// Lets a part stand that says nothing about which book is meant. An unknown subtitle or
     /// co-author is not one: that is how sequels and spin-offs look.
-    fn excuse(&mut self, part: &Part) {
+    fn mark_if_irrelevant(&mut self, part: &Part) {
         let (line, Range { start, end }) = (self.line, part.tokens.clone());
         let mut tokens = line.tokens(start..end);
-        if (start < self.run.end && self.run.start < end)
+        if (start < self.range.end && self.range.start < end)
             || tokens.any(|token| is_in(known::DERIVED, token))
         {
             return;
@@ -299,25 +304,27 @@ impl<'a> Account<'a> {
             && self.book.places().next().is_none()
             && is_volume(last)
             && !is_number(line.token(start))
-            && !line.key(start..end).contains(line.key(self.run.clone()));
+            && !line.key(start..end).contains(line.key(self.range.clone()));
         // Without an author, "Emma: A Victorian Romance" may be another Emma.
-        let is_generic = |at: usize| self.is_explained[at] || is_in(known::GENRES, line.token(at));
+        let is_generic = |at: usize| self.is_covered[at] || is_in(known::GENRES, line.token(at));
         let is_a_label = part.is_tagline && (self.names_author || (start..end - 1).all(is_generic));
-        match part.lead {
-            _ if is_a_label || self.is_own_place(part) => self.is_explained[start..end].fill(true),
-            Lead::Performer => self.is_explained[start..pause.unwrap_or(end)].fill(true),
-            Lead::Bracket
+        match part.separator {
+            _ if is_a_label || self.is_own_series_number(part) => {
+                self.is_covered[start..end].fill(true)
+            }
+            Separator::Performer => self.is_covered[start..pause.unwrap_or(end)].fill(true),
+            Separator::Bracket
                 if is_a_series_note
                     || (pause.is_none() && matches!(last, "edition" | "classics")) =>
             {
-                self.is_explained[start..end].fill(true);
+                self.is_covered[start..end].fill(true);
             }
             _ => {}
         }
     }
 
     /// Whether the part is the book's number after another name for its series: "(Poirot #17)".
-    fn is_own_place(&self, part: &Part) -> bool {
+    fn is_own_series_number(&self, part: &Part) -> bool {
         let last = part.tokens.end - 1;
         if !is_volume(self.line.token(last)) || !is_numbered(self.book, self.line.token(last)) {
             return false;
@@ -328,7 +335,7 @@ impl<'a> Account<'a> {
             own.any(|own| own == word)
         };
         let mut words = self.line.tokens(part.tokens.start..last);
-        (part.lead == Lead::Bracket && self.names_author) || words.all(is_in_series)
+        (part.separator == Separator::Bracket && self.names_author) || words.all(is_in_series)
     }
 
     /// Then what follows the title may name another volume.
@@ -349,7 +356,7 @@ impl<'a> Account<'a> {
             // "Mistborn: The Final Empire" is asked for by its second half.
             return matched.len() > 1
                 || self.names_author
-                || is_a_credit(self.book, key)
+                || is_author_or_series(self.book, key)
                 || tokens.any(is_number);
         }
         if tokens.clone().all(is_number) {
@@ -357,12 +364,12 @@ impl<'a> Account<'a> {
         }
         let is_subtitle = part.is_description
             || (self.names_author
-                && part.lead == Lead::Colon
+                && part.separator == Separator::Colon
                 && part.tokens.len() >= MIN_SUBTITLE_WORDS
                 && !tokens.clone().any(is_volume));
         // "(1 of 5)" is only a piece of the book.
-        (part.lead == Lead::Bracket && !is_volume(title.token(part.tokens.start)))
-            || is_a_credit(self.book, key)
+        (part.separator == Separator::Bracket && !is_volume(title.token(part.tokens.start)))
+            || is_author_or_series(self.book, key)
             || tokens.all(|token| is_in(known::FORMAT, token) || is_in(known::FILLER, token))
             || (is_subtitle && !is_series_name)
             || (is_series_name && is_numbered(self.book, "1"))
@@ -391,7 +398,7 @@ fn is_numbered(book: Book, number: &str) -> bool {
 }
 
 /// Whether `key` is one of the book's authors or series, with or without a number.
-pub fn is_a_credit(book: Book, key: &str) -> bool {
+pub fn is_author_or_series(book: Book, key: &str) -> bool {
     let key = key.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
     let mut names = book
         .names(Facet::Authors)

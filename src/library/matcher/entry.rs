@@ -1,0 +1,148 @@
+//! A library book, prepared once for comparison with every pasted line.
+
+use std::cell::OnceCell;
+use std::ops::Range;
+
+use super::coverage;
+use super::language::is_in_english;
+use super::line::Line;
+use super::pasted::{PastedLine, can_be_title};
+use super::series::Series;
+use super::spelling::{Bigrams, allowed_errors};
+use super::vocabulary::{self as known, is_in, is_volume};
+use crate::library::index::{Book, Facet};
+use crate::library::marks::Part;
+use crate::library::normalize::is_alike;
+use crate::library::people::in_order;
+use crate::library::title::Title;
+
+/// A typing error spoils at most this many pairs of letters.
+const PAIRS_PER_ERROR: u32 = 3;
+/// A family name this long is recognized with a typing error too.
+const LONG_NAME_CHARS: usize = 7;
+
+/// A word by which a line can name an author.
+pub struct AuthorWord {
+    word: String,
+    bigrams: Bigrams,
+}
+
+impl AuthorWord {
+    /// Each author's family name, and the first name as in "Dante's Inferno".
+    pub fn all_of(book: Book) -> Vec<Self> {
+        let words = book.names(Facet::Authors).flat_map(|name| {
+            let (mut names, _) = in_order(name);
+            let possessive = names.first().filter(|first| first.len() > 3);
+            [possessive.map(|first| format!("{first}s")), names.pop()]
+        });
+        let with_bigrams = |word: String| Self {
+            bigrams: Bigrams::of(&word),
+            word,
+        };
+        words.flatten().map(with_bigrams).collect()
+    }
+
+    pub fn is_in(&self, pasted: &PastedLine) -> bool {
+        let is_long = self.word.len() >= LONG_NAME_CHARS;
+        self.bigrams.pairs_not_in(pasted.bigrams) <= 2 * u32::from(is_long)
+            && pasted.line.tokens(pasted.line.all()).any(|token| {
+                matches!(token.strip_prefix(&self.word), Some("" | "s"))
+                    || (is_long && is_alike(token, &self.word))
+            })
+    }
+}
+
+/// One way to name a book.
+pub struct Name {
+    /// A series and the book's number in it. Absent for the title, or part of it.
+    pub place: Option<Line>,
+    pub tokens: Range<usize>,
+    pub bigrams: Bigrams,
+    pub max_missing_pairs: u32,
+    /// It is the title without its edition marks.
+    pub is_unmarked: bool,
+}
+
+impl Name {
+    fn new(title: &Line, place: Option<Line>, tokens: Range<usize>) -> Self {
+        let key = place.as_ref().unwrap_or(title).key(tokens.clone());
+        Self {
+            bigrams: Bigrams::of(key),
+            max_missing_pairs: PAIRS_PER_ERROR * allowed_errors(key) as u32,
+            place,
+            tokens,
+            is_unmarked: false,
+        }
+    }
+}
+
+pub struct Entry<'a> {
+    pub book: Book<'a>,
+    pub codes: Vec<&'a str>,
+    pub text: &'a str,
+    pub title: Line,
+    pub part: Option<Part>,
+    pub series: Vec<Series>,
+    /// The whole title comes first.
+    pub names: Vec<Name>,
+    pub is_collection: bool,
+    pub is_english: bool,
+    /// Few books come close enough to a line to need these.
+    pub author_words: OnceCell<Vec<AuthorWord>>,
+}
+
+impl<'a> Entry<'a> {
+    pub fn new(book: Book<'a>, parsed: &Title) -> Self {
+        let title = Line::of_title(book.title());
+        let mut names = vec![Name::new(&title, None, title.all())];
+        for part in title.parts.iter().filter(|_| title.parts.len() > 1) {
+            let mut tokens = title.tokens(part.tokens.clone());
+            let is_a_name = can_be_title(part.separator)
+                && !part.is_description
+                && !part.is_tagline
+                && !tokens.all(|token| is_volume(token) || is_in(known::FORMAT, token))
+                && (part.tokens.start == 0
+                    || !coverage::is_author_or_series(book, title.key(part.tokens.clone())));
+            if is_a_name {
+                names.push(Name::new(&title, None, part.tokens.clone()));
+            }
+        }
+        if parsed.base != book.title() && parsed.names_one_book(book) {
+            let base = Line::of_title(&parsed.base);
+            let tokens = base.all();
+            if base.len() < title.len() && title.key(base.all()) == base.key(base.all()) {
+                names.retain(|name| name.tokens != tokens);
+                names.push(Name {
+                    is_unmarked: true,
+                    ..Name::new(&title, None, tokens)
+                });
+            }
+        }
+        for (series, sequence) in book.places() {
+            if let Some(sequence) = sequence {
+                let place = Line::of_title(&format!("{series}, {sequence}"));
+                let tokens = place.all();
+                names.push(Name::new(&title, Some(place), tokens));
+            }
+        }
+        let series = book
+            .places()
+            .map(|(name, sequence)| Series::new(name, sequence));
+        let series = Vec::from_iter(series);
+        Self {
+            is_collection: series.iter().any(Series::is_omnibus)
+                || title
+                    .tokens(title.all())
+                    .any(|token| is_in(known::COLLECTIONS, token)),
+            is_english: is_in_english(book),
+            author_words: OnceCell::new(),
+            book,
+            codes: book.codes().collect(),
+            text: book.title(),
+            title,
+            part: parsed.marks.part,
+            series,
+            names,
+        }
+    }
+}

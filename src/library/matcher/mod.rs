@@ -1,0 +1,109 @@
+//! Which books pasted lines such as "3. Emma – Jane Austen (1815)" mean. A wrong yes is the worst
+//! answer, so whatever is not accounted for makes a match doubtful.
+
+mod compare;
+mod coverage;
+mod entry;
+mod language;
+mod line;
+mod namesakes;
+mod pasted;
+mod related;
+mod series;
+mod spelling;
+mod vocabulary;
+
+use std::cell::OnceCell;
+use std::collections::{HashMap, HashSet};
+
+pub use self::compare::Match;
+use self::compare::SOME_PARTS;
+use self::entry::Entry;
+use self::line::{Line, Separator};
+use self::namesakes::{Namesakes, may_name_another};
+use self::pasted::PastedLine;
+use self::vocabulary::{self as known, is_in, is_volume};
+use super::index::{Book, Facet};
+use super::marks::Part;
+use super::title::Title;
+
+const NO_FILES: &str = "Its files are missing.";
+
+/// For each line, up to `limit` books that it surely means or, failing that, that it may mean.
+pub fn match_titles<'a>(
+    lines: &[&str],
+    books: impl Iterator<Item = Book<'a>>,
+    limit: usize,
+) -> Vec<Vec<Match<'a>>> {
+    let lines: Vec<_> = lines.iter().map(|text| PastedLine::new(text)).collect();
+    let mut all = vec![Vec::<Match>::new(); lines.len()];
+    let mut parts = HashMap::<_, Vec<Part>>::new();
+    let mut authors = HashSet::new();
+    for book in books.take_while(|_| !lines.is_empty()) {
+        authors.extend(book.names(Facet::Authors));
+        let title = Title::without_subtitle(book);
+        if let Some(part) = title.marks.part.filter(|_| !book.is_broken()) {
+            parts.entry(identity(&title)).or_default().push(part);
+        }
+        let entry = Entry::new(book, &title);
+        for (pasted, matches) in lines.iter().zip(&mut all) {
+            if let Some(mut found) = entry.compare(pasted) {
+                found.doubt = found.doubt.or(book.is_broken().then_some(NO_FILES));
+                let place = matches.partition_point(|other| other.order() <= found.order());
+                matches.insert(place, found);
+                matches.truncate(limit);
+            }
+        }
+    }
+    let namesakes = OnceCell::new();
+    for (pasted, matches) in lines.iter().zip(&mut all) {
+        for found in matches
+            .iter_mut()
+            .filter(|found| found.doubt == Some(SOME_PARTS))
+        {
+            let owned = parts.get(&identity(&Title::without_subtitle(found.book)));
+            if owned.is_some_and(|owned| Part::are_all(owned)) {
+                found.doubt = None;
+            }
+        }
+        for found in matches.iter_mut().filter(|found| found.doubt.is_none()) {
+            if may_name_another(pasted.text, found.book)
+                && namesakes
+                    .get_or_init(|| Namesakes::new(&authors))
+                    .is_one_named(pasted.text, found.book)
+            {
+                found.doubt = Some(coverage::OTHER_AUTHOR);
+            }
+        }
+        matches.sort_by_key(Match::order);
+        if matches.first().is_some_and(|best| best.doubt.is_none()) {
+            matches.retain(|found| found.doubt.is_none());
+        }
+    }
+    all
+}
+
+/// What stays the same from one copy to another: the title with any volume number, and apart from
+/// it the subtitle, which a copy may lack. Neither has articles or formats.
+pub fn identity(title: &Title) -> (String, String) {
+    let (mut main, mut subtitle) = (String::new(), String::new());
+    for (text, is_title) in [(&*title.base, true), (title.subtitle, false)] {
+        let line = Line::of_title(text);
+        for part in &line.parts {
+            let tokens = line
+                .tokens(part.tokens.clone())
+                .filter(|token| !is_in(known::FORMAT, token));
+            if is_volume(line.token(part.tokens.start))
+                || (is_title && !part.is_description && part.separator != Separator::Bracket)
+            {
+                main.extend(tokens);
+            } else if part.separator != Separator::Bracket {
+                subtitle.extend(tokens.filter(|token| !is_in(known::FILLER, token)));
+            }
+        }
+    }
+    (main, subtitle)
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,52 @@
+//! A pasted line, prepared once for comparison with every book.
+
+use std::ops::Range;
+
+use super::language::looks_english;
+use super::line::{Line, Separator};
+use super::spelling::Bigrams;
+use crate::library::index::Book;
+use crate::library::marks::Part;
+use crate::library::title::Title;
+
+pub struct PastedLine<'a> {
+    pub text: &'a str,
+    pub code: String,
+    /// The part of a book that it asks for.
+    pub part: Option<Part>,
+    pub line: Line,
+    pub bigrams: Bigrams,
+    pub looks_english: bool,
+    /// The parts that could be a title.
+    pub titles: Vec<(Range<usize>, Bigrams)>,
+}
+
+impl<'a> PastedLine<'a> {
+    pub fn new(text: &'a str) -> Self {
+        let line = Line::of_pasted(text);
+        let titles = line.parts.iter().filter(|part| {
+            can_be_title(part.separator) && !part.is_description && !part.is_tagline
+        });
+        let titles = titles.map(|part| {
+            (
+                part.tokens.clone(),
+                Bigrams::of(line.key(part.tokens.clone())),
+            )
+        });
+        Self {
+            text,
+            code: Book::code(text),
+            part: Title::typed(text.rsplit_once(" by ").map_or(text, |(title, _)| title))
+                .marks
+                .part,
+            bigrams: Bigrams::of(line.key(line.all())),
+            looks_english: looks_english(text),
+            titles: titles.take(2).collect(),
+            line,
+        }
+    }
+}
+
+pub fn can_be_title(separator: Separator) -> bool {
+    matches!(separator, Separator::Nothing | Separator::Colon)
+}

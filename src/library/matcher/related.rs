@@ -1,0 +1,67 @@
+//! Reasons why a book whose title a line does not spell may still be the one that it means.
+
+use super::entry::{AuthorWord, Entry, Name};
+use super::pasted::PastedLine;
+use super::vocabulary::is_number;
+
+pub const SIMILAR: &str = "The title is only similar.";
+pub const TITLE_AND_AUTHOR: &str = "The line has this title and author, among other words.";
+pub const SAME_PLACE: &str = "The title differs, but the series and number are this book's.";
+pub const OMNIBUS: &str = "This is a collection, which may contain the book.";
+pub const TRANSLATION: &str = "This book by the author may be the same one in another language.";
+
+impl Entry<'_> {
+    /// The doubt, and a closeness on the scale of [`Entry::similarity`].
+    pub(super) fn relation(&self, pasted: &PastedLine) -> Option<(&'static str, usize)> {
+        let series = self.series.iter();
+        let holds_volume = series
+            .filter_map(|series| series.holds_volume_in(&pasted.line, pasted.bigrams))
+            .max();
+        match holds_volume {
+            Some(true) if self.is_collection => return Some((OMNIBUS, 100)),
+            Some(true) => return Some((SAME_PLACE, 100)),
+            Some(false) => return None,
+            None => {}
+        }
+        let names_author = || {
+            let words = self
+                .author_words
+                .get_or_init(|| AuthorWord::all_of(self.book));
+            words.iter().any(|word| word.is_in(pasted))
+        };
+        let titles = self.names.iter().filter(|name| name.place.is_none());
+        match titles
+            .filter_map(|name| self.words_shared(name, pasted))
+            .max()
+        {
+            Some((true, _)) if names_author() => Some((TITLE_AND_AUTHOR, 90)),
+            Some((false, shared)) if shared > 2 || (shared == 2 && names_author()) => {
+                Some((SIMILAR, 60))
+            }
+            _ if self.is_collection && names_author() => Some((OMNIBUS, 3)),
+            _ if self.is_english != pasted.looks_english && names_author() => {
+                Some((TRANSLATION, 2))
+            }
+            _ => None,
+        }
+    }
+
+    /// Whether the line has every word of the name, and how many it has. `None` if it lacks a
+    /// number or more than one word.
+    fn words_shared(&self, name: &Name, pasted: &PastedLine) -> Option<(bool, usize)> {
+        let pairs_lacking = name.bigrams.pairs_not_in(pasted.bigrams);
+        let can_lack_a_word =
+            name.tokens.len() > 2 && pairs_lacking * 5 <= name.bigrams.pairs() * 3;
+        if name.tokens.is_empty() || (pairs_lacking > 0 && !can_lack_a_word) {
+            return None;
+        }
+        let typed = pasted.line.tokens(pasted.line.all());
+        let words = self.title.tokens(name.tokens.clone());
+        let mut lacking = words.filter(|word| typed.clone().all(|typed| typed != *word));
+        match (lacking.next(), lacking.next()) {
+            (None, _) => Some((true, name.tokens.len())),
+            (Some(word), None) if !is_number(word) => Some((false, name.tokens.len() - 1)),
+            _ => None,
+        }
+    }
+}
