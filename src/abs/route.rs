@@ -102,6 +102,10 @@ impl Route {
         self
     }
 
+    pub fn page(self, page: super::Page) -> Self {
+        self.query("limit", page.limit).query("page", page.page)
+    }
+
     pub fn about(mut self, noun: &str, id: &str) -> Self {
         self.subject = Some(format!("{noun} {id}"));
         self

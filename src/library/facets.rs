@@ -7,8 +7,8 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use futures_util::try_join;
 
 use super::{Book, Facet, Index, Indexer, distinct};
+use crate::abs::Id;
 use crate::abs::records::{FilterData, LibraryStats, Named, RankedItem, User};
-use crate::abs::{Id, Route};
 use crate::error::Result;
 
 const TOP: usize = 10;
@@ -59,7 +59,7 @@ pub async fn indexed_filter_data(
 
 pub async fn stats(indexer: &Indexer<'_>, user: User, library: &Id) -> Result<LibraryStats> {
     if !user.is_restricted() {
-        return indexer.abs.read(Route::library(library, "/stats")).await;
+        return indexer.abs.library_stats(library).await;
     }
     let (data, catalog) = try_join!(
         indexer.abs.filter_data(library),

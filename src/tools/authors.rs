@@ -18,10 +18,11 @@ use crate::library::{KnownNames, NameMatch};
 use crate::tools::args::{LibraryPage, PageInfo, Paging, Reference};
 use crate::tools::context::Context;
 use crate::tools::lookup::MediaKind;
+use crate::tools::presets::Preset;
 use crate::tools::tool::Tool;
 use crate::tools::views::{Detail, Detailed, Iso};
 
-pub fn tools() -> Vec<Tool> {
+pub(super) fn tools() -> Vec<Tool> {
     vec![
         Tool::named(
             "list_authors",
@@ -29,14 +30,16 @@ pub fn tools() -> Vec<Tool> {
             "A library's authors by name, with the number of books of each.",
         )
         .reads(list_authors)
-        .paged(&["authors"]),
+        .paged(&["authors"])
+        .in_presets(&[Preset::Classic]),
         Tool::named(
             "get_author",
             "Get an author",
             "One author's biography and number of books; with include_items, the books.",
         )
         .reads(get_author)
-        .paged(&["libraryItems"]),
+        .paged(&["libraryItems"])
+        .in_presets(&[Preset::Classic]),
     ]
 }
 

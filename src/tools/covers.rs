@@ -16,7 +16,7 @@ use crate::tools::tool::Tool;
 /// In base64, this leaves room for the rest of a result.
 const MAX_IMAGE_BYTES: usize = 70_000;
 
-pub fn tools() -> Vec<Tool> {
+pub(super) fn tools() -> Vec<Tool> {
     vec![
         Tool::named(
             "get_cover",

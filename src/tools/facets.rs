@@ -16,16 +16,46 @@ use crate::library::{Facet, NameMatch, distinct};
 use crate::tools::args::{PageInfo, Paging, Reference};
 use crate::tools::context::Context;
 use crate::tools::lookup::MediaKind;
+use crate::tools::presets::Preset;
 use crate::tools::tool::Tool;
 use crate::tools::views::{Iso, non_empty};
 
-pub fn tools() -> Vec<Tool> {
+pub(super) fn tools() -> Vec<Tool> {
     vec![
-        Tool::named("get_library_filter_data", "Filter values", "The valid filter_value choices for list_library_items: a library's authors, series, genres, tags, narrators, languages, publishers and decades.")
-            .reads(get_library_filter_data)
-            .paged(&["authors", "series", "genres", "tags", "narrators", "languages", "publishers", "publishedDecades"]),
-        Tool::named("list_tags", "List tags", "Every tag on the items this user can see, in all libraries.").reads(list_tags).paged(&["tags"]),
-        Tool::named("list_genres", "List genres", "Every genre of the items this user can see, in all libraries.").reads(list_genres).paged(&["genres"]),
+        Tool::named(
+            "get_library_filter_data",
+            "Filter values",
+            "The valid filter_value choices for list_library_items: a library's authors, series, \
+             genres, tags, narrators, languages, publishers and decades.",
+        )
+        .reads(get_library_filter_data)
+        .paged(&[
+            "authors",
+            "series",
+            "genres",
+            "tags",
+            "narrators",
+            "languages",
+            "publishers",
+            "publishedDecades",
+        ])
+        .in_presets(&[Preset::Classic]),
+        Tool::named(
+            "list_tags",
+            "List tags",
+            "Every tag on the items this user can see, in all libraries.",
+        )
+        .reads(list_tags)
+        .paged(&["tags"])
+        .in_presets(&[Preset::Classic]),
+        Tool::named(
+            "list_genres",
+            "List genres",
+            "Every genre of the items this user can see, in all libraries.",
+        )
+        .reads(list_genres)
+        .paged(&["genres"])
+        .in_presets(&[Preset::Classic]),
     ]
 }
 

@@ -17,17 +17,37 @@ use crate::library::NameMatch;
 use crate::tools::args::{PageInfo, Paging, Reference};
 use crate::tools::context::Context;
 use crate::tools::lookup::MediaKind;
+use crate::tools::presets::Preset;
 use crate::tools::tool::Tool;
 use crate::tools::views::{Decimal, Detail, Detailed, non_empty};
 
-pub fn tools() -> Vec<Tool> {
+pub(super) fn tools() -> Vec<Tool> {
     vec![
-        Tool::named("list_libraries", "List libraries", "The libraries this user can see, each of books or of podcasts.")
-            .reads(list_libraries).trusted().paged(&["libraries"]),
-        Tool::named("get_library", "Get a library", "One library's folders and metadata provider; with detail=full, its settings.")
-            .reads(get_library).trusted(),
-        Tool::named("get_library_stats", "Library totals", "How big a library is: items, authors, totalDuration in seconds, totalSize in bytes, top genres and authors, longest and largest items.")
-            .reads(get_library_stats),
+        Tool::named(
+            "list_libraries",
+            "List libraries",
+            "The libraries this user can see, each of books or of podcasts.",
+        )
+        .reads(list_libraries)
+        .trusted()
+        .paged(&["libraries"])
+        .in_presets(&[Preset::Essential, Preset::Classic]),
+        Tool::named(
+            "get_library",
+            "Get a library",
+            "One library's folders and metadata provider; with detail=full, its settings.",
+        )
+        .reads(get_library)
+        .trusted()
+        .in_presets(&[Preset::Classic]),
+        Tool::named(
+            "get_library_stats",
+            "Library totals",
+            "How big a library is: items, authors, totalDuration in seconds, totalSize in bytes, \
+             top genres and authors, longest and largest items.",
+        )
+        .reads(get_library_stats)
+        .in_presets(&[Preset::Classic]),
     ]
 }
 

@@ -18,16 +18,30 @@ use crate::library::{IndexedEpisode, NameMatch};
 use crate::tools::args::{LibraryPage, PageInfo, Reference, Window};
 use crate::tools::context::Context;
 use crate::tools::lookup::MediaKind;
+use crate::tools::presets::Preset;
 use crate::tools::tool::Tool;
 use crate::tools::views::{Detail, Detailed, raw};
 
 const DEFAULT_LIMIT: usize = 25;
 
-pub fn tools() -> Vec<Tool> {
+pub(super) fn tools() -> Vec<Tool> {
     vec![
-        Tool::named("get_podcast_episode", "Get an episode", "One podcast episode with its show notes, length and the user's progress.").reads(get_podcast_episode),
-        Tool::named("list_recent_episodes", "Recent episodes", "The newest episodes in a podcast library that the user has not finished, 25 by default.")
-            .reads(list_recent_episodes).paged(&["episodes"]),
+        Tool::named(
+            "get_podcast_episode",
+            "Get an episode",
+            "One podcast episode with its show notes, length and the user's progress.",
+        )
+        .reads(get_podcast_episode)
+        .in_presets(&[Preset::Classic]),
+        Tool::named(
+            "list_recent_episodes",
+            "Recent episodes",
+            "The newest episodes in a podcast library that the user has not finished, 25 by \
+             default.",
+        )
+        .reads(list_recent_episodes)
+        .paged(&["episodes"])
+        .in_presets(&[Preset::Classic]),
     ]
 }
 

@@ -21,6 +21,7 @@ use crate::library::{
 use crate::tools::args::{PageInfo, Paging, Reference};
 use crate::tools::context::Context;
 use crate::tools::lookup::MediaKind;
+use crate::tools::presets::Preset;
 use crate::tools::tool::Tool;
 use crate::tools::views::{Detail, Detailed, Iso, non_empty};
 
@@ -34,15 +35,17 @@ const SORTS: &[&str] = &[
     "random",
 ];
 
-pub fn tools() -> Vec<Tool> {
+pub(super) fn tools() -> Vec<Tool> {
     vec![
         Tool::named(
             "list_series",
             "List series",
-            "A page of a library's series (25 by default), with number of books and total length.",
+            "A page of a library's series (25 by default), with number of books and total \
+             length.",
         )
         .reads(list_series)
-        .paged(&["results"]),
+        .paged(&["results"])
+        .in_presets(&[Preset::Classic]),
         Tool::named(
             "get_series",
             "Get a series",
@@ -50,7 +53,8 @@ pub fn tools() -> Vec<Tool> {
         )
         .reads(get_series)
         .with_view()
-        .paged(&["books"]),
+        .paged(&["books"])
+        .in_presets(&[Preset::Classic]),
     ]
 }
 

@@ -13,24 +13,27 @@ use crate::abs::records::User;
 use crate::error::Result;
 use crate::tools::args::NoArguments;
 use crate::tools::context::Context;
+use crate::tools::presets::Preset;
 use crate::tools::tool::Tool;
 use crate::tools::views::{Detail, Detailed, Iso, non_empty};
 
-pub fn tools() -> Vec<Tool> {
+pub(super) fn tools() -> Vec<Tool> {
     vec![
         Tool::named(
             "get_me",
             "Current user",
             "The Audiobookshelf user that calls run as, with permissions and restrictions.",
         )
-        .reads(get_me),
+        .reads(get_me)
+        .in_presets(&[Preset::Classic]),
         Tool::named(
             "get_server_status",
             "Server status",
             "Audiobookshelf's version, and whether it is reachable and initialized.",
         )
         .reads(get_server_status)
-        .trusted(),
+        .trusted()
+        .in_presets(&[Preset::Classic]),
     ]
 }
 

@@ -17,15 +17,23 @@ use crate::library::{KnownNames, NameMatch};
 use crate::tools::args::{LibraryPage, PageInfo};
 use crate::tools::context::Context;
 use crate::tools::lookup::MediaKind;
+use crate::tools::presets::Preset;
 use crate::tools::tool::Tool;
 use crate::tools::views::{ByteBudget, Detailed, non_empty};
 
 const DEFAULT_LIMIT: usize = 10;
 
-pub fn tools() -> Vec<Tool> {
+pub(super) fn tools() -> Vec<Tool> {
     vec![
-        Tool::named("get_personalized_shelves", "Home shelves", "A library's home page: continue listening, continue series, recently added, discover and so on, 10 entries a shelf by default.")
-            .reads(get_personalized_shelves).paged(&["items/*/entities"]),
+        Tool::named(
+            "get_personalized_shelves",
+            "Home shelves",
+            "A library's home page: continue listening, continue series, recently added, \
+             discover and so on, 10 entries a shelf by default.",
+        )
+        .reads(get_personalized_shelves)
+        .paged(&["items/*/entities"])
+        .in_presets(&[Preset::Classic]),
     ]
 }
 

@@ -1,1 +1,45 @@
-//! Authors and narrators.
+//! Authors and narrators. Audiobookshelf keeps a separate author for each library and spelling.
+
+use crate::abs::lenient::Sourced;
+use crate::abs::records::{Author, Listing, Named};
+use crate::abs::route::Route;
+use crate::abs::{Client, Id, Page};
+use crate::error::Result;
+
+impl Client {
+    /// Reads an author with their books. The route does not check which books the user may see.
+    pub async fn author_with_books(&self, id: &Id) -> Result<Sourced<Author>> {
+        let route = Route::get(format!("/api/authors/{id}")).about("author", id);
+        self.read(route.query("include", "items")).await
+    }
+
+    /// Reads a page of the authors whom the user may see, by name, and the number on all pages.
+    pub async fn list_authors(
+        &self,
+        library: &Id,
+        page: Page,
+    ) -> Result<(Vec<Sourced<Author>>, usize)> {
+        let route = authors_by_name(library);
+        if !self.me().await?.is_restricted() {
+            return self.read(route.page(page)).await.map(Listing::into_page);
+        }
+        // A restricted administrator is also sent the authors whose books are all hidden.
+        let listing: Listing<Sourced<Author>> = self.read(route).await?;
+        let mut authors = listing.into_entries();
+        authors.retain(|author| author.num_books != Some(0));
+        let total = authors.len();
+        page.retain(&mut authors);
+        Ok((authors, total))
+    }
+
+    /// Reads the names of a library's narrators. Unlike filter data, the list shows an edit at once.
+    pub async fn narrators(&self, library: &Id) -> Result<Vec<String>> {
+        let listing: Listing<Named> = self.read(Route::library(library, "/narrators")).await?;
+        let narrators = listing.into_entries().into_iter();
+        Ok(narrators.map(|narrator| narrator.name).collect())
+    }
+}
+
+pub(super) fn authors_by_name(library: &Id) -> Route {
+    Route::library(library, "/authors").query("sort", "name")
+}

@@ -1,1 +1,36 @@
-//! Libraries and their filter data.
+//! Libraries, and their filter data, totals and home page.
+
+use crate::abs::lenient::Sourced;
+use crate::abs::records::{FilterData, Library, LibraryStats, Listing, Shelf};
+use crate::abs::route::Route;
+use crate::abs::{Client, Id};
+use crate::error::Result;
+
+impl Client {
+    pub async fn libraries(&self) -> Result<Vec<Sourced<Library>>> {
+        let listing: Listing<_> = self.read(Route::get("/api/libraries")).await?;
+        Ok(listing.into_entries())
+    }
+
+    pub async fn library(&self, id: &Id) -> Result<Sourced<Library>> {
+        self.read(Route::library(id, "")).await
+    }
+
+    /// Reads a library's filter values. They include those of items that the user may not see, and
+    /// lag up to half an hour behind edits. `/api/tags` and `/api/genres` are for administrators.
+    pub async fn filter_data(&self, library: &Id) -> Result<FilterData> {
+        self.read(Route::library(library, "/filterdata")).await
+    }
+
+    /// Reads a library's totals. They include items that the user may not see.
+    pub async fn library_stats(&self, library: &Id) -> Result<LibraryStats> {
+        self.read(Route::library(library, "/stats")).await
+    }
+
+    /// Reads the shelves of the home page, with up to `limit` entries each. The route has no pages.
+    /// In a podcast library, a high `limit` must be checked against [`crate::abs::ShowSizes`].
+    pub async fn home_shelves(&self, library: &Id, limit: usize) -> Result<Vec<Shelf>> {
+        let route = Route::library(library, "/personalized").query("limit", limit);
+        self.read(route.fresh()).await
+    }
+}

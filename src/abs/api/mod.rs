@@ -6,7 +6,10 @@ pub mod auth;
 pub mod authors;
 pub mod bookmarks;
 pub mod collections;
+pub mod covers;
 pub mod files;
+mod fingerprints;
+pub mod item_query;
 pub mod items;
 pub mod libraries;
 pub mod listening;
@@ -16,3 +19,19 @@ pub mod podcasts;
 pub mod progress;
 pub mod search;
 pub mod series;
+pub mod server;
+
+use crate::error::{Code, Result};
+
+/// How many requests one call sends at a time. A Worker may hold six connections.
+pub const PARALLEL_REQUESTS: usize = 4;
+/// How many requests with large replies one call sends at a time.
+const PARALLEL_BATCHES: usize = 2;
+
+/// Turns a 403 or a 404 into `None`.
+fn unless_hidden_or_gone<T>(outcome: Result<T>) -> Result<Option<T>> {
+    match outcome {
+        Err(error) if matches!(error.code, Code::Forbidden | Code::NotFound) => Ok(None),
+        outcome => outcome.map(Some),
+    }
+}

@@ -60,6 +60,24 @@ impl Library {
     }
 }
 
+/// The kind of media that a library must hold to fit a request.
+#[derive(Clone, Copy, PartialEq)]
+pub enum MediaKind {
+    Books,
+    Podcasts,
+    Anything,
+}
+
+impl MediaKind {
+    pub fn fits(self, library: &Library) -> bool {
+        match self {
+            Self::Books => !library.is_podcasts(),
+            Self::Podcasts => library.is_podcasts(),
+            Self::Anything => true,
+        }
+    }
+}
+
 /// The settings of a library that say when its players mark something as finished.
 #[serde_with::apply(_ => #[serde(deserialize_with = "field")])]
 #[derive(Clone, Copy, Default, PartialEq, Deserialize)]

@@ -10,11 +10,13 @@ use futures_util::future::try_join_all;
 use futures_util::{StreamExt, stream, try_join};
 
 use super::cache::{Cache, Cached, Keep};
-use super::indexer::{ITEMS_PER_PAGE, IndexProgress, MAX_ITEMS, lifetime, too_large, unfinished};
+use super::indexer::{
+    ITEMS_PER_PAGE, IndexProgress, MAX_ITEMS, index_page, lifetime, too_large, unfinished,
+};
 use super::manifest::{Head, Manifest, words_of};
 use super::{Index, Indexer, book};
-use crate::abs::records::{Item, Listing, Named};
-use crate::abs::{Id, PARALLEL_REQUESTS, Route};
+use crate::abs::records::Item;
+use crate::abs::{Id, PARALLEL_REQUESTS};
 use crate::error::Result;
 use crate::library::KnownNames;
 
@@ -75,8 +77,7 @@ impl Builder<'_> {
     }
 
     async fn head(&self) -> Result<(Head, bool)> {
-        let route = Route::items_by_age(self.library, 1, 0).query("desc", 1);
-        let listing: Listing<Item> = self.indexer.abs.read(route).await?;
+        let listing = self.indexer.abs.newest_item(self.library).await?;
         let is_podcasts = listing.is_podcasts();
         let (newest, total) = listing.into_page();
         if total > MAX_ITEMS {
@@ -95,35 +96,34 @@ impl Builder<'_> {
         is_podcasts: bool,
         known: &Manifest,
     ) -> Result<Vec<String>> {
-        let routes = if !self.is_restricted {
+        let lists = if !self.is_restricted {
             Vec::new()
         } else if head.total <= MAX_ITEMS_REVALIDATED || is_podcasts {
             let pages = 0..head
                 .total
                 .min(MAX_ITEMS_REVALIDATED)
                 .div_ceil(ITEMS_PER_PAGE);
-            Vec::from_iter(
-                pages.map(|page| Route::items_by_age(self.library, ITEMS_PER_PAGE, page)),
-            )
+            Vec::from_iter(pages.map(index_page).map(Some))
         } else {
-            vec![Route::library(self.library, "/authors").query("sort", "name")]
+            vec![None]
         };
-        let fingerprint = |(at, route): (usize, Route)| {
+        let fingerprint = |(at, page): (usize, _)| {
             let known = known.fingerprints.get(at).map(String::as_str);
-            self.indexer
-                .abs
-                .fingerprint(route.with_all_members(), known)
+            self.indexer.abs.fingerprint(self.library, page, known)
         };
-        try_join_all(routes.into_iter().enumerate().map(fingerprint)).await
+        try_join_all(lists.into_iter().enumerate().map(fingerprint)).await
     }
 
     async fn has_only_grown(&self, since: &Head) -> Result<bool> {
         let Some(place) = since.total.checked_sub(1) else {
             return Ok(true);
         };
-        let route = Route::items_by_age(self.library, 1, place);
-        let listing: Listing<Item> = self.indexer.abs.read(route).await?;
-        Ok(listing.into_entries().pop().map(|item| item.id) == since.newest)
+        let item = self
+            .indexer
+            .abs
+            .nth_oldest_item(self.library, place)
+            .await?;
+        Ok(item.map(|item| item.id) == since.newest)
     }
 
     /// What earlier calls have read and is still true.
@@ -186,13 +186,9 @@ impl Builder<'_> {
     async fn known_names(&self) -> Result<Rc<KnownNames>> {
         let abs = self.indexer.abs;
         // Filter data lacks every narrator whom an edit has just brought in.
-        let narrators = abs.read::<Listing<Named>>(Route::library(self.library, "/narrators"));
+        let narrators = abs.narrators(self.library);
         let (mut data, narrators) = try_join!(abs.filter_data(self.library), narrators)?;
-        data.narrators = narrators
-            .into_entries()
-            .into_iter()
-            .map(|narrator| narrator.name)
-            .collect();
+        data.narrators = narrators;
         let mut names = KnownNames::default();
         names.learn(&data);
         Ok(Rc::new(names))

@@ -7,7 +7,7 @@ use jiff::Timestamp;
 
 use crate::abs::lenient::Lenient;
 use crate::abs::records::Listing;
-use crate::abs::{Client, Id, Route};
+use crate::abs::{Client, Id, Page};
 use crate::error::{Code, Error, Result};
 use crate::ports::Ports;
 
@@ -112,12 +112,18 @@ impl<'a> Indexer<'a> {
         if page * ITEMS_PER_PAGE > MAX_ITEMS {
             return Err(too_large());
         }
-        let route = Route::items_by_age(library, ITEMS_PER_PAGE, page).with_all_members();
-        let listing: Listing<Option<T>> = self.abs.read(route).await?;
+        let listing: Listing<Option<T>> = self.abs.oldest_items(library, index_page(page)).await?;
         let (entries, total) = listing.into_page();
         let is_short = entries.len() < ITEMS_PER_PAGE;
         let is_last = entries.is_empty() || (is_short && (page + 1) * ITEMS_PER_PAGE >= total);
         Ok((entries.into_iter().flatten().collect(), is_last))
+    }
+}
+
+pub fn index_page(page: usize) -> Page {
+    Page {
+        page,
+        limit: ITEMS_PER_PAGE,
     }
 }
 

@@ -2,6 +2,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
+pub use crate::abs::Page as Window;
 use crate::abs::Route;
 
 pub const MAX_LIMIT: usize = 100;
@@ -35,12 +36,6 @@ impl Paging {
     }
 }
 
-#[derive(Clone, Copy)]
-pub struct Window {
-    pub page: usize,
-    pub limit: usize,
-}
-
 #[skip_serializing_none]
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -54,21 +49,9 @@ pub struct PageInfo {
 }
 
 impl Window {
-    pub fn start(self) -> usize {
-        self.page * self.limit
-    }
-
-    pub fn end(self) -> usize {
-        self.start() + self.limit
-    }
-
     /// Has Audiobookshelf do the paging.
     pub fn apply(self, route: Route) -> Route {
         route.query("limit", self.limit).query("page", self.page)
-    }
-
-    pub fn of<T>(self, all: &[T]) -> &[T] {
-        &all[self.start().min(all.len())..self.end().min(all.len())]
     }
 
     pub fn info(self, total: usize) -> PageInfo {

@@ -4,5 +4,6 @@ mod index;
 mod names;
 mod titles;
 
-pub use self::names::{MediaKind, matching, pick};
+pub use self::names::{matching, pick};
 pub use self::titles::{pick_book, pick_name};
+pub use crate::abs::records::MediaKind;

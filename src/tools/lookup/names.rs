@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use crate::abs::Id;
-use crate::abs::records::{FilterData, Library, Named};
+use crate::abs::records::{FilterData, Library, MediaKind, Named};
 use crate::error::{Candidate, Code, Error, Result};
 use crate::library;
 use crate::library::{Catalog, NameKind, Resolution, nearest, resolve};
@@ -13,24 +13,6 @@ use crate::tools::context::Context;
 use crate::library::NameMatch;
 
 pub(super) const MAX_CANDIDATES: usize = 10;
-
-/// What a library must hold to fit a tool.
-#[derive(Clone, Copy, PartialEq)]
-pub enum MediaKind {
-    Books,
-    Podcasts,
-    Anything,
-}
-
-impl MediaKind {
-    pub fn fits(self, library: &Library) -> bool {
-        match self {
-            Self::Books => !library.is_podcasts(),
-            Self::Podcasts => library.is_podcasts(),
-            Self::Anything => true,
-        }
-    }
-}
 
 /// The id of the one library, collection or playlist that `reference` names.
 pub fn pick(

@@ -23,18 +23,35 @@ use crate::library::{Book, Catalog, Episodes, IndexedEpisode, Query};
 use crate::tools::args::{PageInfo, Paging, Reference};
 use crate::tools::context::Context;
 use crate::tools::lookup::MediaKind;
+use crate::tools::presets::Preset;
 use crate::tools::tool::Tool;
 use crate::tools::views::{ByteBudget, Detail, Detailed, Iso, non_empty, raw, raw_episodes};
 
 /// This many episodes cost less to read than to ask about on every search.
 const FEW_EPISODES: u64 = 200;
 
-pub fn tools() -> Vec<Tool> {
+pub(super) fn tools() -> Vec<Tool> {
     vec![
-        Tool::named("search_library", "Search by name", "Finds books, podcasts, episodes, series, authors, narrators, tags and genres by part of their name, in all libraries unless one is named; 12 of each by default. It forgives typos.")
-            .reads(search_library)
-            .with_view()
-            .paged(&["book", "podcast", "episodes", "series", "authors", "narrators", "tags", "genres"]),
+        Tool::named(
+            "search_library",
+            "Search by name",
+            "Finds books, podcasts, episodes, series, authors, narrators, tags and genres by \
+             part of their name, in all libraries unless one is named; 12 of each by default. It \
+             forgives typos.",
+        )
+        .reads(search_library)
+        .with_view()
+        .paged(&[
+            "book",
+            "podcast",
+            "episodes",
+            "series",
+            "authors",
+            "narrators",
+            "tags",
+            "genres",
+        ])
+        .in_presets(&[Preset::Essential, Preset::Listener, Preset::Classic]),
     ]
 }
 

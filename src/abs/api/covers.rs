@@ -1,7 +1,9 @@
-use super::{Client, Id, Route};
+//! Cover images.
+
+use crate::abs::{Client, Id, Route};
 use crate::error::{Code, Error, Result};
 
-/// What every JPEG file starts and ends with.
+/// Every JPEG file starts and ends with these markers.
 const JPEG_START: &[u8] = &[0xff, 0xd8, 0xff];
 const JPEG_END: &[u8] = &[0xff, 0xd9];
 
@@ -11,7 +13,7 @@ pub struct Image {
 }
 
 impl Client {
-    /// An item's cover, scaled to `width` pixels. The route needs no key, and so checks no access.
+    /// Reads an item's cover, scaled to `width` pixels. The route needs no key, and so checks no access.
     pub async fn cover(&self, item: &Id, width: u32) -> Result<Image> {
         let route =
             Route::get(format!("/api/items/{item}/cover")).about("cover of library item", item);
