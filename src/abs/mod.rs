@@ -3,7 +3,6 @@
 pub mod api;
 mod client;
 mod diagnosis;
-mod files;
 mod footprint;
 mod id;
 pub mod lenient;
@@ -21,7 +20,6 @@ mod write_barrier;
 pub use self::api::PARALLEL_REQUESTS;
 pub use self::api::covers::Image;
 pub use self::client::Client;
-pub use self::files::Upload;
 pub use self::id::Id;
 pub use self::links::redact_links;
 pub use self::page::Page;

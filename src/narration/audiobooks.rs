@@ -1,22 +1,24 @@
 //! Starting, watching and stopping jobs, and what a finished one leaves.
 
-use serde::{Deserialize, Serialize};
-
-use super::audio::Label;
-use super::shelf::{Claim, MAX_UNCONFIRMED_CHARACTERS, no_document};
-use super::{AudioFile, Choice, Delivery, Job, Narrator, Status, Track, job, pace};
+use super::delivery::Delivery;
+use super::documents::Documents;
+use super::finished::FinishedAudiobook;
+use super::job::record::{self as job, Job, Status};
+use super::pace;
+use super::quota::{MAX_UNCONFIRMED_CHARACTERS, Reservation};
+use super::user_documents::no_document;
+use super::user_store::UserStore;
+use super::voice::{VoiceChoice, resolve_voice};
 use crate::auth::CredentialRef;
 use crate::error::{Code, Error, Result};
 use crate::ports::is_random_id;
-use crate::storage::Record;
 use crate::strings::{count, digest};
 
 /// Speech at 128 kbit/s, the most that the common providers send, for each byte of text.
 const AUDIO_BYTES_PER_BYTE: u64 = 1100;
-const MAX_FILE_NAME_CHARS: usize = 50;
 
 /// A request for an audiobook that has been checked, and has not changed anything yet.
-pub struct Order {
+pub struct AudiobookPlan {
     /// As it is, or as it would start.
     pub job: Job,
     pub is_new: bool,
@@ -24,59 +26,22 @@ pub struct Order {
     pub needs_confirmation: bool,
 }
 
-/// A finished audiobook.
-#[derive(Serialize, Deserialize)]
-pub struct Book {
-    pub title: String,
-    pub author: Option<String>,
-    pub tracks: Vec<Track>,
+/// One user's audiobooks, finished or not.
+pub struct Audiobooks<'a> {
+    pub(super) user: &'a UserStore,
 }
 
-impl Record for Book {
-    const FORMAT: u32 = 1;
-}
-
-impl Book {
-    pub fn file(&self, job: &Job) -> AudioFile {
-        let label = Label {
-            book: &self.title,
-            author: self.author.as_deref(),
-            track: None,
-        };
-        AudioFile::new(&job::partition(&job.id), &label, &self.tracks)
-    }
-
-    pub fn file_name(&self) -> String {
-        format!("{}.mp3", safe_name(&self.title))
-    }
-}
-
-/// A name that every file system takes, and that Audiobookshelf's own cleaning leaves as it is.
-pub(super) fn safe_name(title: &str) -> String {
-    let is_safe = |c: char| !c.is_ascii() || c.is_ascii_alphanumeric() || "-,'!&()".contains(c);
-    let words = title
-        .chars()
-        .take(MAX_FILE_NAME_CHARS)
-        .map(|c| if is_safe(c) { c } else { ' ' });
-    let name = crate::text::clean(&words.collect::<String>());
-    if name.is_empty() {
-        "Audiobook".into()
-    } else {
-        name
-    }
-}
-
-impl Narrator {
+impl Audiobooks<'_> {
     /// `chapter` counts from 1.
-    pub async fn order(
+    pub async fn plan(
         &self,
         document: &str,
         chapter: Option<usize>,
-        named: &Choice,
-    ) -> Result<Order> {
-        let mut shelf = self.shelf().await?;
-        let document = shelf.document(document)?.clone();
-        let all = self.chapters(&document).await?;
+        named: &VoiceChoice,
+    ) -> Result<AudiobookPlan> {
+        let mut record = self.user.load().await?;
+        let document = record.document(document)?.clone();
+        let all = self.documents().chapters(&document).await?;
         let chapters = match chapter {
             None => &all[..],
             Some(number) => all.get(number.wrapping_sub(1)..number).ok_or_else(|| {
@@ -89,7 +54,13 @@ impl Narrator {
             .zip(chapters.last())
             .ok_or_else(no_document)?;
         let parts = first.parts.start..last.parts.end;
-        let speaker = self.speaker(named, &shelf.preferences).await?;
+        let speaker = resolve_voice(
+            &self.user.config.narration,
+            &self.user.ports,
+            named,
+            &record.preferences,
+        )
+        .await?;
         let identity = [
             &document.id,
             &format!("{parts:?}"),
@@ -98,11 +69,11 @@ impl Narrator {
             &speaker.voice,
         ];
         let id = digest(&identity.map(String::as_str))[..32].to_owned();
-        let stored = Job::load(&self.ports, &id).await?;
+        let stored = Job::load(&self.user.ports, &id).await?;
         let is_new = stored.is_none();
         let mut job = stored.unwrap_or_else(|| Job {
             id,
-            owner: self.owner.clone(),
+            owner: self.user.owner.clone(),
             document: document.id,
             chapter: chapter.filter(|_| all.len() > 1),
             speaker,
@@ -122,13 +93,13 @@ impl Narrator {
         job.is_confirmed |= !is_new && job.characters > MAX_UNCONFIRMED_CHARACTERS;
         let mut needs_confirmation = false;
         if is_new || job.status == Status::Failed {
-            let now = self.ports.clock.now();
-            needs_confirmation = shelf.needs_confirmation(&claim(&job), now);
+            let now = self.user.ports.clock.now();
+            needs_confirmation = record.charges.needs_confirmation(&reservation(&job), now);
             job.is_confirmed |= needs_confirmation;
             // On a copy, so that nobody is asked to confirm what would then be refused.
-            shelf.grant(&claim(&job), &self.config.narration, now)?;
+            record.reserve(&reservation(&job), &self.user.config.narration, now)?;
         }
-        Ok(Order {
+        Ok(AudiobookPlan {
             job,
             is_new,
             needs_confirmation,
@@ -137,7 +108,10 @@ impl Narrator {
 
     /// About how long the whole audiobook will be.
     pub async fn estimated_milliseconds(&self, job: &Job) -> Result<u64> {
-        let parts = self.parts(&job.document, job.parts.clone()).await?;
+        let parts = self
+            .documents()
+            .parts(&job.document, job.parts.clone())
+            .await?;
         Ok(parts
             .iter()
             .map(|part| pace::ordinary_milliseconds(part))
@@ -145,70 +119,74 @@ impl Narrator {
     }
 
     /// Starts the job, or resumes it if it has failed. It runs for as long as `credential` works.
-    pub async fn place(
+    pub async fn start(
         &self,
-        order: Order,
+        plan: AudiobookPlan,
         credential: &CredentialRef,
         delivery: Option<Delivery>,
     ) -> Result<Job> {
-        let Order {
-            job: ordered,
+        let AudiobookPlan {
+            job: planned,
             is_new,
             ..
-        } = order;
-        let (claim, now) = (claim(&ordered), self.ports.clock.now());
-        if is_new || claim.is_resuming {
-            self.change_shelf(|shelf| shelf.grant(&claim, &self.config.narration, now))
+        } = plan;
+        let (reservation, now) = (reservation(&planned), self.user.ports.clock.now());
+        if is_new || reservation.is_resuming {
+            self.user
+                .update(|record| record.reserve(&reservation, &self.user.config.narration, now))
                 .await?;
         }
         let start = |stored: &mut Option<Job>| {
-            let job = stored.get_or_insert_with(|| ordered.clone());
-            job.is_confirmed |= ordered.is_confirmed;
+            let job = stored.get_or_insert_with(|| planned.clone());
+            job.is_confirmed |= planned.is_confirmed;
             if job.status != Status::Ready {
                 job.credential = Some(credential.clone());
             }
-            if claim.is_resuming && job.status == Status::Failed {
+            if reservation.is_resuming && job.status == Status::Failed {
                 (job.status, job.failure) = (Status::Queued, None);
                 // An earlier call's wish to publish it does not carry over.
                 job.delivery.clone_from(&delivery);
             }
             // Unless another call has asked for it since this one looked.
-            if delivery.is_some() && job.delivery == ordered.delivery {
+            if delivery.is_some() && job.delivery == planned.delivery {
                 job.delivery.clone_from(&delivery);
             }
             Ok::<_, Error>(job.clone())
         };
         let job = self
+            .user
             .ports
             .store
-            .change_record(&job::key(&ordered.id, job::JOB), start)
+            .change_record(&job::key(&planned.id, job::JOB), start)
             .await?;
         // A deletion that began meanwhile may have looked for the job before it was there.
         if !self
-            .shelf()
+            .user
+            .load()
             .await?
             .document(&job.document)
             .is_ok_and(|document| !document.is_leaving)
         {
-            self.cancel(&job.id).await?;
+            Job::cancel(&self.user.ports, &job.id).await?;
             return Err(no_document());
         }
-        self.revive(&job).await?;
+        self.wake_if_idle(&job).await?;
         Ok(job)
     }
 
     /// Also has the job picked up, if whoever was working on it has gone.
-    pub async fn audiobook(&self, id: &str) -> Result<Job> {
+    pub async fn get(&self, id: &str) -> Result<Job> {
         let mut job = self.own_job(id).await?;
-        if let Err(error) = self.revive(&job).await {
+        if let Err(error) = self.wake_if_idle(&job).await {
             job.attempts.setback = Some(error.message);
         }
         Ok(job)
     }
 
-    pub(super) async fn book(&self, id: &str) -> Result<(Job, Book)> {
+    pub(super) async fn finished(&self, id: &str) -> Result<(Job, FinishedAudiobook)> {
         let job = self.own_job(id).await?;
         let book = self
+            .user
             .ports
             .store
             .get_record(&job::key(&job.id, job::BOOK))
@@ -222,14 +200,9 @@ impl Narrator {
         }
     }
 
-    pub(super) async fn cancel(&self, id: &str) -> Result<()> {
-        Job::change(&self.ports, id, |job| job.is_deleted = true).await?;
-        Ok(self.ports.scheduler.wake(&job::partition(id)).await?)
-    }
-
     async fn own_job(&self, id: &str) -> Result<Job> {
         let job = if is_random_id(id) {
-            Job::load(&self.ports, &id.to_ascii_lowercase()).await?
+            Job::load(&self.user.ports, &id.to_ascii_lowercase()).await?
         } else {
             None
         };
@@ -243,31 +216,41 @@ impl Narrator {
 
     /// A job from an earlier release names another owner, but its document is on this shelf.
     pub(super) async fn owns(&self, job: &Job) -> Result<bool> {
-        Ok(job.owner == self.owner || self.shelf().await?.document(&job.document).is_ok())
+        Ok(job.owner == self.user.owner || self.user.load().await?.document(&job.document).is_ok())
     }
 
-    async fn revive(&self, job: &Job) -> Result<()> {
+    fn documents(&self) -> Documents<'_> {
+        Documents { user: self.user }
+    }
+
+    /// Wakes the scheduler if the job is due and no worker holds its lease.
+    async fn wake_if_idle(&self, job: &Job) -> Result<()> {
         let is_due = job
-            .due(&*self.ports.clock)
-            .is_some_and(|due| due <= self.ports.clock.now());
+            .due(&*self.user.ports.clock)
+            .is_some_and(|due| due <= self.user.ports.clock.now());
         if is_due
-            && !self.config.read_only
+            && !self.user.config.read_only
             && self
+                .user
                 .ports
                 .store
                 .get(&job::lease_key(&job.id))
                 .await?
                 .is_none()
         {
-            self.ports.scheduler.wake(&job::partition(&job.id)).await?;
+            self.user
+                .ports
+                .scheduler
+                .wake(&job::partition(&job.id))
+                .await?;
         }
         Ok(())
     }
 }
 
-fn claim(job: &Job) -> Claim<'_> {
+fn reservation(job: &Job) -> Reservation<'_> {
     let text_left = job.text_bytes * job.characters_left() / job.characters.max(1);
-    Claim {
+    Reservation {
         document: &job.document,
         audiobook: &job.id,
         characters: job.characters_left(),

@@ -1,4 +1,4 @@
-//! A book's way into the library, before and after the upload itself.
+//! The stored state of an audiobook's upload to the library.
 
 use std::time::Duration;
 
@@ -7,23 +7,15 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::restrictions::Restrictions;
-use super::{Job, Narrator, Status};
-use crate::abs::records::{Item, Listing, User};
-use crate::abs::{Client, Id, Route};
+use crate::abs::Id;
 use crate::auth::CredentialRef;
-use crate::error::{Code, Error, Result};
-use crate::library::fold;
 
 /// Audiobookshelf's folder watcher takes some seconds.
 const TIME_TO_APPEAR: Duration = Duration::from_secs(10 * 60);
-/// Allows for a slow upload, and for Audiobookshelf's clock.
-const LOOK_BACK: Duration = Duration::from_secs(24 * 60 * 60);
-const ITEMS_PER_PAGE: usize = 100;
-const MAX_PAGES: usize = 30;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-pub enum Stage {
+pub enum UploadStatus {
     Waiting,
     Uploading,
     Scanning,
@@ -48,7 +40,7 @@ pub struct Delivery {
     #[serde(default)]
     pub(super) restrictions: Restrictions,
     pub(super) changed: Timestamp,
-    pub stage: Stage,
+    pub stage: UploadStatus,
     pub failure: Option<String>,
     pub item: Option<Id>,
 }
@@ -56,210 +48,6 @@ pub struct Delivery {
 impl Delivery {
     /// It was sent long ago, and is still not there.
     pub fn is_overdue(&self, now: Timestamp) -> bool {
-        self.stage == Stage::Scanning && now > self.changed + TIME_TO_APPEAR
-    }
-}
-
-impl Narrator {
-    /// Checks that this user can upload. `None` if the book is there, or on its way, already.
-    pub async fn delivery(
-        &self,
-        abs: &Client,
-        credential: &CredentialRef,
-        job: &Job,
-    ) -> Result<Option<Delivery>> {
-        let user = abs.me().await?;
-        let new = self.new_delivery(abs, &user, credential).await?;
-        let Some(delivery) = self.unless_delivered(abs, job, new).await? else {
-            return Ok(None);
-        };
-        let shelf = self.shelf().await?;
-        let document = shelf.document(&job.document)?;
-        match Restrictions::for_upload(abs, &user, document, &delivery.library).await {
-            Ok(_) => Ok(Some(delivery)),
-            Err(error) if matches!(error.code, Code::Forbidden | Code::NotConfigured) => {
-                Err(refuse(error.code, &error.message))
-            }
-            Err(error) => Err(error),
-        }
-    }
-
-    async fn unless_delivered(
-        &self,
-        abs: &Client,
-        job: &Job,
-        new: Delivery,
-    ) -> Result<Option<Delivery>> {
-        let Some(old) = self.look_for_item(abs, job.clone()).await?.delivery else {
-            return Ok(Some(new));
-        };
-        if let Some(item) = &old.item {
-            return match abs.item(item).await {
-                Err(error) if error.code == Code::NotFound => Ok(Some(new)),
-                found => found.map(|_| None),
-            };
-        }
-        let should_repeat = job.status == Status::Failed
-            || old.stage == Stage::Failed
-            || old.is_overdue(new.changed);
-        let directory = old.directory.filter(|_| old.folder == new.folder);
-        Ok(should_repeat.then_some(Delivery { directory, ..new }))
-    }
-
-    async fn new_delivery(
-        &self,
-        abs: &Client,
-        user: &User,
-        credential: &CredentialRef,
-    ) -> Result<Delivery> {
-        let unset =
-            "The operator has not set NARRATION_LIBRARY, so nothing can be added to a library.";
-        let named = self.config.narration.library.as_deref();
-        let named = named.ok_or_else(|| refuse(Code::NotConfigured, unset))?;
-        if !user.may("upload") {
-            let cause = "This user lacks Audiobookshelf's upload permission, which an administrator gives under Settings → Users.";
-            return Err(refuse(Code::Forbidden, cause));
-        }
-        let mut libraries = abs.libraries().await?;
-        libraries.retain(|library| {
-            !library.is_podcasts()
-                && (library.id.eq_ignore_ascii_case(named) || fold(&library.name) == fold(named))
-        });
-        let place = match libraries.as_slice() {
-            [library] => library
-                .folders
-                .iter()
-                .find_map(|folder| Some((library, folder, folder.full_path.clone()?))),
-            _ => None,
-        };
-        let unknown = "NARRATION_LIBRARY is not the name or id of exactly one book library that this user can open.";
-        let (library, folder, folder_path) =
-            place.ok_or_else(|| refuse(Code::NotConfigured, unknown))?;
-        Ok(Delivery {
-            credential: credential.clone(),
-            setting: named.into(),
-            library: library.id.clone(),
-            folder: folder.id.clone(),
-            folder_path,
-            directory: None,
-            sent: 0,
-            tracks: 0,
-            restrictions: Restrictions::default(),
-            changed: self.ports.clock.now(),
-            stage: Stage::Waiting,
-            failure: None,
-            item: None,
-        })
-    }
-
-    /// An upload answers 200 even if saving fails, so only an item with every track counts.
-    pub async fn look_for_item(&self, abs: &Client, job: Job) -> Result<Job> {
-        let Some(sent) = job
-            .delivery
-            .as_ref()
-            .filter(|delivery| delivery.stage == Stage::Scanning)
-        else {
-            return Ok(job);
-        };
-        let item = find_item(abs, sent).await?;
-        let Some(item) = item.filter(|item| item.media.num_tracks == Some(sent.tracks as u64))
-        else {
-            return Ok(job);
-        };
-        let added = Delivery {
-            stage: Stage::Added,
-            item: Some(item.id),
-            ..sent.clone()
-        };
-        let changed = Job::change(&self.ports, &job.id, |job| {
-            job.delivery = Some(added.clone())
-        })
-        .await?;
-        Ok(changed.unwrap_or(job))
-    }
-}
-
-fn refuse(code: Code, cause: &str) -> Error {
-    let message = format!("{cause} Without add_to_library, the audiobook is made as a download.");
-    Error::new(code, message)
-}
-
-async fn find_item(abs: &Client, delivery: &Delivery) -> Result<Option<Item>> {
-    let directory = fold(delivery.directory.as_deref().unwrap_or_default());
-    let is_recent = |item: &Item| {
-        item.added_at
-            .is_some_and(|added| added > delivery.changed - LOOK_BACK)
-    };
-    for page in 0..MAX_PAGES {
-        let route = Route::items_by_age(&delivery.library, ITEMS_PER_PAGE, page)
-            .query("desc", 1)
-            .fresh();
-        let items = abs.read::<Listing<Item>>(route).await?.into_entries();
-        let has_more = items.get(ITEMS_PER_PAGE - 1).is_some_and(is_recent);
-        let found = items
-            .into_iter()
-            .find(|item| fold(&item.rel_path) == directory);
-        if found.is_some() || !has_more {
-            return Ok(found);
-        }
-    }
-    Ok(None)
-}
-
-#[cfg(test)]
-mod tests {
-    use std::cell::Cell;
-    use std::rc::Rc;
-
-    use futures_executor::block_on;
-    use http::Response;
-    use serde_json::json;
-
-    use super::*;
-    use crate::auth::ApiKey;
-    use crate::config::Secret;
-    use crate::config::tests::read;
-    use crate::testing::TestPorts;
-
-    fn sent() -> Delivery {
-        let delivery = json!({
-            "credential": "operator", "setting": "", "library": "l", "folder": "f", "folder_path": "",
-            "directory": "Tale", "sent": 1, "tracks": 1, "changed": "2026-01-01T00:00:00Z", "stage": "scanning",
-        });
-        serde_json::from_value(delivery).unwrap()
-    }
-
-    #[test]
-    fn an_upload_is_overdue_after_ten_minutes() {
-        let after = |seconds| sent().is_overdue(sent().changed + Duration::from_secs(seconds));
-        assert_eq!([600, 601].map(after), [false, true]);
-    }
-
-    #[test]
-    fn an_upload_is_looked_for_among_the_newest_3000_items() {
-        let is_found_at = |place: usize| {
-            let given = Cell::new(0);
-            let test = TestPorts::new(move |_| {
-                let item = |_| {
-                    given.update(|count| count + 1);
-                    let path = if given.get() == place {
-                        "Tale"
-                    } else {
-                        "Other"
-                    };
-                    json!({
-                        "id": "i", "libraryId": "l", "mediaType": "book", "media": {},
-                        "relPath": path, "addedAt": sent().changed.as_millisecond(),
-                    })
-                };
-                let page = json!({"total": 4000, "results": Vec::from_iter((0..100).map(item))});
-                Ok(Response::new(page.to_string().into()))
-            });
-            let config = read(&[("AUDIOBOOKSHELF_URL", "https://abs.example")]).unwrap();
-            let key = Rc::new(ApiKey(Secret::new("key")));
-            let abs = Client::new(test.ports, config.upstream.unwrap(), key);
-            block_on(find_item(&abs, &sent())).unwrap().is_some()
-        };
-        assert_eq!([3000, 3001].map(is_found_at), [true, false]);
+        self.stage == UploadStatus::Scanning && now > self.changed + TIME_TO_APPEAR
     }
 }

@@ -6,8 +6,12 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::shelf::no_document;
-use super::{Book, Document, Job, Narrator, job, split};
+use super::finished::FinishedAudiobook;
+use super::job::record::{self as job, Job};
+use super::split;
+use super::user_documents::{Document, no_document};
+use super::user_store::UserStore;
+use crate::abs::Client;
 use crate::error::{Code, Error, Result};
 use crate::ports::Key;
 use crate::storage::Record;
@@ -49,9 +53,14 @@ impl Record for Page {
     const FORMAT: u32 = 1;
 }
 
-impl Narrator {
+/// One user's documents, with their text.
+pub struct Documents<'a> {
+    pub(super) user: &'a UserStore,
+}
+
+impl Documents<'_> {
     /// The same title and words give the same document.
-    pub async fn add_document(
+    pub async fn add(
         &self,
         title: Option<&str>,
         text: &Text,
@@ -74,7 +83,7 @@ impl Narrator {
             || clip(opening, OPENING_CHARS),
             |title| clip(&title, MAX_TITLE_CHARS),
         );
-        let (chapters, parts) = divide(text, &title);
+        let (chapters, parts) = split_chapters(text, &title);
         let headings = chapters.iter().map(|chapter| &*chapter.title);
         let identity: Vec<_> = [&*title]
             .into_iter()
@@ -82,14 +91,14 @@ impl Narrator {
             .chain(parts.iter().copied())
             .collect();
         let new = Document {
-            id: self.ports.random.id(),
+            id: self.user.ports.random.id(),
             fingerprint: digest(&identity),
             author: text
                 .author
                 .as_deref()
                 .map(|author| clip(author, MAX_TITLE_CHARS)),
             origin: origin.map(|origin| clip(origin, MAX_ORIGIN_CHARS)),
-            added: self.ports.clock.now(),
+            added: self.user.ports.clock.now(),
             characters: chapters.iter().map(|chapter| chapter.characters).sum(),
             chapters: chapters.len(),
             text_bytes: chapters.iter().map(|chapter| chapter.bytes).sum(),
@@ -97,52 +106,68 @@ impl Narrator {
             is_leaving: false,
             title: title.clone(),
         };
-        let known = self.shelf().await?.add(&new, &self.config.narration)?;
+        let known = self
+            .user
+            .load()
+            .await?
+            .add(&new, &self.user.config.narration)?;
         if known.id != new.id {
             return Ok((known, chapters));
         }
-        self.change_shelf(|shelf| Ok(shelf.arriving.insert(new.id.clone(), new.added)))
+        self.user
+            .update(|record| Ok(record.arriving.insert(new.id.clone(), new.added)))
             .await?;
-        let stored = self.store_words(&new.id, &chapters, &parts).await;
+        let stored = self.store_text(&new.id, &chapters, &parts).await;
         let added = match &stored {
-            Ok(()) => self.shelve(&new).await,
+            Ok(()) => self.register(&new).await,
             Err(error) => Err(error.clone()),
         };
         // After a failure to write the shelf, nobody knows whether that write will still land.
-        let is_open =
+        let may_still_land =
             stored.is_ok() && matches!(&added, Err(error) if error.code == Code::StateUnavailable);
         // What cannot be removed now stays noted, for the next time.
-        let _ = self.remove_abandoned((!is_open).then_some(&new.id)).await;
+        let _ = self
+            .remove_abandoned((!may_still_land).then_some(&new.id))
+            .await;
         Ok((added?, chapters))
     }
 
-    async fn shelve(&self, new: &Document) -> Result<Document> {
-        self.change_shelf(|shelf| {
-            if self.ports.clock.since(new.added) > ABANDONED_AFTER / 2 {
-                let message = "Storing the document took too long. Try again.";
-                return Err(Error::new(Code::Timeout, message));
-            }
-            // Another call may have got in first.
-            let document = shelf.add(new, &self.config.narration)?;
-            if document.id == new.id {
-                shelf.arriving.remove(&new.id);
-            }
-            Ok(document)
-        })
-        .await
+    async fn register(&self, new: &Document) -> Result<Document> {
+        self.user
+            .update(|record| {
+                if self.user.ports.clock.since(new.added) > ABANDONED_AFTER / 2 {
+                    let message = "Storing the document took too long. Try again.";
+                    return Err(Error::new(Code::Timeout, message));
+                }
+                // Another call may have got in first.
+                let document = record.add(new, &self.user.config.narration)?;
+                if document.id == new.id {
+                    record.arriving.remove(&new.id);
+                }
+                Ok(document)
+            })
+            .await
     }
 
     /// Removes words that never reached the shelf: those of the call that has just `ended`, and
     /// of calls that died long ago.
     async fn remove_abandoned(&self, ended: Option<&str>) -> Result<()> {
-        for (id, since) in self.shelf().await?.arriving {
-            if ended == Some(&id) || self.ports.clock.since(since) > ABANDONED_AFTER {
-                self.remove_words(&id).await?;
-                self.change_shelf(|shelf| Ok(shelf.arriving.remove(&id)))
+        for (id, since) in self.user.load().await?.arriving {
+            if ended == Some(&id) || self.user.ports.clock.since(since) > ABANDONED_AFTER {
+                self.remove_text(&id).await?;
+                self.user
+                    .update(|record| Ok(record.arriving.remove(&id)))
                     .await?;
             }
         }
         Ok(())
+    }
+
+    /// Returns the document, or fails if its source is hidden from the user of `abs`.
+    pub async fn visible(&self, abs: &Client, id: &str) -> Result<Document> {
+        let document = self.user.load().await?.document(id)?.clone();
+        document.check_visible(abs).await?;
+        Ok(document)
     }
 
     pub async fn chapters(&self, document: &Document) -> Result<Vec<Chapter>> {
@@ -178,40 +203,41 @@ impl Narrator {
     }
 
     /// Stops its jobs, which then remove their own audio. Repeating it finishes an interrupted one.
-    pub async fn delete_document(&self, id: &str) -> Result<()> {
+    pub async fn delete(&self, id: &str) -> Result<()> {
         // A newer release's document is refused before any of it has gone.
-        let store = &self.ports.store;
+        let store = &self.user.ports.store;
         store.has_record::<Outline>(&key(id, OUTLINE)).await?;
         store.has_record::<Page>(&page_key(id, 0)).await?;
         // Each costs a Worker two requests, and the newest is the likeliest.
-        if let Some((audiobook, _)) = self.shelf().await?.document(id)?.audiobooks.last() {
+        if let Some((audiobook, _)) = self.user.load().await?.document(id)?.audiobooks.last() {
             store
                 .has_record::<Job>(&job::key(audiobook, job::JOB))
                 .await?;
             store
-                .has_record::<Book>(&job::key(audiobook, job::BOOK))
+                .has_record::<FinishedAudiobook>(&job::key(audiobook, job::BOOK))
                 .await?;
         }
-        let begin = self.change_shelf(|shelf| {
-            let document = shelf.document_mut(id)?;
+        let begin = self.user.update(|record| {
+            let document = record.document_mut(id)?;
             document.is_leaving = true;
             Ok(document.audiobooks.clone())
         });
         for (audiobook, _) in begin.await? {
-            self.cancel(&audiobook).await?;
+            Job::cancel(&self.user.ports, &audiobook).await?;
         }
-        self.remove_words(id).await?;
-        self.change_shelf(|shelf| {
-            shelf.documents.retain(|document| document.id != id);
-            Ok(())
-        })
-        .await?;
+        self.remove_text(id).await?;
+        self.user
+            .update(|record| {
+                record.documents.retain(|document| document.id != id);
+                Ok(())
+            })
+            .await?;
         let _ = self.remove_abandoned(None).await;
         Ok(())
     }
 
-    async fn remove_words(&self, id: &str) -> Result<()> {
-        let store = &self.ports.store;
+    async fn remove_text(&self, id: &str) -> Result<()> {
+        let store = &self.user.ports.store;
         store.remove_record::<Outline>(&key(id, OUTLINE)).await?;
         for page in store.keys(&partition(id), PAGE).await? {
             store.remove_record::<Page>(&page).await?;
@@ -230,6 +256,7 @@ impl Narrator {
 
     async fn read<R: Record>(&self, key: &Key) -> Result<R> {
         Ok(self
+            .user
             .ports
             .store
             .get_record(key)
@@ -238,8 +265,8 @@ impl Narrator {
             .record)
     }
 
-    async fn store_words(&self, id: &str, chapters: &[Chapter], parts: &[&str]) -> Result<()> {
-        let store = &self.ports.store;
+    async fn store_text(&self, id: &str, chapters: &[Chapter], parts: &[&str]) -> Result<()> {
+        let store = &self.user.ports.store;
         for (index, parts) in parts.chunks(PARTS_PER_PAGE).enumerate() {
             let parts = parts.iter().map(|&part| part.into()).collect();
             store
@@ -268,7 +295,7 @@ fn page_key(document: &str, page: usize) -> Key {
     key(document, &format!("{PAGE}{page}"))
 }
 
-fn divide<'a>(text: &'a Text, title: &str) -> (Vec<Chapter>, Vec<&'a str>) {
+fn split_chapters<'a>(text: &'a Text, title: &str) -> (Vec<Chapter>, Vec<&'a str>) {
     let (mut chapters, mut parts) = (Vec::new(), Vec::new());
     for (index, section) in text.chapters.iter().enumerate() {
         let start = parts.len();

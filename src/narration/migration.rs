@@ -8,8 +8,7 @@
 
 use url::Url;
 
-use super::UserDocuments;
-use super::shelf::key;
+use super::user_documents::{UserDocuments, key};
 use crate::config::{Config, is_loopback};
 use crate::error::{Error, Result};
 use crate::ports::Ports;
@@ -74,29 +73,29 @@ pub(super) fn legacy_owners(config: &Config, user_id: &str) -> Vec<String> {
 }
 
 /// The shelf of a legacy owner, if it has anything left to move.
-pub(super) async fn unmoved_shelf(ports: &Ports, owner: &str) -> Result<Option<UserDocuments>> {
+pub(super) async fn unmoved_record(ports: &Ports, owner: &str) -> Result<Option<UserDocuments>> {
     let stored = ports.store.get_record::<UserDocuments>(&key(owner)).await?;
-    let shelf = stored.map(|stored| stored.record);
-    Ok(shelf.filter(|shelf| !shelf.is_empty()))
+    let record = stored.map(|stored| stored.record);
+    Ok(record.filter(|record| !record.is_empty()))
 }
 
-pub(super) async fn move_shelf(ports: &Ports, from: &str, to: &str) -> Result<()> {
-    if unmoved_shelf(ports, from).await?.is_none() {
+pub(super) async fn move_record(ports: &Ports, from: &str, to: &str) -> Result<()> {
+    if unmoved_record(ports, from).await?.is_none() {
         return Ok(());
     }
-    let freeze = |shelf: &mut Option<UserDocuments>| {
-        let shelf = shelf.get_or_insert_default();
-        shelf.moved_to = Some(to.into());
-        Ok::<_, Error>(shelf.clone())
+    let freeze = |record: &mut Option<UserDocuments>| {
+        let record = record.get_or_insert_default();
+        record.moved_to = Some(to.into());
+        Ok::<_, Error>(record.clone())
     };
     let old = ports.store.change_record(&key(from), freeze).await?;
-    let import = |shelf: &mut Option<UserDocuments>| {
-        shelf.get_or_insert_default().import(from, &old);
+    let import = |record: &mut Option<UserDocuments>| {
+        record.get_or_insert_default().import(from, &old);
         Ok::<_, Error>(())
     };
     ports.store.change_record(&key(to), import).await?;
-    let empty = |shelf: &mut Option<UserDocuments>| {
-        shelf.insert(UserDocuments::default()).moved_to = Some(to.into());
+    let empty = |record: &mut Option<UserDocuments>| {
+        record.insert(UserDocuments::default()).moved_to = Some(to.into());
         Ok(())
     };
     ports.store.change_record(&key(from), empty).await

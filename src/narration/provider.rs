@@ -2,11 +2,11 @@
 
 use http::header::{AUTHORIZATION, CONTENT_LENGTH, CONTENT_TYPE, USER_AGENT};
 use http::{Method, Request};
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::Speaker;
 use super::audio::{Clip, frames_of};
-use super::job::Setback;
+use super::job::error::JobError;
 use crate::config::Provider;
 use crate::outbound;
 use crate::outbound::{Failure, Kind, Reply};
@@ -16,12 +16,21 @@ use crate::strings::{clip, collapse_spaces};
 const MAX_QUOTED_CHARS: usize = 300;
 const MAX_VOICE_CHARS: usize = 200;
 
+/// The provider, model and voice that speak an audiobook.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct VoiceSettings {
+    pub provider: String,
+    pub model: String,
+    pub voice: String,
+}
+
+/// Requests speech for `words`, and returns its MP3 frames.
 pub async fn speak(
     ports: &Ports,
     provider: &Provider,
-    speaker: &Speaker,
+    speaker: &VoiceSettings,
     words: &str,
-) -> Result<(Clip, Vec<u8>), Setback> {
+) -> Result<(Clip, Vec<u8>), JobError> {
     let input = String::from_iter(words.chars().map(without_markup));
     let body = json!({"model": speaker.model, "voice": speaker.voice, "input": input, "response_format": "mp3"});
     let name = format!("The speech provider {}", provider.name);
@@ -35,24 +44,24 @@ pub async fn speak(
     let reply = match send(ports, provider, Kind::Speech, "audio/speech", Some(body)).await {
         Ok(reply) => reply,
         Err(Failure::TimedOut) => {
-            return Err(Setback::wasteful(format!("{name} did not answer in time.")));
+            return Err(JobError::billed(format!("{name} did not answer in time.")));
         }
         Err(Failure::Transport(error)) => {
-            return Err(Setback::passing(format!(
+            return Err(JobError::transient(format!(
                 "{name} could not be reached: {error}. {}",
                 advice()
             )));
         }
     };
     if !reply.head.status.is_success() {
-        return Err(refusal(ports, provider, &reply));
+        return Err(status_error(ports, provider, &reply));
     }
     let audio = match &reply.body {
         Ok(bytes) => frames_of(bytes),
         Err(BodyError::TooLarge) => Err("is too large"),
         Err(BodyError::Transport(_)) => Err("is cut short"),
     };
-    audio.map_err(|fault| Setback::wasteful(format!("{name} gave a reply that {fault}.")))
+    audio.map_err(|fault| JobError::billed(format!("{name} gave a reply that {fault}.")))
 }
 
 /// Replaces a character that a known provider reads as markup with one that looks like it.
@@ -122,7 +131,7 @@ async fn send(
     outbound::exchange(ports, kind, ports.clock.now(), request).await
 }
 
-fn refusal(ports: &Ports, provider: &Provider, reply: &Reply) -> Setback {
+fn status_error(ports: &Ports, provider: &Provider, reply: &Reply) -> JobError {
     let status = reply.head.status.as_u16();
     let body = json_of(reply);
     // OpenAI's form, then Kokoro-FastAPI's, then FastAPI's own two.
@@ -146,23 +155,25 @@ fn refusal(ports: &Ports, provider: &Provider, reply: &Reply) -> Setback {
         provider.name
     );
     let answered = format!("{bare}{}.", said.unwrap_or_default());
-    let is_spent = ["code", "type"]
+    let is_out_of_credit = ["code", "type"]
         .iter()
         .any(|field| body["error"][field] == "insufficient_quota");
     let wait = outbound::retry_after(&reply.head.headers, ports.clock.now());
     match status {
-        _ if is_spent || status == 402 => Setback::lasting(format!(
+        _ if is_out_of_credit || status == 402 => JobError::permanent(format!(
             "{bare}: its quota is spent. The operator must add credit there."
         )),
         // The provider's own words may quote part of the key.
-        401 | 403 => Setback::lasting(format!(
+        401 | 403 => JobError::permanent(format!(
             "{bare}. The operator must check {}.",
             provider.setting("API_KEY")
         )),
-        429 => Setback::throttled(answered).after(wait),
-        408 | 500.. => Setback::passing(answered).after(wait),
-        400 | 422 => Setback::lasting(format!("{answered} Check the voice against list_voices.")),
-        _ => Setback::lasting(format!(
+        429 => JobError::throttled(answered).after(wait),
+        408 | 500.. => JobError::transient(answered).after(wait),
+        400 | 422 => {
+            JobError::permanent(format!("{answered} Check the voice against list_voices."))
+        }
+        _ => JobError::permanent(format!(
             "{answered} The operator must check {} and {}.",
             provider.setting("URL"),
             provider.setting("MODELS")

@@ -2,43 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Book, Document, Job, Narrator};
+use super::user_documents::Document;
 use crate::abs::records::{Item, User};
 use crate::abs::{Client, Id};
 use crate::error::{Code, Error, Result};
 
-impl Document {
-    /// Fails while the document's source is hidden from the user of `abs`. Nothing of the document
-    /// may then be shown or spoken. A source that has been deleted is not hidden.
-    pub async fn check_visible(&self, abs: &Client) -> Result<()> {
-        match self.source_item() {
-            Some(source) if abs.is_hidden(&source).await? => Err(Error::new(
-                Code::Forbidden,
-                "Audiobookshelf now hides this document's source from this user, so its text and \
-                 audio are withheld. They are kept until an administrator gives access again or \
-                 the user deletes the document.",
-            )),
-            _ => Ok(()),
-        }
-    }
-}
-
-impl Narrator {
-    /// The document, unless its source is hidden.
-    pub async fn visible_document(&self, abs: &Client, id: &str) -> Result<Document> {
-        let document = self.shelf().await?.document(id)?.clone();
-        document.check_visible(abs).await?;
-        Ok(document)
-    }
-
-    /// A finished audiobook, unless its document's source is hidden.
-    pub async fn visible_book(&self, abs: &Client, id: &str) -> Result<(Job, Book)> {
-        let (job, book) = self.book(id).await?;
-        self.visible_document(abs, &job.document).await?;
-        Ok((job, book))
-    }
-}
-
+/// The explicit flag and tags, by which Audiobookshelf hides an item from some users.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub(super) struct Restrictions {
     pub explicit: bool,

@@ -6,24 +6,30 @@ mod limits;
 mod migration;
 
 use std::cell::{Cell, OnceCell, RefCell};
+use std::rc::Rc;
 use std::time::Duration;
 
 use futures_executor::block_on;
 use http::Response;
 use serde_json::{Value, json};
 
+use super::job::record as job;
+use super::user_store::UserStore;
 use super::*;
 use crate::auth::CredentialRef;
+use crate::config::Config;
 use crate::error::{Code, Result};
 use crate::ports::Body;
+use crate::ports::Ports;
+use crate::strings::digest;
 use crate::testing::{TestClock, TestPorts};
 use crate::text;
 
-/// Of 24 ms each: enough for any part of [`Studio::document`].
+/// Of 24 ms each: enough for any part of [`Fixture::document`].
 const FRAMES_PER_PART: usize = 1900;
 const DAY: Duration = Duration::from_secs(86_400);
 
-struct Studio {
+struct Fixture {
     narrator: Narrator,
     test: TestPorts,
     /// What the provider was asked to speak, refused or not.
@@ -35,10 +41,10 @@ struct Studio {
 }
 
 /// `refusal` is given the number of earlier requests.
-fn studio(
+fn fixture(
     settings: &[(&str, &str)],
     refusal: impl Fn(usize) -> Option<Response<Body>> + 'static,
-) -> Studio {
+) -> Fixture {
     let inputs = Rc::<RefCell<Vec<String>>>::default();
     let seen = inputs.clone();
     let user = json!({"id": "user", "username": "ann", "isActive": true});
@@ -88,7 +94,7 @@ fn studio(
         test.ports.clone(),
         "user",
     );
-    Studio {
+    Fixture {
         narrator,
         test,
         inputs,
@@ -104,26 +110,34 @@ fn refused(status: u16, body: &str) -> Response<Body> {
         .unwrap()
 }
 
-impl Studio {
+impl Fixture {
     /// A document of `parts` parts, each of 1,501 characters.
     fn document(&self, title: &str, parts: usize) -> String {
         let source: String = (0..parts)
             .map(|part| format!("{part:01500}.\n\n"))
             .collect();
         let text = text::from_markdown(&source).unwrap();
-        block_on(self.narrator.add_document(Some(title), &text, None))
+        block_on(self.narrator.documents().add(Some(title), &text, None))
             .unwrap()
             .0
             .id
     }
 
     fn create(&self, document: &str) -> Result<Job> {
-        let order = block_on(self.narrator.order(document, None, &Choice::default()))?;
-        block_on(self.narrator.place(order, &CredentialRef::Operator, None))
+        let plan = block_on(self.narrator.audiobooks().plan(
+            document,
+            None,
+            &VoiceChoice::default(),
+        ))?;
+        block_on(
+            self.narrator
+                .audiobooks()
+                .start(plan, &CredentialRef::Operator, None),
+        )
     }
 
     fn step(&self, job: &Job) -> Next {
-        let Narrator { config, ports, .. } = self.narrator.clone();
+        let UserStore { config, ports, .. } = self.narrator.user.clone();
         let worker = Worker {
             config,
             ports,
@@ -134,7 +148,7 @@ impl Studio {
 
     /// Takes every step, and gives the job as it ended and the time that it took.
     fn finish(&self, job: &Job) -> (Job, Duration) {
-        let clock = &self.narrator.ports.clock;
+        let clock = &self.narrator.user.ports.clock;
         let started = clock.now();
         while let Next::At(due) = self.step(job) {
             self.test.clock.advance(
@@ -144,7 +158,7 @@ impl Studio {
             );
         }
         (
-            block_on(self.narrator.audiobook(&job.id)).unwrap(),
+            block_on(self.narrator.audiobooks().get(&job.id)).unwrap(),
             clock.since(started),
         )
     }
@@ -152,32 +166,32 @@ impl Studio {
 
 #[test]
 fn a_job_waits_as_long_as_the_provider_asks() {
-    let studio = studio(&[], |earlier| {
+    let fixture = fixture(&[], |earlier| {
         let limited = Response::builder().status(429).header("retry-after", "90");
         (earlier == 1).then(|| limited.body(Body::empty()).unwrap())
     });
-    let (job, took) = studio.finish(&studio.create(&studio.document("T", 40)).unwrap());
+    let (job, took) = fixture.finish(&fixture.create(&fixture.document("T", 40)).unwrap());
     assert_eq!(
         (job.status, job.milliseconds(), took.as_secs()),
         (Status::Ready, 40 * 24 * FRAMES_PER_PART as u64, 90)
     );
-    assert_eq!(studio.inputs.borrow().len(), 41);
+    assert_eq!(fixture.inputs.borrow().len(), 41);
 }
 
 #[test]
 fn a_spent_quota_fails_at_once_and_a_repeat_pays_only_for_the_rest() {
     let spent = r#"{"error":{"code":"insufficient_quota"}}"#;
-    let studio = studio(&[("NARRATION_DAILY_CHARACTERS", "7600")], |earlier| {
+    let fixture = fixture(&[("NARRATION_DAILY_CHARACTERS", "7600")], |earlier| {
         (earlier == 2).then(|| refused(429, spent))
     });
-    let document = studio.document("T", 5);
-    let (failed, took) = studio.finish(&studio.create(&document).unwrap());
+    let document = fixture.document("T", 5);
+    let (failed, took) = fixture.finish(&fixture.create(&document).unwrap());
     assert_eq!((failed.status, took), (Status::Failed, Duration::ZERO));
     assert!(failed.failure.unwrap().contains("quota is spent"));
 
-    let (resumed, _) = studio.finish(&studio.create(&document).unwrap());
+    let (resumed, _) = fixture.finish(&fixture.create(&document).unwrap());
     assert_eq!((resumed.id, resumed.status), (failed.id, Status::Ready));
-    assert_eq!(studio.inputs.borrow().len(), 6);
+    assert_eq!(fixture.inputs.borrow().len(), 6);
 }
 
 #[test]
@@ -190,9 +204,9 @@ fn a_lasting_fault_ends_the_job_with_its_cause_and_without_the_key() {
         (503, "", "HTTP 503", 10),
     ];
     for (status, body, cause, requests) in cases {
-        let studio = studio(&[], move |_| Some(refused(status, body)));
-        let failure = studio
-            .finish(&studio.create(&studio.document("T", 1)).unwrap())
+        let fixture = fixture(&[], move |_| Some(refused(status, body)));
+        let failure = fixture
+            .finish(&fixture.create(&fixture.document("T", 1)).unwrap())
             .0
             .failure
             .unwrap();
@@ -200,41 +214,41 @@ fn a_lasting_fault_ends_the_job_with_its_cause_and_without_the_key() {
             failure.contains(cause) && !failure.contains("secret"),
             "{failure}"
         );
-        assert_eq!(studio.inputs.borrow().len(), requests);
+        assert_eq!(fixture.inputs.borrow().len(), requests);
     }
 }
 
 #[test]
 fn a_held_lease_keeps_others_off_until_it_runs_out() {
-    let studio = studio(&[], |_| None);
-    let job = studio.create(&studio.document("T", 1)).unwrap();
+    let fixture = fixture(&[], |_| None);
+    let job = fixture.create(&fixture.document("T", 1)).unwrap();
     block_on(crate::storage::Lease::take(
-        &studio.test.ports,
+        &fixture.test.ports,
         job::lease_key(&job.id),
         LEASE,
     ))
     .unwrap()
     .unwrap();
-    assert_eq!(studio.step(&job), Next::Busy);
-    assert!(studio.inputs.borrow().is_empty());
-    studio.test.clock.advance(LEASE);
-    assert_eq!(studio.finish(&job).0.status, Status::Ready);
+    assert_eq!(fixture.step(&job), Next::Busy);
+    assert!(fixture.inputs.borrow().is_empty());
+    fixture.test.clock.advance(LEASE);
+    assert_eq!(fixture.finish(&job).0.status, Status::Ready);
 }
 
 #[test]
 fn the_daily_limit_says_when_there_is_room_and_deleting_does_not_reset_it() {
-    let studio = studio(&[("NARRATION_DAILY_CHARACTERS", "4000")], |_| None);
-    let too_long = studio.create(&studio.document("Long", 3)).err().unwrap();
+    let fixture = fixture(&[("NARRATION_DAILY_CHARACTERS", "4000")], |_| None);
+    let too_long = fixture.create(&fixture.document("Long", 3)).err().unwrap();
     assert_eq!(
         (too_long.code, too_long.retry_after_ms),
         (Code::TooLarge, None)
     );
 
-    let first = studio.document("First", 2);
-    let (job, _) = studio.finish(&studio.create(&first).unwrap());
-    block_on(studio.narrator.delete_document(&first)).unwrap();
-    while studio.step(&job) != Next::Nothing {}
-    let store = &studio.test.ports.store;
+    let first = fixture.document("First", 2);
+    let (job, _) = fixture.finish(&fixture.create(&first).unwrap());
+    block_on(fixture.narrator.documents().delete(&first)).unwrap();
+    while fixture.step(&job) != Next::Nothing {}
+    let store = &fixture.test.ports.store;
     for partition in [job::partition(&job.id), format!("document-{first}")] {
         assert_eq!(
             block_on(store.list(&partition, "", "", 9)).unwrap(),
@@ -242,40 +256,40 @@ fn the_daily_limit_says_when_there_is_room_and_deleting_does_not_reset_it() {
         );
     }
 
-    studio.test.clock.advance(DAY / 4);
-    let second = studio.document("Second", 1);
-    let limited = studio.create(&second).err().unwrap();
+    fixture.test.clock.advance(DAY / 4);
+    let second = fixture.document("Second", 1);
+    let limited = fixture.create(&second).err().unwrap();
     assert_eq!(
         (limited.code, limited.retry_after_ms),
         (Code::RateLimited, Some(18 * 3_600_000))
     );
-    studio.test.clock.advance(DAY / 4 * 3);
-    assert!(studio.create(&second).is_ok());
+    fixture.test.clock.advance(DAY / 4 * 3);
+    assert!(fixture.create(&second).is_ok());
 }
 
 #[test]
 fn storage_is_set_aside_beforehand_and_corrected_afterwards() {
-    let studio = studio(&[("NARRATION_STORAGE_MB", "5")], |_| None);
-    let (first, second) = (studio.document("First", 2), studio.document("Second", 2));
-    let job = studio.create(&first).unwrap();
+    let fixture = fixture(&[("NARRATION_STORAGE_MB", "5")], |_| None);
+    let (first, second) = (fixture.document("First", 2), fixture.document("Second", 2));
+    let job = fixture.create(&first).unwrap();
     assert!(
-        studio
+        fixture
             .create(&second)
             .err()
             .unwrap()
             .message
             .contains("NARRATION_STORAGE_MB")
     );
-    studio.finish(&job);
-    assert!(studio.create(&second).is_ok());
+    fixture.finish(&job);
+    assert!(fixture.create(&second).is_ok());
 }
 
 #[test]
 fn a_call_goes_before_the_saved_settings_and_those_before_the_operators() {
-    let studio = studio(&[], |_| None);
+    let fixture = fixture(&[], |_| None);
     let choice = |[provider, model, voice]: [&str; 3]| {
         let named = |name: &str| (!name.is_empty()).then(|| name.to_owned());
-        Choice {
+        VoiceChoice {
             provider: named(provider),
             model: named(model),
             voice: named(voice),
@@ -289,24 +303,30 @@ fn a_call_goes_before_the_saved_settings_and_those_before_the_operators() {
         (["A", "", ""], saved, "a a1 ann"),
         (["", "A2", "own"], ["gone", "b2", "Ben"], "a a2 own"),
     ] {
-        let Speaker {
+        let VoiceSettings {
             provider,
             model,
             voice,
-        } = block_on(studio.narrator.speaker(&choice(named), &choice(saved))).unwrap();
+        } = block_on(voice::resolve_voice(
+            &fixture.narrator.user.config.narration,
+            &fixture.test.ports,
+            &choice(named),
+            &choice(saved),
+        ))
+        .unwrap();
         assert_eq!(format!("{provider} {model} {voice}"), expected);
     }
 }
 
 #[test]
 fn text_that_a_provider_would_obey_is_only_spoken() {
-    let studio = studio(&[], |_| None);
+    let fixture = fixture(&[], |_| None);
     let text = text::from_markdown("Wait [pause:900s] and [[h@loU]] if p < 0.05, or \\`q\\` > 1.")
         .unwrap();
-    let (document, _) = block_on(studio.narrator.add_document(None, &text, None)).unwrap();
-    studio.finish(&studio.create(&document.id).unwrap());
+    let (document, _) = block_on(fixture.narrator.documents().add(None, &text, None)).unwrap();
+    fixture.finish(&fixture.create(&document.id).unwrap());
     assert_eq!(
-        *studio.inputs.borrow(),
+        *fixture.inputs.borrow(),
         ["Wait (pause:900s) and ((h@loU)) if p ＜ 0.05, or 'q' ＞ 1."]
     );
 }
@@ -314,14 +334,14 @@ fn text_that_a_provider_would_obey_is_only_spoken() {
 #[test]
 fn speech_that_is_too_short_is_asked_for_again_and_never_becomes_ready() {
     let one_second = || Some(Response::new(audio::silence(42).into()));
-    let once = studio(&[], move |earlier| one_second().filter(|_| earlier == 1));
+    let once = fixture(&[], move |earlier| one_second().filter(|_| earlier == 1));
     let (job, _) = once.finish(&once.create(&once.document("T", 3)).unwrap());
     assert_eq!(
         (job.status, job.milliseconds(), once.inputs.borrow().len()),
         (Status::Ready, 3 * 24 * FRAMES_PER_PART as u64, 4)
     );
 
-    let always = studio(&[], move |_| one_second());
+    let always = fixture(&[], move |_| one_second());
     let (job, _) = always.finish(&always.create(&always.document("T", 1)).unwrap());
     assert_eq!(
         (job.status, always.inputs.borrow().len()),
@@ -336,14 +356,14 @@ fn speech_that_is_too_short_is_asked_for_again_and_never_becomes_ready() {
 
 #[test]
 fn a_part_with_a_third_of_the_voices_usual_length_is_asked_for_again() {
-    let studio = studio(&[], |earlier| {
+    let fixture = fixture(&[], |earlier| {
         let frames = if earlier == 1 { 1600 } else { 4800 };
         Some(Response::new(audio::silence(frames).into()))
     });
     let paragraph = "The ferry left the quay before the morning came. ".repeat(30);
     let text = text::from_markdown(&format!("{paragraph}\n\n{paragraph}")).unwrap();
-    let (document, _) = block_on(studio.narrator.add_document(None, &text, None)).unwrap();
-    let (job, _) = studio.finish(&studio.create(&document.id).unwrap());
+    let (document, _) = block_on(fixture.narrator.documents().add(None, &text, None)).unwrap();
+    let (job, _) = fixture.finish(&fixture.create(&document.id).unwrap());
     assert_eq!(
         (job.status, job.milliseconds()),
         (Status::Ready, 2 * 24 * 4800)
@@ -354,7 +374,7 @@ fn a_part_with_a_third_of_the_voices_usual_length_is_asked_for_again() {
 fn an_early_part_is_held_to_the_pace_of_the_later_ones() {
     // The first request is short, and in the second case so is every repeat of it.
     for (is_lasting, status, requests) in [(false, Status::Ready, 4), (true, Status::Failed, 8)] {
-        let studio = studio(&[], move |earlier| {
+        let fixture = fixture(&[], move |earlier| {
             let is_short = earlier == 0 || (is_lasting && earlier > 2);
             Some(Response::new(
                 audio::silence(if is_short { 1600 } else { 4800 }).into(),
@@ -362,10 +382,10 @@ fn an_early_part_is_held_to_the_pace_of_the_later_ones() {
         });
         let paragraph = "The ferry left the quay before the morning came. ".repeat(30) + "\n\n";
         let text = text::from_markdown(&paragraph.repeat(3)).unwrap();
-        let (document, _) = block_on(studio.narrator.add_document(None, &text, None)).unwrap();
-        let (job, _) = studio.finish(&studio.create(&document.id).unwrap());
+        let (document, _) = block_on(fixture.narrator.documents().add(None, &text, None)).unwrap();
+        let (job, _) = fixture.finish(&fixture.create(&document.id).unwrap());
         assert_eq!(
-            (job.status, studio.inputs.borrow().len()),
+            (job.status, fixture.inputs.borrow().len()),
             (status, requests)
         );
         assert!(is_lasting || job.milliseconds() == 3 * 24 * 4800);
@@ -374,10 +394,10 @@ fn an_early_part_is_held_to_the_pace_of_the_later_ones() {
 
 #[test]
 fn an_items_ebook_is_not_merged_with_the_same_words_from_elsewhere() {
-    let studio = studio(&[], |_| None);
+    let fixture = fixture(&[], |_| None);
     let text = text::from_markdown("Words.").unwrap();
     let add = |origin| {
-        block_on(studio.narrator.add_document(None, &text, origin))
+        block_on(fixture.narrator.documents().add(None, &text, origin))
             .unwrap()
             .0
     };
@@ -391,15 +411,15 @@ fn an_items_ebook_is_not_merged_with_the_same_words_from_elsewhere() {
 
 #[test]
 fn speech_that_was_paid_for_and_lost_counts_against_the_limit() {
-    let studio = studio(&[("NARRATION_DAILY_CHARACTERS", "5000")], |_| {
+    let fixture = fixture(&[("NARRATION_DAILY_CHARACTERS", "5000")], |_| {
         Some(refused(200, "RIFF"))
     });
-    let document = studio.document("T", 1);
-    let (job, _) = studio.finish(&studio.create(&document).unwrap());
+    let document = fixture.document("T", 1);
+    let (job, _) = fixture.finish(&fixture.create(&document).unwrap());
     assert!(job.failure.unwrap().contains("NARRATION_DAILY_CHARACTERS"));
-    assert_eq!(studio.inputs.borrow().len(), 3);
+    assert_eq!(fixture.inputs.borrow().len(), 3);
     assert_eq!(
-        studio.create(&document).err().unwrap().code,
+        fixture.create(&document).err().unwrap().code,
         Code::RateLimited
     );
 }

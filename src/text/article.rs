@@ -1,9 +1,13 @@
 //! Reduces a web page to its article, by where its prose is.
 
 use super::blocks::{blocks, is_never_spoken, is_silent, opening_heading};
+use super::chapters::{ChapterBuilder, Text};
 use super::encoding::{decode_markup, decode_text};
+use super::epub::from_epub;
+use super::markdown::from_markdown;
+use super::pdf::refuse_pdf;
 use super::tree::{Node, Syntax, Tree};
-use super::{Chapters, Text, clean, from_epub, from_markdown, refuse_pdf};
+use super::words::clean;
 use crate::error::{Error, Result};
 
 const SURROUNDING_ROLES: &[&str] = &[
@@ -86,29 +90,29 @@ pub fn from_page(bytes: &[u8], media_type: &str) -> Result<Text> {
 
 fn from_html(markup: &str) -> Result<Text> {
     let tree = Tree::parse(markup, Syntax::Html)?;
-    let (mut is_dropped, mut measures) = prune(&tree, true);
+    let (mut is_dropped, mut stats) = prune(&tree, true);
     // Some pages hide their article until a script shows it.
-    if measures[0].paragraphs == 0 {
+    if stats[0].paragraphs == 0 {
         let lenient = prune(&tree, false);
         if lenient.1[0].paragraphs > 0 {
-            (is_dropped, measures) = lenient;
+            (is_dropped, stats) = lenient;
         }
     }
-    let root = article_root(&tree, &measures);
-    let body = marked_body(&tree, root, &measures);
+    let root = article_root(&tree, &stats);
+    let body = marked_body(&tree, root, &stats);
     // Of what stands before a marked body, the title and the standfirst belong to it.
     let is_beside_body = |index: usize| {
-        let (node, own) = (&tree.0[index], measures[index]);
+        let (node, own) = (&tree.0[index], stats[index]);
         let is_trimming = node.is_block() && !own.has_title && own.paragraphs == 0;
         body.is_some_and(|body| index >= tree.0[body].end || (node.end <= body && is_trimming))
     };
     let is_link_list = |index: usize| {
-        let Measure {
+        let ContentStats {
             prose,
             linked,
             paragraphs,
             has_title,
-        } = measures[index];
+        } = stats[index];
         tree.0[index].is_any(LISTS) && paragraphs == 0 && linked > prose * 2 && !has_title
     };
     let blocks = blocks(&tree, root, |index| {
@@ -124,12 +128,12 @@ fn from_html(markup: &str) -> Result<Text> {
     Ok(Text {
         title: title.or_else(|| tree.first_label("title")),
         author: meta("author"),
-        chapters: Chapters::by_headings(&blocks)?,
+        chapters: ChapterBuilder::by_headings(&blocks)?,
     })
 }
 
 /// Which elements are not the article's, and what the others hold.
-fn prune(tree: &Tree, is_strict: bool) -> (Vec<bool>, Vec<Measure>) {
+fn prune(tree: &Tree, is_strict: bool) -> (Vec<bool>, Vec<ContentStats>) {
     let is_unspoken = if is_strict {
         is_silent
     } else {
@@ -138,17 +142,17 @@ fn prune(tree: &Tree, is_strict: bool) -> (Vec<bool>, Vec<Measure>) {
     let mut is_dropped: Vec<_> = (0..tree.0.len())
         .map(|index| is_unspoken(tree, index))
         .collect();
-    let measures = measure(tree, &is_dropped);
+    let stats = measure(tree, &is_dropped);
     for (index, is_dropped) in is_dropped.iter_mut().enumerate().skip(1) {
-        *is_dropped |= surrounds_article(tree, index, &measures, is_strict);
+        *is_dropped |= surrounds_article(tree, index, &stats, is_strict);
     }
-    let measures = measure(tree, &is_dropped);
-    (is_dropped, measures)
+    let stats = measure(tree, &is_dropped);
+    (is_dropped, stats)
 }
 
 /// What an element holds.
 #[derive(Clone, Copy, Default)]
-struct Measure {
+struct ContentStats {
     /// Letters outside links.
     prose: usize,
     linked: usize,
@@ -156,11 +160,11 @@ struct Measure {
     has_title: bool,
 }
 
-fn measure(tree: &Tree, is_dropped: &[bool]) -> Vec<Measure> {
-    let mut measures = vec![Measure::default(); tree.0.len()];
+fn measure(tree: &Tree, is_dropped: &[bool]) -> Vec<ContentStats> {
+    let mut stats = vec![ContentStats::default(); tree.0.len()];
     // Backwards, so that an element is complete before it is added to its parent.
     for (index, node) in tree.0.iter().enumerate().skip(1).rev() {
-        let mut own = std::mem::take(&mut measures[index]);
+        let mut own = std::mem::take(&mut stats[index]);
         if is_dropped[index] {
             continue;
         }
@@ -176,18 +180,18 @@ fn measure(tree: &Tree, is_dropped: &[bool]) -> Vec<Measure> {
         let is_paragraph = node.is_any(&["p", "pre", "blockquote"]) || node.name.is_empty();
         own.paragraphs += usize::from(is_paragraph && own.prose >= PARAGRAPH_LETTERS);
         own.has_title |= node.is("h1");
-        measures[index] = own;
-        let parent = &mut measures[node.parent];
+        stats[index] = own;
+        let parent = &mut stats[node.parent];
         parent.prose += own.prose;
         parent.linked += own.linked;
         parent.paragraphs += own.paragraphs;
         parent.has_title |= own.has_title;
     }
-    measures
+    stats
 }
 
-fn surrounds_article(tree: &Tree, index: usize, measures: &[Measure], is_strict: bool) -> bool {
-    let (node, own) = (&tree.0[index], measures[index]);
+fn surrounds_article(tree: &Tree, index: usize, stats: &[ContentStats], is_strict: bool) -> bool {
+    let (node, own) = (&tree.0[index], stats[index]);
     // A post's own tags appear among its classes.
     let classes = node.attribute("class").split_whitespace();
     let classes =
@@ -212,7 +216,7 @@ fn surrounds_article(tree: &Tree, index: usize, measures: &[Measure], is_strict:
         && (is_called(COMMENT_WORDS)
             || (id == "comments" && !node.has_token("class", &["section"])))
     {
-        return !own.has_title && own.prose < measures[0].prose;
+        return !own.has_title && own.prose < stats[0].prose;
     }
     let is_site_header = node.is("header")
         && !tree
@@ -223,25 +227,25 @@ fn surrounds_article(tree: &Tree, index: usize, measures: &[Measure], is_strict:
         || node.has_token("role", SURROUNDING_ROLES)
         || is_called(SURROUNDING_WORDS);
     // A wrapper such as `<div class="has-sidebar">` holds the article itself.
-    looks_so && own.prose * 2 < measures[0].prose
+    looks_so && own.prose * 2 < stats[0].prose
 }
 
 /// Descends for as long as one child holds the article, and nothing that matters is left behind.
-fn article_root(tree: &Tree, measures: &[Measure]) -> usize {
+fn article_root(tree: &Tree, stats: &[ContentStats]) -> usize {
     let largest = |under: usize, is_marked: &dyn Fn(&Node) -> bool| {
         let marked = tree
             .descendants(under)
             .filter(|index| is_marked(&tree.0[*index]));
-        let largest = marked.max_by_key(|index| measures[*index].prose);
-        largest.filter(|index| measures[*index].prose * 2 > measures[under].prose)
+        let largest = marked.max_by_key(|index| stats[*index].prose);
+        largest.filter(|index| stats[*index].prose * 2 > stats[under].prose)
     };
     let is_main = |node: &Node| node.is("main") || node.attribute("role") == "main";
     let main = largest(0, &is_main).unwrap_or(0);
     let mut root = largest(main, &|node| node.is("article")).unwrap_or(main);
     loop {
-        let whole = measures[root];
+        let whole = stats[root];
         let holds_all = |child: &usize| {
-            let part = measures[*child];
+            let part = stats[*child];
             tree.0[*child].is_any(CONTAINERS)
                 && part.prose * 10 > whole.prose * 8
                 && (part.paragraphs, part.has_title) == (whole.paragraphs, whole.has_title)
@@ -254,13 +258,13 @@ fn article_root(tree: &Tree, measures: &[Measure]) -> usize {
 }
 
 /// The element that the page marks as its article's text. With several, the article is in pieces.
-fn marked_body(tree: &Tree, root: usize, measures: &[Measure]) -> Option<usize> {
+fn marked_body(tree: &Tree, root: usize, stats: &[ContentStats]) -> Option<usize> {
     let mut marked = tree.descendants(root).filter(|index| {
         let node = &tree.0[*index];
-        measures[*index].paragraphs > 0
+        stats[*index].paragraphs > 0
             && (node.has_token("itemprop", &["articleBody"])
                 || node.has_token("class", BODY_CLASSES))
     });
     let only = marked.next().filter(|_| marked.next().is_none());
-    only.filter(|body| measures[*body].prose * 6 > measures[root].prose)
+    only.filter(|body| stats[*body].prose * 6 > stats[root].prose)
 }

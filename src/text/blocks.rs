@@ -136,7 +136,7 @@ pub fn blocks(tree: &Tree, root: usize, is_dropped: impl Fn(usize) -> bool) -> V
         let node = &tree.0[index];
         let names = [node.attribute("id"), node.attribute("name")];
         let anchors = names.into_iter().filter(|name| !name.is_empty());
-        if index >= silent_until && (is_dropped(index) || reader.takes_whole(tree, index)) {
+        if index >= silent_until && (is_dropped(index) || reader.read_inline_element(tree, index)) {
             silent_until = node.end;
         }
         if index >= silent_until {
@@ -161,7 +161,7 @@ struct Reader {
 
 impl Reader {
     /// Deals with an element whose meaning depends on the words before it, and says whether it did.
-    fn takes_whole(&mut self, tree: &Tree, index: usize) -> bool {
+    fn read_inline_element(&mut self, tree: &Tree, index: usize) -> bool {
         let node = &tree.0[index];
         let is_attached = self
             .words

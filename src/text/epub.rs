@@ -6,8 +6,9 @@ use percent_encoding::percent_decode_str;
 
 use super::archive::{Archive, MAX_FILES, damaged, locked, path_key};
 use super::blocks::{Block, blocks, is_silent};
+use super::chapters::{ChapterBuilder, Text};
+use super::pdf::refuse_pdf;
 use super::tree::{Node, Syntax, Tree};
-use super::{Chapters, Text, refuse_pdf};
 use crate::error::Result;
 
 const MAX_LINK_BYTES: usize = 1024;
@@ -34,7 +35,7 @@ pub fn from_epub(bytes: &[u8]) -> Result<Text> {
     drop(package);
     let has_contents = files.iter().any(|path| starts.contains_key(path));
 
-    let mut chapters = Chapters::default();
+    let mut chapters = ChapterBuilder::default();
     for path in &files {
         let tree = archive.parse(path, Syntax::Html)?;
         let tree = tree.ok_or_else(|| damaged("one of its chapters is missing"))?;

@@ -6,8 +6,9 @@ use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd, html};
 use unicode_normalization::UnicodeNormalization;
 
 use super::blocks::{blocks, is_silent, opening_heading};
+use super::chapters::{ChapterBuilder, Text};
+use super::pdf::refuse_pdf;
 use super::tree::{Syntax, Tree, VOID};
-use super::{Chapters, Text, refuse_pdf};
 use crate::error::{Code, Error, Result};
 
 pub const MAX_TEXT_BYTES: usize = 2 * 1024 * 1024;
@@ -46,7 +47,7 @@ pub fn from_markdown(source: &str) -> Result<Text> {
     Ok(Text {
         title: opening_heading(&blocks),
         author: None,
-        chapters: Chapters::by_headings(&blocks)?,
+        chapters: ChapterBuilder::by_headings(&blocks)?,
     })
 }
 

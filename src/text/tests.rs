@@ -5,6 +5,7 @@ use rawzip::{CompressionMethod, ZipArchiveWriter};
 use unicode_normalization::UnicodeNormalization;
 
 use super::*;
+use crate::error::{Code, Result};
 
 fn chapters(text: &Text) -> Vec<(&str, &str)> {
     let sections = text.chapters.iter();

@@ -1,1 +1,151 @@
-//! Uploads, downloads and scans of library files.
+//! Uploads and downloads of library files.
+
+use std::rc::Rc;
+
+use futures_util::{StreamExt, stream};
+use http::Method;
+use serde::Deserialize;
+use serde_json::json;
+
+use crate::abs::diagnosis::has_content_type;
+use crate::abs::lenient::{Object, field};
+use crate::abs::route::Form;
+use crate::abs::{Client, Id, Route};
+use crate::error::{Code, Error, Result};
+use crate::outbound::Kind;
+use crate::ports::{Body, BodyError};
+
+/// One file for a directory inside a library's folder. Audiobookshelf overwrites silently.
+pub struct Upload {
+    pub library: Id,
+    pub folder: Id,
+    pub directory: String,
+    /// Without quotation marks or line breaks.
+    pub name: String,
+    pub length: u64,
+    /// Called for each attempt.
+    pub content: Rc<dyn Fn() -> Body>,
+}
+
+#[derive(Deserialize)]
+struct PathStatus {
+    #[serde(default, deserialize_with = "field")]
+    exists: Option<bool>,
+}
+
+impl Object for PathStatus {
+    fn is_recognizable(&self) -> bool {
+        self.exists.is_some()
+    }
+}
+
+#[derive(Deserialize)]
+struct LibrarySettings {
+    #[serde(default, deserialize_with = "field")]
+    settings: Option<ScannerSettings>,
+}
+
+impl Object for LibrarySettings {
+    fn is_recognizable(&self) -> bool {
+        self.settings.is_some()
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct ScannerSettings {
+    /// The sources of metadata that are switched on. Without the list, all are.
+    #[serde(default, deserialize_with = "field")]
+    metadata_precedence: Option<Vec<String>>,
+}
+
+impl Object for ScannerSettings {}
+
+impl Client {
+    /// Whether the library's scanner reads the `metadata.json` in a book's folder.
+    pub async fn reads_metadata_files(&self, library: &Id) -> Result<bool> {
+        let library: LibrarySettings = self.read(Route::library(library, "").fresh()).await?;
+        let sources = library
+            .settings
+            .and_then(|scanner| scanner.metadata_precedence);
+        Ok(sources.is_none_or(|sources| sources.iter().any(|source| source == "absMetadata")))
+    }
+
+    /// An item's main ebook.
+    pub async fn ebook(&self, item: &Id) -> Result<Vec<u8>> {
+        let mut route =
+            Route::get(format!("/api/items/{item}/ebook")).about("ebook of library item", item);
+        route.kind = Kind::Transfer;
+        let reply = self.read_reply(&route).await?;
+        // Or else the ebook would be blamed for a portal's page.
+        if ["text/html", "application/json"]
+            .iter()
+            .any(|other| has_content_type(&reply, other))
+        {
+            return Err(self.diagnosis(&route).unexpected(&reply));
+        }
+        reply.body.map_err(|error| match error {
+            BodyError::TooLarge => {
+                let limit = Kind::Transfer.max_megabytes();
+                Error::new(
+                    Code::TooLarge,
+                    format!("The ebook is over the limit of {limit} MB."),
+                )
+            }
+            BodyError::Transport(error) => Error::new(
+                Code::Unreachable,
+                format!("The ebook could not be read: {error}."),
+            ),
+        })
+    }
+
+    pub async fn path_exists(&self, folder_path: &str, directory: &str) -> Result<bool> {
+        let body = json!({"folderPath": folder_path, "directory": directory});
+        let status: PathStatus = self
+            .read(Route::post("/api/filesystem/pathexists", body))
+            .await?;
+        Ok(status.exists != Some(false))
+    }
+
+    pub async fn upload(&self, upload: Upload) -> Result<()> {
+        let Upload {
+            library,
+            folder,
+            directory,
+            name,
+            length,
+            content,
+        } = upload;
+        let boundary = self.ports().random.id();
+        let part =
+            |name: &str| format!("--{boundary}\r\nContent-Disposition: form-data; name=\"{name}\"");
+        let fields = [
+            ("library", &*library),
+            ("folder", &*folder),
+            ("title", &*directory),
+        ];
+        let fields = fields
+            .map(|(name, value)| format!("{}\r\n\r\n{value}\r\n", part(name)))
+            .concat();
+        let before = format!(
+            "{fields}{}; filename=\"{name}\"\r\nContent-Type: application/octet-stream\r\n\r\n",
+            part("file")
+        );
+        let after = format!("\r\n--{boundary}--\r\n");
+        let mut route = Route::new(Method::POST, "/api/upload").about("library", &library);
+        route.kind = Kind::Transfer;
+        route.form = Some(Form {
+            media_type: format!("multipart/form-data; boundary={boundary}"),
+            length: length + (before.len() + after.len()) as u64,
+            body: Box::new(move || {
+                let pieces = [before.clone().into(), content(), after.clone().into()];
+                Body::Stream(
+                    stream::iter(pieces)
+                        .flat_map(Body::into_stream)
+                        .boxed_local(),
+                )
+            }),
+        });
+        self.write_without_result(route).await
+    }
+}

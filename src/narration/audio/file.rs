@@ -6,45 +6,11 @@ use std::rc::Rc;
 use bytes::Bytes;
 use futures_util::stream;
 use futures_util::stream::{LocalBoxStream, StreamExt};
-use serde::{Deserialize, Serialize};
 
-use super::{Clip, Label, header};
+use super::header::{self, Id3Tags};
+use super::track::Track;
 use crate::ports::{Store, StoreError};
-use crate::storage::{Blob, Record};
-
-/// One spoken part.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Recording {
-    pub clip: Clip,
-    pub blob: Blob,
-}
-
-impl Record for Recording {
-    const FORMAT: u32 = 1;
-}
-
-/// One spoken chapter.
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Track {
-    pub title: String,
-    pub recordings: Vec<Recording>,
-}
-
-impl Track {
-    /// Where each track starts and ends, in milliseconds.
-    pub fn spans(tracks: &[Self]) -> Vec<Range<u64>> {
-        let (mut frames, mut end) = (0, 0);
-        let span = |track: &Self| {
-            let start = end;
-            for Recording { clip, .. } in &track.recordings {
-                frames += clip.frames;
-                end = clip.format.milliseconds(frames);
-            }
-            start..end
-        };
-        tracks.iter().map(span).collect()
-    }
-}
+use crate::storage::Blob;
 
 pub struct AudioFile {
     header: Bytes,
@@ -53,10 +19,10 @@ pub struct AudioFile {
 }
 
 impl AudioFile {
-    pub fn new(partition: &str, label: &Label, tracks: &[Track]) -> Self {
+    pub fn new(partition: &str, tags: &Id3Tags, tracks: &[Track]) -> Self {
         let recordings: Vec<_> = tracks.iter().flat_map(|track| &track.recordings).collect();
         Self {
-            header: header::of(label, tracks, &recordings).into(),
+            header: header::of(tags, tracks, &recordings).into(),
             partition: partition.into(),
             blobs: recordings
                 .iter()
@@ -105,6 +71,7 @@ mod tests {
     use super::super::frames::tests::silence;
     use super::super::frames_of;
     use super::*;
+    use crate::narration::audio::Recording;
     use crate::testing::TestPorts;
 
     #[test]
@@ -122,7 +89,7 @@ mod tests {
         let tracks: Vec<_> = (0..300).map(track).collect();
         let file = AudioFile::new(
             "p",
-            &Label {
+            &Id3Tags {
                 book: "Book",
                 author: None,
                 track: None,

@@ -3,31 +3,31 @@
 use id3::frame::{Chapter, TableOfContents};
 use id3::{Frame, Tag, TagLike, Version};
 
-use super::{Recording, Track};
+use super::track::{Recording, Track};
 
 /// A table of contents counts its entries in one byte.
 const ENTRIES_PER_TABLE: usize = 255;
 
 /// What a file says about itself.
-pub struct Label<'a> {
+pub struct Id3Tags<'a> {
     pub book: &'a str,
     pub author: Option<&'a str>,
     /// For one file of several: its title and its number.
     pub track: Option<(&'a str, u32)>,
 }
 
-pub fn of(label: &Label, tracks: &[Track], recordings: &[&Recording]) -> Vec<u8> {
-    [tag(label, tracks), summary_frame(recordings)].concat()
+pub fn of(tags: &Id3Tags, tracks: &[Track], recordings: &[&Recording]) -> Vec<u8> {
+    [tag(tags, tracks), summary_frame(recordings)].concat()
 }
 
-fn tag(label: &Label, tracks: &[Track]) -> Vec<u8> {
+fn tag(tags: &Id3Tags, tracks: &[Track]) -> Vec<u8> {
     let mut tag = Tag::new();
-    tag.set_album(label.book);
-    tag.set_title(label.track.map_or(label.book, |(title, _)| title));
-    if let Some((_, number)) = label.track {
+    tag.set_album(tags.book);
+    tag.set_title(tags.track.map_or(tags.book, |(title, _)| title));
+    if let Some((_, number)) = tags.track {
         tag.set_track(number);
     }
-    if let Some(author) = label.author {
+    if let Some(author) = tags.author {
         tag.set_artist(author);
     }
     let table = |element_id: &str, elements: &[String]| TableOfContents {

@@ -7,12 +7,17 @@ use std::pin::pin;
 use futures_util::{StreamExt, stream};
 use jiff::Timestamp;
 
-use super::{Attempts, BOOK, JOB, Job, Setback, Spoken, Status, Worker, key, partition};
+use super::context::JobContext;
+use super::error::JobError;
+use super::record::{Attempts, BOOK, JOB, Job, Spoken, Status, key, partition};
 use crate::config::{DAILY_CHARACTERS, Provider};
 use crate::error::{Error, Result};
-use crate::narration::audio::{Clip, Recording};
+use crate::narration::audio::{Clip, Recording, Track};
+use crate::narration::documents::Documents;
+use crate::narration::finished::FinishedAudiobook;
 use crate::narration::pace::Pace;
-use crate::narration::{Book, Track, UserDocuments, provider};
+use crate::narration::provider;
+use crate::narration::user_documents::UserDocuments;
 use crate::ports::Key;
 
 pub(super) const PARTS_AT_ONCE: usize = 3;
@@ -20,31 +25,36 @@ pub(super) const PARTS_AT_ONCE: usize = 3;
 const PARTS_PER_STEP: usize = 30;
 pub(super) const PART: &str = "part-";
 
-impl Worker {
-    pub(super) async fn speak(&self, job: &Job, deadline: Timestamp) -> Result<(), Setback> {
+pub(super) struct SpeechStep {
+    pub cx: JobContext,
+}
+
+impl SpeechStep {
+    pub async fn run(&self, job: &Job, deadline: Timestamp) -> Result<(), JobError> {
         let next = job.parts.start + job.spoken.parts;
         if next == job.parts.end {
             return Ok(self.finish(job).await?);
         }
         let provider = self
+            .cx
             .config
             .narration
             .provider(&job.speaker.provider)
             .ok_or_else(|| {
-                Setback::lasting(format!(
+                JobError::permanent(format!(
                     "SPEECH_PROVIDERS no longer lists {}.",
                     job.speaker.provider
                 ))
             })?;
-        let narrator = self.narrator(job);
+        let user = self.cx.user(job);
         // The space that was set aside is an estimate.
-        let stay_within_limit = |shelf: &mut UserDocuments| {
-            shelf.resize(&job.id, |set_aside| set_aside.max(job.spoken.bytes));
-            shelf.check_storage(&self.config.narration)?;
-            shelf.document(&job.document).cloned()
+        let stay_within_limit = |record: &mut UserDocuments| {
+            record.resize(&job.id, |set_aside| set_aside.max(job.spoken.bytes));
+            record.check_storage(&self.cx.config.narration)?;
+            record.document(&job.document).cloned()
         };
-        let document = &narrator.change_shelf(stay_within_limit).await?;
-        let parts = narrator
+        let document = &user.update(stay_within_limit).await?;
+        let parts = Documents { user: &user }
             .parts(
                 &job.document,
                 next..job.parts.end.min(next + PARTS_PER_STEP),
@@ -52,18 +62,19 @@ impl Worker {
             .await?;
 
         let (has_stopped, checked) = (&Cell::new(false), &Cell::new(None));
-        let is_in_time = |index| index < next + PARTS_AT_ONCE || self.ports.clock.now() < deadline;
+        let is_in_time =
+            |index| index < next + PARTS_AT_ONCE || self.cx.ports.clock.now() < deadline;
         let recordings = stream::iter((next..).zip(&parts))
             .take_while(|(index, _)| ready(!has_stopped.get() && is_in_time(*index)))
             .then(|(index, words)| async move {
-                let access = self.check_access(job, document, checked).await;
+                let access = self.cx.check_access(job, document, checked).await;
                 // Set at once, because the next part would rely on this check.
                 (index, words, access.inspect_err(|_| has_stopped.set(true)))
             })
             .map(|(index, words, access)| async move {
                 let recording = match access {
                     Ok(()) => self.record(job, provider, index, words).await,
-                    Err(setback) => Err(setback),
+                    Err(error) => Err(error),
                 };
                 (
                     index,
@@ -74,38 +85,39 @@ impl Worker {
             .buffered(PARTS_AT_ONCE);
         let mut recordings = pin!(recordings);
         // After a setback the parts in flight still land, and the next step finds them stored.
-        let mut setback: Option<Setback> = None;
+        let mut error: Option<JobError> = None;
         while let Some((index, words, recording)) = recordings.next().await {
             let outcome = match recording {
-                Ok(recording) if setback.is_none() => {
+                Ok(recording) if error.is_none() => {
                     self.advance(job, index, words, &recording).await
                 }
                 other => other.map(drop),
             };
             if let Err(new) = outcome {
                 has_stopped.set(true);
-                let new = self.count_waste(job, words, new).await;
-                setback = setback.into_iter().chain([new]).reduce(Setback::and);
+                let new = self.count_billed_failure(job, words, new).await;
+                error = error.into_iter().chain([new]).reduce(JobError::and);
             }
         }
-        setback.map_or(Ok(()), Err)
+        error.map_or(Ok(()), Err)
     }
 
-    async fn count_waste(&self, job: &Job, words: &str, setback: Setback) -> Setback {
-        if !setback.is_wasteful() {
-            return setback;
+    async fn count_billed_failure(&self, job: &Job, words: &str, error: JobError) -> JobError {
+        if !error.is_billed() {
+            return error;
         }
         let (characters, limit) = (
             words.chars().count() as u64,
-            self.config.narration.daily_characters,
+            self.cx.config.narration.daily_characters,
         );
-        let surcharge = |shelf: &mut UserDocuments| Ok(shelf.surcharge(&job.id, characters, limit));
-        match self.narrator(job).change_shelf(surcharge).await {
-            Ok(false) => Setback::lasting(format!(
+        let add_billed =
+            |record: &mut UserDocuments| Ok(record.charges.add_billed(&job.id, characters, limit));
+        match self.cx.user(job).update(add_billed).await {
+            Ok(false) => JobError::permanent(format!(
                 "{} Another attempt would pass {DAILY_CHARACTERS}.",
-                setback.message
+                error.message
             )),
-            _ => setback,
+            _ => error,
         }
     }
 
@@ -116,15 +128,15 @@ impl Worker {
         provider: &Provider,
         index: usize,
         words: &str,
-    ) -> Result<Recording, Setback> {
+    ) -> Result<Recording, JobError> {
         if let Some(recording) = self.recording(job, index).await? {
             return Ok(recording);
         }
-        let (clip, sound) = provider::speak(&self.ports, provider, &job.speaker, words).await?;
-        let (store, partition) = (&self.ports.store, partition(&job.id));
+        let (clip, sound) = provider::speak(&self.cx.ports, provider, &job.speaker, words).await?;
+        let (store, partition) = (&self.cx.ports.store, partition(&job.id));
         let stored = async {
             let blob = store
-                .put_blob(&partition, self.ports.random.id(), &sound)
+                .put_blob(&partition, self.cx.ports.random.id(), &sound)
                 .await?;
             let recording = Recording { clip, blob };
             if store
@@ -142,7 +154,12 @@ impl Worker {
     }
 
     async fn recording(&self, job: &Job, index: usize) -> Result<Option<Recording>> {
-        let stored = self.ports.store.get_record(&part_key(job, index)).await?;
+        let stored = self
+            .cx
+            .ports
+            .store
+            .get_record(&part_key(job, index))
+            .await?;
         Ok(stored.map(|stored| stored.record))
     }
 
@@ -152,7 +169,7 @@ impl Worker {
         index: usize,
         words: &str,
         recording: &Recording,
-    ) -> Result<(), Setback> {
+    ) -> Result<(), JobError> {
         let Recording { clip, blob } = recording;
         let advance = |stored: &mut Option<Job>| {
             let Some(job) = stored.as_mut().filter(|job| !job.is_deleted) else {
@@ -169,7 +186,7 @@ impl Worker {
             }
             Ok(defect)
         };
-        let store = &self.ports.store;
+        let store = &self.cx.ports.store;
         let Some(defect) = store.change_record(&key(&job.id, JOB), advance).await? else {
             return Ok(());
         };
@@ -178,17 +195,17 @@ impl Worker {
             store.remove_blob(&partition(&job.id), blob).await
         };
         discard.await.map_err(Error::from)?;
-        Err(Setback::wasteful(format!(
+        Err(JobError::billed(format!(
             "The speech provider {} {defect}.",
             job.speaker.provider
         )))
     }
 
     async fn finish(&self, job: &Job) -> Result<()> {
-        let narrator = self.narrator(job);
-        let document = narrator.shelf().await?.document(&job.document)?.clone();
+        let user = self.cx.user(job);
+        let document = user.load().await?.document(&job.document)?.clone();
         let mut tracks = Vec::new();
-        for chapter in narrator.chapters(&document).await? {
+        for chapter in (Documents { user: &user }).chapters(&document).await? {
             if job.parts.contains(&chapter.parts.start) {
                 let mut recordings = Vec::new();
                 for index in chapter.parts {
@@ -200,33 +217,35 @@ impl Worker {
                 });
             }
         }
-        let words = narrator.parts(&job.document, job.parts.clone()).await?;
+        let words = Documents { user: &user }
+            .parts(&job.document, job.parts.clone())
+            .await?;
         if let Some(spoken) = Spoken::before_short_part(&words, &tracks) {
             let rewind =
                 |job: &mut Job| (job.spoken, job.attempts) = (spoken.clone(), Attempts::default());
-            return Job::change(&self.ports, &job.id, rewind).await.map(drop);
+            return Job::change(&self.cx.ports, &job.id, rewind).await.map(drop);
         }
         let title = match (job.chapter, tracks.first()) {
             (Some(_), Some(track)) => format!("{}: {}", document.title, track.title),
             _ => document.title,
         };
-        let book = Book {
+        let book = FinishedAudiobook {
             title,
             author: document.author,
             tracks,
         };
-        let store = &self.ports.store;
+        let store = &self.cx.ports.store;
         store
             .insert_record(&key(&job.id, BOOK), &book, None)
             .await?;
         let recordings = book.tracks.iter().flat_map(|track| &track.recordings);
         let blobs = recordings.map(|recording| &recording.blob);
         store.keep_only_blobs(&partition(&job.id), blobs).await?;
-        self.settle(job, 0).await?;
+        self.cx.settle(job, 0).await?;
         let finish =
             |job: &mut Job| (job.status, job.attempts) = (Status::Ready, Attempts::default());
-        Job::change(&self.ports, &job.id, finish).await?;
-        self.log(&job.id, "ready", None);
+        Job::change(&self.cx.ports, &job.id, finish).await?;
+        self.cx.log(&job.id, "ready", None);
         Ok(())
     }
 }

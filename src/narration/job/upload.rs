@@ -5,95 +5,93 @@ use std::rc::Rc;
 use futures_util::{StreamExt, TryStreamExt};
 use serde_json::json;
 
-use super::{Attempts, Job, Worker, partition};
-use crate::abs::{Client, Upload};
+use super::context::JobContext;
+use super::record::{Attempts, Job, partition};
+use crate::abs::Client;
+use crate::abs::api::files::Upload;
 use crate::error::{Code, Error, Result};
-use crate::narration::audio::Label;
-use crate::narration::audiobooks::safe_name;
+use crate::narration::audio::{AudioFile, Id3Tags, Track};
+use crate::narration::audiobooks::Audiobooks;
+use crate::narration::delivery::{Delivery, UploadStatus};
+use crate::narration::finished::{FinishedAudiobook, safe_name};
 use crate::narration::restrictions::Restrictions;
-use crate::narration::{AudioFile, Book, Delivery, Stage, Track};
 use crate::ports::{Body, TransportError};
 
 /// Under the 100 MB that Cloudflare lets through to a server behind it.
 const MAX_FILE_BYTES: u64 = 90_000_000;
 const MAX_FOLDER_NAMES: usize = 20;
 
-impl Worker {
-    pub(super) async fn upload(&self, job: &Job) -> Result<()> {
-        let Some(mut delivery) = job.delivery.clone() else {
-            return Ok(());
-        };
-        if self.config.narration.library.as_ref() != Some(&delivery.setting) {
-            let message = "NARRATION_LIBRARY has changed since the upload was asked for.";
-            return Err(Error::new(Code::NotConfigured, message));
-        }
-        let abs = self.act_as_owner(job, &delivery.credential).await?;
-        let user = abs.me().await?;
-        let narrator = self.narrator(job);
-        let (_, book) = narrator.book(&job.id).await?;
-        let document = narrator.shelf().await?.document(&job.document)?.clone();
-        let restrictions =
-            Restrictions::for_upload(&abs, &user, &document, &delivery.library).await?;
-        // No audio is sent before a metadata.json with the source's current restrictions.
-        let next_track = delivery.sent.checked_sub(1);
-        let next_track = next_track.filter(|_| delivery.restrictions == restrictions);
-        let files = files(&book.tracks);
-        let upload = |directory: &str, name: String, length, content| Upload {
-            library: delivery.library.clone(),
-            folder: delivery.folder.clone(),
-            directory: directory.into(),
-            name,
-            length,
-            content,
-        };
-        match (&delivery.directory, next_track) {
-            // The name is stored before anything is sent, so that a retry overwrites only its own.
-            (None, _) => {
-                delivery.directory = Some(new_directory(&abs, &delivery, job, &book).await?)
-            }
-            // Audiobookshelf keeps the chapters of its first scan, which may come between two files.
-            (Some(directory), None) => {
-                let json = metadata(&book, &restrictions);
-                let length = json.len() as u64;
-                let content: Rc<dyn Fn() -> Body> = Rc::new(move || json.clone().into());
-                abs.upload(upload(directory, "metadata.json".into(), length, content))
-                    .await
-                    .map_err(without_retry)?;
-                delivery.sent = delivery.sent.max(1);
-                delivery.restrictions = restrictions;
-            }
-            (Some(directory), Some(index)) => {
-                let (track, number) = (&files[index], index as u32 + 1);
-                let label = Label {
-                    book: &book.title,
-                    author: book.author.as_deref(),
-                    track: Some((&track.title, number)),
-                };
-                let file = AudioFile::new(&partition(&job.id), &label, &files[index..=index]);
-                let (store, length) = (self.ports.store.clone(), file.length());
-                let content = Rc::new(move || {
-                    let chunks = file
-                        .read(&store, 0..length)
-                        .map_err(|_| TransportError::Interrupted);
-                    Body::Stream(chunks.boxed_local())
-                });
-                let name = format!("{number:04} {}.mp3", safe_name(&track.title));
-                abs.upload(upload(directory, name, length, content)).await?;
-                delivery.sent += 1;
-            }
-        }
-        delivery.tracks = files.len();
-        delivery.changed = self.ports.clock.now();
-        delivery.stage = if delivery.sent > files.len() {
-            Stage::Scanning
-        } else {
-            Stage::Uploading
-        };
-        let note = |job: &mut Job| {
-            (job.delivery, job.attempts) = (Some(delivery.clone()), Attempts::default())
-        };
-        Job::change(&self.ports, &job.id, note).await.map(drop)
+pub(super) async fn upload_next_file(cx: &JobContext, job: &Job) -> Result<()> {
+    let Some(mut delivery) = job.delivery.clone() else {
+        return Ok(());
+    };
+    if cx.config.narration.library.as_ref() != Some(&delivery.setting) {
+        let message = "NARRATION_LIBRARY has changed since the upload was asked for.";
+        return Err(Error::new(Code::NotConfigured, message));
     }
+    let abs = cx.act_as_owner(job, &delivery.credential).await?;
+    let user = abs.me().await?;
+    let owner = cx.user(job);
+    let (_, book) = Audiobooks { user: &owner }.finished(&job.id).await?;
+    let document = owner.load().await?.document(&job.document)?.clone();
+    let restrictions = Restrictions::for_upload(&abs, &user, &document, &delivery.library).await?;
+    // No audio is sent before a metadata.json with the source's current restrictions.
+    let next_track = delivery.sent.checked_sub(1);
+    let next_track = next_track.filter(|_| delivery.restrictions == restrictions);
+    let files = files(&book.tracks);
+    let upload = |directory: &str, name: String, length, content| Upload {
+        library: delivery.library.clone(),
+        folder: delivery.folder.clone(),
+        directory: directory.into(),
+        name,
+        length,
+        content,
+    };
+    match (&delivery.directory, next_track) {
+        // The name is stored before anything is sent, so that a retry overwrites only its own.
+        (None, _) => delivery.directory = Some(new_directory(&abs, &delivery, job, &book).await?),
+        // Audiobookshelf keeps the chapters of its first scan, which may come between two files.
+        (Some(directory), None) => {
+            let json = metadata(&book, &restrictions);
+            let length = json.len() as u64;
+            let content: Rc<dyn Fn() -> Body> = Rc::new(move || json.clone().into());
+            abs.upload(upload(directory, "metadata.json".into(), length, content))
+                .await
+                .map_err(without_retry)?;
+            delivery.sent = delivery.sent.max(1);
+            delivery.restrictions = restrictions;
+        }
+        (Some(directory), Some(index)) => {
+            let (track, number) = (&files[index], index as u32 + 1);
+            let tags = Id3Tags {
+                book: &book.title,
+                author: book.author.as_deref(),
+                track: Some((&track.title, number)),
+            };
+            let file = AudioFile::new(&partition(&job.id), &tags, &files[index..=index]);
+            let (store, length) = (cx.ports.store.clone(), file.length());
+            let content = Rc::new(move || {
+                let chunks = file
+                    .read(&store, 0..length)
+                    .map_err(|_| TransportError::Interrupted);
+                Body::Stream(chunks.boxed_local())
+            });
+            let name = format!("{number:04} {}.mp3", safe_name(&track.title));
+            abs.upload(upload(directory, name, length, content)).await?;
+            delivery.sent += 1;
+        }
+    }
+    delivery.tracks = files.len();
+    delivery.changed = cx.ports.clock.now();
+    delivery.stage = if delivery.sent > files.len() {
+        UploadStatus::Scanning
+    } else {
+        UploadStatus::Uploading
+    };
+    let note = |job: &mut Job| {
+        (job.delivery, job.attempts) = (Some(delivery.clone()), Attempts::default())
+    };
+    Job::change(&cx.ports, &job.id, note).await.map(drop)
 }
 
 /// The first file makes the folder. Where Audiobookshelf cannot, it exits, and would at each retry.
@@ -112,7 +110,7 @@ async fn new_directory(
     abs: &Client,
     delivery: &Delivery,
     job: &Job,
-    book: &Book,
+    book: &FinishedAudiobook,
 ) -> Result<String> {
     for attempt in 1..=MAX_FOLDER_NAMES {
         let again = if attempt == 1 {
@@ -135,25 +133,28 @@ async fn new_directory(
 fn files(chapters: &[Track]) -> Vec<Track> {
     let mut files: Vec<Track> = Vec::new();
     for Track { title, recordings } in chapters {
-        let mut room = 0;
+        let mut bytes_left = 0;
         for recording in recordings {
-            match files.last_mut().filter(|_| recording.blob.length <= room) {
+            match files
+                .last_mut()
+                .filter(|_| recording.blob.length <= bytes_left)
+            {
                 Some(file) => file.recordings.push(recording.clone()),
                 None => {
                     files.push(Track {
                         title: title.clone(),
                         recordings: vec![recording.clone()],
                     });
-                    room = MAX_FILE_BYTES;
+                    bytes_left = MAX_FILE_BYTES;
                 }
             }
-            room = room.saturating_sub(recording.blob.length);
+            bytes_left = bytes_left.saturating_sub(recording.blob.length);
         }
     }
     files
 }
 
-fn metadata(book: &Book, restrictions: &Restrictions) -> String {
+fn metadata(book: &FinishedAudiobook, restrictions: &Restrictions) -> String {
     let seconds = |milliseconds: u64| milliseconds as f64 / 1000.0;
     let chapters = book
         .tracks

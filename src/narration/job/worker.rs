@@ -6,26 +6,24 @@ use std::time::Duration;
 
 use futures_util::future::select;
 use jiff::Timestamp;
-use serde_json::json;
 
-use super::setback::MAX_ATTEMPTS;
-use super::speech::{PART, PARTS_AT_ONCE};
-use super::{Attempts, BOOK, JOB, Job, LEASE, PREFIX, Setback, Status, key, lease_key, partition};
-use crate::auth::{Credential, CredentialRef};
+use super::context::{Credentials, JobContext};
+use super::error::{JobError, MAX_ATTEMPTS};
+use super::record::{Attempts, BOOK, JOB, Job, LEASE, PREFIX, Status, key, lease_key, partition};
+use super::speech::{PART, PARTS_AT_ONCE, SpeechStep};
+use super::upload::upload_next_file;
 use crate::config::Config;
 use crate::error::Result;
 use crate::narration::audio::Recording;
+use crate::narration::delivery::UploadStatus;
+use crate::narration::finished::FinishedAudiobook;
 use crate::narration::split::MAX_PART_BYTES;
-use crate::narration::{Book, Narrator, Stage, UserDocuments};
 use crate::ports::Ports;
 use crate::storage::Lease;
 
 const WAIT_FOR_STORE: Duration = Duration::from_secs(30);
 /// To remove a chunk is to read it, and a Worker frees that memory only when it pauses.
 const CHUNKS_PER_STEP: usize = 10;
-
-/// Finds the credential with which a job acts as its user.
-pub type Credentials = fn(&Config, &Ports, &CredentialRef) -> Option<Rc<dyn Credential>>;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Next {
@@ -49,7 +47,8 @@ impl Worker {
             return Next::Nothing;
         };
         self.leased_step(id, budget).await.unwrap_or_else(|error| {
-            self.log(id, "state_unavailable", Some(&error.message));
+            self.context()
+                .log(id, "state_unavailable", Some(&error.message));
             Next::At(self.ports.clock.after(WAIT_FOR_STORE))
         })
     }
@@ -65,11 +64,11 @@ impl Worker {
         };
         let outcome = match Job::load(&self.ports, id).await? {
             Some(job) if job.due(&**clock).is_some_and(|due| due <= clock.now()) => {
-                let (work, keep) = (
+                let (work, renew_lease) = (
                     pin!(self.work(&job, clock.after(budget))),
-                    pin!(self.keep(&lease, &job)),
+                    pin!(self.renew_lease(&lease, &job)),
                 );
-                select(work, keep).await.factor_first().0
+                select(work, renew_lease).await.factor_first().0
             }
             _ => Ok(()),
         };
@@ -87,7 +86,7 @@ impl Worker {
     }
 
     /// Ends, and so ends the work, when the lease is lost or the job is deleted.
-    async fn keep(&self, lease: &Lease<'_>, job: &Job) -> Result<()> {
+    async fn renew_lease(&self, lease: &Lease<'_>, job: &Job) -> Result<()> {
         loop {
             self.ports.clock.sleep(Lease::RENEWAL).await;
             let current = Job::load(&self.ports, &job.id).await?;
@@ -111,60 +110,65 @@ impl Worker {
         };
         Job::change(&self.ports, &job.id, begin).await?;
         let outcome = if job.attempts.count >= MAX_ATTEMPTS {
-            Err(Setback::lasting(
+            Err(JobError::permanent(
                 "The server was interrupted each time it tried. Its log may say why.".into(),
             ))
         } else if job.is_speaking() {
-            self.speak(job, deadline).await
+            SpeechStep { cx: self.context() }.run(job, deadline).await
         } else {
-            self.upload(job).await.map_err(Setback::from)
+            upload_next_file(&self.context(), job)
+                .await
+                .map_err(JobError::from)
         };
         match outcome {
             Ok(()) => Ok(()),
-            Err(setback) => self.note(&job.id, &setback).await,
+            Err(error) => self.record_failure(&job.id, &error).await,
         }
     }
 
     /// Sets the time of the next attempt, or gives up.
-    async fn note(&self, id: &str, setback: &Setback) -> Result<()> {
+    async fn record_failure(&self, id: &str, error: &JobError) -> Result<()> {
         let Some(job) = Job::load(&self.ports, id)
             .await?
             .filter(|job| !job.is_deleted)
         else {
             return Ok(());
         };
-        let message = || Some(setback.message.clone());
-        if let Some(wait) = setback.wait(job.attempts.count) {
+        let message = || Some(error.message.clone());
+        if let Some(wait) = error.wait(job.attempts.count) {
             let next = Some(self.ports.clock.after(wait));
             let postpone =
                 |job: &mut Job| (job.attempts.next, job.attempts.setback) = (next, message());
             return Job::change(&self.ports, id, postpone).await.map(drop);
         }
         if job.is_speaking() {
-            self.settle(&job, job.characters_left()).await?;
+            self.context().settle(&job, job.characters_left()).await?;
         }
         let give_up = |job: &mut Job| {
             job.attempts = Attempts::default();
             match (job.is_speaking(), &mut job.delivery) {
                 (false, Some(delivery)) => {
-                    (delivery.stage, delivery.failure) = (Stage::Failed, message())
+                    (delivery.stage, delivery.failure) = (UploadStatus::Failed, message())
                 }
                 _ => (job.status, job.failure) = (Status::Failed, message()),
             }
         };
         // The cause can quote the provider, and so the user's text.
-        self.log(id, "failed", None);
+        self.context().log(id, "failed", None);
         Job::change(&self.ports, id, give_up).await.map(drop)
     }
 
     /// The job's own record goes last, so that an interrupted removal is taken up again.
     async fn remove(&self, job: &Job) -> Result<()> {
         let perhaps_spoken = (PARTS_AT_ONCE * MAX_PART_BYTES) as u64;
-        self.settle(job, job.characters_left().saturating_sub(perhaps_spoken))
+        self.context()
+            .settle(job, job.characters_left().saturating_sub(perhaps_spoken))
             .await?;
         let (store, partition) = (&self.ports.store, partition(&job.id));
         // Records go before the audio that they name, since a newer release's must keep theirs.
-        store.remove_record::<Book>(&key(&job.id, BOOK)).await?;
+        store
+            .remove_record::<FinishedAudiobook>(&key(&job.id, BOOK))
+            .await?;
         for part in store.keys(&partition, PART).await? {
             store.remove_record::<Recording>(&part).await?;
         }
@@ -174,26 +178,11 @@ impl Worker {
         Ok(())
     }
 
-    pub(super) async fn settle(&self, job: &Job, unused_characters: u64) -> Result<()> {
-        let settle = |shelf: &mut UserDocuments| {
-            shelf.settle(&job.id, job.spoken.bytes, unused_characters);
-            Ok(())
-        };
-        self.narrator(job).change_shelf(settle).await
-    }
-
-    pub(super) fn narrator(&self, job: &Job) -> Narrator {
-        Narrator {
+    fn context(&self) -> JobContext {
+        JobContext {
             config: self.config.clone(),
             ports: self.ports.clone(),
-            owner: job.owner.clone(),
-            legacy_owners: Default::default(),
+            credentials: self.credentials,
         }
-    }
-
-    pub(super) fn log(&self, id: &str, outcome: &str, cause: Option<&str>) {
-        let line =
-            json!({"event": "narration", "audiobook": id, "outcome": outcome, "cause": cause});
-        self.ports.log.line(&line.to_string());
     }
 }

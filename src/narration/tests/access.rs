@@ -18,25 +18,25 @@ fn a_job_stops_within_15_seconds_of_its_user_losing_access_and_can_be_resumed() 
     ] {
         let me = Rc::new(OnceCell::<Rc<RefCell<(u16, Value)>>>::new());
         let shared = me.clone();
-        let studio = studio(&[], move |earlier| {
+        let fixture = fixture(&[], move |earlier| {
             if earlier == 4 {
                 shared.get().unwrap().replace(answer.clone());
             }
             None
         });
-        me.get_or_init(|| studio.me.clone());
-        studio.delay.set(Duration::from_secs(5));
-        let document = studio.document("T", 20);
-        let (job, _) = studio.finish(&studio.create(&document).unwrap());
-        let (failure, spoken) = (job.failure.unwrap(), studio.inputs.borrow().len());
+        me.get_or_init(|| fixture.me.clone());
+        fixture.delay.set(Duration::from_secs(5));
+        let document = fixture.document("T", 20);
+        let (job, _) = fixture.finish(&fixture.create(&document).unwrap());
+        let (failure, spoken) = (job.failure.unwrap(), fixture.inputs.borrow().len());
         assert!(failure.contains(cause), "{failure}");
         // Three more parts take 15 seconds, and two others can have been cleared already.
         assert!((5..=10).contains(&spoken), "{spoken}");
 
-        studio.me.replace(user("user", true));
-        let (job, _) = studio.finish(&studio.create(&document).unwrap());
+        fixture.me.replace(user("user", true));
+        let (job, _) = fixture.finish(&fixture.create(&document).unwrap());
         assert_eq!(
-            (job.status, studio.inputs.borrow().len()),
+            (job.status, fixture.inputs.borrow().len()),
             (Status::Ready, 20)
         );
     }
@@ -44,14 +44,14 @@ fn a_job_stops_within_15_seconds_of_its_user_losing_access_and_can_be_resumed() 
 
 #[test]
 fn a_job_pays_for_nothing_while_audiobookshelf_is_down_and_then_goes_on() {
-    let studio = studio(&[], |_| None);
-    let job = studio.create(&studio.document("T", 5)).unwrap();
-    let active = studio.me.replace((502, Value::Null));
+    let fixture = fixture(&[], |_| None);
+    let job = fixture.create(&fixture.document("T", 5)).unwrap();
+    let active = fixture.me.replace((502, Value::Null));
     for _ in 0..15 {
-        studio.step(&job);
-        studio.test.clock.advance(Duration::from_secs(60));
+        fixture.step(&job);
+        fixture.test.clock.advance(Duration::from_secs(60));
     }
-    assert!(studio.inputs.borrow().is_empty());
-    studio.me.replace(active);
-    assert_eq!(studio.finish(&job).0.status, Status::Ready);
+    assert!(fixture.inputs.borrow().is_empty());
+    fixture.me.replace(active);
+    assert_eq!(fixture.finish(&job).0.status, Status::Ready);
 }

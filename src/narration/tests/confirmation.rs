@@ -2,23 +2,32 @@
 
 use super::*;
 
-impl Studio {
-    fn order(&self, document: &str) -> Order {
-        block_on(self.narrator.order(document, None, &Choice::default())).unwrap()
+impl Fixture {
+    fn plan(&self, document: &str) -> AudiobookPlan {
+        block_on(
+            self.narrator
+                .audiobooks()
+                .plan(document, None, &VoiceChoice::default()),
+        )
+        .unwrap()
     }
 
-    fn place(&self, order: Order) -> Result<Job> {
-        block_on(self.narrator.place(order, &CredentialRef::Operator, None))
+    fn start(&self, plan: AudiobookPlan) -> Result<Job> {
+        block_on(
+            self.narrator
+                .audiobooks()
+                .start(plan, &CredentialRef::Operator, None),
+        )
     }
 }
 
 #[test]
 fn small_jobs_add_up_for_24_hours_and_confirmed_ones_do_not() {
-    let studio = studio(&[], |_| None);
+    let fixture = fixture(&[], |_| None);
     let asks = |title, parts| {
-        let order = studio.order(&studio.document(title, parts));
-        let asks = order.needs_confirmation;
-        studio.place(order).unwrap();
+        let plan = fixture.plan(&fixture.document(title, parts));
+        let asks = plan.needs_confirmation;
+        fixture.start(plan).unwrap();
         asks
     };
     assert_eq!(
@@ -31,31 +40,31 @@ fn small_jobs_add_up_for_24_hours_and_confirmed_ones_do_not() {
         [true, false, false, true]
     );
     assert!(!asks("A", 33), "a repeated request costs nothing");
-    studio.test.clock.advance(DAY);
+    fixture.test.clock.advance(DAY);
     assert!(!asks("D", 66));
 }
 
 #[test]
 fn two_orders_at_once_cannot_both_go_unconfirmed() {
-    let studio = studio(&[], |_| None);
-    let documents = ["A", "B"].map(|title| studio.document(title, 40));
-    let [first, second] = documents.each_ref().map(|id| studio.order(id));
+    let fixture = fixture(&[], |_| None);
+    let documents = ["A", "B"].map(|title| fixture.document(title, 40));
+    let [first, second] = documents.each_ref().map(|id| fixture.plan(id));
     assert!(!first.needs_confirmation && !second.needs_confirmation);
-    studio.place(first).unwrap();
-    assert_eq!(studio.place(second).err().unwrap().code, Code::Conflict);
-    assert!(studio.order(&documents[1]).needs_confirmation);
+    fixture.start(first).unwrap();
+    assert_eq!(fixture.start(second).err().unwrap().code, Code::Conflict);
+    assert!(fixture.plan(&documents[1]).needs_confirmation);
 }
 
 #[test]
 fn a_resumed_job_counts_unless_it_was_confirmed() {
-    let studio = studio(&[], |_| Some(refused(402, "")));
-    let [failed, running, confirmed] = ["A", "B", "C"].map(|title| studio.document(title, 40));
-    studio.finish(&studio.create(&failed).unwrap());
-    assert!(!studio.order(&running).needs_confirmation);
-    studio.create(&running).unwrap();
-    studio.finish(&studio.create(&confirmed).unwrap());
+    let fixture = fixture(&[], |_| Some(refused(402, "")));
+    let [failed, running, confirmed] = ["A", "B", "C"].map(|title| fixture.document(title, 40));
+    fixture.finish(&fixture.create(&failed).unwrap());
+    assert!(!fixture.plan(&running).needs_confirmation);
+    fixture.create(&running).unwrap();
+    fixture.finish(&fixture.create(&confirmed).unwrap());
     assert_eq!(
-        [failed, confirmed].map(|id| studio.order(&id).needs_confirmation),
+        [failed, confirmed].map(|id| fixture.plan(&id).needs_confirmation),
         [true, false]
     );
 }

@@ -1,23 +1,26 @@
 //! What one user may keep and order, and how long a provider is borne with.
 
-use super::super::shelf::Claim;
+use super::super::quota::Reservation;
 use super::*;
 
 #[test]
 fn a_user_keeps_500_documents_and_2000_audiobooks_and_orders_2000_a_day() {
-    let studio = studio(&[], |_| None);
-    let id = studio.document("T", 1);
-    let (limits, clock) = (&studio.narrator.config.narration, &studio.test.ports.clock);
-    let mut shelf = block_on(studio.narrator.shelf()).unwrap();
-    let mut another = shelf.documents[0].clone();
+    let fixture = fixture(&[], |_| None);
+    let id = fixture.document("T", 1);
+    let (limits, clock) = (
+        &fixture.narrator.user.config.narration,
+        &fixture.test.ports.clock,
+    );
+    let mut record = block_on(fixture.narrator.user.load()).unwrap();
+    let mut another = record.documents[0].clone();
     for count in 2..=501 {
         (another.id, another.fingerprint) = (count.to_string(), count.to_string());
-        let refusal = shelf.add(&another, limits).err().map(|error| error.code);
+        let refusal = record.add(&another, limits).err().map(|error| error.code);
         assert_eq!(refusal, (count == 501).then_some(Code::TooLarge));
     }
 
-    let order = |shelf: &mut UserDocuments, audiobook: usize| {
-        let claim = Claim {
+    let plan = |record: &mut UserDocuments, audiobook: usize| {
+        let reservation = Reservation {
             document: &id,
             audiobook: &audiobook.to_string(),
             characters: 1,
@@ -25,30 +28,30 @@ fn a_user_keeps_500_documents_and_2000_audiobooks_and_orders_2000_a_day() {
             is_resuming: false,
             is_confirmed: false,
         };
-        let outcome = shelf.grant(&claim, limits, clock.now());
-        shelf.settle(claim.audiobook, 1, 0);
+        let outcome = record.reserve(&reservation, limits, clock.now());
+        record.settle(reservation.audiobook, 1, 0);
         outcome.err().map(|error| error.code)
     };
-    assert!((0..2000).all(|audiobook| order(&mut shelf, audiobook).is_none()));
-    assert_eq!(order(&mut shelf, 2000), Some(Code::TooLarge));
-    shelf.documents[0].audiobooks.clear();
-    assert_eq!(order(&mut shelf, 2000), Some(Code::RateLimited));
-    studio.test.clock.advance(DAY);
-    assert_eq!(order(&mut shelf, 2001), None);
+    assert!((0..2000).all(|audiobook| plan(&mut record, audiobook).is_none()));
+    assert_eq!(plan(&mut record, 2000), Some(Code::TooLarge));
+    record.documents[0].audiobooks.clear();
+    assert_eq!(plan(&mut record, 2000), Some(Code::RateLimited));
+    fixture.test.clock.advance(DAY);
+    assert_eq!(plan(&mut record, 2001), None);
 }
 
 #[test]
 fn a_sixth_unfinished_job_waits() {
-    let studio = studio(&[], |_| None);
-    let documents = ["1", "2", "3", "4", "5", "6"].map(|title| studio.document(title, 1));
-    let jobs = Vec::from_iter(documents[..5].iter().map(|id| studio.create(id).unwrap()));
-    let refusal = studio.create(&documents[5]).err().unwrap();
+    let fixture = fixture(&[], |_| None);
+    let documents = ["1", "2", "3", "4", "5", "6"].map(|title| fixture.document(title, 1));
+    let jobs = Vec::from_iter(documents[..5].iter().map(|id| fixture.create(id).unwrap()));
+    let refusal = fixture.create(&documents[5]).err().unwrap();
     assert_eq!(
         (refusal.code, refusal.retry_after_ms),
         (Code::RateLimited, Some(60_000))
     );
-    studio.finish(&jobs[0]);
-    assert!(studio.create(&documents[5]).is_ok());
+    fixture.finish(&jobs[0]);
+    assert!(fixture.create(&documents[5]).is_ok());
 }
 
 #[test]
@@ -58,14 +61,14 @@ fn a_provider_may_throttle_30_times_for_an_hour_each_and_answer_12_mb() {
         (429, 3601, 0, "asks for a wait", 1),
         (200, 0, (12 << 20) + 1, "too large", 6),
     ] {
-        let studio = studio(&[], move |_| {
+        let fixture = fixture(&[], move |_| {
             let reply = Response::builder().status(status);
             let reply = reply.header("retry-after", wait);
             reply.body(vec![0; bytes].into()).ok()
         });
-        let (job, _) = studio.finish(&studio.create(&studio.document("T", 1)).unwrap());
+        let (job, _) = fixture.finish(&fixture.create(&fixture.document("T", 1)).unwrap());
         let failure = job.failure.unwrap();
         assert!(failure.contains(cause), "{failure}");
-        assert_eq!(studio.inputs.borrow().len(), requests);
+        assert_eq!(fixture.inputs.borrow().len(), requests);
     }
 }

@@ -9,11 +9,11 @@ use crate::ports::{Entry, Key, Store, StoreError};
 
 const URL: &str = "AUDIOBOOKSHELF_URL";
 
-impl Studio {
+impl Fixture {
     /// From now on, stores what it is given under the key that 0.2.1 used at `address`.
     fn use_legacy_key(&mut self, address: &str) {
-        self.narrator.owner = digest(&[address, "user"]);
-        self.narrator.legacy_owners.take();
+        self.narrator.user.owner = digest(&[address, "user"]);
+        self.narrator.user.legacy_owners.take();
     }
 
     fn restart(&mut self) {
@@ -21,18 +21,18 @@ impl Studio {
     }
 
     fn narrator_on(&self, ports: Ports) -> Narrator {
-        Narrator::new(self.narrator.config.clone(), ports, "user")
+        Narrator::new(self.narrator.user.config.clone(), ports, "user")
     }
 }
 
 fn titles(narrator: &Narrator) -> Vec<String> {
-    let shelf = block_on(narrator.shelf()).unwrap();
-    Vec::from_iter(shelf.documents().map(|document| document.title.clone()))
+    let record = block_on(narrator.user.load()).unwrap();
+    Vec::from_iter(record.documents().map(|document| document.title.clone()))
 }
 
 #[test]
 fn shelves_from_every_known_address_become_one_that_no_address_hides() {
-    let mut studio = studio(
+    let mut fixture = fixture(
         &[
             ("AUDIOBOOKSHELF_PUBLIC_URL", "https://abs.example"),
             ("NARRATION_PREVIOUS_URL", "http://nas:13378/abs/"),
@@ -45,15 +45,15 @@ fn shelves_from_every_known_address_become_one_that_no_address_hides() {
         ("https://abs.example/", "C"),
         ("http://localhost:13378/", "D"),
     ] {
-        studio.use_legacy_key(address);
-        studio.document(title, 1);
-        studio.test.clock.advance(DAY);
+        fixture.use_legacy_key(address);
+        fixture.document(title, 1);
+        fixture.test.clock.advance(DAY);
     }
-    studio.restart();
-    assert_eq!(titles(&studio.narrator), ["D", "C", "B", "A"]);
+    fixture.restart();
+    assert_eq!(titles(&fixture.narrator), ["D", "C", "B", "A"]);
 
     let moved = Rc::new(read(&[(URL, "https://elsewhere.example")]).unwrap());
-    let of = |user| Narrator::new(moved.clone(), studio.test.ports.clone(), user);
+    let of = |user| Narrator::new(moved.clone(), fixture.test.ports.clone(), user);
     assert_eq!(titles(&of("user")), ["D", "C", "B", "A"]);
     assert!(titles(&of("other")).is_empty());
 }
@@ -119,47 +119,47 @@ impl Store for FailingStore {
 #[test]
 fn a_move_that_stops_after_any_write_loses_and_repeats_nothing() {
     for writes in 0..=3 {
-        let mut studio = studio(&[("NARRATION_DAILY_CHARACTERS", "61600")], |_| None);
-        studio.use_legacy_key("http://localhost:13378/");
-        let old_key = shelf::key(&studio.narrator.owner);
-        let document = studio.document("Old", 40);
-        let job = studio.create(&document).unwrap();
-        block_on(Job::change(&studio.test.ports, &job.id, |job| {
+        let mut fixture = fixture(&[("NARRATION_DAILY_CHARACTERS", "61600")], |_| None);
+        fixture.use_legacy_key("http://localhost:13378/");
+        let old_key = user_documents::key(&fixture.narrator.user.owner);
+        let document = fixture.document("Old", 40);
+        let job = fixture.create(&document).unwrap();
+        block_on(Job::change(&fixture.test.ports, &job.id, |job| {
             job.credential = None
         }))
         .unwrap();
-        studio.step(&job);
+        fixture.step(&job);
 
-        let ports = studio.test.ports.clone();
+        let ports = fixture.test.ports.clone();
         let store = Rc::new(FailingStore {
             store: ports.store.clone(),
             writes_left: writes.into(),
         });
         assert_eq!(
-            titles(&studio.narrator_on(Ports { store, ..ports })),
+            titles(&fixture.narrator_on(Ports { store, ..ports })),
             ["Old"]
         );
 
-        studio.restart();
-        let (finished, _) = studio.finish(&job);
+        fixture.restart();
+        let (finished, _) = fixture.finish(&job);
         assert_eq!(
-            (finished.status, studio.inputs.borrow().len()),
+            (finished.status, fixture.inputs.borrow().len()),
             (Status::Ready, 40)
         );
-        assert_eq!(studio.create(&document).unwrap().id, job.id);
-        let shelf = block_on(studio.narrator.shelf()).unwrap();
+        assert_eq!(fixture.create(&document).unwrap().id, job.id);
+        let record = block_on(fixture.narrator.user.load()).unwrap();
         assert_eq!(
-            shelf.documents[0].audiobooks,
+            record.documents[0].audiobooks,
             [(job.id, finished.spoken.bytes)]
         );
         // The day's speech is counted exactly once.
-        assert!(studio.create(&studio.document("Fits", 1)).is_ok());
-        assert!(studio.create(&studio.document("Too much", 1)).is_err());
+        assert!(fixture.create(&fixture.document("Fits", 1)).is_ok());
+        assert!(fixture.create(&fixture.document("Too much", 1)).is_err());
 
-        block_on(studio.narrator.delete_document(&document)).unwrap();
-        studio.restart();
-        assert_eq!(titles(&studio.narrator), ["Too much", "Fits"]);
-        let left = block_on(studio.test.ports.store.get(&old_key))
+        block_on(fixture.narrator.documents().delete(&document)).unwrap();
+        fixture.restart();
+        assert_eq!(titles(&fixture.narrator), ["Too much", "Fits"]);
+        let left = block_on(fixture.test.ports.store.get(&old_key))
             .unwrap()
             .unwrap();
         assert!(!String::from_utf8_lossy(&left.value).contains("Old"));
@@ -178,11 +178,11 @@ fn a_shelf_is_found_after_a_change_of_scheme_or_of_the_optional_prefix() {
         .iter()
         .flat_map(|old| addresses.map(|new| (old, new)))
     {
-        let mut studio = studio(&[], |_| None);
-        studio.use_legacy_key(old);
-        studio.document("A", 1);
+        let mut fixture = fixture(&[], |_| None);
+        fixture.use_legacy_key(old);
+        fixture.document("A", 1);
         let config = Rc::new(read(&[(URL, new)]).unwrap());
-        let narrator = Narrator::new(config, studio.test.ports.clone(), "user");
+        let narrator = Narrator::new(config, fixture.test.ports.clone(), "user");
         assert_eq!(titles(&narrator), ["A"], "{old} to {new}");
     }
 }

@@ -7,16 +7,40 @@ use serde_with::skip_serializing_none;
 use crate::abs::Id;
 use crate::auth::Scope;
 use crate::error::{Code, Error, Result};
-use crate::narration::{Choice, Job, MAX_UNCONFIRMED_CHARACTERS, Stage, Status};
+use crate::narration::{Job, MAX_UNCONFIRMED_CHARACTERS, Status, UploadStatus, VoiceChoice};
 use crate::strings::count;
 use crate::tools::context::Context;
-use crate::tools::tool::{Plan, Proposal};
+use crate::tools::tool::{Plan, Proposal, Tool};
 
 const OVERDUE: &str = "The files were sent, but Audiobookshelf does not show the whole book to this user. \
     Scan the library there, or repeat create_audiobook with add_to_library to send them again.";
 
+pub(super) fn tools() -> Vec<Tool> {
+    vec![
+        Tool::named(
+            "create_audiobook",
+            "Create an audiobook",
+            "Starts to narrate a document or one chapter, and returns at once: follow it with \
+             get_audiobook. Speech can cost money. The same request gives the same audiobook, \
+             and resumes a failed one.",
+        )
+        .spends(create_audiobook)
+        .needs(Scope::AudioGenerate)
+        .may_need(&[Scope::LibraryWrite])
+        .open_world(),
+        Tool::named(
+            "get_audiobook",
+            "Get an audiobook's status",
+            "Reports an audiobook's status and progress, why it failed, and once it is ready \
+             where to get it.",
+        )
+        .reads(get_audiobook)
+        .needs(Scope::DocumentsRead),
+    ]
+}
+
 #[derive(Deserialize, JsonSchema)]
-pub struct CreateAudiobook {
+struct CreateAudiobook {
     document_id: Id,
     /// Only this chapter, counted from 1.
     #[schemars(range(min = 1, max = 100_000))]
@@ -30,14 +54,14 @@ pub struct CreateAudiobook {
 }
 
 #[derive(Deserialize, JsonSchema)]
-pub struct GetAudiobook {
+struct GetAudiobook {
     audiobook_id: Id,
 }
 
 #[skip_serializing_none]
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-pub struct Audiobook {
+struct Audiobook {
     audiobook_id: String,
     document_id: String,
     chapter: Option<usize>,
@@ -52,7 +76,7 @@ pub struct Audiobook {
     retrying: Option<String>,
     failure: Option<String>,
     duration_seconds: Option<u64>,
-    library_status: Option<Stage>,
+    library_status: Option<UploadStatus>,
     library_failure: Option<String>,
     library_item_id: Option<Id>,
     web_url: Option<String>,
@@ -64,7 +88,7 @@ impl Audiobook {
     fn new(cx: &Context, job: Job) -> Self {
         let is_ready = job.status == Status::Ready;
         let base_url = cx.config.base_url();
-        let can_export = base_url.is_none() && !cx.ports.network.is_edge;
+        let can_export = base_url.is_none() && cx.ports.has_command_line;
         let resume = |cause| format!("{cause} Repeating create_audiobook resumes it.");
         let delivery = job.delivery.as_ref();
         let overdue = delivery.filter(|delivery| delivery.is_overdue(cx.ports.clock.now()));
@@ -97,33 +121,39 @@ impl Audiobook {
     }
 }
 
-pub async fn create_audiobook(cx: Rc<Context>, args: CreateAudiobook) -> Result<Plan<Audiobook>> {
+async fn create_audiobook(cx: Rc<Context>, args: CreateAudiobook) -> Result<Plan<Audiobook>> {
     let add_to_library = args.add_to_library == Some(true);
     if add_to_library {
         cx.require(Scope::LibraryWrite)?;
     }
     let narrator = cx.narrator().await?;
     let document = narrator
-        .visible_document(&cx.abs, &args.document_id)
+        .documents()
+        .visible(&cx.abs, &args.document_id)
         .await?;
-    let named = Choice {
+    let named = VoiceChoice {
         provider: args.provider,
         model: args.model,
         voice: args.voice,
     };
-    let order = narrator
-        .order(&args.document_id, args.chapter, &named)
+    let plan = narrator
+        .audiobooks()
+        .plan(&args.document_id, args.chapter, &named)
         .await?;
-    let job = &order.job;
+    let job = &plan.job;
     let delivery = match add_to_library {
         true => {
             narrator
-                .delivery(&cx.abs, &cx.caller.credential_ref, job)
+                .uploads()
+                .prepare(&cx.abs, &cx.caller.credential_ref, job)
                 .await?
         }
         false => None,
     };
-    if order.is_new && !add_to_library && cx.config.base_url().is_none() && cx.ports.network.is_edge
+    if plan.is_new
+        && !add_to_library
+        && cx.config.base_url().is_none()
+        && !cx.ports.has_command_line
     {
         return Err(Error::new(
             Code::NotConfigured,
@@ -132,16 +162,19 @@ pub async fn create_audiobook(cx: Rc<Context>, args: CreateAudiobook) -> Result<
         ));
     }
     let mut proposal = None;
-    if order.needs_confirmation {
-        let milliseconds = narrator.estimated_milliseconds(job).await?;
+    if plan.needs_confirmation {
+        let milliseconds = narrator.audiobooks().estimated_milliseconds(job).await?;
         proposal = Some(Proposal {
             question: question(job, milliseconds, add_to_library) + &cx.document_links(&document),
             target: job.id.clone(),
         });
     }
     Ok(Plan::new(proposal, async move {
-        let job = narrator.place(order, &cx.caller.credential_ref, delivery);
-        Ok(Audiobook::new(&cx, job.await?))
+        let job = narrator
+            .audiobooks()
+            .start(plan, &cx.caller.credential_ref, delivery)
+            .await?;
+        Ok(Audiobook::new(&cx, job))
     }))
 }
 
@@ -172,16 +205,18 @@ fn question(job: &Job, milliseconds: u64, add_to_library: bool) -> String {
     question
 }
 
-pub async fn get_audiobook(cx: Rc<Context>, args: GetAudiobook) -> Result<Audiobook> {
+async fn get_audiobook(cx: Rc<Context>, args: GetAudiobook) -> Result<Audiobook> {
     let narrator = cx.narrator().await?;
-    let job = narrator.audiobook(&args.audiobook_id).await?;
-    narrator.visible_document(&cx.abs, &job.document).await?;
+    let job = narrator.audiobooks().get(&args.audiobook_id).await?;
+    narrator.documents().visible(&cx.abs, &job.document).await?;
     // The download is there whatever the library does.
-    Ok(match narrator.look_for_item(&cx.abs, job.clone()).await {
-        Ok(job) => Audiobook::new(&cx, job),
-        Err(error) => Audiobook {
-            library_failure: Some(error.message),
-            ..Audiobook::new(&cx, job)
+    Ok(
+        match narrator.uploads().refresh(&cx.abs, job.clone()).await {
+            Ok(job) => Audiobook::new(&cx, job),
+            Err(error) => Audiobook {
+                library_failure: Some(error.message),
+                ..Audiobook::new(&cx, job)
+            },
         },
-    })
+    )
 }

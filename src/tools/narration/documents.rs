@@ -20,7 +20,7 @@ use crate::text;
 use crate::text::Text;
 use crate::tools::args::{PageInfo, Paging, Reference};
 use crate::tools::context::Context;
-use crate::tools::tool::{Plan, Proposal};
+use crate::tools::tool::{Access, Plan, Proposal, Tool};
 use crate::tools::views::{Iso, MAX_RESULT_BYTES, non_empty};
 
 /// Leaves room for the other fields of the result.
@@ -31,8 +31,41 @@ const PAGE: Fetch = Fetch {
     max_redirects: 5,
 };
 
+pub(super) fn tools() -> Vec<Tool> {
+    vec![
+        Tool::named(
+            "list_documents",
+            "List documents",
+            "Lists or searches the user's documents for narration, newest first, with the ids \
+             of their audiobooks. A single match comes with its chapters.",
+        )
+        .reads(list_documents)
+        .needs(Scope::DocumentsRead)
+        .paged(&["documents"]),
+        Tool::named(
+            "add_document",
+            "Add a document",
+            "Adds a text, a public web page or a library item's EPUB as a private document, and \
+             returns its chapters and length. Give one of text, url and library_item_id. It \
+             makes no speech: create_audiobook does.",
+        )
+        .writes(Access::Add, add_document)
+        .needs(Scope::DocumentsWrite)
+        .may_need(&[Scope::LibraryRead])
+        .open_world(),
+        Tool::named(
+            "delete_document",
+            "Delete a document",
+            "Deletes a document and its audiobooks, and stops any that are being made. Nothing \
+             in Audiobookshelf is deleted. Asks the user first.",
+        )
+        .guards(delete_document)
+        .needs(Scope::DocumentsWrite),
+    ]
+}
+
 #[derive(Deserialize, JsonSchema)]
-pub struct AddDocument {
+struct AddDocument {
     /// In place of the source's own.
     title: Option<String>,
     /// Plain text or Markdown, up to 2 MB. Headings become chapters.
@@ -49,7 +82,7 @@ pub struct AddDocument {
 #[skip_serializing_none]
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-pub struct DocumentView {
+struct DocumentView {
     document_id: String,
     title: Option<String>,
     author: Option<String>,
@@ -110,7 +143,7 @@ impl DocumentView {
     }
 }
 
-pub async fn add_document(cx: Rc<Context>, args: AddDocument) -> Result<DocumentView> {
+async fn add_document(cx: Rc<Context>, args: AddDocument) -> Result<DocumentView> {
     let (text, origin) = match (args.text, args.url, args.library_item_id) {
         (Some(text), None, None) => (text::from_markdown(&text)?, None),
         (None, Some(url), None) => web_page(&cx, &url).await?,
@@ -123,7 +156,8 @@ pub async fn add_document(cx: Rc<Context>, args: AddDocument) -> Result<Document
     };
     let narrator = cx.narrator().await?;
     let (document, chapters) = narrator
-        .add_document(args.title.as_deref(), &text, origin.as_deref())
+        .documents()
+        .add(args.title.as_deref(), &text, origin.as_deref())
         .await?;
     Ok(DocumentView::new(&cx, document, Some(chapters)))
 }
@@ -178,7 +212,7 @@ async fn ebook(cx: &Context, item: &Reference) -> Result<(Text, Option<String>)>
 }
 
 #[derive(Deserialize, JsonSchema)]
-pub struct ListDocuments {
+struct ListDocuments {
     /// Words of the title, author or address, or a document's id.
     q: Option<String>,
     #[serde(flatten)]
@@ -186,16 +220,16 @@ pub struct ListDocuments {
 }
 
 #[derive(Serialize, JsonSchema)]
-pub struct Documents {
+struct Documents {
     #[serde(flatten)]
     page: PageInfo,
     documents: Vec<DocumentView>,
 }
 
-pub async fn list_documents(cx: Rc<Context>, args: ListDocuments) -> Result<Documents> {
+async fn list_documents(cx: Rc<Context>, args: ListDocuments) -> Result<Documents> {
     let narrator = cx.narrator().await?;
-    let shelf = narrator.shelf().await?;
-    let sources = Vec::from_iter(shelf.documents().filter_map(Document::source_item));
+    let record = narrator.user.load().await?;
+    let sources = Vec::from_iter(record.documents().filter_map(Document::source_item));
     let hidden = match sources.is_empty() {
         true => HashSet::new(),
         false => cx.hidden_items(&cx.abs.me().await?, &sources).await?,
@@ -223,9 +257,9 @@ pub async fn list_documents(cx: Rc<Context>, args: ListDocuments) -> Result<Docu
                 .iter()
                 .all(|word| fields.iter().any(|field| field.contains(word)))
     };
-    let found: Vec<_> = shelf.documents().filter(matches).collect();
+    let found: Vec<_> = record.documents().filter(matches).collect();
     let mut chapters = match found.as_slice() {
-        [only] if !words.is_empty() => match narrator.chapters(only).await {
+        [only] if !words.is_empty() => match narrator.documents().chapters(only).await {
             // One whose deletion was interrupted has none left, and must still be listed.
             Err(error) if error.code == Code::NotFound => None,
             chapters => Some(chapters?),
@@ -244,14 +278,14 @@ pub async fn list_documents(cx: Rc<Context>, args: ListDocuments) -> Result<Docu
 }
 
 #[derive(Deserialize, JsonSchema)]
-pub struct DeleteDocument {
+struct DeleteDocument {
     document_id: Id,
 }
 
 #[skip_serializing_none]
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-pub struct Deleted {
+struct Deleted {
     deleted: bool,
     document_id: String,
     title: Option<String>,
@@ -262,9 +296,14 @@ pub struct Deleted {
     text: Option<String>,
 }
 
-pub async fn delete_document(cx: Rc<Context>, args: DeleteDocument) -> Result<Plan<Deleted>> {
+async fn delete_document(cx: Rc<Context>, args: DeleteDocument) -> Result<Plan<Deleted>> {
     let narrator = cx.narrator().await?;
-    let document = narrator.shelf().await?.document(&args.document_id)?.clone();
+    let document = narrator
+        .user
+        .load()
+        .await?
+        .document(&args.document_id)?
+        .clone();
     let is_visible = document.check_visible(&cx.abs).await.is_ok();
     let text = pasted_text(&cx, &narrator, &document).await?;
     let (id, num_audiobooks) = (&document.id, document.audiobooks.len());
@@ -285,7 +324,7 @@ pub async fn delete_document(cx: Rc<Context>, args: DeleteDocument) -> Result<Pl
         target: format!("{id} {num_audiobooks}"),
     };
     Ok(Plan::new(Some(proposal), async move {
-        narrator.delete_document(&document.id).await?;
+        narrator.documents().delete(&document.id).await?;
         Ok(Deleted {
             deleted: true,
             document_id: document.id,
@@ -307,7 +346,11 @@ async fn pasted_text(
         return Ok(None);
     }
     let fits = |text: &String| serde_json::json!(text).to_string().len() <= MAX_RETURNED_TEXT_BYTES;
-    match narrator.text(document, MAX_RETURNED_TEXT_BYTES).await {
+    match narrator
+        .documents()
+        .text(document, MAX_RETURNED_TEXT_BYTES)
+        .await
+    {
         // An interrupted deletion has removed the words already.
         Err(error) if error.code == Code::NotFound => Ok(None),
         text => Ok(text?.filter(fits)),

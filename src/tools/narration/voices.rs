@@ -4,14 +4,38 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
+use crate::auth::Scope;
 use crate::error::Result;
 use crate::narration;
-use crate::narration::Choice;
+use crate::narration::VoiceChoice;
 use crate::tools::args::{NoArguments, PageInfo, Paging};
 use crate::tools::context::Context;
+use crate::tools::tool::Tool;
+
+pub(super) fn tools() -> Vec<Tool> {
+    vec![
+        Tool::named(
+            "list_providers",
+            "List speech providers",
+            "Lists the speech providers and their models, and what create_audiobook uses when \
+             it names none.",
+        )
+        .reads(list_providers)
+        .needs(Scope::DocumentsRead),
+        Tool::named(
+            "list_voices",
+            "List voices",
+            "Lists the voices of one speech provider and model, custom ones included.",
+        )
+        .reads(list_voices)
+        .needs(Scope::DocumentsRead)
+        .paged(&["voices"])
+        .open_world(),
+    ]
+}
 
 #[derive(Serialize, JsonSchema)]
-pub struct Providers {
+struct Providers {
     providers: Vec<ProviderView>,
     default: Defaults,
 }
@@ -30,10 +54,11 @@ struct Defaults {
     voice: Option<String>,
 }
 
-pub async fn list_providers(cx: Rc<Context>, _: NoArguments) -> Result<Providers> {
+async fn list_providers(cx: Rc<Context>, _: NoArguments) -> Result<Providers> {
     let narrator = cx.narrator().await?;
-    let saved = narrator.shelf().await?.preferences;
-    let (provider, model, voice) = narrator.choose(&Choice::default(), &saved)?;
+    let saved = narrator.user.load().await?.preferences;
+    let (provider, model, voice) =
+        narration::choose_voice(&cx.config.narration, &VoiceChoice::default(), &saved)?;
     let providers = cx
         .config
         .narration
@@ -54,7 +79,7 @@ pub async fn list_providers(cx: Rc<Context>, _: NoArguments) -> Result<Providers
 }
 
 #[derive(Deserialize, JsonSchema)]
-pub struct ListVoices {
+struct ListVoices {
     provider: Option<String>,
     model: Option<String>,
     #[serde(flatten)]
@@ -63,7 +88,7 @@ pub struct ListVoices {
 
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-pub struct Voices {
+struct Voices {
     provider: String,
     model: String,
     /// False if the provider gave none, and these are the operator's.
@@ -73,14 +98,18 @@ pub struct Voices {
     voices: Vec<String>,
 }
 
-pub async fn list_voices(cx: Rc<Context>, args: ListVoices) -> Result<Voices> {
+async fn list_voices(cx: Rc<Context>, args: ListVoices) -> Result<Voices> {
     let narrator = cx.narrator().await?;
-    let named = Choice {
+    let named = VoiceChoice {
         provider: args.provider,
         model: args.model,
         voice: None,
     };
-    let (provider, model, _) = narrator.choose(&named, &narrator.shelf().await?.preferences)?;
+    let (provider, model, _) = narration::choose_voice(
+        &cx.config.narration,
+        &named,
+        &narrator.user.load().await?.preferences,
+    )?;
     let offered = narration::voices(&cx.ports, provider, model).await;
     let voices = offered.as_ref().unwrap_or(&provider.voices);
     let window = args.paging.window_or_all();

@@ -5,8 +5,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
-use crate::abs::records::Series;
-use crate::abs::{Id, Route};
+use crate::abs::Id;
 use crate::error::Result;
 use crate::library::query::{retain_named_series, sort_by_last_heard};
 use crate::library::{Edition, SeriesProgress, series_key, series_progress};
@@ -97,8 +96,7 @@ async fn get_series_progress(cx: Rc<Context>, args: GetSeriesProgress) -> Result
         .await?;
     let mut all_series = series_progress(catalog.books(), &catalog.user.progress_index());
     if let Some(id) = args.series.as_ref().and_then(Reference::as_id) {
-        let route = Route::series(&id);
-        let named: Series = cx.abs.read(route).await?;
+        let named = cx.abs.series(&id).await?.record;
         all_series.retain(|series| series.sources.contains(&(&named.name, &named.library_id)));
     } else if let Some(typed) = &args.series {
         retain_named_series(&mut all_series, typed.text())?;

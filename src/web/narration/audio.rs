@@ -5,10 +5,8 @@ use std::rc::Rc;
 
 use askama::Template;
 use futures_util::{StreamExt, TryStreamExt};
-use http::header::{
-    ACCEPT_RANGES, CONTENT_DISPOSITION, CONTENT_LENGTH, CONTENT_RANGE, CONTENT_TYPE, ETAG,
-    IF_RANGE, RANGE,
-};
+use headers::{AcceptRanges, ContentLength, ContentRange, HeaderMapExt};
+use http::header::{CONTENT_DISPOSITION, CONTENT_TYPE, ETAG, HeaderValue, IF_RANGE, RANGE};
 use http::request::Parts;
 use http::{Method, Response, StatusCode};
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
@@ -16,7 +14,7 @@ use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use super::clock_time;
 use crate::abs::Client;
 use crate::error::Result;
-use crate::narration::{Book, Job, Narrator};
+use crate::narration::{FinishedAudiobook, Job, Narrator};
 use crate::ports::{Body, Store, TransportError, header_text};
 use crate::web::page;
 use crate::web::reply::{self, with_header};
@@ -25,7 +23,7 @@ use crate::web::reply::{self, with_header};
 #[template(path = "download.html")]
 struct Download {
     job: Job,
-    book: Book,
+    book: FinishedAudiobook,
     duration: String,
 }
 
@@ -55,44 +53,37 @@ pub async fn file(
     let tag = format!("\"{}-{length}\"", job.id);
     let is_current = head.headers.get(IF_RANGE).is_none_or(|known| *known == tag);
     let asked = header_text(&head.headers, RANGE).filter(|_| is_current);
-    let (response, range) = match asked.and_then(|asked| byte_range(asked, length)) {
-        None => (reply::empty(StatusCode::OK), 0..length),
-        Some(range) if range.is_empty() => {
-            let refusal = reply::empty(StatusCode::RANGE_NOT_SATISFIABLE);
-            return Ok(with_header(
-                refusal,
-                CONTENT_RANGE,
-                &format!("bytes */{length}"),
-            ));
-        }
+    let requested = asked.and_then(|asked| byte_range(asked, length));
+    let mut response = match requested.clone() {
+        None => reply::empty(StatusCode::OK),
         Some(range) => {
-            let described = format!("bytes {}-{}/{length}", range.start, range.end - 1);
-            (
-                with_header(
-                    reply::empty(StatusCode::PARTIAL_CONTENT),
-                    CONTENT_RANGE,
-                    &described,
-                ),
-                range,
-            )
+            let is_inside = !range.is_empty();
+            let Some(Ok(content_range)) = is_inside.then(|| ContentRange::bytes(range, length))
+            else {
+                let mut response = reply::empty(StatusCode::RANGE_NOT_SATISFIABLE);
+                response
+                    .headers_mut()
+                    .typed_insert(ContentRange::unsatisfied_bytes(length));
+                return Ok(response);
+            };
+            let mut response = reply::empty(StatusCode::PARTIAL_CONTENT);
+            response.headers_mut().typed_insert(content_range);
+            response
         }
     };
-    let name = utf8_percent_encode(&book.file_name(), NON_ALPHANUMERIC).to_string();
-    let fields = [
-        (CONTENT_TYPE, "audio/mpeg"),
-        (CONTENT_LENGTH, &(range.end - range.start).to_string()),
-        (
-            CONTENT_DISPOSITION,
-            &format!("attachment; filename*=UTF-8''{name}"),
-        ),
-        (ACCEPT_RANGES, "bytes"),
-        (ETAG, &tag),
-    ];
-    let response = fields
-        .into_iter()
-        .fold(response, |response, (name, value)| {
-            with_header(response, name, value)
-        });
+    let range = requested.unwrap_or(0..length);
+    let headers = response.headers_mut();
+    headers.insert(CONTENT_TYPE, HeaderValue::from_static("audio/mpeg"));
+    headers.typed_insert(ContentLength(range.end - range.start));
+    headers.typed_insert(AcceptRanges::bytes());
+    let name = book.file_name();
+    let name = utf8_percent_encode(&name, NON_ALPHANUMERIC);
+    let disposition = format!("attachment; filename*=UTF-8''{name}");
+    let response = with_header(
+        with_header(response, CONTENT_DISPOSITION, &disposition),
+        ETAG,
+        &tag,
+    );
     if head.method == Method::HEAD {
         return Ok(response);
     }

@@ -68,10 +68,10 @@ pub async fn page(
     head: &Parts,
     id: &str,
 ) -> Result<Response<Body>> {
-    let document = &narrator.visible_document(abs, id).await?;
+    let document = &narrator.documents().visible(abs, id).await?;
     let mut jobs = Vec::new();
     for (id, _) in document.audiobooks.iter().rev().take(MAX_AUDIOBOOKS_SHOWN) {
-        match narrator.audiobook(id).await {
+        match narrator.audiobooks().get(id).await {
             // It is listed a moment before it is there.
             Err(error) if error.code == Code::NotFound => {}
             job => jobs.push(job?),
@@ -93,7 +93,7 @@ pub async fn page(
             playing: query.get("chapter").and_then(|number| number.parse().ok()),
         });
     }
-    let chapters = narrator.chapters(document).await?;
+    let chapters = narrator.documents().chapters(document).await?;
     Ok(page::show(
         StatusCode::OK,
         &DocumentPage {

@@ -59,7 +59,7 @@ async fn show(authority: &AuthorizationServer<'_>, head: &Parts, page: Page, id:
         Err(error) if error.code == Code::NotFound => {
             Ok(visitor::sign_in_first(head, Some(&visitor)))
         }
-        shown => shown.map_err(trouble),
+        shown => shown.map_err(error_page),
     }
 }
 
@@ -72,7 +72,7 @@ fn narrator(authority: &AuthorizationServer, visitor: &Visitor) -> Narrator {
     )
 }
 
-fn trouble(error: Error) -> Detour {
+fn error_page(error: Error) -> Detour {
     match error.code {
         Code::Conflict => page::notice(
             StatusCode::CONFLICT,

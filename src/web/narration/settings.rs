@@ -4,10 +4,10 @@ use askama::Template;
 use futures_util::future::join_all;
 use http::Request;
 
-use super::{narrator, trouble};
+use super::{error_page, narrator};
 use crate::config::Provider;
 use crate::narration;
-use crate::narration::{Choice, Document};
+use crate::narration::{Document, VoiceChoice};
 use crate::oauth::AuthorizationServer;
 use crate::ports::Body;
 use crate::strings::clip;
@@ -23,7 +23,7 @@ const MAX_NAME_CHARS: usize = 200;
 struct Card<'a> {
     csrf: &'a str,
     providers: &'a [Provider],
-    saved: &'a Choice,
+    saved: &'a VoiceChoice,
     /// Those of the provider and model in force.
     voices: Vec<String>,
     documents: Vec<&'a Document>,
@@ -46,14 +46,14 @@ pub async fn card(
         return Ok(None);
     }
     let narrator = narrator(authority, visitor);
-    let shelf = narrator.shelf().await.map_err(trouble)?;
-    let saved = &shelf.preferences;
-    let (provider, model, _) = narrator
-        .choose(&Choice::default(), saved)
-        .map_err(trouble)?;
+    let record = narrator.user.load().await.map_err(error_page)?;
+    let saved = &record.preferences;
+    let (provider, model, _) =
+        narration::choose_voice(&server.config.narration, &VoiceChoice::default(), saved)
+            .map_err(error_page)?;
     let offered = narration::voices(&server.ports, provider, model).await;
     let abs = &authority.abs_client(&visitor.browser);
-    let recent = shelf.documents().take(MAX_DOCUMENTS_SHOWN);
+    let recent = record.documents().take(MAX_DOCUMENTS_SHOWN);
     let visible = recent
         .map(|document| async move { document.check_visible(abs).await.ok().map(|()| document) });
     let card = Card {
@@ -83,7 +83,7 @@ pub async fn save(authority: &AuthorizationServer<'_>, request: Request<Body>) -
         .providers
         .first()
         .filter(|_| voice.is_some());
-    let choice = Choice {
+    let choice = VoiceChoice {
         provider: provider
             .or(default.map(|provider| &*provider.name))
             .and_then(name),
@@ -91,8 +91,9 @@ pub async fn save(authority: &AuthorizationServer<'_>, request: Request<Body>) -
         voice,
     };
     narrator(authority, &visitor)
+        .user
         .save_preferences(&choice)
         .await
-        .map_err(trouble)?;
+        .map_err(error_page)?;
     Ok(page::see_other(&format!("{}#narration", account::PATH)))
 }

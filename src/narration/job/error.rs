@@ -13,56 +13,56 @@ pub(super) const MAX_WAIT: Duration = Duration::from_secs(60 * 60);
 /// The gravest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Kind {
-    Lasting,
-    Wasteful,
-    Passing,
+    Permanent,
+    Billed,
+    Transient,
     Throttled,
 }
 
 impl Kind {
     fn max_attempts(self) -> u32 {
         match self {
-            Self::Lasting => 0,
-            Self::Wasteful => 6,
-            Self::Passing => 10,
+            Self::Permanent => 0,
+            Self::Billed => 6,
+            Self::Transient => 10,
             Self::Throttled => MAX_ATTEMPTS,
         }
     }
 }
 
 #[derive(Debug)]
-pub struct Setback {
+pub struct JobError {
     pub(super) message: String,
     kind: Kind,
     wait: Option<Duration>,
 }
 
-impl Setback {
-    pub fn lasting(message: String) -> Self {
-        Self::new(message, Kind::Lasting)
+impl JobError {
+    pub fn permanent(message: String) -> Self {
+        Self::new(message, Kind::Permanent)
     }
 
     /// The attempt was probably paid for.
-    pub fn wasteful(message: String) -> Self {
-        Self::new(message, Kind::Wasteful)
+    pub fn billed(message: String) -> Self {
+        Self::new(message, Kind::Billed)
     }
 
-    pub fn passing(message: String) -> Self {
-        Self::new(message, Kind::Passing)
+    pub fn transient(message: String) -> Self {
+        Self::new(message, Kind::Transient)
     }
 
     pub fn throttled(message: String) -> Self {
         Self::new(message, Kind::Throttled)
     }
 
-    pub(super) fn is_wasteful(&self) -> bool {
-        self.kind == Kind::Wasteful
+    pub(super) fn is_billed(&self) -> bool {
+        self.kind == Kind::Billed
     }
 
     /// No sooner than `wait`.
     pub fn after(self, wait: Option<Duration>) -> Self {
         match wait {
-            Some(wait) if wait > MAX_WAIT => Self::lasting(format!(
+            Some(wait) if wait > MAX_WAIT => Self::permanent(format!(
                 "{} It asks for a wait of {} minutes.",
                 self.message,
                 wait.as_secs() / 60
@@ -80,7 +80,7 @@ impl Setback {
     /// Of two from one step, the graver, with the longer wait.
     pub(super) fn and(self, other: Self) -> Self {
         let wait = self.wait.max(other.wait);
-        std::cmp::min_by_key(self, other, |setback| setback.kind).after(wait)
+        std::cmp::min_by_key(self, other, |error| error.kind).after(wait)
     }
 
     fn new(message: String, kind: Kind) -> Self {
@@ -92,16 +92,16 @@ impl Setback {
     }
 }
 
-impl From<Error> for Setback {
+impl From<Error> for JobError {
     fn from(error: Error) -> Self {
         use Code::*;
         let wait = error.retry_after_ms.map(Duration::from_millis);
         match error.code {
-            StateUnavailable => Self::wasteful(error.message),
+            StateUnavailable => Self::billed(error.message),
             Unreachable | Timeout | RateLimited | UpstreamError | OutcomeUnknown => {
-                Self::passing(error.message).after(wait)
+                Self::transient(error.message).after(wait)
             }
-            _ => Self::lasting(error.message),
+            _ => Self::permanent(error.message),
         }
     }
 }
@@ -112,16 +112,17 @@ mod tests {
 
     #[test]
     fn an_upload_that_times_out_is_tried_ten_times() {
-        let setback = Setback::from(Error::new(Code::Timeout, "Slow."));
+        let error = JobError::from(Error::new(Code::Timeout, "Slow."));
         assert_eq!(
-            [9, 10].map(|attempts| setback.wait(attempts).is_some()),
+            [9, 10].map(|attempts| error.wait(attempts).is_some()),
             [true, false]
         );
     }
 
     #[test]
     fn audiobookshelf_is_waited_for_an_hour_at_most() {
-        let asking = |wait| Setback::from(Error::new(Code::RateLimited, "Busy.").retry_after(wait));
+        let asking =
+            |wait| JobError::from(Error::new(Code::RateLimited, "Busy.").retry_after(wait));
         assert_eq!(asking(MAX_WAIT).wait(1), Some(MAX_WAIT));
         let too_long = asking(MAX_WAIT * 2);
         assert_eq!(too_long.wait(1), None);

@@ -5,17 +5,32 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use jiff::Timestamp;
+use serde_json::json;
 
-use super::{Job, Setback, Worker};
+use super::error::JobError;
+use super::record::Job;
 use crate::abs::Client;
 use crate::auth::{Credential, CredentialRef};
+use crate::config::Config;
 use crate::error::{Code, Error, Result};
-use crate::narration::{Document, Narrator};
+use crate::narration::audiobooks::Audiobooks;
+use crate::narration::user_documents::{Document, UserDocuments};
+use crate::narration::user_store::UserStore;
+use crate::ports::Ports;
 
 /// A check before every part would take a Worker on the free plan past its 50 requests.
 const CHECK_INTERVAL: Duration = Duration::from_secs(15);
 
-impl Worker {
+/// Finds the credential with which a job acts as its user.
+pub type Credentials = fn(&Config, &Ports, &CredentialRef) -> Option<Rc<dyn Credential>>;
+
+pub(super) struct JobContext {
+    pub config: Rc<Config>,
+    pub ports: Ports,
+    pub credentials: Credentials,
+}
+
+impl JobContext {
     /// Fails if no more speech may be requested for the job. `checked` is when Audiobookshelf last
     /// confirmed the user.
     pub(super) async fn check_access(
@@ -23,7 +38,7 @@ impl Worker {
         job: &Job,
         document: &Document,
         checked: &Cell<Option<Timestamp>>,
-    ) -> Result<(), Setback> {
+    ) -> Result<(), JobError> {
         // Releases up to 0.2.1 stored a credential only with an upload.
         let of_upload = job.delivery.as_ref().map(|delivery| &delivery.credential);
         let Some(reference) = job.credential.as_ref().or(of_upload) else {
@@ -41,10 +56,10 @@ impl Worker {
         };
         outcome.map_err(|error| match error.code {
             Code::SignedOut | Code::Unauthorized | Code::Forbidden => {
-                Setback::lasting(error.message)
+                JobError::permanent(error.message)
             }
             // The job waits out a restart of Audiobookshelf, and pays for nothing meanwhile.
-            _ => Setback::throttled(error.message)
+            _ => JobError::throttled(error.message)
                 .after(error.retry_after_ms.map(Duration::from_millis)),
         })
     }
@@ -58,8 +73,8 @@ impl Worker {
         let upstream = self.config.upstream.clone().ok_or_else(no_credential)?;
         let abs = Client::new(self.ports.clone(), upstream, self.credential(reference)?);
         let user_id = abs.active_user_id().await?;
-        let narrator = Narrator::new(self.config.clone(), self.ports.clone(), &user_id);
-        if !narrator.owns(job).await? {
+        let user = UserStore::new(self.config.clone(), self.ports.clone(), &user_id);
+        if !(Audiobooks { user: &user }).owns(job).await? {
             let message = "AUDIOBOOKSHELF_API_KEY now belongs to another user.";
             return Err(Error::new(Code::Unauthorized, message));
         }
@@ -68,6 +83,29 @@ impl Worker {
 
     fn credential(&self, reference: &CredentialRef) -> Result<Rc<dyn Credential>> {
         (self.credentials)(&self.config, &self.ports, reference).ok_or_else(no_credential)
+    }
+
+    pub(super) async fn settle(&self, job: &Job, unused_characters: u64) -> Result<()> {
+        let settle = |record: &mut UserDocuments| {
+            record.settle(&job.id, job.spoken.bytes, unused_characters);
+            Ok(())
+        };
+        self.user(job).update(settle).await
+    }
+
+    pub(super) fn user(&self, job: &Job) -> UserStore {
+        UserStore {
+            config: self.config.clone(),
+            ports: self.ports.clone(),
+            owner: job.owner.clone(),
+            legacy_owners: Default::default(),
+        }
+    }
+
+    pub(super) fn log(&self, id: &str, outcome: &str, cause: Option<&str>) {
+        let line =
+            json!({"event": "narration", "audiobook": id, "outcome": outcome, "cause": cause});
+        self.ports.log.line(&line.to_string());
     }
 }
 

@@ -1,0 +1,42 @@
+//! The stored audio of parts and chapters.
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+use super::frames::Clip;
+use crate::storage::{Blob, Record};
+
+/// One spoken part.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Recording {
+    pub clip: Clip,
+    pub blob: Blob,
+}
+
+impl Record for Recording {
+    const FORMAT: u32 = 1;
+}
+
+/// One spoken chapter.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Track {
+    pub title: String,
+    pub recordings: Vec<Recording>,
+}
+
+impl Track {
+    /// Where each track starts and ends, in milliseconds.
+    pub fn spans(tracks: &[Self]) -> Vec<Range<u64>> {
+        let (mut frames, mut end) = (0, 0);
+        let span = |track: &Self| {
+            let start = end;
+            for Recording { clip, .. } in &track.recordings {
+                frames += clip.frames;
+                end = clip.format.milliseconds(frames);
+            }
+            start..end
+        };
+        tracks.iter().map(span).collect()
+    }
+}
