@@ -26,6 +26,11 @@ mod series_names;
 mod title;
 mod works;
 
+pub mod bookmarks;
+pub mod group_members;
+pub mod progress;
+pub mod statistics;
+
 pub use self::chapters::TableOfContents;
 pub use self::credits::{Credits, KnownNames, SeriesPlace};
 pub use self::edition::Edition;

@@ -8,18 +8,25 @@ use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
 use crate::abs::Id;
-use crate::abs::lenient::Sourced;
 use crate::abs::records::ListeningSession;
 use crate::error::Result;
 use crate::tools::args::{PageInfo, Paging};
 use crate::tools::context::Context;
+use crate::tools::presets::Preset;
 use crate::tools::tool::Tool;
 use crate::tools::views::{Decimal, Detail, Detailed, Iso};
 
 pub fn tools() -> Vec<Tool> {
     vec![
-        Tool::named("list_listening_sessions", "Listening history", "The user's listening sessions, newest first, 10 by default: what, when, how long and on which device.")
-            .reads(list_listening_sessions).paged(&["sessions"]),
+        Tool::named(
+            "list_listening_sessions",
+            "Listening history",
+            "The user's listening sessions, newest first, 10 by default: what, when, how long \
+             and on which device.",
+        )
+        .reads(list_listening_sessions)
+        .paged(&["sessions"])
+        .in_presets(&[Preset::Classic]),
     ]
 }
 
@@ -34,7 +41,7 @@ struct ListSessions {
 #[skip_serializing_none]
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-struct Sessions {
+struct SessionList {
     #[serde(flatten)]
     page: PageInfo,
     num_pages: usize,
@@ -58,32 +65,30 @@ struct SessionView {
     device: Option<String>,
 }
 
-async fn list_listening_sessions(cx: Rc<Context>, args: ListSessions) -> Result<Sessions> {
+async fn list_listening_sessions(cx: Rc<Context>, args: ListSessions) -> Result<SessionList> {
     let window = args.paging.window(10);
-    let page = cx
-        .abs
-        .sessions::<Sourced<ListeningSession>>(window.page, window.limit);
+    let page = cx.abs.sessions(window);
     let ((sessions, total), user) = try_join!(page, cx.abs.me())?;
     let items = sessions.iter().flat_map(|session| &session.library_item_id);
     let hidden = cx.hidden_items(&user, items).await?;
-    let mut shown = args.detail.show_all(&sessions, view);
+    let mut shown = args.detail.show_all(&sessions, session_view);
     for (shown, session) in shown.iter_mut().zip(&sessions) {
         if session.library_item_id.iter().any(|id| hidden.contains(id)) {
             *shown = Detailed::Compact(SessionView {
                 title: None,
                 author: None,
-                ..view(session)
+                ..session_view(session)
             });
         }
     }
-    Ok(Sessions {
+    Ok(SessionList {
         page: window.info(total),
         num_pages: total.div_ceil(window.limit),
         sessions: shown,
     })
 }
 
-fn view(session: &ListeningSession) -> SessionView {
+fn session_view(session: &ListeningSession) -> SessionView {
     let device = &session.device_info;
     SessionView {
         id: session.id.clone(),

@@ -9,6 +9,8 @@ pub mod collections;
 pub mod covers;
 pub mod files;
 mod fingerprints;
+pub mod group_members;
+pub mod groups;
 pub mod item_query;
 pub mod items;
 pub mod libraries;

@@ -1,12 +1,15 @@
-use jiff::Timestamp;
-use serde::Deserialize;
+//! Collections and playlists, which are both called groups here.
 
-use super::{Episode, Item};
+use std::fmt;
+
+use jiff::Timestamp;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_with::skip_serializing_none;
+
+use super::item::{Episode, Item};
 use crate::abs::Id;
 use crate::abs::lenient::{Lenient, Object, Sourced, field};
-
-pub type Collection = Group<Item>;
-pub type Playlist = Group<PlaylistEntry>;
 
 /// A collection or a playlist: a named, ordered list of `Member`.
 #[serde_with::apply(_ => #[serde(default, deserialize_with = "field")])]
@@ -47,5 +50,32 @@ pub struct PlaylistEntry {
 impl Object for PlaylistEntry {
     fn is_recognizable(&self) -> bool {
         !self.library_item_id.is_empty()
+    }
+}
+
+/// Identifies a member of a group: a book, or one episode of a podcast.
+#[skip_serializing_none]
+#[derive(Clone, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct MemberId {
+    pub library_item_id: Id,
+    pub episode_id: Option<Id>,
+}
+
+impl MemberId {
+    pub fn book(id: Id) -> Self {
+        Self {
+            library_item_id: id,
+            episode_id: None,
+        }
+    }
+}
+
+impl fmt::Display for MemberId {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{}", self.library_item_id)?;
+        self.episode_id
+            .iter()
+            .try_for_each(|episode| write!(formatter, " episode {episode}"))
     }
 }

@@ -1,3 +1,5 @@
+//! Listening sessions and the statistics that Audiobookshelf derives from them.
+
 use jiff::Timestamp;
 use jiff::civil::Date;
 use serde::Deserialize;
@@ -33,12 +35,12 @@ pub struct ListeningSession {
 }
 
 impl ListeningSession {
-    /// The day that Audiobookshelf counts it for, in the zone of the server or of the app.
+    /// The day that Audiobookshelf counts the session for, in the zone of the server or of the app.
     pub fn recorded_day(&self) -> Option<Date> {
         self.date.as_ref()?.parse().ok()
     }
 
-    /// When it began, and when it last reported listening.
+    /// The times at which the session began and last reported listening.
     pub fn span(&self) -> Option<(Timestamp, Timestamp)> {
         let start = self.started_at.or(self.updated_at)?;
         Some((start, self.updated_at.unwrap_or(start).max(start)))
@@ -108,7 +110,7 @@ impl Object for YearStats {
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Month {
-    /// January is 0.
+    /// The number of the month, where January is 0.
     pub month: u64,
     pub time: f64,
 }

@@ -1,7 +1,12 @@
+//! The user, with their permissions, progress records and bookmarks.
+
+use std::collections::HashMap;
+
 use jiff::Timestamp;
 use serde::Deserialize;
 
-use super::{Item, recognized_by_id};
+use super::item::Item;
+use super::recognized_by_id;
 use crate::abs::Id;
 use crate::abs::lenient::{Object, Pairs, Sourced, field};
 
@@ -30,7 +35,7 @@ pub struct User {
 }
 
 impl User {
-    /// `permission` is Audiobookshelf's name for it, such as `update` or `accessAllTags`.
+    /// True if the user has the permission of this name, such as `update` or `accessAllTags`.
     pub fn may(&self, permission: &str) -> bool {
         let Pairs(permissions) = &self.permissions;
         permissions
@@ -47,7 +52,8 @@ impl User {
         !self.is_restricted() && self.may("accessAllLibraries")
     }
 
-    /// Audiobookshelf lists every item to such a user, and lets them open none.
+    /// True if the user is limited to an empty list of tags. Audiobookshelf lists every item to such
+    /// a user, and lets them open none.
     pub fn is_allowed_no_tag(&self) -> bool {
         !self.may("accessAllTags")
             && !self.may("selectedTagsNotAccessible")
@@ -58,7 +64,7 @@ impl User {
         self.may("accessAllLibraries") || self.libraries_accessible.contains(library)
     }
 
-    /// The server's own rule, for the routes on which it does not apply it.
+    /// Applies Audiobookshelf's access rule, which some of its routes omit.
     pub fn can_see(&self, item: &Item) -> bool {
         let mut tags = item.media.tags.iter();
         let has_selected_tag = tags.any(|tag| self.item_tags_selected.contains(tag));
@@ -68,17 +74,22 @@ impl User {
                 || has_selected_tag != self.may("selectedTagsNotAccessible"))
     }
 
+    pub fn bookmarks_in(&self, book: &Id) -> impl Iterator<Item = &Bookmark> {
+        let bookmarks = self.bookmarks.iter().map(|bookmark| &bookmark.record);
+        bookmarks.filter(move |bookmark| bookmark.library_item_id == *book)
+    }
+
     pub fn progress_index(&self) -> ProgressIndex<'_> {
         let records = self.media_progress.iter();
-        ProgressIndex(records.map(|record| (record.subject(), record)).collect())
+        ProgressIndex(records.map(|record| (record.media_id(), record)).collect())
     }
 }
 
 /// A user's progress records by book or episode.
-pub struct ProgressIndex<'a>(std::collections::HashMap<&'a str, &'a Progress>);
+pub struct ProgressIndex<'a>(HashMap<&'a str, &'a Progress>);
 
 impl<'a> ProgressIndex<'a> {
-    /// `id` is a book's library item id, or an episode's id.
+    /// Finds a record by a book's library item id, or by an episode's id.
     pub fn get(&self, id: &str) -> Option<&'a Progress> {
         self.0.get(id).copied()
     }
@@ -93,7 +104,7 @@ pub struct Progress {
     pub episode_id: Option<Id>,
     pub duration: f64,
     pub current_time: f64,
-    /// Often stale: use [`Progress::fraction`].
+    /// The stored fraction, which is often stale. Use [`Progress::fraction`].
     pub progress: f64,
     pub ebook_progress: f64,
     /// An EPUB CFI, or a page number.
@@ -106,14 +117,8 @@ pub struct Progress {
 }
 
 impl Progress {
-    pub fn path(item: &Id, episode: Option<&Id>) -> String {
-        match episode {
-            Some(episode) => format!("/api/me/progress/{item}/{episode}"),
-            None => format!("/api/me/progress/{item}"),
-        }
-    }
-
-    fn subject(&self) -> &str {
+    /// The id of the episode, or else of the book.
+    fn media_id(&self) -> &str {
         self.episode_id.as_ref().unwrap_or(&self.library_item_id)
     }
 
@@ -144,7 +149,7 @@ impl Progress {
 #[serde(default, rename_all = "camelCase")]
 pub struct Bookmark {
     pub library_item_id: Id,
-    /// With the item, its key.
+    /// The position in seconds. Together with the item, it identifies the bookmark.
     pub time: f64,
     pub title: Option<String>,
     pub created_at: Option<Timestamp>,

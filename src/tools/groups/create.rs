@@ -1,26 +1,26 @@
-//! Making a collection or a playlist.
+//! Creating a collection or playlist.
 
 use std::collections::BTreeSet;
 
 use futures_util::try_join;
-use serde_json::json;
 
-use super::edit::check_permission;
-use super::edited::Edited;
-use super::labels::Labels;
-use super::members::Selection;
-use super::{Key, Member};
-use crate::abs::records::Library;
-use crate::abs::{Id, Route};
+use super::add::choose_strategy;
+use super::args::NameAndDescription;
+use super::results::EditResult;
+use super::views::MemberView;
+use crate::abs::Id;
+use crate::abs::api::groups::check_permission;
+use crate::abs::records::MemberId;
 use crate::error::{Code, Error, Result};
 use crate::library::NameMatch;
+use crate::library::group_members::MemberSelection;
 use crate::tools::args::Reference;
 use crate::tools::context::Context;
 use crate::tools::lookup::MediaKind;
 
-/// The library named, or the only one that fits, or else the one that the members are in.
+/// Returns the library named, or the only one that fits, or else the one that the members are in.
 /// `members` looks them up in all libraries, and is awaited only in that last case.
-pub async fn choose_library(
+pub(super) async fn choose_library(
     cx: &Context,
     named: Option<&Reference>,
     media_kind: MediaKind,
@@ -51,30 +51,26 @@ pub async fn choose_library(
     }
 }
 
-pub async fn create<M: Member>(
+pub(super) async fn create_group<M: MemberView>(
     cx: &Context,
     library: Id,
-    labels: Labels,
-    named: Vec<Key>,
-) -> Result<Edited<M>> {
-    let mut body = labels.request::<M>()?;
-    // Audiobookshelf does not check that the library exists.
-    let exists = cx.abs.read::<Library>(Route::library(&library, ""));
-    let (user, _) = try_join!(cx.abs.me(), exists)?;
+    text: NameAndDescription,
+    named: Vec<MemberId>,
+) -> Result<EditResult<M>> {
+    let fields = text.into_fields()?;
+    let (user, ()) = try_join!(cx.abs.me(), cx.abs.check_library_exists(&library))?;
     check_permission::<M>(&user, "update")?;
-    let mut selection = Selection::new(named);
-    if selection.skip_invalid(cx, &user, &library).await? > 0 {
-        return Err(selection.refusal());
+    let mut selection = MemberSelection::new(named);
+    let items = cx.visible_items(&user, &selection.item_ids()).await?;
+    if selection.skip_invalid(&items, &library) > 0 {
+        return Err(selection.to_error());
     }
-    selection.check_cost(cx, &library, &[]).await?;
-    body["libraryId"] = json!(library);
-    body[M::FIELD] = M::request(&selection.kept);
-    let route = Route::post(format!("/api/{}s", M::GROUP), body)
-        .about("library", &library)
-        .with_all_members();
-    Ok(Edited::new(
-        cx.abs.write(route).await?,
-        &user,
-        selection.skipped,
-    ))
+    drop(items);
+    // Only the check of the cost matters here, since a new group always takes one request.
+    choose_strategy(cx, &library, &[], &selection.kept).await?;
+    let stored = cx
+        .abs
+        .create_group(&user, &library, fields, &selection.kept)
+        .await?;
+    Ok(EditResult::new(stored, &user, selection.skipped))
 }

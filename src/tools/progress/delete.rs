@@ -1,21 +1,35 @@
+//! Deleting a progress record.
+
 use std::rc::Rc;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
-use super::playable::Playable;
-use super::player;
+use super::active_player::active_player_warning;
+use crate::abs::Id;
 use crate::abs::records::Progress;
-use crate::abs::{Id, Route};
-use crate::error::{Code, Error, Result};
+use crate::error::{Code, Result};
+use crate::library::progress::media::{BookOrEpisode, find_progress_record};
 use crate::tools::args::Position;
 use crate::tools::context::Context;
-use crate::tools::tool::{Plan, Proposal};
+use crate::tools::presets::Preset;
+use crate::tools::tool::{Plan, Proposal, Tool};
 use crate::tools::views::ProgressView;
 
+pub(super) fn tool() -> Tool {
+    Tool::named(
+        "delete_media_progress",
+        "Delete progress",
+        "Erases a progress record, so that the item counts as never started. Asks the user \
+         first.",
+    )
+    .guards(delete_media_progress)
+    .in_presets(&[Preset::Classic])
+}
+
 #[derive(Deserialize, JsonSchema)]
-pub struct DeleteProgress {
+struct DeleteProgress {
     /// The id from get_media_progress, not the item's.
     media_progress_id: Id,
 }
@@ -23,35 +37,22 @@ pub struct DeleteProgress {
 #[skip_serializing_none]
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-pub struct Deleted {
+struct DeletedProgress {
     deleted: bool,
     /// set_media_progress makes the record again from this.
     previous: ProgressView,
     warning: Option<String>,
 }
 
-pub async fn delete_media_progress(cx: Rc<Context>, args: DeleteProgress) -> Result<Plan<Deleted>> {
+async fn delete_media_progress(
+    cx: Rc<Context>,
+    args: DeleteProgress,
+) -> Result<Plan<DeletedProgress>> {
     let id = args.media_progress_id;
-    // Before 2.33, Audiobookshelf deletes anyone's record, and answers 200 for one that is not there.
-    let records = cx.abs.me().await?.media_progress;
-    let Some(record) = records.iter().find(|record| record.id == id) else {
-        let of_item = records
-            .iter()
-            .find(|record| record.library_item_id == id && record.episode_id.is_none());
-        return Err(match of_item {
-            Some(record) => Error::invalid(format!(
-                "{id} is a library item. Its progress record has the id {}.",
-                record.id
-            )),
-            None => Error::not_found(format!(
-                "This user has no progress record {id}. get_media_progress gives a record's id."
-            )),
-        });
-    };
-    let record = record.clone();
+    let record = find_progress_record(&cx.abs.me().await?, &id)?.clone();
     let (item, episode) = (record.library_item_id.clone(), record.episode_id.clone());
-    let (previous, length) = match Playable::load(&cx.abs, item, episode).await {
-        Ok(playable) => (playable.view(Some(&record)), playable.length),
+    let (previous, length) = match BookOrEpisode::load(&cx.abs, item, episode).await {
+        Ok(media) => (ProgressView::of_media(&media, Some(&record)), media.length),
         // A record outlives its item, and the user's access to it.
         Err(error) if matches!(error.code, Code::NotFound | Code::Forbidden) => {
             (ProgressView::new(&record, None), None)
@@ -63,13 +64,12 @@ pub async fn delete_media_progress(cx: Rc<Context>, args: DeleteProgress) -> Res
         target: id.to_string(),
     };
     Ok(Plan::new(Some(proposal), async move {
-        let route = Route::delete(format!("/api/me/progress/{id}")).about("progress record", &id);
-        let outcome = cx.abs.write_without_result(route).await;
+        let outcome = cx.abs.delete_progress(&record).await;
         outcome.map_err(|error| error.with_previous(&previous))?;
-        Ok(Deleted {
+        Ok(DeletedProgress {
             deleted: true,
             previous,
-            warning: player::warning(&cx, [&record]).await,
+            warning: active_player_warning(&cx, [&record]).await,
         })
     }))
 }

@@ -1,3 +1,5 @@
+//! The review of one year of listening.
+
 use std::rc::Rc;
 
 use futures_util::try_join;
@@ -6,18 +8,31 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
-use super::period::TimeWith;
-use super::tally::by_person;
-use crate::abs::records::{Named, YearStats};
-use crate::abs::{Id, Route};
+use super::view::NamedTime;
+use crate::abs::Id;
+use crate::abs::records::Named;
 use crate::error::Result;
-use crate::library::{Facet, fold, person_key};
+use crate::library::statistics::totals::seconds_by_person;
+use crate::library::statistics::year::retain_visible;
 use crate::tools::context::Context;
 use crate::tools::lookup::MediaKind;
+use crate::tools::presets::Preset;
+use crate::tools::tool::Tool;
 use crate::tools::views::{Decimal, Iso, non_empty};
 
+pub(super) fn tool() -> Tool {
+    Tool::named(
+        "get_year_stats",
+        "Year in review",
+        "Audiobookshelf's review of one year: books finished, time listened in seconds, top \
+         authors, genres, narrator and month.",
+    )
+    .reads(get_year_stats)
+    .in_presets(&[Preset::Classic])
+}
+
 #[derive(Deserialize, JsonSchema)]
-pub struct GetYear {
+struct GetYearStats {
     #[schemars(range(min = 2000, max = 9999))]
     year: i16,
 }
@@ -25,7 +40,7 @@ pub struct GetYear {
 #[skip_serializing_none]
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-pub struct Year {
+struct YearReview {
     year: i16,
     total_listening_sessions: Option<u64>,
     total_listening_time: Decimal,
@@ -33,16 +48,16 @@ pub struct Year {
     total_podcast_listening_time: Decimal,
     num_books_finished: u64,
     num_books_listened: u64,
-    top_authors: Option<Vec<TimeWith>>,
-    top_genres: Option<Vec<TimeWith>>,
-    most_listened_narrator: Option<TimeWith>,
-    most_listened_month: Option<TimeWith>,
+    top_authors: Option<Vec<NamedTime>>,
+    top_genres: Option<Vec<NamedTime>>,
+    most_listened_narrator: Option<NamedTime>,
+    most_listened_month: Option<NamedTime>,
     longest_audiobook_finished: Option<FinishedBook>,
     books_with_covers: Option<Vec<Id>>,
     finished_books_with_covers: Option<Vec<Id>>,
 }
 
-/// Without an id: the one that Audiobookshelf gives here is not a library item's.
+/// A finished book. Its id is left out, because the one in the review is not a library item's.
 #[skip_serializing_none]
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -52,18 +67,19 @@ struct FinishedBook {
     finished_at: Option<Iso>,
 }
 
-pub async fn get_year_stats(cx: Rc<Context>, GetYear { year }: GetYear) -> Result<Year> {
-    let review = cx
-        .abs
-        .read::<YearStats>(Route::get(format!("/api/me/stats/year/{year}")));
-    let (mut stats, user) = try_join!(review, cx.abs.me())?;
+async fn get_year_stats(
+    cx: Rc<Context>,
+    GetYearStats { year }: GetYearStats,
+) -> Result<YearReview> {
+    let (mut stats, user) = try_join!(cx.abs.year_stats(year), cx.abs.me())?;
     if !user.sees_everything() && (stats.num_books_listened > 0 || stats.num_books_finished > 0) {
-        keep_visible(&cx, &mut stats).await?;
+        retain_visible(&mut stats, &cx.catalog(None, MediaKind::Books).await?);
     }
     let authors = stats.top_authors.iter();
-    let authors = by_person(authors.map(|author| (&author.name, author.time.unwrap_or(0.0))));
-    let time_with = |named: &Named| TimeWith::new(&named.name, named.time.unwrap_or(0.0));
-    Ok(Year {
+    let authors =
+        seconds_by_person(authors.map(|author| (&author.name, author.time.unwrap_or(0.0))));
+    let named_time = |named: &Named| NamedTime::new(&named.name, named.time.unwrap_or(0.0));
+    Ok(YearReview {
         year,
         total_listening_sessions: stats.total_listening_sessions,
         total_listening_time: Decimal::seconds(stats.total_listening_time),
@@ -74,14 +90,14 @@ pub async fn get_year_stats(cx: Rc<Context>, GetYear { year }: GetYear) -> Resul
         top_authors: non_empty(
             authors
                 .into_iter()
-                .map(|(name, time)| TimeWith::new(name, time)),
+                .map(|(name, time)| NamedTime::new(name, time)),
         ),
-        top_genres: non_empty(stats.top_genres.iter().map(time_with)),
-        most_listened_narrator: stats.most_listened_narrator.as_ref().map(time_with),
+        top_genres: non_empty(stats.top_genres.iter().map(named_time)),
+        most_listened_narrator: stats.most_listened_narrator.as_ref().map(named_time),
         most_listened_month: stats.most_listened_month.and_then(|busiest| {
             let first_day =
                 Date::new(year, i8::try_from(busiest.month).ok()?.checked_add(1)?, 1).ok()?;
-            Some(TimeWith::new(
+            Some(NamedTime::new(
                 &first_day.strftime("%B").to_string(),
                 busiest.time,
             ))
@@ -94,36 +110,4 @@ pub async fn get_year_stats(cx: Rc<Context>, GetYear { year }: GetYear) -> Resul
         books_with_covers: non_empty(stats.books_with_covers),
         finished_books_with_covers: non_empty(stats.finished_books_with_covers),
     })
-}
-
-/// The review does not say which books its names come from, so a name stays only if a book that the
-/// user may see has it.
-async fn keep_visible(cx: &Context, stats: &mut YearStats) -> Result<()> {
-    let catalog = cx.catalog(None, MediaKind::Books).await?;
-    let is_known = |facet: Facet, key: fn(&str) -> String, named: &Named| {
-        let wanted = key(&named.name);
-        let mut names = catalog.books().flat_map(|book| book.names(facet));
-        names.any(|name| key(name) == wanted)
-    };
-    stats
-        .top_authors
-        .retain(|author| is_known(Facet::Authors, person_key, author));
-    stats
-        .top_genres
-        .retain(|genre| is_known(Facet::Genres, fold, genre));
-    stats
-        .most_listened_narrator
-        .take_if(|narrator| !is_known(Facet::Narrators, person_key, narrator));
-    stats.longest_audiobook_finished.take_if(|longest| {
-        !catalog
-            .books()
-            .any(|book| Some(book.title()) == longest.title.as_deref())
-    });
-    for ids in [
-        &mut stats.books_with_covers,
-        &mut stats.finished_books_with_covers,
-    ] {
-        ids.retain(|id| catalog.books().any(|book| book.id() == &**id));
-    }
-    Ok(())
 }

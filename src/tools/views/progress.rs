@@ -1,12 +1,15 @@
+//! How progress and the current chapter appear in results.
+
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde_with::skip_serializing_none;
 
-use super::{Decimal, Iso};
+use super::units::{Decimal, Iso};
 use crate::abs::Id;
 use crate::abs::records::{Chapter, Progress};
 use crate::error::Result;
 use crate::library::TableOfContents;
+use crate::library::progress::media::BookOrEpisode;
 
 /// Progress beside a book or episode in a list.
 #[skip_serializing_none]
@@ -67,12 +70,26 @@ impl ProgressView {
         }
     }
 
-    /// [`Self::new`], with the chapter that the position is in.
+    /// Like [`Self::new`], and adds the chapter that the position is in.
     pub fn in_chapters(progress: &Progress, length: Option<f64>, chapters: &[Chapter]) -> Self {
         Self {
             chapter: ChapterMention::of_progress(chapters, progress),
             ..Self::new(progress, length)
         }
+    }
+
+    /// The view of `progress` in `media`, with its chapter. `None` stands for not started.
+    pub fn of_media(media: &BookOrEpisode, progress: Option<&Progress>) -> Self {
+        let not_started = Progress {
+            library_item_id: media.item.clone(),
+            episode_id: media.episode.clone(),
+            ..Progress::default()
+        };
+        Self::in_chapters(
+            progress.unwrap_or(&not_started),
+            media.length,
+            &media.chapters,
+        )
     }
 }
 
@@ -94,7 +111,8 @@ impl ChapterMention {
         ChapterList::new(chapters).at(position)
     }
 
-    /// `None` for a book that was only read as an ebook, or marked finished without listening.
+    /// The chapter that the user is in. There is none in a book that was only read as an ebook, or
+    /// that was marked finished without listening.
     pub fn of_progress(chapters: &[Chapter], progress: &Progress) -> Option<Self> {
         let is_at_start =
             !progress.id.is_empty() && !progress.is_finished && progress.ebook_progress <= 0.0;
@@ -124,7 +142,7 @@ impl<'a> ChapterList<'a> {
         Some(self.mention(self.chapters.iter().rposition(has_begun)?))
     }
 
-    /// `offset` counts from 0.
+    /// The chapter at `offset` in the list, counted from 0.
     pub fn mention(&self, offset: usize) -> ChapterMention {
         ChapterMention {
             number: self.contents.number(offset),
@@ -139,7 +157,7 @@ impl<'a> ChapterList<'a> {
         self.contents.counting_note(chapter)
     }
 
-    /// Where the chapter starts that a tool's `chapter` and `chapter_index` name, if they name one.
+    /// The start time of the chapter that the arguments `chapter` and `chapter_index` name, if any.
     pub fn start_of(&self, chapter: Option<&str>, index: Option<usize>) -> Result<Option<f64>> {
         let offset = self.contents.resolve(chapter, index)?;
         Ok(offset.map(|offset| self.chapters[offset].start))

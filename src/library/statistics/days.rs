@@ -8,11 +8,14 @@ use crate::abs::records::ListeningSession;
 
 const HOUR: i64 = 3600;
 const DAY: i64 = 24 * HOUR;
-/// As many as come with Audiobookshelf's own statistics.
+/// The sessions from which today's date is inferred. Audiobookshelf's statistics include this many.
 const RECENT_SESSIONS: usize = 10;
 
 /// The seconds of a session on each of its days. Without a zone, they all go to its recorded day.
-pub fn seconds_by_day(session: &ListeningSession, zone: Option<&TimeZone>) -> Vec<(Date, f64)> {
+pub(super) fn seconds_by_day(
+    session: &ListeningSession,
+    zone: Option<&TimeZone>,
+) -> Vec<(Date, f64)> {
     let seconds = session.time_listening;
     let (Some(zone), Some((start, end))) = (zone, session.span()) else {
         let begun = || Some(Offset::UTC.to_datetime(session.span()?.0).date());
@@ -22,13 +25,16 @@ pub fn seconds_by_day(session: &ListeningSession, zone: Option<&TimeZone>) -> Ve
     let (first, last) = (zone.to_datetime(start).date(), zone.to_datetime(end).date());
     // A session can be paused for days, so only its first and last day are known to have listening.
     let midnight = |day: Date| zone.to_timestamp(day.into()).ok();
-    let share_of_first = || {
+    let fraction_on_first_day = || {
         let before = midnight(first.tomorrow().ok()?)?.duration_since(start);
         let after = end.duration_since(midnight(last)?);
         Some(before.as_secs_f64() / (before + after).as_secs_f64())
     };
-    match (first < last).then(share_of_first).flatten() {
-        Some(share) => vec![(first, seconds * share), (last, seconds * (1.0 - share))],
+    match (first < last).then(fraction_on_first_day).flatten() {
+        Some(fraction) => vec![
+            (first, seconds * fraction),
+            (last, seconds * (1.0 - fraction)),
+        ],
         None => vec![(first, seconds)],
     }
 }
@@ -36,7 +42,7 @@ pub fn seconds_by_day(session: &ListeningSession, zone: Option<&TimeZone>) -> Ve
 /// Today's date on the calendar in which `recent` sessions, newest first, were recorded.
 ///
 /// That is the server's, unless the sessions contradict it: an app dates what it plays offline.
-pub fn recorded_today(
+pub(super) fn recorded_today(
     now: Timestamp,
     server_zone: Option<&TimeZone>,
     recent: &[ListeningSession],

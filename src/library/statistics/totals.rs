@@ -9,21 +9,21 @@ use crate::abs::records::{ListeningSession, ListeningStats, Metadata};
 use crate::library::{is_contributor, person_key};
 
 #[derive(Default)]
-pub struct Tally {
+pub struct ListeningTotals {
     pub total: f64,
     pub days: BTreeMap<Date, f64>,
+    /// The metadata of each item, and the seconds spent on it.
     pub items: BTreeMap<Id, (Metadata, f64)>,
 }
 
 /// Consecutive days with listening.
-#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Streak {
     pub first: Date,
     pub last: Date,
     pub days: usize,
 }
 
-impl From<ListeningStats> for Tally {
+impl From<ListeningStats> for ListeningTotals {
     fn from(stats: ListeningStats) -> Self {
         let days = stats
             .days
@@ -45,9 +45,9 @@ impl From<ListeningStats> for Tally {
     }
 }
 
-impl Tally {
+impl ListeningTotals {
     /// Adds the seconds that `session` has on each of `days`.
-    pub fn add(&mut self, mut days: Vec<(Date, f64)>, session: ListeningSession) {
+    pub(super) fn add(&mut self, mut days: Vec<(Date, f64)>, session: ListeningSession) {
         days.retain(|(_, seconds)| *seconds > 0.0);
         if days.is_empty() {
             return;
@@ -73,15 +73,40 @@ impl Tally {
     }
 
     /// Seconds for each person, most first. A book counts in full for each of its people.
-    pub fn by_name(&self, names: fn(&Metadata) -> Vec<&String>) -> Vec<(&String, f64)> {
+    pub fn top_people(&self, names: fn(&Metadata) -> Vec<&String>) -> Vec<(&String, f64)> {
         let credits = self.items.values().flat_map(|(metadata, seconds)| {
             names(metadata).into_iter().map(|name| (name, *seconds))
         });
-        by_person(credits)
+        seconds_by_person(credits)
     }
 
-    /// Oldest first.
-    pub fn streaks(&self) -> Vec<Streak> {
+    /// The items with their seconds, most first.
+    pub fn top_items(&self) -> Vec<(&Id, &(Metadata, f64))> {
+        let mut items: Vec<_> = self.items.iter().collect();
+        items.sort_by(|(_, (_, a)), (_, (_, b))| b.total_cmp(a));
+        items
+    }
+
+    /// The length of the streak that is running. A streak is not broken until `today` is over.
+    pub fn current_streak_days(&self, today: Date) -> usize {
+        let is_running = |streak: &Streak| {
+            today
+                .yesterday()
+                .is_ok_and(|yesterday| streak.last >= yesterday)
+        };
+        self.streaks()
+            .pop()
+            .filter(is_running)
+            .map_or(0, |streak| streak.days)
+    }
+
+    /// The longest streak, or the latest of several that are equally long.
+    pub fn longest_streak(&self) -> Option<Streak> {
+        self.streaks().into_iter().max_by_key(|streak| streak.days)
+    }
+
+    /// Every streak, oldest first.
+    fn streaks(&self) -> Vec<Streak> {
         let mut streaks: Vec<Streak> = Vec::new();
         for &day in self.days.keys() {
             match streaks.last_mut() {
@@ -101,7 +126,9 @@ impl Tally {
 }
 
 /// Sums the seconds of each person's spellings, most first, without translators and the like.
-pub fn by_person<'a>(credits: impl Iterator<Item = (&'a String, f64)>) -> Vec<(&'a String, f64)> {
+pub fn seconds_by_person<'a>(
+    credits: impl Iterator<Item = (&'a String, f64)>,
+) -> Vec<(&'a String, f64)> {
     let mut totals = BTreeMap::new();
     for (name, seconds) in credits.filter(|(name, _)| !is_contributor(name)) {
         totals.entry(person_key(name)).or_insert((name, 0.0)).1 += seconds;
@@ -120,7 +147,7 @@ mod tests {
     #[test]
     fn a_person_counts_once_under_any_spelling_and_a_translator_not_at_all() {
         let names = ["Bo Marsh", "Dee Lamb - translator", "Marsh, Bo"].map(String::from);
-        let totals = by_person(names.iter().map(|name| (name, 60.0)));
+        let totals = seconds_by_person(names.iter().map(|name| (name, 60.0)));
         assert_eq!(totals, [(&names[0], 120.0)]);
     }
 
@@ -132,11 +159,11 @@ mod tests {
             date(2024, 3, 1),
             date(2024, 3, 3),
         ];
-        let tally = Tally {
+        let totals = ListeningTotals {
             days: days.into_iter().map(|day| (day, 1.0)).collect(),
-            ..Tally::default()
+            ..ListeningTotals::default()
         };
-        let lengths: Vec<_> = tally
+        let lengths: Vec<_> = totals
             .streaks()
             .iter()
             .map(|streak| (streak.first, streak.days))

@@ -1,5 +1,4 @@
-//! Looks up the books and episodes of a batch. The batch route itself checks neither that the user
-//! may see an item nor that an episode belongs to it.
+//! Looks up the books and episodes that `mark_finished` names, and checks that the user may see them.
 
 use std::collections::{HashMap, HashSet};
 
@@ -16,10 +15,10 @@ use crate::tools::lookup::MediaKind;
 use crate::tools::views::ChapterMention;
 
 /// How many ids that the index lacks are tried anyway, since an edit may have revealed them.
-const MAX_UNLISTED: usize = 4;
+const MAX_UNINDEXED: usize = 4;
 
 /// A book or episode that exists, and that the user may see.
-pub struct Target {
+pub(super) struct BatchEntry {
     pub item: Id,
     pub episode: Option<Id>,
     pub title: Option<String>,
@@ -28,9 +27,9 @@ pub struct Target {
     pub chapter: Option<ChapterMention>,
 }
 
-impl Target {
-    /// The id under which its progress is kept.
-    pub fn subject(&self) -> &Id {
+impl BatchEntry {
+    /// The id of the episode, or else of the book.
+    pub fn media_id(&self) -> &Id {
         self.episode.as_ref().unwrap_or(&self.item)
     }
 
@@ -44,7 +43,7 @@ impl Target {
         }
     }
 
-    fn among(
+    fn from_items(
         items: &HashMap<Id, Item>,
         id: Id,
         episode: Option<&Id>,
@@ -74,12 +73,12 @@ impl Target {
     }
 }
 
-/// The user, and a target or a reason for each pair of an item and an episode in `wanted`.
-pub async fn targets(
+/// Returns the user, and an entry or an error for each pair of an item and an episode in `wanted`.
+pub(super) async fn look_up_batch(
     cx: &Context,
     library_name: Option<&Reference>,
     wanted: &[(&Reference, Option<&Id>)],
-) -> Result<(User, Vec<Result<Target>>)> {
+) -> Result<(User, Vec<Result<BatchEntry>>)> {
     let library = match library_name {
         None => None,
         named => Some(
@@ -95,25 +94,26 @@ pub async fn targets(
     let episodes = wanted.iter().map(|(_, episode)| *episode);
 
     // A few episodes are read singly, because a show can have thousands.
-    let is_few = episodes.clone().flatten().count() <= PARALLEL_REQUESTS && library.is_none();
-    let entries = Vec::from_iter(ids.into_iter().zip(episodes));
-    let whole = entries
+    let reads_episodes_singly =
+        episodes.clone().flatten().count() <= PARALLEL_REQUESTS && library.is_none();
+    let requested = Vec::from_iter(ids.into_iter().zip(episodes));
+    let needs_item = requested
         .iter()
-        .filter(|(_, episode)| !is_few || episode.is_none());
-    let mut listed = Vec::from_iter(whole.filter_map(|(id, _)| id.clone().ok()));
+        .filter(|(_, episode)| !reads_episodes_singly || episode.is_none());
+    let mut listed = Vec::from_iter(needs_item.filter_map(|(id, _)| id.clone().ok()));
 
     // Finding out which items of a batch are hidden can take a request for each. The index knows.
-    let mut unlisted = Vec::new();
+    let mut unindexed = Vec::new();
     let has_ids = references.iter().any(|typed| typed.as_id().is_some());
     if has_ids && !listed.is_empty() && !user.sees_everything() {
         let catalog = cx.catalog(library_name, MediaKind::Anything).await?;
         let visible: HashSet<_> = catalog.books().map(|book| book.id()).collect();
-        (listed, unlisted) = listed.into_iter().partition(|id| visible.contains(&**id));
-        unlisted.truncate(MAX_UNLISTED);
+        (listed, unindexed) = listed.into_iter().partition(|id| visible.contains(&**id));
+        unindexed.truncate(MAX_UNINDEXED);
     }
     let (mut items, revealed) = try_join!(
         cx.visible_items(&user, &listed),
-        cx.visible_items(&user, &unlisted)
+        cx.visible_items(&user, &unindexed)
     )?;
     items.extend(revealed);
     items.retain(|item| library.as_ref().is_none_or(|id| item.library_id == *id));
@@ -123,16 +123,20 @@ pub async fn targets(
         .collect();
 
     let progress = user.progress_index();
-    let target = async |entry: (Result<Id>, Option<&Id>)| match entry {
-        (Ok(id), Some(episode)) if is_few => match cx.abs.episode(&id, episode).await {
-            Ok(episode) => Ok(Ok(Target::of_episode(id, &episode, &progress))),
-            Err(error) if concerns_one_entry(&error) => Ok(Err(error)),
-            Err(error) => Err(error),
-        },
-        (id, episode) => Ok(id.and_then(|id| Target::among(&items, id, episode, &progress))),
+    let look_up = async |entry: (Result<Id>, Option<&Id>)| match entry {
+        (Ok(id), Some(episode)) if reads_episodes_singly => {
+            match cx.abs.episode(&id, episode).await {
+                Ok(episode) => Ok(Ok(BatchEntry::of_episode(id, &episode, &progress))),
+                Err(error) if concerns_one_entry(&error) => Ok(Err(error)),
+                Err(error) => Err(error),
+            }
+        }
+        (id, episode) => {
+            Ok(id.and_then(|id| BatchEntry::from_items(&items, id, episode, &progress)))
+        }
     };
-    let targets = try_join_all(entries.into_iter().map(target)).await?;
-    Ok((user, targets))
+    let entries = try_join_all(requested.into_iter().map(look_up)).await?;
+    Ok((user, entries))
 }
 
 fn current_chapter(

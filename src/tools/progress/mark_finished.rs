@@ -3,32 +3,48 @@
 use std::collections::HashSet;
 use std::rc::Rc;
 
+use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use serde_with::skip_serializing_none;
 
-use super::change::Change;
-use super::player;
-use super::target::{Target, targets};
-use crate::abs::records::{Progress, User};
-use crate::abs::{Id, Route};
+use super::active_player::active_player_warning;
+use super::batch_lookup::{BatchEntry, look_up_batch};
+use crate::abs::Id;
+use crate::abs::api::progress::{ProgressTarget, ProgressUpdate};
+use crate::abs::records::{Progress, ProgressIndex};
 use crate::error::{Code, Error, Result};
 use crate::tools::args::{Moment, Reference};
 use crate::tools::context::Context;
+use crate::tools::presets::Preset;
+use crate::tools::tool::{Access, Tool};
 use crate::tools::views::{ChapterMention, Iso, ProgressSummary, ProgressView};
 
+/// The most suggestions that the error of one entry lists.
 const MAX_CANDIDATES: usize = 3;
 
-#[derive(Deserialize, JsonSchema)]
-pub struct MarkFinished {
-    library_id: Option<Reference>,
-    #[schemars(length(max = 100))]
-    items: Vec<Entry>,
+pub(super) fn tool() -> Tool {
+    Tool::named(
+        "mark_finished",
+        "Mark as finished",
+        "Marks up to 100 books or episodes finished, and reports each one's outcome and \
+         previous state. What is already finished keeps its date.",
+    )
+    .writes(Access::Overwrite, mark_finished)
+    .denied_with("set_media_progress")
+    .in_presets(&[Preset::Listener])
 }
 
 #[derive(Deserialize, JsonSchema)]
-struct Entry {
+struct MarkFinished {
+    library_id: Option<Reference>,
+    #[schemars(length(max = 100))]
+    items: Vec<EntryArgument>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct EntryArgument {
     library_item_id: Reference,
     episode_id: Option<Id>,
     /// YYYY-MM-DD or ISO time; now by default.
@@ -38,12 +54,12 @@ struct Entry {
 #[skip_serializing_none]
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-pub struct Marked {
+struct MarkFinishedResult {
     num_finished: usize,
     num_already_finished: usize,
     num_failed: usize,
     warning: Option<String>,
-    results: Vec<Report>,
+    results: Vec<EntryResult>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Serialize, JsonSchema)]
@@ -58,33 +74,33 @@ enum Outcome {
 #[skip_serializing_none]
 #[derive(Default, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-struct Report {
+struct EntryResult {
     library_item_id: Option<Id>,
     episode_id: Option<Id>,
     title: Option<String>,
     outcome: Outcome,
     finished_at: Option<Iso>,
     /// Absent if it had not been started.
-    previous: Option<Previous>,
+    previous: Option<PreviousProgress>,
     #[schemars(with = "Option<serde_json::Map<String, Value>>")]
     error: Option<Error>,
 }
 
 #[skip_serializing_none]
 #[derive(Serialize, JsonSchema)]
-struct Previous {
+struct PreviousProgress {
     #[serde(flatten)]
     progress: ProgressSummary,
     chapter: Option<ChapterMention>,
 }
 
-impl Report {
-    fn new(target: &Target, before: Option<&Progress>, after: Option<&Progress>) -> Self {
+impl EntryResult {
+    fn new(entry: &BatchEntry, before: Option<&Progress>, after: Option<&Progress>) -> Self {
         let finished = after.filter(|after| after.is_finished);
         Self {
-            library_item_id: Some(target.item.clone()),
-            episode_id: target.episode.clone(),
-            title: target.title.clone(),
+            library_item_id: Some(entry.item.clone()),
+            episode_id: entry.episode.clone(),
+            title: entry.title.clone(),
             outcome: match finished {
                 None => Outcome::Failed,
                 Some(_) if before.is_some_and(|before| before.is_finished) => {
@@ -93,9 +109,9 @@ impl Report {
                 Some(_) => Outcome::Finished,
             },
             finished_at: finished.and_then(|finished| finished.finished_at.map(Iso)),
-            previous: before.map(|before| Previous {
-                progress: ProgressSummary::new(before, target.length),
-                chapter: target.chapter.clone(),
+            previous: before.map(|before| PreviousProgress {
+                progress: ProgressSummary::new(before, entry.length),
+                chapter: entry.chapter.clone(),
             }),
             error: finished.is_none().then(|| {
                 Error::new(
@@ -107,9 +123,9 @@ impl Report {
     }
 }
 
-pub async fn mark_finished(cx: Rc<Context>, args: MarkFinished) -> Result<Marked> {
+async fn mark_finished(cx: Rc<Context>, args: MarkFinished) -> Result<MarkFinishedResult> {
     let (zone, now) = (cx.config.time_zone.as_ref(), cx.ports.clock.now());
-    let date = |entry: &Entry| {
+    let date = |entry: &EntryArgument| {
         entry
             .finished_at
             .as_ref()
@@ -117,67 +133,50 @@ pub async fn mark_finished(cx: Rc<Context>, args: MarkFinished) -> Result<Marked
             .transpose()
     };
     let dates = args.items.iter().map(date).collect::<Result<Vec<_>>>()?;
-    let entries = args.items.iter();
-    let wanted = entries.map(|entry| (&entry.library_item_id, entry.episode_id.as_ref()));
-    let (user, targets) = targets(&cx, args.library_id.as_ref(), &Vec::from_iter(wanted)).await?;
+    let wanted = args
+        .items
+        .iter()
+        .map(|entry| (&entry.library_item_id, entry.episode_id.as_ref()));
+    let (user, entries) =
+        look_up_batch(&cx, args.library_id.as_ref(), &Vec::from_iter(wanted)).await?;
 
     let before = user.progress_index();
-    let mut seen = HashSet::new();
-    let (mut batch, mut replaced) = (Vec::new(), Vec::new());
-    for (target, finished_at) in targets.iter().zip(dates) {
-        let Ok(target) = target else { continue };
-        let stored = before.get(target.subject());
-        if stored.is_some_and(|stored| stored.is_finished) || !seen.insert(target.subject()) {
-            continue;
-        }
-        replaced.extend(stored);
-        let change = Change {
-            is_finished: Some(true),
-            finished_at,
-            ..Change::default()
-        };
-        for mut request in change.requests(stored, target.length) {
-            request["libraryItemId"] = (*target.item).into();
-            if let Some(episode) = &target.episode {
-                request["episodeId"] = (**episode).into();
-            }
-            batch.push(request);
-        }
-    }
-    let read_back = if batch.is_empty() {
+    let updates = finishing_updates(&entries, dates, &before);
+    let replaced = Vec::from_iter(updates.iter().filter_map(|(target, _)| target.stored));
+    let read_back = if updates.is_empty() {
         None
     } else {
         let previous = replaced
             .iter()
             .map(|record| ProgressView::new(record, None));
-        let written = write(&cx, batch).await;
+        let written = cx.abs.update_progress_batch(&updates).await;
         Some(written.map_err(|error| error.with_previous(&Vec::from_iter(previous)))?)
     };
-    let warning = player::warning(&cx, replaced).await;
+    let warning = active_player_warning(&cx, replaced).await;
 
     let after = read_back.as_ref().unwrap_or(&user).progress_index();
-    let report = |target: Result<Target>| match target {
-        Ok(target) => Report::new(
-            &target,
-            before.get(target.subject()),
-            after.get(target.subject()),
+    let report = |entry: Result<BatchEntry>| match entry {
+        Ok(entry) => EntryResult::new(
+            &entry,
+            before.get(entry.media_id()),
+            after.get(entry.media_id()),
         ),
         Err(mut error) => {
             error.candidates.truncate(MAX_CANDIDATES);
-            Report {
+            EntryResult {
                 error: Some(error),
-                ..Report::default()
+                ..EntryResult::default()
             }
         }
     };
-    let results: Vec<_> = targets.into_iter().map(report).collect();
+    let results: Vec<_> = entries.into_iter().map(report).collect();
     let count = |outcome| {
         results
             .iter()
             .filter(|report| report.outcome == outcome)
             .count()
     };
-    Ok(Marked {
+    Ok(MarkFinishedResult {
         num_finished: count(Outcome::Finished),
         num_already_finished: count(Outcome::AlreadyFinished),
         num_failed: count(Outcome::Failed),
@@ -186,12 +185,31 @@ pub async fn mark_finished(cx: Rc<Context>, args: MarkFinished) -> Result<Marked
     })
 }
 
-/// The route answers OK whatever became of each entry, so the user is read back.
-async fn write(cx: &Context, batch: Vec<Value>) -> Result<User> {
-    let route = Route::patch("/api/me/progress/batch/update", batch.into());
-    cx.abs.write_without_result(route).await?;
-    cx.abs.me().await.map_err(|error| {
-        let message = format!("The changes were sent, but could not be read back. It is safe to repeat this call. {error}");
-        Error::new(Code::OutcomeUnknown, message)
-    })
+/// An update for each distinct entry that is not finished yet.
+fn finishing_updates<'a>(
+    entries: &'a [Result<BatchEntry>],
+    dates: Vec<Option<Timestamp>>,
+    progress: &ProgressIndex<'a>,
+) -> Vec<(ProgressTarget<'a>, ProgressUpdate)> {
+    let (mut updates, mut seen) = (Vec::new(), HashSet::new());
+    for (entry, finished_at) in entries.iter().zip(dates) {
+        let Ok(entry) = entry else { continue };
+        let stored = progress.get(entry.media_id());
+        if stored.is_some_and(|stored| stored.is_finished) || !seen.insert(entry.media_id()) {
+            continue;
+        }
+        let target = ProgressTarget {
+            item: &entry.item,
+            episode: entry.episode.as_ref(),
+            length: entry.length,
+            stored,
+        };
+        let update = ProgressUpdate {
+            is_finished: Some(true),
+            finished_at,
+            ..ProgressUpdate::default()
+        };
+        updates.push((target, update));
+    }
+    updates
 }

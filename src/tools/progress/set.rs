@@ -1,3 +1,5 @@
+//! Changing the progress in one book or episode.
+
 use std::rc::Rc;
 
 use futures_util::join;
@@ -5,42 +7,32 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
-use super::change::Change;
-use super::playable::Playable;
-use super::player;
+use super::active_player::active_player_warning;
 use crate::abs::Id;
+use crate::abs::api::progress::ProgressUpdate;
 use crate::error::{Error, Result};
+use crate::library::progress::media::BookOrEpisode;
 use crate::library::{Edition, NameMatch};
 use crate::tools::args::{Moment, Position, Reference};
 use crate::tools::context::Context;
-use crate::tools::views::{ChapterList, Detail, Detailed, ProgressView, non_empty};
+use crate::tools::presets::Preset;
+use crate::tools::tool::{Access, Tool};
+use crate::tools::views::{ChapterList, ProgressView, non_empty};
 
-#[derive(Deserialize, JsonSchema)]
-pub struct GetProgress {
-    library_item_id: Reference,
-    episode_id: Option<Id>,
-    #[serde(default)]
-    detail: Detail,
-}
-
-pub async fn get_media_progress(
-    cx: Rc<Context>,
-    args: GetProgress,
-) -> Result<Detailed<ProgressView>> {
-    let item = cx
-        .audio_item_id(&args.library_item_id, NameMatch::Partial)
-        .await?;
-    let playable = Playable::load(&cx.abs, item, args.episode_id).await?;
-    Ok(match &playable.progress {
-        Some(stored) => args
-            .detail
-            .show(stored, |stored| playable.view(Some(stored))),
-        None => Detailed::Compact(playable.view(None)),
-    })
+pub(super) fn tool() -> Tool {
+    Tool::named(
+        "set_media_progress",
+        "Set progress",
+        "Moves the position (by current_time, progress or chapter), finishes or reopens, or \
+         hides from Continue Listening. Moving in a finished book needs is_finished. \
+         Reopening without a position starts over. Returns the new and the previous state.",
+    )
+    .writes(Access::Overwrite, set_media_progress)
+    .in_presets(&[Preset::Essential, Preset::Listener, Preset::Classic])
 }
 
 #[derive(Deserialize, JsonSchema)]
-pub struct SetProgress {
+struct SetProgress {
     library_item_id: Reference,
     episode_id: Option<Id>,
     current_time: Option<Position>,
@@ -66,8 +58,8 @@ pub struct SetProgress {
 #[skip_serializing_none]
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-pub struct Written {
-    /// What a name was taken for.
+struct UpdatedProgress {
+    /// The title of the book or episode, if the call named it by title.
     title: Option<String>,
     edition: Option<Edition>,
     /// What Audiobookshelf now holds.
@@ -79,7 +71,7 @@ pub struct Written {
     warning: Option<String>,
 }
 
-pub async fn set_media_progress(cx: Rc<Context>, args: SetProgress) -> Result<Written> {
+async fn set_media_progress(cx: Rc<Context>, args: SetProgress) -> Result<UpdatedProgress> {
     let (zone, now) = (cx.config.time_zone.as_ref(), cx.ports.clock.now());
     let [started_at, finished_at] = [&args.started_at, &args.finished_at]
         .map(|moment| moment.as_ref().map(|moment| moment.in_the_past(zone, now)));
@@ -92,9 +84,9 @@ pub async fn set_media_progress(cx: Rc<Context>, args: SetProgress) -> Result<Wr
     let item = cx
         .audio_item_id(&args.library_item_id, NameMatch::Exact)
         .await?;
-    let playable = Playable::load(&cx.abs, item, args.episode_id.clone()).await?;
-    let mut change = Change {
-        position: position(&args, &playable)?,
+    let media = BookOrEpisode::load(&cx.abs, item, args.episode_id.clone()).await?;
+    let update = ProgressUpdate {
+        position: requested_position(&args, &media)?,
         is_finished: args.is_finished.or(finished_at.map(|_| true)),
         finished_at,
         started_at,
@@ -102,58 +94,51 @@ pub async fn set_media_progress(cx: Rc<Context>, args: SetProgress) -> Result<Wr
         ebook_progress: args.ebook_progress,
         ebook_location: args.ebook_location,
     };
-    if change == Change::default() {
+    if update == ProgressUpdate::default() {
         return Err(Error::invalid(
             "There is nothing to change. Give current_time, progress, chapter, chapter_index, is_finished, finished_at or hide_from_continue_listening.",
         ));
     }
-    let previous = playable.progress.as_deref();
-    if started_at.is_some() && previous.is_some() {
-        return Err(Error::invalid(
-            "Audiobookshelf cannot change the start date of an existing record. Leave out started_at.",
-        ));
-    }
-    if let (Some(position), None) = (change.position, change.is_finished) {
-        let is_finished = playable.is_finished_at(&cx.abs, position).await?;
-        if !is_finished && previous.is_some_and(|previous| previous.is_finished) {
-            return Err(Error::invalid(
-                "This is finished, and moving in it would erase its finish date. Nothing was \
-                 changed. Add is_finished=true to move and keep the date, or is_finished=false to \
-                 reopen it and give up the date.",
-            ));
-        }
-        change.is_finished = Some(is_finished);
-    }
-    playable.write(&cx.abs, &change).await?;
+    let previous = media.progress.as_deref();
+    let update = media.complete_update(&cx.abs, update).await?;
+    let previous_view = ProgressView::of_media(&media, previous);
+    let written = cx.abs.update_progress(&media.target(), &update).await;
+    written.map_err(|error| error.with_previous(&previous_view))?;
 
-    let (read_back, warning) = join!(playable.read_back(&cx.abs), player::warning(&cx, previous));
-    let unread = read_back.is_err().then(|| {
+    let (read_back, warning) = join!(
+        cx.abs.progress(&media.item, media.episode.as_ref()),
+        active_player_warning(&cx, previous)
+    );
+    let read_back_note = read_back.is_err().then(|| {
         "The change was saved, but could not be read back. get_media_progress shows it.".into()
     });
-    let counted = args
+    let chapter_note = args
         .chapter
-        .and_then(|typed| ChapterList::new(&playable.chapters).counting_note(&typed));
+        .and_then(|typed| ChapterList::new(&media.chapters).counting_note(&typed));
     let is_named = args.library_item_id.as_id().is_none();
-    Ok(Written {
-        title: playable.title.clone().filter(|_| is_named),
-        edition: playable.edition.filter(|_| is_named),
-        note: non_empty(unread.into_iter().chain(counted)).map(|notes| notes.join(" ")),
-        stored: read_back.ok(),
-        previous: previous.map(|previous| playable.view(Some(previous))),
+    Ok(UpdatedProgress {
+        title: media.title.clone().filter(|_| is_named),
+        edition: media.edition.filter(|_| is_named),
+        note: non_empty(read_back_note.into_iter().chain(chapter_note))
+            .map(|notes| notes.join(" ")),
+        stored: read_back
+            .ok()
+            .map(|stored| ProgressView::of_media(&media, stored.as_deref())),
+        previous: previous.and(Some(previous_view)),
         warning,
     })
 }
 
 /// The position that the arguments name. If they name it in several ways, those must agree.
-fn position(args: &SetProgress, playable: &Playable) -> Result<Option<f64>> {
-    let length = playable.length.unwrap_or(0.0);
-    let by_chapter = ChapterList::new(&playable.chapters)
-        .start_of(args.chapter.as_deref(), args.chapter_index)?;
+fn requested_position(args: &SetProgress, media: &BookOrEpisode) -> Result<Option<f64>> {
+    let length = media.length.unwrap_or(0.0);
+    let by_chapter =
+        ChapterList::new(&media.chapters).start_of(args.chapter.as_deref(), args.chapter_index)?;
     let named = [
         args.current_time.map(|position| position.0),
         by_chapter,
         args.progress
-            .map(|fraction| fraction * playable.length.unwrap_or(1.0)),
+            .map(|fraction| fraction * media.length.unwrap_or(1.0)),
     ];
     // An ebook's record has a position of 0, which comes back when the record is restored.
     let mut named = named
@@ -163,7 +148,7 @@ fn position(args: &SetProgress, playable: &Playable) -> Result<Option<f64>> {
     let Some(position) = named.next() else {
         return Ok(None);
     };
-    let position = Position(position).within(playable.length)?;
+    let position = Position(position).within(media.length)?;
     if named.any(|other| (other - position).abs() > length / 100.0) {
         return Err(Error::invalid(
             "current_time, progress and chapter name different positions. Give only one of them.",

@@ -1,4 +1,4 @@
-//! Noticing an app that is playing. It saves its own position every few seconds, over any change.
+//! Detects an app that is playing, and so will save its own position over any change.
 
 use std::time::Duration;
 
@@ -11,15 +11,16 @@ use crate::strings::count;
 use crate::tools::context::Context;
 
 /// The web player saves every 10 seconds. The margin is for apps that save as seldom as once a minute.
-const RECENT: Duration = Duration::from_secs(90);
+const ACTIVE_WITHIN: Duration = Duration::from_secs(90);
 
 /// A warning for the result, if a player seems to be active. `records` are from before the change.
-pub async fn warning<'a>(
+pub(super) async fn active_player_warning<'a>(
     cx: &Context,
     records: impl IntoIterator<Item = &'a Progress>,
 ) -> Option<String> {
-    let age =
-        |moment: Option<Timestamp>| Some(cx.ports.clock.since(moment?)).filter(|age| *age < RECENT);
+    let age = |moment: Option<Timestamp>| {
+        Some(cx.ports.clock.since(moment?)).filter(|age| *age < ACTIVE_WITHIN)
+    };
     // A player updates both the record and its session. Our own writes update only the record.
     let mut recent = Vec::from_iter(records);
     recent.retain(|record| age(record.last_update).is_some());

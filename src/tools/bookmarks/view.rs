@@ -1,0 +1,34 @@
+//! How a bookmark appears in a result.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+use serde_with::skip_serializing_none;
+
+use crate::abs::Id;
+use crate::abs::records::{Bookmark, Item};
+use crate::tools::views::{ChapterMention, Decimal, Iso};
+
+#[skip_serializing_none]
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct BookmarkView {
+    library_item_id: Id,
+    time_seconds: Decimal,
+    title: Option<String>,
+    book_title: Option<String>,
+    chapter: Option<ChapterMention>,
+    created_at: Option<Iso>,
+}
+
+impl BookmarkView {
+    pub(super) fn new(bookmark: &Bookmark, book: Option<&Item>) -> Self {
+        Self {
+            library_item_id: bookmark.library_item_id.clone(),
+            time_seconds: Decimal::exact(bookmark.time),
+            title: bookmark.title.clone(),
+            book_title: book.and_then(|book| book.media.metadata.title.clone()),
+            chapter: book.and_then(|book| ChapterMention::at(&book.media.chapters, bookmark.time)),
+            created_at: bookmark.created_at.map(Iso),
+        }
+    }
+}

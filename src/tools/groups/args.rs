@@ -1,0 +1,39 @@
+//! Arguments and limits that the collection and playlist tools share.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::abs::api::groups::{DescriptionUpdate, GroupFields, GroupName};
+use crate::error::{Error, Result};
+
+/// The most members that one call adds or removes.
+pub(super) const MAX_BATCH: usize = 500;
+/// The most members that a reorder can name: about what fits the limit on one reply.
+pub(super) const MAX_MEMBERS: usize = 5000;
+pub(super) const MAX_DESCRIPTION_CHARS: usize = 10_000;
+
+#[derive(Deserialize, JsonSchema)]
+pub struct NameAndDescription {
+    pub name: Option<String>,
+    #[schemars(length(max = MAX_DESCRIPTION_CHARS))]
+    pub description: Option<String>,
+    #[serde(default)]
+    pub clear_description: bool,
+}
+
+impl NameAndDescription {
+    pub(super) fn into_fields(self) -> Result<GroupFields> {
+        let name = self.name.map(GroupName::new).transpose()?;
+        let description = match (self.description, self.clear_description) {
+            (Some(_), true) => {
+                return Err(Error::invalid(
+                    "description cannot go with clear_description.",
+                ));
+            }
+            (Some(text), false) => Some(DescriptionUpdate::Set(text)),
+            (None, true) => Some(DescriptionUpdate::Clear),
+            (None, false) => None,
+        };
+        Ok(GroupFields { name, description })
+    }
+}

@@ -1,0 +1,48 @@
+//! Reading the progress in one book or episode.
+
+use std::rc::Rc;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::abs::Id;
+use crate::error::Result;
+use crate::library::NameMatch;
+use crate::library::progress::media::BookOrEpisode;
+use crate::tools::args::Reference;
+use crate::tools::context::Context;
+use crate::tools::presets::Preset;
+use crate::tools::tool::Tool;
+use crate::tools::views::{Detail, Detailed, ProgressView};
+
+pub(super) fn tool() -> Tool {
+    Tool::named(
+        "get_media_progress",
+        "Get progress",
+        "The user's position, chapter, percentage and finished state in one book or \
+         episode.",
+    )
+    .reads(get_media_progress)
+    .in_presets(&[Preset::Essential, Preset::Classic])
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct GetProgress {
+    library_item_id: Reference,
+    episode_id: Option<Id>,
+    #[serde(default)]
+    detail: Detail,
+}
+
+async fn get_media_progress(cx: Rc<Context>, args: GetProgress) -> Result<Detailed<ProgressView>> {
+    let item = cx
+        .audio_item_id(&args.library_item_id, NameMatch::Partial)
+        .await?;
+    let media = BookOrEpisode::load(&cx.abs, item, args.episode_id).await?;
+    Ok(match &media.progress {
+        Some(stored) => args.detail.show(stored, |stored| {
+            ProgressView::of_media(&media, Some(stored))
+        }),
+        None => Detailed::Compact(ProgressView::of_media(&media, None)),
+    })
+}
