@@ -10,7 +10,6 @@ mod links;
 mod page;
 pub mod records;
 mod route;
-mod session;
 mod show_sizes;
 mod surrogates;
 mod write_barrier;
@@ -22,7 +21,6 @@ pub use self::id::Id;
 pub use self::links::redact_links;
 pub use self::page::Page;
 pub use self::route::Route;
-pub use self::session::{Person, Session, Sessions};
 pub use self::show_sizes::ShowSizes;
 pub use self::write_barrier::WriteBarrier;
 

@@ -8,23 +8,23 @@ use crate::config::Config;
 use crate::error::{Error, Result};
 use crate::strings::digest;
 
-/// On whose behalf a call runs.
+/// The user or operator on whose behalf a call runs.
 pub struct Caller {
-    /// Opaque and stable. What one caller was asked, no other can answer.
+    /// An opaque, stable id. Only the same caller can answer a confirmation.
     pub id: String,
-    /// Absent until the operator has set a key.
+    /// The credential is `None` until the operator has set an API key.
     pub credential: Option<Rc<dyn Credential>>,
     pub credential_ref: CredentialRef,
     pub scopes: Scopes,
 }
 
 impl Caller {
-    /// Whoever may use the operator's key. `proof` is the token they showed, if they needed one.
-    pub fn operator(config: &Config, proof: &str) -> Self {
+    /// Returns a caller who uses the operator's key. `token` is their bearer token, if they needed one.
+    pub fn operator(config: &Config, token: &str) -> Self {
         let url = config.upstream_url();
         let key = config.api_key.as_ref();
         Self {
-            id: digest(&["operator", url, key.map_or("", |key| key.expose()), proof]),
+            id: digest(&["operator", url, key.map_or("", |key| key.expose()), token]),
             credential: key.map(|key| Rc::new(ApiKey(key.clone())) as _),
             credential_ref: CredentialRef::Operator,
             scopes: Scope::ALL.into(),

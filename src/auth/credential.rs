@@ -1,4 +1,4 @@
-//! Who a request to Audiobookshelf is from.
+//! Credentials for requests to Audiobookshelf.
 
 use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
@@ -6,12 +6,12 @@ use serde::{Deserialize, Serialize};
 use crate::config::Secret;
 use crate::error::{Code, Error, Result};
 
-/// What the client sends as its bearer token.
+/// A credential supplies the bearer token for requests to Audiobookshelf.
 #[async_trait(?Send)]
 pub trait Credential {
     async fn token(&self) -> Result<Secret>;
 
-    /// Audiobookshelf refused `token`. Gives another to try, or the error to report.
+    /// Returns another token to try after Audiobookshelf refused `token`, or the error to report.
     async fn replace_refused(&self, token: &Secret) -> Result<Secret>;
 }
 

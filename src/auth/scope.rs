@@ -1,4 +1,4 @@
-//! What a person can allow an app to do.
+//! What a user can allow an app to do.
 
 use std::collections::BTreeSet;
 

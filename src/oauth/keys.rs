@@ -1,5 +1,5 @@
-//! All the cryptography. Every key comes from `AUTH_SECRET` and `BASE_URL` together, so nothing
-//! that was signed or sealed at another address or under another secret is accepted.
+//! The authorization server's cryptography. Every key is derived from `AUTH_SECRET` and `BASE_URL`
+//! together, so nothing signed or encrypted at another URL or under another secret is accepted.
 
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD as BASE64, Engine};
 use chacha20poly1305::XChaCha20Poly1305;
@@ -26,7 +26,7 @@ impl Keys {
         ))
     }
 
-    /// Unguessable without the key, and different for each purpose.
+    /// Returns a MAC of `text` that differs for each `purpose`.
     pub fn tag(&self, purpose: &str, text: &str) -> String {
         BASE64.encode(hmac(&self.0, purpose, text))
     }
@@ -38,7 +38,7 @@ impl Keys {
             .into()
     }
 
-    /// `purpose.part.….tag`. No part may hold a dot.
+    /// Returns `purpose.part.….tag`. No part may contain a dot.
     pub fn sign(&self, purpose: &str, parts: &[&str]) -> String {
         let text = parts.join(".");
         format!("{purpose}.{text}.{}", self.tag(purpose, &text))
@@ -59,24 +59,25 @@ impl Keys {
         parts.try_into().ok()
     }
 
-    /// Encrypts. The result opens only for the same `place`, so it cannot be moved to another record.
-    pub fn seal(&self, random: &dyn Random, place: &str, plain: &[u8]) -> Option<String> {
+    /// Encrypts `plain`. The result decrypts only with the same `associated_data`, so it cannot be
+    /// moved to another record.
+    pub fn seal(&self, random: &dyn Random, associated_data: &str, plain: &[u8]) -> Option<String> {
         let mut nonce = [0; NONCE_BYTES];
         random.fill(&mut nonce);
         let payload = Payload {
             msg: plain,
-            aad: place.as_bytes(),
+            aad: associated_data.as_bytes(),
         };
         let sealed = self.cipher().encrypt(&nonce.into(), payload).ok()?;
         Some(BASE64.encode([&nonce[..], &sealed].concat()))
     }
 
-    pub fn unseal(&self, place: &str, sealed: &str) -> Option<Vec<u8>> {
+    pub fn unseal(&self, associated_data: &str, sealed: &str) -> Option<Vec<u8>> {
         let bytes = BASE64.decode(sealed).ok()?;
         let (nonce, msg) = bytes.split_first_chunk::<NONCE_BYTES>()?;
         let payload = Payload {
             msg,
-            aad: place.as_bytes(),
+            aad: associated_data.as_bytes(),
         };
         self.cipher().decrypt(&(*nonce).into(), payload).ok()
     }
@@ -86,12 +87,12 @@ impl Keys {
     }
 }
 
-/// What is stored in place of a token, code or client secret.
+/// Returns the hash that is stored in place of a token, code or client secret.
 pub fn hash(secret: &str) -> String {
     digest(&["secret", secret])
 }
 
-/// PKCE's S256.
+/// Returns the PKCE S256 challenge for a verifier.
 pub fn challenge_of(verifier: &str) -> String {
     BASE64.encode(Sha256::digest(verifier))
 }

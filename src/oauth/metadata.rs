@@ -1,86 +1,102 @@
-//! What clients discover: RFC 9728 for the endpoint, and RFC 8414 for the authorization server.
+//! The discovery documents, and the one resource that they describe.
 
-use serde_json::{Value, json};
+use serde::Serialize;
 use url::Url;
 
-use super::clients::AUTH_METHODS;
-use super::{AuthorizationServer, OFFLINE_ACCESS, Params, Refusal};
-use crate::auth::Scope;
+use super::clients::client::{AUTH_METHODS, GRANT_TYPES, RESPONSE_TYPES};
+use super::error::OAuthError;
+use super::params::Params;
+use super::paths;
+use super::scopes::OFFLINE_ACCESS;
+use crate::auth::Scopes;
+use crate::config::SignIn;
 
-pub mod paths {
-    pub const RESOURCE: &str = "/api/mcp";
-    pub const RESOURCE_METADATA: &str = "/.well-known/oauth-protected-resource/api/mcp";
-    /// Clients fall back on this one.
-    pub const ROOT_RESOURCE_METADATA: &str = "/.well-known/oauth-protected-resource";
-    pub const SERVER_METADATA: &str = "/.well-known/oauth-authorization-server";
-    pub const AUTHORIZE: &str = "/oauth/authorize";
-    pub const TOKEN: &str = "/oauth/token";
-    pub const REGISTER: &str = "/oauth/register";
-    pub const REVOKE: &str = "/oauth/revoke";
+/// Protected resource metadata (RFC 9728).
+#[derive(Serialize)]
+pub struct ResourceMetadata<'a> {
+    resource: String,
+    resource_name: &'a str,
+    authorization_servers: Vec<&'a str>,
+    bearer_methods_supported: &'a [&'a str],
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    scopes_supported: Vec<&'a str>,
 }
 
-impl AuthorizationServer<'_> {
-    pub fn url(&self, path: &str) -> String {
-        format!("{}{path}", self.settings.base_url)
-    }
-
-    pub fn resource_metadata(&self) -> Value {
-        let mut metadata = json!({
-            "resource": self.url(paths::RESOURCE),
-            "resource_name": "Audiobookshelf",
-            "authorization_servers": [self.settings.base_url],
-            "bearer_methods_supported": ["header"],
-        });
-        let scopes = self.scope_names();
-        if !scopes.is_empty() {
-            metadata["scopes_supported"] = scopes.into();
+impl<'a> ResourceMetadata<'a> {
+    pub(super) fn new(settings: &'a SignIn, scopes: &Scopes) -> Self {
+        Self {
+            resource: format!("{}{}", settings.base_url, paths::RESOURCE),
+            resource_name: "Audiobookshelf",
+            authorization_servers: vec![&settings.base_url],
+            bearer_methods_supported: &["header"],
+            scopes_supported: scope_names(scopes),
         }
-        metadata
     }
+}
 
-    pub fn server_metadata(&self) -> Value {
-        let mut scopes = self.scope_names();
-        scopes.push(OFFLINE_ACCESS);
-        let mut metadata = json!({
-            "issuer": self.settings.base_url,
-            "authorization_endpoint": self.url(paths::AUTHORIZE),
-            "token_endpoint": self.url(paths::TOKEN),
-            "revocation_endpoint": self.url(paths::REVOKE),
-            "scopes_supported": scopes,
-            "response_types_supported": ["code"],
-            "response_modes_supported": ["query"],
-            "grant_types_supported": ["authorization_code", "refresh_token"],
-            "code_challenge_methods_supported": ["S256"],
-            "token_endpoint_auth_methods_supported": AUTH_METHODS,
-            "revocation_endpoint_auth_methods_supported": AUTH_METHODS,
-            "authorization_response_iss_parameter_supported": true,
-            // Clients prefer a document to registering, so it is offered only if any can be fetched.
-            "client_id_metadata_document_supported": self.ports().network.checks_addresses,
-        });
-        if self.settings.is_registration_open {
-            metadata["registration_endpoint"] = self.url(paths::REGISTER).into();
+/// Authorization server metadata (RFC 8414).
+#[derive(Serialize)]
+pub struct ServerMetadata<'a> {
+    issuer: &'a str,
+    authorization_endpoint: String,
+    token_endpoint: String,
+    revocation_endpoint: String,
+    scopes_supported: Vec<&'a str>,
+    response_types_supported: &'a [&'a str],
+    response_modes_supported: &'a [&'a str],
+    grant_types_supported: &'a [&'a str],
+    code_challenge_methods_supported: &'a [&'a str],
+    token_endpoint_auth_methods_supported: &'a [&'a str],
+    revocation_endpoint_auth_methods_supported: &'a [&'a str],
+    authorization_response_iss_parameter_supported: bool,
+    client_id_metadata_document_supported: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    registration_endpoint: Option<String>,
+}
+
+impl<'a> ServerMetadata<'a> {
+    pub(super) fn new(settings: &'a SignIn, scopes: &Scopes, can_fetch_any_host: bool) -> Self {
+        let url = |path| format!("{}{path}", settings.base_url);
+        let mut scopes_supported = scope_names(scopes);
+        scopes_supported.push(OFFLINE_ACCESS);
+        Self {
+            issuer: &settings.base_url,
+            authorization_endpoint: url(paths::AUTHORIZE),
+            token_endpoint: url(paths::TOKEN),
+            revocation_endpoint: url(paths::REVOKE),
+            scopes_supported,
+            response_types_supported: RESPONSE_TYPES,
+            response_modes_supported: &["query"],
+            grant_types_supported: GRANT_TYPES,
+            code_challenge_methods_supported: &["S256"],
+            token_endpoint_auth_methods_supported: AUTH_METHODS,
+            revocation_endpoint_auth_methods_supported: AUTH_METHODS,
+            authorization_response_iss_parameter_supported: true,
+            // Clients prefer a metadata document to registering, so documents are offered only
+            // where every client's can be fetched.
+            client_id_metadata_document_supported: can_fetch_any_host,
+            registration_endpoint: settings.is_registration_open.then(|| url(paths::REGISTER)),
         }
-        metadata
     }
+}
 
-    fn scope_names(&self) -> Vec<&'static str> {
-        self.server.scopes().into_iter().map(Scope::name).collect()
-    }
+fn scope_names(scopes: &Scopes) -> Vec<&'static str> {
+    scopes.iter().map(|scope| scope.name()).collect()
+}
 
-    /// There is one audience, so a request that names none, or only our origin, means it too.
-    pub(super) fn check_resource(&self, params: &Params) -> Result<(), Refusal> {
-        let ours = self.url(paths::RESOURCE);
-        let is_ours = |resource| {
-            Url::parse(resource).is_ok_and(|url| {
-                [&*ours, &self.settings.base_url].contains(&url.as_str().trim_end_matches('/'))
-            })
-        };
-        if params.all("resource").all(is_ours) {
-            return Ok(());
-        }
-        Err(Refusal::new(
-            "invalid_target",
-            format!("The only resource here is {ours}."),
-        ))
+/// Checks the `resource` parameter (RFC 8707). There is only one resource, so a request that names
+/// none, or only this server's origin, is accepted too.
+pub fn check_resource(base_url: &str, params: &Params) -> Result<(), OAuthError> {
+    let ours = format!("{base_url}{}", paths::RESOURCE);
+    let is_ours = |resource| {
+        Url::parse(resource)
+            .is_ok_and(|url| [&*ours, base_url].contains(&url.as_str().trim_end_matches('/')))
+    };
+    if params.all("resource").all(is_ours) {
+        return Ok(());
     }
+    Err(OAuthError::new(
+        "invalid_target",
+        format!("The only resource here is {ours}."),
+    ))
 }

@@ -1,9 +1,11 @@
+//! The parameters of a query or a form.
+
 use url::form_urlencoded;
 
-use super::Refusal;
+use super::error::OAuthError;
 
-/// What may come only once. `resource` may come twice, and an unknown parameter must be ignored.
-const SINGLE: &[&str] = &[
+/// These parameters must not be repeated. `resource` may be, and unknown parameters are ignored.
+const SINGLE_VALUED: &[&str] = &[
     "client_id",
     "client_secret",
     "code",
@@ -19,7 +21,7 @@ const SINGLE: &[&str] = &[
     "token",
 ];
 
-/// The fields of a query or a form. An empty one counts as absent.
+/// A parameter with an empty value counts as absent.
 pub struct Params(Vec<(String, String)>);
 
 impl Params {
@@ -37,14 +39,17 @@ impl Params {
         fields.map(|(_, value)| value.as_str())
     }
 
-    pub(super) fn require(&self, name: &str) -> Result<&str, Refusal> {
+    pub(super) fn require(&self, name: &str) -> Result<&str, OAuthError> {
         self.get(name)
-            .ok_or_else(|| Refusal::invalid_request(format!("The parameter {name} is missing.")))
+            .ok_or_else(|| OAuthError::invalid_request(format!("The parameter {name} is missing.")))
     }
 
-    pub(super) fn refuse_repeats(&self) -> Result<(), Refusal> {
-        match SINGLE.iter().find(|name| self.all(name).nth(1).is_some()) {
-            Some(name) => Err(Refusal::invalid_request(format!(
+    pub(super) fn reject_duplicates(&self) -> Result<(), OAuthError> {
+        match SINGLE_VALUED
+            .iter()
+            .find(|name| self.all(name).nth(1).is_some())
+        {
+            Some(name) => Err(OAuthError::invalid_request(format!(
                 "The parameter {name} is repeated."
             ))),
             None => Ok(()),

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::ports::{Key, Ports, StoreError};
 use crate::storage::{Record, retry_on_conflict};
 
-/// As long as the window of Audiobookshelf's own limit.
+/// The window is as long as that of Audiobookshelf's own rate limit.
 pub const WINDOW: Duration = Duration::from_secs(10 * 60);
 
 #[derive(Default, Serialize, Deserialize)]
@@ -23,11 +23,11 @@ impl Record for Window {
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 struct Attempt {
     at: Timestamp,
-    /// Stands for the visitor's address, if that is known.
+    /// A hash of the client's IP address, if that is known.
     source: Option<String>,
 }
 
-/// One visitor's attempt at something limited.
+/// One attempt at a rate-limited action.
 pub struct Throttle<'a> {
     ports: &'a Ports,
     key: Key,
@@ -50,19 +50,19 @@ impl<'a> Throttle<'a> {
         }
     }
 
-    /// Counts the attempt, or says how long to wait. A refused attempt is not counted.
-    pub async fn spend(&self) -> Result<Result<(), Duration>, StoreError> {
+    /// Counts the attempt, or returns how long to wait. A refused attempt is not counted.
+    pub async fn try_acquire(&self) -> Result<Result<(), Duration>, StoreError> {
         self.change(|attempts| {
             let from_source = attempts
                 .iter()
                 .filter(|other| other.source.is_some() && other.source == self.attempt.source);
             let from_source = Vec::from_iter(from_source);
-            let blocking = if from_source.len() >= self.limit / 2 {
+            let oldest_blocking = if from_source.len() >= self.limit / 2 {
                 from_source.first().copied()
             } else {
                 attempts.first().filter(|_| attempts.len() >= self.limit)
             };
-            if let Some(oldest) = blocking {
+            if let Some(oldest) = oldest_blocking {
                 return Err(WINDOW.saturating_sub(self.ports.clock.since(oldest.at)));
             }
             attempts.push(self.attempt.clone());
@@ -71,7 +71,7 @@ impl<'a> Throttle<'a> {
         .await
     }
 
-    pub async fn refund(&self) {
+    pub async fn release(&self) {
         let remove = |attempts: &mut Vec<Attempt>| {
             let index = attempts.iter().position(|other| *other == self.attempt);
             index.map(|index| drop(attempts.remove(index))).ok_or(())
@@ -80,7 +80,7 @@ impl<'a> Throttle<'a> {
         let _ = self.change(remove).await;
     }
 
-    /// Writes only if `edit` succeeds.
+    /// Applies `edit` atomically, and writes the result only if it succeeds.
     async fn change<E>(
         &self,
         edit: impl Fn(&mut Vec<Attempt>) -> Result<(), E>,
@@ -95,8 +95,8 @@ impl<'a> Throttle<'a> {
             window
                 .attempts
                 .retain(|attempt| clock.is_waiting(attempt.at + WINDOW, WINDOW));
-            if let Err(refusal) = edit(&mut window.attempts) {
-                return Ok(Some(Err(refusal)));
+            if let Err(error) = edit(&mut window.attempts) {
+                return Ok(Some(Err(error)));
             }
             let expires = Some(clock.after(WINDOW));
             let written = store.write_record(&self.key, revision.as_deref(), &window, expires);

@@ -1,11 +1,12 @@
-//! Who may call the MCP endpoint.
+//! Authenticates callers of the MCP endpoint.
 
+use headers::HeaderMapExt;
+use headers::authorization::{Authorization, Bearer};
 use http::header::{ORIGIN, WWW_AUTHENTICATE};
 use http::request::Parts;
 use http::{Response, StatusCode};
 use url::{Host, Url};
 
-use super::headers::credentials;
 use super::reply;
 use crate::auth::{Caller, Scope, Scopes};
 use crate::config::Config;
@@ -14,31 +15,41 @@ use crate::mcp::Server;
 use crate::oauth::{AuthorizationServer, paths, scope_text};
 use crate::ports::{Body, StoreError, header_text};
 
-pub enum Denial {
+pub enum AccessError {
     UntrustedOrigin,
-    /// The server has a key, and would lend it to anyone.
-    NoWayToAuthenticate,
-    NoToken,
-    WrongToken,
-    /// The token may well be good, so the client must not be told to drop it.
-    CannotTell(StoreError),
-    /// With every scope to ask for, since some clients replace theirs with those of a challenge.
+    /// The server has an API key but no way to authenticate callers, so anyone could use the key.
+    AuthNotConfigured,
+    MissingToken,
+    InvalidToken,
+    /// The token may be valid, so the client must not be told to drop it.
+    StoreUnavailable(StoreError),
+    /// The scopes include those already granted, because some clients replace theirs with a
+    /// challenge's.
     InsufficientScope(Scopes, String),
 }
 
-pub async fn caller(server: &Server, request: &Parts) -> Result<Caller, Denial> {
+/// Returns `None` if sign-in is not configured.
+pub fn authorization_server(server: &Server) -> Option<AuthorizationServer<'_>> {
+    AuthorizationServer::new(&server.config, &server.ports, server.scopes())
+}
+
+pub async fn caller(server: &Server, request: &Parts) -> Result<Caller, AccessError> {
     let config = &server.config;
     if request.headers.contains_key(ORIGIN) && !is_trusted_origin(config, request) {
-        return Err(Denial::UntrustedOrigin);
+        return Err(AccessError::UntrustedOrigin);
     }
     if config.auth_token.is_none() && config.sign_in.is_none() {
         return match config.api_key {
-            Some(_) => Err(Denial::NoWayToAuthenticate),
+            Some(_) => Err(AccessError::AuthNotConfigured),
             // There is nothing to protect yet: the tools are listed, and each call explains the set-up.
             None => Ok(Caller::operator(config, "")),
         };
     }
-    let token = credentials(&request.headers, "bearer").ok_or(Denial::NoToken)?;
+    let bearer = request.headers.typed_get::<Authorization<Bearer>>();
+    let token = bearer.as_ref().map(|bearer| bearer.token().trim_end());
+    let token = token
+        .filter(|token| !token.is_empty())
+        .ok_or(AccessError::MissingToken)?;
     if config
         .auth_token
         .as_ref()
@@ -46,9 +57,13 @@ pub async fn caller(server: &Server, request: &Parts) -> Result<Caller, Denial> 
     {
         return Ok(Caller::operator(config, token));
     }
-    let authority = AuthorizationServer::of(server).ok_or(Denial::WrongToken)?;
-    let caller = authority.caller(token).await.map_err(Denial::CannotTell)?;
-    caller.ok_or(Denial::WrongToken)
+    let auth = authorization_server(server).ok_or(AccessError::InvalidToken)?;
+    let caller = auth
+        .tokens()
+        .caller(token)
+        .await
+        .map_err(AccessError::StoreUnavailable)?;
+    caller.ok_or(AccessError::InvalidToken)
 }
 
 fn is_trusted_origin(config: &Config, request: &Parts) -> bool {
@@ -67,25 +82,25 @@ fn is_trusted_origin(config: &Config, request: &Parts) -> bool {
     })
 }
 
-impl Denial {
-    /// For a call that failed in a way that authorizing again would cure.
+impl AccessError {
+    /// Converts the error of a call that authorizing again would fix.
     pub fn of_call(caller: &Caller, error: &Error) -> Self {
         let Some(needed) = error.required_scope.and_then(Scope::named) else {
-            return Self::WrongToken;
+            return Self::InvalidToken;
         };
         let scopes = caller.scopes.iter().copied().chain([needed]);
         Self::InsufficientScope(scopes.collect(), error.message.clone())
     }
 
     pub fn response(self, server: &Server) -> Response<Body> {
-        let authority = AuthorizationServer::of(server);
+        let auth = authorization_server(server);
         let challenge = |status, error: Option<&str>, scopes: Scopes, message: &str| {
             let mut fields = Vec::from_iter(error.map(|error| format!("error=\"{error}\"")));
-            if let Some(authority) = &authority {
+            if let Some(auth) = &auth {
                 fields.push(format!("scope=\"{}\"", scope_text(&scopes)));
                 fields.push(format!(
                     "resource_metadata=\"{}\"",
-                    authority.url(paths::RESOURCE_METADATA)
+                    auth.url(paths::RESOURCE_METADATA)
                 ));
             }
             // A challenge must have a field.
@@ -93,10 +108,10 @@ impl Denial {
                 fields.push("realm=\"audiobookshelf-mcp\"".into());
             }
             let header = format!("Bearer {}", fields.join(", "));
-            reply::with_header(reply::refusal(status, message), WWW_AUTHENTICATE, &header)
+            reply::with_header(reply::error(status, message), WWW_AUTHENTICATE, &header)
         };
         let unauthorized = |error| {
-            let message = match authority {
+            let message = match auth {
                 Some(_) => "Connect this app, or connect it again: it has to sign in with OAuth.",
                 None => {
                     "Send this server's MCP_AUTH_TOKEN in the header `Authorization: Bearer …`."
@@ -105,20 +120,20 @@ impl Denial {
             challenge(StatusCode::UNAUTHORIZED, error, server.scopes(), message)
         };
         match self {
-            Self::UntrustedOrigin => reply::refusal(
+            Self::UntrustedOrigin => reply::error(
                 StatusCode::FORBIDDEN,
                 "This Origin is not in MCP_ALLOWED_ORIGINS.",
             ),
-            Self::NoWayToAuthenticate => reply::refusal(
+            Self::AuthNotConfigured => reply::error(
                 StatusCode::SERVICE_UNAVAILABLE,
                 "This server has an Audiobookshelf key but no way to tell who is calling, so it serves nobody. \
                  Set MCP_AUTH_TOKEN to 32 or more random characters, and send it as a bearer token. \
                  Or set BASE_URL and AUTH_SECRET, so that people sign in.",
             ),
-            Self::NoToken => unauthorized(None),
-            Self::WrongToken => unauthorized(Some("invalid_token")),
-            Self::CannotTell(error) => {
-                reply::refusal(StatusCode::SERVICE_UNAVAILABLE, error.to_string())
+            Self::MissingToken => unauthorized(None),
+            Self::InvalidToken => unauthorized(Some("invalid_token")),
+            Self::StoreUnavailable(error) => {
+                reply::error(StatusCode::SERVICE_UNAVAILABLE, error.to_string())
             }
             Self::InsufficientScope(scopes, message) => challenge(
                 StatusCode::FORBIDDEN,

@@ -19,20 +19,20 @@ pub const SESSION: Cookie = Cookie {
     name: "session",
     lifetime: BROWSER_LIFETIME,
 };
-/// Ties the sign-in form to a browser that has no session yet.
+/// This cookie ties the sign-in form to a browser that has no session yet.
 pub const FORM: Cookie = Cookie {
     name: "form",
     lifetime: BROWSER_LIFETIME,
 };
-/// Says that this browser has signed in before. It lets nobody in.
+/// This cookie marks a browser that has signed in before. It grants no access.
 pub const DEVICE: Cookie = Cookie {
     name: "device",
     lifetime: Duration::from_secs(365 * 24 * 60 * 60),
 };
 
 impl Cookie {
-    pub fn read<'a>(self, authority: &AuthorizationServer, head: &'a Parts) -> Option<&'a str> {
-        let name = self.full_name(authority);
+    pub fn read<'a>(self, auth: &AuthorizationServer, head: &'a Parts) -> Option<&'a str> {
+        let name = self.full_name(auth);
         // Another program's cookie for this host need not be text.
         let pairs = head
             .headers
@@ -45,12 +45,12 @@ impl Cookie {
 
     pub fn set(
         self,
-        authority: &AuthorizationServer,
+        auth: &AuthorizationServer,
         value: &str,
         mut response: Response<Body>,
     ) -> Response<Body> {
-        let (name, seconds) = (self.full_name(authority), self.lifetime.as_secs());
-        let secure = if is_secure(authority) { "; Secure" } else { "" };
+        let (name, seconds) = (self.full_name(auth), self.lifetime.as_secs());
+        let secure = if is_secure(auth) { "; Secure" } else { "" };
         let header =
             format!("{name}={value}; Max-Age={seconds}; Path=/; HttpOnly; SameSite=Lax{secure}");
         if let Ok(header) = HeaderValue::try_from(header) {
@@ -59,25 +59,21 @@ impl Cookie {
         response
     }
 
-    pub fn clear(
-        self,
-        authority: &AuthorizationServer,
-        response: Response<Body>,
-    ) -> Response<Body> {
+    pub fn clear(self, auth: &AuthorizationServer, response: Response<Body>) -> Response<Body> {
         Self {
             lifetime: Duration::ZERO,
             ..self
         }
-        .set(authority, "", response)
+        .set(auth, "", response)
     }
 
-    /// With the prefix, a sibling subdomain cannot plant the cookie.
-    fn full_name(self, authority: &AuthorizationServer) -> String {
-        let prefix = if is_secure(authority) { "__Host-" } else { "" };
+    /// The `__Host-` prefix stops a sibling subdomain from setting the cookie.
+    fn full_name(self, auth: &AuthorizationServer) -> String {
+        let prefix = if is_secure(auth) { "__Host-" } else { "" };
         format!("{prefix}abs-mcp-{}", self.name)
     }
 }
 
-fn is_secure(authority: &AuthorizationServer) -> bool {
-    authority.settings.base_url.starts_with("https:")
+fn is_secure(auth: &AuthorizationServer) -> bool {
+    auth.settings.base_url.starts_with("https:")
 }

@@ -1,5 +1,6 @@
-//! Dialogs with clients from before 2026-07-28. The question goes out on the call's event stream.
-//! The answer comes in another POST, perhaps at another instance, and crosses over in the store.
+//! Elicitation dialogs for clients of revisions before 2026-07-28. The question is sent on the
+//! call's event stream. The answer arrives in another POST, perhaps at another instance, and is
+//! passed back through the store.
 
 use std::time::Duration;
 
@@ -12,22 +13,24 @@ use crate::ports::{Key, Ports, StoreError};
 use crate::storage::{Record, Stored};
 use crate::strings::digest;
 
-const FIRST_PAUSE: Duration = Duration::from_millis(20);
-/// Five minutes of these stay within the requests that a Worker may make to a Durable Object.
-const LONGEST_PAUSE: Duration = Duration::from_millis(750);
+const FIRST_POLL_INTERVAL: Duration = Duration::from_millis(20);
+/// At this interval, five minutes of polling stay within a Worker's limit on requests to a Durable
+/// Object.
+const MAX_POLL_INTERVAL: Duration = Duration::from_millis(750);
 
 #[derive(Serialize, Deserialize)]
-struct OpenDialog {
-    /// Tells this question from an earlier one in the same call.
+struct PendingDialog {
+    /// The nonce distinguishes this question from an earlier one in the same call.
     nonce: String,
     answer: Option<Answer>,
 }
 
-impl Record for OpenDialog {
+impl Record for PendingDialog {
     const FORMAT: u32 = 1;
 }
 
-/// One caller's dialogs. They lie in that caller's partition, so no other can reach them.
+/// One caller's dialogs. They are stored in that caller's partition, so no other caller can answer
+/// them.
 pub struct Dialogs {
     ports: Ports,
     partition: String,
@@ -43,17 +46,18 @@ impl Dialogs {
         }
     }
 
-    /// Shows `dialog` for the request `call_id`, and waits. Whatever goes wrong is no answer.
+    /// Shows `dialog` for the request `call_id`, and waits for the answer. Any failure counts as no
+    /// answer.
     pub async fn ask(&self, call_id: &Value, dialog: &Dialog, outbox: &Outbox) -> Answer {
         let (call, nonce) = (self.call_digest(call_id), self.ports.random.id());
         let (key, store, clock) = (self.key(&call), &self.ports.store, &self.ports.clock);
-        let record = OpenDialog {
+        let record = PendingDialog {
             nonce: nonce.clone(),
             answer: None,
         };
         let expires = Some(clock.after(CONFIRMATION_LIFETIME));
         // A client that lost the stream may send the same request again.
-        let _ = store.remove_record::<OpenDialog>(&key).await;
+        let _ = store.remove_record::<PendingDialog>(&key).await;
         if !matches!(
             store.insert_record(&key, &record, expires).await,
             Ok(Some(_))
@@ -63,18 +67,18 @@ impl Dialogs {
         let id = format!("{call}.{nonce}");
         let _ = outbox.unbounded_send(dialog.as_request(&id));
 
-        let mut pause = FIRST_PAUSE;
+        let mut pause = FIRST_POLL_INTERVAL;
         loop {
             clock.sleep(pause).await;
-            pause = pause.mul_f32(1.5).min(LONGEST_PAUSE);
-            match self.open(&key, &nonce).await {
+            pause = pause.mul_f32(1.5).min(MAX_POLL_INTERVAL);
+            match self.load(&key, &nonce).await {
                 Ok(Some(Stored {
-                    record: OpenDialog { answer: None, .. },
+                    record: PendingDialog { answer: None, .. },
                     ..
                 })) => {}
                 Ok(Some(Stored {
                     record:
-                        OpenDialog {
+                        PendingDialog {
                             answer: Some(answer),
                             ..
                         },
@@ -83,7 +87,7 @@ impl Dialogs {
                     let _ = store.take(&key).await;
                     return answer;
                 }
-                // Expired, or withdrawn.
+                // The dialog has expired or was cancelled.
                 Ok(None) | Err(_) => {
                     if Some(clock.now()) >= expires {
                         let _ = outbox.unbounded_send(Dialog::expiry_notice(&id));
@@ -104,7 +108,7 @@ impl Dialogs {
         if let Some(Stored {
             mut record,
             revision,
-        }) = self.open(&key, nonce).await?
+        }) = self.load(&key, nonce).await?
             && record.answer.is_none()
         {
             record.answer = Some(Answer::of(result));
@@ -117,12 +121,13 @@ impl Dialogs {
         Ok(())
     }
 
-    /// The client has cancelled the request `call_id`, so a later yes must do nothing.
-    pub async fn withdraw(&self, call_id: &Value) -> Result<(), StoreError> {
+    /// Closes the dialog of a request that the client has cancelled, so that a later yes does
+    /// nothing.
+    pub async fn cancel(&self, call_id: &Value) -> Result<(), StoreError> {
         match self
             .ports
             .store
-            .remove_record::<OpenDialog>(&self.key(&self.call_digest(call_id)))
+            .remove_record::<PendingDialog>(&self.key(&self.call_digest(call_id)))
             .await
         {
             Ok(()) | Err(StoreError::Missing(_)) => Ok(()),
@@ -130,8 +135,12 @@ impl Dialogs {
         }
     }
 
-    async fn open(&self, key: &Key, nonce: &str) -> Result<Option<Stored<OpenDialog>>, StoreError> {
-        let stored = self.ports.store.get_record::<OpenDialog>(key).await?;
+    async fn load(
+        &self,
+        key: &Key,
+        nonce: &str,
+    ) -> Result<Option<Stored<PendingDialog>>, StoreError> {
+        let stored = self.ports.store.get_record::<PendingDialog>(key).await?;
         Ok(stored.filter(|stored| stored.record.nonce == nonce))
     }
 

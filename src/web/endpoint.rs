@@ -6,13 +6,14 @@ use futures_channel::mpsc::unbounded;
 use futures_util::future::{Either, FutureExt, select};
 use futures_util::stream;
 use futures_util::stream::StreamExt;
+use headers::ContentType;
 use http::header::{ALLOW, CONTENT_TYPE};
 use http::{HeaderMap, HeaderName, Method, Request, Response, StatusCode};
 use serde_json::Value;
 
-use super::access::Denial;
+use super::access::AccessError;
 use super::dialog::Dialogs;
-use super::{access, headers, reply};
+use super::{access, mcp_headers, reply};
 use crate::auth::Caller;
 use crate::mcp;
 use crate::mcp::{
@@ -29,53 +30,51 @@ pub async fn handle(
     let (head, body) = request.into_parts();
     let caller = match access::caller(server, &head).await {
         Ok(caller) => Rc::new(caller),
-        Err(denial) => return denial.response(server),
+        Err(error) => return error.response(server),
     };
     if head.method != Method::POST {
-        let refusal = reply::refusal(
+        let response = reply::error(
             StatusCode::METHOD_NOT_ALLOWED,
             "The MCP endpoint takes only POST.",
         );
-        return reply::with_header(refusal, ALLOW, "POST");
+        return reply::with_header(response, ALLOW, "POST");
     }
-    let media_type =
-        header_text(&head.headers, CONTENT_TYPE).and_then(|value| value.split(';').next());
-    if !media_type.is_some_and(|name| name.trim().eq_ignore_ascii_case("application/json")) {
-        return reply::refusal(
+    if !is_json(&head.headers) {
+        return reply::error(
             StatusCode::UNSUPPORTED_MEDIA_TYPE,
             "Content-Type must be application/json.",
         );
     }
-    let share = Permit::of(MemoryBudget::Messages, &server.ports.clock);
-    let body = share.admit(&head.headers, body, MAX_MESSAGE_BYTES).await;
+    let permit = Permit::of(MemoryBudget::Messages, &server.ports.clock);
+    let body = permit.admit(&head.headers, body, MAX_MESSAGE_BYTES).await;
     let incoming = match body.collect(&head.headers, MAX_MESSAGE_BYTES).await {
         Ok(bytes) => {
-            share.grow_to(mcp::weight(&bytes)).await;
+            permit.grow_to(mcp::weight(&bytes)).await;
             Incoming::parse(&bytes)
         }
         Err(BodyError::TooLarge) => {
-            return reply::refusal(StatusCode::PAYLOAD_TOO_LARGE, RpcError::too_large().message);
+            return reply::error(StatusCode::PAYLOAD_TOO_LARGE, RpcError::too_large().message);
         }
         Err(BodyError::Transport(_)) => {
-            return reply::refusal(StatusCode::BAD_REQUEST, "The request was cut short.");
+            return reply::error(StatusCode::BAD_REQUEST, "The request was cut short.");
         }
     };
 
-    let session_id = header_text(&head.headers, headers::SESSION_ID);
+    let session_id = header_text(&head.headers, mcp_headers::SESSION_ID);
     let dialogs = Dialogs::new(
         server.ports.clone(),
         &caller,
         session_id.unwrap_or_default(),
     );
     let is_request = matches!(incoming, Incoming::One(Message::Request(_)));
-    if !is_request && let Err(error) = headers::session(&head.headers) {
+    if !is_request && let Err(error) = mcp_headers::session(&head.headers) {
         return bad_request(mcp::Response::error(&Value::Null, error));
     }
     match incoming {
         Incoming::One(Message::Request(request)) => {
-            match headers::client(&head.headers, &request) {
+            match mcp_headers::client(&head.headers, &request) {
                 Ok(client) => {
-                    respond(server, request, client, caller, dialogs, share, writes).await
+                    respond(server, request, client, caller, dialogs, permit, writes).await
                 }
                 Err(error) => bad_request(mcp::Response::error(&request.id, error)),
             }
@@ -85,7 +84,7 @@ pub async fn handle(
             accepted(dialogs.answer(&id, result.as_ref()).await)
         }
         Incoming::One(notification) => match notification.cancelled_request() {
-            Some(id) if session_id.is_some() => accepted(dialogs.withdraw(id).await),
+            Some(id) if session_id.is_some() => accepted(dialogs.cancel(id).await),
             _ => accepted(Ok(())),
         },
         Incoming::Batch(batch) => {
@@ -101,7 +100,7 @@ async fn respond(
     client: Client,
     caller: Rc<Caller>,
     dialogs: Dialogs,
-    share: Rc<Permit>,
+    permit: Rc<Permit>,
     writes: BegunWrites,
 ) -> Response<Body> {
     let is_stateless = client.revision.is_stateless();
@@ -113,10 +112,10 @@ async fn respond(
         outbox: outbox.clone(),
         writes,
     };
-    let conversation = {
+    let call = {
         let server = server.clone();
         async move {
-            let _held = share;
+            let _held = permit;
             loop {
                 match server.respond(&request, &peer).await {
                     Step::Done(response) => return response,
@@ -129,10 +128,10 @@ async fn respond(
         }
     };
 
-    match select(conversation.boxed_local(), messages.next()).await {
+    match select(call.boxed_local(), messages.next()).await {
         Either::Left((response, _)) => {
             if let Some(error) = &response.denial {
-                return Denial::of_call(&caller, error).response(server);
+                return AccessError::of_call(&caller, error).response(server);
             }
             let is_unknown_method =
                 is_stateless && response.error_code == Some(RpcError::METHOD_NOT_FOUND);
@@ -147,17 +146,16 @@ async fn respond(
             if !opens_session {
                 return response;
             }
-            let session_id = headers::session_id(client, &server.ports.random.id());
+            let session_id = mcp_headers::session_id(client, &server.ports.random.id());
             reply::with_header(
                 response,
-                HeaderName::from_static(headers::SESSION_ID),
+                HeaderName::from_static(mcp_headers::SESSION_ID),
                 &session_id,
             )
         }
-        Either::Right((first, conversation)) => {
-            // The stream drives the conversation, so closing it cancels the call.
-            let finish =
-                conversation.map(move |response| drop(outbox.unbounded_send(response.json)));
+        Either::Right((first, call)) => {
+            // The stream polls the call, so closing the stream cancels it.
+            let finish = call.map(move |response| drop(outbox.unbounded_send(response.json)));
             let rest = stream::select(messages, finish.into_stream().filter_map(async |()| None));
             reply::event_stream(
                 stream::iter(first).chain(rest).boxed_local(),
@@ -174,7 +172,7 @@ async fn respond_to_batch(
     caller: Rc<Caller>,
     writes: BegunWrites,
 ) -> Response<Body> {
-    let client = match headers::session(headers).and_then(Client::for_batch) {
+    let client = match mcp_headers::session(headers).and_then(Client::for_batch) {
         Ok(client) => Client {
             shows_dialogs: false,
             ..client
@@ -188,7 +186,7 @@ async fn respond_to_batch(
                 .tool_for(request)
                 .map(|tool| caller.require(tool.scope))
         {
-            return Denial::of_call(&caller, &error).response(server);
+            return AccessError::of_call(&caller, &error).response(server);
         }
     }
     let (outbox, _) = unbounded();
@@ -209,10 +207,17 @@ async fn respond_to_batch(
     }
 }
 
+/// Parameters are cut off first, because `ContentType` rejects a space before the semicolon, which
+/// HTTP allows.
+fn is_json(headers: &HeaderMap) -> bool {
+    let media_type = header_text(headers, CONTENT_TYPE).and_then(|value| value.split(';').next());
+    media_type.and_then(|name| name.trim().parse().ok()) == Some(ContentType::json())
+}
+
 fn accepted(outcome: Result<(), StoreError>) -> Response<Body> {
     match outcome {
         Ok(()) => reply::empty(StatusCode::ACCEPTED),
-        Err(error) => reply::refusal(StatusCode::SERVICE_UNAVAILABLE, error.to_string()),
+        Err(error) => reply::error(StatusCode::SERVICE_UNAVAILABLE, error.to_string()),
     }
 }
 

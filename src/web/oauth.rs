@@ -4,12 +4,10 @@ use http::header::{
     ACCESS_CONTROL_ALLOW_HEADERS, ACCESS_CONTROL_ALLOW_ORIGIN, ALLOW, WWW_AUTHENTICATE,
 };
 use http::{Method, Request, Response, StatusCode};
-use serde_json::{Value, json};
 
-use super::headers;
-use super::reply::{self, with_header};
-use super::visitor::{self, MAX_FORM_BYTES};
-use crate::oauth::{AuthorizationServer, ClientAuth, Params, Refusal, paths};
+use super::reply::{self, to_json, with_header};
+use super::request::{MAX_FORM_BYTES, client_info};
+use crate::oauth::{AuthorizationServer, ClientCredentials, OAuthError, Params, paths};
 use crate::ports::Body;
 
 #[derive(Clone, Copy)]
@@ -35,7 +33,7 @@ impl Endpoint {
 
     pub async fn handle(
         self,
-        authority: &AuthorizationServer<'_>,
+        auth: &AuthorizationServer<'_>,
         request: Request<Body>,
     ) -> Response<Body> {
         let method = match self {
@@ -61,54 +59,55 @@ impl Endpoint {
                 Self::Register => StatusCode::CREATED,
                 _ => StatusCode::OK,
             };
-            let outcome = self.answer(authority, request).await;
-            outcome.map_or_else(refuse, |json| reply::json(status, json.to_string()))
+            let outcome = self.response_body(auth, request).await;
+            outcome.map_or_else(error_response, |json| reply::json(status, json))
         };
         with_header(response, ACCESS_CONTROL_ALLOW_ORIGIN, "*")
     }
 
-    async fn answer(
+    async fn response_body(
         self,
-        authority: &AuthorizationServer<'_>,
+        auth: &AuthorizationServer<'_>,
         request: Request<Body>,
-    ) -> Result<Value, Refusal> {
+    ) -> Result<String, OAuthError> {
         let (head, body) = request.into_parts();
         let body = body.collect(&head.headers, MAX_FORM_BYTES).await;
         let body = body.map_err(|_| {
-            Refusal::invalid_request("The body is over the limit of 16 KB, or was cut short.")
+            OAuthError::invalid_request("The body is over the limit of 16 KB, or was cut short.")
         })?;
         let form = Params::parse(&body);
-        let client = || ClientAuth::read(headers::credentials(&head.headers, "basic"), &form);
-        match self {
-            Self::ResourceMetadata => Ok(authority.resource_metadata()),
-            Self::ServerMetadata => Ok(authority.server_metadata()),
+        let client = || ClientCredentials::read(&head.headers, &form);
+        Ok(match self {
+            Self::ResourceMetadata => to_json(&auth.resource_metadata()),
+            Self::ServerMetadata => to_json(&auth.server_metadata()),
             Self::Register => {
-                authority
-                    .register(&body, &visitor::stranger(authority, &head))
-                    .await
+                let sender = client_info(auth, &head);
+                to_json(&auth.clients().register(&body, &sender).await?)
             }
-            Self::Token => authority.exchange(&form, client()?).await,
-            Self::Revoke => authority.revoke(&form, client()?).await.map(|()| json!({})),
-        }
+            Self::Token => to_json(&auth.tokens().exchange(&form, client()?).await?),
+            Self::Revoke => {
+                auth.tokens().revoke(&form, client()?).await?;
+                "{}".into()
+            }
+        })
     }
 }
 
-pub fn status(refusal: &Refusal) -> StatusCode {
-    match refusal.error {
-        _ if refusal.retry_after.is_some() => StatusCode::TOO_MANY_REQUESTS,
-        Refusal::UNAVAILABLE => StatusCode::SERVICE_UNAVAILABLE,
-        Refusal::INVALID_CLIENT => StatusCode::UNAUTHORIZED,
-        Refusal::ACCESS_DENIED => StatusCode::FORBIDDEN,
+pub fn status(error: &OAuthError) -> StatusCode {
+    match error.error {
+        _ if error.retry_after.is_some() => StatusCode::TOO_MANY_REQUESTS,
+        OAuthError::UNAVAILABLE => StatusCode::SERVICE_UNAVAILABLE,
+        OAuthError::INVALID_CLIENT => StatusCode::UNAUTHORIZED,
+        OAuthError::ACCESS_DENIED => StatusCode::FORBIDDEN,
         _ => StatusCode::BAD_REQUEST,
     }
 }
 
-fn refuse(refusal: Refusal) -> Response<Body> {
-    let json = json!({"error": refusal.error, "error_description": refusal.description});
-    let response = reply::json(status(&refusal), json.to_string());
-    match (refusal.retry_after, refusal.error) {
+fn error_response(error: OAuthError) -> Response<Body> {
+    let response = reply::json(status(&error), to_json(&error));
+    match (error.retry_after, error.error) {
         (Some(wait), _) => reply::retry_after(response, wait),
-        (None, Refusal::INVALID_CLIENT) => {
+        (None, OAuthError::INVALID_CLIENT) => {
             with_header(response, WWW_AUTHENTICATE, "Basic realm=\"clients\"")
         }
         _ => response,

@@ -1,9 +1,10 @@
-//! What every page shares: the layout's style sheet, and headers that keep other sites out.
+//! Renders pages, with their style sheet and security headers.
+
+use std::time::Duration;
 
 use askama::Template;
-use http::header::{
-    CACHE_CONTROL, CONTENT_SECURITY_POLICY, LOCATION, REFERRER_POLICY, X_FRAME_OPTIONS,
-};
+use headers::{CacheControl, HeaderMapExt};
+use http::header::{CONTENT_SECURITY_POLICY, LOCATION, REFERRER_POLICY, X_FRAME_OPTIONS};
 use http::{Response, StatusCode};
 
 use super::reply::{self, with_header};
@@ -11,18 +12,18 @@ use crate::ports::{Body, StoreError};
 
 const POLICY: &str = "default-src 'none'; style-src 'self'; img-src data:; media-src 'self'; base-uri 'none'; frame-ancestors 'none'";
 
-/// A page, or the response that takes its place.
-pub type Outcome<T = Response<Body>> = Result<T, Detour>;
+/// The result of a page handler. Its error is the response to send in place of the page.
+pub type PageResult<T = Response<Body>> = Result<T, PageError>;
 
-pub struct Detour(Box<Response<Body>>);
+pub struct PageError(Box<Response<Body>>);
 
-impl From<Response<Body>> for Detour {
+impl From<Response<Body>> for PageError {
     fn from(response: Response<Body>) -> Self {
         Self(response.into())
     }
 }
 
-impl From<StoreError> for Detour {
+impl From<StoreError> for PageError {
     fn from(error: StoreError) -> Self {
         notice(
             StatusCode::SERVICE_UNAVAILABLE,
@@ -33,9 +34,9 @@ impl From<StoreError> for Detour {
     }
 }
 
-impl From<Detour> for Response<Body> {
-    fn from(detour: Detour) -> Self {
-        *detour.0
+impl From<PageError> for Response<Body> {
+    fn from(error: PageError) -> Self {
+        *error.0
     }
 }
 
@@ -51,15 +52,15 @@ pub struct Notice<'a> {
 pub fn show(status: StatusCode, page: &impl Template) -> Response<Body> {
     let policy = format!("{POLICY}; form-action 'self'");
     with_header(
-        show_leading_elsewhere(status, page),
+        show_with_external_redirect(status, page),
         CONTENT_SECURITY_POLICY,
         &policy,
     )
 }
 
-/// For a page whose form ends at another site. Browsers hold every later redirect to `form-action`
-/// too, and where an app's callback leads next cannot be known.
-pub fn show_leading_elsewhere(status: StatusCode, page: &impl Template) -> Response<Body> {
+/// Renders a page whose form redirects to another site. It has no `form-action` policy, because
+/// browsers apply that to every later redirect too, and an app's callback may lead anywhere.
+pub fn show_with_external_redirect(status: StatusCode, page: &impl Template) -> Response<Body> {
     let response = reply::content(status, "text/html; charset=utf-8", page.to_string());
     let response = with_header(response, CONTENT_SECURITY_POLICY, POLICY);
     let response = with_header(response, X_FRAME_OPTIONS, "DENY");
@@ -78,13 +79,15 @@ pub fn notice(status: StatusCode, title: &str, text: &str) -> Response<Body> {
     )
 }
 
-/// Unlike a 307, it never makes a browser post the form again.
+/// Redirects with 303, which unlike 307 never makes a browser post the form again.
 pub fn see_other(location: &str) -> Response<Body> {
     with_header(reply::empty(StatusCode::SEE_OTHER), LOCATION, location)
 }
 
 pub fn style_sheet() -> Response<Body> {
     let css = include_str!("templates/style.css");
-    let response = reply::content(StatusCode::OK, "text/css; charset=utf-8", css.into());
-    with_header(response, CACHE_CONTROL, "max-age=600")
+    let mut response = reply::content(StatusCode::OK, "text/css; charset=utf-8", css.into());
+    let cache_control = CacheControl::new().with_max_age(Duration::from_secs(600));
+    response.headers_mut().typed_insert(cache_control);
+    response
 }

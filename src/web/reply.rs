@@ -1,26 +1,28 @@
-//! The kinds of HTTP response. As made here, none has CORS headers and none may be cached.
+//! Builds HTTP responses. By default they have no CORS headers and must not be cached.
 
 use std::rc::Rc;
 use std::time::Duration;
 
 use bytes::Bytes;
 use futures_util::stream::{self, LocalBoxStream, StreamExt};
-use http::header::{
-    CACHE_CONTROL, CONTENT_LENGTH, CONTENT_TYPE, RETRY_AFTER, X_CONTENT_TYPE_OPTIONS,
-};
+use headers::{CacheControl, HeaderMapExt};
+use http::header::{CONTENT_LENGTH, CONTENT_TYPE, RETRY_AFTER, X_CONTENT_TYPE_OPTIONS};
 use http::{HeaderName, HeaderValue, Response, StatusCode};
+use serde::Serialize;
 use serde_json::Value;
 
 use crate::mcp::{self, RpcError};
 use crate::ports::{Body, Clock};
 
-/// Well under the idle timeouts of common proxies.
+/// The interval is well under the idle timeouts of common proxies.
 const KEEP_ALIVE_INTERVAL: Duration = Duration::from_secs(15);
 
 pub fn empty(status: StatusCode) -> Response<Body> {
     let mut response = Response::new(Body::empty());
     *response.status_mut() = status;
-    let response = with_header(response, CACHE_CONTROL, "no-store");
+    response
+        .headers_mut()
+        .typed_insert(CacheControl::new().with_no_store());
     with_header(response, X_CONTENT_TYPE_OPTIONS, "nosniff")
 }
 
@@ -33,15 +35,20 @@ pub fn json(status: StatusCode, json: String) -> Response<Body> {
     content(status, "application/json", json)
 }
 
-/// A request that was not read, refused in the form that MCP clients show.
-pub fn refusal(status: StatusCode, message: impl Into<String>) -> Response<Body> {
+/// Serializes one of the web layer's own message types, none of which can fail to serialize.
+pub fn to_json(message: &impl Serialize) -> String {
+    serde_json::to_string(message).unwrap_or_default()
+}
+
+/// Rejects a request with a JSON-RPC error, which is the form that MCP clients show.
+pub fn error(status: StatusCode, message: impl Into<String>) -> Response<Body> {
     json(
         status,
         mcp::Response::error(&Value::Null, RpcError::invalid_request(message)).json,
     )
 }
 
-/// Each message as a server-sent event, with a comment whenever there is a pause.
+/// Sends each message as a server-sent event, and a keep-alive comment during pauses.
 pub fn event_stream(
     messages: LocalBoxStream<'static, String>,
     clock: Rc<dyn Clock>,
@@ -58,13 +65,13 @@ pub fn event_stream(
     response.map(|_| Body::Stream(events.boxed_local()))
 }
 
-/// Rounded up, so that a client that obeys it is not refused again.
+/// Sets `Retry-After`, rounded up so that a client that obeys it is not refused again.
 pub fn retry_after(response: Response<Body>, wait: Duration) -> Response<Body> {
     let seconds = wait.as_millis().div_ceil(1000).max(1);
     with_header(response, RETRY_AFTER, &seconds.to_string())
 }
 
-/// A value that is not valid in a header is left out.
+/// Sets a header. An invalid value is left out.
 pub fn with_header(mut response: Response<Body>, name: HeaderName, value: &str) -> Response<Body> {
     if let Ok(value) = HeaderValue::from_str(value) {
         response.headers_mut().insert(name, value);

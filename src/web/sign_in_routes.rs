@@ -2,34 +2,34 @@
 
 use http::{Method, Request, Response};
 
+use super::narration;
 use super::oauth::Endpoint;
-use super::{account, approval, narration, sign_in};
+use super::pages::{account, approval, sign_in};
+use super::paths::{ACCOUNT, SIGN_IN};
 use crate::oauth::{AuthorizationServer, paths};
 use crate::ports::Body;
 
-/// `None` if nothing is at the request's address.
+/// Returns `None` if no route matches the request.
 pub async fn handle(
-    authority: &AuthorizationServer<'_>,
+    auth: &AuthorizationServer<'_>,
     request: Request<Body>,
 ) -> Option<Response<Body>> {
     let path = request.uri().path().trim_end_matches('/');
     if let Some(endpoint) = Endpoint::at(path) {
-        return Some(endpoint.handle(authority, request).await);
+        return Some(endpoint.handle(auth, request).await);
     }
     let outcome = match (request.method(), path) {
-        (&Method::GET, paths::AUTHORIZE) => {
-            approval::show(authority, &request.into_parts().0).await
-        }
-        (&Method::POST, paths::AUTHORIZE) => approval::decide(authority, request).await,
-        (&Method::GET, sign_in::PATH) => sign_in::show(authority, &request.into_parts().0).await,
-        (&Method::POST, sign_in::PATH) => sign_in::submit(authority, request).await,
-        (&Method::POST, "/sign-out") => sign_in::sign_out(authority, request).await,
+        (&Method::GET, paths::AUTHORIZE) => approval::show(auth, &request.into_parts().0).await,
+        (&Method::POST, paths::AUTHORIZE) => approval::decide(auth, request).await,
+        (&Method::GET, SIGN_IN) => sign_in::show(auth, &request.into_parts().0).await,
+        (&Method::POST, SIGN_IN) => sign_in::submit(auth, request).await,
+        (&Method::POST, "/sign-out") => sign_in::sign_out(auth, request).await,
         (&Method::POST, "/sign-out-everywhere") => {
-            sign_in::sign_out_everywhere(authority, request).await
+            sign_in::sign_out_everywhere(auth, request).await
         }
-        (&Method::GET, account::PATH) => account::show(authority, &request.into_parts().0).await,
-        (&Method::POST, "/account/disconnect") => account::disconnect(authority, request).await,
-        _ => narration::handle(authority, request).await?,
+        (&Method::GET, ACCOUNT) => account::show(auth, &request.into_parts().0).await,
+        (&Method::POST, "/account/disconnect") => account::disconnect(auth, request).await,
+        _ => narration::handle(auth, request).await?,
     };
     Some(outcome.unwrap_or_else(Into::into))
 }

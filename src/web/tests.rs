@@ -1,6 +1,5 @@
-//! What depends on time, and the rules of sign-in. The rest is tested end to end, on the real component.
+//! Tests of the sign-in rules and of behaviour that depends on time. The rest is tested end to end.
 
-mod actors;
 mod cancelled_writes;
 mod clients;
 mod connected;
@@ -8,19 +7,21 @@ mod ended_users;
 mod household;
 mod lifetimes;
 mod limits;
+mod mock_upstream;
 mod pages;
 mod protocol;
 mod scopes;
 mod sessions;
 mod standards;
 mod store;
+mod test_clients;
+mod test_site;
 mod tokens;
-mod upstream;
-mod world;
 
 use futures_channel::mpsc::unbounded;
 use futures_executor::block_on;
-use serde_json::Value;
+use http::Request;
+use serde_json::{Value, json};
 
 use super::*;
 use crate::auth::Caller;

@@ -9,7 +9,7 @@ use crate::abs::Client;
 use crate::error::{Code, Result};
 use crate::narration::{Chapter, Document, Job, Narrator, Status, Track};
 use crate::ports::Body;
-use crate::web::{page, visitor};
+use crate::web::{page, request};
 
 const MAX_AUDIOBOOKS_SHOWN: usize = 20;
 
@@ -77,7 +77,7 @@ pub async fn page(
             job => jobs.push(job?),
         }
     }
-    let query = visitor::query(head);
+    let query = request::query(head);
     let chosen = jobs
         .iter()
         .find(|job| query.get("audiobook").is_none_or(|id| id == job.id));

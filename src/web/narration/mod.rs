@@ -8,33 +8,30 @@ use http::request::Parts;
 use http::{Method, Request, StatusCode};
 
 pub use self::audio::byte_range;
-use super::page::{self, Detour, Outcome};
-use super::visitor::{self, Visitor};
+use super::page::{self, PageError, PageResult};
+use super::user::{self, SignedInUser};
 use crate::error::{Code, Error, Result};
 use crate::narration::Narrator;
 use crate::oauth::AuthorizationServer;
 use crate::ports::Body;
 
 /// `None` if nothing is at the request's address.
-pub async fn handle(
-    authority: &AuthorizationServer<'_>,
-    request: Request<Body>,
-) -> Option<Outcome> {
-    if !authority.server.config.narration.is_on() {
+pub async fn handle(auth: &AuthorizationServer<'_>, request: Request<Body>) -> Option<PageResult> {
+    if !auth.config.narration.is_on() {
         return None;
     }
     let path = request.uri().path().trim_matches('/').to_owned();
     let segments: Vec<_> = path.split('/').collect();
     let (page, id) = match (request.method(), segments.as_slice()) {
         (&Method::POST, ["account", "narration"]) => {
-            return Some(settings::save(authority, request).await);
+            return Some(settings::save(auth, request).await);
         }
         (&Method::GET, ["documents", id]) => (Page::Document, id),
         (&Method::GET, ["audiobooks", id]) => (Page::Download, id),
         (&Method::GET | &Method::HEAD, ["audiobooks", id, "audio.mp3"]) => (Page::Audio, id),
         _ => return None,
     };
-    Some(show(authority, &request.into_parts().0, page, id).await)
+    Some(show(auth, &request.into_parts().0, page, id).await)
 }
 
 enum Page {
@@ -44,35 +41,32 @@ enum Page {
 }
 
 /// Someone else's address and one that leads nowhere look the same.
-async fn show(authority: &AuthorizationServer<'_>, head: &Parts, page: Page, id: &str) -> Outcome {
-    let Some(visitor) = visitor::signed_in(authority, head).await? else {
-        return Ok(visitor::sign_in_first(head, None));
+async fn show(auth: &AuthorizationServer<'_>, head: &Parts, page: Page, id: &str) -> PageResult {
+    let Some(user) = user::signed_in(auth, head).await? else {
+        return Ok(user::sign_in_first(head, None));
     };
-    let narrator = narrator(authority, &visitor);
-    let abs = authority.abs_client(&visitor.browser);
+    let narrator = narrator(auth, &user);
+    let abs = auth.browsers().abs_client(&user.browser);
     let shown: Result<_> = match page {
         Page::Document => document::page(&narrator, &abs, head, id).await,
         Page::Download => audio::page(&narrator, &abs, id).await,
-        Page::Audio => audio::file(&narrator, &abs, &authority.server.ports.store, head, id).await,
+        Page::Audio => audio::file(&narrator, &abs, &auth.ports.store, head, id).await,
     };
     match shown {
-        Err(error) if error.code == Code::NotFound => {
-            Ok(visitor::sign_in_first(head, Some(&visitor)))
-        }
+        Err(error) if error.code == Code::NotFound => Ok(user::sign_in_first(head, Some(&user))),
         shown => shown.map_err(error_page),
     }
 }
 
-fn narrator(authority: &AuthorizationServer, visitor: &Visitor) -> Narrator {
-    let server = authority.server;
+fn narrator(auth: &AuthorizationServer, user: &SignedInUser) -> Narrator {
     Narrator::new(
-        server.config.clone(),
-        server.ports.clone(),
-        &visitor.browser.user_id,
+        auth.config.clone(),
+        auth.ports.clone(),
+        &user.browser.user_id,
     )
 }
 
-fn error_page(error: Error) -> Detour {
+fn error_page(error: Error) -> PageError {
     match error.code {
         Code::Conflict => page::notice(
             StatusCode::CONFLICT,

@@ -11,9 +11,9 @@ use crate::narration::{Document, VoiceChoice};
 use crate::oauth::AuthorizationServer;
 use crate::ports::Body;
 use crate::strings::clip;
-use crate::web::page::Outcome;
-use crate::web::visitor::Visitor;
-use crate::web::{account, page, visitor};
+use crate::web::page::PageResult;
+use crate::web::user::SignedInUser;
+use crate::web::{form, page, paths};
 
 const MAX_DOCUMENTS_SHOWN: usize = 10;
 const MAX_NAME_CHARS: usize = 200;
@@ -38,27 +38,26 @@ impl Card<'_> {
 
 /// `None` where narration is off.
 pub async fn card(
-    authority: &AuthorizationServer<'_>,
-    visitor: &Visitor,
-) -> Outcome<Option<String>> {
-    let server = authority.server;
-    if !server.config.narration.is_on() {
+    auth: &AuthorizationServer<'_>,
+    user: &SignedInUser,
+) -> PageResult<Option<String>> {
+    if !auth.config.narration.is_on() {
         return Ok(None);
     }
-    let narrator = narrator(authority, visitor);
+    let narrator = narrator(auth, user);
     let record = narrator.user.load().await.map_err(error_page)?;
     let saved = &record.preferences;
     let (provider, model, _) =
-        narration::choose_voice(&server.config.narration, &VoiceChoice::default(), saved)
+        narration::choose_voice(&auth.config.narration, &VoiceChoice::default(), saved)
             .map_err(error_page)?;
-    let offered = narration::voices(&server.ports, provider, model).await;
-    let abs = &authority.abs_client(&visitor.browser);
+    let offered = narration::voices(&auth.ports, provider, model).await;
+    let abs = &auth.browsers().abs_client(&user.browser);
     let recent = record.documents().take(MAX_DOCUMENTS_SHOWN);
     let visible = recent
         .map(|document| async move { document.check_visible(abs).await.ok().map(|()| document) });
     let card = Card {
-        csrf: &visitor.csrf,
-        providers: &server.config.narration.providers,
+        csrf: &user.csrf,
+        providers: &auth.config.narration.providers,
         saved,
         voices: offered.unwrap_or_else(|| provider.voices.clone()),
         documents: join_all(visible).await.into_iter().flatten().collect(),
@@ -66,8 +65,8 @@ pub async fn card(
     Ok(Some(card.to_string()))
 }
 
-pub async fn save(authority: &AuthorizationServer<'_>, request: Request<Body>) -> Outcome {
-    let (visitor, form) = visitor::posted(authority, request).await?;
+pub async fn save(auth: &AuthorizationServer<'_>, request: Request<Body>) -> PageResult {
+    let (user, form) = form::posted(auth, request).await?;
     let name =
         |typed: &str| Some(clip(typed.trim(), MAX_NAME_CHARS)).filter(|name| !name.is_empty());
     let (provider, model) = form
@@ -76,8 +75,7 @@ pub async fn save(authority: &AuthorizationServer<'_>, request: Request<Body>) -
         .unzip();
     let voice = form.get("voice").and_then(name);
     // A voice belongs to one provider, so it is saved with the one that is the default today.
-    let default = authority
-        .server
+    let default = auth
         .config
         .narration
         .providers
@@ -90,10 +88,10 @@ pub async fn save(authority: &AuthorizationServer<'_>, request: Request<Body>) -
         model: model.and_then(name),
         voice,
     };
-    narrator(authority, &visitor)
+    narrator(auth, &user)
         .user
         .save_preferences(&choice)
         .await
         .map_err(error_page)?;
-    Ok(page::see_other(&format!("{}#narration", account::PATH)))
+    Ok(page::see_other(&format!("{}#narration", paths::ACCOUNT)))
 }

@@ -2,15 +2,15 @@
 
 use serde_json::json;
 
-use super::upstream::{ANNS_KEY, PASSWORD};
-use super::world::*;
+use super::mock_upstream::{ANNS_KEY, PASSWORD};
+use super::test_site::*;
 
 #[test]
 fn a_forged_form_changes_nothing() {
-    let world = World::new();
-    let (app, mut browser) = (world.app(), world.signed_in("ann"));
+    let site = TestSite::new();
+    let (app, mut browser) = (site.app(), site.signed_in("ann"));
     let (access, _) = app.connect(&browser);
-    let (account, other) = (browser.get("/account"), world.signed_in("bob"));
+    let (account, other) = (browser.get("/account"), site.signed_in("bob"));
     let fields = [
         ("app", account.field("app")),
         ("decision", "allow"),
@@ -18,7 +18,7 @@ fn a_forged_form_changes_nothing() {
         ("username", "bob"),
         ("password", PASSWORD),
     ];
-    world.upstream.borrow_mut().paths.clear();
+    site.upstream.borrow_mut().paths.clear();
     for (page, action) in [
         ("/sign-in", "/sign-in"),
         ("/account", "/sign-out"),
@@ -36,22 +36,22 @@ fn a_forged_form_changes_nothing() {
             .push(("origin", "https://elsewhere.example"));
         assert_eq!(browser.submit(page, action, &fields).status, 403);
     }
-    let paths = world.upstream.borrow().paths.clone();
+    let paths = site.upstream.borrow().paths.clone();
     assert!(paths.iter().all(|path| path == "/api/me"), "{paths:?}");
     assert_eq!(
-        (&*world.who(&access), browser.get("/account").status),
+        (&*site.call_outcome(&access), browser.get("/account").status),
         ("ann", 200)
     );
 }
 
 #[test]
 fn a_hostile_name_is_text_on_pages_that_cannot_be_framed() {
-    let world = World::new();
+    let site = TestSite::new();
     let name = "\"><script>x</script>\u{202e}\n'";
-    let registration = world.register(json!({"client_name": name, "redirect_uris": [CALLBACK]}));
+    let registration = site.register(json!({"client_name": name, "redirect_uris": [CALLBACK]}));
     let (app, browser) = (
-        world.app_with_id(&registration.text("client_id")),
-        world.signed_in("ann"),
+        site.app_with_id(&registration.text("client_id")),
+        site.signed_in("ann"),
     );
     app.connect(&browser);
     for page in [
@@ -72,7 +72,7 @@ fn a_hostile_name_is_text_on_pages_that_cannot_be_framed() {
 
 #[test]
 fn signing_in_returns_only_to_this_site_and_sets_guarded_cookies() {
-    let world = World::new();
+    let site = TestSite::new();
     for (next, expected) in [
         ("/documents/1?a=b", "/documents/1?a=b"),
         ("//elsewhere.example", "//elsewhere.example"),
@@ -80,7 +80,7 @@ fn signing_in_returns_only_to_this_site_and_sets_guarded_cookies() {
         ("@elsewhere.example", "/account"),
         ("/a\r\nb", "/account"),
     ] {
-        let reply = world.browser().submit(
+        let reply = site.browser().submit(
             "/sign-in",
             "/sign-in",
             &[("api_key", ANNS_KEY), ("next", next)],
@@ -95,23 +95,23 @@ fn signing_in_returns_only_to_this_site_and_sets_guarded_cookies() {
 
 #[test]
 fn a_session_cookie_is_worthless_after_signing_out() {
-    let world = World::new();
-    let browser = world.signed_in("ann");
+    let site = TestSite::new();
+    let browser = site.signed_in("ann");
     let copy = browser.cookies.borrow().clone();
     browser.submit("/account", "/sign-out", &[]);
     browser.cookies.replace(copy);
     assert_eq!(browser.get("/account").status, 303);
-    assert_eq!(world.upstream.borrow().count("/logout"), 1);
+    assert_eq!(site.upstream.borrow().count("/logout"), 1);
 }
 
 #[test]
 fn a_faulty_request_sends_nobody_to_a_web_site_unasked() {
-    let world = World::new();
-    let id = world
+    let site = TestSite::new();
+    let id = site
         .register(json!({"redirect_uris": ["https://app.example/cb"]}))
         .text("client_id");
-    let reply = world.get(
-        &world
+    let reply = site.get(
+        &site
             .app_with_id(&id)
             .request(&[("redirect_uri", ""), ("response_type", "token")]),
     );
@@ -125,23 +125,22 @@ fn a_faulty_request_sends_nobody_to_a_web_site_unasked() {
 
 #[test]
 fn what_could_harm_audiobookshelf_or_needs_no_password_is_not_tried() {
-    let world = World::new();
-    assert_eq!(world.browser().sign_in("a\0b", PASSWORD).status, 403);
-    assert_eq!(world.browser().sign_in("root", "").status, 400);
-    assert!(world.upstream.borrow().paths.is_empty());
+    let site = TestSite::new();
+    assert_eq!(site.browser().sign_in("a\0b", PASSWORD).status, 403);
+    assert_eq!(site.browser().sign_in("root", "").status, 400);
+    assert!(site.upstream.borrow().paths.is_empty());
 }
 
 #[test]
-fn a_guessing_stranger_uses_little_of_the_shared_limit_and_locks_no_known_browser_out() {
-    let world = World::new();
-    let known = world.signed_in("ann");
-    let statuses = Vec::from_iter((0..50).map(|_| world.browser().sign_in("ann", "guess").status));
+fn a_password_guesser_uses_little_of_the_shared_limit_and_locks_no_known_browser_out() {
+    let site = TestSite::new();
+    let known = site.signed_in("ann");
+    let statuses = Vec::from_iter((0..50).map(|_| site.browser().sign_in("ann", "guess").status));
     assert_eq!(statuses, [vec![403; 10], vec![429; 40]].concat());
-    assert_eq!(world.upstream.borrow().count("/login"), 1 + 10);
+    assert_eq!(site.upstream.borrow().count("/login"), 1 + 10);
     assert_eq!(known.sign_in("ann", PASSWORD).status, 303);
     assert_eq!(
-        world
-            .browser()
+        site.browser()
             .submit("/sign-in", "/sign-in", &[("api_key", ANNS_KEY)])
             .status,
         303
@@ -155,10 +154,10 @@ fn a_guessing_stranger_uses_little_of_the_shared_limit_and_locks_no_known_browse
 #[test]
 fn an_address_counts_only_from_the_header_that_the_operator_names() {
     let guesses_allowed = |settings: Fields| {
-        let world = World::new();
-        world.restart(settings);
+        let site = TestSite::new();
+        site.restart(settings);
         let guess = |forwarded: &str| {
-            let mut browser = world.browser();
+            let mut browser = site.browser();
             browser.headers.push(("x-forwarded-for", forwarded));
             browser.sign_in("ann", "guess").status == 403
         };

@@ -2,16 +2,16 @@
 
 use serde_json::{Value, json};
 
-use super::world::*;
+use super::test_site::*;
 use crate::mcp::tests::TOKEN;
 
-fn post(world: &World, headers: Fields, message: Value) -> Reply {
+fn post(site: &TestSite, headers: Fields, message: Value) -> Reply {
     let bearer = format!("Bearer {TOKEN}");
     let usual = [
         ("content-type", "application/json"),
         ("authorization", &bearer),
     ];
-    world.send(
+    site.send(
         "POST",
         "/api/mcp",
         &[&usual, headers].concat(),
@@ -24,7 +24,7 @@ fn request(method: &str, params: Value) -> Value {
 }
 
 fn stateless(
-    world: &World,
+    site: &TestSite,
     method: &str,
     mut params: Value,
     capabilities: Value,
@@ -38,12 +38,12 @@ fn stateless(
         ("mcp-protocol-version", "2026-07-28"),
         ("mcp-method", method),
     ];
-    post(world, &[&usual, headers].concat(), request(method, params))
+    post(site, &[&usual, headers].concat(), request(method, params))
 }
 
 #[test]
 fn faulty_params_are_invalid_params() {
-    let world = World::new();
+    let site = TestSite::new();
     let cursor = json!({"cursor": "made up"});
     for (method, params) in [
         ("tools/list", cursor.clone()),
@@ -64,12 +64,12 @@ fn faulty_params_are_invalid_params() {
             json!({"ref": {"type": "ref/prompt", "name": "what_next"}}),
         ),
     ] {
-        let reply = post(&world, &[], request(method, params));
+        let reply = post(&site, &[], request(method, params));
         assert_eq!(reply.json()["error"]["code"], -32602, "{method}");
     }
     for cursor in [json!(""), Value::Null] {
         let reply = post(
-            &world,
+            &site,
             &[],
             request("prompts/list", json!({"cursor": cursor})),
         );
@@ -79,14 +79,14 @@ fn faulty_params_are_invalid_params() {
 
 #[test]
 fn a_header_must_say_what_the_body_says_and_nothing_else() {
-    let world = World::new();
+    let site = TestSite::new();
     let name = ("mcp-name", "get_me");
     for (params, headers) in [
         (json!({}), &[name][..]),
         (json!({"name": "get_me"}), &[name, ("mcp-name", "other")]),
         (json!({"name": "get_me"}), &[name, ("mcp-method", "ping")]),
     ] {
-        let reply = stateless(&world, "tools/call", params, json!({}), headers);
+        let reply = stateless(&site, "tools/call", params, json!({}), headers);
         assert_eq!(
             (reply.status, &reply.json()["error"]["code"]),
             (400, &json!(-32020))
@@ -96,18 +96,14 @@ fn a_header_must_say_what_the_body_says_and_nothing_else() {
 
 #[test]
 fn an_unknown_version_is_refused_whatever_the_message() {
-    let world = World::new();
+    let site = TestSite::new();
     for message in [
         request("ping", json!({})),
         json!({"jsonrpc": "2.0", "method": "notifications/initialized"}),
         json!({"jsonrpc": "2.0", "id": "a", "result": {}}),
     ] {
         for version in ["1999-01-01", "latest"] {
-            let reply = post(
-                &world,
-                &[("mcp-protocol-version", version)],
-                message.clone(),
-            );
+            let reply = post(&site, &[("mcp-protocol-version", version)], message.clone());
             assert_eq!(reply.status, 400, "{version} {message}");
         }
     }
@@ -115,14 +111,14 @@ fn an_unknown_version_is_refused_whatever_the_message() {
 
 #[test]
 fn the_view_is_declared_to_a_client_that_has_views() {
-    let world = World::new();
+    let site = TestSite::new();
     let views = json!({"io.modelcontextprotocol/ui": {"mimeTypes": ["text/html;profile=mcp-app"]}});
     for (theirs, ours) in [
         (views, json!({"io.modelcontextprotocol/ui": {}})),
         (json!({}), Value::Null),
     ] {
         let reply = stateless(
-            &world,
+            &site,
             "server/discover",
             json!({}),
             json!({"extensions": theirs}),
@@ -132,7 +128,7 @@ fn the_view_is_declared_to_a_client_that_has_views() {
     }
     let session = [("mcp-session-id", "2025-03-26.views.0")];
     let batch = post(
-        &world,
+        &site,
         &session,
         json!([request("resources/list", json!({}))]),
     );
@@ -141,11 +137,11 @@ fn the_view_is_declared_to_a_client_that_has_views() {
 
 #[test]
 fn a_question_names_the_server_as_any_result_does() {
-    let world = World::new();
+    let site = TestSite::new();
     let params = json!({"name": "delete_media_progress", "arguments": {"media_progress_id": "p"}});
     let name = [("mcp-name", "delete_media_progress")];
     let reply = stateless(
-        &world,
+        &site,
         "tools/call",
         params,
         json!({"elicitation": {}}),
@@ -158,10 +154,10 @@ fn a_question_names_the_server_as_any_result_does() {
 
 #[test]
 fn a_challenge_always_has_a_field() {
-    let world = World::new();
-    world.restart(&[("BASE_URL", ""), ("AUTH_SECRET", "")]);
+    let site = TestSite::new();
+    site.restart(&[("BASE_URL", ""), ("AUTH_SECRET", "")]);
     assert_eq!(
-        world.get("/api/mcp").header("www-authenticate"),
+        site.get("/api/mcp").header("www-authenticate"),
         r#"Bearer realm="audiobookshelf-mcp""#
     );
 }

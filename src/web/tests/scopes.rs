@@ -2,26 +2,26 @@
 
 use serde_json::json;
 
-use super::world::*;
+use super::test_site::*;
 
 #[test]
 fn a_missing_scope_is_a_challenge_that_no_refresh_gets_around() {
-    let world = World::new();
-    let app = world.app();
+    let site = TestSite::new();
+    let app = site.app();
     // The browser ticks a scope that the app did not ask for.
-    let (_, refresh) = app.connect(&world.signed_in("ann"));
+    let (_, refresh) = app.connect(&site.signed_in("ann"));
     let wider = [
         ("grant_type", "refresh_token"),
         ("refresh_token", &refresh),
         ("scope", "library:read library:write"),
     ];
     let (access, _) = tokens(&app.post("/oauth/token", &wider));
-    world.upstream.borrow_mut().paths.clear();
+    site.upstream.borrow_mut().paths.clear();
     for message in [
         call("create_playlist"),
         json!([call("get_me"), call("create_playlist")]),
     ] {
-        let reply = world.post_mcp(&access, message);
+        let reply = site.post_mcp(&access, message);
         assert_eq!(reply.status, 403);
         assert_eq!(
             reply.header("www-authenticate"),
@@ -29,45 +29,46 @@ fn a_missing_scope_is_a_challenge_that_no_refresh_gets_around() {
              resource_metadata=\"https://mcp.example/.well-known/oauth-protected-resource/api/mcp\""
         );
     }
-    assert!(world.upstream.borrow().paths.is_empty());
+    assert!(site.upstream.borrow().paths.is_empty());
 }
 
 #[test]
 fn read_only_mode_and_the_deny_list_win_over_a_scope() {
-    let world = World::new();
-    let app = world.app();
-    let code = world
+    let site = TestSite::new();
+    let app = site.app();
+    let code = site
         .signed_in("ann")
         .approve(&app.request(&[("scope", "library:write")]))
-        .sent("code");
+        .redirect_param("code");
     let (access, _) = tokens(&app.redeem(&code, &[]));
     for setting in [
         ("AUDIOBOOKSHELF_DENY_TOOLS", "create_*"),
         ("AUDIOBOOKSHELF_READ_ONLY", "true"),
     ] {
-        world.restart(&[setting]);
+        site.restart(&[setting]);
         assert!(
-            world
-                .call(&access, "create_playlist")
+            site.call(&access, "create_playlist")
                 .body
                 .contains("Unknown tool")
         );
     }
-    let metadata = world.get("/.well-known/oauth-protected-resource").json();
+    let metadata = site.get("/.well-known/oauth-protected-resource").json();
     assert_eq!(metadata["scopes_supported"], json!(["library:read"]));
 }
 
 #[test]
 fn a_resource_needs_the_scope_of_its_tool() {
-    let world = World::new();
-    let app = world.app();
+    let site = TestSite::new();
+    let app = site.app();
     let request = app.request(&[("scope", "library:write")]);
-    let code = world.signed_in("ann").approve(&request).sent("code");
+    let code = site
+        .signed_in("ann")
+        .approve(&request)
+        .redirect_param("code");
     let params = json!({"uri": "audiobookshelf://in-progress"});
     let read = json!({"jsonrpc": "2.0", "id": 1, "method": "resources/read", "params": params});
     assert_eq!(
-        world
-            .post_mcp(&tokens(&app.redeem(&code, &[])).0, read)
+        site.post_mcp(&tokens(&app.redeem(&code, &[])).0, read)
             .status,
         403
     );

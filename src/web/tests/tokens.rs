@@ -3,18 +3,18 @@
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::json;
 
-use super::upstream::{ANNS_KEY, PASSWORD};
-use super::world::*;
+use super::mock_upstream::{ANNS_KEY, PASSWORD};
+use super::test_site::*;
 use crate::mcp::tests::TOKEN;
 
 #[test]
 fn each_caller_acts_as_themselves_and_only_an_access_token_is_a_bearer_token() {
-    let world = World::new();
-    let (app, browser) = (world.app(), world.signed_in("ann"));
+    let site = TestSite::new();
+    let (app, browser) = (site.app(), site.signed_in("ann"));
     let (ann, refresh) = app.connect(&browser);
-    let (bob, _) = app.connect(&world.signed_in("bob"));
+    let (bob, _) = app.connect(&site.signed_in("bob"));
     assert_eq!(
-        [&ann, &bob, TOKEN].map(|token| world.who(token)),
+        [&ann, &bob, TOKEN].map(|token| site.call_outcome(token)),
         ["ann", "bob", "operator"]
     );
 
@@ -26,15 +26,14 @@ fn each_caller_acts_as_themselves_and_only_an_access_token_is_a_bearer_token() {
     ];
     others.extend(browser.cookies.borrow().values().cloned());
     others.extend(
-        world
-            .upstream
+        site.upstream
             .borrow()
             .tokens
             .iter()
             .map(|(token, _)| token.clone()),
     );
     for token in others {
-        assert_eq!(world.who(&token), "401", "{token}");
+        assert_eq!(site.call_outcome(&token), "401", "{token}");
     }
     browser
         .cookies
@@ -47,27 +46,33 @@ fn each_caller_acts_as_themselves_and_only_an_access_token_is_a_bearer_token() {
 
 #[test]
 fn the_answer_carries_state_and_issuer() {
-    let world = World::new();
-    let (request, browser) = (world.app().request(&[]), world.signed_in("ann"));
+    let site = TestSite::new();
+    let (request, browser) = (site.app().request(&[]), site.signed_in("ann"));
     let denied = browser.submit(
         &request,
         &request,
         &[("decision", "deny"), ("scope", "library:read")],
     );
     assert_eq!(
-        [denied.sent("error"), denied.sent("code")],
+        [
+            denied.redirect_param("error"),
+            denied.redirect_param("code")
+        ],
         ["access_denied", ""]
     );
     for answer in [denied, browser.approve(&request)] {
         assert_eq!(answer.status, 303);
-        assert_eq!([answer.sent("state"), answer.sent("iss")], ["a&b", BASE]);
+        assert_eq!(
+            [answer.redirect_param("state"), answer.redirect_param("iss")],
+            ["a&b", BASE]
+        );
     }
 }
 
 #[test]
 fn a_faulty_request_gets_no_code() {
-    let world = World::new();
-    let (app, browser) = (world.app(), world.signed_in("ann"));
+    let site = TestSite::new();
+    let (app, browser) = (site.app(), site.signed_in("ann"));
     for (change, error) in [
         (("code_challenge_method", "plain"), "invalid_request"),
         (("code_challenge", ""), "invalid_request"),
@@ -75,7 +80,10 @@ fn a_faulty_request_gets_no_code() {
         (("resource", "https://mcp.example/api/v1"), "invalid_target"),
         (("scope", "everything"), "invalid_scope"),
     ] {
-        assert_eq!(browser.get(&app.request(&[change])).sent("error"), error);
+        assert_eq!(
+            browser.get(&app.request(&[change])).redirect_param("error"),
+            error
+        );
     }
     for request in [
         app.request(&[("redirect_uri", "https://elsewhere.example/callback")]),
@@ -89,8 +97,8 @@ fn a_faulty_request_gets_no_code() {
 
 #[test]
 fn a_code_needs_its_own_verifier_redirect_audience_and_app() {
-    let world = World::new();
-    let (app, other, browser) = (world.app(), world.app(), world.signed_in("ann"));
+    let site = TestSite::new();
+    let (app, other, browser) = (site.app(), site.app(), site.signed_in("ann"));
     for (change, error) in [
         (("code_verifier", &*"x".repeat(43)), "invalid_grant"),
         (("code_verifier", ""), "invalid_request"),
@@ -119,45 +127,48 @@ fn a_code_needs_its_own_verifier_redirect_audience_and_app() {
 
 #[test]
 fn a_replayed_code_ends_its_grant_but_only_with_its_verifier() {
-    let world = World::new();
-    let app = world.app();
-    let code = app.code(&world.signed_in("ann"));
+    let site = TestSite::new();
+    let app = site.app();
+    let code = app.code(&site.signed_in("ann"));
     let (access, _) = tokens(&app.redeem(&code, &[]));
     assert_eq!(app.redeem(&code, &[("code_verifier", "x")]).status, 400);
-    assert_eq!(world.who(&access), "ann");
+    assert_eq!(site.call_outcome(&access), "ann");
     assert_eq!(app.redeem(&code, &[]).text("error"), "invalid_grant");
-    assert_eq!(world.who(&access), "401");
+    assert_eq!(site.call_outcome(&access), "401");
 }
 
 #[test]
 fn a_lost_reply_to_a_refresh_costs_nothing_and_an_older_token_ends_the_grant() {
-    let world = World::new();
-    let app = world.app();
-    let (_, first) = app.connect(&world.signed_in("ann"));
+    let site = TestSite::new();
+    let app = site.app();
+    let (_, first) = app.connect(&site.signed_in("ann"));
     let lost = tokens(&app.refresh(&first));
-    world.wait(DAY);
+    site.wait(DAY);
     let (access, second) = tokens(&app.refresh(&first));
-    assert_eq!((world.who(&access), &second), ("ann".into(), &lost.1));
+    assert_eq!(
+        (site.call_outcome(&access), &second),
+        ("ann".into(), &lost.1)
+    );
     assert_ne!(second, first);
 
     assert_eq!(app.refresh(&format!("{second}x")).status, 400);
     let (access, third) = tokens(&app.refresh(&second));
     assert_eq!(app.refresh(&first).text("error"), "invalid_grant");
     assert_eq!(
-        (&*world.who(&access), app.refresh(&third).status),
+        (&*site.call_outcome(&access), app.refresh(&third).status),
         ("401", 400)
     );
-    assert_eq!(world.upstream.borrow().count("/logout"), 1);
+    assert_eq!(site.upstream.borrow().count("/logout"), 1);
 }
 
 #[test]
 fn only_offline_access_gives_a_refresh_token() {
-    let world = World::new();
-    let app = world.app();
-    let code = world
+    let site = TestSite::new();
+    let app = site.app();
+    let code = site
         .signed_in("ann")
         .approve(&app.request(&[("scope", "")]))
-        .sent("code");
+        .redirect_param("code");
     let reply = app.redeem(&code, &[]);
     assert_eq!(
         [reply.text("scope"), reply.text("refresh_token")],
@@ -167,22 +178,22 @@ fn only_offline_access_gives_a_refresh_token() {
 
 #[test]
 fn revoking_either_token_ends_the_grant() {
-    let world = World::new();
-    let (app, other) = (world.app(), world.app());
+    let site = TestSite::new();
+    let (app, other) = (site.app(), site.app());
     for index in 0..2 {
-        let both = <[String; 2]>::from(app.connect(&world.signed_in("ann")));
+        let both = <[String; 2]>::from(app.connect(&site.signed_in("ann")));
         other.post("/oauth/revoke", &[("token", &both[index])]);
-        assert_eq!(world.who(&both[0]), "ann");
+        assert_eq!(site.call_outcome(&both[0]), "ann");
         assert_eq!(
             app.post("/oauth/revoke", &[("token", &both[index])]).status,
             200
         );
         assert_eq!(
-            (&*world.who(&both[0]), app.refresh(&both[1]).status),
+            (&*site.call_outcome(&both[0]), app.refresh(&both[1]).status),
             ("401", 400)
         );
     }
-    assert_eq!(world.upstream.borrow().count("/logout"), 2);
+    assert_eq!(site.upstream.borrow().count("/logout"), 2);
     assert_eq!(
         app.post("/oauth/revoke", &[("token", "unknown")]).status,
         200
@@ -195,47 +206,53 @@ fn a_new_address_or_secret_ends_every_grant_and_keeps_registrations() {
         ("BASE_URL", "https://moved.example"),
         ("AUTH_SECRET", TOKEN),
     ] {
-        let world = World::new();
-        let (app, browser) = (world.app(), world.signed_in("ann"));
+        let site = TestSite::new();
+        let (app, browser) = (site.app(), site.signed_in("ann"));
         let (access, refresh) = app.connect(&browser);
-        world.restart(&[]);
-        assert_eq!(world.who(&access), "ann");
-        world.restart(&[change]);
+        site.restart(&[]);
+        assert_eq!(site.call_outcome(&access), "ann");
+        site.restart(&[change]);
         assert_eq!(
-            [world.who(&access), app.refresh(&refresh).text("error")],
+            [
+                site.call_outcome(&access),
+                app.refresh(&refresh).text("error")
+            ],
             ["401", "invalid_grant"]
         );
         assert_eq!(browser.get("/account").status, 303);
-        let browser = world.signed_in("ann");
+        let browser = site.signed_in("ann");
         assert!(browser.get("/account").body.contains("No app is connected"));
-        assert_eq!(world.who(&app.connect(&browser).0), "ann");
+        assert_eq!(site.call_outcome(&app.connect(&browser).0), "ann");
     }
 }
 
 #[test]
 fn a_warm_call_reads_the_store_once_and_a_made_up_token_not_at_all() {
-    let world = World::new();
-    let (access, _) = world.app().connect(&world.signed_in("ann"));
-    world.who(&access);
-    world.store.operations.set(0);
+    let site = TestSite::new();
+    let (access, _) = site.app().connect(&site.signed_in("ann"));
+    site.call_outcome(&access);
+    site.store.operations.set(0);
     assert_eq!(
-        [world.who(&access), world.who(&access.replacen('0', "1", 1))],
+        [
+            site.call_outcome(&access),
+            site.call_outcome(&access.replacen('0', "1", 1))
+        ],
         ["ann", "401"]
     );
-    assert_eq!(world.store.operations.get(), 1);
+    assert_eq!(site.store.operations.get(), 1);
 }
 
 #[test]
 fn neither_the_store_nor_the_log_ever_holds_a_credential() {
-    let world = World::new();
-    let registration = world.register(
+    let site = TestSite::new();
+    let registration = site.register(
         json!({"redirect_uris": [CALLBACK], "token_endpoint_auth_method": "client_secret_basic"}),
     );
     let (app, secret) = (
-        world.app_with_id(&registration.text("client_id")),
+        site.app_with_id(&registration.text("client_id")),
         registration.text("client_secret"),
     );
-    let browser = world.signed_in("ann");
+    let browser = site.signed_in("ann");
     let code = app.code(&browser);
     assert_eq!(app.redeem(&code, &[("client_secret", "wrong")]).status, 401);
     let (access, refresh) = tokens(&app.redeem(&code, &[("client_secret", &secret)]));
@@ -245,9 +262,8 @@ fn neither_the_store_nor_the_log_ever_holds_a_credential() {
     );
     let form = format!("grant_type=refresh_token&refresh_token={refresh}");
     assert_eq!(app.refresh(&refresh).status, 401);
-    let renewed = tokens(&world.send("POST", "/oauth/token", &[("authorization", &basic)], form));
-    world
-        .browser()
+    let renewed = tokens(&site.send("POST", "/oauth/token", &[("authorization", &basic)], form));
+    site.browser()
         .submit("/sign-in", "/sign-in", &[("api_key", ANNS_KEY)]);
 
     let mut secrets = vec![
@@ -260,7 +276,7 @@ fn neither_the_store_nor_the_log_ever_holds_a_credential() {
         renewed.1,
     ];
     secrets.extend(browser.cookies.take().into_values());
-    let kept = world.store.written.take() + &world.test.log.0.take().concat();
+    let kept = site.store.written.take() + &site.test.log.0.take().concat();
     assert!(kept.contains("sealed") && !kept.contains("upstream-"));
     for secret in secrets {
         assert!(
