@@ -56,7 +56,7 @@ impl Edition {
         }
     }
 
-    /// `None` for the usual edition, which lists need not name.
+    /// Returns `None` for the usual edition, which lists need not name.
     pub fn if_unusual(self) -> Option<Self> {
         (self != Self::Unabridged).then_some(self)
     }

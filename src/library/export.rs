@@ -14,10 +14,10 @@ const STORYGRAPH_STATUSES: [&str; 5] = [
 /// One book of a list.
 #[derive(Debug, Default, PartialEq)]
 pub struct ListedTitle {
-    /// As a person would type it, such as "Emma by Jane Austen".
+    /// The book as a person would type it, such as "Emma by Jane Austen".
     pub text: String,
     pub isbns: Vec<String>,
-    /// As the list spells it.
+    /// The date on which the book was read, as the list spells it.
     pub date_read: Option<String>,
 }
 
@@ -30,7 +30,8 @@ impl ListedTitle {
     }
 }
 
-/// The books of an export, or `None` if `text` does not begin with a header or a row of one.
+/// Returns the books of an export, or `None` if `text` does not begin with a header or a row of
+/// one.
 pub fn read_export(text: &str) -> Option<impl Iterator<Item = ListedTitle>> {
     // A spreadsheet or a chat can put these lines around the rows.
     let is_wrapper = |line: &str| line.starts_with("```") || line.starts_with("sep=");
@@ -60,7 +61,7 @@ pub fn read_export(text: &str) -> Option<impl Iterator<Item = ListedTitle>> {
     })
 }
 
-/// Where a row has each fact.
+/// The column in which a row has each field.
 #[derive(Clone, Copy)]
 struct Columns {
     title: usize,
@@ -134,7 +135,8 @@ impl Columns {
     }
 }
 
-/// Goodreads ends a title with "(Series, #2)", and a library may know that series by another name.
+/// Removes the "(Series, #2)" with which Goodreads ends a title, because a library may know that
+/// series by another name.
 fn without_series(title: &str) -> &str {
     match title.rsplit_once(" (") {
         Some((own, series)) if series.contains('#') && series.ends_with(')') => own,

@@ -37,7 +37,7 @@ const FICTION: &str = "scifi fantasy mystery thriller crime noir detective horro
 /// Kinds of crime fiction whose names do not say so.
 const CRIME_GENRES: [&str; 3] = ["noir", "detective", "police procedural"];
 
-/// Fiction or non-fiction.
+/// Whether a genre is fiction or non-fiction.
 #[derive(Clone, Copy, PartialEq)]
 pub enum FictionKind {
     Fiction,
@@ -45,12 +45,12 @@ pub enum FictionKind {
 }
 
 impl FictionKind {
-    /// The form that `typed` asks for, if it asks for nothing else.
+    /// Returns the kind that `typed` asks for, if it asks for nothing else.
     pub fn typed(typed: &str) -> Option<Self> {
         Self::stated_in(typed).filter(|form| normalize(typed) == form.word())
     }
 
-    /// The form that a genre says in so many words.
+    /// Returns the kind that a genre states explicitly.
     pub fn stated_in(path: &str) -> Option<Self> {
         let words = normalize(path);
         [Self::Nonfiction, Self::Fiction]
@@ -58,7 +58,7 @@ impl FictionKind {
             .find(|form| has_each(&words, form.word()))
     }
 
-    /// The stated form, or else that of the first category in the path.
+    /// Returns the stated kind, or else that of the first category in the path.
     fn of(path: &str) -> Option<Self> {
         let lists = [(FICTION, Self::Fiction), (NONFICTION, Self::Nonfiction)];
         let of_step = |step: &Vec<String>| {
@@ -80,7 +80,8 @@ impl FictionKind {
     }
 }
 
-/// The genres in `known` that were not `taken` for `typed`, although someone might have meant them.
+/// Returns the genres in `known` that were not `taken` for `typed`, although someone might have
+/// meant them.
 pub fn genres_left_out<'a>(typed: &str, known: &[&'a str], taken: &[&str]) -> Vec<&'a str> {
     let (is_form, wanted) = (FictionKind::typed(typed).is_some(), singular_words(typed));
     let is_near = |path: &&str| {
@@ -99,7 +100,7 @@ const BROAD_GENRES: [&str; 6] = [
     "fantasy", "horror", "mystery", "romance", "scifi", "thriller",
 ];
 
-/// A name's words in the singular, so that "Thrillers" is "Thriller".
+/// Returns a name's words in the singular, so that "Thrillers" is "Thriller".
 fn singular_words(name: &str) -> String {
     let singular = |word: &str| match word.strip_suffix("ies") {
         Some(stem) if stem.len() > 2 => format!("{stem}y"),
@@ -128,7 +129,7 @@ fn normalize(name: &str) -> String {
     stem.unwrap_or(words).to_owned()
 }
 
-/// Each step of a path as the parts of its name: "Science Fiction & Fantasy" has two.
+/// Returns each step of a path as the parts of its name: "Science Fiction & Fantasy" has two.
 fn steps(path: &str) -> Vec<Vec<String>> {
     let parts = |step: &str| {
         let parts = step
@@ -149,8 +150,8 @@ fn steps(path: &str) -> Vec<Vec<String>> {
     steps.map(parts).filter(|parts| !parts.is_empty()).collect()
 }
 
-/// The single genres that a path counts for. A compound step counts for each of its parts, unless
-/// a later step picks some of them.
+/// Returns the single genres that a path counts for. A compound step counts for each of its parts,
+/// unless a later step picks some of them.
 pub(super) fn terms(path: &str) -> Vec<String> {
     let mut terms = Vec::new();
     for parts in steps(path).iter().rev() {
@@ -180,7 +181,7 @@ impl TypedGenre {
         }
     }
 
-    /// Whether each typed step is one of the path's, or a genre that the path counts for.
+    /// Returns true if each typed step is one of the path's, or a genre that the path counts for.
     pub fn is_step_of(&self, path: &str) -> bool {
         let (steps, terms) = (steps(path), terms(path));
         let key = |parts: &[String]| parts.concat().replace(' ', "");
@@ -191,9 +192,9 @@ impl TypedGenre {
         !self.steps.is_empty() && self.steps.iter().all(holds)
     }
 
-    /// Whether the path has each typed word, as "Crime Fiction" has "crime" and "Fantasy:Epic" has
-    /// "epic fantasy". The parts that a later step has ruled out do not count. "History" has
-    /// the word "nonfiction" too.
+    /// Returns true if the path has each typed word, as "Crime Fiction" has "crime" and
+    /// "Fantasy:Epic" has "epic fantasy". The parts that a later step has ruled out do not count.
+    /// "History" has the word "nonfiction" too.
     pub fn has_words_in(&self, path: &str) -> bool {
         let terms = terms(path);
         let mut parts = steps(path).concat();
@@ -208,7 +209,8 @@ impl TypedGenre {
         !self.steps.is_empty() && has_each(&parts.join(" "), &self.steps.concat().join(" "))
     }
 
-    /// Whether the path has this genre only as one part of a compound step that no later step decides.
+    /// Returns true if the path has this genre only as one part of a compound step that no later
+    /// step decides.
     pub fn is_undecided_in(&self, path: &str) -> bool {
         let (steps, terms) = (steps(path), terms(path));
         let [typed] = &self.steps.concat()[..] else {

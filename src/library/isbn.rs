@@ -1,6 +1,6 @@
 //! ISBNs. A book has the same number in both forms, but for the prefix and the check digit.
 
-/// The ISBN-13 of `code`, if it is a valid ISBN-10 in lower case and without hyphens.
+/// Returns the ISBN-13 of `code`, if it is a valid ISBN-10 in lower case and without hyphens.
 pub fn to_isbn_13(code: &str) -> Option<String> {
     let digits = code.get(..9).filter(|_| code.len() == 10)?;
     let mut sum = 0;

@@ -2,7 +2,7 @@
 
 use super::normalize::words;
 
-/// Each row begins with the English name.
+/// The names and codes of each language. Each row begins with the English name.
 const LANGUAGES: &[&str] = &[
     "english en eng englisch anglais inglés",
     "german de deu ger deutsch allemand alemán",
@@ -41,7 +41,8 @@ const LANGUAGES: &[&str] = &[
     "indonesian id ind indonesia",
 ];
 
-/// The English name of each known language in `text`, such as "de-DE" or "English, Español".
+/// Returns the English name of each known language in `text`, such as "de-DE" or "English,
+/// Español".
 pub(super) fn languages_in(text: &str) -> Vec<&'static str> {
     let mut found = Vec::new();
     for name in text.split([',', ';', '/']).map(words) {

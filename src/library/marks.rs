@@ -24,13 +24,13 @@ const FORMAT_WORDS: &[&str] = &[
     "ungekurzt", "ungekurzte", "horbuch", "аудиокнига",
 ];
 const ABRIDGED_WORDS: &[&str] = &["abridged", "gekurzt", "gekurzte"];
-/// What may stand beside a word of the lists above without making the mark a subtitle.
+/// These words may stand beside a word of the lists above without making the mark a subtitle.
 #[rustfmt::skip]
 const FILLER_WORDS: &[&str] = &[
     "a", "an", "the", "and", "audio", "bbc", "radio", "4", "full", "cast", "complete", "adaptation",
     "version", "original", "production", "recording", "drama", "ausgabe", "lesung", "fassung",
 ];
-/// What a tagline calls a book.
+/// The words by which a tagline refers to a book.
 #[rustfmt::skip]
 const KINDS_OF_BOOK: &[&str] = &[
     "novel", "novella", "memoir", "thriller", "mystery", "romance", "adventure", "litrpg", "gamelit",
@@ -43,7 +43,7 @@ const OTHER_BOOK_WORDS: &[&str] = &[
     "bonus", "omnibus", "boxed", "collection",
 ];
 const MAX_MARK_WORDS: usize = 12;
-/// It bounds the work on a title that is nothing but marks.
+/// At most this many marks are read, which bounds the work on a title that is nothing but marks.
 pub(super) const MAX_MARKS: usize = 8;
 
 /// One piece of a book that is sold in several.
@@ -54,7 +54,7 @@ pub struct Part {
 }
 
 impl Part {
-    /// Whether no part is known to be lacking. A book in parts has at least two.
+    /// Returns true if no part is known to be lacking. A book in parts has at least two.
     pub fn are_all(parts: &[Self]) -> bool {
         let last = parts
             .iter()
@@ -77,7 +77,7 @@ pub struct Marks {
 }
 
 impl Marks {
-    /// What `text` says, if all of it is one mark.
+    /// Parses `text`, if all of it is one mark.
     pub fn read(text: &str) -> Option<Self> {
         let is_fraction = text.trim_end().ends_with(|c: char| c.is_ascii_digit());
         let text = words(&text.replace('/', if is_fraction { " of " } else { " " }));
@@ -88,7 +88,7 @@ impl Marks {
         Self::numbered(&words).or_else(|| Self::edition(&words))
     }
 
-    /// "Book 3", "Book One of the Salt Archive", "Part Two", "1 of 2".
+    /// Parses a numbered mark: "Book 3", "Book One of the Salt Archive", "Part Two" or "1 of 2".
     fn numbered(words: &[&str]) -> Option<Self> {
         let is_label = |word: &&str| VOLUME_WORDS.contains(word) || PART_WORDS.contains(word);
         let label = words.first().copied().filter(is_label);
@@ -119,7 +119,8 @@ impl Marks {
         }
     }
 
-    /// "Unabridged", "Dramatized Adaptation", "10th Anniversary Edition", "A Novel".
+    /// Parses an edition mark: "Unabridged", "Dramatized Adaptation", "10th Anniversary Edition" or
+    /// "A Novel".
     fn edition(words: &[&str]) -> Option<Self> {
         let has = |list: &[&str]| words.iter().any(|word| list.contains(word));
         let is_drama = |word: &&str| {
@@ -161,7 +162,8 @@ impl Marks {
         })
     }
 
-    /// Brackets also hold a series with its number, a year, an ASIN or a publisher's collection.
+    /// Parses a mark in brackets, which can also be a series with its number, a year, an ASIN or a
+    /// publisher's collection.
     pub(super) fn read_bracket(text: &str) -> Option<Self> {
         let text = text.trim();
         let is_code = text.len() == 10
@@ -208,7 +210,7 @@ impl Marks {
     }
 }
 
-/// Whether folded words are a label such as "A Novel of Rome" or "A LitRPG Adventure".
+/// Returns true if folded words are a label such as "A Novel of Rome" or "A LitRPG Adventure".
 pub(super) fn is_tagline(words: &[impl AsRef<str>]) -> bool {
     let mut words = words.iter().map(AsRef::as_ref);
     let label = words.clone().take_while(|word| *word != "of");
@@ -224,7 +226,7 @@ pub(super) fn is_tagline(words: &[impl AsRef<str>]) -> bool {
         && !words.any(|word| OTHER_BOOK_WORDS.contains(&word))
 }
 
-/// Whether a mark such as "Book 2" or "2 of 3" may begin with `word`.
+/// Returns true if a mark such as "Book 2" or "2 of 3" may begin with `word`.
 pub(super) fn begins_a_number(word: &[u8]) -> bool {
     let is_label =
         |label: &&str| label.len() == word.len() && label.as_bytes().eq_ignore_ascii_case(word);

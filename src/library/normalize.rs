@@ -1,24 +1,24 @@
-//! Comparing names as people type them.
+//! Normalizes names and words, so that different spellings compare as equal.
 
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
 const MIN_SIMILARITY: f64 = 0.5;
-/// What may follow the name of a series, from the end inwards. Audible lists the dramatizations of
-/// a series as a series of their own.
+/// These words may follow the name of a series, and are removed from the end inwards. Audible lists
+/// the dramatizations of a series as a series of their own.
 #[rustfmt::skip]
 const SERIES_SUFFIXES: &[&str] = &[
     " editions", " edition", " adaptations", " adaptation", " dramatized", " dramatised", " full cast",
     " unabridged", " abridged", " the", " series", " trilogy", " saga", " novels", " books", " reihe",
 ];
 
-/// [`words`] without the spaces, so that "H. G. Wells" is "HG Wells".
+/// Returns [`words`] without the spaces, so that "H. G. Wells" equals "HG Wells".
 pub fn fold(name: &str) -> String {
     words(name).replace(' ', "")
 }
 
-/// The words of a text in lower case, without accents or punctuation, one space apart.
-/// A text that has none is kept as it is.
+/// Returns the words of a text in lower case, without accents or punctuation, one space apart. A
+/// text that has none is kept as it is.
 pub fn words(text: &str) -> String {
     let letters = letters(text);
     let mut words = String::with_capacity(letters.len());
@@ -50,7 +50,8 @@ pub fn words(text: &str) -> String {
     }
 }
 
-/// Marks count: those that are left, as in Devanagari, Thai and kana, tell words apart.
+/// Returns true for a character that is part of a word. The combining marks that are left, as in
+/// Devanagari, Thai and kana, count because they tell words apart.
 fn is_letter(c: char) -> bool {
     c.is_alphanumeric() || (!c.is_ascii() && is_combining_mark(c))
 }
@@ -63,7 +64,7 @@ fn leading_digits(text: &str) -> usize {
     text.bytes().take_while(u8::is_ascii_digit).count()
 }
 
-/// One spelling for each letter.
+/// Normalizes each letter to one spelling.
 fn letters(text: &str) -> String {
     if text.is_ascii() {
         return text.to_ascii_lowercase();
@@ -96,7 +97,7 @@ fn letters(text: &str) -> String {
     letters.nfc().collect()
 }
 
-/// What writers leave out without changing the word.
+/// Returns true for a character that writers can leave out without changing the word.
 fn is_optional(c: char) -> bool {
     match c {
         // Accents, and marks on symbols.
@@ -110,12 +111,13 @@ fn is_optional(c: char) -> bool {
     }
 }
 
-/// Whether `c` is of a script whose words no spaces mark, or in which it is a whole syllable.
+/// Returns true if `c` is of a script whose words no spaces mark, or in which it is a whole
+/// syllable.
 pub(super) fn is_unspaced_script(c: char) -> bool {
     matches!(c, '\u{e00}'..='\u{eff}' | '\u{2e80}'..='\u{d7af}' | '\u{20000}'..='\u{3ffff}')
 }
 
-/// Whether two words are the same but for as many typing errors as their length excuses.
+/// Returns true if two words differ by no more typing errors than their length allows.
 pub fn is_alike(typed: &str, word: &str) -> bool {
     if typed == word {
         return true;
@@ -129,12 +131,13 @@ pub fn is_alike(typed: &str, word: &str) -> bool {
         && strsim::osa_distance(typed, word) <= allowed
 }
 
-/// Nearly every mistyped word does, and it is far cheaper to see than a distance.
+/// Returns true if the words begin or end alike. That holds for nearly every mistyped word, and is
+/// far cheaper to check than an edit distance.
 pub(super) fn shares_an_end(a: &str, b: &str) -> bool {
     a.chars().next() == b.chars().next() || a.chars().next_back() == b.chars().next_back()
 }
 
-/// Words without a leading English article.
+/// Removes a leading English article.
 pub(super) fn without_article(words: &str) -> &str {
     let mut rests = ["the ", "a ", "an "]
         .iter()
@@ -142,7 +145,7 @@ pub(super) fn without_article(words: &str) -> &str {
     rests.find_map(|rest| rest).unwrap_or(words)
 }
 
-/// The same for "The Expanse", "Expanse, The" and "Expanse Series".
+/// Returns a key that is the same for "The Expanse", "Expanse, The" and "Expanse Series".
 pub fn series_key(name: &str) -> String {
     let words = words(name);
     let stem = SERIES_SUFFIXES
@@ -153,7 +156,7 @@ pub fn series_key(name: &str) -> String {
     stem.replace(' ', "")
 }
 
-/// Whether each of the words `wanted` is a whole one of `words`.
+/// Returns true if each of the words `wanted` is a whole one of `words`.
 pub fn has_each(words: &str, wanted: &str) -> bool {
     wanted.split(' ').all(|wanted| {
         words.split(' ').any(|word| word == wanted)
@@ -161,12 +164,12 @@ pub fn has_each(words: &str, wanted: &str) -> bool {
     })
 }
 
-/// Whether `words` without its spaces is `key`.
+/// Returns true if `words` without its spaces is `key`.
 pub(super) fn spells(words: &str, key: &str) -> bool {
     words.bytes().filter(|byte| *byte != b' ').eq(key.bytes())
 }
 
-/// Up to `limit` of the entries whose name is like `wanted`, best first.
+/// Returns up to `limit` of the entries whose name is like `wanted`, best first.
 pub fn nearest<T>(
     wanted: &str,
     entries: impl IntoIterator<Item = T>,

@@ -26,7 +26,7 @@ const TENS: &[&str] = &[
 ];
 const ROMAN_UNITS: &[&str] = &["", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix"];
 
-/// The number that `words` begin with, in digits, and how many words it took.
+/// Returns the number that `words` begin with, in digits, and how many words it took.
 pub fn number<'a>(words: impl Iterator<Item = &'a str>) -> Option<(String, usize)> {
     let mut words = words.peekable();
     let place = |list: &[&str], word: &str| Some(list.iter().position(|known| *known == word)? + 1);
@@ -63,7 +63,8 @@ pub fn number<'a>(words: impl Iterator<Item = &'a str>) -> Option<(String, usize
     Some((value.to_string(), used))
 }
 
-/// Up to XXXIX. Larger numerals, such as "mix" and "di", are more often words.
+/// Parses a Roman numeral up to XXXIX. Larger numerals, such as "mix" and "di", are more often
+/// words.
 fn roman(word: &str) -> Option<usize> {
     let units = word.trim_start_matches('x');
     let tens = Some(word.len() - units.len()).filter(|tens| *tens <= 3)?;
@@ -71,7 +72,7 @@ fn roman(word: &str) -> Option<usize> {
     Some(10 * tens + units).filter(|value| *value > 0)
 }
 
-/// The number that all of `words` spell, such as "2.5", "twenty one" or "iv".
+/// Returns the number that all of `words` spell, such as "2.5", "twenty one" or "iv".
 pub fn value(words: &[&str]) -> Option<f64> {
     match words {
         [digits] if digits.starts_with(|c: char| c.is_ascii_digit()) => digits.parse().ok(),

@@ -14,7 +14,7 @@ const ROLES: &[&str] = &[
     "curatore", "vertal", "перевод", "редактор",
 ];
 const SHORT_ROLES: &[&str] = &["ed", "eds", "tr", "trans", "trad", "hrsg", "訳", "翻訳"];
-/// These tell a son from his father.
+/// These suffixes tell a son from his father.
 const GENERATIONS: &[&str] = &["jr", "sr", "ii", "iii", "iv", "fils", "pere"];
 const HONORIFICS: &[&str] = &["dr", "sir", "prof"];
 const DEGREES: &[&str] = &[
@@ -36,10 +36,11 @@ const TRANSLITERATIONS: &[(&str, &str)] = &[
     ("tsch", "ch"), ("tch", "ch"), ("ch", "k"), ("kh", "k"), ("w", "v"), ("ou", "u"), ("y", "i"),
     ("oje", "oe"), ("oie", "oe"),
 ];
-/// "Goff" and "Gow" are not transliterations.
+/// A shorter stem is not transliterated, because "Goff" and "Gow" are different names.
 const MIN_SLAVIC_STEM: usize = 3;
 
-/// The same for "Dostoevsky" and "Dostojewski". A name without a Slavic ending stays as it is.
+/// Returns one spelling for "Dostoevsky" and "Dostojewski". A name without a Slavic ending stays as
+/// it is.
 fn one_transliteration(family: String) -> String {
     let split = SLAVIC_ENDINGS.iter().find_map(|(spellings, ending)| {
         let stem = spellings.iter().find_map(|end| family.strip_suffix(end))?;
@@ -51,7 +52,7 @@ fn one_transliteration(family: String) -> String {
     })
 }
 
-/// The name and the words of its role, if it ends in one after a dash or in brackets.
+/// Returns the name and the words of its role, if it ends in one after a dash or in brackets.
 fn split_role(name: &str) -> Option<(&str, String)> {
     if !name.contains(['-', '–', '—', '(', '[']) {
         return None;
@@ -70,7 +71,7 @@ fn split_role(name: &str) -> Option<(&str, String)> {
     is_role.then(|| (name[..at].trim_end(), role))
 }
 
-/// Whether the name is marked as that of a translator, an editor or the like.
+/// Returns true if the name is marked as that of a translator, an editor or the like.
 pub fn is_contributor(name: &str) -> bool {
     split_role(name).is_some_and(|(_, role)| role.split(' ').all(|word| word != "author"))
 }
@@ -79,7 +80,7 @@ pub fn without_role(name: &str) -> &str {
     split_role(name).map_or(name, |(name, _)| name)
 }
 
-/// The words of a name with the given names first, and apart from them any "Jr.".
+/// Returns the words of a name with the given names first, and apart from them any "Jr.".
 pub(super) fn in_order(name: &str) -> (Vec<String>, String) {
     let (mut names, mut generation) = (Vec::new(), String::new());
     let mut plain = Cow::from(without_role(name));
@@ -105,20 +106,21 @@ pub(super) fn in_order(name: &str) -> (Vec<String>, String) {
     (names, generation)
 }
 
-/// The same for "Marsh, Bo", "Bo Marsh" and "Dr. Bo Marsh, PhD". A role does not count.
+/// Returns a key that is the same for "Marsh, Bo", "Bo Marsh" and "Dr. Bo Marsh, PhD". A role is
+/// ignored.
 pub fn person_key(name: &str) -> String {
     let (mut names, generation) = in_order(name);
     let family = one_transliteration(names.pop().unwrap_or_default());
     names.concat() + &family + &generation
 }
 
-/// The last word of a name in order, folded, and the same for each transliteration.
+/// Returns the last word of a name in order, folded, and the same for each transliteration.
 pub(super) fn family_key(name: &str) -> String {
     one_transliteration(in_order(name).0.pop().unwrap_or_default())
 }
 
-/// The first initial and the family name. Beside an equal title or series, that is enough to take
-/// "J. R. R. Tolkien" and "John Tolkien" for one author.
+/// Returns the first initial and the family name. Beside an equal title or series, that is enough
+/// to take "J. R. R. Tolkien" and "John Tolkien" for one author.
 pub fn short_key(name: &str) -> String {
     let (mut names, _) = in_order(name);
     let family = one_transliteration(names.pop().unwrap_or_default());
@@ -126,7 +128,8 @@ pub fn short_key(name: &str) -> String {
     initial.into_iter().chain(family.chars()).collect()
 }
 
-/// Whether `typed` is `name` with middle names added: "Frank Patrick Herbert" for "Frank Herbert".
+/// Returns true if `typed` is `name` with middle names added: "Frank Patrick Herbert" for "Frank
+/// Herbert".
 pub(super) fn adds_middle_names(typed: &str, name: &str) -> bool {
     let ((typed, typed_generation), (name, generation)) = (in_order(typed), in_order(name));
     matches!((&typed[..], &name[..]), ([a, _, .., b], [first, last]) if a == first && b == last)

@@ -1,4 +1,4 @@
-//! Which unstarted books are most like those that the user finished, or like a given one.
+//! Ranks unstarted books by their similarity to those that the user finished, or to a given book.
 
 use std::cmp::Ordering;
 use std::collections::{HashMap, HashSet};
@@ -26,9 +26,9 @@ pub struct Recommendation<'a> {
     pub book: Book<'a>,
     score: f64,
     continues: Option<Continuation<'a>>,
-    /// Which books before it the library lacks, as a phrase.
+    /// A phrase that names the earlier books of the series that the library lacks.
     gap: Option<String>,
-    /// What it shares, the weightiest first, each with a book that has it too.
+    /// The features that the book shares with reference books, highest weight first.
     shared: Vec<SharedFeature<'a>>,
 }
 
@@ -46,8 +46,8 @@ struct SharedFeature<'a> {
     reference: Book<'a>,
 }
 
-/// Best first, with one copy of each work: the best of those that `fits`. With `like`, only books
-/// that share something with it.
+/// Returns recommendations, best first, with one copy of each work: the best of those that `fits`.
+/// With `like`, it returns only books that share something with that book.
 pub fn recommend<'a>(
     books: &[Book<'a>],
     progress: &ProgressIndex<'a>,
@@ -158,7 +158,7 @@ pub fn recommend<'a>(
     ranked
 }
 
-/// What the library lacks before the next book of a series that is begun.
+/// Describes the books that the library lacks before the next book of a begun series.
 fn describe_gap(series: &SeriesProgress) -> Option<String> {
     let gaps = series.gaps_before_next().into_iter();
     let numbers = Vec::from_iter(gaps.map(|gap| match gap.into_inner() {
@@ -169,7 +169,7 @@ fn describe_gap(series: &SeriesProgress) -> Option<String> {
         .then(|| format!("{} of {}", numbers.join(", "), series.name))
 }
 
-/// The books with which one can go on with a series, or begin it.
+/// Returns the books with which one can go on with a series, or begin it.
 fn starting_points<'a>(series: &SeriesProgress<'a>) -> HashSet<&'a str> {
     let Some(next) = series.next_volume() else {
         return HashSet::new();
@@ -190,17 +190,18 @@ fn starting_points<'a>(series: &SeriesProgress<'a>) -> HashSet<&'a str> {
 }
 
 /// Something that books can share: one person however the name is written, a tag, or one step of a
-/// genre path. It is a place in [`Preferences::weights`].
+/// genre path. The value is an index into [`Preferences::weights`].
 type Feature = usize;
 
 struct Preferences<'a> {
     features: HashMap<(Facet, &'a str), Vec<Feature>>,
-    /// What each feature is worth, and the last of the models that has it.
+    /// Each feature's weight, and the last of the reference books that has it.
     weights: Vec<Option<(f64, Book<'a>)>>,
 }
 
 impl<'a> Preferences<'a> {
-    /// A feature counts for more the more of the models have it, and the fewer books of the library.
+    /// Weighs each feature. The weight rises with the number of reference books that have the
+    /// feature, and falls with the number of library books that have it.
     fn new(books: &[Book<'a>], references: &[Book<'a>]) -> Self {
         let mut preferences = Self {
             features: HashMap::new(),
@@ -251,7 +252,7 @@ impl<'a> Preferences<'a> {
         preferences
     }
 
-    /// Each of the book's features once, with the name that it comes from.
+    /// Returns each of the book's features once, with the name that it comes from.
     fn features(&self, book: Book<'a>, facet: Facet) -> Vec<(Feature, &'a str)> {
         let mut all = Vec::new();
         for name in book.names(facet) {
@@ -312,7 +313,7 @@ impl<'a> Recommendation<'a> {
         }
     }
 
-    /// The true next books, then those after a gap, and then the rest.
+    /// Orders the next books of series first, then those that follow a gap, and then the rest.
     fn best_first(&self, other: &Self) -> Ordering {
         let rank = |entry: &Self| entry.continues.map(|_| entry.gap.is_none());
         rank(other)

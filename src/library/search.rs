@@ -3,10 +3,11 @@
 use super::normalize::{fold, is_alike, is_unspaced_script, spells, words};
 use super::title::Title;
 
-/// In running text, longer terms would be spelled by chance.
+/// Initials are matched up to this length. In running text, longer terms would be spelled by
+/// chance.
 const MAX_INITIALS: usize = 3;
 
-/// Best first.
+/// How well a name matches a query, best first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Rank {
     Whole,
@@ -42,7 +43,8 @@ impl Query {
         self.rank(name, &words(name), "")
     }
 
-    /// `own` are the words of `name`, and `other` those that may help to find it.
+    /// Ranks `name`, or returns `None` if it does not match. `own` are its words, and `other` are
+    /// words that may help to find it.
     pub fn rank(&self, name: &str, own: &str, other: &str) -> Option<Rank> {
         if !self.typed.contains(char::is_alphanumeric) {
             return name.contains(&self.typed).then_some(Rank::Phrase);
@@ -88,7 +90,8 @@ impl Query {
             || (self.forgives_typos && words.split(' ').any(|known| is_alike(word, known)))
     }
 
-    /// Such as a "the" that the title does not have.
+    /// Returns true if `word` is too small a part of the query to matter, such as a "the" that the
+    /// title does not have.
     fn is_small_part(&self, word: &str) -> bool {
         matches!(word, "the" | "a" | "an" | "and" | "by" | "of") && self.key.len() >= word.len() + 4
     }
@@ -100,7 +103,7 @@ fn has_word_starting(words: &str, start: &str) -> bool {
     places.any(|(at, _)| is_anywhere || at == 0 || words.as_bytes()[at - 1] == b' ')
 }
 
-/// Whether neighbouring words run together are `term`, as "h g" is "hg".
+/// Returns true if neighbouring words run together are `term`, as "h g" is "hg".
 fn has_words_spelling(words: &str, term: &str) -> bool {
     let mut places = words.match_indices(term.chars().next().unwrap_or(' '));
     places.any(|(at, _)| {

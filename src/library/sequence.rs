@@ -3,7 +3,8 @@
 use super::marks::{Marks, PART_WORDS, Part, VOLUME_WORDS};
 use super::numerals::number;
 
-/// These may stand before the number. Any other word, as in "Special 1", begins a count of its own.
+/// These words may stand before the number. Any other word, as in "Special 1", begins a count of
+/// its own.
 const LABELS: &[&str] = &[
     "books", "volumes", "vols", "no", "nr", "number", "episode", "ep", "folge", "season",
 ];
@@ -64,7 +65,7 @@ impl Sequence {
     }
 }
 
-/// The runs of letters and the numbers in `text`.
+/// Returns the runs of letters and the numbers in `text`.
 fn tokens(mut text: &str) -> Vec<&str> {
     let mut tokens = Vec::new();
     while let Some(start) = text.find(char::is_alphanumeric) {

@@ -15,44 +15,44 @@ use super::works::{Work, WorkCopy, creators, tenths, whole_span};
 use crate::abs::Id;
 use crate::abs::records::ProgressIndex;
 
-/// From here on a sequence is a year or a catalogue number, and does not count from 1.
+/// A sequence of this size or more is a year or a catalogue number, and does not count from 1.
 const FIRST_YEAR: u32 = 1000;
-/// A larger one is a date or a code, and says nothing of gaps.
+/// A larger sequence is a date or a code, and says nothing about gaps.
 const MAX_NUMBER: f64 = 9999.0;
 
-/// The books of one series, in every library that was read.
+/// The books of one series across the libraries that were read, with the user's progress in them.
 pub struct SeriesProgress<'a> {
     pub name: &'a str,
     /// Audiobookshelf's series that make up this one, by name and library.
     pub sources: Vec<(&'a str, &'a Id)>,
-    /// Numbered ones first.
+    /// The works of the series, numbered ones first.
     pub volumes: Vec<Volume<'a>>,
 }
 
 /// One work of a series, with all its editions and parts.
 pub struct Volume<'a> {
     pub work: Work<'a>,
-    /// The first and last number that it holds. They differ in an omnibus.
+    /// The first and last number that the work holds. They differ in an omnibus.
     pub span: Option<(f64, f64)>,
-    /// It is finished here, in an omnibus or in a copy that is in no series.
+    /// True if the work is finished here, in an omnibus or in a copy that is in no series.
     is_heard: bool,
 }
 
 impl Volume<'_> {
-    /// `2.5` holds none, and `2-3` two.
+    /// Returns the whole numbers that the volume holds: none for `2.5`, and two for `2-3`.
     fn whole_numbers(&self) -> Option<RangeInclusive<u32>> {
         let (first, last) = self.span.filter(|(_, last)| *last <= MAX_NUMBER)?;
         Some(first.ceil() as u32..=last as u32)
     }
 
-    /// A prequel numbered 0, or a story between two books.
+    /// Returns true for a prequel numbered 0, or a story between two books.
     fn is_side_story(&self) -> bool {
         self.whole_numbers()
             .is_some_and(|numbers| numbers.is_empty() || *numbers.end() == 0)
     }
 }
 
-/// The series of these books, in the order of their names.
+/// Returns the series of these books, in the order of their names.
 pub fn series_progress<'a>(
     books: impl Iterator<Item = Book<'a>>,
     progress: &ProgressIndex<'a>,
@@ -130,7 +130,8 @@ fn join_variants<'a>(series: Vec<Vec<Source<'a>>>) -> Vec<Vec<Source<'a>>> {
     joined.into_values().collect()
 }
 
-/// Every name of the series that `typed` means. `None` if it fits none, or several that differ.
+/// Returns every name of the series that `typed` means. `None` if it fits none, or several that
+/// differ.
 pub fn resolve_series<'a>(typed: &str, all_series: &[SeriesProgress<'a>]) -> Option<Vec<&'a str>> {
     let names = all_series
         .iter()
@@ -186,8 +187,8 @@ fn title_key(book: Book) -> String {
     }
 }
 
-/// Each copy with the numbers of its work. `1.1` and `1.2` are the parts of book 1, unless the
-/// series has a book 1: then they are stories that follow it.
+/// Returns each copy with the numbers of its work. `1.1` and `1.2` are the parts of book 1, unless
+/// the series has a book 1: then they are stories that follow it.
 fn with_spans(copies: Vec<WorkCopy>) -> Vec<(Option<(f64, f64)>, WorkCopy)> {
     let span = |copy: &WorkCopy| Some(whole_span(Sequence::parse(copy.sequence?)?.span, copy.part));
     let mut copies: Vec<_> = copies.into_iter().map(|copy| (span(&copy), copy)).collect();
@@ -273,12 +274,12 @@ fn volumes<'a>(
 }
 
 impl<'a> SeriesProgress<'a> {
-    /// The name of each of its sources.
+    /// Returns the name of each source.
     pub fn names(&self) -> impl Iterator<Item = &'a str> {
         self.sources.iter().map(|(name, _)| *name)
     }
 
-    /// Every book, in reading order.
+    /// Returns every book, in reading order.
     pub fn copies(&self) -> impl Iterator<Item = &WorkCopy<'a>> {
         self.volumes.iter().flat_map(|volume| &volume.work.copies)
     }
@@ -298,13 +299,13 @@ impl<'a> SeriesProgress<'a> {
         self.volumes.iter().filter(is_open)
     }
 
-    /// The last number of each heard work.
+    /// Returns the last number of each heard work.
     fn heard_numbers(&self) -> impl Iterator<Item = f64> {
         let heard = self.volumes.iter().filter(|volume| volume.is_heard);
         heard.filter_map(|volume| Some(volume.span?.1))
     }
 
-    /// The unheard works, as the side stories that the listener has gone past and the rest.
+    /// Splits the unheard works into the side stories that the listener has gone past and the rest.
     /// Once no other numbered work is left, those stories are among the rest.
     fn skipped_and_ahead(&self) -> (Vec<&Volume<'a>>, Vec<&Volume<'a>>) {
         let furthest = self.heard_numbers().fold(0.0, f64::max);
@@ -318,13 +319,14 @@ impl<'a> SeriesProgress<'a> {
         }
     }
 
-    /// A copy of each unheard prequel or side story that [`Self::next`] passes over.
+    /// Returns a copy of each unheard prequel or side story that [`Self::next`] passes over.
     pub fn skipped(&self) -> impl Iterator<Item = &WorkCopy<'a>> {
         let skipped = self.skipped_and_ahead().0.into_iter();
         skipped.filter_map(|volume| volume.work.next_copies().first().copied())
     }
 
-    /// The numbers that the library lacks between the next work and the heard one before it.
+    /// Returns the numbers that the library lacks between the next work and the heard one before
+    /// it.
     pub(super) fn gaps_before_next(&self) -> Vec<RangeInclusive<u32>> {
         let Some((next, _)) = self.next_volume().and_then(|volume| volume.span) else {
             return Vec::new();
@@ -337,7 +339,8 @@ impl<'a> SeriesProgress<'a> {
         between.filter(|gap| !gap.is_empty()).collect()
     }
 
-    /// The first unheard work that is not skipped. A begun omnibus goes before the book that opens it.
+    /// Returns the first unheard work that is not skipped. A begun omnibus goes before the book
+    /// that opens it.
     pub(super) fn next_volume(&self) -> Option<&Volume<'a>> {
         let mut unheard = self.skipped_and_ahead().1.into_iter();
         let first = unheard.next()?;
@@ -347,12 +350,12 @@ impl<'a> SeriesProgress<'a> {
         Some(begun.unwrap_or(first))
     }
 
-    /// The copy or part to hear next.
+    /// Returns the copy or part to hear next.
     pub fn next(&self) -> Option<&WorkCopy<'a>> {
         self.next_volume()?.work.next_copies().first().copied()
     }
 
-    /// The whole numbers up to the highest that the library has no complete copy of.
+    /// Returns the whole numbers up to the highest that the library has no complete copy of.
     pub fn gaps(&self) -> Vec<RangeInclusive<u32>> {
         let mut gaps = Vec::new();
         let mut expected = 1;
@@ -388,7 +391,7 @@ mod tests {
     use crate::abs::records::User;
     use crate::library::index::tests::index_of;
 
-    /// The next book's sequence and the missing numbers. A `*` marks a finished book.
+    /// Returns the next book's sequence and the missing numbers. A `*` marks a finished book.
     fn outline(sequences: &[&str]) -> (Option<String>, Vec<u32>) {
         let book = |sequence: &&str| {
             let place = format!("Saga #{}", sequence.trim_end_matches('*'));

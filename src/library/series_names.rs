@@ -10,7 +10,7 @@ const SUBSERIES_WORDS: &str = "prequel prequels sequel sequels novella novellas 
 /// Each pair of an author's series is compared. A name with more of them is a publisher's.
 const MAX_SERIES_OF_AUTHOR: usize = 200;
 
-/// What decides whether a series is the same as another.
+/// The facts that decide whether a series is the same as another.
 pub(super) struct SeriesIdentity<'a> {
     pub name: &'a str,
     pub authors: HashSet<String>,
@@ -18,7 +18,7 @@ pub(super) struct SeriesIdentity<'a> {
     pub books: HashSet<((u64, u64), String)>,
 }
 
-/// The words that [`series_key`] keeps.
+/// Returns the words that [`series_key`] keeps.
 fn name_words(name: &str) -> HashSet<String> {
     let (key, words) = (series_key(name), words(name));
     let kept = without_article(&words)
@@ -27,7 +27,7 @@ fn name_words(name: &str) -> HashSet<String> {
     kept.map(String::from).collect()
 }
 
-/// Whether the words of one name are some of the other's, and the rest mark no subseries.
+/// Returns true if the words of one name are some of the other's, and the rest mark no subseries.
 pub fn is_series_variant(a: &str, b: &str) -> bool {
     let shortens = |short: &str, long: &str| {
         let (short_words, long_words) = (name_words(short), name_words(long));
@@ -42,7 +42,8 @@ pub fn is_series_variant(a: &str, b: &str) -> bool {
 }
 
 impl SeriesIdentity<'_> {
-    /// Whether a number stands for different works in the two, or a work has different numbers.
+    /// Returns true if a number stands for different works in the two, or a work has different
+    /// numbers.
     fn conflicts_with(&self, other: &Self) -> bool {
         let (places, titles): (HashSet<&(u64, u64)>, HashSet<&String>) = self
             .books
@@ -60,7 +61,7 @@ impl SeriesIdentity<'_> {
     }
 }
 
-/// For each series, the position of the first that is the same series.
+/// Returns, for each series, the position of the first that is the same series.
 pub(super) fn first_of_same(series: &[SeriesIdentity]) -> Vec<usize> {
     let mut by_author = HashMap::<_, Vec<_>>::new();
     for (at, one) in series

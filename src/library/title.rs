@@ -10,7 +10,7 @@ use super::numerals::value;
 pub struct Title<'a> {
     /// The title without its marks, and without the name of its series before or after it.
     pub base: Cow<'a, str>,
-    /// Empty if it is only marks.
+    /// The subtitle, or an empty string if it consists only of marks.
     pub subtitle: &'a str,
     pub marks: Marks,
     /// The series that the title or subtitle names beside a volume number.
@@ -22,7 +22,8 @@ impl<'a> Title<'a> {
         Self::with_subtitle(book, book.subtitle())
     }
 
-    /// Quicker than [`Self::of`], for a caller that compares the subtitle by itself.
+    /// Parses only the title, which is quicker than [`Self::of`] for a caller that compares the
+    /// subtitle by itself.
     pub fn without_subtitle(book: Book<'a>) -> Self {
         Self::with_subtitle(book, None)
     }
@@ -51,7 +52,7 @@ impl<'a> Title<'a> {
         title
     }
 
-    /// A title of which no series is known.
+    /// Parses a typed title, for which no series is known.
     pub fn typed(text: &'a str) -> Self {
         Self::parse(text, None, std::iter::empty())
     }
@@ -117,7 +118,7 @@ impl<'a> Title<'a> {
         }
     }
 
-    /// False for "Diary, Volume 2", where the base may be the name of every volume.
+    /// Returns false for "Diary, Volume 2", where the base may be the name of every volume.
     pub fn names_one_book(&self, book: Book) -> bool {
         self.marks.volume.is_none_or(|volume| {
             let base = series_key(&self.base);
@@ -128,7 +129,8 @@ impl<'a> Title<'a> {
     }
 }
 
-/// Most titles have neither punctuation nor a word that begins a mark, and need no parsing.
+/// Returns true if the title needs no parsing. Most titles have neither punctuation nor a word that
+/// begins a mark.
 fn is_plain(book: Book) -> bool {
     let is_separator = |byte: &u8| matches!(byte, b'(' | b'[' | b':' | b',' | b'-' | 0x80..);
     let words = book.title_words().as_bytes().rsplit(|byte| *byte == b' ');
@@ -172,7 +174,7 @@ fn strip_marks<'a>(
     (text, marks, series_note)
 }
 
-/// What stands before the last bracket, colon, comma or dash, and what stands in or after it.
+/// Splits `text` at the last bracket, colon, comma or dash.
 fn last_segment(text: &str) -> Option<(&str, &str)> {
     if let Some(open) = text.strip_suffix([')', ']']) {
         return open.rsplit_once(['(', '[']);

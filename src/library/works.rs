@@ -19,7 +19,7 @@ pub struct WorkCopy<'a> {
     pub book: Book<'a>,
     pub edition: Edition,
     pub part: Option<Part>,
-    /// As written, in the series that the work is seen in.
+    /// The copy's sequence as written, in the series that is being looked at.
     pub sequence: Option<&'a str>,
     pub progress: Option<&'a Progress>,
 }
@@ -62,7 +62,7 @@ impl<'a> WorkCopy<'a> {
 }
 
 pub struct Work<'a> {
-    /// By edition, and then by part.
+    /// The copies, sorted by edition and then by part.
     pub copies: Vec<WorkCopy<'a>>,
 }
 
@@ -77,7 +77,7 @@ impl<'a> Work<'a> {
         Self::new(books.into_iter().map(copy).collect())
     }
 
-    /// Each way to get through the work: one whole copy, or the parts of one edition.
+    /// Returns each way to get through the work: one whole copy, or the parts of one edition.
     fn readings(&self) -> impl Iterator<Item = &[WorkCopy<'a>]> {
         self.copies
             .chunk_by(|a, b| a.edition == b.edition && a.part.is_some() && b.part.is_some())
@@ -87,19 +87,20 @@ impl<'a> Work<'a> {
         self.copies.iter().any(WorkCopy::is_begun)
     }
 
-    /// Whether a whole copy is finished, or every part of one edition.
+    /// Returns true if a whole copy is finished, or every part of one edition.
     pub fn is_finished(&self) -> bool {
         self.readings()
             .any(|reading| is_all_of_it(reading, WorkCopy::is_finished))
     }
 
-    /// Whether the library has the files of all of it.
+    /// Returns true if the library has the files of all of it.
     pub fn is_complete(&self) -> bool {
         self.readings()
             .any(|reading| is_all_of_it(reading, |copy| !copy.book.is_broken()))
     }
 
-    /// Where to go on in each edition, best first: what is begun, and then what a listener prefers.
+    /// Returns the copy to hear next in each edition: begun editions first, and then in a
+    /// listener's order of preference.
     pub fn next_copies(&self) -> Vec<&WorkCopy<'a>> {
         let mut next_copies = Vec::new();
         for reading in self.readings() {
@@ -121,7 +122,7 @@ impl<'a> Work<'a> {
         next_copies.into_iter().map(|(_, copy)| copy).collect()
     }
 
-    /// Whether `copy` is a later part whose predecessor has not been finished.
+    /// Returns true if `copy` is a later part whose predecessor has not been finished.
     pub(super) fn skips_a_part(&self, copy: &WorkCopy) -> bool {
         copy.part.is_some_and(|part| {
             let is_before = |other: &WorkCopy| {
@@ -138,7 +139,7 @@ impl<'a> Work<'a> {
     }
 }
 
-/// Whether the copies of one reading that pass `test` make up the whole work.
+/// Returns true if the copies of one reading that pass `test` make up the whole work.
 fn is_all_of_it<'a>(reading: &[WorkCopy<'a>], test: impl Fn(&WorkCopy<'a>) -> bool) -> bool {
     let Some(highest) = reading.last().and_then(|copy| copy.part) else {
         return reading.iter().all(test);
@@ -155,7 +156,7 @@ fn is_all_of_it<'a>(reading: &[WorkCopy<'a>], test: impl Fn(&WorkCopy<'a>) -> bo
     }
 }
 
-/// What two books of one work have in common.
+/// A key that two books of one work have in common.
 #[derive(PartialEq, Eq, Hash)]
 enum WorkKey<'a> {
     Code(&'a str),
@@ -163,7 +164,7 @@ enum WorkKey<'a> {
     TitleAndSeconds(&'a str, u64),
 }
 
-/// Every book in the group of its work. Groups and their books keep the order of `books`.
+/// Groups the books by work. Groups and their books keep the order of `books`.
 pub(super) fn works<'a>(books: &[Book<'a>]) -> Vec<Vec<Book<'a>>> {
     let titles: Vec<_> = books.iter().copied().map(title_keys).collect();
     let mut uses = HashMap::<&str, usize>::new();
@@ -198,7 +199,8 @@ pub(super) fn works<'a>(books: &[Book<'a>]) -> Vec<Vec<Book<'a>>> {
     groups.flat_map(by_volume).flat_map(by_subtitle).collect()
 }
 
-/// "Mistborn: The Final Empire" is "The Final Empire", and also itself in a copy that has no series.
+/// Returns the keys of a book's title. "Mistborn: The Final Empire" is "The Final Empire", and also
+/// itself in a copy that has no series.
 fn title_keys(book: Book) -> Vec<String> {
     let title = Title::without_subtitle(book);
     let mut keys = vec![identity(&title).0];
@@ -213,7 +215,7 @@ pub fn is_one_work(books: &[Book]) -> bool {
     works(books).len() == 1
 }
 
-/// Groups of two or more copies of the same edition and part, each in the order of `books`.
+/// Returns groups of two or more copies of the same edition and part, each in the order of `books`.
 pub fn duplicates<'a>(books: &[Book<'a>]) -> Vec<Vec<Book<'a>>> {
     let mut groups = Vec::new();
     for work in works(books).into_iter().filter(|work| work.len() > 1) {
@@ -230,7 +232,7 @@ pub fn duplicates<'a>(books: &[Book<'a>]) -> Vec<Vec<Book<'a>>> {
     groups
 }
 
-/// A key for each author or, in an anthology without one, for each editor.
+/// Returns a key for each author or, in an anthology without one, for each editor.
 pub(super) fn creators(book: Book) -> impl Iterator<Item = String> {
     let has_author = book.names(Facet::Authors).next().is_some();
     let editors = book.contributors().filter(move |_| !has_author);
@@ -245,7 +247,7 @@ fn first_copy(earlier: &mut [usize], mut at: usize) -> usize {
     at
 }
 
-/// Volumes of one series can share a title, and are different works.
+/// Splits a group by volume number, because different volumes of one series can share a title.
 fn by_volume(group: Vec<Book>) -> Vec<Vec<Book>> {
     if group.len() == 1 {
         return vec![group];
@@ -277,7 +279,7 @@ fn by_volume(group: Vec<Book>) -> Vec<Vec<Book>> {
     })
 }
 
-/// The span of the whole book, where the sequence `1.2` only repeats the title's "2 of 3".
+/// Returns the span of the whole book, where the sequence `1.2` only repeats the title's "2 of 3".
 pub(super) fn whole_span(span: (f64, f64), part: Option<Part>) -> (f64, f64) {
     match (part, tenths(span)) {
         (Some(part), Some(tenths)) if part.number == tenths => (span.0.floor(), span.0.floor()),
@@ -285,14 +287,14 @@ pub(super) fn whole_span(span: (f64, f64), part: Option<Part>) -> (f64, f64) {
     }
 }
 
-/// The 2 of `1.2`.
+/// Returns the digit after the decimal point, such as the 2 of `1.2`.
 pub(super) fn tenths((first, last): (f64, f64)) -> Option<u32> {
     let tenths = first.fract() * 10.0;
     let is_one_digit = first == last && first >= 1.0 && (tenths - tenths.round()).abs() < 1e-6;
     Some(tenths.round() as u32).filter(|tenths| is_one_digit && *tenths > 0)
 }
 
-/// Volumes may also differ only in their subtitles.
+/// Splits a group by subtitle, because volumes may differ in nothing else.
 fn by_subtitle(group: Vec<Book>) -> Vec<Vec<Book>> {
     let is_in_all = |code| group.iter().all(|book| book.codes().any(|own| own == code));
     if group.len() == 1 || group[0].codes().any(is_in_all) {

@@ -1,4 +1,4 @@
-//! Starting, watching and stopping jobs, and what a finished one leaves.
+//! Plans, starts and looks up the jobs that make audiobooks.
 
 use super::delivery::Delivery;
 use super::documents::Documents;
@@ -14,15 +14,15 @@ use crate::error::{Code, Error, Result};
 use crate::ports::is_random_id;
 use crate::strings::{count, digest};
 
-/// Speech at 128 kbit/s, the most that the common providers send, for each byte of text.
+/// The audio bytes for each byte of text at 128 kbit/s, the most that the common providers send.
 const AUDIO_BYTES_PER_BYTE: u64 = 1100;
 
 /// A request for an audiobook that has been checked, and has not changed anything yet.
 pub struct AudiobookPlan {
-    /// As it is, or as it would start.
+    /// The stored job, or the job as it would start.
     pub job: Job,
     pub is_new: bool,
-    /// The user must agree before the order is placed.
+    /// True if the user must agree before the job starts.
     pub needs_confirmation: bool,
 }
 
@@ -32,7 +32,7 @@ pub struct Audiobooks<'a> {
 }
 
 impl Audiobooks<'_> {
-    /// `chapter` counts from 1.
+    /// Checks a request for an audiobook without changing anything. `chapter` counts from 1.
     pub async fn plan(
         &self,
         document: &str,
@@ -96,7 +96,8 @@ impl Audiobooks<'_> {
             let now = self.user.ports.clock.now();
             needs_confirmation = record.charges.needs_confirmation(&reservation(&job), now);
             job.is_confirmed |= needs_confirmation;
-            // On a copy, so that nobody is asked to confirm what would then be refused.
+            // The limits are checked on a copy, so that nobody is asked to confirm what would then
+            // be refused.
             record.reserve(&reservation(&job), &self.user.config.narration, now)?;
         }
         Ok(AudiobookPlan {
@@ -106,7 +107,7 @@ impl Audiobooks<'_> {
         })
     }
 
-    /// About how long the whole audiobook will be.
+    /// Estimates the length of the whole audiobook.
     pub async fn estimated_milliseconds(&self, job: &Job) -> Result<u64> {
         let parts = self
             .documents()
@@ -147,7 +148,7 @@ impl Audiobooks<'_> {
                 // An earlier call's wish to publish it does not carry over.
                 job.delivery.clone_from(&delivery);
             }
-            // Unless another call has asked for it since this one looked.
+            // The upload is left alone if another call has changed it since this one was planned.
             if delivery.is_some() && job.delivery == planned.delivery {
                 job.delivery.clone_from(&delivery);
             }
@@ -174,7 +175,7 @@ impl Audiobooks<'_> {
         Ok(job)
     }
 
-    /// Also has the job picked up, if whoever was working on it has gone.
+    /// Returns the job, and has it picked up again if its worker has gone.
     pub async fn get(&self, id: &str) -> Result<Job> {
         let mut job = self.own_job(id).await?;
         if let Err(error) = self.wake_if_idle(&job).await {
@@ -214,7 +215,8 @@ impl Audiobooks<'_> {
         }
     }
 
-    /// A job from an earlier release names another owner, but its document is on this shelf.
+    /// Returns true if the job is this user's. A job from an earlier release names another owner,
+    /// but its document is in this user's record.
     pub(super) async fn owns(&self, job: &Job) -> Result<bool> {
         Ok(job.owner == self.user.owner || self.user.load().await?.document(&job.document).is_ok())
     }

@@ -10,7 +10,8 @@ use super::restrictions::Restrictions;
 use crate::abs::Id;
 use crate::auth::CredentialRef;
 
-/// Audiobookshelf's folder watcher takes some seconds.
+/// An upload is overdue after this long. Audiobookshelf's folder watcher normally takes some
+/// seconds.
 const TIME_TO_APPEAR: Duration = Duration::from_secs(10 * 60);
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -26,17 +27,17 @@ pub enum UploadStatus {
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Delivery {
     pub(super) credential: CredentialRef,
-    /// What `NARRATION_LIBRARY` was when this was asked for.
+    /// The value of `NARRATION_LIBRARY` when the upload was requested.
     pub(super) setting: String,
     pub(super) library: Id,
     pub(super) folder: Id,
     pub(super) folder_path: String,
-    /// The book's own, inside the folder.
+    /// The book's own directory inside the folder.
     pub(super) directory: Option<String>,
-    /// Files, of which the first is the book's description.
+    /// The number of files sent. The first is `metadata.json`.
     pub(super) sent: usize,
     pub(super) tracks: usize,
-    /// Those in the description that was last sent.
+    /// The restrictions in the `metadata.json` that was last sent.
     #[serde(default)]
     pub(super) restrictions: Restrictions,
     pub(super) changed: Timestamp,
@@ -46,7 +47,7 @@ pub struct Delivery {
 }
 
 impl Delivery {
-    /// It was sent long ago, and is still not there.
+    /// Returns true if the files were sent long ago and the item has still not appeared.
     pub fn is_overdue(&self, now: Timestamp) -> bool {
         self.stage == UploadStatus::Scanning && now > self.changed + TIME_TO_APPEAR
     }

@@ -1,5 +1,5 @@
-//! A document's words are stored already split, so that a job reads only the parts at hand and a
-//! later release cannot cut a half-spoken book differently.
+//! Stores, reads and deletes documents. Their text is stored already split, so that a job reads
+//! only the parts that it needs and a later release cannot split a half-spoken book differently.
 
 use std::ops::Range;
 use std::time::Duration;
@@ -21,7 +21,8 @@ use crate::text::{Text, clean};
 const OUTLINE: &str = "outline";
 const PAGE: &str = "page-";
 const PARTS_PER_PAGE: usize = 200;
-/// A call gives up after half of this, so its words are never removed under it.
+/// Unregistered text is removed after this long. A call gives up after half of it, so its text is
+/// never removed while it runs.
 const ABANDONED_AFTER: Duration = Duration::from_secs(60 * 60);
 const MAX_TITLE_CHARS: usize = 150;
 const MAX_ORIGIN_CHARS: usize = 300;
@@ -59,7 +60,7 @@ pub struct Documents<'a> {
 }
 
 impl Documents<'_> {
-    /// The same title and words give the same document.
+    /// Adds a document. The same title and text give the same document.
     pub async fn add(
         &self,
         title: Option<&str>,
@@ -122,10 +123,10 @@ impl Documents<'_> {
             Ok(()) => self.register(&new).await,
             Err(error) => Err(error.clone()),
         };
-        // After a failure to write the shelf, nobody knows whether that write will still land.
+        // A write of the user's record that reported a failure may still take effect.
         let may_still_land =
             stored.is_ok() && matches!(&added, Err(error) if error.code == Code::StateUnavailable);
-        // What cannot be removed now stays noted, for the next time.
+        // Text that cannot be removed now stays listed for the next attempt.
         let _ = self
             .remove_abandoned((!may_still_land).then_some(&new.id))
             .await;
@@ -149,8 +150,8 @@ impl Documents<'_> {
             .await
     }
 
-    /// Removes words that never reached the shelf: those of the call that has just `ended`, and
-    /// of calls that died long ago.
+    /// Removes text that never became a document: that of the call that has just `ended`, and that
+    /// of calls that crashed long ago.
     async fn remove_abandoned(&self, ended: Option<&str>) -> Result<()> {
         for (id, since) in self.user.load().await?.arriving {
             if ended == Some(&id) || self.user.ports.clock.since(since) > ABANDONED_AFTER {
@@ -177,8 +178,8 @@ impl Documents<'_> {
             .chapters)
     }
 
-    /// The words as they would be spoken, with a Markdown heading where a chapter had one.
-    /// `None` if that is over `max_bytes`.
+    /// Returns the text as it would be spoken, with a Markdown heading where a chapter had one.
+    /// Returns `None` if that is over `max_bytes`.
     pub async fn text(&self, document: &Document, max_bytes: usize) -> Result<Option<String>> {
         if document.text_bytes > max_bytes as u64 {
             return Ok(None);
@@ -202,13 +203,15 @@ impl Documents<'_> {
         Ok(Some(paragraphs.join("\n\n")).filter(|text| text.len() <= max_bytes))
     }
 
-    /// Stops its jobs, which then remove their own audio. Repeating it finishes an interrupted one.
+    /// Deletes a document and stops its jobs, which then remove their own audio. Repeating the call
+    /// finishes an interrupted deletion.
     pub async fn delete(&self, id: &str) -> Result<()> {
         // A newer release's document is refused before any of it has gone.
         let store = &self.user.ports.store;
         store.has_record::<Outline>(&key(id, OUTLINE)).await?;
         store.has_record::<Page>(&page_key(id, 0)).await?;
-        // Each costs a Worker two requests, and the newest is the likeliest.
+        // Only the newest audiobook is checked. Each check costs a Worker two requests, and the
+        // newest is the likeliest to be a newer release's.
         if let Some((audiobook, _)) = self.user.load().await?.document(id)?.audiobooks.last() {
             store
                 .has_record::<Job>(&job::key(audiobook, job::JOB))

@@ -35,7 +35,8 @@ impl FinishedAudiobook {
     }
 }
 
-/// A name that every file system takes, and that Audiobookshelf's own cleaning leaves as it is.
+/// Returns a name that every file system takes, and that Audiobookshelf's own cleaning leaves as it
+/// is.
 pub(super) fn safe_name(title: &str) -> String {
     let is_safe = |c: char| !c.is_ascii() || c.is_ascii_alphanumeric() || "-,'!&()".contains(c);
     let words = title

@@ -1,10 +1,10 @@
-//! Moves the shelves that releases up to 0.2.1 keyed by Audiobookshelf's address and the user's id
-//! to the shelf that is keyed by the user's id alone. Documents and audio stay where they are.
+//! Moves the records that releases up to 0.2.1 keyed by Audiobookshelf's address and the user's id
+//! to the record that is keyed by the user's id alone. Documents and audio stay where they are.
 //!
 //! A move is three writes, and the next reader repeats them after a crash:
-//! 1. The old shelf gets `moved_to`, after which nothing changes it.
-//! 2. The new shelf takes its contents, and notes that it has.
-//! 3. The old shelf is emptied. It keeps `moved_to`, because old jobs name it as their owner.
+//! 1. The old record gets `moved_to`, after which nothing changes it.
+//! 2. The new record takes its contents, and notes that it has.
+//! 3. The old record is emptied. It keeps `moved_to`, because old jobs name it as their owner.
 
 use url::Url;
 
@@ -18,7 +18,8 @@ const LOOPBACK_HOSTS: [&str; 3] = ["localhost", "127.0.0.1", "[::1]"];
 /// Audiobookshelf answers both with and without this path.
 const OPTIONAL_PREFIX: &str = "/audiobookshelf";
 
-/// The values that `AUDIOBOOKSHELF_URL` may have had under 0.2.1. The store cannot list them.
+/// Returns the values that `AUDIOBOOKSHELF_URL` may have had under 0.2.1. The store cannot list
+/// them.
 pub fn legacy_addresses(config: &Config) -> Vec<Url> {
     let upstream = config.upstream.iter();
     let known = upstream
@@ -72,7 +73,7 @@ pub(super) fn legacy_owners(config: &Config, user_id: &str) -> Vec<String> {
     legacy_addresses(config).iter().map(owner).collect()
 }
 
-/// The shelf of a legacy owner, if it has anything left to move.
+/// Returns the record of a legacy owner, if it has anything left to move.
 pub(super) async fn unmoved_record(ports: &Ports, owner: &str) -> Result<Option<UserDocuments>> {
     let stored = ports.store.get_record::<UserDocuments>(&key(owner)).await?;
     let record = stored.map(|stored| stored.record);

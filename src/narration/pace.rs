@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 const ORDINARY_MILLISECONDS_PER_LETTER: u64 = 80;
-/// A brisk voice takes about 60 ms. This allows for a provider that is set to twice that speed.
+/// Faster speech must have left words out. A brisk voice takes about 60 ms, and this allows for a
+/// provider that is set to twice that speed.
 const MIN_MILLISECONDS_PER_LETTER: u64 = 30;
 /// In a shorter text, pauses decide the length more than the words do.
 const MIN_LETTERS_TO_COMPARE: u64 = 300;
@@ -16,13 +17,13 @@ pub(super) struct Pace {
 }
 
 impl Pace {
-    /// Whether `milliseconds` is too short for `words` in any voice, or in this one.
+    /// Returns true if `milliseconds` is too short for `words` in any voice, or in this one.
     pub fn is_too_short(self, words: &str, milliseconds: u64) -> bool {
         milliseconds < letters(words) * MIN_MILLISECONDS_PER_LETTER
             || self.is_under_half(words, milliseconds)
     }
 
-    /// Whether `milliseconds` is less than half of what `words` take at this pace.
+    /// Returns true if `milliseconds` is less than half of what `words` take at this pace.
     pub fn is_under_half(self, words: &str, milliseconds: u64) -> bool {
         let letters = letters(words);
         let expected = (letters * self.milliseconds).checked_div(self.letters);
@@ -30,8 +31,8 @@ impl Pace {
         expected.is_some_and(|expected| milliseconds < expected / 2)
     }
 
-    /// Learns only from prose. Numbers, symbols, capitals that are spelled out and the pauses of a
-    /// list all take longer, and would make the prose after them seem too short.
+    /// Adds a sample if it is prose. Numbers, symbols, capitals that are spelled out and the pauses
+    /// of a list all take longer, and would make the prose after them seem too short.
     pub fn record(&mut self, words: &str, milliseconds: u64) {
         let letters = letters(words);
         let is_slow = |c: &char| *c != ' ' && (!c.is_alphabetic() || c.is_uppercase());
@@ -43,12 +44,13 @@ impl Pace {
     }
 }
 
-/// About how long an ordinary voice takes for `words`.
+/// Estimates how long an ordinary voice takes for `words`.
 pub(super) fn ordinary_milliseconds(words: &str) -> u64 {
     letters(words) * ORDINARY_MILLISECONDS_PER_LETTER
 }
 
-/// The length of `words` in letters and digits. A character that is a whole syllable counts as two.
+/// Returns the length of `words` in letters and digits. A character that is a whole syllable counts
+/// as two.
 fn letters(words: &str) -> u64 {
     let weight = |c: char| match c {
         // Ethiopic; kana and Han; Hangul; more Han.

@@ -1,4 +1,4 @@
-//! OpenAI's speech API, as OpenAI, Kokoro-FastAPI and Speaches speak it.
+//! A client for OpenAI's speech API, which Kokoro-FastAPI and Speaches also implement.
 
 use http::header::{AUTHORIZATION, CONTENT_LENGTH, CONTENT_TYPE, USER_AGENT};
 use http::{Method, Request};
@@ -78,7 +78,7 @@ fn without_markup(c: char) -> char {
     }
 }
 
-/// The voices that the provider lists. `None` if it lists none, as OpenAI does not.
+/// Returns the voices that the provider lists, or `None` if it lists none, as with OpenAI.
 pub async fn voices(ports: &Ports, provider: &Provider, model: &str) -> Option<Vec<String>> {
     // Speaches lists a model's own voices with the model, and every model's under audio/voices.
     for path in [&format!("models/{model}"), "audio/voices"] {

@@ -29,13 +29,13 @@ struct Usage {
     audiobook: String,
     at: Timestamp,
     characters: u64,
-    /// The job is still under way.
+    /// True while the job is under way.
     is_open: bool,
     #[serde(default)]
     is_confirmed: bool,
 }
 
-/// What a job needs before it may start or resume.
+/// The characters and storage that a job needs before it may start or resume.
 pub(super) struct Reservation<'a> {
     pub document: &'a str,
     pub audiobook: &'a str,
@@ -70,9 +70,9 @@ impl Quota {
         self.open_usage(audiobook).is_some()
     }
 
-    /// Whether granting `reservation` would pass [`MAX_UNCONFIRMED_CHARACTERS`].
+    /// Returns true if the reservation would exceed [`MAX_UNCONFIRMED_CHARACTERS`].
     pub fn needs_confirmation(&self, reservation: &Reservation, now: Timestamp) -> bool {
-        // A claim that is being repeated must not be counted twice.
+        // A repeated reservation must not be counted twice.
         let counts = |usage: &&Usage| {
             !usage.is_confirmed
                 && usage.at + DAY > now
@@ -116,7 +116,7 @@ impl Quota {
         self.entries.retain(|usage| usage.characters > 0);
     }
 
-    /// Counts speech that was paid for and lost, and says whether the day's limit still holds.
+    /// Adds speech that was billed and lost. Returns true if usage is still within the daily limit.
     pub fn add_billed(&mut self, audiobook: &str, characters: u64, limit: u64) -> bool {
         if let Some(usage) = self.open_usage(audiobook) {
             usage.characters += characters;

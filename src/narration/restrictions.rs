@@ -1,4 +1,5 @@
-//! What hides a library item from some users. A narration of the item must be hidden from them too.
+//! Copies a source item's restrictions to its narration, so that both are hidden from the same
+//! users.
 
 use serde::{Deserialize, Serialize};
 
@@ -15,8 +16,9 @@ pub(super) struct Restrictions {
 }
 
 impl Restrictions {
-    /// What a narration of `document` must carry if `uploader` adds it to `library` now. Fails if
-    /// that is unknown, if the library would ignore it, or if it would hide the book from `uploader`.
+    /// Returns what a narration of `document` must carry if `uploader` adds it to `library` now.
+    /// Fails if that is unknown, if the library would ignore it, or if it would hide the book from
+    /// `uploader`.
     pub async fn for_upload(
         abs: &Client,
         uploader: &User,
@@ -64,7 +66,7 @@ impl Restrictions {
         }
     }
 
-    /// The item that the upload would become, as far as access to it goes.
+    /// Returns the item that the upload would become, as far as access to it goes.
     fn item_in(&self, library: &Id) -> Item {
         let mut item = Item {
             library_id: library.clone(),

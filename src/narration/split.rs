@@ -8,7 +8,7 @@ pub const MAX_PART_BYTES: usize = 2000;
 /// Whether a stop ends a sentence depends on what follows it.
 const LOOKAHEAD_BYTES: usize = 100;
 
-/// `words` has a line for each paragraph.
+/// Splits `words`, which has a line for each paragraph, into parts of at most [`MAX_PART_BYTES`].
 pub fn parts(words: &str) -> Vec<&str> {
     let mut parts = Vec::new();
     let mut rest = words.trim();
@@ -20,7 +20,8 @@ pub fn parts(words: &str) -> Vec<&str> {
     parts
 }
 
-/// The best place to end the first part: a paragraph, a sentence, a clause, a word or a letter.
+/// Returns the best place to end the first part: a paragraph, a sentence, a clause, a word or a
+/// letter.
 fn cut(text: &str) -> usize {
     if text.len() <= MAX_PART_BYTES {
         return text.len();
@@ -65,7 +66,8 @@ fn cut(text: &str) -> usize {
         .unwrap_or(fitting.len())
 }
 
-/// Unicode's rules end a sentence after "Mr." and after an initial.
+/// Returns true if `text` ends in "Mr.", an initial or the like, after which Unicode's rules
+/// wrongly end a sentence.
 fn ends_in_abbreviation(text: &str) -> bool {
     let word = text
         .strip_suffix(". ")

@@ -12,7 +12,8 @@ use crate::auth::CredentialRef;
 use crate::error::{Code, Error, Result};
 use crate::library::fold;
 
-/// Allows for a slow upload, and for Audiobookshelf's clock.
+/// The search covers items added this long before the upload ended, to allow for a slow upload and
+/// for Audiobookshelf's clock.
 const LOOK_BACK: Duration = Duration::from_secs(24 * 60 * 60);
 const ITEMS_PER_PAGE: usize = 100;
 const MAX_PAGES: usize = 30;
@@ -23,7 +24,8 @@ pub struct Uploads<'a> {
 }
 
 impl Uploads<'_> {
-    /// Checks that this user can upload. `None` if the book is there, or on its way, already.
+    /// Checks that this user can upload. Returns `None` if the book is already in the library or on
+    /// its way.
     pub async fn prepare(
         &self,
         abs: &Client,
@@ -114,7 +116,8 @@ impl Uploads<'_> {
         })
     }
 
-    /// An upload answers 200 even if saving fails, so only an item with every track counts.
+    /// Marks the upload as added once the library has its item. An upload answers 200 even if
+    /// saving fails, so only an item with every track counts.
     pub async fn refresh(&self, abs: &Client, job: Job) -> Result<Job> {
         let Some(sent) = job
             .delivery

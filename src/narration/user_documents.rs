@@ -1,5 +1,5 @@
-//! One record for each user: their documents, and what counts against their limits. Since it is one
-//! record, two calls at once can neither pass a limit together nor be charged twice.
+//! The stored record of one user's documents and quota. Both are in one record, so that two calls
+//! at once can neither exceed a limit together nor be charged twice.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -18,19 +18,19 @@ const MAX_DOCUMENTS: usize = 500;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct UserDocuments {
-    /// Oldest first.
+    /// The documents, oldest first.
     pub(super) documents: Vec<Document>,
-    /// Those of the last 24 hours, oldest first.
+    /// The speech usage of the last 24 hours.
     pub(super) charges: Quota,
     pub preferences: VoiceChoice,
-    /// The ids of documents whose words are being stored, and since when. After a crash, this is
-    /// the only way to those words.
+    /// The ids of documents whose text is being stored, and since when. After a crash, only this
+    /// list can find that text.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub(super) arriving: BTreeMap<String, Timestamp>,
-    /// On a shelf that an earlier release stored: the owner whose shelf has replaced it.
+    /// The owner whose record has replaced this one, if an earlier release stored it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) moved_to: Option<String>,
-    /// The owners whose shelves have been moved into this one.
+    /// The owners whose records have been moved into this one.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     imported: BTreeSet<String>,
     /// A digest of the legacy owners that have been looked for, so that no later call has to.
@@ -46,24 +46,24 @@ impl Record for UserDocuments {
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Document {
     pub id: String,
-    /// The same for the same title and words.
+    /// A digest of the title and text.
     pub(super) fingerprint: String,
     pub title: String,
     pub author: Option<String>,
-    /// An address or a library item's id.
+    /// The source: a web address or a library item's id.
     pub origin: Option<String>,
     pub added: Timestamp,
     pub characters: u64,
     pub chapters: usize,
     pub(super) text_bytes: u64,
-    /// Each one's id and the bytes that it takes or is expected to, oldest first.
+    /// Each audiobook's id and its actual or estimated size in bytes, oldest first.
     pub audiobooks: Vec<(String, u64)>,
-    /// Its deletion has begun.
+    /// True once the document's deletion has begun.
     pub(super) is_leaving: bool,
 }
 
 impl Document {
-    /// The library item whose ebook this is. A web address is never a valid id.
+    /// Returns the library item whose ebook this is. A web address is never a valid id.
     pub fn source_item(&self) -> Option<Id> {
         Id::parse(self.origin.as_deref()?)
     }
@@ -84,7 +84,7 @@ impl Document {
 }
 
 impl UserDocuments {
-    /// Newest first.
+    /// Returns the documents, newest first.
     pub fn documents(&self) -> impl Iterator<Item = &Document> {
         self.documents.iter().rev()
     }
@@ -103,7 +103,7 @@ impl UserDocuments {
             .ok_or_else(no_document)
     }
 
-    /// Gives back the document that stands for these words, which may be an earlier one.
+    /// Adds the document and returns it, or returns an earlier one with the same text.
     pub(super) fn add(&mut self, new: &Document, limits: &Narration) -> Result<Document> {
         // The same words from another source would not carry this item's restrictions.
         let source = new.source_item();
@@ -141,7 +141,7 @@ impl UserDocuments {
         }
     }
 
-    /// Does nothing if the same claim has been granted already.
+    /// Reserves storage and characters for a job. Repeating a reservation changes nothing.
     pub(super) fn reserve(
         &mut self,
         reservation: &Reservation,
@@ -173,7 +173,7 @@ impl UserDocuments {
             .reserve(reservation, limits.daily_characters, now)
     }
 
-    /// A job has stopped: it takes `bytes`, and gives back the characters that it did not use.
+    /// Records that a job has stopped with `bytes` of audio, and refunds its unused characters.
     pub(super) fn settle(&mut self, audiobook: &str, bytes: u64, unused_characters: u64) {
         self.resize(audiobook, |_| bytes);
         self.charges.settle(audiobook, unused_characters);

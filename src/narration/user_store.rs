@@ -49,7 +49,7 @@ impl UserStore {
         Ok(record)
     }
 
-    /// A change that fails is not stored.
+    /// Applies `change` to the user's record. A change that fails is not stored.
     pub(super) async fn update<T>(
         &self,
         change: impl Fn(&mut UserDocuments) -> Result<T>,
@@ -57,7 +57,7 @@ impl UserStore {
         self.migrate().await?;
         let store = &self.ports.store;
         let change = |record: &mut Option<UserDocuments>| change(record.get_or_insert_default());
-        // A job from an earlier release names the old shelf, which can be moved at any moment.
+        // A job from an earlier release names the old record, which can be moved at any moment.
         let unless_moved = |record: &mut Option<UserDocuments>| match record
             .as_ref()
             .and_then(|record| record.moved_to.clone())

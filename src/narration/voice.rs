@@ -1,4 +1,4 @@
-//! Which provider, model and voice a request comes to.
+//! Chooses the provider, model and voice for a request.
 
 use serde::{Deserialize, Serialize};
 
@@ -8,7 +8,7 @@ use crate::error::{Code, Error, Result};
 use crate::ports::Ports;
 use crate::strings::clip;
 
-/// What a call names, or what a user has saved.
+/// The provider, model and voice that a call names, or that a user has saved.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct VoiceChoice {
     pub provider: Option<String>,
@@ -16,7 +16,8 @@ pub struct VoiceChoice {
     pub voice: Option<String>,
 }
 
-/// The provider and the model, and the voice if the call, the user or the operator names one.
+/// Returns the provider and the model, and the voice if the call, the user or the operator names
+/// one.
 pub fn choose_voice<'a>(
     narration: &'a Narration,
     named: &VoiceChoice,

@@ -18,7 +18,7 @@ const MAX_UNPACKED_MB: u64 = 32;
 
 pub struct Archive<'a> {
     zip: ZipSliceArchive<&'a [u8]>,
-    /// By a digest of the path, which can be 64 KB long.
+    /// The files, keyed by a digest of the path, which can be 64 KB long.
     files: HashMap<String, File>,
     unpacked: u64,
 }
@@ -55,7 +55,8 @@ impl<'a> Archive<'a> {
         })
     }
 
-    /// `None` if there is no file at `path`, which is in the form that [`path_key`] gives.
+    /// Parses the file at `path`, which is in the form that [`path_key`] gives. Returns `None` if
+    /// there is no such file.
     pub fn parse(&mut self, path: &str, syntax: Syntax) -> Result<Option<Tree>> {
         let Some(file) = self.files.get(&digest(&[path])) else {
             return Ok(None);
@@ -93,7 +94,8 @@ impl<'a> Archive<'a> {
     }
 }
 
-/// Books that were made on Windows or macOS spell a path in more than one way.
+/// Normalizes a path, because books that were made on Windows or macOS spell one path in several
+/// ways.
 pub fn path_key(path: &str) -> String {
     path.replace('\\', "/").to_lowercase().nfc().collect()
 }

@@ -20,7 +20,7 @@ const SURROUNDING_ROLES: &[&str] = &[
     "menu",
     "menubar",
 ];
-/// Words of a class or an id.
+/// These words in a class or an id mark an element that is not part of the article.
 const SURROUNDING_WORDS: &[&str] = &[
     "nav",
     "navbar",
@@ -71,7 +71,7 @@ const BODY_CLASSES: &[&str] = &[
 const COMMENT_WORDS: &[&str] = &["comments", "commentlist", "disqus"];
 const CONTAINERS: &[&str] = &["html", "body", "div", "main", "article", "section", "form"];
 const LISTS: &[&str] = &["ul", "ol", "dl", "table", "div", "section"];
-/// Letters outside links, from which a paragraph counts as part of the article.
+/// A paragraph with this many letters outside links counts as part of the article.
 const PARAGRAPH_LETTERS: usize = 40;
 
 pub fn from_page(bytes: &[u8], media_type: &str) -> Result<Text> {
@@ -132,7 +132,7 @@ fn from_html(markup: &str) -> Result<Text> {
     })
 }
 
-/// Which elements are not the article's, and what the others hold.
+/// Returns which elements are not part of the article, and the content statistics of the others.
 fn prune(tree: &Tree, is_strict: bool) -> (Vec<bool>, Vec<ContentStats>) {
     let is_unspoken = if is_strict {
         is_silent
@@ -150,10 +150,10 @@ fn prune(tree: &Tree, is_strict: bool) -> (Vec<bool>, Vec<ContentStats>) {
     (is_dropped, stats)
 }
 
-/// What an element holds.
+/// Counts of what an element contains.
 #[derive(Clone, Copy, Default)]
 struct ContentStats {
-    /// Letters outside links.
+    /// The number of letters outside links.
     prose: usize,
     linked: usize,
     paragraphs: usize,
@@ -257,7 +257,8 @@ fn article_root(tree: &Tree, stats: &[ContentStats]) -> usize {
     }
 }
 
-/// The element that the page marks as its article's text. With several, the article is in pieces.
+/// Returns the element that the page marks as its article's text. With several, the article is in
+/// pieces.
 fn marked_body(tree: &Tree, root: usize, stats: &[ContentStats]) -> Option<usize> {
     let mut marked = tree.descendants(root).filter(|index| {
         let node = &tree.0[*index];

@@ -53,7 +53,7 @@ const SILENT_EPUB_TYPES: &[&str] = &[
     "rearnotes",
     "index",
 ];
-/// What common publishing tools call their notes, page numbers and tables of contents.
+/// The class names that common publishing tools give to notes, page numbers and tables of contents.
 const SILENT_CLASSES: &[&str] = &[
     "footnote",
     "footnotes",
@@ -124,7 +124,7 @@ fn is_note_mark(tree: &Tree, index: usize) -> bool {
         || (!label.is_empty() && !is_speakable(&label))
 }
 
-/// The blocks under `root`, without the elements for which `is_dropped` holds.
+/// Returns the blocks under `root`, without the elements for which `is_dropped` holds.
 pub fn blocks(tree: &Tree, root: usize, is_dropped: impl Fn(usize) -> bool) -> Vec<Block> {
     let mut reader = Reader::default();
     let mut open: Vec<&Node> = Vec::new();
@@ -160,7 +160,8 @@ struct Reader {
 }
 
 impl Reader {
-    /// Deals with an element whose meaning depends on the words before it, and says whether it did.
+    /// Reads an element whose meaning depends on the words before it. Returns false for any other
+    /// element.
     fn read_inline_element(&mut self, tree: &Tree, index: usize) -> bool {
         let node = &tree.0[index];
         let is_attached = self
@@ -228,7 +229,7 @@ impl Reader {
     }
 }
 
-/// The first heading, if nothing is spoken before it.
+/// Returns the first heading, if nothing is spoken before it.
 pub fn opening_heading(blocks: &[Block]) -> Option<String> {
     match blocks
         .iter()

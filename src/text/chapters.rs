@@ -16,7 +16,7 @@ pub struct Text {
 #[derive(Debug, PartialEq)]
 pub struct Section {
     pub title: Option<String>,
-    /// A line for each paragraph. Never empty.
+    /// The text, with a line for each paragraph. It is never empty.
     pub words: String,
 }
 

@@ -19,7 +19,7 @@ pub fn decode_markup(bytes: &[u8], media_type: &str) -> Result<String> {
     decode(bytes, declared)
 }
 
-/// A byte-order mark overrides `declared`, and a few stray bytes become U+FFFD.
+/// Decodes `bytes`. A byte-order mark overrides `declared`, and a few stray bytes become U+FFFD.
 fn decode(bytes: &[u8], declared: Option<&'static Encoding>) -> Result<String> {
     let (text, encoding, is_malformed) = declared.unwrap_or(UTF_8).decode(bytes);
     let max_stray = (bytes.len() / 1000).clamp(2, 5);
@@ -60,7 +60,7 @@ fn declared_in(markup: &[u8]) -> Option<&'static Encoding> {
     declared.map(Encoding::output_encoding)
 }
 
-/// The encoding that `name=value` names in `text`.
+/// Returns the encoding that `name=value` names in `text`.
 fn parameter(name: &str, text: &str) -> Option<&'static Encoding> {
     let text = text.to_ascii_lowercase();
     let value = text.split_once(name)?.1.trim_start().strip_prefix('=')?;

@@ -97,7 +97,8 @@ impl Package {
         self.item_path(|item| item.has_token("properties", &["nav"]))
     }
 
-    /// Each file of text once, without the table of contents and what the book marks as auxiliary.
+    /// Returns each file of text once, without the table of contents and what the book marks as
+    /// auxiliary.
     fn reading_order(&self) -> Vec<String> {
         let items = self.tree.elements("item");
         let texts = items.filter(|item| !item.attribute("media-type").starts_with("image/"));
@@ -161,7 +162,7 @@ impl Package {
 }
 
 impl Entry {
-    /// `level` is the element whose nesting gives the depth.
+    /// Reads an entry. `level` is the element whose nesting gives the depth.
     fn new(tree: &Tree, label: usize, level: &str, base: &str, link: &str) -> Self {
         let (path, fragment) = resolve(base, link);
         // A line that links to nothing only groups others.
@@ -180,8 +181,8 @@ impl Entry {
     }
 }
 
-/// A chapter starts at each entry of the highest level that has several, and at the first entry
-/// of each file. So a book's parts have chapters, and a chapter keeps its sections.
+/// Finds where chapters start: at each entry of the highest level that has several, and at the
+/// first entry of each file. So a book's parts have chapters, and a chapter keeps its sections.
 fn chapter_starts(entries: Vec<Entry>) -> Starts {
     let mut depths: Vec<_> = entries.iter().map(|entry| entry.depth).collect();
     depths.sort_unstable();
@@ -197,7 +198,8 @@ fn chapter_starts(entries: Vec<Entry>) -> Starts {
     starts
 }
 
-/// Fonts are often listed here too, and that is no DRM.
+/// Fails if one of `files` is encrypted. Fonts are often listed as encrypted too, and that is not
+/// DRM.
 fn refuse_encrypted(archive: &mut Archive, files: &[String]) -> Result<()> {
     let Some(tree) = archive.parse("meta-inf/encryption.xml", Syntax::Xml)? else {
         return Ok(());
@@ -212,7 +214,7 @@ fn refuse_encrypted(archive: &mut Archive, files: &[String]) -> Result<()> {
     Ok(())
 }
 
-/// The file and the fragment that a link in the file at `base` points to. One that is too
+/// Returns the file and the fragment that a link in the file at `base` points to. One that is too
 /// long points to nothing.
 fn resolve(base: &str, link: &str) -> (String, String) {
     if link.len() > MAX_LINK_BYTES {

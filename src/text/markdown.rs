@@ -13,11 +13,12 @@ use crate::error::{Code, Error, Result};
 
 pub const MAX_TEXT_BYTES: usize = 2 * 1024 * 1024;
 
-/// The parser takes memory for each of these before any of its output can be counted.
+/// The parser takes memory for each of these characters before any of its output can be counted.
 const MARKS: &[u8] = b"\n*_~`[]<>|&\\+-";
 const MAX_MARKS: usize = 300_000;
 
-/// Anything else in angle brackets, such as `<sighs>`, is part of the text.
+/// The names that are read as HTML. Anything else in angle brackets, such as `<sighs>`, is part of
+/// the text.
 const HTML_ELEMENTS: &str = "a abbr article aside b blockquote body br center cite code dd del \
     details div dl dt em figcaption figure font footer h1 h2 h3 h4 h5 h6 head header hr html i \
     iframe img ins kbd li main mark nav ol p picture pre q rp rt ruby s script section small \
@@ -51,7 +52,8 @@ pub fn from_markdown(source: &str) -> Result<Text> {
     })
 }
 
-/// The parser's own option would also take the text between any two rules for metadata.
+/// Removes front matter. The parser's own option would also take the text between any two rules for
+/// metadata.
 fn without_front_matter(source: &str) -> &str {
     let is_field = |line: &str| {
         let key = line.split_once(':').map_or("", |(key, _)| key);

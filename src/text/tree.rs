@@ -7,9 +7,10 @@ use html5gum::{Span, State, Tokenizer, naive_next_state};
 
 use crate::error::{Code, Error, Result};
 
-/// Elements, attributes and texts.
+/// A tree has at most this many elements, attributes and texts.
 const MAX_PARTS: usize = 500_000;
-/// An element's name is compared again for each of its children.
+/// Names are limited to this length, because an element's name is compared again for each of its
+/// children.
 const MAX_NAME_BYTES: usize = 100;
 /// An element that is nested deeper is read as empty, and its content as what follows it.
 const MAX_DEPTH: usize = 200;
@@ -62,17 +63,17 @@ const BLOCKS: &[&str] = &[
 
 #[derive(Default)]
 pub struct Node {
-    /// In lower case. Empty for text.
+    /// The element's name in lower case, or an empty string for text.
     pub name: Box<str>,
     pub text: Box<str>,
     attributes: Box<[(Box<str>, Box<str>)]>,
     pub parent: usize,
-    /// The index after its last descendant.
+    /// The index after the node's last descendant.
     pub end: usize,
 }
 
 impl Node {
-    /// Empty if it is absent.
+    /// Returns the attribute's value, or an empty string if it is absent.
     pub fn attribute(&self, name: &str) -> &str {
         let found = self.attributes.iter().find(|(key, _)| **key == *name);
         found.map_or("", |(_, value)| value)
@@ -82,13 +83,13 @@ impl Node {
         self.attributes.iter().any(|(key, _)| **key == *name)
     }
 
-    /// Whether an attribute that is a list has one of `tokens`.
+    /// Returns true if an attribute that is a list has one of `tokens`.
     pub fn has_token(&self, attribute: &str, tokens: &[&str]) -> bool {
         let mut listed = self.attribute(attribute).split_whitespace();
         listed.any(|token| tokens.iter().any(|known| token.eq_ignore_ascii_case(known)))
     }
 
-    /// With or without a namespace prefix.
+    /// Returns true if the element has this name, with or without a namespace prefix.
     pub fn is(&self, name: &str) -> bool {
         self.name.rsplit(':').next() == Some(name)
     }
@@ -114,7 +115,7 @@ pub struct Tree(pub Vec<Node>);
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Syntax {
-    /// XHTML too.
+    /// HTML or XHTML.
     Html,
     Xml,
 }
@@ -147,7 +148,7 @@ impl Tree {
         std::iter::successors(inside(index + 1), move |child| inside(self.0[*child].end))
     }
 
-    /// Nearest first, without the root.
+    /// Returns the node's ancestors, nearest first and without the root.
     pub fn ancestors(&self, index: usize) -> impl Iterator<Item = usize> {
         let parent = |index: &usize| Some(self.0[*index].parent).filter(|parent| *parent > 0);
         std::iter::successors(parent(&index), parent)
@@ -162,7 +163,7 @@ impl Tree {
         self.0.iter().filter(move |node| node.is(name))
     }
 
-    /// The start of the text inside an element: enough for a label.
+    /// Returns the start of the text inside an element: enough for a label.
     pub fn label(&self, index: usize) -> String {
         let nodes = self.0[self.descendants(index)].iter().take(50);
         let texts = nodes.map(|node| if node.is("br") { " " } else { &*node.text });
@@ -291,7 +292,7 @@ impl Builder {
     }
 }
 
-/// The end tags that HTML lets an author leave out.
+/// Returns true if `next` closes `open`, whose end tag HTML lets an author leave out.
 fn implies_end(open: &Node, next: &Node) -> bool {
     match &*open.name {
         "p" | "head" => next.is_block(),

@@ -1,11 +1,11 @@
-//! One spelling for the same words, however they were typed or saved.
+//! Normalizes text, so that the same words compare as equal however they were typed or saved.
 
 use unicode_normalization::UnicodeNormalization;
 
 /// A longer run of symbols is a rule or a drawing.
 const MAX_SYMBOLS: usize = 12;
 
-/// One line in NFC, without invisible characters.
+/// Returns `text` as one line in NFC, without invisible characters.
 pub fn clean(text: &str) -> String {
     // The joiners U+200C and U+200D stay: they are part of Persian and Indic spelling.
     let is_invisible = |c: &char| {
@@ -35,7 +35,7 @@ pub fn clean(text: &str) -> String {
     cleaned
 }
 
-/// Without marks such as the `[12]` of "as shown.[12]".
+/// Removes note marks, such as the `[12]` of "as shown.[12]".
 pub fn without_note_marks(text: &str) -> String {
     let mut pieces = text.split('[');
     let mut kept = pieces.next().unwrap_or_default().to_owned();
@@ -52,7 +52,8 @@ pub fn without_note_marks(text: &str) -> String {
     kept
 }
 
-/// What a raised number stands for, between `before` and `after`. `None` if `label` is no number.
+/// Returns what a raised number stands for, between `before` and `after`. `None` if `label` is no
+/// number.
 pub fn raised_number(before: &str, label: &str, after: &str) -> Option<String> {
     let digits = label.trim_start_matches(['-', '−']);
     if !is_small_number(digits) {
@@ -80,7 +81,7 @@ pub fn raised_number(before: &str, label: &str, after: &str) -> Option<String> {
     )
 }
 
-/// How many of the last few characters are of one kind.
+/// Returns how many of the last few characters are of one kind.
 fn ending(text: &str, is_of_kind: impl Fn(char) -> bool) -> usize {
     text.chars()
         .rev()

@@ -62,7 +62,7 @@ struct ScannerSettings {
 impl Object for ScannerSettings {}
 
 impl Client {
-    /// Whether the library's scanner reads the `metadata.json` in a book's folder.
+    /// Returns true if the library's scanner reads the `metadata.json` in a book's folder.
     pub async fn reads_metadata_files(&self, library: &Id) -> Result<bool> {
         let library: LibrarySettings = self.read(Route::library(library, "").fresh()).await?;
         let sources = library
@@ -71,7 +71,7 @@ impl Client {
         Ok(sources.is_none_or(|sources| sources.iter().any(|source| source == "absMetadata")))
     }
 
-    /// An item's main ebook.
+    /// Returns an item's main ebook.
     pub async fn ebook(&self, item: &Id) -> Result<Vec<u8>> {
         let mut route =
             Route::get(format!("/api/items/{item}/ebook")).about("ebook of library item", item);

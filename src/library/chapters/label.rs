@@ -7,7 +7,7 @@ use super::tokens::{Notation, Number, Token, number_at};
 const CHAPTER_WORDS: &str = "chapter chapters chap chapt chpt chp ch kapitel kapitlet kapittel kap chapitre \
     capitulo capitolo capitol capitolul cap hoofdstuk hfst rozdzial rozdz kapitola luku fejezet \
     bolum poglavlje bab chuong глава гл роздил розділ κεφαλαιο פרק الفصل فصل";
-/// These follow their number: "第3章", "제3장".
+/// These words for "chapter" follow their number: "第3章", "제3장".
 const CHAPTER_SUFFIXES: &str = "章 回 話 话 장 화";
 const PART_WORDS: &str = "part pt book bk volume vol act disc disk cd teil buch band partie livre \
     tome parte libro livro deel boek del czesc часть книга том";
@@ -29,7 +29,7 @@ struct Phrase<'a> {
     end: usize,
 }
 
-/// The number at `tokens[at]`, which stands beside `word` and may be in its language.
+/// Returns the number at `tokens[at]`, which stands beside `word` and may be in its language.
 fn number_beside(word: &Token, tokens: &[Token], at: usize) -> Option<Number> {
     let token = tokens.get(at)?;
     let Some(value) = value_of(&token.text).filter(|_| !word.is_in("chapter part book volume act"))
@@ -56,7 +56,8 @@ fn number_beside(word: &Token, tokens: &[Token], at: usize) -> Option<Number> {
     })
 }
 
-/// The opening words of a title, if they pair the word for "chapter" with what may be a number.
+/// Returns the opening words of a title, if they pair the word for "chapter" with what may be a
+/// number.
 fn chapter_phrase(tokens: &[Token]) -> Option<String> {
     let length = (1..=tokens.len()).find(|end| ends_phrase(tokens, *end))?;
     let (first, last) = (&tokens[0], &tokens[length - 1]);
@@ -116,14 +117,14 @@ fn part_at(tokens: &[Token], at: usize) -> Option<(Part, usize)> {
     Some((part, phrase.end))
 }
 
-/// Whether punctuation, or the end of the title, comes before `tokens[end]`.
+/// Returns true if punctuation, or the end of the title, comes before `tokens[end]`.
 fn ends_phrase(tokens: &[Token], end: usize) -> bool {
     end >= tokens.len() || !tokens[end - 1].runs_on()
 }
 
 /// The first number of a title that does not say "chapter". The other titles decide if it counts.
 pub struct Bare {
-    /// The words before it, such as "track".
+    /// The words before the number, such as "track".
     pub prefix: String,
     pub number: Number,
     /// True for "I. Loomings", and false for "I Am Born".

@@ -14,7 +14,7 @@ use crate::error::{Candidate, Code, Error, Result};
 
 const MAX_CANDIDATES: usize = 20;
 const MAX_NEAR_MISSES: usize = 5;
-/// "Volume 1, Book 2, Part 3" has three.
+/// Parts nest at most this deep. "Volume 1, Book 2, Part 3" has three levels.
 const MAX_PART_LEVELS: usize = 4;
 /// An entry that begins with one of these is not a chapter.
 const FRONT_AND_BACK_MATTER: &str = "credits intro introduction prologue prolog prologo prelude \
@@ -37,9 +37,9 @@ struct Entry<'a> {
     title: &'a str,
     tokens: Vec<Token>,
     number: Option<u32>,
-    /// Outermost first.
+    /// The parts that the entry is in, outermost first.
     parts: Vec<Part>,
-    /// Its own title names a part.
+    /// True if the entry's own title names a part.
     names_part: bool,
     /// The offset of the heading, such as "Epilogue", after which the numbers started again.
     section: Option<usize>,
@@ -82,17 +82,17 @@ impl<'a> TableOfContents<'a> {
         }
     }
 
-    /// The book's own number for an entry. Credits, prologues and the like have none.
+    /// Returns the book's own number for an entry. Credits, prologues and the like have none.
     pub fn number(&self, offset: usize) -> Option<u32> {
         self.entries.get(offset)?.number
     }
 
-    /// The number of the innermost part that an entry is in.
+    /// Returns the number of the innermost part that an entry is in.
     pub fn part(&self, offset: usize) -> Option<u32> {
         Some(self.entries.get(offset)?.parts.last()?.number)
     }
 
-    /// The offset that a tool's `chapter` and `chapter_index` name, if it was given either.
+    /// Returns the offset that a tool's `chapter` and `chapter_index` name, if it was given either.
     pub fn resolve(&self, chapter: Option<&str>, index: Option<usize>) -> Result<Option<usize>> {
         let length = self.entries.len();
         match (chapter, index) {
@@ -109,7 +109,7 @@ impl<'a> TableOfContents<'a> {
         }
     }
 
-    /// What to tell the user if `typed` was found by counting entries, and not by a title.
+    /// Returns what to tell the user if `typed` was found by counting entries, and not by a title.
     pub fn counting_note(&self, typed: &str) -> Option<String> {
         let request = Request::new(&tokenize(typed));
         let number = request.number.filter(|_| self.is_counted)?.value;
@@ -143,7 +143,7 @@ impl<'a> TableOfContents<'a> {
         ))
     }
 
-    /// False for credits, a prologue, a part's heading and the like.
+    /// Returns false for credits, a prologue, a part's heading and the like.
     fn is_chapter(&self, offset: usize) -> bool {
         let entry = &self.entries[offset];
         let neighbours = [offset.checked_sub(1), Some(offset + 1)];
@@ -187,7 +187,7 @@ impl<'a> TableOfContents<'a> {
         Err(error.with_candidates(candidates.map(|at| self.candidate(at)).collect()))
     }
 
-    /// The offsets of the entries that fit the most exact reading of `typed`, in order.
+    /// Returns the offsets of the entries that fit the most exact reading of `typed`, in order.
     fn matches(&self, typed: &str) -> Vec<usize> {
         let (tokens, folded) = (tokenize(typed), fold(typed));
         let request = Request::new(&tokens);
@@ -243,7 +243,7 @@ impl<'a> TableOfContents<'a> {
         offsets.filter(|at| fits(&self.entries[*at])).collect()
     }
 
-    /// Whether an entry is more of the same chapter as the entry before it.
+    /// Returns true if an entry is more of the same chapter as the entry before it.
     fn continues(&self, offset: usize) -> bool {
         let [.., before, entry] = &self.entries[..=offset] else {
             return false;
@@ -298,7 +298,8 @@ impl<'a> TableOfContents<'a> {
 }
 
 impl Entry<'_> {
-    /// "Part Two" also names a "Book II", unless the book has parts as well.
+    /// Returns the nesting level that `wanted` refers to. "Part Two" also names a "Book II", unless
+    /// the book has parts as well.
     fn level_of(&self, wanted: &Part) -> Option<usize> {
         let has_word = self.parts.iter().any(|part| part.word == wanted.word);
         let fits = |part: &Part| !has_word || part.word == wanted.word;
@@ -310,14 +311,14 @@ impl Entry<'_> {
         self.level_of(part).is_some()
     }
 
-    /// How many levels of parts it takes to reach the innermost of `wanted`.
+    /// Returns how many levels of parts it takes to reach the innermost of `wanted`.
     fn depth_of(&self, wanted: &[Part]) -> usize {
         let levels = wanted.iter().filter_map(|part| self.level_of(part));
         levels.max().map_or(0, |level| level + 1)
     }
 
-    /// Whether the title has `words` and then `value` in any notation, as "Tyrion II" has. Of joined
-    /// numbers, as in "Interlude I-2", the last counts.
+    /// Returns true if the title has `words` and then `value` in any notation, as "Tyrion II" has.
+    /// Of joined numbers, as in "Interlude I-2", the last counts.
     fn has_label(&self, words: &[String], value: u32) -> bool {
         let tokens = &self.tokens;
         let is_label = |end: usize| {
@@ -337,7 +338,8 @@ impl Entry<'_> {
     }
 }
 
-/// Where no title names a part, a new one begins each time that the numbers start again.
+/// Starts a new part each time that the numbers start again, for lists in which no title names a
+/// part.
 fn infer_parts(entries: &mut [Entry]) {
     let (mut number, mut last) = (1, None);
     for entry in entries.iter_mut().filter(|entry| entry.number.is_some()) {

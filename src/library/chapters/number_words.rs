@@ -1,7 +1,8 @@
 //! Number words in languages other than English. Many are ordinary words too, so they are read only
 //! beside the word for a chapter or a part. Larger numbers are found by counting on from these.
 
-/// Each row counts from 1. A slash separates spellings.
+/// The cardinal numbers, with a row for each language that counts from 1. A slash separates
+/// spellings.
 const CARDINALS: &[&str] = &[
     "eins zwei drei vier funf sechs sieben acht neun zehn elf zwolf",
     "un deux trois quatre cinq six sept huit neuf dix onze douze",
@@ -23,7 +24,7 @@ const ORDINAL_STEMS: &[&str] = &[
 ];
 const ENDINGS: &[&str] = &["", "e", "es", "er", "o", "a", "ая", "ья"];
 
-/// `word` is in lower case and without accents.
+/// Returns the number that `word` spells. `word` must be in lower case and without accents.
 pub fn value_of(word: &str) -> Option<u32> {
     let find = |rows: &[&str], word: &str| {
         let mut entries = rows.iter().flat_map(|row| row.split(' ').zip(1..));

@@ -7,7 +7,7 @@ use super::tokens::{Notation, Number, Token};
 
 /// A sequence may skip two numbers, for chapters that share an entry or lack one.
 const MAX_STEP: u32 = 3;
-/// A bare number from here on is a year, unless the list is that long.
+/// A bare number of this size or more is a year, unless the list is that long.
 const FIRST_YEAR: usize = 1000;
 
 /// A number for each entry that has one.
@@ -15,7 +15,7 @@ type Numbers = Vec<Option<Number>>;
 
 pub struct Numbering {
     pub labels: Vec<Label>,
-    /// `None` if the titles carry no chapter numbers.
+    /// Each entry's chapter number, or `None` if the titles carry no chapter numbers.
     pub numbers: Option<Vec<Option<u32>>>,
 }
 
@@ -62,7 +62,8 @@ fn has_file_numbers(titles: &[Vec<Token>]) -> bool {
         })
 }
 
-/// Numbers after the word for "chapter", and bare ones where they do not compete with those.
+/// Returns the numbers after the word for "chapter", and bare numbers that do not conflict with
+/// those.
 fn stated_numbers(labels: &[Label]) -> Numbers {
     let named: Numbers = labels.iter().map(|label| label.chapter).collect();
     let taken: HashSet<_> = named.iter().flatten().map(|number| number.value).collect();
@@ -77,7 +78,8 @@ fn stated_numbers(labels: &[Label]) -> Numbers {
     merged.map(|(bare, named)| bare.or(named)).collect()
 }
 
-/// The longest sequence of numbers that are written alike: "1.", "2.", or "Track 01", "Track 02".
+/// Returns the longest sequence of numbers that are written alike: "1.", "2.", or "Track 01",
+/// "Track 02".
 fn bare_numbers(labels: &[Label]) -> Numbers {
     let mut alike: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for (index, label) in labels.iter().enumerate() {
@@ -124,7 +126,8 @@ fn in_sequence(mut entries: Vec<(usize, &Bare)>) -> Vec<(usize, &Bare)> {
     kept.flat_map(|at| runs[at]).copied().collect()
 }
 
-/// "1.1" and "1.2" make up chapter 1, but "12.5" after a "12" is a chapter of its own.
+/// Returns each entry's whole chapter number. "1.1" and "1.2" make up chapter 1, but "12.5" after a
+/// "12" is a chapter of its own.
 fn whole_values(numbers: &Numbers) -> Vec<Option<u32>> {
     let mut last_whole = None;
     let value = |number: &Option<Number>| {
@@ -139,7 +142,7 @@ fn whole_values(numbers: &Numbers) -> Vec<Option<u32>> {
     numbers.iter().map(value).collect()
 }
 
-/// Whether the chapters are numbered in words, of which only the first are known here.
+/// Returns true if the chapters are numbered in words, of which only the first are known here.
 fn outruns_number_words(labels: &[Label]) -> bool {
     let mut read = labels.iter().filter_map(|label| label.chapter).peekable();
     let unread = labels.iter().filter(|label| label.chapter.is_none());
@@ -171,7 +174,7 @@ fn chapters_in_order(labels: &[Label]) -> Vec<Option<u32>> {
     }
 }
 
-/// Parts stand in for chapters in a list that is mostly "Part 1", "Part 2" and so on.
+/// Uses part numbers as chapter numbers in a list that is mostly "Part 1", "Part 2" and so on.
 fn parts_as_chapters(labels: &[Label]) -> Vec<Option<u32>> {
     let number = |label: &Label| Some(label.parts.last()?.number);
     let numbers: Vec<_> = labels.iter().map(number).collect();

@@ -33,14 +33,15 @@ const HAN_DIGITS: &str = "零一二三四五六七八九";
 const HAN_UNITS: &str = "十百千";
 
 pub struct Token {
-    /// In lower case and without accents.
+    /// The word, in lower case and without accents.
     pub text: String,
-    /// The spaces and punctuation that follow it.
+    /// The spaces and punctuation that follow the word.
     pub gap: String,
 }
 
 impl Token {
-    /// Whether the next word continues the same phrase, as in "Twenty-One" but not "Twenty - One".
+    /// Returns true if the next word continues the same phrase, as in "Twenty-One" but not "Twenty
+    /// - One".
     pub fn runs_on(&self) -> bool {
         self.gap.trim().is_empty() || matches!(&*self.gap, "-" | "‐" | "_" | "'" | "’")
     }
@@ -49,7 +50,7 @@ impl Token {
         self.text.starts_with(|c: char| c.is_ascii_digit())
     }
 
-    /// `list` has words with a space between them.
+    /// Returns true if the word is in `list`, whose words are separated by spaces.
     pub fn is_in(&self, list: &str) -> bool {
         position(list, &self.text).is_some()
     }
@@ -105,11 +106,11 @@ pub struct Number {
     pub notation: Notation,
     /// True for "12.5" and "3-1", whose value is the first of their two numbers.
     pub is_subdivided: bool,
-    /// The index of the token after it.
+    /// The index of the token after the number.
     pub end: usize,
 }
 
-/// The number that begins at `tokens[at]`.
+/// Returns the number that begins at `tokens[at]`.
 pub fn number_at(tokens: &[Token], at: usize) -> Option<Number> {
     let token = tokens.get(at)?;
     let number = |value, notation, length| Number {
@@ -170,7 +171,8 @@ fn han(word: &str) -> Option<u32> {
     total.checked_add(digits).filter(|_| !word.is_empty())
 }
 
-/// The value of a number such as "one hundred and twenty-first", and how many words it takes.
+/// Returns the value of a number such as "one hundred and twenty-first", and how many words it
+/// takes.
 fn english(tokens: &[Token]) -> Option<(u32, usize)> {
     let mut read = None;
     for (token, length) in tokens.iter().zip(1..) {

@@ -19,9 +19,9 @@ const ONLY_SERIES: &str = "The line names this book's series, but not its title.
 #[derive(Clone, Copy)]
 pub struct Match<'a> {
     pub book: Book<'a>,
-    /// Why it may be another book.
+    /// The reason why the line may mean another book.
     pub doubt: Option<&'static str>,
-    /// The line spells the title otherwise.
+    /// True if the line spells the title differently.
     pub has_typos: bool,
     /// Among matches of one kind, higher is closer.
     closeness: usize,
@@ -119,7 +119,8 @@ impl<'a> Entry<'a> {
         loose.filter(|_| !Coverage::has_other_author(&pasted.line, self.book, &self.title))
     }
 
-    /// The book's series, if the line has it in place of a title: "Mistborn by Brandon Sanderson".
+    /// Returns the book's series, if the line has it in place of a title: "Mistborn by Brandon
+    /// Sanderson".
     fn named_series(&self, pasted: &PastedLine) -> Option<&Series> {
         let line = &pasted.line;
         self.series.iter().find(|series| {
@@ -137,7 +138,8 @@ impl<'a> Entry<'a> {
         })
     }
 
-    /// For "Wizard of Oz" and "The Wonderful Wizard of Oz": the percentage of words in common.
+    /// Returns the percentage of words in common, as between "Wizard of Oz" and "The Wonderful
+    /// Wizard of Oz".
     fn similarity(&self, pasted: &PastedLine, skips_first_part: bool) -> Option<usize> {
         let title = self.title.tokens(self.title.all());
         let similarity = |(part, bigrams): &(Range<usize>, Bigrams)| {

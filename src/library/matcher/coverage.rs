@@ -1,5 +1,6 @@
-//! A pasted line means a book only if the book accounts for all of it, and the line for all of the
-//! book's title. What is left over on either side is a reason for doubt.
+//! Tracks which words of a pasted line a book's details cover. A line means a book only if the book
+//! covers all of the line, and the line all of the book's title. A word that is left over on either
+//! side is a reason for doubt.
 
 use std::ops::Range;
 
@@ -32,7 +33,7 @@ pub enum Verdict {
 pub struct Coverage<'a> {
     line: &'a Line,
     book: Book<'a>,
-    /// Where the line has the title.
+    /// The tokens of the line that spell the title.
     range: Range<usize>,
     is_covered: Vec<bool>,
     pub names_author: bool,
@@ -49,8 +50,9 @@ impl<'a> Coverage<'a> {
         }
     }
 
-    /// `matched` are the tokens of `title` that the run spells, or none if it names a place in a series.
-    /// `is_whole` says that the rest of the title is only edition marks.
+    /// Decides whether the line means the book. `matched` are the tokens of `title` that the line
+    /// spells, or `None` if it names a place in a series. `is_whole` says that the rest of the
+    /// title is only edition marks.
     pub fn verdict(
         &mut self,
         title: &Line,
@@ -119,7 +121,7 @@ impl<'a> Coverage<'a> {
         }
     }
 
-    /// Whether the line says "by" someone whom the book does not credit.
+    /// Returns true if the line says "by" someone whom the book does not credit.
     pub fn has_other_author(line: &'a Line, book: Book<'a>, title: &Line) -> bool {
         // "Death by Black Hole" names no author.
         let is_credit = |part: &Part| {
@@ -158,7 +160,8 @@ impl<'a> Coverage<'a> {
         Some(range)
     }
 
-    /// The last word of "by Miguel de Cervantes Saavedra", where `name` is the rest of the name.
+    /// Marks the last word of "by Miguel de Cervantes Saavedra", where `name` is the rest of the
+    /// name.
     fn mark_second_family_name(&mut self, name: Range<usize>) {
         let (line, next) = (self.line, name.end);
         if name.len() > 1
@@ -199,7 +202,7 @@ impl<'a> Coverage<'a> {
         }
     }
 
-    /// `None` unless the line has the person's family name.
+    /// Marks the person's name in the line. Returns `None` unless the line has the family name.
     fn mark_person(&mut self, name: &str) -> Option<()> {
         let is_family_first = name.contains(',') || name.starts_with(is_unspaced_script);
         let name = Line::of_title(name);
@@ -286,8 +289,8 @@ impl<'a> Coverage<'a> {
         });
     }
 
-    /// Lets a part stand that says nothing about which book is meant. An unknown subtitle or
-    /// co-author is not one: that is how sequels and spin-offs look.
+    /// Marks a part that says nothing about which book is meant. An unknown subtitle or co-author
+    /// stays unmarked, because sequels and spin-offs look like that.
     fn mark_if_irrelevant(&mut self, part: &Part) {
         let (line, Range { start, end }) = (self.line, part.tokens.clone());
         let mut tokens = line.tokens(start..end);
@@ -323,7 +326,8 @@ impl<'a> Coverage<'a> {
         }
     }
 
-    /// Whether the part is the book's number after another name for its series: "(Poirot #17)".
+    /// Returns true if the part is the book's number after another name for its series: "(Poirot
+    /// #17)".
     fn is_own_series_number(&self, part: &Part) -> bool {
         let last = part.tokens.end - 1;
         if !is_volume(self.line.token(last)) || !is_numbered(self.book, self.line.token(last)) {
@@ -338,13 +342,15 @@ impl<'a> Coverage<'a> {
         (part.separator == Separator::Bracket && self.names_author) || words.all(is_in_series)
     }
 
-    /// Then what follows the title may name another volume.
+    /// Returns true if a series of the book has `title` in its name. The words after the title may
+    /// then name another volume.
     fn shares_name_with_series(&self, title: &str) -> bool {
         let mut series = self.book.names(Facet::Series).map(Line::of_title);
         series.any(|name| name.key(name.all()).contains(title))
     }
 
-    /// Whether the line can leave this part of the book's title out and still mean the book.
+    /// Returns true if the line can leave this part of the book's title out and still mean the
+    /// book.
     fn may_omit(&self, title: &Line, part: &Part, matched: Range<usize>) -> bool {
         let mut tokens = title.tokens(part.tokens.clone());
         let key = title.key(part.tokens.clone());
@@ -376,7 +382,7 @@ impl<'a> Coverage<'a> {
     }
 }
 
-/// Where the line has a middle name, given where it has the first name and the family name.
+/// Returns the position of a middle name, given those of the first name and the family name.
 fn middle_name(line: &Line, first: usize, family: usize) -> Option<usize> {
     let middle = first + 1;
     let is_between = family == middle + 1 && !line.has_pause_before(family);
@@ -386,7 +392,7 @@ fn middle_name(line: &Line, first: usize, family: usize) -> Option<usize> {
         .then_some(middle)
 }
 
-/// Whether `number` is the book's place in a series, however either is spelled.
+/// Returns true if `number` is the book's place in a series, however either is spelled.
 fn is_numbered(book: Book, number: &str) -> bool {
     let is_same = |sequence| {
         sequence == number
@@ -397,7 +403,7 @@ fn is_numbered(book: Book, number: &str) -> bool {
         .any(is_same)
 }
 
-/// Whether `key` is one of the book's authors or series, with or without a number.
+/// Returns true if `key` is one of the book's authors or series, with or without a number.
 pub fn is_author_or_series(book: Book, key: &str) -> bool {
     let key = key.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
     let mut names = book

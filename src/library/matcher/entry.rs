@@ -28,7 +28,7 @@ pub struct AuthorWord {
 }
 
 impl AuthorWord {
-    /// Each author's family name, and the first name as in "Dante's Inferno".
+    /// Returns each author's family name, and the first name as in "Dante's Inferno".
     pub fn all_of(book: Book) -> Vec<Self> {
         let words = book.names(Facet::Authors).flat_map(|name| {
             let (mut names, _) = in_order(name);
@@ -59,7 +59,7 @@ pub struct Name {
     pub tokens: Range<usize>,
     pub bigrams: Bigrams,
     pub max_missing_pairs: u32,
-    /// It is the title without its edition marks.
+    /// True if this name is the title without its edition marks.
     pub is_unmarked: bool,
 }
 
@@ -83,11 +83,12 @@ pub struct Entry<'a> {
     pub title: Line,
     pub part: Option<Part>,
     pub series: Vec<Series>,
-    /// The whole title comes first.
+    /// The ways to name the book, with the whole title first.
     pub names: Vec<Name>,
     pub is_collection: bool,
     pub is_english: bool,
-    /// Few books come close enough to a line to need these.
+    /// The authors' words are computed lazily, because few books come close enough to a line to
+    /// need them.
     pub author_words: OnceCell<Vec<AuthorWord>>,
 }
 

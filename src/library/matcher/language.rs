@@ -4,7 +4,7 @@ use super::vocabulary::{self as known, is_in};
 use crate::library::index::{Book, Facet};
 use crate::library::normalize::words;
 
-/// A guess from the script, a first article and a few common words.
+/// Guesses from the script, a first article and a few common words whether `text` is English.
 pub fn looks_english(text: &str) -> bool {
     let words = words(text);
     let mut words = words.split(' ');
@@ -18,7 +18,8 @@ pub fn looks_english(text: &str) -> bool {
             .is_some_and(|first| is_in(known::FOREIGN_ARTICLES, first))
 }
 
-/// By its language, or else by the first letter of its title.
+/// Returns true if the book is in English, going by its language or else by the first word of its
+/// title.
 pub fn is_in_english(book: Book) -> bool {
     match book.names(Facet::Languages).next() {
         Some(language) => ["en", "angl", "ingl"].iter().any(|start| {

@@ -7,7 +7,7 @@ use crate::library::marks::is_tagline;
 use crate::library::normalize::{is_unspaced_script, words};
 use crate::library::numerals::number;
 
-/// What stands before a part.
+/// The punctuation or word that stands before a part.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Separator {
     Nothing,
@@ -21,9 +21,10 @@ pub enum Separator {
 pub struct Part {
     pub tokens: Range<usize>,
     pub separator: Separator,
-    /// It reads like "A Brief History of Time Travel", and not like the name of a sequel.
+    /// True if the part reads like "A Brief History of Time Travel", and not like the name of a
+    /// sequel.
     pub is_description: bool,
-    /// It is a shop's label, such as "A LitRPG Adventure".
+    /// True if the part is a shop's label, such as "A LitRPG Adventure".
     pub is_tagline: bool,
 }
 
@@ -34,7 +35,7 @@ pub enum Article {
 }
 
 struct Token {
-    /// Where it ends in the line's text.
+    /// The offset in the line's text at which the token ends.
     end: usize,
     follows_pause: bool,
     article: Option<Article>,
@@ -42,7 +43,7 @@ struct Token {
 
 #[derive(Default)]
 pub struct Line {
-    /// The tokens run together: a space more or less is no difference.
+    /// The tokens without spaces between them, so that spacing makes no difference.
     text: String,
     tokens: Vec<Token>,
     pub parts: Vec<Part>,
@@ -57,7 +58,8 @@ impl Line {
         line
     }
 
-    /// Here "by" begins a part too, and a list's bullet or number is left out.
+    /// Parses a pasted line. Unlike in a title, "by" begins a part, and a list's bullet or number
+    /// is left out.
     pub fn of_pasted(pasted: &str) -> Self {
         let mut line = Self::default();
         for (mut separator, text) in pieces(without_list_number(pasted)) {
@@ -199,7 +201,7 @@ impl Line {
         &self.text[start_of(range.start)..start_of(range.end)]
     }
 
-    /// The end of the line is a pause too.
+    /// Returns true if punctuation or the end of the line comes before the token at `at`.
     pub fn has_pause_before(&self, at: usize) -> bool {
         self.tokens.get(at).is_none_or(|token| token.follows_pause)
     }
@@ -224,7 +226,7 @@ impl AsRef<str> for Word {
     }
 }
 
-/// Where no spaces mark words, each character is a token.
+/// Splits `word` so that each character of a script without spaces is a token.
 fn by_script(mut word: &str) -> impl Iterator<Item = &str> {
     std::iter::from_fn(move || {
         let first = word.chars().next()?;
@@ -250,7 +252,7 @@ fn without_list_number(line: &str) -> &str {
     after_box.unwrap_or(line)
 }
 
-/// The "A" of "A.B.C." is no article.
+/// Returns true for a letter of an acronym. The "A" of "A.B.C." is no article.
 fn is_in_acronym(words: &[Word], at: usize) -> bool {
     let is_letter = |word: &Word| matches!(word.text.as_bytes(), [b'a'..=b'z']);
     let is_joined = |pair: &[Word]| pair.iter().all(is_letter) && !pair[1].follows_pause;
@@ -258,7 +260,7 @@ fn is_in_acronym(words: &[Word], at: usize) -> bool {
     around.windows(2).any(is_joined)
 }
 
-/// Whether the full stop at `at` follows a word that is too long for an initial or "Prof.".
+/// Returns true if the full stop at `at` follows a word that is too long for an initial or "Prof.".
 fn ends_a_sentence(text: &str, at: usize) -> bool {
     let letters = text[..at].chars().rev().take_while(|c| c.is_alphabetic());
     text[at + 1..].starts_with(' ') && letters.count() > 4
@@ -269,7 +271,7 @@ fn is_between_digits(text: &str, at: usize, c: char) -> bool {
     text[..at].ends_with(is_digit) && text[at + c.len_utf8()..].starts_with(is_digit)
 }
 
-/// The text between colons, dashes, quotation marks and brackets.
+/// Returns the text between colons, dashes, quotation marks and brackets.
 fn pieces(text: &str) -> Vec<(Separator, &str)> {
     let (mut pieces, mut start, mut separator) = (Vec::new(), 0, Separator::Nothing);
     for (at, c) in text.char_indices() {

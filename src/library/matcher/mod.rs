@@ -1,5 +1,5 @@
-//! Which books pasted lines such as "3. Emma – Jane Austen (1815)" mean. A wrong yes is the worst
-//! answer, so whatever is not accounted for makes a match doubtful.
+//! Matches pasted lines such as "3. Emma – Jane Austen (1815)" to books. A false match is the worst
+//! answer, so any word that stays unmatched makes a match doubtful.
 
 mod compare;
 mod coverage;
@@ -29,7 +29,7 @@ use super::title::Title;
 
 const NO_FILES: &str = "Its files are missing.";
 
-/// For each line, up to `limit` books that it surely means or, failing that, that it may mean.
+/// Returns, for each line, up to `limit` books that it surely means or, failing that, may mean.
 pub fn match_titles<'a>(
     lines: &[&str],
     books: impl Iterator<Item = Book<'a>>,
@@ -83,8 +83,8 @@ pub fn match_titles<'a>(
     all
 }
 
-/// What stays the same from one copy to another: the title with any volume number, and apart from
-/// it the subtitle, which a copy may lack. Neither has articles or formats.
+/// Returns the keys that stay the same from one copy to another: the title with any volume number,
+/// and the subtitle, which a copy may lack. Neither has articles or formats.
 pub fn identity(title: &Title) -> (String, String) {
     let (mut main, mut subtitle) = (String::new(), String::new());
     for (text, is_title) in [(&*title.base, true), (title.subtitle, false)] {

@@ -19,7 +19,7 @@ impl<'a> Namesakes<'a> {
         }
     }
 
-    /// Whether `line` spells out the name of a namesake of one of the book's authors.
+    /// Returns true if `line` spells out the name of a namesake of one of the book's authors.
     pub fn is_one_named(&self, line: &str, book: Book) -> bool {
         let line = fold(line);
         let own = Vec::from_iter(book.names(Facet::Authors).map(person_key));
@@ -33,14 +33,15 @@ impl<'a> Namesakes<'a> {
     }
 }
 
-/// Whether the line has more than the book's title, but not the whole name of one of its authors.
+/// Returns true if the line has more than the book's title, but not the whole name of one of its
+/// authors.
 pub fn may_name_another(line: &str, book: Book) -> bool {
     let folded = fold(line);
     let mut authors = book.names(Facet::Authors);
     !book.is_titled(&folded) && !authors.any(|name| spells_out(&folded, name))
 }
 
-/// A family name alone does not tell namesakes apart.
+/// Returns true if the line has the whole name. A family name alone does not tell namesakes apart.
 fn spells_out(folded_line: &str, name: &str) -> bool {
     let (names, generation) = in_order(name);
     names.len() > 1 && folded_line.contains(&(names.concat() + &generation))

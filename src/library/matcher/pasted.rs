@@ -12,7 +12,7 @@ use crate::library::title::Title;
 pub struct PastedLine<'a> {
     pub text: &'a str,
     pub code: String,
-    /// The part of a book that it asks for.
+    /// The part of a book that the line asks for.
     pub part: Option<Part>,
     pub line: Line,
     pub bigrams: Bigrams,

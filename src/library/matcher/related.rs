@@ -11,7 +11,7 @@ pub const OMNIBUS: &str = "This is a collection, which may contain the book.";
 pub const TRANSLATION: &str = "This book by the author may be the same one in another language.";
 
 impl Entry<'_> {
-    /// The doubt, and a closeness on the scale of [`Entry::similarity`].
+    /// Returns the doubt, and a closeness on the scale of [`Entry::similarity`].
     pub(super) fn relation(&self, pasted: &PastedLine) -> Option<(&'static str, usize)> {
         let series = self.series.iter();
         let holds_volume = series
@@ -46,8 +46,8 @@ impl Entry<'_> {
         }
     }
 
-    /// Whether the line has every word of the name, and how many it has. `None` if it lacks a
-    /// number or more than one word.
+    /// Returns whether the line has every word of the name, and how many it has. Returns `None` if
+    /// it lacks a number or more than one word.
     fn words_shared(&self, name: &Name, pasted: &PastedLine) -> Option<(bool, usize)> {
         let pairs_lacking = name.bigrams.pairs_not_in(pasted.bigrams);
         let can_lack_a_word =

@@ -8,7 +8,7 @@ use super::vocabulary::{self as known, is_in, is_volume};
 use crate::library::sequence::Sequence;
 
 pub struct Series {
-    /// Its name as one key, without a last word such as "Saga".
+    /// The name of the series as one key, without a last word such as "Saga".
     stem: String,
     bigrams: Bigrams,
     /// The first and last number that the book holds.
@@ -41,7 +41,8 @@ impl Series {
         self.span.is_some_and(|(first, last)| first < last)
     }
 
-    /// Whether the book holds the volume, if the line names the series and a number anywhere.
+    /// Returns whether the book holds the volume, if the line names the series and a number
+    /// anywhere.
     pub fn holds_volume_in(&self, line: &Line, bigrams: Bigrams) -> Option<bool> {
         let (first, last) = self
             .span
@@ -54,7 +55,7 @@ impl Series {
         Some((first..=last).contains(&number))
     }
 
-    /// The tokens from `start` that name the series, if they do.
+    /// Returns the tokens from `start` that name the series, if they do.
     pub fn named_at(&self, line: &Line, start: usize) -> Option<Range<usize>> {
         if self.stem.is_empty() || !line.key(start..line.len()).starts_with(&self.stem) {
             return None;
@@ -64,7 +65,7 @@ impl Series {
         Some(start..end + usize::from(has_suffix))
     }
 
-    /// Whether the line's first part is the series and a number that is not this book's.
+    /// Returns true if the line's first part is the series and a number that is not this book's.
     pub fn has_other_number(&self, line: &Line) -> bool {
         let (Some(name), Some((first, last))) = (self.named_at(line, 0), self.span) else {
             return false;

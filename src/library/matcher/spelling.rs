@@ -1,4 +1,4 @@
-//! Finding a run of tokens in a line, and telling a typing error from another word.
+//! Finds a sequence of tokens in a line, and tells a typing error from another word.
 
 use std::ops::Range;
 
@@ -7,15 +7,16 @@ use strsim::osa_distance;
 use super::line::Line;
 use crate::library::normalize::{is_unspaced_script, shares_an_end};
 
-/// Closest first.
+/// How closely two spellings match, closest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Fit {
     Exact,
     /// An error that seldom makes another word.
     Typo,
-    /// An error that may: it counts as one if the author, or a long title, bears it out.
+    /// An error that may make another word. It counts as a typo if the author, or a long title,
+    /// confirms the match.
     Plausible,
-    /// As likely another word: "Last Night" for "Last Light".
+    /// A difference that is as likely to be another word: "Last Night" for "Last Light".
     Doubtful,
 }
 
@@ -52,7 +53,7 @@ pub fn allowed_errors(key: &str) -> usize {
     }
 }
 
-/// The runs of `line` that spell the tokens `wanted` of `source`, closest first.
+/// Returns the runs of `line` that spell the tokens `wanted` of `source`, closest first.
 pub fn find(line: &Line, source: &Line, wanted: Range<usize>) -> Vec<(Fit, Range<usize>)> {
     let key = source.key(wanted.clone());
     let allowed = allowed_errors(key);
@@ -132,7 +133,7 @@ fn fit(typed: &str, word: &str, words_in_title: usize) -> Fit {
     }
 }
 
-/// One letter for all that people confuse because they sound alike.
+/// Maps the consonants that people confuse, because they sound alike, to one letter.
 fn consonant(letter: char) -> Option<char> {
     match letter {
         'a' | 'e' | 'i' | 'o' | 'u' | 'y' | 'а' | 'е' | 'и' | 'о' | 'я' => None,

@@ -6,14 +6,14 @@ pub fn is_in(list: Words, word: &str) -> bool {
     list.contains(&word)
 }
 
-/// In bytes, of [`DROPPED`] and [`FOREIGN_ARTICLES`].
+/// The length in bytes of the longest word in [`DROPPED`] and [`FOREIGN_ARTICLES`].
 pub const LONGEST_ARTICLE: usize = 3;
-/// People add and omit these freely, and write "&" for any of the conjunctions.
+/// People add and omit these words freely, and write "&" for any of the conjunctions.
 pub const DROPPED: Words = &["the", "a", "an", "and", "und", "et", "y", "и"];
 pub const FOREIGN_ARTICLES: Words = &[
     "der", "die", "das", "le", "la", "les", "el", "los", "las", "il", "het",
 ];
-/// Dropped before a number.
+/// These words are dropped before a number.
 pub const VOLUME: Words = &[
     "book",
     "bk",
@@ -31,7 +31,7 @@ pub const VOLUME: Words = &[
     "книга",
     "часть",
 ];
-/// About the recording, wherever they stand.
+/// These words describe the recording, wherever they stand.
 pub const FORMAT: Words = &[
     "unabridged",
     "abridged",
@@ -43,7 +43,7 @@ pub const FORMAT: Words = &[
     "horbuch",
     "аудиокнига",
 ];
-/// No part of a title where punctuation sets them apart from it.
+/// These words are not part of a title where punctuation sets them apart from it.
 pub const FILLER: Words = &[
     "memoir",
     "biography",
@@ -61,7 +61,7 @@ pub const FILLER: Words = &[
     "or",
     "by",
 ];
-/// Between a title and its author.
+/// These words stand between a title and its author.
 pub const LINKS: Words = &[
     "by",
     "written",
@@ -82,7 +82,7 @@ pub const LINKS: Words = &[
     "著",
     "的",
 ];
-/// After the name of a series.
+/// These words follow the name of a series.
 pub const SERIES: Words = &[
     "series",
     "saga",
@@ -106,7 +106,7 @@ pub const DESCRIBES: Words = &[
     "science",
     "guide",
 ];
-/// Another book that is named after the title, or more than it.
+/// These words mark another book that is named after the title, or contains more than it.
 pub const DERIVED: Words = &[
     "summary",
     "analysis",
@@ -133,7 +133,7 @@ pub const DERIVED: Words = &[
     "readers",
 ];
 
-/// Beside the name of someone who is not the author.
+/// These words stand beside the name of someone who is not the author.
 #[rustfmt::skip]
 pub const ROLES: Words = &[
     "translator", "translated", "translation", "trans", "tr", "illustrator", "narrator", "editor",
@@ -143,16 +143,16 @@ pub const ROLES: Words = &[
 pub const GENRES: Words = &[
     "psychological", "litrpg", "gamelit", "fantasy", "progression", "crime", "cozy", "historical",
 ];
-/// In the title of an item that holds several books.
+/// These words mark the title of an item that holds several books.
 #[rustfmt::skip]
 pub const COLLECTIONS: Words = &["collection", "collected", "complete", "omnibus", "boxed", "boxset"];
-/// Common in titles in other languages, and rare in English titles and in names.
+/// These words are common in titles in other languages, and rare in English titles and in names.
 #[rustfmt::skip]
 pub const NOT_ENGLISH: Words = &[
     "das", "und", "ein", "eine", "les", "et", "une", "el", "los", "una", "il", "het", "och", "og",
 ];
 
-/// The word that an abbreviation stands for, or else the word itself.
+/// Returns the word that an abbreviation stands for, or else the word itself.
 pub fn written_out(word: &str) -> &str {
     match word {
         "mr" => "mister",
@@ -176,7 +176,7 @@ pub fn is_number(token: &str) -> bool {
     token.starts_with(|c: char| c.is_ascii_digit())
 }
 
-/// A number that is not a year.
+/// Returns true for a number that is not a year.
 pub fn is_volume(token: &str) -> bool {
     token.parse().is_ok_and(|number: f32| number < 1000.0) && is_number(token)
 }

@@ -99,12 +99,12 @@ struct Order<'a> {
     descending: bool,
     /// The series that were asked for.
     series: Option<&'a HashSet<&'a str>>,
-    /// Books with these in their title come first.
+    /// Books with these terms in their title come first.
     title_terms: Option<&'a Terms>,
 }
 
 impl Order<'_> {
-    /// Equals stay in the order of their titles.
+    /// Returns the first `count` books. Books with equal keys are ordered by title.
     fn first<'a>(
         &self,
         books: &[Book<'a>],

@@ -75,7 +75,8 @@ impl EpisodeQuery {
     }
 }
 
-/// An episode that is dated by day only is stored as midnight UTC, and keeps that day in every zone.
+/// Returns the day of publication. An episode that is dated by day only is stored as midnight UTC,
+/// and keeps that day in every zone.
 fn publication_day(moment: Timestamp, zone: &TimeZone) -> Date {
     match TimeZone::UTC.to_datetime(moment) {
         utc if utc.time() == Time::midnight() => utc.date(),

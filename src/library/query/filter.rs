@@ -28,7 +28,7 @@ impl ListeningStatus {
     }
 }
 
-/// Inclusive limits. A value that is unknown is outside any limit.
+/// An inclusive range whose ends are optional. An unknown value is outside any limit.
 pub struct Bounds<T>(Option<T>, Option<T>);
 
 impl<T: PartialOrd + Copy> Bounds<T> {
@@ -48,7 +48,7 @@ impl<T: PartialOrd + Copy> Bounds<T> {
         self.0.is_some() || self.1.is_some()
     }
 
-    /// `value` is asked only if there is a limit.
+    /// Returns true if the value is within the limits. `value` is called only if there is a limit.
     pub fn holds(&self, value: impl FnOnce() -> Option<T>) -> bool {
         let Self(low, high) = *self;
         (low.is_none() && high.is_none())

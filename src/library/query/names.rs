@@ -91,7 +91,7 @@ struct Condition<'a> {
     names: HashSet<&'a str>,
     /// Genres that only suggest fiction or non-fiction, as "History" does.
     suggestive: HashSet<&'a str>,
-    /// Genres that state the opposite, and overrule those.
+    /// Genres that state the opposite kind, and overrule the suggestive ones.
     contrary: HashSet<&'a str>,
     is_wanted: bool,
 }
@@ -106,7 +106,7 @@ impl Condition<'_> {
     }
 }
 
-/// What `typed` was taken for, and the similar genres that it was not taken for.
+/// Describes what `typed` was resolved to, and the similar genres that were left out.
 fn meaning_of(facet: Facet, typed: &str, picked: &[&str], known: &[&str]) -> Option<String> {
     let taken = describe(facet.into(), typed, picked);
     let left_out = match facet {
@@ -126,7 +126,8 @@ fn meaning_of(facet: Facet, typed: &str, picked: &[&str], known: &[&str]) -> Opt
     ))
 }
 
-/// The near miss shows when the name was only mistyped.
+/// Explains that an excluded name matches no book, and suggests the nearest in case it was
+/// mistyped.
 fn nothing_excluded(facet: Facet, typed: &str, known: &[&str]) -> String {
     let key = fold(typed);
     let near = known.iter().find(|name| is_alike(&key, &fold(name)));

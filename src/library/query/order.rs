@@ -20,7 +20,7 @@ impl<K> SortKey<K> {
     }
 }
 
-/// The first `count` by `key`. Equals keep their order, so that pages fit together.
+/// Returns the first `count` by `key`. Equals keep their order, so that pages fit together.
 pub fn first<T: Copy, K: Ord>(entries: &[T], count: usize, key: impl Fn(T) -> K) -> Vec<T> {
     let mut keyed: Vec<(K, usize)> = entries.iter().copied().map(key).zip(0..).collect();
     if count < keyed.len() {

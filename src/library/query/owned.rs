@@ -13,7 +13,8 @@ pub const MAX_TITLES: usize = 2000;
 pub const MAX_TITLE_CHARS: usize = 300;
 pub const MAX_MATCHES: usize = 3;
 
-/// The books of an export, whole or a row in each entry; or else a book for each entry or line.
+/// Reads the books of an export, which comes whole or with a row in each entry. Other input has a
+/// book in each entry or line.
 pub fn read_list(entries: &[&str]) -> Result<Vec<ListedTitle>> {
     let whole = entries.join("\n");
     let titles: Box<dyn Iterator<Item = _>> = match (read_export(&whole), entries.len()) {
@@ -36,7 +37,8 @@ pub fn read_list(entries: &[&str]) -> Result<Vec<ListedTitle>> {
     Ok(titles)
 }
 
-/// A row's ISBN decides where the library has it. Usually it is that of a printed edition.
+/// Matches each title to books. A row's ISBN is used only if the library has it, because it is
+/// usually that of a printed edition.
 pub fn find_owned<'a>(titles: &[ListedTitle], catalog: &'a Catalog) -> Vec<Vec<Match<'a>>> {
     let codes = catalog.books().flat_map(Book::codes);
     let has_isbns = titles.iter().any(|title| !title.isbns.is_empty());

@@ -1,4 +1,4 @@
-//! From a title that someone typed to a book.
+//! Resolves a typed title to a book.
 
 use std::collections::BTreeMap;
 
@@ -11,7 +11,8 @@ use crate::library::sequence::Sequence;
 use crate::library::title::Title;
 use crate::library::works::{WorkCopy, creators};
 
-/// How many books a result holds. Thousands of titles may each fit the whole library.
+/// A result holds at most this many books, because thousands of titles may each fit the whole
+/// library.
 const MAX_BOOKS: usize = 10;
 /// Only so many titles are compared as pasted lines. No tool reports more failures than this.
 const MAX_MATCHED_LOOSELY: usize = 100;
@@ -25,13 +26,13 @@ pub enum Medium {
 
 pub enum BookMatches<'a> {
     One(Book<'a>),
-    /// The first few, and the number of all.
+    /// The first few books that match, and the total number.
     Several(Vec<Book<'a>>, usize),
-    /// The near misses.
+    /// No book matches, and these are the closest.
     Unknown(Vec<Book<'a>>),
 }
 
-/// What each of `titles` means. The first rule that finds a book decides:
+/// Returns what each of `titles` means. The first rule that finds a book decides:
 ///
 /// 1. The id, ISBN, ASIN or whole title, with or without edition marks.
 /// 2. For a read, words that only one title has.
@@ -99,8 +100,8 @@ pub fn resolve_books<'a>(
     results
 }
 
-/// The keys under which a book that `typed` names may be filed. Whether "Salt Archive" in "Brine:
-/// Salt Archive" is a series depends on the book, so each side of a colon or dash is one.
+/// Returns the keys under which a book that `typed` names may be filed. Whether "Salt Archive" in
+/// "Brine: Salt Archive" is a series depends on the book, so each side of a colon or dash is one.
 fn keys(typed: &str) -> Vec<String> {
     let title = Title::typed(typed);
     let base = &title.base;
@@ -113,12 +114,13 @@ fn keys(typed: &str) -> Vec<String> {
     keys
 }
 
-/// "Dungeon Diver, Book 2" may be titled "Dungeon Diver 2".
+/// Returns the key of the title with its volume number, because "Dungeon Diver, Book 2" may be
+/// titled "Dungeon Diver 2".
 fn numbered_key(title: &Title) -> Option<String> {
     Some(format!("{}{}", fold(&title.base), title.marks.volume?))
 }
 
-/// One pass over the library serves all the titles.
+/// Groups the books by the keys that `titles` have, in one pass over the library.
 fn books_by_key<'a>(titles: &[&str], books: &[Book<'a>]) -> BTreeMap<String, Vec<Book<'a>>> {
     let keys = titles.iter().flat_map(|typed| keys(typed));
     let mut named: BTreeMap<_, Vec<Book>> = keys.map(|key| (key, Vec::new())).collect();
@@ -198,7 +200,7 @@ fn whole_matches<'a>(
     books
 }
 
-/// Whether `book` is the part, volume and edition that the typed marks ask for.
+/// Returns true if `book` is the part, volume and edition that the typed marks ask for.
 fn fits_marks(typed: &Title, book: Book) -> bool {
     let wanted = typed.marks;
     let is_volume = |volume: f64| {
@@ -252,13 +254,13 @@ fn narrow(mut books: Vec<Book>, medium: Medium) -> Vec<Book> {
     books
 }
 
-/// A book that names no author may be anyone's.
+/// Returns true if the books have an author in common, or if one of them names no author.
 fn share_an_author(a: Book, b: Book) -> bool {
     let [a, b] = [a, b].map(|book| Vec::from_iter(creators(book)));
     a.is_empty() || b.is_empty() || a.iter().any(|author| b.contains(author))
 }
 
-/// Whether `book` is not among the `sure` ones, although its title begins the same.
+/// Returns true if `book` is not among the `sure` ones, although its title begins the same.
 fn is_rival(typed: &str, book: Book, sure: &[Book]) -> bool {
     let main = book.title().split(':').next().unwrap_or_default();
     fold(main) == fold(typed) && sure.iter().all(|other| other.id() != book.id())

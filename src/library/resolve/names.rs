@@ -49,7 +49,7 @@ impl From<Facet> for NameKind {
 }
 
 impl NameKind {
-    /// The same for every spelling of one name.
+    /// Returns a key that is the same for every spelling of one name.
     pub fn key(self, name: &str) -> String {
         match self {
             Self::Person => person_key(name),
@@ -69,7 +69,7 @@ pub enum Resolution<T> {
     Unknown,
 }
 
-/// Closest first. Only the closest fit that any name has counts.
+/// How closely a name matches, closest first. Only the closest match that any name has counts.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Fit {
     Verbatim,
@@ -120,7 +120,7 @@ impl Typed<'_> {
     }
 }
 
-/// Those of `entries` whose name `typed` means.
+/// Finds the entries whose name `typed` means.
 pub fn resolve<T>(
     kind: NameKind,
     typed: &str,
@@ -163,7 +163,8 @@ pub fn resolve<T>(
     }
 }
 
-/// For `understood`: the names that `typed` was taken for, unless they are just what was typed.
+/// Lists the names that `typed` was resolved to, for a result's `understood`. Returns `None` if
+/// they are just what was typed.
 pub fn describe(kind: NameKind, typed: &str, names: &[&str]) -> Option<String> {
     if names.iter().all(|name| fold(name) == fold(typed)) {
         return None;
@@ -180,7 +181,8 @@ pub fn describe(kind: NameKind, typed: &str, names: &[&str]) -> Option<String> {
     Some(listed.join("; ") + &more.unwrap_or_default())
 }
 
-/// The names in `known` that `typed` means: each spelling of one name, or each genre that it covers.
+/// Returns the names in `known` that `typed` means: each spelling of one name, or each genre that
+/// it covers.
 pub fn pick_name<'a>(facet: Facet, typed: &str, known: &[&'a str]) -> Result<Vec<&'a str>> {
     let (noun, all) = (facet.noun(), known.iter().copied());
     let (error, names) = match resolve(
@@ -219,7 +221,7 @@ pub fn pick_name<'a>(facet: Facet, typed: &str, known: &[&'a str]) -> Result<Vec
 mod tests {
     use super::*;
 
-    /// The places of the names that are found, or `None` if it is ambiguous.
+    /// Returns the places of the names that are found, or `None` if it is ambiguous.
     fn found(kind: NameKind, typed: &str, names: &[&str]) -> Option<Vec<usize>> {
         match resolve(
             kind,

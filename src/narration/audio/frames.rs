@@ -34,7 +34,7 @@ impl Format {
         if self.is_mpeg1() { 1152 } else { 576 }
     }
 
-    /// Without padding. `None` for the free and the forbidden bit rate.
+    /// Returns a frame's size without padding, or `None` for the free and the forbidden bit rate.
     fn frame_bytes(self, bit_rate: u8) -> Option<usize> {
         let table = if self.is_mpeg1() {
             MPEG1_KBPS
@@ -45,7 +45,8 @@ impl Format {
         Some(self.frame_samples() * 125 * kbps / self.sample_rate())
     }
 
-    /// Where a Xing header goes: after the frame's own header and side information.
+    /// Returns the offset of a Xing header, which follows the frame's own header and side
+    /// information.
     fn xing_offset(self) -> usize {
         match (self.is_mpeg1(), self.0 & 0xc0 == 0xc0) {
             (true, false) => 36,
@@ -58,7 +59,8 @@ impl Format {
         frames * self.frame_samples() as u64 * 1000 / self.sample_rate() as u64
     }
 
-    /// A silent frame that holds `xing`, at `bit_rate` or the lowest above it that has room.
+    /// Returns a silent frame that holds `xing`, at `bit_rate` or the lowest above it that has
+    /// room.
     pub(super) fn xing_frame(self, bit_rate: u8, xing: &[u8]) -> Vec<u8> {
         let needed = self.xing_offset() + xing.len();
         let mut sizes = (bit_rate..15).filter_map(|rate| Some((rate, self.frame_bytes(rate)?)));
@@ -73,16 +75,16 @@ impl Format {
     }
 }
 
-/// What a run of frames amounts to.
+/// The format and length of a sequence of frames.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Clip {
     pub format: Format,
     pub frames: u64,
-    /// The index of its bit rate, if that is constant.
+    /// The index of the bit rate, if that is constant.
     pub bit_rate: Option<u8>,
 }
 
-/// The sound frames of an MP3, without tags and summary frames, or what is wrong with it.
+/// Returns the sound frames of an MP3, without tags and summary frames, or what is wrong with it.
 pub fn frames_of(mut rest: &[u8]) -> Result<(Clip, Vec<u8>), &'static str> {
     const NOT_MP3: &str = "is not MP3 audio";
     const CUT_SHORT: &str = "is cut short";
@@ -143,7 +145,7 @@ fn tag_length(bytes: &[u8]) -> Option<usize> {
     }
 }
 
-/// For a frame that describes its file, the number of frames that it announces.
+/// Returns the number of frames that a summary frame announces, or `None` for any other frame.
 fn summary(format: Format, frame: &[u8]) -> Option<u32> {
     let offset = format.xing_offset();
     match (&word_at(frame, offset)?.to_be_bytes(), frame.get(36..40)) {
@@ -159,7 +161,7 @@ fn summary(format: Format, frame: &[u8]) -> Option<u32> {
 pub mod tests {
     use super::*;
 
-    /// Silent frames of MPEG-2 at 24 kHz, mono and 64 kbit/s: 192 bytes and 24 ms each.
+    /// Returns silent frames of MPEG-2 at 24 kHz, mono and 64 kbit/s: 192 bytes and 24 ms each.
     pub fn silence(frames: usize) -> Vec<u8> {
         let mut frame = vec![0xff, 0xf3, 0x84, 0xc0];
         frame.resize(192, 0);

@@ -1,4 +1,4 @@
-//! What stands before the sound: the ID3 tag with its chapters, and the Xing frame.
+//! Builds the start of an MP3 file: the ID3 tag with its chapters, and the Xing frame.
 
 use id3::frame::{Chapter, TableOfContents};
 use id3::{Frame, Tag, TagLike, Version};
@@ -8,11 +8,11 @@ use super::track::{Recording, Track};
 /// A table of contents counts its entries in one byte.
 const ENTRIES_PER_TABLE: usize = 255;
 
-/// What a file says about itself.
+/// The title, author and track that go into a file's ID3 tag.
 pub struct Id3Tags<'a> {
     pub book: &'a str,
     pub author: Option<&'a str>,
-    /// For one file of several: its title and its number.
+    /// The track's title and number, if the book has several files.
     pub track: Option<(&'a str, u32)>,
 }
 
@@ -68,7 +68,7 @@ fn tag(tags: &Id3Tags, tracks: &[Track]) -> Vec<u8> {
     bytes
 }
 
-/// The Xing frame, from which a player knows the duration and where to seek.
+/// Returns the Xing frame, from which a player knows the duration and where to seek.
 fn summary_frame(recordings: &[&Recording]) -> Vec<u8> {
     let Some(Recording { clip: first, .. }) = recordings.first() else {
         return Vec::new();
@@ -109,7 +109,7 @@ fn summary_frame(recordings: &[&Recording]) -> Vec<u8> {
     frame(frame(0).len())
 }
 
-/// For each hundredth of the time, how many 256ths of the bytes come before it.
+/// Returns, for each hundredth of the time, how many 256ths of the bytes come before it.
 pub fn seek_table(recordings: &[&Recording], all_frames: u64, all_bytes: u64) -> Vec<u8> {
     let mut table = Vec::new();
     let (mut frames, mut bytes) = (0, 0);

@@ -26,7 +26,7 @@ pub struct Track {
 }
 
 impl Track {
-    /// Where each track starts and ends, in milliseconds.
+    /// Returns where each track starts and ends, in milliseconds.
     pub fn spans(tracks: &[Self]) -> Vec<Range<u64>> {
         let (mut frames, mut end) = (0, 0);
         let span = |track: &Self| {

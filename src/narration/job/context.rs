@@ -1,4 +1,4 @@
-//! Checks that a job's user still has access to Audiobookshelf, and to the document's source.
+//! What every step of a job needs: access checks, the user's record and the log.
 
 use std::cell::Cell;
 use std::rc::Rc;
@@ -18,7 +18,8 @@ use crate::narration::user_documents::{Document, UserDocuments};
 use crate::narration::user_store::UserStore;
 use crate::ports::Ports;
 
-/// A check before every part would take a Worker on the free plan past its 50 requests.
+/// Access is checked at this interval. A check before every part would take a Worker on the free
+/// plan past its 50 requests.
 const CHECK_INTERVAL: Duration = Duration::from_secs(15);
 
 /// Finds the credential with which a job acts as its user.
@@ -47,7 +48,7 @@ impl JobContext {
         let clock = &self.ports.clock;
         let is_recent = |at| (at..at + CHECK_INTERVAL).contains(&clock.now());
         let outcome = if checked.get().is_some_and(is_recent) {
-            // This alone notices a sign-in that has ended.
+            // Asking for the token is enough to notice a sign-in that has ended.
             async { self.credential(reference)?.token().await.map(drop) }.await
         } else {
             checked.set(Some(clock.now()));
@@ -64,7 +65,7 @@ impl JobContext {
         })
     }
 
-    /// A client that acts as the job's user, whom Audiobookshelf has just confirmed.
+    /// Returns a client that acts as the job's user, whom Audiobookshelf has just confirmed.
     pub(super) async fn act_as_owner(
         &self,
         job: &Job,

@@ -1,4 +1,4 @@
-//! What went wrong in a step, and how often that is worth trying again.
+//! The errors of a job's steps, and how often each kind is retried.
 
 use std::time::Duration;
 
@@ -10,7 +10,7 @@ const LONGEST_WAIT: Duration = Duration::from_secs(60);
 /// A longer `Retry-After` ends the job, so that the user hears of it.
 pub(super) const MAX_WAIT: Duration = Duration::from_secs(60 * 60);
 
-/// The gravest first.
+/// The kinds of error, most serious first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Kind {
     Permanent,
@@ -42,7 +42,7 @@ impl JobError {
         Self::new(message, Kind::Permanent)
     }
 
-    /// The attempt was probably paid for.
+    /// Makes an error for an attempt that the provider probably billed.
     pub fn billed(message: String) -> Self {
         Self::new(message, Kind::Billed)
     }
@@ -59,7 +59,7 @@ impl JobError {
         self.kind == Kind::Billed
     }
 
-    /// No sooner than `wait`.
+    /// Delays the retry by at least `wait`. A wait over [`MAX_WAIT`] makes the error permanent.
     pub fn after(self, wait: Option<Duration>) -> Self {
         match wait {
             Some(wait) if wait > MAX_WAIT => Self::permanent(format!(
@@ -71,13 +71,13 @@ impl JobError {
         }
     }
 
-    /// How long to wait after `attempts` that got nowhere. `None` to give up.
+    /// Returns how long to wait after `attempts` failed attempts, or `None` to give up.
     pub(super) fn wait(&self, attempts: u32) -> Option<Duration> {
         let backoff = (FIRST_WAIT * (1 << attempts.saturating_sub(1).min(10))).min(LONGEST_WAIT);
         (attempts < self.kind.max_attempts()).then(|| backoff.max(self.wait.unwrap_or_default()))
     }
 
-    /// Of two from one step, the graver, with the longer wait.
+    /// Combines two errors of one step into the more serious, with the longer wait.
     pub(super) fn and(self, other: Self) -> Self {
         let wait = self.wait.max(other.wait);
         std::cmp::min_by_key(self, other, |error| error.kind).after(wait)

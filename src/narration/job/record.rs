@@ -37,7 +37,7 @@ pub struct Job {
     pub id: String,
     pub(crate) owner: String,
     pub document: String,
-    /// Counted from 1. Absent for a whole document.
+    /// The chapter, counted from 1, or `None` for a whole document.
     pub chapter: Option<usize>,
     pub speaker: VoiceSettings,
     pub characters: u64,
@@ -49,9 +49,9 @@ pub struct Job {
     pub failure: Option<String>,
     pub delivery: Option<Delivery>,
     pub(crate) is_deleted: bool,
-    /// Of the call that last asked for the speech. Releases up to 0.2.1 stored none.
+    /// The credential of the call that last asked for the speech. Releases up to 0.2.1 stored none.
     pub(crate) credential: Option<CredentialRef>,
-    /// The user agreed to its cost.
+    /// True if the user agreed to the cost.
     #[serde(default)]
     pub(crate) is_confirmed: bool,
 }
@@ -72,12 +72,12 @@ pub struct Spoken {
     pub(super) pace: Pace,
 }
 
-/// The steps that have begun since the job last got further.
+/// The attempts since the job last made progress.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Attempts {
     pub(super) count: u32,
     pub(super) next: Option<Timestamp>,
-    /// What the last one ran into.
+    /// The error of the last attempt.
     pub setback: Option<String>,
 }
 
@@ -99,7 +99,7 @@ impl Job {
         matches!(self.status, Status::Queued | Status::Running)
     }
 
-    /// When its next step should be taken, if it has one.
+    /// Returns when the next step is due, if there is one.
     pub(crate) fn due(&self, clock: &(dyn Clock + 'static)) -> Option<Timestamp> {
         let stage = self.delivery.as_ref().map(|delivery| delivery.stage);
         let is_uploading = self.status == Status::Ready
@@ -123,7 +123,7 @@ impl Job {
         Ok(ports.scheduler.wake(&partition(id)).await?)
     }
 
-    /// The job after the change. `None` if there is no such job.
+    /// Applies `change` and returns the changed job, or `None` if there is no such job.
     pub(crate) async fn change(
         ports: &Ports,
         id: &str,
@@ -137,12 +137,12 @@ impl Job {
     }
 }
 
-/// It is also the job's name as a task.
+/// Returns the job's partition in the store, which is also its task name in the scheduler.
 pub fn partition(id: &str) -> String {
     format!("{PREFIX}{id}")
 }
 
-/// Where the [`Lease`](crate::storage::Lease) of whoever works on the job is kept.
+/// Returns the key of the [`Lease`](crate::storage::Lease) that a worker holds on the job.
 pub fn lease_key(id: &str) -> Key {
     key(id, "lease")
 }

@@ -47,7 +47,7 @@ impl SpeechStep {
                 ))
             })?;
         let user = self.cx.user(job);
-        // The space that was set aside is an estimate.
+        // The reserved storage is only an estimate.
         let stay_within_limit = |record: &mut UserDocuments| {
             record.resize(&job.id, |set_aside| set_aside.max(job.spoken.bytes));
             record.check_storage(&self.cx.config.narration)?;
@@ -84,7 +84,7 @@ impl SpeechStep {
             })
             .buffered(PARTS_AT_ONCE);
         let mut recordings = pin!(recordings);
-        // After a setback the parts in flight still land, and the next step finds them stored.
+        // After an error the parts in flight are still stored, and the next step finds them.
         let mut error: Option<JobError> = None;
         while let Some((index, words, recording)) = recordings.next().await {
             let outcome = match recording {
@@ -251,8 +251,8 @@ impl SpeechStep {
 }
 
 impl Spoken {
-    /// The progress just before the first part that is too short for the pace of the later ones.
-    /// It has that pace, so the next step rejects the part like any other and keeps the rest.
+    /// Returns the progress just before the first part that is too short for the pace of the later
+    /// ones. It has that pace, so the next step rejects the part like any other and keeps the rest.
     fn before_short_part(words: &[String], tracks: &[Track]) -> Option<Self> {
         let recordings = tracks.iter().flat_map(|track| &track.recordings);
         let parts = Vec::from_iter(words.iter().zip(recordings));
@@ -278,7 +278,7 @@ impl Spoken {
         })
     }
 
-    /// What the provider did wrong, if `clip` cannot be the next part.
+    /// Describes what the provider did wrong, if `clip` cannot be the next part.
     fn defect_of(&self, words: &str, clip: &Clip) -> Option<String> {
         if self.format.is_some_and(|format| format != clip.format) {
             return Some("changed its sample rate or channels in the middle of the book".into());

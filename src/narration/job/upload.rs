@@ -17,7 +17,7 @@ use crate::narration::finished::{FinishedAudiobook, safe_name};
 use crate::narration::restrictions::Restrictions;
 use crate::ports::{Body, TransportError};
 
-/// Under the 100 MB that Cloudflare lets through to a server behind it.
+/// This is under the 100 MB that Cloudflare lets through to a server behind it.
 const MAX_FILE_BYTES: u64 = 90_000_000;
 const MAX_FOLDER_NAMES: usize = 20;
 
@@ -94,7 +94,8 @@ pub(super) async fn upload_next_file(cx: &JobContext, job: &Job) -> Result<()> {
     Job::change(&cx.ports, &job.id, note).await.map(drop)
 }
 
-/// The first file makes the folder. Where Audiobookshelf cannot, it exits, and would at each retry.
+/// Prevents a retry of the first file, which makes the folder. If Audiobookshelf cannot make it, it
+/// exits, and would at each retry.
 fn without_retry(error: Error) -> Error {
     if error.code != Code::OutcomeUnknown {
         return error;
@@ -105,7 +106,8 @@ fn without_retry(error: Error) -> Error {
     Error::new(Code::Conflict, message)
 }
 
-/// Part of the job's id keeps two jobs from choosing one name at the same moment.
+/// Finds an unused directory name. Part of the job's id keeps two jobs from choosing one name at
+/// the same moment.
 async fn new_directory(
     abs: &Client,
     delivery: &Delivery,
@@ -129,7 +131,7 @@ async fn new_directory(
     ))
 }
 
-/// A file for each chapter, or several for one that is too long.
+/// Returns a file for each chapter, or several for one that is too long.
 fn files(chapters: &[Track]) -> Vec<Track> {
     let mut files: Vec<Track> = Vec::new();
     for Track { title, recordings } in chapters {

@@ -22,13 +22,14 @@ use crate::ports::Ports;
 use crate::storage::Lease;
 
 const WAIT_FOR_STORE: Duration = Duration::from_secs(30);
-/// To remove a chunk is to read it, and a Worker frees that memory only when it pauses.
+/// A step removes at most this many chunks. Removing a chunk reads it, and a Worker frees that
+/// memory only when it pauses.
 const CHUNKS_PER_STEP: usize = 10;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Next {
     Nothing,
-    /// It may have passed already.
+    /// The next step is due at this time, which may have passed already.
     At(Timestamp),
     /// Another worker holds the lease. If that one has died, it is free within [`LEASE`].
     Busy,
@@ -85,7 +86,7 @@ impl Worker {
             .map_or(Next::Nothing, Next::At))
     }
 
-    /// Ends, and so ends the work, when the lease is lost or the job is deleted.
+    /// Renews the lease until it is lost or the job is deleted. Returning ends the work.
     async fn renew_lease(&self, lease: &Lease<'_>, job: &Job) -> Result<()> {
         loop {
             self.ports.clock.sleep(Lease::RENEWAL).await;
@@ -158,7 +159,8 @@ impl Worker {
         Job::change(&self.ports, id, give_up).await.map(drop)
     }
 
-    /// The job's own record goes last, so that an interrupted removal is taken up again.
+    /// Removes a deleted job. Its own record goes last, so that an interrupted removal is taken up
+    /// again.
     async fn remove(&self, job: &Job) -> Result<()> {
         let perhaps_spoken = (PARTS_AT_ONCE * MAX_PART_BYTES) as u64;
         self.context()

@@ -1,4 +1,4 @@
-//! Shelves as 0.2.1 keyed them. `host-tests/tests/state/stored` opens whole recorded states.
+//! Records as 0.2.1 keyed them. `host-tests/tests/state/stored` opens whole recorded states.
 
 use async_trait::async_trait;
 use jiff::Timestamp;
@@ -31,7 +31,7 @@ fn titles(narrator: &Narrator) -> Vec<String> {
 }
 
 #[test]
-fn shelves_from_every_known_address_become_one_that_no_address_hides() {
+fn records_from_every_known_address_become_one_that_no_address_hides() {
     let mut fixture = fixture(
         &[
             ("AUDIOBOOKSHELF_PUBLIC_URL", "https://abs.example"),
@@ -167,7 +167,7 @@ fn a_move_that_stops_after_any_write_loses_and_repeats_nothing() {
 }
 
 #[test]
-fn a_shelf_is_found_after_a_change_of_scheme_or_of_the_optional_prefix() {
+fn a_record_is_found_after_a_change_of_scheme_or_of_the_optional_prefix() {
     let addresses = [
         "http://abs.example/",
         "https://abs.example/",

@@ -5,7 +5,8 @@ use crate::narration::{Document, Narrator};
 use crate::tools::context::Context;
 
 impl Context {
-    /// A user has the same documents whether they signed in or the operator's key is theirs.
+    /// Returns the caller's narration, which is the same whether they signed in or the operator's
+    /// key is theirs.
     pub async fn narrator(&self) -> Result<Narrator> {
         Ok(Narrator::new(
             self.config.clone(),
@@ -14,7 +15,7 @@ impl Context {
         ))
     }
 
-    /// Where the user can check which document a confirmation is about.
+    /// Returns links at which the user can check which document a confirmation is about.
     pub(super) fn document_links(&self, document: &Document) -> String {
         let source = document
             .source_item()

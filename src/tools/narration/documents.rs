@@ -23,7 +23,7 @@ use crate::tools::context::Context;
 use crate::tools::tool::{Access, Plan, Proposal, Tool};
 use crate::tools::views::{Iso, MAX_RESULT_BYTES, non_empty};
 
-/// Leaves room for the other fields of the result.
+/// This limit leaves space for the other fields of the result.
 const MAX_RETURNED_TEXT_BYTES: usize = MAX_RESULT_BYTES - 2000;
 const PAGE: Fetch = Fetch {
     accept: "text/html, application/xhtml+xml, text/markdown;q=0.9, text/plain;q=0.8",
@@ -336,7 +336,8 @@ async fn delete_document(cx: Rc<Context>, args: DeleteDocument) -> Result<Plan<D
     }))
 }
 
-/// The words of a document that has no source, if the caller may read them and they fit a result.
+/// Returns the words of a document that has no source, if the caller may read them and they fit a
+/// result.
 async fn pasted_text(
     cx: &Context,
     narrator: &Narrator,

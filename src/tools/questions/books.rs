@@ -127,7 +127,8 @@ async fn find_books(cx: Rc<Context>, mut args: FindBooks) -> Result<Found> {
     })
 }
 
-/// Other tools give authors and series with ids, and the index knows only their names.
+/// Replaces the ids of authors and series with their names, because other tools return ids and the
+/// index knows only names.
 async fn replace_ids(cx: &Context, catalog: &Catalog, args: &mut FindBooks) -> Result<()> {
     let lists = [
         &mut args.authors,

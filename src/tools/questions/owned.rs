@@ -18,7 +18,7 @@ use crate::tools::presets::Preset;
 use crate::tools::tool::Tool;
 use crate::tools::views::{Iso, non_empty};
 
-/// An export has the reviews too.
+/// The limit is high because an export includes the reviews.
 const MAX_PASTED_CHARS: usize = 1_000_000;
 const MAX_ECHO_CHARS: usize = 100;
 
@@ -174,7 +174,7 @@ async fn check_owned(cx: Rc<Context>, args: CheckOwned) -> Result<Checked> {
     })
 }
 
-/// A date read as YYYY-MM-DD, or why it is not one day.
+/// Formats the date on which a book was read as YYYY-MM-DD, or says why it is not one day.
 fn day(written: &str) -> Result<String, String> {
     let written = clip(written, MAX_ECHO_CHARS);
     match Days::try_from(written.clone()) {

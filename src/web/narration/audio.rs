@@ -93,7 +93,9 @@ pub async fn file(
     Ok(response.map(|_| Body::Stream(chunks.boxed_local())))
 }
 
-/// Empty if it lies past the end. `None` for anything but one range of bytes, which a server may ignore.
+/// Parses a `Range` header. The range is empty if it lies past the end. Anything but one range of
+/// bytes gives `None`, since a server may ignore it. `headers::Range` is not used because it drops
+/// a suffix that is longer than the file, for which RFC 9110 selects the whole file.
 pub fn byte_range(header: &str, length: u64) -> Option<Range<u64>> {
     let (unit, range) = header.split_once('=')?;
     let (first, last) = range

@@ -18,7 +18,7 @@ const MAX_AUDIOBOOKS_SHOWN: usize = 20;
 struct DocumentPage<'a> {
     document: &'a Document,
     chapters: Vec<Chapter>,
-    /// Newest first.
+    /// The document's audiobooks, newest first.
     jobs: Vec<Job>,
     player: Option<Player>,
 }
@@ -33,7 +33,7 @@ struct Player {
 }
 
 impl Player {
-    /// `chapter` counts from 1 in the document.
+    /// Returns when a chapter starts. `chapter` counts from 1 in the document.
     fn start_of(&self, chapter: usize) -> Option<u64> {
         let first = self.job.chapter.unwrap_or(1);
         self.starts.get(chapter.checked_sub(first)?).copied()
@@ -46,12 +46,13 @@ impl Player {
 }
 
 impl DocumentPage<'_> {
-    /// A reload would stop the player.
+    /// Returns true if the page should refresh itself. A page with a player never does, because a
+    /// reload would stop it.
     fn should_reload(&self) -> bool {
         self.player.is_none() && self.jobs.iter().any(Job::is_speaking)
     }
 
-    /// The audiobook that has a chapter, and when it starts there.
+    /// Returns the audiobook that has a chapter, and when it starts there.
     fn cue(&self, chapter: &usize) -> Option<(&str, String)> {
         let player = self.player.as_ref()?;
         Some((&player.job.id, clock_time(player.start_of(*chapter)?)))

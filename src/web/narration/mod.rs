@@ -15,7 +15,7 @@ use crate::narration::Narrator;
 use crate::oauth::AuthorizationServer;
 use crate::ports::Body;
 
-/// `None` if nothing is at the request's address.
+/// Answers a request for a narration page, or returns `None` if nothing is at its address.
 pub async fn handle(auth: &AuthorizationServer<'_>, request: Request<Body>) -> Option<PageResult> {
     if !auth.config.narration.is_on() {
         return None;
@@ -40,7 +40,7 @@ enum Page {
     Audio,
 }
 
-/// Someone else's address and one that leads nowhere look the same.
+/// Shows a page. Another user's address gets the same answer as one that leads nowhere.
 async fn show(auth: &AuthorizationServer<'_>, head: &Parts, page: Page, id: &str) -> PageResult {
     let Some(user) = user::signed_in(auth, head).await? else {
         return Ok(user::sign_in_first(head, None));
@@ -96,7 +96,7 @@ fn error_page(error: Error) -> PageError {
     .into()
 }
 
-/// `1:02:03`, or `2:03`.
+/// Formats a duration as `1:02:03` or `2:03`.
 fn clock_time(milliseconds: u64) -> String {
     let seconds = milliseconds / 1000;
     match (seconds / 3600, seconds / 60 % 60, seconds % 60) {

@@ -24,7 +24,7 @@ struct Card<'a> {
     csrf: &'a str,
     providers: &'a [Provider],
     saved: &'a VoiceChoice,
-    /// Those of the provider and model in force.
+    /// The voices of the provider and model in force.
     voices: Vec<String>,
     documents: Vec<&'a Document>,
 }
@@ -36,7 +36,7 @@ impl Card<'_> {
     }
 }
 
-/// `None` where narration is off.
+/// Renders the card, or returns `None` if narration is off.
 pub async fn card(
     auth: &AuthorizationServer<'_>,
     user: &SignedInUser,
