@@ -34,6 +34,8 @@ pub mod json;
 
 pub mod strings;
 
+pub mod time;
+
 pub mod ports;
 
 // The store contract and the fuzz targets are crates of their own, so this is not `cfg(test)`.

@@ -3,7 +3,7 @@
 use html5gum::{DefaultEmitter, Token, Tokenizer};
 use sha2::{Digest, Sha256};
 
-/// The words of an HTML fragment, a line for each block.
+/// Returns the text of an HTML fragment, with a line for each block.
 pub fn plain_text(html: &str) -> String {
     let mut emitter = DefaultEmitter::default();
     emitter.naively_switch_states(true);
@@ -40,7 +40,7 @@ pub fn collapse_spaces(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
-/// At most `max_chars` characters, the last of them `…` if any were cut.
+/// Truncates `text` to `max_chars` characters, the last of them `…` if any were cut.
 pub fn clip(text: &str, max_chars: usize) -> String {
     if text.chars().nth(max_chars).is_none() {
         return text.to_owned();
@@ -48,12 +48,12 @@ pub fn clip(text: &str, max_chars: usize) -> String {
     text.chars().take(max_chars - 1).chain(['…']).collect()
 }
 
-/// "1 book", "2 books".
+/// Formats a number with its noun, as in "1 book" and "2 books".
 pub fn count(number: usize, one: &str, many: &str) -> String {
     format!("{number} {}", if number == 1 { one } else { many })
 }
 
-/// A SHA-256 of `parts` in hexadecimal. Moving text from one part to the next changes it.
+/// Returns a SHA-256 of `parts` in hexadecimal. Moving text from one part to the next changes it.
 pub fn digest(parts: &[&str]) -> String {
     let mut hasher = Sha256::new();
     for part in parts {

@@ -15,7 +15,7 @@ use crate::ports::{
     Scheduler, Store, StoreError, TransportError,
 };
 
-/// Stands still until it is advanced, or until something waits for a sleep.
+/// This clock stands still until it is advanced, or until something waits for a sleep.
 pub struct TestClock(Rc<Cell<Timestamp>>);
 
 impl TestClock {
@@ -43,7 +43,7 @@ impl Clock for TestClock {
     }
 }
 
-/// Never repeats itself, and is the same in every run.
+/// This generator never repeats a value, and gives the same values in every run.
 #[derive(Default)]
 pub struct CountingRandom(Cell<u64>);
 
@@ -67,7 +67,7 @@ impl Log for RecordedLog {
     }
 }
 
-/// Runs nothing: a test takes the steps itself.
+/// This scheduler runs nothing, so a test runs the steps itself.
 pub struct IdleScheduler;
 
 #[async_trait(?Send)]
@@ -77,7 +77,7 @@ impl Scheduler for IdleScheduler {
     }
 }
 
-/// Answers each request with a function.
+/// This client answers each request with a function.
 pub struct ScriptedHttp<F>(pub F);
 
 #[async_trait(?Send)]

@@ -2,8 +2,8 @@
 //! Every port is in memory, so no input opens a connection.
 
 // Its own crate would bring in wasmtime.
-#[path = "../../host/runtime/src/stdio/ledger.rs"]
-pub mod ledger;
+#[path = "../../host/runtime/src/stdio/pending.rs"]
+pub mod pending;
 // The product compiles it for Workers only.
 #[path = "../../src/runtime/workers/store/remote.rs"]
 pub mod remote;

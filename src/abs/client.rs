@@ -1,19 +1,23 @@
 //! Sends a [`Route`] as one user, and decides what its reply means.
 
-use std::cell::{Cell, RefCell};
+use std::cell::Cell;
 use std::rc::Rc;
 use std::time::Duration;
 
-use http::header::{
-    ACCEPT, AUTHORIZATION, CONTENT_LENGTH, CONTENT_TYPE, IF_NONE_MATCH, USER_AGENT,
-};
+use headers::{Authorization, ContentType, HeaderMapExt};
+use http::header::{ACCEPT, CONTENT_LENGTH, CONTENT_TYPE, IF_NONE_MATCH, USER_AGENT};
+use http::request::Builder;
 use http::{Request, StatusCode};
 use jiff::Timestamp;
 
-use super::diagnosis::{Diagnosis, has_content_type, is_web_page, left_to_nginx, outcome_unknown};
-use super::lenient::Lenient;
+use super::diagnosis::{
+    Diagnosis, has_content_type, is_web_page, outcome_unknown, x_accel_redirect_error,
+};
+use super::lenient::{self, Lenient};
+use super::redactor::Redactor;
+use super::route::Route;
 use super::surrogates::well_formed;
-use super::{Route, WriteBarrier, lenient};
+use super::write_barrier::WriteBarrier;
 use crate::auth::Credential;
 use crate::config::{Secret, Upstream};
 use crate::error::{Error, Result};
@@ -29,8 +33,7 @@ pub struct Client {
     ports: Ports,
     upstream: Upstream,
     credential: Rc<dyn Credential>,
-    /// Every token that was sent, so that none can come back in a result.
-    sent_tokens: RefCell<Vec<Secret>>,
+    redactor: Redactor,
     requests_sent: Cell<usize>,
     /// Every write request waits here for the write lock.
     pub write_barrier: Rc<WriteBarrier>,
@@ -39,22 +42,22 @@ pub struct Client {
 impl Client {
     pub fn new(ports: Ports, upstream: Upstream, credential: Rc<dyn Credential>) -> Self {
         Self {
+            redactor: Redactor::new(&upstream),
             ports,
             upstream,
             credential,
-            sent_tokens: RefCell::default(),
             requests_sent: Cell::default(),
             write_barrier: Rc::default(),
         }
     }
 
-    /// A request that changes nothing, and so may be repeated.
+    /// Sends a request that changes nothing, and so may be retried.
     pub async fn read<T: Lenient>(&self, route: Route) -> Result<T> {
         let reply = self.read_reply(&route).await?;
         parse(&reply).ok_or_else(|| self.diagnosis(&route).unexpected(&reply))
     }
 
-    /// A write that answers with a record. `None` is a success whose record is too large to read.
+    /// Sends a write whose reply is a record. `None` is a success whose record is too large to read.
     pub async fn write<T: Lenient>(&self, route: Route) -> Result<Option<T>> {
         let reply = self.write_reply(&route).await?;
         if reply.body == Err(BodyError::TooLarge) && has_content_type(&reply, "application/json") {
@@ -64,7 +67,7 @@ impl Client {
         record.ok_or_else(|| outcome_unknown(self.diagnosis(&route).unexpected(&reply)))
     }
 
-    /// A write that answers with a bare `OK`.
+    /// Sends a write whose reply is a bare `OK`.
     pub async fn write_without_result(&self, route: Route) -> Result<()> {
         let reply = self.write_reply(&route).await?;
         match &reply.body {
@@ -73,29 +76,10 @@ impl Client {
         }
     }
 
-    /// `text` without any credential of at least `min_length` bytes that this client has sent.
-    /// `None` if it holds none.
+    /// Returns `text` without the credentials of at least `min_length` bytes that this client
+    /// sends, or `None` if it holds none.
     pub fn redacted(&self, text: &str, min_length: usize) -> Option<String> {
-        let tokens = self.sent_tokens.borrow();
-        let headers = self.upstream.headers.values();
-        let header_values = headers.filter_map(|value| value.to_str().ok());
-        // An echo may hold one cookie of several, or a token without its scheme.
-        let header_parts = header_values.flat_map(|value| value.split([' ', ';', '=', '"', '\\']));
-        // A forwarded host is no secret, and results link to it.
-        let addresses = [&self.upstream.url, &self.upstream.public_url];
-        let is_public = |part: &&str| addresses.iter().any(|url| url.as_str().contains(part));
-        let secrets = tokens
-            .iter()
-            .map(Secret::expose)
-            .chain(header_parts.filter(|part| !is_public(part)));
-        let mut redacted: Option<String> = None;
-        for secret in secrets.filter(|secret| secret.len() >= min_length) {
-            let current = redacted.as_deref().unwrap_or(text);
-            if current.contains(secret) {
-                redacted = Some(current.replace(secret, "[redacted]"));
-            }
-        }
-        redacted
+        self.redactor.redact(text, min_length)
     }
 
     pub fn requests_sent(&self) -> usize {
@@ -112,12 +96,14 @@ impl Client {
 
     pub(super) fn diagnosis<'a>(&'a self, route: &'a Route) -> Diagnosis<'a> {
         Diagnosis {
-            client: self,
+            ports: &self.ports,
+            upstream: &self.upstream,
+            redactor: &self.redactor,
             route,
         }
     }
 
-    /// A successful reply to a request that changes nothing.
+    /// Sends a request that changes nothing, and returns its reply unparsed if it succeeded.
     pub async fn read_reply(&self, route: &Route) -> Result<Reply> {
         let clock = &self.ports.clock;
         let started = clock.now();
@@ -134,7 +120,7 @@ impl Client {
         }
         match outcome {
             Ok(reply) if reply.head.headers.contains_key("x-accel-redirect") => {
-                Err(left_to_nginx())
+                Err(x_accel_redirect_error())
             }
             Ok(reply) if reply.head.status.is_success() => Ok(reply),
             Ok(reply)
@@ -181,16 +167,15 @@ impl Client {
     }
 
     pub(super) fn keep_out_of_messages(&self, secret: &Secret) {
-        let mut sent_tokens = self.sent_tokens.borrow_mut();
-        if !sent_tokens.iter().any(|sent| sent.matches(secret.expose())) {
-            sent_tokens.push(secret.clone());
-        }
+        self.redactor.add(secret);
     }
 
     fn request(&self, route: &Route, token: &Secret) -> Result<Request<Body>> {
         self.keep_out_of_messages(token);
-        let bearer = format!("Bearer {}", token.expose());
-        self.request_with(route, (AUTHORIZATION.as_str(), &bearer))
+        let bearer = Authorization::bearer(token.expose()).map_err(|error| unsendable(&error))?;
+        let mut request = self.build_request(route, Request::builder())?;
+        request.headers_mut().typed_insert(bearer);
+        Ok(request)
     }
 
     pub(super) fn request_with(
@@ -198,27 +183,32 @@ impl Client {
         route: &Route,
         (name, value): (&str, &str),
     ) -> Result<Request<Body>> {
+        self.build_request(route, Request::builder().header(name, value))
+    }
+
+    fn build_request(&self, route: &Route, builder: Builder) -> Result<Request<Body>> {
         let base = self.upstream.url.as_str().trim_end_matches('/');
         let mut uri = format!("{base}{}", route.target);
         if route.must_be_fresh {
             let separator = if route.target.contains('?') { '&' } else { '?' };
             uri = format!("{uri}{separator}_={}", self.ports.random.id());
         }
-        let mut request = Request::builder()
+        let mut request = builder
             .method(route.method.clone())
             .uri(uri)
             .header(ACCEPT, "application/json")
-            .header(USER_AGENT, outbound::OUR_USER_AGENT)
-            .header(name, value);
+            .header(USER_AGENT, outbound::OUR_USER_AGENT);
         if let Some(etag) = &route.if_none_match {
             request = request.header(IF_NONE_MATCH, etag);
         }
         if let Some(headers) = request.headers_mut() {
             headers.extend(self.upstream.headers.clone());
+            if route.body.is_some() {
+                headers.typed_insert(ContentType::json());
+            }
         }
         let request = match (route.body.as_ref().map(ToString::to_string), &route.form) {
             (Some(json), _) => request
-                .header(CONTENT_TYPE, "application/json")
                 .header(CONTENT_LENGTH, json.len())
                 .body(Body::from(json)),
             (None, Some(form)) => request
@@ -227,8 +217,12 @@ impl Client {
                 .body((form.body)()),
             (None, None) => request.body(Body::empty()),
         };
-        request.map_err(|error| Error::invalid(format!("The request cannot be sent: {error}.")))
+        request.map_err(|error| unsendable(&error))
     }
+}
+
+fn unsendable(cause: &dyn std::error::Error) -> Error {
+    Error::invalid(format!("The request cannot be sent: {cause}."))
 }
 
 fn parse<T: Lenient>(reply: &Reply) -> Option<T> {

@@ -5,11 +5,13 @@ use std::time::Duration;
 use http::header::{CONTENT_TYPE, LOCATION};
 use url::{Host, Url};
 
-use super::{Client, Route};
+use super::redactor::Redactor;
+use super::route::Route;
+use crate::config::Upstream;
 use crate::error::{Code, Error};
 use crate::outbound;
 use crate::outbound::{Failure, Reply};
-use crate::ports::{BodyError, TransportError, header_text};
+use crate::ports::{BodyError, Ports, TransportError, header_text};
 use crate::strings::{clip, plain_text};
 
 const MAX_QUOTED_CHARS: usize = 2000;
@@ -18,20 +20,22 @@ const MAX_MESSAGE_BYTES: usize = 256 * 1024;
 const SHORTEST_SECRET: usize = 4;
 const DEFAULT_WAIT: Duration = Duration::from_secs(5);
 
-const PORTAL: &str = "A sign-in portal or access proxy may stand in front of Audiobookshelf: give \
+const PROXY_ADVICE: &str = "A sign-in portal or access proxy may stand in front of Audiobookshelf: give \
     it what it needs in AUDIOBOOKSHELF_HEADERS, or set AUDIOBOOKSHELF_URL to an address behind it.";
-const TUNNEL: &str = "A Cloudflare Worker cannot reach a home network address or a bare IP address. \
+const TUNNEL_ADVICE: &str = "A Cloudflare Worker cannot reach a home network address or a bare IP address. \
     Give Audiobookshelf a public host name, for example through a Cloudflare Tunnel.";
 
 pub struct Diagnosis<'a> {
-    pub client: &'a Client,
-    pub route: &'a Route,
+    pub(super) ports: &'a Ports,
+    pub(super) upstream: &'a Upstream,
+    pub(super) redactor: &'a Redactor,
+    pub(super) route: &'a Route,
 }
 
 impl Diagnosis<'_> {
-    /// No reply came.
+    /// Explains an exchange in which no reply came.
     pub fn failure(&self, failure: &Failure) -> Error {
-        let tunnel = self.needs_tunnel().then_some(TUNNEL);
+        let tunnel = self.needs_tunnel().then_some(TUNNEL_ADVICE);
         let (code, cause, advice) = match failure {
             Failure::TimedOut => {
                 let seconds = self.route.kind.deadline().as_secs();
@@ -53,7 +57,7 @@ impl Diagnosis<'_> {
         Error::new(code, format!("{cause}. {advice}"))
     }
 
-    /// The reply's status is not a success.
+    /// Explains a reply whose status is not a success.
     pub fn refusal(&self, reply: &Reply) -> Error {
         let status = reply.head.status.as_u16();
         let is_page = is_web_page(reply);
@@ -65,7 +69,7 @@ impl Diagnosis<'_> {
         let subject = self.route.subject.as_deref().unwrap_or("such record");
         let answered = format!("Audiobookshelf answered HTTP {status}{body}.");
         let wait = || {
-            let now = self.client.ports().clock.now();
+            let now = self.ports.clock.now();
             outbound::retry_after(&reply.head.headers, now).unwrap_or(DEFAULT_WAIT)
         };
         match status {
@@ -74,11 +78,11 @@ impl Diagnosis<'_> {
             403 | 520..=530
                 if self.needs_tunnel() && (status != 403 || body.contains("error code")) =>
             {
-                Error::new(Code::Unreachable, format!("{answered} {TUNNEL}"))
+                Error::new(Code::Unreachable, format!("{answered} {TUNNEL_ADVICE}"))
             }
             401 | 403 | 407 if is_page => Error::new(
                 Code::UnexpectedResponse,
-                format!("The answer was a web page with HTTP {status}. {PORTAL}"),
+                format!("The answer was a web page with HTTP {status}. {PROXY_ADVICE}"),
             ),
             401 => Error::new(Code::Unauthorized, answered),
             403 => Error::new(
@@ -116,7 +120,7 @@ impl Diagnosis<'_> {
         }
     }
 
-    /// The status is a success, but the body is not what this route returns.
+    /// Explains a successful reply whose body is not what this route returns.
     pub fn unexpected(&self, reply: &Reply) -> Error {
         let what = match &reply.body {
             Err(BodyError::TooLarge) => {
@@ -146,7 +150,7 @@ impl Diagnosis<'_> {
         };
         Error::new(
             Code::UnexpectedResponse,
-            format!("The answer was {what} in place of Audiobookshelf's JSON. {PORTAL}"),
+            format!("The answer was {what} in place of Audiobookshelf's JSON. {PROXY_ADVICE}"),
         )
     }
 
@@ -159,17 +163,17 @@ impl Diagnosis<'_> {
             Code::UnexpectedResponse,
             format!(
                 "The answer was a redirect{}, which is never followed. If Audiobookshelf has \
-                 moved, or needs https, correct AUDIOBOOKSHELF_URL. {PORTAL}",
+                 moved, or needs https, correct AUDIOBOOKSHELF_URL. {PROXY_ADVICE}",
                 target.unwrap_or_default()
             ),
         )
     }
 
     fn certificate_advice(&self) -> &'static str {
-        if !self.client.ports().network.can_skip_certificate_check {
+        if !self.ports.network.can_skip_certificate_check {
             "This runtime trusts public certificates only and cannot honour \
              AUDIOBOOKSHELF_INSECURE_TLS. For a self-signed one, use the audiobookshelf-mcp program."
-        } else if self.client.upstream().insecure_tls {
+        } else if self.upstream.insecure_tls {
             "Check that the port in AUDIOBOOKSHELF_URL really speaks https."
         } else {
             "If its certificate is self-signed, set AUDIOBOOKSHELF_INSECURE_TLS=true."
@@ -178,22 +182,22 @@ impl Diagnosis<'_> {
 
     fn needs_tunnel(&self) -> bool {
         const HOME_SUFFIXES: &[&str] = &[".local", ".lan", ".home", ".internal", ".home.arpa"];
-        let is_private = match self.client.upstream().url.host() {
+        let is_private = match self.upstream.url.host() {
             Some(Host::Domain(name)) => {
                 !name.contains('.') || HOME_SUFFIXES.iter().any(|end| name.ends_with(end))
             }
             _ => true,
         };
-        is_private && self.client.ports().network.reaches_public_names_only
+        is_private && self.ports.network.reaches_public_names_only
     }
 
-    /// The body as `: "words"`, without markup or credentials.
+    /// Formats the body as `: "words"`, without markup or credentials.
     fn quote(&self, reply: &Reply) -> String {
         let body = reply.body.as_deref().ok();
         let body = body.filter(|body| body.len() <= MAX_MESSAGE_BYTES);
         let body = String::from_utf8_lossy(body.unwrap_or_default());
         let text = plain_text(&body);
-        let text = self.client.redacted(&text, SHORTEST_SECRET).unwrap_or(text);
+        let text = self.redactor.redact(&text, SHORTEST_SECRET).unwrap_or(text);
         if text.is_empty() {
             return text;
         }
@@ -201,7 +205,7 @@ impl Diagnosis<'_> {
     }
 }
 
-/// For a write that may have been carried out although no answer says so.
+/// Returns the error for a write that may have been carried out although no reply confirms it.
 pub fn outcome_unknown(cause: Error) -> Error {
     Error::new(
         Code::OutcomeUnknown,
@@ -212,8 +216,8 @@ pub fn outcome_unknown(cause: Error) -> Error {
     )
 }
 
-/// For an empty reply whose `X-Accel-Redirect` no proxy has replaced with the file.
-pub fn left_to_nginx() -> Error {
+/// Returns the error for an empty reply whose `X-Accel-Redirect` no proxy has replaced with the file.
+pub fn x_accel_redirect_error() -> Error {
     let message = "Audiobookshelf runs with USE_X_ACCEL, and so leaves covers and ebooks to its \
         nginx. Set AUDIOBOOKSHELF_URL to the address of that nginx.";
     Error::new(Code::UnexpectedResponse, message)
@@ -224,7 +228,7 @@ pub fn has_content_type(reply: &Reply, media_type: &str) -> bool {
     value.is_some_and(|value| value.to_ascii_lowercase().starts_with(media_type))
 }
 
-/// Judged by the body, since Express labels its plain-text errors `text/html`.
+/// True if the body is HTML. The header is no help, since Express labels its plain-text errors `text/html`.
 pub fn is_web_page(reply: &Reply) -> bool {
     let body = reply.body.as_deref().unwrap_or_default();
     let body = body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(body);

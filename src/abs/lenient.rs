@@ -1,4 +1,4 @@
-//! Reading that survives odd fields. Audiobookshelf passes on whatever a scanner or a feed gave it,
+//! Lenient JSON parsing. Audiobookshelf passes on whatever a scanner or a feed gave it,
 //! so a field of the wrong type is converted where it has one meaning and is otherwise absent.
 
 use std::fmt;
@@ -10,28 +10,28 @@ use serde::de::value::MapAccessDeserializer;
 use serde::de::{DeserializeOwned, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde_json::value::RawValue;
 
-use super::{Id, footprint};
+use super::{Id, list_budget};
 
-/// Ten times what a result holds, so that a description keeps its words when it loses its markup.
+/// This is ten times what a result holds, so that a description keeps its words when it loses its markup.
 const MAX_TEXT_BYTES: usize = 1024 * 1024;
 
-/// For `#[serde(deserialize_with)]`.
+/// Reads a field leniently. Use it with `#[serde(deserialize_with)]`.
 pub fn field<'de, D: Deserializer<'de>, T: Lenient + Default>(source: D) -> Result<T, D::Error> {
     Ok(T::read(source)?.unwrap_or_default())
 }
 
-/// `None` if `json` is not JSON, or not a `T`.
+/// Returns `None` if `json` is not JSON, or not a `T`.
 pub fn parse<T: Lenient>(json: &str) -> Option<T> {
-    footprint::bounded(|| serde_json::from_str::<Attempt<T>>(json).ok()?.0)
+    list_budget::bounded(|| serde_json::from_str::<OrNone<T>>(json).ok()?.0)
 }
 
 /// A type that tries to make itself from any JSON value.
 pub trait Lenient: Sized {
     fn read<'de, D: Deserializer<'de>>(source: D) -> Result<Option<Self>, D::Error> {
-        source.deserialize_any(AnyValue(PhantomData))
+        source.deserialize_any(LenientVisitor(PhantomData))
     }
 
-    /// Whether this can be a whole reply. See [`Object::has_own_fields`].
+    /// True if this value can be a whole reply. See [`Object::has_own_fields`].
     fn is_of_its_kind(&self) -> bool {
         true
     }
@@ -59,12 +59,12 @@ pub trait Lenient: Sized {
 
 /// A struct whose fields all read through [`field`].
 pub trait Object: DeserializeOwned {
-    /// Whether this is the expected record at all, and not some other JSON object.
+    /// True if this is the expected record, and not some other JSON object.
     fn is_recognizable(&self) -> bool {
         true
     }
 
-    /// Whether it has fields that other kinds of record lack. Only a whole reply, or one entry of a
+    /// True if the record has fields that other kinds of record lack. Only a whole reply, or one entry of a
     /// whole list, must: inside another record it may be a mere mention.
     fn has_own_fields(&self) -> bool {
         true
@@ -133,7 +133,7 @@ impl Lenient for bool {
     }
 }
 
-/// Written as milliseconds since 1970, or in a few places as ISO 8601.
+/// Audiobookshelf writes times as milliseconds since 1970, or in a few places as ISO 8601.
 impl Lenient for jiff::Timestamp {
     fn from_text(text: &str) -> Option<Self> {
         let as_number = || f64::from_text(text).and_then(Self::from_number);
@@ -168,16 +168,16 @@ impl<T: Lenient> Lenient for Vec<T> {
     fn from_list<'de, A: SeqAccess<'de>>(mut list: A) -> Result<Option<Self>, A::Error> {
         let mut entries = Vec::new();
         let mut had_any = false;
-        while let Some(Attempt(entry)) = list.next_element::<Attempt<T>>()? {
+        while let Some(OrNone(entry)) = list.next_element::<OrNone<T>>()? {
             had_any = true;
-            footprint::add(&mut entries, entry)?;
+            list_budget::add(&mut entries, entry)?;
         }
         Ok((!had_any || !entries.is_empty()).then_some(entries))
     }
 
     fn from_object<'de, A: MapAccess<'de>>(object: A) -> Result<Option<Self>, A::Error> {
         let mut only = Vec::new();
-        footprint::add(&mut only, T::from_object(object)?)?;
+        list_budget::add(&mut only, T::from_object(object)?)?;
         Ok((!only.is_empty()).then_some(only))
     }
 }
@@ -194,8 +194,8 @@ impl<T> Default for Pairs<T> {
 impl<T: Lenient> Lenient for Pairs<T> {
     fn from_object<'de, A: MapAccess<'de>>(mut object: A) -> Result<Option<Self>, A::Error> {
         let mut pairs = Vec::new();
-        while let Some((key, Attempt(value))) = object.next_entry::<String, Attempt<T>>()? {
-            footprint::add(&mut pairs, value.map(|value| (key, value)))?;
+        while let Some((key, OrNone(value))) = object.next_entry::<String, OrNone<T>>()? {
+            list_budget::add(&mut pairs, value.map(|value| (key, value)))?;
         }
         Ok(Some(Self(pairs)))
     }
@@ -238,17 +238,17 @@ impl<T> std::borrow::Borrow<T> for Sourced<T> {
     }
 }
 
-struct Attempt<T>(Option<T>);
+struct OrNone<T>(Option<T>);
 
-impl<'de, T: Lenient> Deserialize<'de> for Attempt<T> {
+impl<'de, T: Lenient> Deserialize<'de> for OrNone<T> {
     fn deserialize<D: Deserializer<'de>>(source: D) -> Result<Self, D::Error> {
         T::read(source).map(Self)
     }
 }
 
-struct AnyValue<T>(PhantomData<T>);
+struct LenientVisitor<T>(PhantomData<T>);
 
-impl<'de, T: Lenient> Visitor<'de> for AnyValue<T> {
+impl<'de, T: Lenient> Visitor<'de> for LenientVisitor<T> {
     type Value = Option<T>;
 
     fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {

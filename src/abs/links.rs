@@ -3,7 +3,7 @@
 
 use std::borrow::Cow;
 
-/// `text` with each web address in it cut down to its scheme, host and port.
+/// Returns `text` with each web address in it cut down to its scheme, host and port.
 pub fn redact_links(text: &str) -> Cow<'_, str> {
     let ends_address = |c: char| c.is_whitespace() || matches!(c, '"' | '<' | '>');
     let (mut redacted, mut copied) = (String::new(), 0);

@@ -3,12 +3,13 @@
 pub mod api;
 mod client;
 mod diagnosis;
-mod footprint;
 mod id;
 pub mod lenient;
 mod links;
+mod list_budget;
 mod page;
 pub mod records;
+mod redactor;
 mod route;
 mod show_sizes;
 mod surrogates;

@@ -8,7 +8,7 @@ const ESCAPE_BYTES: usize = 6;
 const HIGH: RangeInclusive<u16> = 0xd800..=0xdbff;
 const LOW: RangeInclusive<u16> = 0xdc00..=0xdfff;
 
-/// `json` with the replacement character for each surrogate that has no partner.
+/// Returns `json` with the replacement character for each surrogate that has no partner.
 pub fn well_formed(json: &str) -> Cow<'_, str> {
     let is_escape_of = |at: usize, units: RangeInclusive<u16>| {
         let digits = json

@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use futures_util::lock::{Mutex, MutexGuard};
 
-/// It is open until it is closed.
+/// A new barrier is open, and lets writes through.
 #[derive(Default)]
 pub struct WriteBarrier {
     gate: Mutex<()>,
@@ -13,24 +13,24 @@ pub struct WriteBarrier {
 }
 
 impl WriteBarrier {
-    /// Writes wait until the guard is dropped.
+    /// Makes writes wait until the guard is dropped.
     pub async fn close(&self) -> MutexGuard<'_, ()> {
         self.gate.lock().await
     }
 
-    /// Comes before anything that needs the write lock.
+    /// Waits until the barrier is open. Call it before anything that needs the write lock.
     pub async fn pass(&self) {
         self.is_reached.set(true);
         drop(self.gate.lock().await);
         self.is_passed.set(true);
     }
 
-    /// Whether the call has come to its first write.
+    /// True once the call has reached its first write.
     pub fn is_reached(&self) -> bool {
         self.is_reached.get()
     }
 
-    /// Whether the call's change has begun.
+    /// True once the call's change has begun.
     pub fn is_passed(&self) -> bool {
         self.is_passed.get()
     }

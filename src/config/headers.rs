@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use http::{HeaderMap, HeaderName, HeaderValue};
 
-use super::ConfigError;
+use super::error::ConfigError;
 use super::vars::{Vars, unquote};
 
 /// Headers that the client or the transport sets.

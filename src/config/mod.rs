@@ -1,45 +1,30 @@
-//! Settings in, one validated value out. `docs/settings.md` describes each.
+//! Parses and validates the environment variables. `docs/settings.md` describes each one.
 
+mod error;
 mod headers;
 mod narration;
 mod origins;
 mod secret;
 mod sign_in;
+mod upstream;
 mod vars;
 
-use http::HeaderMap;
 use jiff::tz::TimeZone;
-use url::Url;
+use url::{Host, Url};
 
+pub use self::error::ConfigError;
 pub use self::narration::{DAILY_CHARACTERS, Narration, Provider, STORAGE_MB};
 pub use self::origins::Origin;
 pub use self::secret::Secret;
+use self::secret::require_min_length;
 pub use self::sign_in::{SignIn, is_loopback};
+pub use self::upstream::Upstream;
 use self::vars::Vars;
 pub use self::vars::unquote;
 
-const MIN_TOKEN_CHARS: usize = 32;
-
-/// Names the setting at fault. It never quotes a value that could be a secret.
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
-#[error("{setting} {problem}")]
-pub struct ConfigError {
-    pub setting: String,
-    pub problem: String,
-}
-
-impl ConfigError {
-    pub fn new(setting: &str, problem: impl Into<String>) -> Self {
-        Self {
-            setting: setting.into(),
-            problem: problem.into(),
-        }
-    }
-}
-
 #[derive(Debug)]
 pub struct Config {
-    /// Absent until `AUDIOBOOKSHELF_URL` is set.
+    /// This is `None` until `AUDIOBOOKSHELF_URL` is set.
     pub upstream: Option<Upstream>,
     pub api_key: Option<Secret>,
     pub read_only: bool,
@@ -48,24 +33,14 @@ pub struct Config {
     pub elicitation: bool,
     pub time_zone: Option<TimeZone>,
     pub auth_token: Option<Secret>,
-    /// Serialized as in an `Origin` header.
+    /// Each origin is serialized as in an `Origin` header.
     pub allowed_origins: Vec<String>,
     pub sign_in: Option<SignIn>,
     /// Other programs read `BASE_URL` and `AUTH_SECRET` too, so a fault there stops only HTTP.
     pub sign_in_fault: Option<ConfigError>,
-    /// Origins that the operator vouches for as untrusted addresses.
+    /// The operator allows untrusted URLs to point at these origins.
     pub fetch_hosts: Vec<Url>,
     pub narration: Narration,
-}
-
-/// Where Audiobookshelf is.
-#[derive(Clone, Debug)]
-pub struct Upstream {
-    pub url: Url,
-    /// The address that a person's browser uses.
-    pub public_url: Url,
-    pub headers: HeaderMap,
-    pub insecure_tls: bool,
 }
 
 impl Config {
@@ -80,7 +55,7 @@ impl Config {
         let vars = Vars::new(vars);
         let sign_in = sign_in::parse(&vars);
         Ok(Self {
-            upstream: upstream(&vars)?,
+            upstream: upstream::parse(&vars)?,
             api_key: vars.bearer_token("AUDIOBOOKSHELF_API_KEY")?,
             read_only: vars.flag("AUDIOBOOKSHELF_READ_ONLY")?.unwrap_or(false),
             allow_tools: vars.list("AUDIOBOOKSHELF_ALLOW_TOOLS")?,
@@ -107,39 +82,41 @@ impl Config {
             .map_or("", |upstream| upstream.url.as_str())
     }
 
-    /// Where browsers reach this server, if people can sign in to it.
+    /// Returns this server's public address, if sign-in is configured.
     pub fn base_url(&self) -> Option<&str> {
         self.sign_in.as_ref().map(|sign_in| &*sign_in.base_url)
     }
-}
 
-fn upstream(vars: &Vars) -> Result<Option<Upstream>, ConfigError> {
-    let public_url = vars.base_url("AUDIOBOOKSHELF_PUBLIC_URL")?;
-    let headers = headers::parse(vars, "AUDIOBOOKSHELF_HEADERS")?;
-    let insecure_tls = vars.flag("AUDIOBOOKSHELF_INSECURE_TLS")?.unwrap_or(false);
-    Ok(vars.base_url("AUDIOBOOKSHELF_URL")?.map(|url| Upstream {
-        public_url: public_url.unwrap_or_else(|| url.clone()),
-        url,
-        headers,
-        insecure_tls,
-    }))
+    /// Lists the servers that receive credentials. An untrusted URL may never point at one.
+    pub fn origins(&self) -> Vec<Origin> {
+        let upstream = self.upstream.iter();
+        let providers = self.narration.providers.iter();
+        upstream
+            .map(|upstream| Origin::of(&upstream.url, upstream.insecure_tls))
+            .chain(providers.map(|provider| Origin::of(&provider.url, false)))
+            .collect()
+    }
+
+    /// Lists the origins that a host must allow even at a private address. Host names from
+    /// `MCP_FETCH_HOSTS` are left out, so that the host still checks what they resolve to.
+    pub fn required_origins(&self) -> Vec<Origin> {
+        let is_address =
+            |url: &&Url| is_loopback(url) || !matches!(url.host(), Some(Host::Domain(_)));
+        let listed = self.fetch_hosts.iter().filter(is_address);
+        let mut origins = self.origins();
+        origins.extend(listed.map(|url| Origin::of(url, false)));
+        origins
+    }
+
+    /// True if an enabled feature fetches untrusted URLs.
+    pub fn needs_public_web(&self) -> bool {
+        self.sign_in.is_some() || self.narration.is_on()
+    }
 }
 
 fn auth_token(vars: &Vars) -> Result<Option<Secret>, ConfigError> {
     const NAME: &str = "MCP_AUTH_TOKEN";
-    long_enough(NAME, vars.bearer_token(NAME)?)
-}
-
-fn long_enough(name: &str, secret: Option<Secret>) -> Result<Option<Secret>, ConfigError> {
-    match secret {
-        Some(token) if token.expose().len() < MIN_TOKEN_CHARS => Err(ConfigError::new(
-            name,
-            format!(
-                "must have at least {MIN_TOKEN_CHARS} characters. `openssl rand -hex 32` makes one."
-            ),
-        )),
-        token => Ok(token),
-    }
+    require_min_length(NAME, vars.bearer_token(NAME)?)
 }
 
 fn allowed_origins(vars: &Vars) -> Result<Vec<String>, ConfigError> {

@@ -2,31 +2,32 @@
 
 use url::Url;
 
+use super::error::ConfigError;
+use super::secret::Secret;
 use super::vars::{Vars, unquote};
-use super::{ConfigError, Secret};
 
 pub const DAILY_CHARACTERS: &str = "NARRATION_DAILY_CHARACTERS";
 pub const STORAGE_MB: &str = "NARRATION_STORAGE_MB";
 
 #[derive(Debug)]
 pub struct Narration {
-    /// The first is the default. Without any, narration is off.
+    /// The first provider is the default. Without any, narration is off.
     pub providers: Vec<Provider>,
     /// The name or id of the library that finished books may go into.
     pub library: Option<String>,
     pub daily_characters: u64,
     pub storage_bytes: u64,
-    /// What `AUDIOBOOKSHELF_URL` was when 0.2.1 or an earlier release stored documents.
+    /// This is the value that `AUDIOBOOKSHELF_URL` had when 0.2.1 or an earlier release stored documents.
     pub previous_url: Option<Url>,
 }
 
 #[derive(Debug)]
 pub struct Provider {
     pub name: String,
-    /// What comes before `/audio/speech`.
+    /// Requests go to this URL with `/audio/speech` appended.
     pub url: Url,
     pub api_key: Option<Secret>,
-    /// Never empty. The first is the default.
+    /// The list is never empty, and its first entry is the default.
     pub models: Vec<String>,
     pub voices: Vec<String>,
 }
@@ -96,7 +97,7 @@ fn setting(provider: &str, suffix: &str) -> String {
     format!("SPEECH_{provider}_{suffix}")
 }
 
-/// As typed, since providers tell letter case apart.
+/// Parses a list of names and keeps their letter case, which matters to providers.
 fn names(vars: &Vars, setting: &str) -> Vec<String> {
     let entries = vars.text(setting).unwrap_or_default().split([',', '\n']);
     let entries = entries.map(|entry| unquote(entry).trim_matches('"').to_owned());

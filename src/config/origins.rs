@@ -1,14 +1,14 @@
-//! Where requests may go.
+//! The origins that outbound requests may go to.
 
-use url::{Host, Url};
+use url::Url;
 
+use super::error::ConfigError;
 use super::vars::Vars;
-use super::{Config, ConfigError, is_loopback};
 
 /// A server that the settings name.
 #[derive(Debug, PartialEq)]
 pub struct Origin {
-    /// Serialized as in an `Origin` header.
+    /// The origin is serialized as in an `Origin` header.
     pub url: String,
     pub accept_any_certificate: bool,
 }
@@ -22,35 +22,7 @@ impl Origin {
     }
 }
 
-impl Config {
-    /// The servers that are sent credentials. An untrusted address is never one of them.
-    pub fn origins(&self) -> Vec<Origin> {
-        let upstream = self.upstream.iter();
-        let providers = self.narration.providers.iter();
-        upstream
-            .map(|upstream| Origin::of(&upstream.url, upstream.insecure_tls))
-            .chain(providers.map(|provider| Origin::of(&provider.url, false)))
-            .collect()
-    }
-
-    /// What a host must allow whatever its address. A listed name is not among them, so that a host
-    /// that can check where the name leads still does.
-    pub fn required_origins(&self) -> Vec<Origin> {
-        let is_address =
-            |url: &&Url| is_loopback(url) || !matches!(url.host(), Some(Host::Domain(_)));
-        let listed = self.fetch_hosts.iter().filter(is_address);
-        let mut origins = self.origins();
-        origins.extend(listed.map(|url| Origin::of(url, false)));
-        origins
-    }
-
-    /// Whether anything that is switched on fetches untrusted addresses.
-    pub fn needs_public_web(&self) -> bool {
-        self.sign_in.is_some() || self.narration.is_on()
-    }
-}
-
-/// An entry without a scheme stands for both.
+/// Parses `MCP_FETCH_HOSTS`. An entry without a scheme allows both http and https.
 pub fn fetch_hosts(vars: &Vars) -> Result<Vec<Url>, ConfigError> {
     const NAME: &str = "MCP_FETCH_HOSTS";
     let spellings = |entry: String| match entry.contains("://") {

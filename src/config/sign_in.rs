@@ -3,8 +3,9 @@
 use http::HeaderName;
 use url::{Host, Url};
 
+use super::error::ConfigError;
+use super::secret::{Secret, require_min_length};
 use super::vars::Vars;
-use super::{ConfigError, Secret, long_enough};
 
 const BASE_URL: &str = "BASE_URL";
 const SECRET: &str = "AUTH_SECRET";
@@ -12,11 +13,11 @@ const ADDRESS_HEADER: &str = "OAUTH_CLIENT_ADDRESS_HEADER";
 
 #[derive(Debug)]
 pub struct SignIn {
-    /// An origin, and so without a trailing slash.
+    /// The base URL is an origin, so it has no trailing slash.
     pub base_url: String,
     pub secret: Secret,
     pub is_registration_open: bool,
-    /// Where a proxy that the operator trusts puts the visitor's address.
+    /// A trusted proxy puts the client's IP address in this header.
     pub address_header: Option<HeaderName>,
 }
 
@@ -29,7 +30,7 @@ pub fn parse(vars: &Vars) -> Result<Option<SignIn>, ConfigError> {
             "must be a header's name, such as X-Forwarded-For.",
         )
     })?;
-    let secret = long_enough(SECRET, vars.text(SECRET).map(Secret::new))?;
+    let secret = require_min_length(SECRET, vars.text(SECRET).map(Secret::new))?;
     let missing = |name, other| {
         ConfigError::new(
             name,

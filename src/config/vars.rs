@@ -4,7 +4,8 @@ use std::collections::HashMap;
 
 use url::Url;
 
-use super::{ConfigError, Secret};
+use super::error::ConfigError;
+use super::secret::Secret;
 
 pub struct Vars(HashMap<String, String>);
 
@@ -13,7 +14,7 @@ impl Vars {
         Self(vars.into_iter().collect())
     }
 
-    /// The value without the spaces and quotes around it. An empty value is an absent one.
+    /// Returns the value without the spaces and quotes around it. An empty value is an absent one.
     pub fn text(&self, name: &str) -> Option<&str> {
         let value = unquote(self.0.get(name)?);
         (!value.is_empty()).then_some(value)
@@ -28,7 +29,7 @@ impl Vars {
         self.text(name).map(parse).transpose()
     }
 
-    /// Lower-cased entries, separated by commas or white space.
+    /// Splits a value at commas and white space, and lower-cases the entries.
     pub fn list(&self, name: &str) -> Result<Vec<String>, ConfigError> {
         let Some(text) = self.text(name) else {
             return Ok(Vec::new());
@@ -44,7 +45,7 @@ impl Vars {
         Ok(entries)
     }
 
-    /// A credential for an `Authorization` header, pasted with or without its scheme.
+    /// Reads a credential for an `Authorization` header, pasted with or without its scheme.
     pub fn bearer_token(&self, name: &str) -> Result<Option<Secret>, ConfigError> {
         let Some(text) = self.text(name) else {
             return Ok(None);
@@ -62,7 +63,7 @@ impl Vars {
         Ok(Some(Secret::new(token)))
     }
 
-    /// An HTTP address to put paths after. Its path is `/` or has no trailing slash.
+    /// Reads an HTTP base URL. Its path is `/` or has no trailing slash.
     pub fn base_url(&self, name: &str) -> Result<Option<Url>, ConfigError> {
         let Some(text) = self.text(name) else {
             return Ok(None);

@@ -47,7 +47,7 @@ impl HttpClient for GzipClient {
     }
 }
 
-/// The encodings that were applied, in a form that is safe to quote.
+/// Returns the content encodings of a reply, in a form that is safe to quote.
 fn encodings(headers: &HeaderMap) -> String {
     let values = headers.get_all(CONTENT_ENCODING).into_iter();
     let values = Vec::from_iter(values.map(HeaderValue::as_bytes)).join(&b',');
@@ -72,7 +72,7 @@ fn decode(input: Chunks) -> Chunks {
 struct Decoder {
     input: Chunks,
     unread: Bytes,
-    /// Present from the first byte of input to the last.
+    /// The decoder exists from the first byte of input to the last.
     gzip: Option<MultiGzDecoder<Vec<u8>>>,
 }
 

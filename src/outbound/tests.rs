@@ -1,10 +1,14 @@
-use futures_executor::block_on;
-use futures_util::stream;
-use http::Response;
+use std::time::Duration;
 
+use futures_executor::block_on;
+use futures_util::{StreamExt, stream};
+use http::{Request, Response};
+
+use super::exchange::MB;
 use super::*;
 use crate::config::tests::read;
 use crate::error::Code;
+use crate::ports::{Body, Ports};
 use crate::testing::TestPorts;
 
 fn endless() -> TestPorts {

@@ -7,12 +7,12 @@ use http::header::{ACCEPT, LOCATION, USER_AGENT};
 use http::{HeaderMap, Request, Response, StatusCode};
 use url::{Host, Position, Url};
 
-use super::OUR_USER_AGENT;
+use super::exchange::OUR_USER_AGENT;
 use crate::config::Config;
 use crate::error::{Code, Error, Result};
 use crate::ports::{Body, BodyError, Network, Ports, TransportError};
 
-/// For all hops together.
+/// This deadline covers the request and all its redirects.
 const DEADLINE: Duration = Duration::from_secs(15);
 
 #[derive(Clone, Copy)]
@@ -23,7 +23,7 @@ pub struct Fetch {
 }
 
 pub struct Fetched {
-    /// Where the redirects ended.
+    /// This is the final address, after any redirects.
     pub url: Url,
     pub status: StatusCode,
     pub headers: HeaderMap,
@@ -83,7 +83,7 @@ async fn follow(config: &Config, ports: &Ports, mut url: Url, fetch: Fetch) -> R
     ))
 }
 
-/// What can be told from the address alone. Where a name leads, only the runtime can see.
+/// Applies the SSRF checks that need only the URL. The runtime checks the resolved address.
 fn check(config: &Config, network: Network, url: &Url) -> Result<()> {
     if !matches!(url.scheme(), "http" | "https") {
         return Err(Error::invalid(

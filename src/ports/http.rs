@@ -1,6 +1,6 @@
 use async_trait::async_trait;
 use bytes::Bytes;
-use futures_util::stream::{self, LocalBoxStream, StreamExt};
+use futures_util::stream::LocalBoxStream;
 use http::header::{AsHeaderName, CONTENT_LENGTH};
 use http::{HeaderMap, Request, Response};
 
@@ -23,7 +23,7 @@ pub enum TransportError {
     Tls,
     #[error("this call has sent as many requests as its Cloudflare plan allows")]
     OverQuota,
-    /// Anything after which the request may have arrived.
+    /// The exchange failed at a point where the request may already have arrived.
     #[error("the connection broke")]
     Interrupted,
     #[error("the reply has the Content-Encoding {0}, and only gzip was asked for")]
@@ -49,39 +49,9 @@ impl Body {
     pub fn empty() -> Self {
         Self::Full(Bytes::new())
     }
-
-    pub fn into_stream(self) -> Chunks {
-        match self {
-            Self::Full(bytes) => stream::iter([Ok(bytes)]).boxed_local(),
-            Self::Stream(chunks) => chunks,
-        }
-    }
-
-    /// Reads at most `limit` bytes. A larger length declared in `headers` is refused unread.
-    pub async fn collect(self, headers: &HeaderMap, limit: usize) -> Result<Vec<u8>, BodyError> {
-        let declared = declared_length(headers).unwrap_or(0);
-        if declared > limit as u64 {
-            return Err(BodyError::TooLarge);
-        }
-        let mut bytes = Vec::with_capacity(declared as usize);
-        let mut chunks = self.into_stream();
-        while let Some(chunk) = chunks.next().await {
-            let chunk = chunk.map_err(BodyError::Transport)?;
-            let needed = bytes.len() + chunk.len();
-            if needed > limit {
-                return Err(BodyError::TooLarge);
-            }
-            // Left to itself, a vector can double to twice the limit.
-            if needed > bytes.capacity() {
-                bytes.reserve_exact(needed.next_power_of_two().min(limit) - bytes.len());
-            }
-            bytes.extend_from_slice(&chunk);
-        }
-        Ok(bytes)
-    }
 }
 
-/// The first header of this name, if it is text.
+/// Returns the first header of this name, if its value is text.
 pub fn header_text(headers: &HeaderMap, name: impl AsHeaderName) -> Option<&str> {
     headers.get(name)?.to_str().ok().map(str::trim)
 }

@@ -1,4 +1,4 @@
-//! What the server needs from the place where it runs. Each runtime implements these traits.
+//! The traits that each runtime implements, and the data types in their signatures.
 
 mod capabilities;
 mod clock;
@@ -9,18 +9,18 @@ mod store;
 use std::rc::Rc;
 
 pub use self::capabilities::{Limits, Network};
-pub use self::clock::{Clock, TimedOut};
+pub use self::clock::Clock;
 pub use self::http::{
     Body, BodyError, Chunks, HttpClient, TransportError, declared_length, header_text,
 };
 pub use self::scheduler::Scheduler;
 pub use self::store::{Entry, Key, MAX_VALUE_BYTES, Store, StoreError};
 
-/// A source of bytes that are fit for secrets.
+/// A cryptographically secure source of random bytes.
 pub trait Random {
     fn fill(&self, bytes: &mut [u8]);
 
-    /// 128 random bits in hexadecimal.
+    /// Returns 128 random bits in hexadecimal.
     fn id(&self) -> String {
         let mut bytes = [0; 16];
         self.fill(&mut bytes);
@@ -33,7 +33,7 @@ pub fn is_random_id(text: &str) -> bool {
     hex::decode_to_slice(text, &mut [0; 16]).is_ok()
 }
 
-/// Where the operator's log goes.
+/// Writes lines to the operator's log.
 pub trait Log {
     fn line(&self, line: &str);
 }

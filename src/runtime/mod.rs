@@ -1,7 +1,7 @@
 //! The only code that knows where it runs.
 
-pub mod agenda;
 pub mod directory_store;
+pub mod job_queue;
 
 // By operating system, since cargo-component builds through wasm32-wasip1.
 #[cfg(target_os = "wasi")]

@@ -14,7 +14,7 @@ use crate::ports::{Key, MAX_VALUE_BYTES, Store, StoreError};
 const PREFIX: &str = "blob-";
 const CHUNK_BYTES: u64 = MAX_VALUE_BYTES as u64;
 
-/// Finds a blob within its partition. A blob never changes, and only a complete one has a handle.
+/// A handle to a blob within its partition. A blob never changes, and only a complete one has a handle.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Blob {
     id: String,
@@ -32,7 +32,7 @@ impl Blob {
 }
 
 impl dyn Store {
-    /// `id` must be new.
+    /// Stores `bytes` under `id`, which must not be in use.
     pub async fn put_blob(
         &self,
         partition: &str,
@@ -48,7 +48,7 @@ impl dyn Store {
         Ok(blob)
     }
 
-    /// Holds one chunk in memory at a time.
+    /// Streams `range` of a blob, with one chunk in memory at a time.
     pub fn read_blob(
         self: Rc<Self>,
         partition: &str,
@@ -81,7 +81,7 @@ impl dyn Store {
         Ok(())
     }
 
-    /// Removes up to `limit` chunks, those of interrupted writes too, and says whether it found any.
+    /// Removes up to `limit` chunks, orphaned ones included, and returns true if it found any.
     pub async fn remove_chunks(&self, partition: &str, limit: usize) -> Result<bool, StoreError> {
         let names = self.list(partition, PREFIX, "", limit).await?;
         for name in &names {
@@ -90,7 +90,7 @@ impl dyn Store {
         Ok(!names.is_empty())
     }
 
-    /// Removes every other chunk in the partition: what interrupted writes have left.
+    /// Removes the partition's chunks that belong to no blob in `kept`. Interrupted writes leave those.
     pub async fn keep_only_blobs(
         &self,
         partition: &str,

@@ -1,4 +1,4 @@
-//! The right to do something alone. It is a value that expires, so a holder that dies gives it up.
+//! A lock in the store. It expires, so a holder that dies does not keep it.
 
 use std::time::Duration;
 
@@ -10,49 +10,63 @@ pub struct Lease<'a> {
     ports: &'a Ports,
     key: Key,
     holder: String,
+    /// This is the revision at which the lease was taken.
+    first_revision: String,
 }
 
 impl<'a> Lease<'a> {
-    /// How often a holder extends it.
+    /// A holder extends its lease at this interval.
     pub const RENEWAL: Duration = Duration::from_secs(2);
 
-    /// `None` if another holds it.
+    /// Takes the lease, or returns `None` if someone else holds it.
     pub async fn take(
         ports: &'a Ports,
         key: Key,
         duration: Duration,
     ) -> Result<Option<Self>, StoreError> {
         let holder = ports.random.id();
-        let lease = Self { ports, key, holder };
-        if lease.write(None, &lease.holder, duration).await? {
-            return Ok(Some(lease));
+        if let Some(first_revision) = write(ports, &key, None, &holder, duration).await? {
+            return Ok(Some(Self {
+                ports,
+                key,
+                holder,
+                first_revision,
+            }));
         }
         // After the clock has stepped back, a dead holder's lease would last for the whole step.
         // It is shortened and not taken, because its holder may be alive.
-        if let Some(entry) = ports.store.get(&lease.key).await?
+        if let Some(entry) = ports.store.get(&key).await?
             && let Some((holder, end)) = holder_and_end(&entry)
             && !ports.clock.is_waiting(end, duration)
             && ports.clock.now() < end
         {
-            lease.write(Some(&entry.revision), holder, duration).await?;
+            write(ports, &key, Some(&entry.revision), holder, duration).await?;
         }
         Ok(None)
     }
 
-    /// Makes it last for `duration` from now, and says whether it was still ours.
+    /// Makes the lease last for `duration` from now, and returns false if it has been lost.
     pub async fn extend(&self, duration: Duration) -> Result<bool, StoreError> {
-        // There is none if it ran out while the machine was asleep or busy, and nobody else took it.
+        // The entry is absent if it expired while the machine was asleep or busy, and nobody else took it.
         let entry = self.ports.store.get(&self.key).await?;
         if entry.as_ref().is_some_and(|entry| !self.is_ours(entry)) {
             return Ok(false);
         }
         let revision = entry.as_ref().map(|entry| &*entry.revision);
-        self.write(revision, &self.holder, duration).await
+        let written = write(self.ports, &self.key, revision, &self.holder, duration);
+        Ok(written.await?.is_some())
     }
 
-    /// Not the store's `take`: if the lease has run out, the value may by now be another's.
+    /// Releases the lease. The removal is conditional, because an expired lease may have a new holder.
     pub async fn release(self) -> Result<(), StoreError> {
         let store = &self.ports.store;
+        if store
+            .remove_revision(&self.key, &self.first_revision)
+            .await?
+        {
+            return Ok(());
+        }
+        // The lease has been extended, shortened or lost since it was taken.
         let entry = store.get(&self.key).await?;
         if let Some(entry) = entry.filter(|entry| self.is_ours(entry)) {
             store.remove_revision(&self.key, &entry.revision).await?;
@@ -63,19 +77,21 @@ impl<'a> Lease<'a> {
     fn is_ours(&self, entry: &Entry) -> bool {
         holder_and_end(entry).is_some_and(|(holder, _)| holder == self.holder)
     }
+}
 
-    async fn write(
-        &self,
-        revision: Option<&str>,
-        holder: &str,
-        duration: Duration,
-    ) -> Result<bool, StoreError> {
-        let Ports { store, clock, .. } = self.ports;
-        let end = clock.after(duration);
-        let value = format!("{holder} {end}");
-        let written = store.write(&self.key, revision, value.as_bytes(), Some(end));
-        Ok(written.await?.is_some())
-    }
+async fn write(
+    ports: &Ports,
+    key: &Key,
+    revision: Option<&str>,
+    holder: &str,
+    duration: Duration,
+) -> Result<Option<String>, StoreError> {
+    let end = ports.clock.after(duration);
+    let value = format!("{holder} {end}");
+    ports
+        .store
+        .write(key, revision, value.as_bytes(), Some(end))
+        .await
 }
 
 fn holder_and_end(entry: &Entry) -> Option<(&str, Timestamp)> {
@@ -103,6 +119,20 @@ mod tests {
         block_on(take(&test.ports).unwrap().release()).unwrap();
         test.clock.step_back(STEP);
         assert!(take(&test.ports).is_some());
+    }
+
+    #[test]
+    fn a_release_frees_an_extended_lease_but_not_that_of_a_new_holder() {
+        let test = TestPorts::new(|_| unreachable!());
+        let extended = take(&test.ports).unwrap();
+        assert!(block_on(extended.extend(DURATION)).unwrap());
+        block_on(extended.release()).unwrap();
+
+        let expired = take(&test.ports).unwrap();
+        test.clock.advance(DURATION);
+        let _current = take(&test.ports).unwrap();
+        block_on(expired.release()).unwrap();
+        assert!(take(&test.ports).is_none());
     }
 
     #[test]

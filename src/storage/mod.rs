@@ -1,9 +1,11 @@
 //! Records, blobs and leases, built on the store port.
 
 mod blobs;
+mod keys;
 mod lease;
 mod records;
 mod retry;
+mod values;
 
 pub use self::blobs::Blob;
 pub use self::lease::Lease;

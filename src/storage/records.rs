@@ -4,10 +4,10 @@ use jiff::Timestamp;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::retry_on_conflict;
+use super::retry::retry_on_conflict;
 use crate::ports::{Key, Store, StoreError};
 
-/// Something kept in the store, as a JSON object with a `format` field beside its own.
+/// A record is stored as a JSON object with a `format` field beside its own.
 pub trait Record: Serialize + DeserializeOwned {
     const FORMAT: u32;
 }
@@ -75,14 +75,17 @@ impl dyn Store {
 
     pub async fn take_record<R: Record>(&self, key: &Key) -> Result<Option<R>, StoreError> {
         // Read first, so that a record from a newer release is refused and left in place.
-        if self.get_record::<R>(key).await?.is_none() {
+        let Some(entry) = self.get(key).await? else {
             return Ok(None);
+        };
+        let record = decode(&entry.value)?;
+        match self.take(key).await? {
+            Some(taken) if taken == entry.value => Ok(Some(record)),
+            replaced => replaced.map(|bytes| decode(&bytes)).transpose(),
         }
-        let taken = self.take(key).await?;
-        taken.map(|bytes| decode(&bytes)).transpose()
     }
 
-    /// Whether there is a value, even a damaged one. A record from a newer release is refused.
+    /// True if the key has a value, even a damaged one. A record from a newer release is refused.
     pub async fn has_record<R: Record>(&self, key: &Key) -> Result<bool, StoreError> {
         let Some(entry) = self.get(key).await? else {
             return Ok(false);

@@ -2,7 +2,7 @@
 
 use crate::ports::StoreError;
 
-/// Repeats a read and a conditional write for as long as it gives `None`: another writer was first.
+/// Repeats a read and a conditional write while `attempt` returns `None`, which means a conflict.
 pub async fn retry_on_conflict<T, E: From<StoreError>>(
     attempt: impl AsyncFn() -> Result<Option<T>, E>,
 ) -> Result<T, E> {

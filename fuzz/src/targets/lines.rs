@@ -6,7 +6,7 @@ use std::iter::from_fn;
 
 use audiobookshelf_mcp::mcp::Lines;
 
-use crate::ledger::Ledger;
+use crate::pending::PendingRequests;
 
 pub fn check(input: &[u8]) {
     let Some((sizes, text)) = input.split_first_chunk() else {
@@ -32,13 +32,13 @@ fn component(text: &[u8], write: usize, longest: usize) {
 
 /// Every byte is read once, and after a trap the lines that were not settled are left whole.
 fn program(text: &[u8], write: usize, read: usize) {
-    let (ledger, mut pieces) = (Ledger::default(), Vec::new());
-    let next = || ledger.is_readable().then(|| ledger.read(read)).flatten();
+    let (pending, mut pieces) = (PendingRequests::default(), Vec::new());
+    let next = || pending.is_readable().then(|| pending.read(read)).flatten();
     for chunk in text.chunks(write) {
-        ledger.add_input(chunk);
+        pending.add_input(chunk);
         pieces.extend(from_fn(next));
     }
-    ledger.end_input();
+    pending.end_input();
     pieces.extend(from_fn(next));
 
     let mut expected = text.to_vec();
@@ -51,7 +51,10 @@ fn program(text: &[u8], write: usize, read: usize) {
     }
     let lines = expected.split_inclusive(|byte| *byte == b'\n');
     for (_, number) in lines.clone().zip(0..).skip(1).step_by(2) {
-        ledger.settle(number);
+        pending.settle(number);
     }
-    assert_eq!(ledger.close().unsettled, Vec::from_iter(lines.step_by(2)));
+    assert_eq!(
+        pending.take_interrupted().unsettled,
+        Vec::from_iter(lines.step_by(2))
+    );
 }

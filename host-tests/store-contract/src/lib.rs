@@ -9,8 +9,12 @@ pub mod ports;
 mod probe;
 #[path = "../../../src/runtime/workers/store/remote.rs"]
 pub mod remote;
+#[path = "../../../src/storage/keys.rs"]
+pub mod storage;
 #[path = "../../../src/testing.rs"]
 pub mod testing;
+#[path = "../../../src/time.rs"]
+pub mod time;
 
 use std::path::Path;
 use std::rc::Rc;

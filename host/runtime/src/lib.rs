@@ -4,6 +4,7 @@
 //! and the origins that the component asks for, and connects it to stdio or to a socket. When
 //! an instance traps, the program goes on with a new one.
 
+mod bindings;
 mod engine;
 mod outbound;
 mod sandbox;
@@ -103,7 +104,7 @@ fn start(component: &Component, settings: Settings, command: Option<Command>) ->
         }
         match state_directory::prepare(settings.state_directory.as_deref()) {
             Ok(directory) => sandbox.grant_state(directory),
-            // Each request has an instance of its own, and their writes take turns in the store.
+            // Each request has an instance of its own, and their writes share a lock in the store.
             Err(error) if matches!(command, Some(Command::Serve { .. })) => {
                 return Ok(refuse(&format!(
                     "`serve` needs state, and {error:#}. {STATE_ADVICE}"

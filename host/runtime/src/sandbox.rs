@@ -1,4 +1,4 @@
-//! What an instance of the component may see and do.
+//! Creates instances of the component, and decides what they may access.
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -11,22 +11,18 @@ use wasmtime_wasi::{FsPerms, I32Exit, WasiCtx, WasiCtxBuilder, WasiCtxView, Wasi
 use wasmtime_wasi_http::p2::bindings::{Proxy, ProxyPre};
 use wasmtime_wasi_http::{WasiHttpCtx, WasiHttpCtxView, WasiHttpView};
 
-pub use self::bindings::exports::audiobookshelf::mcp::handler::Origin;
+use crate::bindings;
 use crate::outbound::{Outbound, Policy};
-
-mod bindings {
-    wasmtime::component::bindgen!({ path: "../../wit", world: "server", exports: { default: async } });
-}
 
 const PENDING_BUDGET_MS: u32 = 30_000;
 
-/// Makes instances. At first they get the settings and nothing else.
+/// A sandbox creates instances. They get the settings, and only what has been granted besides.
 pub struct Sandbox {
     component: InstancePre<Guest>,
     settings: Vec<(String, String)>,
     memory_megabytes: u16,
     outbound: Outbound,
-    /// Each with the path at which the component finds it.
+    /// Each directory is paired with the path at which the component finds it.
     directories: Vec<(PathBuf, &'static str)>,
 }
 
@@ -60,7 +56,7 @@ impl Sandbox {
         self.directories.push((directory, "/out"));
     }
 
-    /// Where the settings need requests to go, or what is wrong with the settings.
+    /// Asks the component for its outbound policy. The inner error describes invalid settings.
     pub async fn required_policy(&self) -> Result<Result<Policy, String>> {
         let (mut store, server) = self.server().await?;
         let handler = server.audiobookshelf_mcp_handler();
@@ -106,7 +102,7 @@ impl Sandbox {
         }
     }
 
-    /// An instance that answers HTTP requests, one at a time.
+    /// Creates an instance that answers HTTP requests, one at a time.
     pub async fn http_handler(&self) -> Result<(Store<Guest>, Proxy)> {
         let mut store = self.store(&mut WasiCtx::builder())?;
         let proxy = ProxyPre::new(self.component.clone())?;

@@ -1,4 +1,4 @@
-//! Which environment variables reach the component.
+//! Selects the environment variables that reach the component.
 
 use std::env;
 use std::ffi::OsString;
@@ -19,7 +19,7 @@ const MEGABYTES: RangeInclusive<u16> = 16..=4096;
 pub struct Settings {
     pub for_component: Vec<(String, String)>,
     pub state_directory: Option<String>,
-    /// For each instance.
+    /// The limit applies to each instance.
     pub memory_megabytes: u16,
 }
 
@@ -67,13 +67,13 @@ impl Settings {
     }
 }
 
-/// A value without the spaces and quotes that people type around it.
-pub fn bare(value: &str) -> &str {
+/// Strips the spaces and quotes that people type around a value.
+pub fn unquote(value: &str) -> &str {
     value.trim().trim_matches(['"', '\''])
 }
 
 fn megabytes(value: &str) -> Result<u16, String> {
-    let megabytes = match bare(value) {
+    let megabytes = match unquote(value) {
         "" => Some(DEFAULT_MEGABYTES),
         number => number
             .parse()

@@ -4,11 +4,12 @@ use std::path::Path;
 
 use jiff::Timestamp;
 
-use super::{attempt, is_occupied, names_in};
+use super::files::{names_in, retry};
+use super::io_errors::is_not_empty;
 
 const NEVER: &str = "never";
 
-/// Which value of a key is current, and until when. All of it is in the name of a file.
+/// A head is an empty file whose name gives a key's current revision and its expiry.
 pub struct Head {
     pub revision: String,
     pub expires: Option<Timestamp>,
@@ -16,7 +17,7 @@ pub struct Head {
 
 impl Head {
     pub fn read(directory: &Path) -> io::Result<Option<Self>> {
-        attempt(|| {
+        retry(|| {
             if let Some(head) = names_in(directory)?
                 .iter()
                 .find_map(|name| Self::parse(name))
@@ -25,7 +26,7 @@ impl Head {
             }
             // A listing can miss a head that is being renamed. That the directory can go proves it empty.
             match fs::remove_dir(directory) {
-                Err(error) if is_occupied(&error) => Ok(None),
+                Err(error) if is_not_empty(&error) => Ok(None),
                 _ => Ok(Some(None)),
             }
         })

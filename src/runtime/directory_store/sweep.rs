@@ -8,15 +8,16 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 
-use super::failure::{is_lack_of_room, while_filling};
+use super::files::names_in;
 use super::head::Head;
-use super::{DirectoryStore, Slot, names_in};
+use super::io_errors::{as_write_error, is_disk_full};
+use super::store::{DirectoryStore, KeyFiles};
 use crate::ports::is_random_id;
 
 const INTERVAL: Duration = Duration::from_secs(10 * 60);
 /// A younger file that no head names may belong to a write in progress.
 const ORPHAN_AGE: Duration = Duration::from_secs(60 * 60);
-/// Holds the last partition swept, or nothing once all have been.
+/// This file holds the name of the last partition swept, or nothing once all have been.
 const MARKER: &str = ".swept";
 
 impl DirectoryStore {
@@ -27,8 +28,8 @@ impl DirectoryStore {
         if resume_after.is_empty() && self.age(&marker).is_some_and(|age| age < INTERVAL) {
             return false;
         }
-        let mark = |name: &str| fs::write(&marker, name).map_err(while_filling);
-        if resume_after.is_empty() && mark("").is_err_and(|error| !is_lack_of_room(&error)) {
+        let mark = |name: &str| fs::write(&marker, name).map_err(as_write_error);
+        if resume_after.is_empty() && mark("").is_err_and(|error| !is_disk_full(&error)) {
             // Nothing could be removed either.
             return false;
         }
@@ -37,7 +38,7 @@ impl DirectoryStore {
             if name > resume_after && !name.contains('.') {
                 // What cannot be removed now is tried again next time.
                 let _ = self.sweep_partition(&name);
-                // On a full disk the place cannot be kept, and the rest may hold what makes room.
+                // On a full disk the place cannot be kept, and the rest may hold what frees space.
                 if self.clock.now() >= deadline && mark(&name).is_ok() {
                     return true;
                 }
@@ -57,14 +58,14 @@ impl DirectoryStore {
             let Some((name, revision)) = value_name(&file_name) else {
                 continue;
             };
-            let slot = Slot {
+            let files = KeyFiles {
                 partition: partition.to_owned(),
                 name: name.to_owned(),
             };
             let path = partition.join(&file_name);
-            match Head::read(&slot.directory())?.filter(|head| head.revision == revision) {
+            match Head::read(&files.directory())?.filter(|head| head.revision == revision) {
                 Some(head) if head.is_live(self.clock.now()) => continue,
-                Some(expired) => drop(slot.remove(&expired)?),
+                Some(expired) => drop(files.remove(&expired)?),
                 None if self.age(&path).is_none_or(|age| age < ORPHAN_AGE) => continue,
                 None if path.is_dir() => fs::remove_dir_all(path)?,
                 None => fs::remove_file(path)?,
@@ -84,7 +85,7 @@ impl DirectoryStore {
     }
 }
 
-/// The key's name and the revision in the name of a value file or of a prepared directory.
+/// Splits the name of a value file or a prepared directory into the key's name and the revision.
 fn value_name(file_name: &str) -> Option<(&str, &str)> {
     let (name, revision) = file_name.trim_end_matches(".new").split_once('.')?;
     (is_random_id(revision) && !name.is_empty()).then_some((name, revision))

@@ -1,4 +1,4 @@
-//! The scheduler on WASI: an agenda in the state directory, and a way for each export to work it off.
+//! The scheduler on WASI: a job queue in the state directory, and a way for each export to run it.
 
 use std::cell::RefCell;
 use std::collections::{BTreeSet, HashSet};
@@ -12,24 +12,24 @@ use futures_util::future::{Either, join_all, select};
 use futures_util::stream::{FuturesUnordered, StreamExt};
 use futures_util::task::AtomicWaker;
 
-use super::store;
+use super::state::store;
 use crate::config::{Config, Origin};
 use crate::mcp::Server;
 use crate::narration::{LEASE, Next, Worker, legacy_addresses};
 use crate::ports::{Key, Scheduler, StoreError};
-use crate::runtime::agenda;
+use crate::runtime::job_queue;
 use crate::strings::digest;
 
 const STEP_BUDGET: Duration = Duration::from_secs(60);
-/// How soon a wait notices what another process has done.
+/// A waiting task checks for another process's progress at this interval.
 const POLL_INTERVAL: Duration = Duration::from_secs(1);
 const RESCAN_INTERVAL: Duration = Duration::from_secs(5);
 const MAX_TASKS: usize = 20;
 
 thread_local! {
-    /// The tasks that this instance has asked for, and nothing has taken up yet.
-    static WOKEN: RefCell<BTreeSet<String>> = RefCell::default();
-    static WAITING: AtomicWaker = const { AtomicWaker::new() };
+    /// This instance has queued these tasks, and has not started them yet.
+    static NEW_TASKS: RefCell<BTreeSet<String>> = RefCell::default();
+    static NEW_TASK_WAKER: AtomicWaker = const { AtomicWaker::new() };
 }
 
 /// A server with other credentials or providers may share the state directory, and must not take up
@@ -42,7 +42,7 @@ impl JobQueue {
         Self::named(config, &[])
     }
 
-    /// The agendas of releases up to 0.2.1, whose names also held every origin.
+    /// Returns the queues of releases up to 0.2.1, whose names also held every origin.
     fn legacy(config: &Config) -> Vec<Self> {
         let of_address = |address| {
             let providers = config.narration.providers.iter();
@@ -70,34 +70,34 @@ impl JobQueue {
 #[async_trait(?Send)]
 impl Scheduler for JobQueue {
     async fn wake(&self, task: &str) -> Result<(), StoreError> {
-        agenda::enter(&store(), &Key::new(&self.0, task), task).await?;
-        WOKEN.with_borrow_mut(|woken| woken.insert(task.into()));
-        WAITING.with(AtomicWaker::wake);
+        job_queue::enqueue(&store(), &Key::new(&self.0, task), task).await?;
+        NEW_TASKS.with_borrow_mut(|woken| woken.insert(task.into()));
+        NEW_TASK_WAKER.with(AtomicWaker::wake);
         Ok(())
     }
 }
 
 pub struct Background {
     worker: Worker,
-    agenda: JobQueue,
+    queue: JobQueue,
 }
 
 impl Background {
-    /// `None` if these settings have no background work.
+    /// Returns `None` if these settings have no background work.
     pub fn of(server: &Server) -> Option<Self> {
         let config = &server.config;
         (config.narration.is_on() && !config.read_only).then(|| Self {
-            worker: agenda::worker(config.clone(), server.ports.clone()),
-            agenda: JobQueue::of(config),
+            worker: job_queue::worker(config.clone(), server.ports.clone()),
+            queue: JobQueue::of(config),
         })
     }
 
-    /// After an HTTP response: finishes what the request asked for.
+    /// Finishes the tasks that a request queued. It runs after the HTTP response has been sent.
     pub async fn finish_woken(&self) {
-        join_all(WOKEN.take().into_iter().map(|task| self.finish(task))).await;
+        join_all(NEW_TASKS.take().into_iter().map(|task| self.finish(task))).await;
     }
 
-    /// Beside the stdio loop: works on everything, old and new, until it is dropped.
+    /// Runs all queued tasks, old and new, until it is dropped. It runs beside the stdio loop.
     pub async fn run(&self) {
         let (mut running, mut names) = (FuturesUnordered::new(), HashSet::new());
         loop {
@@ -107,8 +107,8 @@ impl Background {
                     .map(|task| self.finish(task)),
             );
             let woken = poll_fn(|context| {
-                WAITING.with(|waiting| waiting.register(context.waker()));
-                if WOKEN.with_borrow(BTreeSet::is_empty) {
+                NEW_TASK_WAKER.with(|waiting| waiting.register(context.waker()));
+                if NEW_TASKS.with_borrow(BTreeSet::is_empty) {
                     Poll::Pending
                 } else {
                     Poll::Ready(())
@@ -123,7 +123,7 @@ impl Background {
         }
     }
 
-    /// For `run-pending`: one step of every task. Says whether any has more.
+    /// Runs one step of every task for `run-pending`, and returns true if any has steps left.
     pub async fn step_all(&self, budget: Duration) -> bool {
         let clock = &self.worker.ports.clock;
         let tasks = self.tasks().await;
@@ -136,7 +136,7 @@ impl Background {
         !left.is_empty()
     }
 
-    /// Ends when the task has no steps left, or when another worker has shown that it is alive.
+    /// Runs the task until it has no steps left, or until another worker has shown that it is alive.
     async fn finish(&self, task: String) -> String {
         let clock = &self.worker.ports.clock;
         let mut busy_since = None;
@@ -153,9 +153,9 @@ impl Background {
     }
 
     async fn step(&self, task: &str, budget: Duration) -> Next {
-        let entry = Key::new(&self.agenda.0, task);
-        // An agenda that cannot be read is tried again, as a held lease is.
-        agenda::advance(&self.worker, &entry, budget)
+        let entry = Key::new(&self.queue.0, task);
+        // A queue that cannot be read is tried again, as a held lease is.
+        job_queue::run_step(&self.worker, &entry, budget)
             .await
             .unwrap_or(Next::Busy)
     }
@@ -174,7 +174,7 @@ impl Background {
         let store = &self.worker.ports.store;
         for legacy in JobQueue::legacy(&self.worker.config) {
             for entry in store.keys(&legacy.0, "").await? {
-                self.agenda.wake(&entry.name).await?;
+                self.queue.wake(&entry.name).await?;
                 store.take(&entry).await?;
             }
         }
@@ -184,10 +184,10 @@ impl Background {
     async fn tasks(&self) -> Vec<String> {
         // What cannot be moved now is moved at the next scan.
         let _ = self.move_legacy_tasks().await;
-        WOKEN.take();
+        NEW_TASKS.take();
         let store = &self.worker.ports.store;
         store
-            .list(&self.agenda.0, "", "", MAX_TASKS)
+            .list(&self.queue.0, "", "", MAX_TASKS)
             .await
             .unwrap_or_default()
     }

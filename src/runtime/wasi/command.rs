@@ -2,8 +2,9 @@
 
 use wstd::runtime::block_on;
 
+use super::setup::server;
 use super::system::System;
-use super::{check, export, handover, server, stdio};
+use super::{check, export, stdio, supervisor};
 use crate::mcp::Client;
 use crate::ports::Log;
 
@@ -19,12 +20,12 @@ impl wasi::exports::cli::run::Guest for Command {
         match arguments.as_slice() {
             [] | ["supervised", _] => {
                 server.warning().inspect(|warning| System.line(warning));
-                let note = arguments.get(1);
-                let session = note.and_then(|note| Client::from_text(note));
-                block_on(stdio::serve(server, session, note.is_some()));
+                let saved = arguments.get(1);
+                let session = saved.and_then(|saved| Client::from_text(saved));
+                block_on(stdio::serve(server, session, saved.is_some()));
                 Ok(())
             }
-            ["interrupted"] => handover::answer_line().map_err(drop),
+            ["interrupted"] => supervisor::answer_interrupted_line().map_err(drop),
             ["check"] => block_on(check::report(&server)),
             ["export", id] => {
                 block_on(export::export(&server, id)).map_err(|error| System.line(&error.message))

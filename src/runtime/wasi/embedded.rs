@@ -7,7 +7,9 @@ use futures_channel::mpsc::{UnboundedReceiver, unbounded};
 use wstd::runtime::block_on;
 
 use self::bindings::exports::audiobookshelf::mcp::handler::{Guest, GuestConnection, Origin};
-use super::{config, run_pending, server};
+use super::background::Background;
+use super::setup::{config, server};
+use super::state::{SWEEP_SLICE, store};
 use crate::config::ConfigError;
 use crate::mcp::{Connection, Incoming, Message, Response, RpcError};
 
@@ -20,7 +22,7 @@ struct Handler;
 bindings::export!(Handler with_types_in bindings);
 
 impl Guest for Handler {
-    type Connection = Embedded;
+    type Connection = EmbeddedConnection;
 
     fn required_origins() -> Result<Vec<Origin>, String> {
         let server = server().map_err(|error| error.to_string())?;
@@ -37,16 +39,19 @@ impl Guest for Handler {
     }
 
     fn run_pending(budget_ms: u32) -> bool {
-        run_pending(Duration::from_millis(budget_ms.into()))
+        let budget = Duration::from_millis(budget_ms.into());
+        let background = server().ok().and_then(|server| Background::of(&server));
+        let has_steps = background.is_some_and(|background| block_on(background.step_all(budget)));
+        store().sweep(budget.min(SWEEP_SLICE)) || has_steps
     }
 }
 
-struct Embedded {
+struct EmbeddedConnection {
     connection: Result<Connection, ConfigError>,
     messages: RefCell<UnboundedReceiver<String>>,
 }
 
-impl GuestConnection for Embedded {
+impl GuestConnection for EmbeddedConnection {
     fn new() -> Self {
         let (outbox, messages) = unbounded();
         Self {
@@ -62,7 +67,7 @@ impl GuestConnection for Embedded {
     fn handle(&self, message: String) -> Vec<String> {
         let connection = match &self.connection {
             Ok(connection) => connection,
-            Err(error) => return Vec::from_iter(refusal(&message, error)),
+            Err(error) => return Vec::from_iter(config_error_response(&message, error)),
         };
         block_on(async {
             connection.end_unanswered_dialogs().await;
@@ -73,8 +78,8 @@ impl GuestConnection for Embedded {
     }
 }
 
-/// For a host that did not ask `required-origins` whether the settings can be read.
-fn refusal(message: &str, error: &ConfigError) -> Option<String> {
+/// Reports invalid settings to a host that did not learn of them from `required-origins`.
+fn config_error_response(message: &str, error: &ConfigError) -> Option<String> {
     let Incoming::One(Message::Request(request)) = Incoming::parse(message.as_bytes()) else {
         return None;
     };

@@ -5,8 +5,10 @@ use wasi::http::types::{IncomingRequest, ResponseOutparam};
 use wstd::http::request::try_from_incoming;
 use wstd::http::server::Responder;
 
+use super::background::Background;
 use super::client::{from_wasi, to_wasi};
-use super::{Background, SWEEP_SLICE, config, ports, store};
+use super::setup::{config, ports};
+use super::state::sweep_if_due;
 use crate::mcp::BegunWrites;
 use crate::web::Site;
 
@@ -15,7 +17,7 @@ struct Handler;
 wasi::http::proxy::export!(Handler);
 
 thread_local! {
-    // Kept for hosts that reuse an instance.
+    // The site is kept for hosts that reuse an instance.
     static SITE: std::rc::Rc<Site> = {
         let config = config();
         let ports = ports(config.as_ref().ok());
@@ -43,6 +45,6 @@ impl wasi::exports::http::incoming_handler::Guest for Handler {
                 background.finish_woken().await;
             }
         });
-        store().sweep(SWEEP_SLICE);
+        sweep_if_due();
     }
 }

@@ -12,8 +12,9 @@ use futures_util::future::{OptionFuture, join, select};
 use futures_util::{Stream, StreamExt, stream};
 use wstd::io::AsyncInputStream;
 
-use super::handover::Handover;
-use super::{Background, SWEEP_SLICE, store};
+use super::background::Background;
+use super::state::sweep_if_due;
+use super::supervisor::SupervisorChannel;
 use crate::mcp::{Client, Connection, Lines, MAX_MESSAGE_BYTES, Server, weight};
 use crate::outbound::{MemoryBudget, Permit};
 
@@ -27,50 +28,52 @@ const IDLE_INTERVAL: Duration = Duration::from_secs(5);
 /// Under the program this instance `is_supervised`, and may take over the `session` of one that trapped.
 pub async fn serve(server: Rc<Server>, session: Option<Client>, is_supervised: bool) {
     let (outbox, messages) = unbounded();
-    let handover = is_supervised.then(|| Handover(outbox.clone()));
+    let supervisor = is_supervised.then(|| SupervisorChannel(outbox.clone()));
     let clock = server.ports.clock.clone();
     let background = Background::of(&server);
     let (output_is_open, output_closed) = oneshot::channel::<()>();
-    let converse = async move {
+    let handle_input = async move {
         let connection = &Connection::new(server, outbox).in_session(session);
-        let (handover, noted) = (handover, Cell::new(session));
-        let handle = async |((line, _share), number): ((Vec<u8>, Rc<Permit>), u64)| {
-            let receipt = handover.as_ref().map(|handover| handover.receipt(number));
+        let (supervisor, saved) = (supervisor, Cell::new(session));
+        let handle = async |((line, _permit), number): ((Vec<u8>, Rc<Permit>), u64)| {
+            let receipt = supervisor
+                .as_ref()
+                .map(|supervisor| supervisor.receipt(number));
             if !line.trim_ascii().is_empty() {
                 connection.handle_with_receipt(&line, receipt).await;
             }
-            if let Some((handover, session)) = handover.as_ref().zip(connection.session())
-                && noted.replace(Some(session)) != Some(session)
+            if let Some((supervisor, session)) = supervisor.as_ref().zip(connection.session())
+                && saved.replace(Some(session)) != Some(session)
             {
-                handover.note(session);
+                supervisor.save_session(session);
             }
         };
-        let wait_for_room = async |line: Vec<u8>| {
-            let share = Permit::of(MemoryBudget::Messages, &clock);
-            share.grow_to(weight(&line)).await;
-            (line, share)
+        let reserve_memory = async |line: Vec<u8>| {
+            let permit = Permit::of(MemoryBudget::Messages, &clock);
+            permit.grow_to(weight(&line)).await;
+            (line, permit)
         };
         let calls = lines(wstd::io::stdin().into_inner())
             .take_until(output_closed)
-            .then(&wait_for_room)
+            .then(&reserve_memory)
             .zip(stream::iter(0..))
             .for_each_concurrent(MAX_CALLS, &handle);
-        let tidy = async {
+        let housekeeping = async {
             loop {
                 clock.sleep(IDLE_INTERVAL).await;
                 connection.end_unanswered_dialogs().await;
-                store().sweep(SWEEP_SLICE);
+                sweep_if_due();
             }
         };
         let jobs = OptionFuture::from(background.as_ref().map(Background::run));
-        select(pin!(calls), pin!(join(tidy, jobs))).await;
+        select(pin!(calls), pin!(join(housekeeping, jobs))).await;
     };
     // A client that has gone is like the end of input: the calls in flight may be halfway through a change.
     let write = async move {
         write_all(messages).await;
         drop(output_is_open);
     };
-    join(converse, write).await;
+    join(handle_input, write).await;
 }
 
 /// Flushes only when nothing is queued, since the program takes what one flush holds as a whole.

@@ -1,11 +1,11 @@
-//! Between JavaScript's abort signals and Rust's way of cancelling, which is to drop.
+//! Connects JavaScript's abort signals to Rust's cancellation by drop.
 
 use futures_channel::oneshot;
 use wasm_bindgen::closure::Closure;
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{AbortController, AbortSignal};
 
-/// Aborts its signal when it is dropped.
+/// This guard aborts its signal when it is dropped.
 pub struct AbortOnDrop(AbortController);
 
 impl AbortOnDrop {

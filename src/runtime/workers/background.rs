@@ -3,43 +3,35 @@
 use std::rc::Rc;
 use std::time::Duration;
 
-use async_trait::async_trait;
 use worker::Env;
 
-use super::store::{Partitions, Rows, near};
-use super::{ports, variables};
+use super::setup::{ports, variables};
+use super::store::local::local_store;
+use super::store::sqlite::SqliteStore;
 use crate::config::Config;
 use crate::narration::{LEASE, Next};
-use crate::ports::{Key, Ports, Scheduler, Store, StoreError};
-use crate::runtime::agenda;
+use crate::ports::{Key, Ports, Store, StoreError};
+use crate::runtime::job_queue;
 
 /// An alarm may run for 15 minutes, and the requests in flight at the end may take 5.
 const STEP_BUDGET: Duration = Duration::from_secs(120);
 const WAIT_FOR_SETTINGS: Duration = Duration::from_secs(10 * 60);
-pub const WAKE_PATH: &str = "/wake";
-/// An object finds its own rows by name alone.
-const ENTRY: &str = "agenda";
+/// This is the stored name of a task's queue entry. An object ignores the partition of a key.
+const QUEUE_ENTRY: &str = "agenda";
 
-#[async_trait(?Send)]
-impl Scheduler for Partitions {
-    async fn wake(&self, task: &str) -> Result<(), StoreError> {
-        self.post(task, WAKE_PATH, task.as_bytes()).await.map(drop)
-    }
-}
-
-/// In the task's object.
-pub async fn on_wake(rows: &Rows, task: &str) -> Result<(), StoreError> {
-    agenda::enter(rows, &Key::new(task, ENTRY), task).await?;
-    Ok(rows.wake_by(0).await?)
+/// Queues `task` and sets the alarm. It runs in the task's own object.
+pub async fn on_wake(database: &SqliteStore, task: &str) -> Result<(), StoreError> {
+    job_queue::enqueue(database, &Key::new(task, QUEUE_ENTRY), task).await?;
+    Ok(database.set_alarm_by(0).await?)
 }
 
 /// Takes a step, if the object holds a task, and sets the alarm for the next.
-pub async fn on_alarm(rows: &Rc<Rows>, env: &Env) -> Result<(), StoreError> {
-    let Some(entry) = rows.get(&Key::new("any", ENTRY)).await? else {
+pub async fn on_alarm(database: &Rc<SqliteStore>, env: &Env) -> Result<(), StoreError> {
+    let Some(entry) = database.get(&Key::new("any", QUEUE_ENTRY)).await? else {
         return Ok(());
     };
     let task = String::from_utf8_lossy(&entry.value);
-    let store = Rc::new(near(env.clone(), &task, rows.clone()));
+    let store = Rc::new(local_store(env.clone(), &task, database.clone()));
     let ports = Ports {
         store,
         ..ports(env.clone())
@@ -47,8 +39,8 @@ pub async fn on_alarm(rows: &Rc<Rows>, env: &Env) -> Result<(), StoreError> {
     let clock = ports.clock.clone();
     let next = match Config::from_vars(variables(env)) {
         Ok(config) => {
-            let worker = agenda::worker(config.into(), ports);
-            agenda::advance(&worker, &Key::new(&*task, ENTRY), STEP_BUDGET).await?
+            let worker = job_queue::worker(config.into(), ports);
+            job_queue::run_step(&worker, &Key::new(&*task, QUEUE_ENTRY), STEP_BUDGET).await?
         }
         Err(_) => Next::At(clock.after(WAIT_FOR_SETTINGS)),
     };
@@ -57,5 +49,5 @@ pub async fn on_alarm(rows: &Rc<Rows>, env: &Env) -> Result<(), StoreError> {
         Next::At(due) => due,
         Next::Busy => clock.after(LEASE / 2),
     };
-    Ok(rows.wake_by(due.as_millisecond()).await?)
+    Ok(database.set_alarm_by(due.as_millisecond()).await?)
 }

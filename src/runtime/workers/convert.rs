@@ -1,4 +1,4 @@
-//! Between the Fetch API's requests and responses, and the `http` crate's.
+//! Converts between the Fetch API's requests and responses, and the `http` crate's.
 
 use bytes::Bytes;
 use futures_util::{AsyncReadExt, StreamExt, TryStreamExt, stream};

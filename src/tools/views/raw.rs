@@ -14,13 +14,13 @@ use crate::abs::records::Episode;
 use crate::abs::redact_links;
 
 pub const MAX_RESULT_BYTES: usize = 100_000;
-/// So much of a list or a text that the result's budget is sure to cut it.
-const AMPLE_BYTES: usize = 2 * MAX_RESULT_BYTES;
+/// A list or a string of this size is certain to be truncated in the result, so no more is built.
+const MAX_FIELD_BYTES: usize = 2 * MAX_RESULT_BYTES;
 /// A record with several long lists stays under these. Past them, it loses its remaining fields.
-const MAX_RECORD_BYTES: usize = 10 * AMPLE_BYTES;
+const MAX_RECORD_BYTES: usize = 10 * MAX_FIELD_BYTES;
 const MAX_RECORD_VALUES: usize = 120_000;
 const MAX_FIELDS: usize = 10_000;
-/// The one field of an entry that stands for the rest of a list, and counts them.
+/// A truncated list ends in an entry with only this field, which counts the entries left out.
 const UNREAD: &str = "unreadEntries";
 
 const PRIVATE_FIELDS: &[&str] = &[
@@ -33,13 +33,13 @@ const PRIVATE_FIELDS: &[&str] = &[
     "ipAddress",
 ];
 
-/// A record as Audiobookshelf sent it, less any credential or IP address.
+/// Returns a record as Audiobookshelf sent it, without any credential or IP address.
 pub fn raw(json: &RawValue) -> Value {
-    let record = (&Builder::default()).deserialize(json);
+    let record = (&BoundedTreeBuilder::default()).deserialize(json);
     record.unwrap_or_else(|_| Map::new().into())
 }
 
-/// The length that a list had before [`raw`] cut it.
+/// Returns the length that a list had before [`raw`] cut it.
 pub fn original_length(entries: &[Value]) -> usize {
     let unread = entries.last().and_then(|last| last[UNREAD].as_u64());
     unread.map_or(entries.len(), |unread| {
@@ -47,20 +47,20 @@ pub fn original_length(entries: &[Value]) -> usize {
     })
 }
 
-/// Raw records for the entries of one list, until it is longer than any result.
+/// This budget allows raw records for the entries of one list until the list exceeds any result.
 #[derive(Default)]
 pub struct ByteBudget(Cell<usize>);
 
 impl ByteBudget {
-    /// `None` for an entry that will be dropped from the result.
+    /// Builds the record, or returns `None` for an entry that will be dropped from the result.
     pub fn grant(&self, record: impl FnOnce() -> Value) -> Option<Value> {
-        let record = (self.0.get() < AMPLE_BYTES).then(record)?;
+        let record = (self.0.get() < MAX_FIELD_BYTES).then(record)?;
         self.0.update(|bytes| bytes + record.to_string().len());
         Some(record)
     }
 }
 
-/// The episodes of a podcast that have an id among `ids`, in that order and still as text.
+/// Returns the unparsed episodes of a podcast whose ids are in `ids`, in that order.
 pub fn raw_episodes<'a>(podcast: &'a RawValue, ids: &[&str]) -> Vec<&'a RawValue> {
     #[derive(Deserialize)]
     struct Podcast<'a> {
@@ -77,22 +77,22 @@ pub fn raw_episodes<'a>(podcast: &'a RawValue, ids: &[&str]) -> Vec<&'a RawValue
     let mut picked = vec![None; ids.len()];
     for json in episodes {
         let id = parse::<Episode>(json.get()).map(|episode| episode.id);
-        let place = id.and_then(|id| ids.iter().position(|wanted| **wanted == *id));
-        if let Some(place) = place {
-            picked[place] = Some(json);
+        let index = id.and_then(|id| ids.iter().position(|wanted| **wanted == *id));
+        if let Some(index) = index {
+            picked[index] = Some(json);
         }
     }
     picked.into_iter().flatten().collect()
 }
 
 #[derive(Default)]
-struct Builder {
-    /// The least that the record so far takes as text.
+struct BoundedTreeBuilder {
+    /// This is a lower bound on the serialized size of the record so far.
     bytes: Cell<usize>,
     values: Cell<usize>,
 }
 
-impl Builder {
+impl BoundedTreeBuilder {
     fn count(&self, bytes: usize) {
         self.bytes.update(|so_far| so_far + bytes);
     }
@@ -101,7 +101,7 @@ impl Builder {
         self.bytes.get() > MAX_RECORD_BYTES || self.values.get() > MAX_RECORD_VALUES
     }
 
-    /// A value takes a byte or more, and so does what follows it.
+    /// Counts a finished value as two bytes: at least one for itself, and one for its separator.
     fn built<E>(&self, value: impl Into<Value>) -> Result<Value, E> {
         self.count(2);
         self.values.update(|so_far| so_far + 1);
@@ -109,7 +109,7 @@ impl Builder {
     }
 }
 
-impl<'de> DeserializeSeed<'de> for &Builder {
+impl<'de> DeserializeSeed<'de> for &BoundedTreeBuilder {
     type Value = Value;
 
     fn deserialize<D: Deserializer<'de>>(self, source: D) -> Result<Value, D::Error> {
@@ -117,7 +117,7 @@ impl<'de> DeserializeSeed<'de> for &Builder {
     }
 }
 
-impl<'de> Visitor<'de> for &Builder {
+impl<'de> Visitor<'de> for &BoundedTreeBuilder {
     type Value = Value;
 
     fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
@@ -145,13 +145,13 @@ impl<'de> Visitor<'de> for &Builder {
     }
 
     fn visit_str<E>(self, text: &str) -> Result<Value, E> {
-        let text = redact_links(&text[..text.floor_char_boundary(AMPLE_BYTES)]);
+        let text = redact_links(&text[..text.floor_char_boundary(MAX_FIELD_BYTES)]);
         self.count(text.len());
         self.built(text)
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<Value, A::Error> {
-        let (mut entries, end) = (Vec::new(), self.bytes.get() + AMPLE_BYTES);
+        let (mut entries, end) = (Vec::new(), self.bytes.get() + MAX_FIELD_BYTES);
         while self.bytes.get() < end && !self.is_full() {
             match list.next_element_seed(self)? {
                 Some(entry) => entries.push(entry),
@@ -170,7 +170,7 @@ impl<'de> Visitor<'de> for &Builder {
         let mut fields = Map::new();
         while let Some(name) = object.next_key::<String>()? {
             let is_full = self.is_full() || fields.len() >= MAX_FIELDS;
-            if is_full || name.len() > AMPLE_BYTES || PRIVATE_FIELDS.contains(&name.as_str()) {
+            if is_full || name.len() > MAX_FIELD_BYTES || PRIVATE_FIELDS.contains(&name.as_str()) {
                 object.next_value::<IgnoredAny>()?;
                 continue;
             }

@@ -1,4 +1,4 @@
-//! Which addresses an untrusted request may be connected to.
+//! The SSRF check: decides which IP addresses an untrusted request may connect to.
 
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, UdpSocket};
 
@@ -20,8 +20,8 @@ const SPECIAL_V4: [([u8; 4], u32); 14] = [
     ([224, 0, 0, 0], 3),
 ];
 
-/// Whether `address` is public, and neither this machine's nor a neighbour's.
-pub fn is_outside(address: IpAddr) -> bool {
+/// True if `address` is public, and neither this machine's nor a neighbour's.
+pub fn is_external(address: IpAddr) -> bool {
     is_public(address) && !source_for(address).is_some_and(|own| is_neighbour(own, address))
 }
 

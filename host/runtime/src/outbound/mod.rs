@@ -12,7 +12,7 @@ use hyper::{Request, Response};
 use wasmtime_wasi_http::{Error, RequestOptions, WasiBody, WasiHttpHooks};
 
 pub use self::policy::Policy;
-use self::policy::Route;
+use self::policy::TlsMode;
 use self::pool::Pool;
 
 /// Clones share their connections.
@@ -34,17 +34,17 @@ impl Outbound {
             plain: LazyLock::new(|| Pool::new(tls::unused())),
             verified: LazyLock::new(|| Pool::new(tls::verified())),
             any_certificate: LazyLock::new(|| Pool::new(tls::any_certificate())),
-            public_web: LazyLock::new(|| Pool::limited_to(address::is_outside, tls::verified())),
+            public_web: LazyLock::new(|| Pool::limited_to(address::is_external, tls::verified())),
         }))
     }
 
     async fn send(&self, request: Request<WasiBody>) -> Result<Response<WasiBody>, Error> {
-        let pool = match self.0.policy.route(request.uri()) {
+        let pool = match self.0.policy.tls_mode(request.uri()) {
             None if self.0.policy.allows_if_public(&request) => &self.0.public_web,
             None => return Err(Error::HttpRequestDenied),
             Some(_) if request.uri().scheme() == Some(&Scheme::HTTP) => &self.0.plain,
-            Some(Route::Verified) => &self.0.verified,
-            Some(Route::AnyCertificate) => &self.0.any_certificate,
+            Some(TlsMode::Verified) => &self.0.verified,
+            Some(TlsMode::AnyCertificate) => &self.0.any_certificate,
         };
         pool.send(request).await
     }

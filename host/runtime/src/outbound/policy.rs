@@ -1,23 +1,23 @@
-//! Where the component's requests may go.
+//! Decides which of the component's outbound requests are allowed.
 
 use hyper::header::{AUTHORIZATION, COOKIE};
 use hyper::{Method, Request, Uri};
 use wasmtime::Result;
 use wasmtime::error::Context;
 
-use crate::sandbox::Origin;
+use crate::bindings::exports::audiobookshelf::mcp::handler::Origin;
 
-/// How a request that is allowed gets sent.
+/// The certificate check for an allowed origin.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Route {
+pub enum TlsMode {
     Verified,
     AnyCertificate,
 }
 
-/// The default allows nothing.
+/// The default policy allows nothing.
 #[derive(Default)]
 pub struct Policy {
-    allowed: Vec<(Endpoint, Route)>,
+    allowed: Vec<(Endpoint, TlsMode)>,
     allows_public_web: bool,
 }
 
@@ -27,12 +27,12 @@ impl Policy {
         for origin in origins {
             let endpoint = origin.url.parse().ok().as_ref().and_then(Endpoint::of);
             let endpoint = endpoint.with_context(|| format!("{} is not an origin", origin.url))?;
-            let route = if origin.accept_any_certificate {
-                Route::AnyCertificate
+            let tls_mode = if origin.accept_any_certificate {
+                TlsMode::AnyCertificate
             } else {
-                Route::Verified
+                TlsMode::Verified
             };
-            allowed.push((endpoint, route));
+            allowed.push((endpoint, tls_mode));
         }
         Ok(Self {
             allowed,
@@ -45,7 +45,7 @@ impl Policy {
         self
     }
 
-    /// Whether a request to another origin may go out, should its name lead to a public address.
+    /// True if a request to an unlisted origin is allowed, provided that its address is public.
     pub fn allows_if_public<B>(&self, request: &Request<B>) -> bool {
         // An address in place of a name would never meet the resolver, which does the checking.
         let is_name = |host: &str| {
@@ -63,10 +63,10 @@ impl Policy {
                 .is_some_and(|endpoint| is_name(endpoint.host.trim_end_matches('.')))
     }
 
-    pub fn route(&self, uri: &Uri) -> Option<Route> {
+    pub fn tls_mode(&self, uri: &Uri) -> Option<TlsMode> {
         let endpoint = Endpoint::of(uri)?;
         let mut allowed = self.allowed.iter();
-        allowed.find_map(|(candidate, route)| (*candidate == endpoint).then_some(*route))
+        allowed.find_map(|(candidate, tls_mode)| (*candidate == endpoint).then_some(*tls_mode))
     }
 }
 
@@ -112,10 +112,10 @@ mod tests {
         ])
         .unwrap();
         for (uri, expected) in [
-            ("https://abs.example/api/me", Some(Route::AnyCertificate)),
-            ("https://ABS.example:443/", Some(Route::AnyCertificate)),
-            ("https://abs.example:8443/", Some(Route::Verified)),
-            ("http://[::1]:13378/", Some(Route::Verified)),
+            ("https://abs.example/api/me", Some(TlsMode::AnyCertificate)),
+            ("https://ABS.example:443/", Some(TlsMode::AnyCertificate)),
+            ("https://abs.example:8443/", Some(TlsMode::Verified)),
+            ("http://[::1]:13378/", Some(TlsMode::Verified)),
             ("http://abs.example/", None),
             ("http://abs.example:443/", None),
             ("https://abs.example:444/", None),
@@ -126,8 +126,8 @@ mod tests {
             ("/api/me", None),
         ] {
             let uri = uri.parse().unwrap();
-            assert_eq!(policy.route(&uri), expected, "{uri}");
-            assert_eq!(Policy::default().route(&uri), None, "{uri}");
+            assert_eq!(policy.tls_mode(&uri), expected, "{uri}");
+            assert_eq!(Policy::default().tls_mode(&uri), None, "{uri}");
         }
     }
 

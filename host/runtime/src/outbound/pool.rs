@@ -1,4 +1,4 @@
-//! Kept-alive connections, and an exact account of why one failed.
+//! The connection pool, and the mapping of its errors to `wasi:http` error codes.
 
 use std::error::Error as StdError;
 use std::io::{self, ErrorKind};
@@ -22,12 +22,12 @@ use rustls::ClientConfig;
 use tower_service::Service;
 use wasmtime_wasi_http::{Error, WasiBody};
 
-/// Shorter than the minute or more after which proxies and routers forget a quiet connection.
+/// This is shorter than the minute or more after which proxies and routers forget a quiet connection.
 const IDLE_TIMEOUT: Duration = Duration::from_secs(50);
-/// Shorter than the component's deadline, so that it learns that nothing was sent.
+/// This is shorter than the component's deadline, so that it learns that nothing was sent.
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 
-/// Follows no redirect and uses no proxy.
+/// A pool follows no redirect and uses no proxy.
 pub struct Pool {
     client: Client<Connector, WasiBody>,
     connections_opened: Arc<AtomicU64>,

@@ -1,4 +1,4 @@
-//! Which certificates to trust.
+//! The TLS configurations, which differ in the certificates that they trust.
 
 use std::sync::Arc;
 
@@ -14,7 +14,7 @@ pub fn verified() -> ClientConfig {
     trusting(roots)
 }
 
-/// For plain HTTP, which should not pay for reading the system's roots.
+/// Trusts nothing. Plain HTTP uses this, to avoid reading the system's roots.
 pub fn unused() -> ClientConfig {
     trusting(RootCertStore::empty())
 }

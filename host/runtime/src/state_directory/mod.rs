@@ -1,7 +1,7 @@
 //! The directory that the component sees as `/state`.
 
 #[cfg(unix)]
-mod privacy;
+mod permissions;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use wasmtime::Result;
 use wasmtime::error::Context;
 
-use crate::settings::bare;
+use crate::settings::unquote;
 
 /// Makes the directory if it is missing. The state in it, and whatever the process creates from
 /// here on, is for its owner only.
@@ -21,12 +21,12 @@ pub fn prepare(setting: Option<&str>) -> Result<PathBuf> {
         .and_then(|()| fs::read_dir(&directory))
         .with_context(|| format!("{} cannot be used", directory.display()))?;
     #[cfg(unix)]
-    privacy::close(&directory);
+    permissions::restrict_to_owner(&directory);
     Ok(directory)
 }
 
 fn locate(setting: Option<&str>) -> Option<PathBuf> {
-    let setting = bare(setting.unwrap_or_default());
+    let setting = unquote(setting.unwrap_or_default());
     if setting.is_empty() {
         let base = dirs::state_dir().or_else(dirs::data_local_dir)?;
         return Some(base.join("audiobookshelf-mcp"));

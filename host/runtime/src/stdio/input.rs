@@ -1,4 +1,4 @@
-//! An instance's stdin: the process's own, a line at a time, by way of the ledger.
+//! An instance's stdin: the process's own, a line at a time, recorded in [`PendingRequests`].
 
 use std::sync::Arc;
 
@@ -8,30 +8,30 @@ use wasmtime_wasi::async_trait;
 use wasmtime_wasi::cli::{IsTerminal, StdinStream};
 use wasmtime_wasi::p2::{InputStream, Pollable, StreamError, StreamResult};
 
-use super::ledger::Ledger;
+use super::pending::PendingRequests;
 
 const READ_BYTES: usize = 64 * 1024;
 
 #[derive(Clone)]
 pub struct Input {
     source: Arc<dyn StdinStream + Sync>,
-    ledger: Ledger,
+    pending: PendingRequests,
 }
 
 pub struct Stream {
     source: Box<dyn InputStream>,
-    ledger: Ledger,
+    pending: PendingRequests,
 }
 
 impl Input {
-    pub fn new(source: Arc<dyn StdinStream + Sync>, ledger: Ledger) -> Self {
-        Self { source, ledger }
+    pub fn new(source: Arc<dyn StdinStream + Sync>, pending: PendingRequests) -> Self {
+        Self { source, pending }
     }
 
     pub fn stream(&self) -> Stream {
         Stream {
             source: self.source.p2_stream(),
-            ledger: self.ledger.clone(),
+            pending: self.pending.clone(),
         }
     }
 }
@@ -56,8 +56,8 @@ impl StdinStream for Input {
 impl Stream {
     fn fill(&mut self) {
         match self.source.read(READ_BYTES) {
-            Ok(bytes) => self.ledger.add_input(&bytes),
-            Err(_) => self.ledger.end_input(),
+            Ok(bytes) => self.pending.add_input(&bytes),
+            Err(_) => self.pending.end_input(),
         }
     }
 }
@@ -65,7 +65,7 @@ impl Stream {
 #[async_trait]
 impl Pollable for Stream {
     async fn ready(&mut self) {
-        while !self.ledger.is_readable() {
+        while !self.pending.is_readable() {
             self.source.ready().await;
             self.fill();
         }
@@ -75,9 +75,9 @@ impl Pollable for Stream {
 #[async_trait]
 impl InputStream for Stream {
     fn read(&mut self, size: usize) -> StreamResult<Bytes> {
-        if !self.ledger.is_readable() {
+        if !self.pending.is_readable() {
             self.fill();
         }
-        self.ledger.read(size).ok_or(StreamError::Closed)
+        self.pending.read(size).ok_or(StreamError::Closed)
     }
 }

@@ -1,10 +1,10 @@
 //! Serving on stdin and stdout, with a new instance whenever one traps.
 //!
-//! What a message means stays the component's business. Its side is `src/runtime/wasi/handover.rs`.
+//! Only the component interprets messages. Its side is `src/runtime/wasi/supervisor.rs`.
 
 mod input;
-mod ledger;
 mod output;
+mod pending;
 mod stdin;
 
 use std::process::ExitCode;
@@ -15,26 +15,26 @@ use wasmtime_wasi::p2::Pollable;
 use wasmtime_wasi::p2::pipe::MemoryInputPipe;
 
 use self::input::Input;
-use self::ledger::Ledger;
 use self::output::Output;
+use self::pending::PendingRequests;
 use crate::sandbox::Sandbox;
 
 /// Serves until the end of input.
 pub async fn serve(sandbox: &Sandbox) -> Result<ExitCode> {
-    let ledger = Ledger::default();
-    let input = Input::new(stdin::open(), ledger.clone());
-    let (mut note, mut streak) = (String::new(), Streak::default());
+    let pending = PendingRequests::default();
+    let input = Input::new(stdin::open(), pending.clone());
+    let (mut session, mut policy) = (String::new(), RestartPolicy::default());
     loop {
         let mut wasi = WasiCtx::builder();
         wasi.stdin(input.clone());
-        wasi.stdout(Output::new(ledger.clone()));
-        match sandbox.run_with(wasi, &["supervised", &note]).await {
+        wasi.stdout(Output::new(pending.clone()));
+        match sandbox.run_with(wasi, &["supervised", &session]).await {
             Ok(status) => return Ok(status),
             Err(trap) => eprintln!("audiobookshelf-mcp: {trap:#}"),
         }
-        let left = ledger.close();
-        note = left.note.unwrap_or(note);
-        for line in left.unsettled {
+        let interrupted = pending.take_interrupted();
+        session = interrupted.session.unwrap_or(session);
+        for line in interrupted.unsettled {
             // An instance for each, so that a line which traps even this one costs only itself.
             let mut wasi = WasiCtx::builder();
             wasi.stdin(MemoryInputPipe::new(line)).inherit_stdout();
@@ -42,7 +42,7 @@ pub async fn serve(sandbox: &Sandbox) -> Result<ExitCode> {
                 eprintln!("audiobookshelf-mcp: {trap:#}");
             }
         }
-        match streak.after_trap(left.has_read) {
+        match policy.after_trap(interrupted.has_read) {
             Restart::Now => {}
             Restart::OnInput => input.stream().ready().await,
             Restart::Never => bail!("the component keeps failing before it reads its input"),
@@ -51,10 +51,10 @@ pub async fn serve(sandbox: &Sandbox) -> Result<ExitCode> {
     }
 }
 
-/// How many instances in a row have trapped without reading anything. Background work can do that,
-/// so the pace of restarts is left to the client.
+/// Counts the instances in a row that trapped before reading any input. Background work can cause
+/// that, so such an instance is replaced only when the client sends more input.
 #[derive(Default)]
-struct Streak(u8);
+struct RestartPolicy(u8);
 
 #[derive(Debug, PartialEq)]
 enum Restart {
@@ -63,7 +63,7 @@ enum Restart {
     Never,
 }
 
-impl Streak {
+impl RestartPolicy {
     fn after_trap(&mut self, has_read: bool) -> Restart {
         self.0 = if has_read { 0 } else { self.0 + 1 };
         match self.0 {
@@ -81,10 +81,10 @@ mod tests {
 
     #[test]
     fn restarts_that_get_nowhere_wait_for_input_and_then_end() {
-        let mut streak = Streak::default();
+        let mut policy = RestartPolicy::default();
         let restarts = [false, false, true, true, false, false, false, false];
         assert_eq!(
-            restarts.map(|has_read| streak.after_trap(has_read)),
+            restarts.map(|has_read| policy.after_trap(has_read)),
             [OnInput, OnInput, Now, Now, OnInput, OnInput, OnInput, Never]
         );
     }

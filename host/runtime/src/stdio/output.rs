@@ -1,5 +1,5 @@
 //! An instance's stdout. Nothing takes effect before a flush, so a trap can neither cut a message
-//! short nor part an answer from the word that its line is settled.
+//! short nor separate an answer from the control message that settles its line.
 
 use std::io;
 
@@ -9,24 +9,24 @@ use wasmtime_wasi::async_trait;
 use wasmtime_wasi::cli::{IsTerminal, StdoutStream};
 use wasmtime_wasi::p2::{OutputStream, Pollable, StreamResult};
 
-use super::ledger::Ledger;
+use super::pending::PendingRequests;
 
-/// Starts a write that is for the program. JSON never holds this byte.
-const FOR_HOST: &[u8] = b"\x1e";
-/// Enough that no write is ever split.
+/// This byte starts a control message. JSON never holds it.
+const CONTROL_PREFIX: &[u8] = b"\x1e";
+/// This is large enough that no write is ever split.
 const LARGEST_WRITE: usize = 1 << 30;
 
-pub struct Output(Ledger);
+pub struct Output(PendingRequests);
 
 struct Stream {
     target: Box<dyn OutputStream>,
-    ledger: Ledger,
-    held: Vec<Bytes>,
+    pending: PendingRequests,
+    buffered: Vec<Bytes>,
 }
 
 impl Output {
-    pub fn new(ledger: Ledger) -> Self {
-        Self(ledger)
+    pub fn new(pending: PendingRequests) -> Self {
+        Self(pending)
     }
 }
 
@@ -45,8 +45,8 @@ impl StdoutStream for Output {
     fn p2_stream(&self) -> Box<dyn OutputStream> {
         Box::new(Stream {
             target: io::stdout().p2_stream(),
-            ledger: self.0.clone(),
-            held: Vec::new(),
+            pending: self.0.clone(),
+            buffered: Vec::new(),
         })
     }
 }
@@ -62,19 +62,19 @@ impl OutputStream for Stream {
     }
 
     fn write(&mut self, bytes: Bytes) -> StreamResult<()> {
-        self.held.push(bytes);
+        self.buffered.push(bytes);
         Ok(())
     }
 
     fn flush(&mut self) -> StreamResult<()> {
-        for bytes in self.held.drain(..) {
-            let Some(word) = bytes.strip_prefix(FOR_HOST) else {
+        for bytes in self.buffered.drain(..) {
+            let Some(control) = bytes.strip_prefix(CONTROL_PREFIX) else {
                 self.target.write(bytes)?;
                 continue;
             };
-            match String::from_utf8_lossy(word).trim_end().split_once(' ') {
-                Some(("note", note)) => self.ledger.keep_note(note),
-                Some(("settled", line)) if let Ok(line) = line.parse() => self.ledger.settle(line),
+            match String::from_utf8_lossy(control).trim_end().split_once(' ') {
+                Some(("session", session)) => self.pending.save_session(session),
+                Some(("settled", line)) if let Ok(line) = line.parse() => self.pending.settle(line),
                 _ => {}
             }
         }

@@ -9,13 +9,17 @@ use serde::{Deserialize, Serialize};
 
 use crate::ports::{Entry, Key, MAX_VALUE_BYTES, Store, StoreError};
 
-/// Carries a message to the partition's [`answer`], and brings back the reply.
+/// A channel carries a message to the partition's [`answer`], and brings back the reply.
 #[async_trait(?Send)]
 pub trait Channel {
     async fn exchange(&self, partition: &str, message: Vec<u8>) -> Result<Vec<u8>, StoreError>;
 
-    /// For a message that changes nothing, and so may be sent again.
-    async fn inquire(&self, partition: &str, message: Vec<u8>) -> Result<Vec<u8>, StoreError> {
+    /// Exchanges a message that changes nothing, and so may be retried.
+    async fn exchange_idempotent(
+        &self,
+        partition: &str,
+        message: Vec<u8>,
+    ) -> Result<Vec<u8>, StoreError> {
         self.exchange(partition, message).await
     }
 }
@@ -37,7 +41,7 @@ enum Operation {
 pub struct RemoteStore<C>(pub C);
 
 impl<C: Channel> RemoteStore<C> {
-    async fn ask<T: DeserializeOwned>(
+    async fn call<T: DeserializeOwned>(
         &self,
         key: &Key,
         operation: Operation,
@@ -50,7 +54,7 @@ impl<C: Channel> RemoteStore<C> {
         let message = encode(&(&key.partition, &key.name, &operation), value);
         let reply = match operation {
             Operation::Get | Operation::List { .. } => {
-                self.0.inquire(&key.partition, message).await?
+                self.0.exchange_idempotent(&key.partition, message).await?
             }
             _ => self.0.exchange(&key.partition, message).await?,
         };
@@ -62,7 +66,7 @@ impl<C: Channel> RemoteStore<C> {
 #[async_trait(?Send)]
 impl<C: Channel> Store for RemoteStore<C> {
     async fn get(&self, key: &Key) -> Result<Option<Entry>, StoreError> {
-        let (revision, value): (Option<String>, _) = self.ask(key, Operation::Get, &[]).await?;
+        let (revision, value): (Option<String>, _) = self.call(key, Operation::Get, &[]).await?;
         Ok(revision.map(|revision| Entry { value, revision }))
     }
 
@@ -72,7 +76,7 @@ impl<C: Channel> Store for RemoteStore<C> {
         value: &[u8],
         expires: Option<Timestamp>,
     ) -> Result<Option<String>, StoreError> {
-        Ok(self.ask(key, Operation::Insert(expires), value).await?.0)
+        Ok(self.call(key, Operation::Insert(expires), value).await?.0)
     }
 
     async fn replace(
@@ -83,11 +87,11 @@ impl<C: Channel> Store for RemoteStore<C> {
         expires: Option<Timestamp>,
     ) -> Result<Option<String>, StoreError> {
         let operation = Operation::Replace(revision.into(), expires);
-        Ok(self.ask(key, operation, value).await?.0)
+        Ok(self.call(key, operation, value).await?.0)
     }
 
     async fn take(&self, key: &Key) -> Result<Option<Vec<u8>>, StoreError> {
-        let (found, value): (bool, _) = self.ask(key, Operation::Take, &[]).await?;
+        let (found, value): (bool, _) = self.call(key, Operation::Take, &[]).await?;
         Ok(found.then_some(value))
     }
 
@@ -104,7 +108,7 @@ impl<C: Channel> Store for RemoteStore<C> {
             limit: limit as u64,
         };
         let key = Key::new(partition, "any");
-        Ok(self.ask(&key, operation, &[]).await?.0)
+        Ok(self.call(&key, operation, &[]).await?.0)
     }
 }
 

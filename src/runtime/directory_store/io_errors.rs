@@ -1,4 +1,4 @@
-//! What an error of the file system means, and what the operator can do about it.
+//! Classifies file system errors, and tells the operator what to do about them.
 
 use std::io::{self, ErrorKind};
 
@@ -24,8 +24,8 @@ pub fn explain(error: &io::Error) -> StoreError {
     })
 }
 
-/// For a file that could be created but not filled. WASI's streams drop the reason.
-pub fn while_filling(error: io::Error) -> io::Error {
+/// Maps the error of a write to a file that was just created. WASI's streams drop the reason.
+pub fn as_write_error(error: io::Error) -> io::Error {
     if is_catch_all(&error) {
         ErrorKind::StorageFull.into()
     } else {
@@ -33,15 +33,15 @@ pub fn while_filling(error: io::Error) -> io::Error {
     }
 }
 
-pub fn is_lack_of_room(error: &io::Error) -> bool {
+pub fn is_disk_full(error: &io::Error) -> bool {
     matches!(
         kind(error),
         ErrorKind::StorageFull | ErrorKind::QuotaExceeded
     )
 }
 
-/// Whether a directory could not be removed or replaced because it holds something.
-pub fn is_occupied(error: &io::Error) -> bool {
+/// True if a directory could not be removed or replaced because it holds something.
+pub fn is_not_empty(error: &io::Error) -> bool {
     matches!(
         kind(error),
         ErrorKind::DirectoryNotEmpty | ErrorKind::AlreadyExists

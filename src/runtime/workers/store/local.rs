@@ -5,37 +5,42 @@ use std::rc::Rc;
 use async_trait::async_trait;
 use worker::Env;
 
+use super::client::PartitionClient;
 use super::remote::{self, Channel, RemoteStore};
-use super::{Partitions, Rows};
+use super::sqlite::SqliteStore;
 use crate::ports::{Store, StoreError};
 
-pub fn near(env: Env, partition: &str, rows: Rc<Rows>) -> impl Store + use<> {
-    RemoteStore(Near {
+pub fn local_store(env: Env, partition: &str, database: Rc<SqliteStore>) -> impl Store + use<> {
+    RemoteStore(LocalChannel {
         partition: partition.into(),
-        rows,
-        others: Partitions(env),
+        database,
+        others: PartitionClient(env),
     })
 }
 
-struct Near {
+struct LocalChannel {
     partition: String,
-    rows: Rc<Rows>,
-    others: Partitions,
+    database: Rc<SqliteStore>,
+    others: PartitionClient,
 }
 
 #[async_trait(?Send)]
-impl Channel for Near {
+impl Channel for LocalChannel {
     async fn exchange(&self, partition: &str, message: Vec<u8>) -> Result<Vec<u8>, StoreError> {
         if partition == self.partition {
-            return Ok(remote::answer(&*self.rows, &message).await);
+            return Ok(remote::answer(&*self.database, &message).await);
         }
         self.others.exchange(partition, message).await
     }
 
-    async fn inquire(&self, partition: &str, message: Vec<u8>) -> Result<Vec<u8>, StoreError> {
+    async fn exchange_idempotent(
+        &self,
+        partition: &str,
+        message: Vec<u8>,
+    ) -> Result<Vec<u8>, StoreError> {
         if partition == self.partition {
             return self.exchange(partition, message).await;
         }
-        self.others.inquire(partition, message).await
+        self.others.exchange_idempotent(partition, message).await
     }
 }

@@ -1,5 +1,5 @@
-//! Closes state that others could reach: a directory that was made by hand, filled by another host
-//! or restored from a backup. What is not state keeps its mode.
+//! Removes group and other permissions from a state directory that was made by hand, filled by
+//! another host or restored from a backup. Files that are not state keep their mode.
 
 use std::fs::{self, Permissions};
 use std::os::unix::fs::PermissionsExt;
@@ -10,35 +10,38 @@ const GROUP_AND_OTHERS: u32 = 0o077;
 const STICKY: u32 = 0o1000;
 const SWEEP_MARKER: &str = ".swept";
 
-/// Closes the directory itself if it holds nothing but state, and else each part of the state.
-pub fn close(root: &Path) {
-    let Some(mode) = open_mode(root) else { return };
+/// Restricts the directory itself if it holds nothing but state, and otherwise each partition.
+pub fn restrict_to_owner(root: &Path) {
+    let Some(mode) = mode_if_shared(root) else {
+        return;
+    };
     let (partitions, others): (Vec<_>, Vec<_>) = entries(root).partition(|path| is_partition(path));
     let is_home =
         dirs::home_dir().and_then(|home| home.canonicalize().ok()) == root.canonicalize().ok();
     let is_ours =
         mode & STICKY == 0 && !is_home && others.iter().all(|path| path.ends_with(SWEEP_MARKER));
     // A volume's root can be another user's, and then cannot be changed.
-    if !(is_ours && close_one(root)) {
+    if !(is_ours && restrict_directory(root)) {
         for partition in &partitions {
-            close_one(partition);
+            restrict_directory(partition);
         }
     }
 }
 
-/// Says whether it is closed.
-fn close_one(directory: &Path) -> bool {
-    open_mode(directory).is_none_or(|mode| {
+/// Returns true if only the owner has access afterwards.
+fn restrict_directory(directory: &Path) -> bool {
+    mode_if_shared(directory).is_none_or(|mode| {
         fs::set_permissions(directory, Permissions::from_mode(mode & !GROUP_AND_OTHERS)).is_ok()
     })
 }
 
-fn open_mode(directory: &Path) -> Option<u32> {
+fn mode_if_shared(directory: &Path) -> Option<u32> {
     let mode = fs::metadata(directory).ok()?.permissions().mode();
     (mode & GROUP_AND_OTHERS != 0).then_some(mode)
 }
 
-/// It holds a `<name>.<revision>` beside a directory `<name>`, as `docs/state.md` lays out.
+/// True if `path` holds a file `<name>.<revision>` beside a directory `<name>`. This repeats the
+/// store's stable file layout, because the program does not link the component's code.
 fn is_partition(path: &Path) -> bool {
     let is_value = |path: PathBuf| {
         let revision = path.extension().unwrap_or_default().as_encoded_bytes();

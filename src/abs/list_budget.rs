@@ -6,31 +6,31 @@ use std::cell::Cell;
 use serde::de::Error;
 
 const MAX_BYTES: usize = 32 * 1024 * 1024;
-/// The least that an entry with a text takes outside its list.
+/// An entry with a string takes at least this much memory outside its list.
 const BYTES_PER_ENTRY: usize = 16;
 
 thread_local! {
-    /// Serde has no way to hand this down to a field. `None` between replies.
-    static TAKEN: Cell<Option<usize>> = const { Cell::new(None) };
+    /// The count is thread-local because serde cannot pass state to a field. It is `None` between replies.
+    static USED_BYTES: Cell<Option<usize>> = const { Cell::new(None) };
 }
 
-/// `None` if `parse` goes over the cap, which it shares with any parse that it is part of.
+/// Runs `parse`, and returns `None` if it exceeds the cap. Nested parses share one cap.
 pub(super) fn bounded<T>(parse: impl FnOnce() -> Option<T>) -> Option<T> {
-    if TAKEN.get().is_some() {
+    if USED_BYTES.get().is_some() {
         return parse();
     }
-    TAKEN.set(Some(0));
+    USED_BYTES.set(Some(0));
     let record = parse();
-    let taken = TAKEN.take();
-    record.filter(|_| taken <= Some(MAX_BYTES))
+    let used = USED_BYTES.take();
+    record.filter(|_| used <= Some(MAX_BYTES))
 }
 
 pub(super) fn add<T, E: Error>(list: &mut Vec<T>, entry: Option<T>) -> Result<(), E> {
     let is_full = entry.is_some() && list.len() == list.capacity();
     let more = if is_full { list.len() / 2 + 1 } else { 0 };
     let bytes = more * size_of::<T>() + BYTES_PER_ENTRY;
-    TAKEN.set(TAKEN.get().map(|taken| taken + bytes));
-    if TAKEN.get() > Some(MAX_BYTES) {
+    USED_BYTES.set(USED_BYTES.get().map(|used| used + bytes));
+    if USED_BYTES.get() > Some(MAX_BYTES) {
         return Err(E::custom("too many entries"));
     }
     list.reserve_exact(more);

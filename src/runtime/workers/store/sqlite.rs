@@ -19,9 +19,9 @@ const IS_LIVE: &str = "(expires_ms IS NULL OR expires_ms > ?1)";
 const NEW_REVISION: &str = "lower(hex(randomblob(16)))";
 const LONGEST_ALARM_MS: i64 = 365 * 24 * 60 * 60 * 1000;
 
-pub struct Rows(Storage);
+pub struct SqliteStore(Storage);
 
-impl Rows {
+impl SqliteStore {
     pub fn new(storage: Storage) -> Self {
         Self(storage)
     }
@@ -32,12 +32,12 @@ impl Rows {
         match self.query(&left, [])?.concat()[..] {
             // An object with no storage ceases to exist, and costs nothing.
             [Value::Integer(0), _] => self.0.delete_all().await,
-            [_, Value::Integer(next)] => self.wake_by(next).await,
+            [_, Value::Integer(next)] => self.set_alarm_by(next).await,
             _ => Ok(()),
         }
     }
 
-    pub async fn wake_by(&self, time_ms: i64) -> worker::Result<()> {
+    pub async fn set_alarm_by(&self, time_ms: i64) -> worker::Result<()> {
         if self.0.get_alarm().await?.is_none_or(|set| set > time_ms) {
             // The runtime refuses dates far from now. An alarm that comes early sets the next.
             let now_ms = System.now().as_millisecond();
@@ -72,14 +72,14 @@ impl Rows {
     ) -> Result<Option<String>, StoreError> {
         let revision = rows.into_iter().flatten().find_map(text);
         if let (Some(_), Some(expires)) = (&revision, expires) {
-            self.wake_by(expires.as_millisecond()).await?;
+            self.set_alarm_by(expires.as_millisecond()).await?;
         }
         Ok(revision)
     }
 }
 
 #[async_trait(?Send)]
-impl Store for Rows {
+impl Store for SqliteStore {
     async fn get(&self, key: &Key) -> Result<Option<Entry>, StoreError> {
         let select = format!("SELECT revision, value FROM entries WHERE name = ?2 AND {IS_LIVE}");
         let mut columns = self.query(&select, [name(key)])?.into_iter().flatten();
@@ -133,7 +133,7 @@ impl Store for Rows {
         let any_left = format!("SELECT 1 FROM entries WHERE {IS_LIVE} LIMIT 1");
         // An empty database is billed too, and values without an expiry have set no alarm.
         if !rows.is_empty() && self.query(&any_left, [])?.is_empty() {
-            self.wake_by(0).await?;
+            self.set_alarm_by(0).await?;
         }
         Ok(rows.into_iter().flatten().find_map(blob))
     }

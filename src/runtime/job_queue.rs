@@ -1,5 +1,5 @@
-//! A task's entry in the store, which says that it may have steps left. Where the entry lives, and
-//! what looks at it, is up to each runtime.
+//! The queue of background jobs. A task has an entry in the store while it may have steps left.
+//! Each runtime decides where the entries live and when they are read.
 
 use std::rc::Rc;
 use std::time::Duration;
@@ -19,7 +19,7 @@ pub fn worker(config: Rc<Config>, ports: Ports) -> Worker {
 }
 
 /// Writes the entry with a new revision, so that a step that is just ending leaves it in place.
-pub async fn enter(
+pub async fn enqueue(
     store: &(dyn Store + 'static),
     entry: &Key,
     task: &str,
@@ -33,7 +33,7 @@ pub async fn enter(
 }
 
 /// Takes one step of the entry's task, and removes the entry once no more are left.
-pub async fn advance(worker: &Worker, entry: &Key, budget: Duration) -> Result<Next, StoreError> {
+pub async fn run_step(worker: &Worker, entry: &Key, budget: Duration) -> Result<Next, StoreError> {
     let store = &worker.ports.store;
     let Some(found) = store.get(entry).await? else {
         return Ok(Next::Nothing);

@@ -1,0 +1,128 @@
+//! Every request to a configured server names its kind, and the kind decides its limits.
+//! No kind follows a redirect by itself.
+
+use std::cell::Cell;
+use std::pin::pin;
+use std::rc::Rc;
+use std::time::Duration;
+
+use futures_util::future::select;
+use futures_util::{StreamExt, TryStreamExt};
+use http::header::RETRY_AFTER;
+use http::response::Parts;
+use http::{HeaderMap, Request};
+use jiff::Timestamp;
+use jiff::fmt::rfc2822::DateTimeParser;
+
+use crate::ports::{Body, BodyError, Ports, TransportError, header_text};
+
+pub(super) const MB: usize = 1024 * 1024;
+/// A transfer's deadline restarts only after this many bytes, so that a trickle cannot hold a call.
+const PROGRESS_BYTES: usize = 64 * 1024;
+pub const OUR_USER_AGENT: &str = concat!("audiobookshelf-mcp/", env!("CARGO_PKG_VERSION"));
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Kind {
+    Audiobookshelf,
+    /// A route that returns a whole list, such as a collection's books, and has no smaller form.
+    AudiobookshelfMembers,
+    /// Signing in or out. The reply has all the user's progress beside the tokens.
+    AudiobookshelfSession,
+    /// Renewing a session. The deadline is long, because before 2.35 an unread reply loses the session.
+    AudiobookshelfRenewal,
+    /// A file to or from Audiobookshelf. Its deadline starts again with every 64 KB.
+    Transfer,
+    Speech,
+    SpeechVoices,
+}
+
+impl Kind {
+    /// The deadline covers the whole exchange, including a retry.
+    pub fn deadline(self) -> Duration {
+        match self {
+            Self::Audiobookshelf | Self::AudiobookshelfMembers => Duration::from_secs(15),
+            Self::AudiobookshelfSession => Duration::from_secs(10),
+            Self::AudiobookshelfRenewal => Duration::from_secs(45),
+            Self::Transfer => Duration::from_secs(60),
+            Self::Speech => Duration::from_secs(300),
+            Self::SpeechVoices => Duration::from_secs(5),
+        }
+    }
+
+    pub fn max_megabytes(self) -> usize {
+        match self {
+            Self::AudiobookshelfMembers
+            | Self::AudiobookshelfSession
+            | Self::AudiobookshelfRenewal => 32,
+            Self::Audiobookshelf | Self::SpeechVoices => 5,
+            Self::Transfer => 48,
+            Self::Speech => 12,
+        }
+    }
+}
+
+pub struct Reply {
+    pub head: Parts,
+    /// The status may be known although the body is not.
+    pub body: Result<Vec<u8>, BodyError>,
+}
+
+#[derive(Debug, PartialEq)]
+pub enum Failure {
+    Transport(TransportError),
+    TimedOut,
+}
+
+/// Sends a request and reads its reply, within what is left of the deadline that began at `started`.
+pub async fn exchange(
+    ports: &Ports,
+    kind: Kind,
+    started: Timestamp,
+    request: Request<Body>,
+) -> Result<Reply, Failure> {
+    let started = Rc::new(Cell::new(started));
+    let watched = |body| match body {
+        Body::Stream(chunks) if kind == Kind::Transfer => {
+            let (started, clock) = (started.clone(), ports.clock.clone());
+            let mut moved = 0;
+            let chunks = chunks.inspect_ok(move |chunk| {
+                moved += chunk.len();
+                if moved >= PROGRESS_BYTES {
+                    moved = 0;
+                    started.set(clock.now());
+                }
+            });
+            Body::Stream(chunks.boxed_local())
+        }
+        body => body,
+    };
+    let work = async {
+        let response = ports.http.send(request.map(watched)).await;
+        let (head, body) = response.map_err(Failure::Transport)?.into_parts();
+        let body = watched(body)
+            .collect(&head.headers, kind.max_megabytes() * MB)
+            .await;
+        Ok(Reply { head, body })
+    };
+    let deadline = async {
+        loop {
+            let since = started.get();
+            let left = kind.deadline().saturating_sub(ports.clock.since(since));
+            ports.clock.sleep(left).await;
+            if started.get() == since {
+                return Err(Failure::TimedOut);
+            }
+        }
+    };
+    select(pin!(work), pin!(deadline)).await.factor_first().0
+}
+
+/// Returns the wait that a `Retry-After` header asks for, in either of its forms.
+pub fn retry_after(headers: &HeaderMap, now: Timestamp) -> Option<Duration> {
+    let value = header_text(headers, RETRY_AFTER)?;
+    if let Ok(seconds) = value.parse::<u32>() {
+        return Some(Duration::from_secs(seconds.into()));
+    }
+    let moment = DateTimeParser::new().parse_timestamp(value).ok()?;
+    Some(moment.duration_since(now).try_into().unwrap_or_default())
+}

@@ -1,0 +1,59 @@
+//! Builds the ports and reads the settings from the Worker's environment.
+
+use std::rc::Rc;
+
+use wasm_bindgen::JsValue;
+use worker::Env;
+use worker::js_sys::{Array, JSON, Object};
+
+use super::client::FetchClient;
+use super::store::client::PartitionClient;
+use super::store::remote::RemoteStore;
+use super::system::System;
+use crate::ports::{Limits, Network, Ports};
+
+pub type Variables = Vec<(String, String)>;
+
+pub fn ports(env: Env) -> Ports {
+    Ports {
+        http: Rc::new(FetchClient),
+        store: Rc::new(RemoteStore(PartitionClient(env.clone()))),
+        scheduler: Rc::new(PartitionClient(env)),
+        clock: Rc::new(System),
+        random: Rc::new(System),
+        log: Rc::new(System),
+        network: Network {
+            can_skip_certificate_check: false,
+            is_edge: true,
+            reaches_public_names_only: true,
+            // The flag `global_fetch_strictly_public` in wrangler.toml does the checking.
+            checks_addresses: true,
+        },
+        limits: Limits {
+            // This is the free plan's limit. A Worker cannot tell which plan it is on.
+            requests_per_call: Some(50),
+            memory_bytes: Some(128 * 1024 * 1024),
+        },
+        has_command_line: false,
+    }
+}
+
+/// Lists the Worker's variables and secrets.
+pub fn variables(env: &Env) -> Variables {
+    let entries = Object::entries(&Object::from(JsValue::from(env)));
+    let variable = |entry: JsValue| {
+        let entry = Array::from(&entry);
+        Some((entry.get(0).as_string()?, as_text(&entry.get(1))?))
+    };
+    entries.into_iter().filter_map(variable).collect()
+}
+
+/// In `wrangler.toml`, `AUDIOBOOKSHELF_READ_ONLY = true` is not text, and must not go unread.
+fn as_text(value: &JsValue) -> Option<String> {
+    if Array::is_array(value) {
+        return Some(Array::from(value).join(",").into());
+    }
+    value
+        .as_string()
+        .or_else(|| JSON::stringify(value).ok()?.as_string())
+}
