@@ -1,4 +1,4 @@
-//! Why a call failed, in terms of who can do something about it.
+//! The errors of tool calls, grouped by who can fix them.
 
 use std::time::Duration;
 
@@ -33,7 +33,7 @@ pub enum Code {
     UnexpectedResponse,
     StateUnavailable,
 
-    // Nobody can: try later, or leave it.
+    // Nobody can fix these. Some pass with time.
     Declined,
     IndexIncomplete,
     Timeout,
@@ -48,7 +48,7 @@ pub enum Code {
 #[error("{message}")]
 pub struct Error {
     pub code: Code,
-    /// What went wrong and the next step.
+    /// The message says what went wrong and what to do next.
     pub message: String,
     pub retry_after_ms: Option<u64>,
     pub required_scope: Option<&'static str>,
@@ -64,7 +64,7 @@ pub struct Error {
 pub struct Candidate {
     pub id: Option<String>,
     pub name: String,
-    /// What tells it from others of the same name.
+    /// What distinguishes this candidate from others of the same name.
     pub detail: Option<String>,
 }
 

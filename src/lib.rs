@@ -30,6 +30,8 @@ pub mod config;
 
 pub mod error;
 
+mod future;
+
 pub mod json;
 
 pub mod strings;

@@ -14,6 +14,7 @@ mod route;
 mod show_sizes;
 mod surrogates;
 mod write_barrier;
+mod write_lock;
 
 pub use self::api::PARALLEL_REQUESTS;
 pub use self::api::covers::Image;
@@ -24,6 +25,7 @@ pub use self::page::Page;
 pub use self::route::Route;
 pub use self::show_sizes::ShowSizes;
 pub use self::write_barrier::WriteBarrier;
+pub use self::write_lock::WriteLock;
 
 #[cfg(test)]
 mod tests;

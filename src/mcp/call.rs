@@ -4,32 +4,43 @@ use std::cell::Cell;
 use std::rc::Rc;
 
 use jiff::Timestamp;
-use serde_json::value::RawValue;
-use serde_json::{Map, Value, json};
+use serde::Serialize;
+use serde_json::value::{RawValue, to_raw_value};
+use serde_json::{Map, Value};
+use serde_with::skip_serializing_none;
 
-use super::gate::{Gate, Verdict, require_yes};
-use super::result::ToolResult;
-use super::{Dialog, Peer, Request, Server, budget};
+use super::confirmation::{Confirmation, Decision, require_yes};
+use super::elicitation::Dialog;
+use super::jsonrpc::{self, Request};
+use super::messages::{CallToolResult, ServerMessage};
+use super::peer::Peer;
+use super::server::Server;
+use super::truncation;
 use crate::abs::WriteBarrier;
 use crate::auth::{CredentialRef, Scope};
 use crate::error::{Error, Result};
 use crate::ports::Ports;
 use crate::tools::{Access, Context, ReportProgress, ResolvedTitles, Tool, UNTRUSTED_SOURCE};
 
-/// A shorter value could be an ordinary word, and is only removed from error bodies.
+/// A shorter secret could be an ordinary word, so it is redacted only from error bodies.
 const SHORTEST_SECRET_IN_RESULTS: usize = 16;
 
-pub enum Outcome {
-    Result(ToolResult),
+pub(super) enum Outcome {
+    Result(CallToolResult),
     /// A failure that authorizing again would cure.
-    Denied(ToolResult, Error),
+    Denied(CallToolResult, Error),
     Ask(Dialog),
 }
 
-pub async fn call(server: &Rc<Server>, tool: &Tool, request: &Request, peer: &Peer) -> Outcome {
+pub(super) async fn call(
+    server: &Rc<Server>,
+    tool: &Tool,
+    request: &Request,
+    peer: &Peer,
+) -> Outcome {
     let barrier = Rc::<WriteBarrier>::default();
     if tool.scope != Scope::LibraryWrite {
-        return logged(server, tool, request, peer, &barrier).await;
+        return run_and_log(server, tool, request, peer, &barrier).await;
     }
     // A write owns what it needs, because it may outlive its request.
     let write = {
@@ -37,13 +48,13 @@ pub async fn call(server: &Rc<Server>, tool: &Tool, request: &Request, peer: &Pe
         let (request, peer) = (request.clone(), peer.clone());
         async move {
             let tool = server.tool(name).expect("the tool is this server's");
-            logged(&server, tool, &request, &peer, &barrier).await
+            run_and_log(&server, tool, &request, &peer, &barrier).await
         }
     };
     peer.writes.run(write, || barrier.is_passed()).await
 }
 
-async fn logged(
+async fn run_and_log(
     server: &Server,
     tool: &Tool,
     request: &Request,
@@ -62,7 +73,7 @@ async fn logged(
             outcome
         }
         Err(error) => {
-            log.outcome = json!(error.code);
+            log.outcome = serde_json::to_value(error.code).unwrap_or_default();
             let result = failure(tool, &error);
             if error.calls_for_authorization() {
                 return Outcome::Denied(result, error);
@@ -86,7 +97,7 @@ async fn run(
             server.config.clone(),
             server.ports.clone(),
             peer.caller.clone(),
-            progress(request, peer),
+            progress_reporter(request, peer),
         )?;
         cx.abs.write_barrier = barrier.clone();
         cx.resolved_titles = resolved_titles.clone();
@@ -131,17 +142,17 @@ async fn plan_and_act(
         if token.is_some() || Dialog::answer_in(request).is_some() {
             cx.abs.write_barrier.pass().await;
         }
-        let gate = Gate::new(server, peer, tool, &arguments, proposal);
-        match gate
+        let confirmation = Confirmation::new(server, peer, tool, &arguments, proposal);
+        match confirmation
             .decide(request, token.as_ref().and_then(Value::as_str))
             .await?
         {
-            Verdict::Proceed => {}
-            Verdict::Ask(dialog) => return Ok(("confirmation_required", Outcome::Ask(dialog))),
-            Verdict::Repeat(prompt) => {
+            Decision::Proceed => {}
+            Decision::Ask(dialog) => return Ok(("confirmation_required", Outcome::Ask(dialog))),
+            Decision::Repeat(prompt) => {
                 return Ok((
                     "confirmation_required",
-                    Outcome::Result(ToolResult::of(&prompt, false)),
+                    Outcome::Result(json_result(&prompt, false)),
                 ));
             }
         }
@@ -149,10 +160,10 @@ async fn plan_and_act(
         // A no stands although the call would no longer need a confirmation.
         require_yes(answer)?;
     }
-    let json = within_limits(plan.action.await?, &cx, tool, arguments);
+    let json = redact_and_truncate(plan.action.await?, &cx, tool, arguments);
     Ok((
         "ok",
-        Outcome::Result(ToolResult {
+        Outcome::Result(CallToolResult {
             json,
             image: cx.take_image(),
             is_error: false,
@@ -160,7 +171,7 @@ async fn plan_and_act(
     ))
 }
 
-fn within_limits(
+fn redact_and_truncate(
     json: Box<RawValue>,
     cx: &Context,
     tool: &Tool,
@@ -170,21 +181,37 @@ fn within_limits(
         Some(redacted) => RawValue::from_string(redacted).unwrap_or_default(),
         None => json,
     };
-    budget::fit(json, tool, arguments)
+    truncation::fit(json, tool, arguments)
 }
 
-fn failure(tool: &Tool, error: &Error) -> ToolResult {
+fn failure(tool: &Tool, error: &Error) -> CallToolResult {
+    #[skip_serializing_none]
+    #[derive(Serialize)]
+    struct Failure<'a> {
+        untrusted: Option<bool>,
+        source: Option<&'static str>,
+        error: &'a Error,
+    }
     // A message can quote Audiobookshelf, and candidates are names from the library.
-    let result = if tool.is_untrusted || !error.candidates.is_empty() {
-        json!({"untrusted": true, "source": UNTRUSTED_SOURCE, "error": error})
-    } else {
-        json!({"error": error})
+    let is_untrusted = tool.is_untrusted || !error.candidates.is_empty();
+    let failure = Failure {
+        untrusted: is_untrusted.then_some(true),
+        source: is_untrusted.then_some(UNTRUSTED_SOURCE),
+        error,
     };
-    ToolResult::of(&result, true)
+    json_result(&failure, true)
 }
 
-/// Sends progress notifications, if the request asked for them. Each must show more than the last.
-pub(super) fn progress(request: &Request, peer: &Peer) -> ReportProgress {
+fn json_result(content: &impl Serialize, is_error: bool) -> CallToolResult {
+    CallToolResult {
+        json: to_raw_value(content).unwrap_or_default(),
+        image: None,
+        is_error,
+    }
+}
+
+/// Sends progress notifications, if the request asked for them. Progress must only grow.
+pub(super) fn progress_reporter(request: &Request, peer: &Peer) -> ReportProgress {
     let token = request.meta("progressToken");
     let token = token.filter(|token| token.is_string() || token.is_number());
     let (token, outbox, reported) = (token.cloned(), peer.outbox.clone(), Cell::new(None));
@@ -193,15 +220,18 @@ pub(super) fn progress(request: &Request, peer: &Peer) -> ReportProgress {
             && Some(done) > reported.get()
         {
             reported.set(Some(done));
-            let params = json!({"progressToken": token, "progress": done, "total": total, "message": message});
-            let notification =
-                json!({"jsonrpc": "2.0", "method": "notifications/progress", "params": params});
-            let _ = outbox.unbounded_send(notification.to_string());
+            let notification = ServerMessage::Progress {
+                progress_token: token,
+                progress: done,
+                total,
+                message,
+            };
+            let _ = outbox.unbounded_send(jsonrpc::encode(None, notification));
         }
     })
 }
 
-/// Writes when dropped, so that a cancelled call has its line too. It holds no arguments.
+/// Logs a call when dropped, so that a cancelled call is logged too. Arguments are never logged.
 struct CallLog<'a> {
     ports: &'a Ports,
     tool: &'static str,
@@ -211,8 +241,22 @@ struct CallLog<'a> {
 
 impl Drop for CallLog<'_> {
     fn drop(&mut self) {
-        let duration_ms = self.ports.clock.since(self.started).as_millis() as u64;
-        let line = json!({"event": "tool_call", "tool": self.tool, "outcome": self.outcome, "durationMs": duration_ms});
-        self.ports.log.line(&line.to_string());
+        #[derive(Serialize)]
+        #[serde(rename_all = "camelCase")]
+        struct Line<'a> {
+            event: &'static str,
+            tool: &'static str,
+            outcome: &'a Value,
+            duration_ms: u64,
+        }
+        let line = Line {
+            event: "tool_call",
+            tool: self.tool,
+            outcome: &self.outcome,
+            duration_ms: self.ports.clock.since(self.started).as_millis() as u64,
+        };
+        self.ports
+            .log
+            .line(&serde_json::to_string(&line).unwrap_or_default());
     }
 }

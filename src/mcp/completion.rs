@@ -2,20 +2,24 @@
 
 use std::rc::Rc;
 
-use serde_json::{Value, json};
+use serde_json::json;
 
-use super::lookup::{content, look_up};
+use super::internal_call::{call_tool, structured_content};
+use super::jsonrpc::{Request, RpcError};
+use super::messages::{Completion, ServerResult};
+use super::peer::Peer;
 use super::prompts::{self, Argument};
-use super::{Peer, Request, RpcError, Server, resources};
+use super::resources;
+use super::server::Server;
 
 const MAX_SUGGESTIONS: usize = 20;
 const PAST_YEARS: i16 = 10;
 
-pub async fn complete(
+pub(super) async fn complete(
     server: &Rc<Server>,
     peer: &Peer,
     request: &Request,
-) -> Result<Value, RpcError> {
+) -> Result<ServerResult<'static>, RpcError> {
     let text = |object: &str, name: &str| {
         request
             .params
@@ -43,20 +47,20 @@ pub async fn complete(
         ));
     }
     let typed = text("argument", "value").trim();
-    let (values, has_more) = match kind {
-        _ if text("argument", "name") != name => (Vec::new(), false),
+    let completion = match kind {
+        _ if text("argument", "name") != name => Completion::default(),
         Argument::Book => titles(server, peer, typed).await?,
-        Argument::Year => (years(server, typed), false),
+        Argument::Year => Completion {
+            values: years(server, typed),
+            has_more: false,
+        },
     };
-    Ok(json!({"completion": {"values": values, "hasMore": has_more}}))
+    Ok(ServerResult::Complete { completion })
 }
 
-/// Before anything is typed, what is in progress. A failed search suggests nothing.
-async fn titles(
-    server: &Rc<Server>,
-    peer: &Peer,
-    typed: &str,
-) -> Result<(Vec<String>, bool), RpcError> {
+/// Suggests the titles that match `typed`, or those in progress if nothing is typed yet. A failed
+/// search suggests nothing.
+async fn titles(server: &Rc<Server>, peer: &Peer, typed: &str) -> Result<Completion, RpcError> {
     let (tool, arguments) = match typed {
         "" => ("list_items_in_progress", json!({"limit": MAX_SUGGESTIONS})),
         _ => (
@@ -64,10 +68,10 @@ async fn titles(
             json!({"q": typed, "limit": MAX_SUGGESTIONS}),
         ),
     };
-    let found = look_up(server, peer, tool, arguments)
+    let found = call_tool(server, peer, tool, arguments)
         .await?
         .as_ref()
-        .map(content)
+        .map(structured_content)
         .unwrap_or_default();
     let items = ["libraryItems", "book", "podcast"]
         .into_iter()
@@ -79,7 +83,10 @@ async fn titles(
             titles.push(title.to_owned());
         }
     }
-    Ok((titles, !found["nextPage"].is_null()))
+    Ok(Completion {
+        values: titles,
+        has_more: !found["nextPage"].is_null(),
+    })
 }
 
 fn years(server: &Server, typed: &str) -> Vec<String> {

@@ -8,17 +8,21 @@ use std::rc::Rc;
 use futures_util::future::abortable;
 use futures_util::stream::AbortHandle;
 use jiff::Timestamp;
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use super::{
-    Answer, BegunWrites, CONFIRMATION_LIFETIME, Client, Dialog, Incoming, MAX_MESSAGE_BYTES,
-    Message, Outbox, Peer, Request, Response, RpcError, Server, Step, weight,
-};
+use super::client::Client;
+use super::confirmation::CONFIRMATION_LIFETIME;
+use super::dispatch::Step;
+use super::elicitation::{Answer, Dialog};
+use super::in_flight_writes::BegunWrites;
+use super::jsonrpc::{Incoming, MAX_MESSAGE_BYTES, Message, Request, Response, RpcError, weight};
+use super::peer::{Outbox, Peer};
+use super::server::Server;
 use crate::auth::Caller;
 
 const MAX_DIALOGS: usize = 256;
 
-/// Stands for a message, and is dropped right after the last thing that the client is owed for it.
+/// A guard that is dropped once everything that answers a message has been sent.
 pub type Receipt = Box<dyn Any>;
 
 pub struct Connection {
@@ -26,14 +30,14 @@ pub struct Connection {
     caller: Rc<Caller>,
     outbox: Outbox,
     session: Cell<Option<Client>>,
-    /// By the request's id, as JSON.
+    /// The requests under way, by their id as JSON.
     running: RefCell<HashMap<String, AbortHandle>>,
-    /// By the id of our `elicitation/create` request.
-    waiting: RefCell<HashMap<String, Waiting>>,
+    /// The calls with an open dialog, by the id of our `elicitation/create` request.
+    waiting: RefCell<HashMap<String, SuspendedCall>>,
 }
 
 /// A call that is held until the person answers.
-struct Waiting {
+struct SuspendedCall {
     request: Request,
     client: Client,
     dialog: Dialog,
@@ -55,7 +59,7 @@ impl Connection {
         }
     }
 
-    /// Goes on from a handshake that another connection had.
+    /// Continues the session that another connection's handshake began.
     pub fn in_session(self, session: Option<Client>) -> Self {
         self.session.set(session);
         self
@@ -65,7 +69,7 @@ impl Connection {
         self.session.get()
     }
 
-    /// Any number of these may run side by side.
+    /// Handles one message or batch. Any number of calls may run concurrently.
     pub async fn handle(&self, bytes: &[u8]) {
         self.handle_with_receipt(bytes, None).await;
     }
@@ -79,7 +83,7 @@ impl Connection {
                         .iter()
                         .filter_map(Message::cancelled_request)
                         .for_each(|id| self.cancel(id));
-                    // A batch cannot be cancelled, so no write of it is left to finish.
+                    // A batch cannot be cancelled, so its writes never outlive it.
                     let peer = self.peer(client, BegunWrites::channel().0);
                     if let Some(response) = self.server.respond_to_batch(batch, &peer).await {
                         self.send(response.json);
@@ -133,7 +137,7 @@ impl Connection {
         }
     }
 
-    async fn resume(&self, mut waiting: Waiting, answer: Answer) {
+    async fn resume(&self, mut waiting: SuspendedCall, answer: Answer) {
         waiting.dialog.put_answer(&mut waiting.request, answer);
         self.run(waiting.request, waiting.client, waiting.receipt)
             .await;
@@ -149,8 +153,9 @@ impl Connection {
         match step {
             Ok(Step::Done(response)) => self.send(response.json),
             Ok(Step::Ask(dialog)) => {
-                let weight = weight(json!([request.id, request.params]).to_string().as_bytes());
-                if !self.has_room_for_dialog(weight) {
+                let held = serde_json::to_vec(&(&request.id, &request.params));
+                let weight = weight(&held.unwrap_or_default());
+                if !self.can_open_dialog(weight) {
                     let error = RpcError::invalid_request(
                         "Nothing was changed: too many confirmations are open. Answer those first.",
                     );
@@ -162,7 +167,7 @@ impl Connection {
                 self.send(dialog.as_request(&dialog_id));
                 self.waiting.borrow_mut().insert(
                     dialog_id,
-                    Waiting {
+                    SuspendedCall {
                         request,
                         client,
                         dialog,
@@ -179,7 +184,7 @@ impl Connection {
         }
     }
 
-    fn has_room_for_dialog(&self, weight: usize) -> bool {
+    fn can_open_dialog(&self, weight: usize) -> bool {
         let waiting = self.waiting.borrow();
         let held: usize = waiting.values().map(|waiting| waiting.weight).sum();
         waiting.is_empty() || (waiting.len() < MAX_DIALOGS && held + weight <= MAX_MESSAGE_BYTES)

@@ -1,9 +1,10 @@
 //! JSON-RPC 2.0 messages.
 
 use serde::Serialize;
-use serde_json::{Map, Value, json};
+use serde_json::{Map, Value};
 use serde_with::skip_serializing_none;
 
+use super::messages::{ErrorData, ResultEnvelope, ServerMessage};
 use crate::error::Error;
 use crate::json;
 use crate::json::{MAX_VALUES, Unreadable};
@@ -11,8 +12,11 @@ use crate::strings::clip;
 
 pub const MAX_MESSAGE_BYTES: usize = 4 * 1024 * 1024;
 const MAX_BATCH: usize = 20;
+const JSONRPC_VERSION: &str = "2.0";
+/// The key in `_meta` under which a request names its revision.
+pub(super) const PROTOCOL_VERSION: &str = "io.modelcontextprotocol/protocolVersion";
 
-/// What a message counts for among those under way: its bytes, and its tree.
+/// Estimates the memory that a message takes while it is handled: its bytes and its parsed tree.
 pub fn weight(message: &[u8]) -> usize {
     const BYTES_PER_VALUE: usize = 64;
     message.len() + BYTES_PER_VALUE * json::count_values(message).min(MAX_VALUES)
@@ -34,13 +38,13 @@ pub enum Message {
         id: Value,
         result: Option<Value>,
     },
-    /// None of those, with the response that says so.
+    /// A malformed message, with the error response for it.
     Invalid(Response),
 }
 
 #[derive(Clone)]
 pub struct Request {
-    /// A string or a number.
+    /// The id is a string or a number.
     pub id: Value,
     pub method: String,
     pub params: Map<String, Value>,
@@ -51,8 +55,8 @@ pub struct Request {
 pub struct RpcError {
     pub code: i32,
     pub message: String,
-    pub data: Option<Box<Value>>,
-    /// Passed on to the response.
+    pub(super) data: Option<Box<ErrorData>>,
+    /// This becomes [`Response::denial`].
     #[serde(skip)]
     pub denial: Option<Box<Error>>,
 }
@@ -82,7 +86,7 @@ impl RpcError {
         }
     }
 
-    pub fn with_data(mut self, data: Value) -> Self {
+    pub(super) fn with_data(mut self, data: ErrorData) -> Self {
         self.data = Some(data.into());
         self
     }
@@ -108,15 +112,15 @@ impl RpcError {
 }
 
 impl Response {
-    pub fn result(id: &Value, result: &impl Serialize) -> Self {
+    pub(super) fn result(id: &Value, result: &ResultEnvelope) -> Self {
         #[derive(Serialize)]
-        struct Success<'a, R> {
+        struct ResultResponse<'a> {
             jsonrpc: &'static str,
             id: &'a Value,
-            result: R,
+            result: &'a ResultEnvelope<'a>,
         }
-        match serde_json::to_string(&Success {
-            jsonrpc: "2.0",
+        match serde_json::to_string(&ResultResponse {
+            jsonrpc: JSONRPC_VERSION,
             id,
             result,
         }) {
@@ -132,20 +136,28 @@ impl Response {
         }
     }
 
-    /// `id` is null where the request's could not be read. MCP then wants none at all.
+    /// Pass a null `id` if the request's id could not be read. MCP then wants the field left out.
     pub fn error(id: &Value, error: RpcError) -> Self {
-        let json = match id {
-            Value::Null => json!({"jsonrpc": "2.0", "error": error}),
-            id => json!({"jsonrpc": "2.0", "id": id, "error": error}),
+        #[skip_serializing_none]
+        #[derive(Serialize)]
+        struct ErrorResponse<'a> {
+            jsonrpc: &'static str,
+            id: Option<&'a Value>,
+            error: &'a RpcError,
+        }
+        let response = ErrorResponse {
+            jsonrpc: JSONRPC_VERSION,
+            id: Some(id).filter(|id| !id.is_null()),
+            error: &error,
         };
         Self {
             error_code: Some(error.code),
-            json: json.to_string(),
+            json: serde_json::to_string(&response).unwrap_or_default(),
             denial: error.denial,
         }
     }
 
-    /// `None` for a batch that held only notifications.
+    /// Joins the responses to a batch. Returns `None` if there are none, as for only notifications.
     pub fn batch(responses: impl IntoIterator<Item = Self>) -> Option<Self> {
         let responses: Vec<_> = responses
             .into_iter()
@@ -157,6 +169,24 @@ impl Response {
             denial: None,
         })
     }
+}
+
+/// Serializes `message` as a request if it has an `id`, and otherwise as a notification.
+pub(super) fn encode(id: Option<&str>, message: ServerMessage) -> String {
+    #[skip_serializing_none]
+    #[derive(Serialize)]
+    struct Outgoing<'a> {
+        jsonrpc: &'static str,
+        id: Option<&'a str>,
+        #[serde(flatten)]
+        message: ServerMessage<'a>,
+    }
+    let outgoing = Outgoing {
+        jsonrpc: JSONRPC_VERSION,
+        id,
+        message,
+    };
+    serde_json::to_string(&outgoing).unwrap_or_default()
 }
 
 impl Incoming {
@@ -200,7 +230,10 @@ impl From<Value> for Message {
                 RpcError::invalid_request(message),
             ))
         };
-        if fields.get("jsonrpc").is_none_or(|version| version != "2.0") {
+        if fields
+            .get("jsonrpc")
+            .is_none_or(|version| version != JSONRPC_VERSION)
+        {
             return invalid("A message is an object with \"jsonrpc\": \"2.0\".");
         }
         let params = match fields.swap_remove("params") {
@@ -248,5 +281,10 @@ impl Request {
 
     pub fn meta(&self, name: &str) -> Option<&Value> {
         self.params.get("_meta")?.get(name)
+    }
+
+    /// The revision that the request names in its own `_meta`.
+    pub fn protocol_version(&self) -> Option<&str> {
+        self.meta(PROTOCOL_VERSION)?.as_str()
     }
 }

@@ -1,4 +1,4 @@
-//! Parts a stream of bytes into messages, one to a line.
+//! Splits a stream of bytes into lines, each of which is one message.
 
 use std::collections::VecDeque;
 use std::mem::take;
@@ -10,7 +10,7 @@ pub struct Lines {
 }
 
 impl Lines {
-    /// Of a line past `max_bytes`, only enough is kept to show that it is.
+    /// A line over `max_bytes` is cut short, but stays long enough to be refused as too long.
     pub fn new(max_bytes: usize) -> Self {
         Self {
             max_bytes,
@@ -31,7 +31,7 @@ impl Lines {
         }
     }
 
-    /// Also for the end of input, where the last line may lack its break.
+    /// Completes the current line. Call it at the end of input, which may lack a last line break.
     pub fn end_line(&mut self) {
         self.complete.push_back(take(&mut self.partial));
     }

@@ -1,38 +1,44 @@
-//! The Model Context Protocol: JSON-RPC, revisions, the confirmation gate and the result budget.
+//! The Model Context Protocol, apart from its transports: messages, dispatch, confirmation and
+//! truncation.
 
-mod begun_writes;
-mod budget;
 mod call;
+mod client;
 mod completion;
+mod confirmation;
 mod connection;
-mod dialog;
-mod gate;
+mod dispatch;
+mod elicitation;
+mod in_flight_writes;
+mod internal_call;
 mod interrupted;
 mod jsonrpc;
 mod lines;
-mod listing;
-mod lookup;
+mod messages;
 mod operator_key;
+mod peer;
 mod prompts;
 mod resources;
-mod result;
 mod revision;
-mod selection;
 mod server;
+mod tool_filter;
+mod tool_list;
+mod truncation;
 mod view;
-mod write_lock;
 
-pub use self::begun_writes::BegunWrites;
+pub use self::client::Client;
+pub use self::confirmation::CONFIRMATION_LIFETIME;
 pub use self::connection::{Connection, Receipt};
-pub use self::dialog::{Answer, Dialog};
-pub use self::gate::CONFIRMATION_LIFETIME;
+pub use self::dispatch::Step;
+pub use self::elicitation::{Answer, Dialog};
+pub use self::in_flight_writes::BegunWrites;
 pub use self::interrupted::answer_interrupted;
 pub use self::jsonrpc::{
     Incoming, MAX_MESSAGE_BYTES, Message, Request, Response, RpcError, weight,
 };
 pub use self::lines::Lines;
-pub use self::revision::{Client, Revision};
-pub use self::server::{Outbox, Peer, Server, Step};
+pub use self::peer::{Outbox, Peer};
+pub use self::revision::Revision;
+pub use self::server::Server;
 
 #[cfg(test)]
 pub(crate) mod tests;

@@ -1,14 +1,16 @@
-//! Prompts. Each names only tools that are registered, and is offered only if its first one is.
+//! The prompts. A prompt names only registered tools, and is offered only if its first tool is one.
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use super::{Request, RpcError, Server};
+use super::jsonrpc::{Request, RpcError};
+use super::messages::{ContentBlock, Prompt, PromptArgument, PromptMessage, ServerResult};
+use super::server::Server;
 use crate::strings::clip;
 
 const MAX_ARGUMENT_CHARS: usize = 1000;
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Argument {
+pub(super) enum Argument {
     Book,
     Year,
 }
@@ -22,21 +24,21 @@ impl Argument {
     }
 }
 
-pub struct Prompt {
+pub(super) struct PromptTemplate {
     name: &'static str,
     title: &'static str,
     description: &'static str,
     pub argument: Argument,
     argument_description: &'static str,
-    /// The request with the argument, which stands for `{}`, and without it.
+    /// The opening sentence with `{}` for the argument, and the one to use without an argument.
     request: (&'static str, &'static str),
-    /// A tool, and what to use it for.
+    /// Each step is a tool's name and what to use that tool for.
     steps: &'static [(&'static str, &'static str)],
     answer: &'static str,
 }
 
-const PROMPTS: &[Prompt] = &[
-    Prompt {
+const PROMPTS: &[PromptTemplate] = &[
+    PromptTemplate {
         name: "what_next",
         title: "What next?",
         description: "Suggests what to listen to next, from books you own.",
@@ -56,7 +58,7 @@ const PROMPTS: &[Prompt] = &[
         ],
         answer: "Suggest at most three books that I own, each with its length and one sentence on why.",
     },
-    Prompt {
+    PromptTemplate {
         name: "catch_me_up",
         title: "Catch me up",
         description: "Reminds you where you are in a book, without spoilers.",
@@ -77,7 +79,7 @@ const PROMPTS: &[Prompt] = &[
         ],
         answer: "Say where I am and recap the story up to there, as far as you know it. Reveal nothing after my position.",
     },
-    Prompt {
+    PromptTemplate {
         name: "year_in_review",
         title: "Year in review",
         description: "Sums up a year of your listening.",
@@ -98,7 +100,7 @@ const PROMPTS: &[Prompt] = &[
     },
 ];
 
-fn offered(server: &Server) -> impl Iterator<Item = &'static Prompt> {
+fn offered(server: &Server) -> impl Iterator<Item = &'static PromptTemplate> {
     PROMPTS.iter().filter(|prompt| {
         prompt
             .steps
@@ -107,20 +109,28 @@ fn offered(server: &Server) -> impl Iterator<Item = &'static Prompt> {
     })
 }
 
-pub fn find(server: &Server, name: &str) -> Result<&'static Prompt, RpcError> {
+pub(super) fn find(server: &Server, name: &str) -> Result<&'static PromptTemplate, RpcError> {
     let prompt = offered(server).find(|prompt| prompt.name == name);
     prompt.ok_or_else(|| RpcError::invalid_params(format!("Unknown prompt: {}", clip(name, 100))))
 }
 
-pub fn list(server: &Server) -> Value {
-    let describe = |prompt: &Prompt| {
-        let argument = json!({"name": prompt.argument.name(), "description": prompt.argument_description, "required": false});
-        json!({"name": prompt.name, "title": prompt.title, "description": prompt.description, "arguments": [argument]})
+pub(super) fn list(server: &Server) -> ServerResult<'static> {
+    let describe = |prompt: &PromptTemplate| Prompt {
+        name: prompt.name,
+        title: prompt.title,
+        description: prompt.description,
+        arguments: [PromptArgument {
+            name: prompt.argument.name(),
+            description: prompt.argument_description,
+            required: false,
+        }],
     };
-    json!({"prompts": Vec::from_iter(offered(server).map(describe))})
+    ServerResult::ListPrompts {
+        prompts: offered(server).map(describe).collect(),
+    }
 }
 
-pub fn get(server: &Server, request: &Request) -> Result<Value, RpcError> {
+pub(super) fn get(server: &Server, request: &Request) -> Result<ServerResult<'static>, RpcError> {
     let prompt = find(server, request.text("name").unwrap_or_default())?;
     let mut lines = vec![match argument(prompt.argument, request)? {
         Some(value) => prompt.request.0.replace("{}", &value),
@@ -132,11 +142,19 @@ pub fn get(server: &Server, request: &Request) -> Result<Value, RpcError> {
         .filter(|(tool, _)| server.tool(tool).is_some());
     lines.extend(steps.map(|(tool, purpose)| format!("Use {tool} for {purpose}.")));
     lines.push(prompt.answer.to_owned());
-    let message = json!({"role": "user", "content": {"type": "text", "text": lines.join("\n")}});
-    Ok(json!({"description": prompt.description, "messages": [message]}))
+    Ok(ServerResult::GetPrompt {
+        description: prompt.description,
+        messages: [PromptMessage {
+            role: "user",
+            content: ContentBlock::Text {
+                text: lines.join("\n").into(),
+            },
+        }],
+    })
 }
 
-/// The argument as it goes into the text. A title is quoted as JSON, so that it stays a title.
+/// The argument as it goes into the text. A title is quoted as JSON, so that it cannot
+/// be read as an instruction.
 fn argument(argument: Argument, request: &Request) -> Result<Option<String>, RpcError> {
     let name = argument.name();
     let given = match request.params.get("arguments") {
@@ -158,7 +176,7 @@ fn argument(argument: Argument, request: &Request) -> Result<Option<String>, Rpc
     match argument {
         _ if text.is_empty() => Ok(None),
         Argument::Book if text.chars().count() <= MAX_ARGUMENT_CHARS => {
-            Ok(Some(json!(text).to_string()))
+            Ok(Some(Value::from(text).to_string()))
         }
         Argument::Book => Err(RpcError::invalid_params(format!(
             "book takes at most {MAX_ARGUMENT_CHARS} characters."

@@ -6,18 +6,22 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use percent_encoding::percent_decode_str;
 use serde_json::{Value, json};
 
-use super::lookup::{content, look_up};
-use super::{Peer, Request, RpcError, Server, view};
+use super::internal_call::{call_tool, structured_content};
+use super::jsonrpc::{Request, RpcError};
+use super::messages::{ErrorData, Resource, ResourceContents, ResourceTemplate, ServerResult};
+use super::peer::Peer;
+use super::server::Server;
+use super::view;
 use crate::strings::clip;
 
 /// The one variable of the templates: an item's id or title.
-pub const VARIABLE: &str = "item";
+pub(super) const VARIABLE: &str = "item";
 const PLACEHOLDER: &str = "{item}";
 /// Before 2026-07-28, a missing resource had a code of its own.
-const OLD_NOT_FOUND: i32 = -32002;
+const LEGACY_NOT_FOUND: i32 = -32002;
 
-/// One tool's result under an address. It exists only while that tool is registered.
-struct Resource {
+/// A resource whose contents are one tool's result. It exists only while that tool is registered.
+struct ToolResource {
     uri: &'static str,
     tool: &'static str,
     name: &'static str,
@@ -25,22 +29,22 @@ struct Resource {
     media_type: &'static str,
 }
 
-const RESOURCES: &[Resource] = &[
-    Resource {
+const RESOURCES: &[ToolResource] = &[
+    ToolResource {
         uri: "audiobookshelf://in-progress",
         tool: "list_items_in_progress",
         name: "in-progress",
         description: "What you are listening to, with positions and time left.",
         media_type: "application/json",
     },
-    Resource {
+    ToolResource {
         uri: "audiobookshelf://item/{item}",
         tool: "get_library_item",
         name: "item",
         description: "A book or podcast, by id or title.",
         media_type: "application/json",
     },
-    Resource {
+    ToolResource {
         uri: "audiobookshelf://item/{item}/cover",
         tool: "get_cover",
         name: "cover",
@@ -49,18 +53,9 @@ const RESOURCES: &[Resource] = &[
     },
 ];
 
-impl Resource {
+impl ToolResource {
     fn is_template(&self) -> bool {
         self.uri.contains(PLACEHOLDER)
-    }
-
-    fn describe(&self) -> Value {
-        let key = if self.is_template() {
-            "uriTemplate"
-        } else {
-            "uri"
-        };
-        json!({key: self.uri, "name": self.name, "description": self.description, "mimeType": self.media_type})
     }
 
     /// The tool's arguments, if `uri` is an address of this resource.
@@ -76,51 +71,75 @@ impl Resource {
     }
 }
 
-fn registered(server: &Server) -> impl Iterator<Item = &'static Resource> {
+fn registered(server: &Server) -> impl Iterator<Item = &'static ToolResource> {
     RESOURCES
         .iter()
         .filter(|resource| server.tool(resource.tool).is_some())
 }
 
-pub fn list(server: &Server, peer: &Peer) -> Value {
-    let fixed = registered(server)
-        .filter(|resource| !resource.is_template())
-        .map(Resource::describe);
-    json!({"resources": Vec::from_iter(fixed.chain(peer.client.shows_views.then(view::describe)))})
+pub(super) fn list(server: &Server, peer: &Peer) -> ServerResult<'static> {
+    let fixed = registered(server).filter(|resource| !resource.is_template());
+    let fixed = fixed.map(|resource| Resource {
+        uri: resource.uri,
+        name: resource.name,
+        description: resource.description,
+        mime_type: resource.media_type,
+    });
+    let view = peer.client.shows_views.then_some(view::RESOURCE);
+    ServerResult::ListResources {
+        resources: fixed.chain(view).collect(),
+    }
 }
 
-pub fn templates(server: &Server) -> Value {
+pub(super) fn templates(server: &Server) -> ServerResult<'static> {
     let templates = registered(server).filter(|resource| resource.is_template());
-    json!({"resourceTemplates": Vec::from_iter(templates.map(Resource::describe))})
+    let templates = templates.map(|resource| ResourceTemplate {
+        uri_template: resource.uri,
+        name: resource.name,
+        description: resource.description,
+        mime_type: resource.media_type,
+    });
+    ServerResult::ListResourceTemplates {
+        resource_templates: templates.collect(),
+    }
 }
 
-pub fn has_template(server: &Server, uri: &str) -> bool {
+pub(super) fn has_template(server: &Server, uri: &str) -> bool {
     registered(server).any(|resource| resource.is_template() && resource.uri == uri)
 }
 
-pub async fn read(server: &Rc<Server>, peer: &Peer, request: &Request) -> Result<Value, RpcError> {
+pub(super) async fn read<'a>(
+    server: &Rc<Server>,
+    peer: &Peer,
+    request: &'a Request,
+) -> Result<ServerResult<'a>, RpcError> {
     let uri = request.text("uri");
     let uri = uri.ok_or_else(|| RpcError::invalid_params("params needs a uri."))?;
     if uri == view::URI {
-        return Ok(json!({"contents": [view::contents()]}));
+        return Ok(ServerResult::ReadResource {
+            contents: [view::contents()],
+        });
     }
     let code = if peer.client.revision.is_stateless() {
         RpcError::INVALID_PARAMS
     } else {
-        OLD_NOT_FOUND
+        LEGACY_NOT_FOUND
     };
-    let not_found =
-        |message: &str| RpcError::new(code, message).with_data(json!({"uri": clip(uri, 1000)}));
+    let not_found = |message: &str| {
+        RpcError::new(code, message).with_data(ErrorData::ResourceNotFound {
+            uri: clip(uri, 1000),
+        })
+    };
     let unknown = || not_found("Resource not found");
     let (resource, arguments) = RESOURCES
         .iter()
         .find_map(|resource| Some((resource, resource.arguments(uri)?)))
         .ok_or_else(unknown)?;
-    let result = look_up(server, peer, resource.tool, arguments)
+    let result = call_tool(server, peer, resource.tool, arguments)
         .await?
         .ok_or_else(unknown)?;
     if result.is_error {
-        let error = &content(&result)["error"];
+        let error = &structured_content(&result)["error"];
         let message = error["message"].as_str().unwrap_or_default();
         return Err(match error["code"].as_str() {
             Some("not_found" | "forbidden" | "ambiguous" | "invalid_argument") => {
@@ -129,11 +148,25 @@ pub async fn read(server: &Rc<Server>, peer: &Peer, request: &Request) -> Result
             _ => RpcError::new(RpcError::INTERNAL_ERROR, message),
         });
     }
-    let contents = match &result.image {
-        Some(image) => {
-            json!({"uri": uri, "mimeType": image.media_type, "blob": BASE64_STANDARD.encode(&image.bytes)})
-        }
-        None => json!({"uri": uri, "mimeType": resource.media_type, "text": result.json.get()}),
+    let (mime_type, text, blob) = match &result.image {
+        Some(image) => (
+            image.media_type,
+            None,
+            Some(BASE64_STANDARD.encode(&image.bytes)),
+        ),
+        None => (
+            resource.media_type,
+            Some(result.json.get().to_owned()),
+            None,
+        ),
     };
-    Ok(json!({"contents": [contents]}))
+    Ok(ServerResult::ReadResource {
+        contents: [ResourceContents {
+            uri,
+            mime_type,
+            text,
+            blob,
+            meta: None,
+        }],
+    })
 }

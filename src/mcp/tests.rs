@@ -1,4 +1,5 @@
-//! What depends on time, and corners of the specification. The rest of the protocol is tested end to end, on the real component.
+//! Tests of timeouts and of corners of the specification. The rest of the protocol is tested end to
+//! end, on the real component.
 
 use std::cell::Cell;
 use std::rc::Rc;
@@ -171,7 +172,7 @@ fn progress_needs_a_real_token_and_only_grows() {
         writes: BegunWrites::channel().0,
     };
     let mut reported = |request: &Request| {
-        let report = call::progress(request, &peer);
+        let report = call::progress_reporter(request, &peer);
         for done in [5, 2, 5, 7] {
             report(done, 9, "");
         }

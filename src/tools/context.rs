@@ -18,7 +18,7 @@ pub type ReportProgress = Box<dyn Fn(u64, u64, &str)>;
 /// The ids that a call has found for lists of titles.
 pub type ResolvedTitles = RefCell<HashMap<String, Vec<Result<Id>>>>;
 
-/// What one call has to work with.
+/// The Audiobookshelf client, the settings and the caller of one tool call.
 pub struct Context {
     pub abs: Client,
     pub config: Rc<Config>,
@@ -26,7 +26,7 @@ pub struct Context {
     pub caller: Rc<Caller>,
     pub report_progress: ReportProgress,
     pub(super) indexing: IndexBudget,
-    /// Shared by the attempts of one write.
+    /// The attempts of one write share these titles.
     pub resolved_titles: Rc<ResolvedTitles>,
     user_id: OnceCell<Id>,
     image: Cell<Option<Image>>,
@@ -70,13 +70,14 @@ impl Context {
         ))
     }
 
+    /// Fails unless the caller has `scope`.
     /// Call it before any change or progress report, so that the client can be challenged for the
     /// scope and repeat the call.
     pub fn require(&self, scope: Scope) -> Result<()> {
         self.caller.require(scope)
     }
 
-    /// The caller's id in Audiobookshelf, which confirms once in each call that they are still a user.
+    /// The caller's id in Audiobookshelf. The first use in a call checks that the user is still active.
     pub async fn user_id(&self) -> Result<&Id> {
         if let Some(id) = self.user_id.get() {
             return Ok(id);
@@ -86,7 +87,7 @@ impl Context {
     }
 
     /// Runs `resolve` unless this call has already looked up `titles`. A write that has to start
-    /// again under the write lock so never reads the index there.
+    /// again therefore never reads the index while it holds the write lock.
     pub async fn resolve_once(
         &self,
         titles: &[&str],

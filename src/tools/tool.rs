@@ -25,15 +25,15 @@ pub const UNTRUSTED_SOURCE: &str = "audiobookshelf";
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Access {
     Read,
-    /// Adds something, and makes another if repeated.
+    /// The tool adds something, and adds another if it is called again.
     Create,
-    /// Adds something, once however often it is called.
+    /// The tool adds something, and calling it again changes nothing.
     Add,
-    /// Replaces a value.
+    /// The tool replaces a value.
     Overwrite,
-    /// Can remove something, and so goes through the confirmation gate.
+    /// The tool can remove something, so it asks for confirmation.
     Guarded,
-    /// Adds something that can cost money, and so goes through the gate when it is large.
+    /// The tool can cost money, so it asks for confirmation when the job is large.
     Spend,
 }
 
@@ -45,7 +45,7 @@ impl Access {
 
 /// What a guarded tool is about to do.
 pub struct Proposal {
-    /// For the person. It holds ids and counts, never text from the library.
+    /// The question for the user. It holds ids and counts, never text from the library.
     pub question: String,
     /// Exactly what would be affected. A yes holds only while this stays the same.
     pub target: String,
@@ -77,19 +77,19 @@ pub struct Tool {
     pub title: &'static str,
     pub description: &'static str,
     pub access: Access,
-    /// What every call needs.
+    /// The scope that every call needs.
     pub scope: Scope,
-    /// What some calls need as well, and ask for with [`Context::require`].
+    /// The scopes that only some calls need, and ask for with [`Context::require`].
     pub further_scopes: &'static [Scope],
-    /// Its result can hold text that third parties wrote.
+    /// True if the result can hold text that third parties wrote.
     pub is_untrusted: bool,
     /// The lists in its result that `page` and `limit` move through. `*` is every entry of a list.
     pub paged_lists: &'static [&'static str],
-    /// The MCP Apps view can draw its result.
+    /// True if the MCP Apps view can draw the result.
     pub has_view: bool,
-    /// It reaches a server other than Audiobookshelf.
+    /// True if the tool reaches a server other than Audiobookshelf.
     pub is_open_world: bool,
-    /// Whether the settings give it what it needs.
+    /// Returns true if the settings provide what the tool needs.
     pub is_available: fn(&Config) -> bool,
     /// The presets that include this tool.
     pub presets: &'static [Preset],
@@ -104,13 +104,14 @@ pub struct Tool {
 }
 
 /// A tool that has no handler yet.
-pub struct Heading {
+pub struct ToolBuilder {
     name: &'static str,
     title: &'static str,
     description: &'static str,
 }
 
-impl Heading {
+impl ToolBuilder {
+    /// Completes a tool that changes nothing.
     pub fn reads<A, R, F>(self, handler: fn(Rc<Context>, A) -> F) -> Tool
     where
         A: DeserializeOwned + JsonSchema + 'static,
@@ -120,6 +121,7 @@ impl Heading {
         self.writes(Access::Read, handler)
     }
 
+    /// Completes a tool that makes its change without asking.
     pub fn writes<A, R, F>(self, access: Access, handler: fn(Rc<Context>, A) -> F) -> Tool
     where
         A: DeserializeOwned + JsonSchema + 'static,
@@ -131,6 +133,7 @@ impl Heading {
         })
     }
 
+    /// Completes a tool that can remove something. Its plan runs once its proposal is confirmed.
     pub fn guards<A, R, F>(self, planner: fn(Rc<Context>, A) -> F) -> Tool
     where
         A: DeserializeOwned + JsonSchema + 'static,
@@ -140,6 +143,7 @@ impl Heading {
         self.build(Access::Guarded, planner)
     }
 
+    /// Completes a tool that can cost money. Its plan runs once its proposal is confirmed.
     pub fn spends<A, R, F>(self, planner: fn(Rc<Context>, A) -> F) -> Tool
     where
         A: DeserializeOwned + JsonSchema + 'static,
@@ -165,7 +169,7 @@ impl Heading {
                     Error::invalid(format!("An argument is not valid: {error}."))
                 })?;
                 let Plan { proposal, action } = planner(cx, arguments).await?;
-                let action = action.map(move |result| labelled(result?, is_untrusted));
+                let action = action.map(move |result| with_trust_label(result?, is_untrusted));
                 Ok(Plan::new(proposal, action))
             };
             plan.boxed_local()
@@ -198,15 +202,19 @@ impl Heading {
 }
 
 impl Tool {
-    pub fn named(name: &'static str, title: &'static str, description: &'static str) -> Heading {
-        Heading {
+    pub fn named(
+        name: &'static str,
+        title: &'static str,
+        description: &'static str,
+    ) -> ToolBuilder {
+        ToolBuilder {
             name,
             title,
             description,
         }
     }
 
-    /// Its result holds only ids, numbers and what the operator typed.
+    /// Declares that the result holds only ids, numbers and what the operator typed.
     pub fn trusted(mut self) -> Self {
         self.is_untrusted = false;
         self
@@ -256,7 +264,7 @@ impl Tool {
         schemas::of(self.name)
     }
 
-    /// The arguments in their one clean spelling and order, or why they cannot be used.
+    /// Validates the arguments against the input schema, and normalizes their spelling and order.
     pub fn clean_arguments(&self, arguments: Value) -> Result<Map<String, Value>> {
         let parse = || serde_json::from_str(self.schemas().input.get()).unwrap_or_default();
         clean(arguments, self.input_schema.get_or_init(parse))
@@ -267,7 +275,7 @@ impl Tool {
     }
 }
 
-fn labelled<R: Serialize>(result: R, is_untrusted: bool) -> Result<Json> {
+fn with_trust_label<R: Serialize>(result: R, is_untrusted: bool) -> Result<Json> {
     // The label comes first, so that a model reads it before the text it is about.
     #[skip_serializing_none]
     #[derive(Serialize)]

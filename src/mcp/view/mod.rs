@@ -1,9 +1,11 @@
-//! The MCP Apps view: one page that draws a result as a shelf of covers or as a chart.
+//! The MCP Apps view: one page that draws a result as a grid of covers or as a chart.
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
-pub const URI: &str = "ui://audiobookshelf/view.html";
-pub const EXTENSION: &str = "io.modelcontextprotocol/ui";
+use super::messages::{Resource, ResourceContents, UiMeta};
+
+pub(super) const URI: &str = "ui://audiobookshelf/view.html";
+const EXTENSION: &str = "io.modelcontextprotocol/ui";
 const MEDIA_TYPE: &str = "text/html;profile=mcp-app";
 
 const PAGE: &str = concat!(
@@ -19,20 +21,29 @@ const PAGE: &str = concat!(
     "</script></html>",
 );
 
-pub fn is_supported_by(client_capabilities: &Value) -> bool {
+pub(super) fn is_supported_by(client_capabilities: &Value) -> bool {
     let media_types = client_capabilities["extensions"][EXTENSION]["mimeTypes"].as_array();
     media_types.is_some_and(|types| types.iter().any(|name| name == MEDIA_TYPE))
 }
 
 /// The `_meta` of a tool whose results the view can draw.
-pub fn tool_meta() -> Value {
-    json!({"ui": {"resourceUri": URI}})
-}
+pub(super) const TOOL_META: UiMeta = UiMeta::Tool { resource_uri: URI };
 
-pub fn describe() -> Value {
-    json!({"uri": URI, "name": "view", "description": "Draws book lists and listening statistics.", "mimeType": MEDIA_TYPE})
-}
+pub(super) const RESOURCE: Resource = Resource {
+    uri: URI,
+    name: "view",
+    description: "Draws book lists and listening statistics.",
+    mime_type: MEDIA_TYPE,
+};
 
-pub fn contents() -> Value {
-    json!({"uri": URI, "mimeType": MEDIA_TYPE, "text": PAGE, "_meta": {"ui": {"prefersBorder": true}}})
+pub(super) fn contents() -> ResourceContents<'static> {
+    ResourceContents {
+        uri: URI,
+        mime_type: MEDIA_TYPE,
+        text: Some(PAGE.to_owned()),
+        blob: None,
+        meta: Some(UiMeta::Resource {
+            prefers_border: true,
+        }),
+    }
 }

@@ -6,8 +6,8 @@ use serde_json::{Map, Value};
 use crate::error::{Error, Result};
 use crate::strings::clip;
 
-/// For text whose schema sets no other limit.
-const MAX_TEXT_CHARS: u64 = 1000;
+/// The longest text that an argument takes if its schema sets no limit.
+pub const MAX_TEXT_CHARS: u64 = 1000;
 const MAX_ECHO_CHARS: usize = 60;
 
 pub fn clean(arguments: Value, schema: &Value) -> Result<Map<String, Value>> {
@@ -70,7 +70,7 @@ fn object(
     Ok(cleaned)
 }
 
-/// `None` for the fillers that models put into arguments they do not mean to use.
+/// Returns `None` for null, blank text and empty lists, which models send for unused arguments.
 fn value(given: Value, schema: &Value, path: &str) -> Result<Option<Value>> {
     if given.is_null() || given.as_str().is_some_and(|text| text.trim().is_empty()) {
         return Ok(None);
@@ -180,7 +180,7 @@ fn text(given: Value, schema: &Value, path: &str) -> Result<Value> {
             "{path} takes at most {max} characters."
         )));
     }
-    // It would end the SQL statement that Audiobookshelf puts the text into.
+    // A NUL would end the SQL statement that Audiobookshelf puts the text into.
     if text.contains('\0') {
         return Err(Error::invalid(format!(
             "{path} cannot contain a NUL character."

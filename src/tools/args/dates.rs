@@ -41,7 +41,7 @@ impl TryFrom<String> for Days {
         let words: Vec<_> = lower_case
             .split(|c: char| !c.is_ascii_alphanumeric())
             .filter(|word| !word.is_empty())
-            .map(plain_word)
+            .map(normalize_word)
             .collect();
         let has_year = words
             .iter()
@@ -49,12 +49,12 @@ impl TryFrom<String> for Days {
         let spelled = words.join(" ");
         let mut readings = match words.len() {
             _ if !has_year => Vec::new(),
-            1 => readings(&format!("{spelled} 1 1"), &["%Y %m %d"]),
-            2 => readings(
+            1 => parse_all(&format!("{spelled} 1 1"), &["%Y %m %d"]),
+            2 => parse_all(
                 &format!("{spelled} 1"),
                 &["%Y %m %d", "%m %Y %d", "%B %Y %d", "%b %Y %d"],
             ),
-            _ => readings(&spelled, FORMATS),
+            _ => parse_all(&spelled, FORMATS),
         };
         readings.dedup();
         match (readings.as_slice(), words.len()) {
@@ -73,8 +73,8 @@ impl TryFrom<String> for Days {
     }
 }
 
-/// "24th" as "24", and "sept" as "sep".
-fn plain_word(word: &str) -> &str {
+/// Turns "24th" into "24", and "sept" into "sep".
+fn normalize_word(word: &str) -> &str {
     if word == "sept" {
         return "sep";
     }
@@ -86,7 +86,7 @@ fn plain_word(word: &str) -> &str {
         .unwrap_or(word)
 }
 
-fn readings(text: &str, formats: &[&str]) -> Vec<Date> {
+fn parse_all(text: &str, formats: &[&str]) -> Vec<Date> {
     let dates = formats
         .iter()
         .filter_map(|format| Date::strptime(format, text).ok());

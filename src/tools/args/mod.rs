@@ -7,6 +7,8 @@ mod paging;
 mod position;
 mod reference;
 
+#[cfg(test)]
+pub use self::clean::MAX_TEXT_CHARS;
 pub use self::clean::{choose, clean};
 pub use self::common::{LibraryPage, NoArguments};
 pub use self::dates::{Days, Moment};

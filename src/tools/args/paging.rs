@@ -1,3 +1,5 @@
+//! The `page` and `limit` arguments, and what a result says about its page.
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
@@ -6,7 +8,8 @@ pub use crate::abs::Page as Window;
 use crate::abs::Route;
 
 pub const MAX_LIMIT: usize = 100;
-/// What "all" means. A multiple of [`MAX_LIMIT`], so that ordinary pages can go on from it.
+/// The most entries of a list that is returned whole. It is a multiple of [`MAX_LIMIT`], so that
+/// ordinary pages can continue after it.
 const WHOLE_LIST: usize = 2000;
 
 #[derive(Deserialize, JsonSchema)]
@@ -66,7 +69,7 @@ impl Window {
         info
     }
 
-    /// For a list that is only known to have `at_least` entries, counted to one past this page.
+    /// Describes a page of a list whose length is unknown. `at_least` counts up to one past this page.
     pub fn info_without_total(self, at_least: usize) -> PageInfo {
         let limit = self.limit.min(MAX_LIMIT);
         let next_page = (at_least > self.end()).then_some(self.end() / limit);

@@ -1,3 +1,5 @@
+//! Positions in audio, as people type them.
+
 use std::borrow::Cow;
 use std::fmt;
 
@@ -30,7 +32,7 @@ impl Position {
     }
 }
 
-/// As a player shows it: `1:02:03`.
+/// Formats a position as a player shows it: `1:02:03`.
 impl fmt::Display for Position {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let seconds = self.0 as u64;

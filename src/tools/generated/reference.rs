@@ -5,6 +5,7 @@ use std::fmt::Write;
 use serde_json::Value;
 
 use super::{COMMAND, schema};
+use crate::tools::args::MAX_TEXT_CHARS;
 use crate::tools::{Access, PRESETS, Tool};
 
 pub fn page(tools: &[Tool]) -> Result<String, std::fmt::Error> {
@@ -13,7 +14,8 @@ pub fn page(tools: &[Tool]) -> Result<String, std::fmt::Error> {
     writeln!(
         page,
         "[Arguments and results](results.md) has the rules that all tools share.\n\
-         Those from `list_documents` on exist only with a [speech provider](narration.md).\n"
+         Those from `list_documents` on exist only with a [speech provider](narration.md).\n\
+         A string takes at most {MAX_TEXT_CHARS} characters, unless its row gives another limit.\n"
     )?;
     writeln!(page, "| Tool | Access | Presets |\n|---|---|---|")?;
     for tool in tools {
@@ -85,28 +87,27 @@ fn type_of(schema: &Value) -> String {
             .collect();
         return choices.join(", ");
     }
-    let bound = |keyword: &str, words: &str| {
-        schema
-            .get(keyword)
-            .map(|bound| format!(" {words} {bound}"))
-            .unwrap_or_default()
-    };
     match schema["type"].as_str().unwrap() {
-        "array" => format!(
-            "list{} of {}",
-            bound("maxItems", "of up to"),
-            type_of(&schema["items"])
-        ),
+        "array" => format!("list{} of {}", bounds(schema), type_of(&schema["items"])),
         "object" => {
             let fields: Vec<_> = properties(schema)
-                .map(|(name, _)| field(schema, name))
+                .map(|(name, inner)| field(schema, name) + &bounds(inner))
                 .collect();
             format!("{{ {} }}", fields.join(", "))
         }
-        kind => format!(
-            "{kind}{}{}",
-            bound("minimum", "from"),
-            bound("maximum", "to")
-        ),
+        kind => format!("{kind}{}", bounds(schema)),
     }
+}
+
+fn bounds(schema: &Value) -> String {
+    let phrases = [
+        ("minimum", "from", ""),
+        ("maximum", "to", ""),
+        ("maxItems", "of up to", ""),
+        ("maxLength", "of up to", " characters"),
+    ];
+    let phrase = |(keyword, words, unit): (&str, &str, &str)| {
+        Some(format!(" {words} {}{unit}", schema.get(keyword)?))
+    };
+    phrases.into_iter().filter_map(phrase).collect()
 }

@@ -14,8 +14,8 @@ use std::time::Duration;
 
 use futures_util::future::{Either, select};
 
-use super::begun_writes::run_until;
-use crate::abs::WriteBarrier;
+use super::write_barrier::WriteBarrier;
+use crate::future::run_until;
 use crate::error::{Code, Error, Result};
 use crate::ports::{Entry, Key, Ports, StoreError};
 use crate::storage::Lease;
@@ -24,20 +24,20 @@ const HELD: &[u8] = b"held";
 const FREE: &[u8] = b"free";
 /// A holder renews the lock, so one that stays at a revision for this long was left by a dead holder.
 const ABANDONED_AFTER: Duration = Duration::from_secs(6);
-/// Longer than any call, which would otherwise miss a write whose value had expired.
-const KEPT_FOR: Duration = Duration::from_secs(60 * 60);
+/// The lock's entry outlasts any call, so that a call always notices a write made since it began.
+const ENTRY_LIFETIME: Duration = Duration::from_secs(60 * 60);
 /// Many clients give up on a call after a minute.
-const LONGEST_WAIT: Duration = Duration::from_secs(45);
+const MAX_WAIT: Duration = Duration::from_secs(45);
 const FIRST_PAUSE: Duration = Duration::from_millis(5);
-const LONGEST_PAUSE: Duration = Duration::from_millis(200);
+const MAX_PAUSE: Duration = Duration::from_millis(200);
 
-/// One lock for everyone who shares a store, however each spells Audiobookshelf's address.
+/// All instances that share a store share this lock, however each spells Audiobookshelf's address.
 pub struct WriteLock {
     ports: Ports,
     key: Key,
     /// Whether other instances may be serving the same clients, as over HTTP.
-    pub(super) has_other_instances: bool,
-    /// Stands in for the store where there is none.
+    pub has_other_instances: bool,
+    /// The lock's entry, if there is no store to keep it in.
     local: RefCell<Option<Entry>>,
 }
 
@@ -52,7 +52,7 @@ impl WriteLock {
     }
 
     /// Runs `attempt`, which holds the lock from `barrier` on. It may be dropped at the barrier and
-    /// run once more. A write that `is_safe_without_lock` also runs where no lock is to be had.
+    /// run once more. A write that `is_safe_without_lock` also runs if there is no store.
     pub async fn with<T>(
         &self,
         barrier: &WriteBarrier,
@@ -101,7 +101,7 @@ impl WriteLock {
     async fn wait_and_take(&self) -> Result<String> {
         let (mut waited, mut pause) = (Duration::ZERO, FIRST_PAUSE);
         let (mut last_seen, mut last_changed) = (None, waited);
-        while waited < LONGEST_WAIT {
+        while waited < MAX_WAIT {
             let current = self.read().await?;
             if current != last_seen {
                 (last_seen, last_changed) = (current, waited);
@@ -117,7 +117,7 @@ impl WriteLock {
             }
             self.ports.clock.sleep(pause).await;
             waited += pause;
-            pause = (pause * 2).min(LONGEST_PAUSE);
+            pause = (pause * 2).min(MAX_PAUSE);
         }
         let message = "Nothing was changed: other changes are still under way. Try again.";
         Err(Error::new(Code::RateLimited, message).retry_after(ABANDONED_AFTER))
@@ -152,7 +152,7 @@ impl WriteLock {
             random,
             ..
         } = &self.ports;
-        let expires = Some(clock.after(KEPT_FOR));
+        let expires = Some(clock.after(ENTRY_LIFETIME));
         match store.write(&self.key, revision, value, expires).await {
             Err(StoreError::Missing(_)) if !self.has_other_instances => {
                 let mut local = self.local.borrow_mut();

@@ -1,4 +1,4 @@
-//! A confirmation dialog on the wire.
+//! A confirmation dialog, as MCP elicitation.
 //!
 //! In 2026-07-28 it is a result, and the client repeats the call with the answer. For earlier
 //! clients it is a request of ours, and the transport repeats the call in the client's place.
@@ -6,13 +6,16 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::Request;
+use super::jsonrpc::{self, Request};
+use super::messages::{InputRequests, ServerMessage, ServerResult};
 
+/// The name of the form's one field, and of the input request that holds the form.
 const INPUT_NAME: &str = "confirm";
+const FORM_SCHEMA: &str = r#"{"type":"object","properties":{"confirm":{"type":"boolean","title":"Yes, go ahead","default":true}}}"#;
 
 pub struct Dialog {
     ticket: String,
-    params: Value,
+    question: String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -20,7 +23,7 @@ pub struct Dialog {
 pub enum Answer {
     Yes,
     No,
-    /// Dismissed, failed, or not answered in time.
+    /// The dialog was dismissed, failed, or was not answered in time.
     None,
 }
 
@@ -54,43 +57,50 @@ impl Answer {
 
 impl Dialog {
     pub(crate) fn new(ticket: String, question: &str) -> Self {
-        let field = json!({"type": "boolean", "title": "Yes, go ahead", "default": true});
-        let schema = json!({"type": "object", "properties": {INPUT_NAME: field}});
         Self {
             ticket,
-            params: json!({"message": question, "requestedSchema": schema}),
+            question: question.to_owned(),
         }
     }
 
-    pub(super) fn as_result(&self) -> Value {
-        let mut params = self.params.clone();
-        params["mode"] = "form".into();
-        json!({
-            "resultType": "input_required",
-            "inputRequests": {INPUT_NAME: {"method": "elicitation/create", "params": params}},
-            "requestState": self.ticket,
-        })
+    pub(super) fn as_result(&self) -> ServerResult<'_> {
+        ServerResult::InputRequired {
+            input_requests: InputRequests {
+                confirm: self.elicit(Some("form")),
+            },
+            request_state: &self.ticket,
+        }
     }
 
     pub fn as_request(&self, id: &str) -> String {
-        json!({"jsonrpc": "2.0", "id": id, "method": "elicitation/create", "params": self.params})
-            .to_string()
+        jsonrpc::encode(Some(id), self.elicit(None))
     }
 
-    /// Tells the client to close the dialog `id`, whose answer nobody waits for any more.
+    fn elicit(&self, mode: Option<&'static str>) -> ServerMessage<'_> {
+        ServerMessage::Elicit {
+            message: &self.question,
+            requested_schema: serde_json::from_str(FORM_SCHEMA).expect("the schema is valid JSON"),
+            mode,
+        }
+    }
+
+    /// The notification that tells the client to close the dialog `id`, which has timed out.
     pub fn expiry_notice(id: &str) -> String {
-        let params = json!({"requestId": id, "reason": "No answer came in time."});
-        json!({"jsonrpc": "2.0", "method": "notifications/cancelled", "params": params}).to_string()
+        let cancelled = ServerMessage::Cancelled {
+            request_id: id,
+            reason: "No answer came in time.",
+        };
+        jsonrpc::encode(None, cancelled)
     }
 
-    /// Makes `request` the repeat that a 2026-07-28 client would send.
+    /// Adds `answer` to `request`, as a 2026-07-28 client does when it repeats a call.
     pub fn put_answer(self, request: &mut Request, answer: Answer) {
         let action = match answer {
             Answer::Yes => "accept",
             Answer::No => "decline",
             Answer::None => "cancel",
         };
-        // The repeat would count from zero, and to the client it is still the same request.
+        // Progress must only grow within a request, and the repeated call would count from zero.
         if let Some(Value::Object(meta)) = request.params.get_mut("_meta") {
             meta.swap_remove("progressToken");
         }

@@ -3,10 +3,11 @@
 use futures_channel::mpsc::{UnboundedSender, unbounded};
 use futures_channel::oneshot;
 use futures_util::StreamExt;
-use futures_util::future::{FutureExt, LocalBoxFuture, pending, poll_fn};
-use std::task::Poll;
+use futures_util::future::{FutureExt, LocalBoxFuture, pending};
 
-/// Where a transport's calls leave the writes that must outlive them.
+use crate::future::run_until;
+
+/// The queue through which calls hand their transport the writes that must outlive them.
 #[derive(Clone)]
 pub struct BegunWrites(UnboundedSender<LocalBoxFuture<'static, ()>>);
 
@@ -21,7 +22,7 @@ impl BegunWrites {
         )
     }
 
-    /// Runs `write`. Dropping this future cancels it only until `has_begun`.
+    /// Runs `write`. Once `has_begun` is true, dropping this future no longer cancels the write.
     pub(super) async fn run<T: 'static>(
         &self,
         write: impl Future<Output = T> + 'static,
@@ -41,16 +42,4 @@ impl BegunWrites {
             Err(oneshot::Canceled) => pending().await,
         }
     }
-}
-
-/// Runs `work` until it ends, or until it is waiting and `stop` is true.
-pub(super) async fn run_until<F: Future + Unpin>(
-    work: &mut F,
-    stop: impl Fn() -> bool,
-) -> Option<F::Output> {
-    poll_fn(|cx| match work.poll_unpin(cx) {
-        Poll::Pending if stop() => Poll::Ready(None),
-        poll => poll.map(Some),
-    })
-    .await
 }

@@ -5,16 +5,18 @@ use std::rc::Rc;
 use serde_json::{Map, Value};
 
 use super::call::{self, Outcome};
-use super::result::ToolResult;
-use super::{Peer, Request, RpcError, Server};
+use super::jsonrpc::{Request, RpcError};
+use super::messages::CallToolResult;
+use super::peer::Peer;
+use super::server::Server;
 
 /// The result of the read-only tool `name`, or `None` if that is not registered.
-pub async fn look_up(
+pub(super) async fn call_tool(
     server: &Rc<Server>,
     peer: &Peer,
     name: &str,
     arguments: Value,
-) -> Result<Option<ToolResult>, RpcError> {
+) -> Result<Option<CallToolResult>, RpcError> {
     let Some(tool) = server.tool(name) else {
         return Ok(None);
     };
@@ -27,16 +29,15 @@ pub async fn look_up(
         Outcome::Result(result) => Ok(Some(result)),
         Outcome::Ask(_) => Ok(None),
         Outcome::Denied(_, error) => {
-            let refusal = RpcError::invalid_request(&error.message);
+            let rpc_error = RpcError::invalid_request(&error.message);
             Err(RpcError {
                 denial: Some(error.into()),
-                ..refusal
+                ..rpc_error
             })
         }
     }
 }
 
-/// A result's JSON, parsed.
-pub fn content(result: &ToolResult) -> Value {
+pub(super) fn structured_content(result: &CallToolResult) -> Value {
     serde_json::from_str(result.json.get()).unwrap_or_default()
 }

@@ -5,7 +5,7 @@ use serde_json::{Map, Value, json};
 
 use crate::tools::{Access, MAX_LIMIT, MAX_RESULT_BYTES, Tool, original_length};
 
-/// Kept free for the `truncated` block, beside the arguments that it repeats.
+/// The bytes reserved for the `truncated` block, not counting the arguments that it repeats.
 const NOTICE_BYTES: usize = 3000;
 const MAX_LISTED_CUTS: usize = 10;
 
@@ -16,10 +16,10 @@ pub fn fit(json: Box<RawValue>, tool: &Tool, arguments: Arguments) -> Box<RawVal
         return json;
     }
     let mut result: Value = serde_json::from_str(json.get()).unwrap_or_default();
-    // To repeat a write is never the way to see more.
+    // Only a read is offered again, because repeating a write would repeat its change.
     let arguments = Some(arguments)
         .filter(|arguments| tool.access == Access::Read && size(arguments) < MAX_RESULT_BYTES / 4);
-    let room = MAX_RESULT_BYTES - NOTICE_BYTES - 2 * size(&arguments);
+    let max_bytes = MAX_RESULT_BYTES - NOTICE_BYTES - 2 * size(&arguments);
     let call = |changes: Value| {
         let mut arguments = arguments.clone()?;
         arguments.extend(changes.as_object()?.clone());
@@ -27,12 +27,12 @@ pub fn fit(json: Box<RawValue>, tool: &Tool, arguments: Arguments) -> Box<RawVal
     };
 
     let mut notice = json!({"message": format!("The result was over {MAX_RESULT_BYTES} bytes, so whole entries were left out.")});
-    if let Some((page, limit)) = shorten_page(&mut result, tool.paged_lists, room)
+    if let Some((page, limit)) = shorten_page(&mut result, tool.paged_lists, max_bytes)
         && let Some(next) = call(json!({"page": page, "limit": limit}))
     {
         notice["nextCall"] = next;
     }
-    let cuts = shrink(&mut result, room);
+    let cuts = shrink(&mut result, max_bytes);
     if !cuts.is_empty() {
         notice["omitted"] = cuts.into_iter().take(MAX_LISTED_CUTS).collect();
         let is_full = arguments.as_ref().is_some_and(|arguments| {
@@ -57,10 +57,10 @@ pub fn fit(json: Box<RawValue>, tool: &Tool, arguments: Arguments) -> Box<RawVal
 
 /// Cuts the paged lists to as many entries as fit, and returns the page and limit that start
 /// exactly after them.
-fn shorten_page(result: &mut Value, lists: &[&str], room: usize) -> Option<(usize, usize)> {
+fn shorten_page(result: &mut Value, lists: &[&str], max_bytes: usize) -> Option<(usize, usize)> {
     let number = |name: &str| result.get(name)?.as_u64().map(|number| number as usize);
     let start = number("page")? * number("limit").unwrap_or(0);
-    let mut excess = size(result).saturating_sub(room);
+    let mut excess = size(result).saturating_sub(max_bytes);
     let mut row_sizes = Vec::new();
     for_each_list(result, lists, &mut |list| {
         row_sizes.resize(row_sizes.len().max(list.len()), 0);
@@ -103,17 +103,17 @@ fn for_each_list(result: &mut Value, paths: &[&str], visit: &mut dyn FnMut(&mut 
     }
 }
 
-/// Takes from the largest parts until the result fits, and lists what it took.
-fn shrink(result: &mut Value, room: usize) -> Vec<Value> {
+/// Removes entries from the largest parts until the result fits, and lists what it removed.
+fn shrink(result: &mut Value, max_bytes: usize) -> Vec<Value> {
     let mut cuts = Vec::new();
-    if size(result) > room {
-        shrink_to(result, room, "", &mut cuts);
+    if size(result) > max_bytes {
+        shrink_to(result, max_bytes, "", &mut cuts);
     }
     cuts
 }
 
 /// Returns false if `value` cannot be made to fit, and has to go as a whole.
-fn shrink_to(value: &mut Value, room: usize, path: &str, cuts: &mut Vec<Value>) -> bool {
+fn shrink_to(value: &mut Value, max_bytes: usize, path: &str, cuts: &mut Vec<Value>) -> bool {
     let path_of = |part: &str| crate::strings::clip(&format!("{path}/{part}"), 100);
     match value {
         Value::Array(entries) => {
@@ -121,18 +121,18 @@ fn shrink_to(value: &mut Value, room: usize, path: &str, cuts: &mut Vec<Value>) 
             let total = original_length(entries);
             let fitting = entries.iter().take_while(|entry| {
                 used += size(entry) + 1;
-                used <= room
+                used <= max_bytes
             });
             let fitting = fitting.count();
             let keeps_first = fitting == 0
                 && entries.first_mut().is_some_and(|first| {
-                    shrink_to(first, room.saturating_sub(2), &path_of("0"), cuts)
+                    shrink_to(first, max_bytes.saturating_sub(2), &path_of("0"), cuts)
                 });
             entries.truncate(fitting.max(keeps_first.into()));
             if entries.len() < total {
                 cuts.push(json!({"path": path, "returned": entries.len(), "total": total}));
             }
-            room >= 2
+            max_bytes >= 2
         }
         Value::Object(fields) => {
             // Small fields are kept whole, and the large ones share what is left evenly.
@@ -141,14 +141,15 @@ fn shrink_to(value: &mut Value, room: usize, path: &str, cuts: &mut Vec<Value>) 
                 .map(|(name, field)| (size(field), name.clone()))
                 .collect();
             sizes.sort();
-            let Some(mut left) = room.checked_sub(2) else {
+            let Some(mut left) = max_bytes.checked_sub(2) else {
                 return false;
             };
             for (index, (field_size, name)) in sizes.iter().enumerate() {
-                let (share, label) = (left / (sizes.len() - index), size(name) + 2);
+                let (field_budget, label) = (left / (sizes.len() - index), size(name) + 2);
                 let field = &mut fields[name];
-                if field_size + label <= share
-                    || (share > label && shrink_to(field, share - label, &path_of(name), cuts))
+                if field_size + label <= field_budget
+                    || (field_budget > label
+                        && shrink_to(field, field_budget - label, &path_of(name), cuts))
                 {
                     left -= size(field) + label;
                 } else {

@@ -1,14 +1,17 @@
 //! The one place that decides whether a guarded tool may go ahead.
 //!
 //! Every question has a random ticket. The store holds only a digest of the ticket, the caller, the
-//! tool, its arguments and what it proposed, so a ticket opens nothing else, and is taken once.
+//! tool, its arguments and what it proposed, so a ticket confirms only that call, and only once.
 
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value, json};
+use serde_json::{Map, Value};
 
-use super::{Answer, Dialog, Peer, Request, Server};
+use super::elicitation::{Answer, Dialog};
+use super::jsonrpc::Request;
+use super::peer::Peer;
+use super::server::Server;
 use crate::error::{Code, Error, Result};
 use crate::ports::{Key, StoreError};
 use crate::storage::Record;
@@ -17,11 +20,23 @@ use crate::tools::{Proposal, Tool};
 
 pub const CONFIRMATION_LIFETIME: Duration = Duration::from_secs(5 * 60);
 
-pub enum Verdict {
+pub enum Decision {
     Proceed,
     Ask(Dialog),
-    /// The result that hands out a token.
-    Repeat(Value),
+    /// The client has no dialogs, so the model must ask and repeat the call with a token.
+    Repeat(TokenPrompt),
+}
+
+/// The tool result that hands out a `confirm_token`.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct TokenPrompt {
+    confirmation_required: bool,
+    question: String,
+    #[serde(rename = "confirm_token")]
+    confirm_token: String,
+    expires_in_seconds: u64,
+    message: &'static str,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -31,7 +46,7 @@ impl Record for PendingConfirmation {
     const FORMAT: u32 = 1;
 }
 
-pub struct Gate<'a> {
+pub struct Confirmation<'a> {
     server: &'a Server,
     partition: String,
     question: &'a str,
@@ -39,7 +54,7 @@ pub struct Gate<'a> {
     binding: String,
 }
 
-impl<'a> Gate<'a> {
+impl<'a> Confirmation<'a> {
     pub fn new(
         server: &'a Server,
         peer: &Peer,
@@ -49,7 +64,7 @@ impl<'a> Gate<'a> {
     ) -> Self {
         let uses_dialog = peer.client.shows_dialogs && server.config.elicitation;
         let channel = if uses_dialog { "dialog" } else { "token" };
-        let arguments = json!(arguments).to_string();
+        let arguments = serde_json::to_string(arguments).unwrap_or_default();
         Self {
             server,
             partition: peer.caller.partition(),
@@ -66,7 +81,7 @@ impl<'a> Gate<'a> {
         }
     }
 
-    pub async fn decide(&self, request: &Request, token: Option<&str>) -> Result<Verdict> {
+    pub async fn decide(&self, request: &Request, token: Option<&str>) -> Result<Decision> {
         if self.uses_dialog {
             self.by_dialog(request).await
         } else {
@@ -74,35 +89,35 @@ impl<'a> Gate<'a> {
         }
     }
 
-    async fn by_dialog(&self, request: &Request) -> Result<Verdict> {
+    async fn by_dialog(&self, request: &Request) -> Result<Decision> {
         if let Some((ticket, answer)) = Dialog::answer_in(request) {
             let was_asked = self.redeem(ticket).await?;
             require_yes(answer)?;
-            // A yes to a question that has expired, or to another question, leads to this one.
+            // After a yes to an expired or different question, the current question is asked.
             if was_asked {
-                return Ok(Verdict::Proceed);
+                return Ok(Decision::Proceed);
             }
         }
-        Ok(Verdict::Ask(Dialog::new(
+        Ok(Decision::Ask(Dialog::new(
             self.issue().await?,
             self.question,
         )))
     }
 
-    async fn by_token(&self, token: Option<&str>) -> Result<Verdict> {
+    async fn by_token(&self, token: Option<&str>) -> Result<Decision> {
         let Some(token) = token else {
-            return Ok(Verdict::Repeat(json!({
-                "confirmationRequired": true,
-                "question": self.question,
-                "confirm_token": self.issue().await?,
-                "expiresInSeconds": CONFIRMATION_LIFETIME.as_secs(),
-                "message": "Nothing has been changed. Put the question to the user. Only if they agree, repeat this \
+            return Ok(Decision::Repeat(TokenPrompt {
+                confirmation_required: true,
+                question: self.question.to_owned(),
+                confirm_token: self.issue().await?,
+                expires_in_seconds: CONFIRMATION_LIFETIME.as_secs(),
+                message: "Nothing has been changed. Put the question to the user. Only if they agree, repeat this \
                     call with the same arguments and this confirm_token. The token works once. It proves only that \
                     the call was made twice, not that a human approved it.",
-            })));
+            }));
         };
         if self.redeem(token).await? {
-            return Ok(Verdict::Proceed);
+            return Ok(Decision::Proceed);
         }
         Err(Error::new(
             Code::InvalidConfirmation,
