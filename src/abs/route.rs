@@ -1,3 +1,5 @@
+//! Describes a request to Audiobookshelf. Only `abs` builds one.
+
 use std::fmt::{Display, Write};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
@@ -13,7 +15,7 @@ const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b
 /// One request to Audiobookshelf.
 pub struct Route {
     pub(super) method: Method,
-    /// Path and query, below the configured address.
+    /// The path and query, below the configured address.
     pub(super) target: String,
     pub(super) body: Option<Value>,
     pub(super) form: Option<Form>,
@@ -21,7 +23,7 @@ pub struct Route {
     pub(super) must_be_fresh: bool,
     /// The `ETag` of a reply that the caller already has.
     pub(super) if_none_match: Option<String>,
-    /// What is asked for, for error messages: "library item 1a2b".
+    /// The subject of error messages, such as "library item 1a2b".
     pub(super) subject: Option<String>,
 }
 
@@ -63,7 +65,7 @@ impl Route {
         Self::new(Method::DELETE, path)
     }
 
-    /// A route below `/api/libraries/{id}`.
+    /// Starts a GET below `/api/libraries/{id}`.
     pub fn library(id: &super::Id, rest: &str) -> Self {
         Self::get(format!("/api/libraries/{id}{rest}")).about("library", id)
     }
@@ -78,7 +80,7 @@ impl Route {
         route.query("limit", limit).query("page", page)
     }
 
-    /// `value` must be one that the library has: some others make Audiobookshelf exit.
+    /// Adds a filter. The library must have `value`: some other values make Audiobookshelf exit.
     pub fn filter(self, group: impl Display, value: Option<&str>) -> Self {
         match value {
             Some(value) => self.query(
@@ -111,12 +113,13 @@ impl Route {
         self
     }
 
-    /// Gets past the cache of library routes, which a progress write does not clear.
+    /// Bypasses the cache of library routes, which a progress write does not clear.
     pub fn fresh(mut self) -> Self {
         self.must_be_fresh = true;
         self
     }
 
+    /// Marks a reply that can be large, because it has every chapter, episode or member of something.
     pub fn with_all_members(mut self) -> Self {
         self.kind = Kind::AudiobookshelfMembers;
         self

@@ -18,7 +18,7 @@ use crate::error::Result;
 
 const SEPARATOR: &str = ", ";
 const MAX_COMMAS_IN_A_NAME: usize = 8;
-/// For one page of a list. Only names that were edited in the last half hour need it.
+/// At most this many books are read whole for one page. Only names edited in the last half hour need it.
 const MAX_BOOKS_READ: usize = 25;
 
 pub struct Credits {
@@ -44,28 +44,29 @@ pub struct KnownNames {
 }
 
 thread_local! {
-    /// Users share it, since it only decides where a user's own text is split.
+    /// All users share these names, since they only decide where a user's own text is split.
     static LEARNED: RefCell<Rc<KnownNames>> = RefCell::default();
 }
 
 impl KnownNames {
-    /// Asks Audiobookshelf only where a comma has a name around it that this instance has not met.
+    /// Returns the names needed to split the credits of `items`. It asks Audiobookshelf only if a
+    /// comma is next to an unknown name.
     pub async fn for_items<'a>(
         abs: &Client,
         items: impl IntoIterator<Item = &'a Item>,
     ) -> Result<Rc<Self>> {
         let mut names = LEARNED.with_borrow(Rc::clone);
-        let doubtful = names.in_doubt(items);
-        let libraries: HashSet<&Id> = doubtful.iter().map(|item| &item.library_id).collect();
+        let ambiguous = names.ambiguous_items(items);
+        let libraries: HashSet<&Id> = ambiguous.iter().map(|item| &item.library_id).collect();
         for data in try_join_all(libraries.into_iter().map(|id| abs.filter_data(id))).await? {
             Rc::make_mut(&mut names).learn(&data);
         }
-        Self::learn_from_books(&mut names, abs, doubtful).await?;
+        Self::learn_from_books(&mut names, abs, ambiguous).await?;
         LEARNED.set(names.clone());
         Ok(names)
     }
 
-    /// Filter data lacks a new name for half an hour, so books that are still in doubt are read
+    /// Filter data lacks a new name for half an hour, so books that are still ambiguous are read
     /// whole. An expanded book lists its people and series one by one.
     pub async fn learn_from_books<'a>(
         names: &mut Rc<Self>,
@@ -73,12 +74,12 @@ impl KnownNames {
         items: impl IntoIterator<Item = &'a Item>,
     ) -> Result<()> {
         let mut seen = HashSet::new();
-        let doubtful = names.in_doubt(items).into_iter().filter(|item| {
+        let ambiguous = names.ambiguous_items(items).into_iter().filter(|item| {
             let book = &item.media.metadata;
             let series = book.series_name.split(" #").next();
             !item.is_podcast() && seen.insert((&book.author_name, &book.narrator_name, series))
         });
-        let ids = Vec::from_iter(doubtful.take(MAX_BOOKS_READ).map(|item| &item.id));
+        let ids = Vec::from_iter(ambiguous.take(MAX_BOOKS_READ).map(|item| &item.id));
         if ids.is_empty() {
             return Ok(());
         }
@@ -92,9 +93,9 @@ impl KnownNames {
         Ok(())
     }
 
-    fn in_doubt<'a>(&self, items: impl IntoIterator<Item = &'a Item>) -> Vec<&'a Item> {
+    fn ambiguous_items<'a>(&self, items: impl IntoIterator<Item = &'a Item>) -> Vec<&'a Item> {
         let items = items.into_iter();
-        Vec::from_iter(items.filter(|item| self.is_in_doubt(&item.media.metadata)))
+        Vec::from_iter(items.filter(|item| self.is_ambiguous(&item.media.metadata)))
     }
 
     pub fn learn(&mut self, data: &FilterData) {
@@ -104,7 +105,7 @@ impl KnownNames {
             .extend(data.series.iter().map(|series| series.name.clone()));
     }
 
-    fn is_in_doubt(&self, book: &Metadata) -> bool {
+    fn is_ambiguous(&self, book: &Metadata) -> bool {
         let joined = [&book.author_name, &book.narrator_name, &book.series_name];
         joined.iter().any(|names| names.contains(SEPARATOR)) && {
             let Credits {
@@ -224,8 +225,8 @@ mod tests {
         let book = r#"{"authorName": "Jules Verne, Alexandre Dumas, fils",
                        "seriesName": "Sun, Moon #2.5, Tides, Stars #1, Part 2"}"#;
         let book = parse(book).unwrap();
-        assert!(names.is_in_doubt(&book));
-        assert!(!names.is_in_doubt(&parse(r#"{"authorName": "Alexandre Dumas, fils"}"#).unwrap()));
+        assert!(names.is_ambiguous(&book));
+        assert!(!names.is_ambiguous(&parse(r#"{"authorName": "Alexandre Dumas, fils"}"#).unwrap()));
         let credits = names.credits(&book);
         assert_eq!(credits.authors, ["Jules Verne", "Alexandre Dumas, fils"]);
         let series: Vec<_> = credits

@@ -6,12 +6,12 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use futures_util::try_join;
 
-use super::{Book, Facet, Index, Indexer, distinct};
+use super::index::{Book, Facet, Index, Indexer, distinct};
 use crate::abs::Id;
 use crate::abs::records::{FilterData, LibraryStats, Named, RankedItem, User};
 use crate::error::Result;
 
-const TOP: usize = 10;
+const TOP_LIST_LENGTH: usize = 10;
 
 pub async fn filter_data(indexer: &Indexer<'_>, user: &User, library: &Id) -> Result<FilterData> {
     if user.is_restricted() {
@@ -21,7 +21,8 @@ pub async fn filter_data(indexer: &Indexer<'_>, user: &User, library: &Id) -> Re
     }
 }
 
-/// Also has values that an edit brought in, which Audiobookshelf's own lack for half an hour.
+/// Returns filter data checked against the index. It also has the values that an edit brought in,
+/// which Audiobookshelf's own lacks for half an hour.
 pub async fn indexed_filter_data(
     indexer: &Indexer<'_>,
     user: &User,
@@ -80,10 +81,10 @@ pub async fn stats(indexer: &Indexer<'_>, user: User, library: &Id) -> Result<Li
         duration: duration(book),
         finished_at: None,
     };
-    let mut authors = tally(index, Facet::Authors);
+    let mut authors = counts(index, Facet::Authors);
     authors.retain(|_| !index.is_podcasts);
     let total_authors = authors.len() as u64;
-    authors.truncate(TOP);
+    authors.truncate(TOP_LIST_LENGTH);
     for author in &mut authors {
         let known = data.authors.iter().find(|known| known.name == author.name);
         author.id = known.and_then(|known| known.id.clone());
@@ -101,7 +102,7 @@ pub async fn stats(indexer: &Indexer<'_>, user: User, library: &Id) -> Result<Li
             .filter_map(Book::tracks)
             .fold(0, u64::saturating_add),
         authors_with_count: authors,
-        genres_with_count: tally(index, Facet::Genres),
+        genres_with_count: counts(index, Facet::Genres),
         largest_items: top(index, |book| book.size().map(|size| size as f64))
             .map(entry)
             .collect(),
@@ -115,17 +116,20 @@ fn top(index: &Index, measure: impl Fn(Book) -> Option<f64>) -> impl Iterator<It
         .filter_map(|book| Some((measure(book)?, book)));
     let mut ranked: Vec<_> = measured.collect();
     ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
-    ranked.into_iter().take(TOP).map(|(_, book)| book)
+    ranked
+        .into_iter()
+        .take(TOP_LIST_LENGTH)
+        .map(|(_, book)| book)
 }
 
-/// Each name with its count, most frequent first.
-fn tally(index: &Index, facet: Facet) -> Vec<Named> {
+/// Returns each name with its count, most frequent first.
+fn counts(index: &Index, facet: Facet) -> Vec<Named> {
     let named = |(name, count): (&str, u64)| Named {
         name: name.to_owned(),
         count: Some(count),
         ..Named::default()
     };
-    let mut tally = Vec::from_iter(distinct(index.books(), facet).into_iter().map(named));
-    tally.sort_by_key(|entry| Reverse(entry.count));
-    tally
+    let mut counts = Vec::from_iter(distinct(index.books(), facet).into_iter().map(named));
+    counts.sort_by_key(|entry| Reverse(entry.count));
+    counts
 }

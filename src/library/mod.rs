@@ -1,5 +1,6 @@
 //! What a library holds as a whole, and matching names to it. `docs/catalog.md` describes it.
 
+pub mod browse;
 mod chapters;
 mod credits;
 mod ebook;
@@ -10,6 +11,7 @@ mod genres;
 mod index;
 mod isbn;
 mod languages;
+pub mod lookup;
 mod marks;
 mod matcher;
 mod normalize;

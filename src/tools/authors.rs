@@ -1,26 +1,24 @@
 //! Authors and their books.
 
-use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
-use futures_util::future::try_join_all;
-use futures_util::try_join;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
-use super::views::{AuthorSummary, ItemSummary, description};
-use crate::abs::lenient::Sourced;
-use crate::abs::records::{Author, Item, Listing};
-use crate::abs::{Id, Route};
-use crate::error::{Error, Result};
+use crate::abs::Id;
+use crate::abs::records::Item;
+use crate::error::Result;
+use crate::library::browse::authors::JoinedAuthor;
+use crate::library::lookup::facets::author_ids;
+use crate::library::lookup::libraries::names_if_several;
 use crate::library::{KnownNames, NameMatch};
 use crate::tools::args::{LibraryPage, PageInfo, Paging, Reference};
 use crate::tools::context::Context;
 use crate::tools::lookup::MediaKind;
 use crate::tools::presets::Preset;
 use crate::tools::tool::Tool;
-use crate::tools::views::{Detail, Detailed, Iso};
+use crate::tools::views::{AuthorSummary, Detail, Detailed, Iso, ItemSummary, description};
 
 pub(super) fn tools() -> Vec<Tool> {
     vec![
@@ -62,26 +60,7 @@ async fn list_authors(cx: Rc<Context>, args: LibraryPage) -> Result<Authors> {
         )
         .await?;
     let window = args.paging.window_or_all();
-    let route = Route::library(&library, "/authors").query("sort", "name");
-    let (authors, total) = if cx.abs.me().await?.is_restricted() {
-        // An administrator is also sent the authors whose books are all hidden.
-        let listing: Listing<Sourced<Author>> = cx.abs.read(route).await?;
-        let mut all = listing.into_entries();
-        all.retain(|author| author.num_books != Some(0));
-        let total = all.len();
-        (
-            all.into_iter()
-                .skip(window.start())
-                .take(window.limit)
-                .collect(),
-            total,
-        )
-    } else {
-        cx.abs
-            .read::<Listing<_>>(window.apply(route))
-            .await?
-            .into_page()
-    };
+    let (authors, total) = cx.abs.list_authors(&library, window).await?;
     Ok(Authors {
         num_authors: total,
         page: window.info(total),
@@ -126,35 +105,10 @@ struct AuthorHead {
 
 async fn get_author(cx: Rc<Context>, args: GetAuthor) -> Result<AuthorView> {
     let library = cx.optional_library_id(args.library_id.as_ref()).await?;
-    let ids = cx.author_ids(&args.author_id, library.as_ref()).await?;
-    // Only the books tell how many there are.
-    let read = |id: &Id| {
-        let route = Route::get(format!("/api/authors/{id}")).about("author", id);
-        cx.abs
-            .read::<Sourced<Author>>(route.query("include", "items"))
-    };
-    let (mut records, user) = try_join!(try_join_all(ids.iter().map(read)), cx.abs.me())?;
-    // The route checks neither the library nor whether the user may see any of the books.
-    records.retain_mut(|Sourced { record, .. }| {
-        record.library_items.retain(|book| user.can_see(book));
-        (!record.library_items.is_empty() || user.sees_everything())
-            && library
-                .as_ref()
-                .is_none_or(|library| *library == record.library_id)
-    });
-    // The record with the most books stands for the person.
-    records.sort_by_key(|author| std::cmp::Reverse(author.library_items.len()));
-    let mut seen = HashSet::new();
-    let books = records
-        .iter_mut()
-        .flat_map(|author| std::mem::take(&mut author.record.library_items));
-    let books: Vec<_> = books.filter(|book| seen.insert(book.id.clone())).collect();
-    let Some(author) = records.first() else {
-        return Err(Error::not_found(format!(
-            "This user sees no author {} there. Take the id from list_authors.",
-            ids[0]
-        )));
-    };
+    let ids = author_ids(&cx.indexer(), args.author_id.text(), library.as_ref()).await?;
+    let JoinedAuthor { records, books } =
+        JoinedAuthor::read(&cx.abs, &ids, library.as_ref()).await?;
+    let author = &records[0];
 
     let mut head = args.detail.show(author, |author| AuthorHead {
         id: author.id.clone(),
@@ -177,13 +131,8 @@ async fn get_author(cx: Rc<Context>, args: GetAuthor) -> Result<AuthorView> {
     let window = args.paging.window_or_all();
     let shown = window.of(&books);
     let names = KnownNames::for_items(&cx.abs, shown.iter().map(|book| &book.record)).await?;
-    let mut libraries = HashMap::new();
-    if records
-        .iter()
-        .any(|other| other.library_id != author.library_id)
-    {
-        libraries = cx.all_library_names().await?;
-    }
+    let libraries = records.iter().map(|record| &record.library_id);
+    let libraries = names_if_several(&cx.abs, libraries).await?;
     let summary =
         |book: &Item| ItemSummary::new(book, &names).in_library(&book.library_id, &libraries);
     Ok(AuthorView {

@@ -13,7 +13,7 @@ use crate::tools::args::Reference;
 use crate::tools::context::Context;
 use crate::tools::tool::Tool;
 
-/// In base64, this leaves room for the rest of a result.
+/// An image of this size still fits in a result once it is in base64.
 const MAX_IMAGE_BYTES: usize = 70_000;
 
 pub(super) fn tools() -> Vec<Tool> {

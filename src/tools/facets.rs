@@ -7,9 +7,6 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
-use super::views::Mention;
-use crate::abs::Route;
-use crate::abs::records::{Item, Listing};
 use crate::error::Result;
 use crate::library;
 use crate::library::{Facet, NameMatch, distinct};
@@ -18,7 +15,7 @@ use crate::tools::context::Context;
 use crate::tools::lookup::MediaKind;
 use crate::tools::presets::Preset;
 use crate::tools::tool::Tool;
-use crate::tools::views::{Iso, non_empty};
+use crate::tools::views::{Iso, Mention, non_empty};
 
 pub(super) fn tools() -> Vec<Tool> {
     vec![
@@ -96,12 +93,9 @@ async fn get_library_filter_data(cx: Rc<Context>, args: GetFilterData) -> Result
         NameMatch::Partial,
     );
     let (library, user) = try_join!(library, cx.abs.me())?;
-    // Audiobookshelf's own counts here stay at 0 after a scan.
-    let first_item = cx
-        .abs
-        .read::<Listing<Item>>(Route::library(&library, "/items").query("limit", 1));
     let indexer = cx.indexer();
-    let (data, items) = try_join!(library::filter_data(&indexer, &user, &library), first_item)?;
+    let data = library::filter_data(&indexer, &user, &library);
+    let (data, items) = try_join!(data, cx.abs.count_items(&library))?;
     let is_podcasts = items.is_podcasts();
     let genres = data.genres.unwrap_or_default();
     let texts = [
@@ -172,7 +166,7 @@ async fn list_genres(cx: Rc<Context>, paging: Paging) -> Result<Genres> {
     Ok(Genres { page, genres })
 }
 
-/// `/api/tags` and `/api/genres` are for administrators only, and filter data lags behind edits.
+/// Lists the values of `facet` from the index, because filter data lags behind edits.
 async fn across_libraries(
     cx: &Context,
     paging: Paging,

@@ -7,10 +7,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
-use super::views::Mention;
-use crate::abs::lenient::Sourced;
+use crate::abs::Id;
 use crate::abs::records::{Library, RankedItem};
-use crate::abs::{Id, Route};
 use crate::error::Result;
 use crate::library;
 use crate::library::NameMatch;
@@ -19,7 +17,7 @@ use crate::tools::context::Context;
 use crate::tools::lookup::MediaKind;
 use crate::tools::presets::Preset;
 use crate::tools::tool::Tool;
-use crate::tools::views::{Decimal, Detail, Detailed, non_empty};
+use crate::tools::views::{Decimal, Detail, Detailed, Mention, non_empty};
 
 pub(super) fn tools() -> Vec<Tool> {
     vec![
@@ -124,7 +122,7 @@ async fn get_library(cx: Rc<Context>, args: GetLibrary) -> Result<Detailed<Libra
             NameMatch::Partial,
         )
         .await?;
-    let library: Sourced<Library> = cx.abs.read(Route::library(&id, "")).await?;
+    let library = cx.abs.library(&id).await?;
     Ok(args.detail.show(&library, |library| LibraryView {
         summary: LibrarySummary::new(library),
         provider: library.provider.clone(),

@@ -1,7 +1,6 @@
 //! Podcast episodes.
 
-use std::cmp::Reverse;
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::rc::Rc;
 
 use futures_util::try_join;
@@ -9,18 +8,16 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
-use super::views::{ChapterMention, EpisodeSummary, description};
-use crate::abs::lenient::Sourced;
-use crate::abs::records::{Episode, Library, Listing};
-use crate::abs::{Id, Route};
-use crate::error::{Code, Error, Result};
+use crate::abs::Id;
+use crate::error::Result;
+use crate::library::browse::episodes::{live_episodes, recent_episodes};
 use crate::library::{IndexedEpisode, NameMatch};
 use crate::tools::args::{LibraryPage, PageInfo, Reference, Window};
 use crate::tools::context::Context;
 use crate::tools::lookup::MediaKind;
 use crate::tools::presets::Preset;
 use crate::tools::tool::Tool;
-use crate::tools::views::{Detail, Detailed, raw};
+use crate::tools::views::{ChapterMention, Detail, Detailed, EpisodeSummary, description, raw};
 
 const DEFAULT_LIMIT: usize = 25;
 
@@ -121,33 +118,11 @@ async fn list_recent_episodes(cx: Rc<Context>, args: LibraryPage) -> Result<Rece
     if window.end() > DEFAULT_LIMIT && window.end() > cx.show_sizes(&library).await?.max_listed() {
         return recent_in_index(&cx, &library, window, args.detail).await;
     }
-    let read = async |window: Window| {
-        let route = window
-            .apply(Route::library(&library, "/recent-episodes"))
-            .fresh();
-        cx.abs
-            .read::<Listing<Sourced<Episode>>>(route)
-            .await
-            .map(Listing::into_entries)
-    };
-    // The route gives no total, so ask for the one episode after this page too.
-    let after = Window {
-        page: window.end(),
-        limit: 1,
-    };
-    let (episodes, after, user) = match try_join!(read(window), read(after), cx.abs.me()) {
-        // A book library answers like a missing one.
-        Err(error) if error.code == Code::NotFound => {
-            cx.abs.read::<Library>(Route::library(&library, "")).await?;
-            return Err(Error::invalid(
-                "This library holds books. Name a podcast library from list_libraries.",
-            ));
-        }
-        outcome => outcome?,
-    };
+    let recent = cx.abs.recent_episodes(&library, window);
+    let ((episodes, has_more), user) = try_join!(recent, cx.abs.me())?;
     let progress = user.progress_index();
     Ok(RecentEpisodes {
-        page: window.info_without_total(window.start() + episodes.len() + after.len()),
+        page: window.info_without_total(window.start() + episodes.len() + usize::from(has_more)),
         episodes: args.detail.show_all(&episodes, |episode| RecentEpisode {
             summary: EpisodeSummary::new(episode, progress.get(&episode.id)),
             library_item_id: episode.library_item_id.clone(),
@@ -159,7 +134,7 @@ async fn list_recent_episodes(cx: Rc<Context>, args: LibraryPage) -> Result<Rece
     })
 }
 
-/// The same page from the index, where it lies so deep that Audiobookshelf's own list would stall it.
+/// Reads a page from the index, because Audiobookshelf's own list would stall it at this depth.
 async fn recent_in_index(
     cx: &Context,
     library: &Id,
@@ -170,21 +145,12 @@ async fn recent_in_index(
     let catalog = indexer.catalog(user, std::slice::from_ref(library)).await?;
     let episodes = catalog.episodes(&indexer, |_| true).await?;
     let progress = catalog.user.progress_index();
-    let is_finished = |id| progress.get(id).is_some_and(|record| record.is_finished);
-    let mut recent = Vec::from_iter(episodes.iter().filter(|episode| !is_finished(episode.id())));
-    recent.sort_by_cached_key(|episode| Reverse(episode.published_at()));
+    let recent = recent_episodes(&episodes, &progress);
     let page = window.of(&recent);
-
-    let id = |text| Id::parse(text).unwrap_or_default();
-    let ids = Vec::from_iter(
-        page.iter()
-            .map(|episode| (id(episode.show()), id(episode.id()))),
-    );
-    let mut wanted = HashMap::<_, HashSet<_>>::new();
-    for (show, episode) in ids.iter().filter(|_| detail == Detail::Full) {
-        wanted.entry(show).or_default().insert(episode);
-    }
-    let records = cx.abs.episodes(&wanted).await?;
+    let records = match detail {
+        Detail::Compact => Vec::new(),
+        Detail::Full => live_episodes(&cx.abs, page).await?,
+    };
     let titles: HashMap<_, _> = catalog
         .books()
         .map(|show| (show.id(), show.title()))

@@ -8,10 +8,9 @@ use serde::Serialize;
 use serde_json::value::RawValue;
 use serde_with::skip_serializing_none;
 
-use super::views::{AuthorSummary, EpisodeSummary, ItemSummary, SeriesSummary};
+use crate::abs::Id;
 use crate::abs::lenient::parse;
 use crate::abs::records::{Item, ProgressIndex, Shelf};
-use crate::abs::{Id, Route};
 use crate::error::{Code, Error, Result};
 use crate::library::{KnownNames, NameMatch};
 use crate::tools::args::{LibraryPage, PageInfo};
@@ -19,7 +18,9 @@ use crate::tools::context::Context;
 use crate::tools::lookup::MediaKind;
 use crate::tools::presets::Preset;
 use crate::tools::tool::Tool;
-use crate::tools::views::{ByteBudget, Detailed, non_empty};
+use crate::tools::views::{
+    AuthorSummary, ByteBudget, Detailed, EpisodeSummary, ItemSummary, SeriesSummary, non_empty,
+};
 
 const DEFAULT_LIMIT: usize = 10;
 
@@ -91,11 +92,9 @@ async fn get_personalized_shelves(cx: Rc<Context>, args: LibraryPage) -> Result<
             ));
         }
     }
-    // The route has no pages: one entry more than needed shows whether there are more.
-    let route = Route::library(&library, "/personalized")
-        .query("limit", window.end() + 1)
-        .fresh();
-    let (shelves, user) = try_join!(cx.abs.read::<Vec<Shelf>>(route), cx.abs.me())?;
+    // One entry more than the page needs shows whether there are more.
+    let shelves = cx.abs.home_shelves(&library, window.end() + 1);
+    let (shelves, user) = try_join!(shelves, cx.abs.me())?;
     let longest = shelves
         .iter()
         .map(|shelf| shelf.entities.len())

@@ -1,3 +1,5 @@
+//! Library items, episodes, authors and series.
+
 use jiff::Timestamp;
 use serde::Deserialize;
 
@@ -34,7 +36,7 @@ pub struct Item {
     pub is_missing: bool,
     pub is_invalid: bool,
     pub user_media_progress: Option<Progress>,
-    /// The episode for which a podcast stands on a shelf or among search hits.
+    /// The episode that this entry is about, on a home page shelf or among search hits.
     pub recent_episode: Option<Episode>,
     pub collapsed_series: Option<Named>,
 }
@@ -44,7 +46,7 @@ impl Item {
         self.media_type == "podcast"
     }
 
-    /// In seconds. A podcast, or a book that is only an ebook, has none.
+    /// Returns the length in seconds. A podcast, or a book that is only an ebook, has none.
     pub fn audio_length(&self) -> Option<f64> {
         self.media.duration.filter(|seconds| *seconds > 0.0)
     }
@@ -97,7 +99,7 @@ pub struct Metadata {
 }
 
 impl Metadata {
-    /// The number that the year starts with: the field also holds whole dates.
+    /// Returns the year of publication. The field may also hold a whole date.
     pub fn year(&self) -> Option<u16> {
         let text = self.published_year.as_deref()?;
         text.split(|c: char| !c.is_ascii_digit())
@@ -165,17 +167,17 @@ pub struct Episode {
     pub episode: Option<String>,
     pub episode_type: Option<String>,
     pub published_at: Option<Timestamp>,
-    /// As the feed spelled it.
+    /// The date as the feed spelled it.
     pub_date: Option<String>,
     pub chapters: Vec<Chapter>,
     duration: Option<f64>,
     audio_file: Option<AudioFile>,
-    /// Present among recent episodes.
+    /// Only the list of recent episodes includes the podcast.
     pub podcast: Option<PodcastMention>,
 }
 
 impl Episode {
-    /// When it was published. A date without a time is midnight UTC of that day.
+    /// Returns when it was published. A date without a time is midnight UTC of that day.
     pub fn published(&self) -> Option<Timestamp> {
         let moment = self.published_at?;
         if self.pub_date.as_ref().is_none_or(|date| date.contains(':')) {
@@ -209,7 +211,7 @@ pub struct Series {
     pub name: String,
     pub description: Option<String>,
     pub added_at: Option<Timestamp>,
-    /// Present in lists only.
+    /// Only a list of series includes the books.
     pub books: Vec<Item>,
 }
 

@@ -1,3 +1,5 @@
+//! The server's status, and libraries with their filter data, totals, search results and shelves.
+
 use jiff::Timestamp;
 use serde::Deserialize;
 use serde_json::value::RawValue;
@@ -232,7 +234,7 @@ pub struct Shelf {
     pub kind: String,
     #[serde(deserialize_with = "field")]
     pub total: u64,
-    /// Read once `kind` is known.
+    /// The entries stay as JSON, because `kind` decides their type.
     #[serde(deserialize_with = "field")]
     pub entities: Vec<Box<RawValue>>,
 }

@@ -8,10 +8,10 @@ use jiff::Timestamp;
 use super::table::{Row, Table, Writer};
 use crate::abs::Id;
 use crate::abs::records::Item;
+use crate::library::credits::KnownNames;
 use crate::library::ebook::is_ebook_only;
 use crate::library::isbn::to_isbn_13;
-use crate::library::normalize::spells;
-use crate::library::{KnownNames, fold, words};
+use crate::library::normalize::{fold, spells, words};
 use crate::strings::plain_text;
 
 pub const COLUMNS: usize = Column::OtherWords as usize + 1;
@@ -24,7 +24,7 @@ enum Column {
     Authors,
     Contributors,
     Narrators,
-    /// Names and sequences in turn.
+    /// Series names alternate with their sequences.
     Series,
     Genres,
     Tags,
@@ -46,7 +46,7 @@ const ABRIDGED: &str = "a";
 const EBOOK_ONLY: &str = "e";
 const BROKEN: &str = "b";
 
-/// A page of items as two tables: their fields, and all their words, descriptions included.
+/// Turns a page of items into two tables: their fields, and all their words with descriptions.
 pub fn tables(items: &[Item], names: &KnownNames) -> (Table, Table) {
     let (mut fields, mut texts) = (Writer::default(), Writer::default());
     for item in items {
@@ -134,7 +134,7 @@ impl Facet {
     }
 }
 
-/// Each name of a facet with its number of books.
+/// Returns each name of a facet with its number of books.
 pub fn distinct<'a>(
     books: impl IntoIterator<Item = Book<'a>>,
     facet: Facet,
@@ -182,18 +182,18 @@ impl<'a> Book<'a> {
         self.row.list(column as usize).step_by(step)
     }
 
-    /// Translators, editors and the like, each with the role in the name.
+    /// Returns translators, editors and the like, each with the role in the name.
     pub fn contributors(self) -> impl Iterator<Item = &'a str> + Clone {
         self.row.list(Column::Contributors as usize)
     }
 
-    /// [`Self::names`], with the contributors among the authors, as Audiobookshelf lists them.
+    /// Works like [`Self::names`], but counts contributors as authors, as Audiobookshelf does.
     pub fn credited(self, facet: Facet) -> impl Iterator<Item = &'a str> {
         let contributors = (facet == Facet::Authors).then(|| self.contributors());
         self.names(facet).chain(contributors.into_iter().flatten())
     }
 
-    /// Each series with the book's sequence in it.
+    /// Returns each series with the book's sequence in it.
     pub fn places(self) -> impl Iterator<Item = (&'a str, Option<&'a str>)> {
         let mut entries = self.row.list(Column::Series as usize);
         from_fn(move || Some((entries.next()?, entries.next().filter(|s| !s.is_empty()))))
@@ -203,7 +203,7 @@ impl<'a> Book<'a> {
         self.row.number(Column::Year as usize)
     }
 
-    /// In seconds, if it is a book with audio.
+    /// Returns the length in seconds, for a book with audio.
     pub fn duration(self) -> Option<f64> {
         self.row.number(Column::Duration as usize)
     }
@@ -216,19 +216,19 @@ impl<'a> Book<'a> {
         self.row.number(Column::Size as usize)
     }
 
-    /// A book's audio files, or a podcast's episodes.
+    /// Returns the number of a book's audio files, or of a podcast's episodes.
     pub fn tracks(self) -> Option<u64> {
         self.row.number(Column::Tracks as usize)
     }
 
-    /// Its ISBN and ASIN, in the form of [`Self::code`].
+    /// Returns the ISBN and ASIN, in the form of [`Self::code`].
     pub fn codes(self) -> impl Iterator<Item = &'a str> {
         let codes = self.row.list(Column::Codes as usize);
         // Taggers also write "0" and "N/A".
         codes.filter(|code| code.len() >= 10)
     }
 
-    /// An ISBN or ASIN in the one form in which they are compared.
+    /// Normalizes an ISBN or ASIN for comparison.
     pub fn code(text: &str) -> String {
         let code = text
             .replace(['-', '‐', '‑', '–', ' ', ':'], "")
@@ -253,7 +253,7 @@ impl<'a> Book<'a> {
         self.has(EBOOK_ONLY)
     }
 
-    /// Its files are missing or unreadable.
+    /// Returns true if the item's files are missing or unreadable.
     pub fn is_broken(self) -> bool {
         self.has(BROKEN)
     }
@@ -266,12 +266,12 @@ impl<'a> Book<'a> {
         self.row.text(Column::TitleWords as usize)
     }
 
-    /// Those of its subtitle and authors.
+    /// Returns the words of the subtitle and the authors.
     pub fn other_words(self) -> &'a str {
         self.row.text(Column::OtherWords as usize)
     }
 
-    /// Whether `key`, a folded name, is its title, alone or with the subtitle.
+    /// Returns true if `key`, a folded name, is the title, alone or with the subtitle.
     pub fn is_named(self, key: &str) -> bool {
         let mut title = self.title_words().split(' ');
         let rest = title.try_fold(key, |rest, word| rest.strip_prefix(word));
@@ -283,7 +283,7 @@ impl<'a> Book<'a> {
         })
     }
 
-    /// Whether `key`, a folded name, is its whole title.
+    /// Returns true if `key`, a folded name, is the whole title.
     pub fn is_titled(self, key: &str) -> bool {
         spells(self.title_words(), key)
     }

@@ -9,25 +9,27 @@ use std::time::Duration;
 use futures_util::future::try_join_all;
 use futures_util::{StreamExt, stream, try_join};
 
+use super::book;
 use super::cache::{Cache, Cached, Keep};
+use super::indexer::Indexer;
 use super::indexer::{
     ITEMS_PER_PAGE, IndexProgress, MAX_ITEMS, index_page, lifetime, too_large, unfinished,
 };
+use super::item_index::Index;
 use super::manifest::{Head, Manifest, words_of};
-use super::{Index, Indexer, book};
 use crate::abs::records::Item;
 use crate::abs::{Id, PARALLEL_REQUESTS};
 use crate::error::Result;
-use crate::library::KnownNames;
+use crate::library::credits::KnownNames;
 
 const ATTEMPTS: usize = 3;
-/// So that a call that is cancelled loses little.
+/// The manifest is saved this often, so that a cancelled call loses little.
 const PAGES_PER_SAVE: usize = 12;
-/// Pages outlive their manifest, for the calls that have just read it.
+/// Pages outlive their manifest by this long, for the calls that have just read it.
 const GRACE: Duration = Duration::from_secs(120);
 /// A larger library's descriptions are streamed from the store when they are searched.
 const MAX_ITEMS_WITH_WORDS_IN_MEMORY: usize = 10_000;
-/// Audiobookshelf checks this many from its cache of 10 MB. More would push each other out of it,
+/// Audiobookshelf checks this many items from its cache of 10 MB. More would push each other out of it,
 /// and every call would cost the server as much as reading the library.
 pub const MAX_ITEMS_REVALIDATED: usize = 2000;
 
@@ -35,18 +37,18 @@ pub struct Builder<'a> {
     pub indexer: &'a Indexer<'a>,
     pub cache: &'a Cache,
     pub library: &'a Id,
-    /// Whether an edit can hide an item from the user.
+    /// True if an edit can hide an item from the user.
     pub is_restricted: bool,
 }
 
 impl Builder<'_> {
     pub async fn index(&self) -> Result<Index> {
         let (mut head, is_podcasts) = self.head().await?;
-        let mut manifest = self.reusable(&head).await?;
+        let mut manifest = self.reusable_manifest(&head).await?;
         let fingerprints = self.fingerprints(&head, is_podcasts, &manifest).await?;
         if fingerprints != manifest.fingerprints {
             manifest.keep_pages(self.cache, 0);
-            manifest = self.blank(&head);
+            manifest = self.empty_manifest(&head);
         }
         for _ in 0..ATTEMPTS {
             if !manifest.is_complete {
@@ -71,9 +73,9 @@ impl Builder<'_> {
                 });
             }
             manifest.keep_pages(self.cache, 0);
-            manifest = self.blank(&head);
+            manifest = self.empty_manifest(&head);
         }
-        Err(unfinished(extent(&manifest)))
+        Err(unfinished(progress_of(&manifest)))
     }
 
     async fn head(&self) -> Result<(Head, bool)> {
@@ -89,7 +91,7 @@ impl Builder<'_> {
 
     /// Edits that hide as many items as they reveal leave the head as it was, and Audiobookshelf
     /// cannot list items by their last edit. So a restricted user's pages are checked on every call.
-    /// Where they are too many, the number of books that the user sees of each author is.
+    /// In a larger library, the list of authors with their numbers of books is checked instead.
     async fn fingerprints(
         &self,
         head: &Head,
@@ -126,10 +128,10 @@ impl Builder<'_> {
         Ok(item.map(|item| item.id) == since.newest)
     }
 
-    /// What earlier calls have read and is still true.
-    async fn reusable(&self, head: &Head) -> Result<Manifest> {
+    /// Returns what earlier calls have read, as far as it is still true.
+    async fn reusable_manifest(&self, head: &Head) -> Result<Manifest> {
         let Some(mut manifest) = Manifest::load(self.cache, self.library, head).await else {
-            return Ok(self.blank(head));
+            return Ok(self.empty_manifest(head));
         };
         if manifest.head == *head {
             return Ok(manifest);
@@ -141,10 +143,10 @@ impl Builder<'_> {
             return Ok(manifest);
         }
         manifest.keep_pages(self.cache, 0);
-        Ok(self.blank(head))
+        Ok(self.empty_manifest(head))
     }
 
-    fn blank(&self, head: &Head) -> Manifest {
+    fn empty_manifest(&self, head: &Head) -> Manifest {
         let clock = &self.indexer.ports.clock;
         Manifest {
             head: head.clone(),
@@ -158,12 +160,12 @@ impl Builder<'_> {
 
     async fn read_rest(&self, manifest: &mut Manifest) -> Result<()> {
         if self.is_spent() {
-            return Err(unfinished(extent(manifest)));
+            return Err(unfinished(progress_of(manifest)));
         }
         let names = self.known_names().await?;
         let plan = manifest.clone();
         while !manifest.is_complete {
-            // Past the expected end, one page at a time.
+            // Past the expected end, pages are read one at a time.
             let first = manifest.pages.len();
             let numbers = first..=first.max(plan.head.total / ITEMS_PER_PAGE);
             let pages = stream::iter(numbers).map(|page| self.read_page(page, &names, &plan));
@@ -171,10 +173,10 @@ impl Builder<'_> {
             while !manifest.is_complete
                 && let Some(page) = pages.next().await
             {
-                let page = page?.ok_or_else(|| unfinished(extent(manifest)))?;
+                let page = page?.ok_or_else(|| unfinished(progress_of(manifest)))?;
                 manifest.pages.push(page.name);
                 manifest.is_complete = page.is_last;
-                self.indexer.advance(page.items, extent(manifest));
+                self.indexer.advance(page.items, progress_of(manifest));
                 if manifest.pages.len().is_multiple_of(PAGES_PER_SAVE) {
                     manifest.save(self.cache, self.library).await;
                 }
@@ -185,7 +187,6 @@ impl Builder<'_> {
 
     async fn known_names(&self) -> Result<Rc<KnownNames>> {
         let abs = self.indexer.abs;
-        // Filter data lacks every narrator whom an edit has just brought in.
         let narrators = abs.narrators(self.library);
         let (mut data, narrators) = try_join!(abs.filter_data(self.library), narrators)?;
         data.narrators = narrators;
@@ -198,13 +199,13 @@ impl Builder<'_> {
         self.indexer.is_spent(self.cache.has_store.get())
     }
 
-    /// `None` if this call may read no more.
+    /// Returns `None` once this call has used its indexing budget.
     async fn read_page(
         &self,
         number: usize,
         names: &Rc<KnownNames>,
         plan: &Manifest,
-    ) -> Result<Option<Page>> {
+    ) -> Result<Option<StoredPage>> {
         if self.is_spent() {
             return Ok(None);
         }
@@ -212,7 +213,7 @@ impl Builder<'_> {
         let mut names = names.clone();
         KnownNames::learn_from_books(&mut names, self.indexer.abs, &items).await?;
         let (fields, words) = book::tables(&items, &names);
-        let page = Page {
+        let page = StoredPage {
             name: format!("page-{}", self.indexer.ports.random.id()),
             items: items.len(),
             is_last,
@@ -231,7 +232,7 @@ impl Builder<'_> {
         Ok(Some(page))
     }
 
-    /// `None` if any page is gone.
+    /// Loads every page, or returns `None` if one is gone.
     async fn load(&self, manifest: &Manifest) -> Option<Vec<Rc<Cached>>> {
         let pages = stream::iter(&manifest.pages);
         let pages = pages.map(|name| self.cache.get(name, book::COLUMNS, Keep::InMemory));
@@ -240,7 +241,7 @@ impl Builder<'_> {
     }
 }
 
-struct Page {
+struct StoredPage {
     name: String,
     items: usize,
     is_last: bool,
@@ -254,7 +255,7 @@ fn keep_words(head: &Head) -> Keep {
     }
 }
 
-fn extent(manifest: &Manifest) -> IndexProgress {
+fn progress_of(manifest: &Manifest) -> IndexProgress {
     let total = manifest.head.total;
     IndexProgress {
         done: (manifest.pages.len() * ITEMS_PER_PAGE).min(total),

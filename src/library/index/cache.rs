@@ -1,4 +1,4 @@
-//! Where tables wait between calls: in this instance's memory, and in the store if there is one.
+//! Keeps tables between calls, in this instance's memory, and in the store if there is one.
 //! All of it can be read again from Audiobookshelf, so no failure here fails a call.
 
 use std::cell::{Cell, RefCell};
@@ -15,7 +15,7 @@ use crate::abs::records::User;
 use crate::ports::{Key, MAX_VALUE_BYTES, Ports, StoreError};
 use crate::strings::digest;
 
-/// Part of every key, so that releases that fill tables differently never meet each other's.
+/// The layout is part of every key, so that a release never reads tables of another layout.
 const LAYOUT: u32 = 2;
 const MB: usize = 1024 * 1024;
 /// For tables that the store has too.
@@ -28,28 +28,28 @@ pub struct Cached {
     pub expires: Timestamp,
 }
 
-/// Whether a table that the store has is worth this instance's memory too.
+/// Says whether a stored table is also kept in this instance's memory.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Keep {
     InMemory,
     InStore,
 }
 
-struct Held {
+struct MemoryEntry {
     cached: Rc<Cached>,
     is_stored: bool,
     last_used: Timestamp,
 }
 
 thread_local! {
-    static MEMORY: RefCell<BTreeMap<Key, Held>> = RefCell::default();
+    static MEMORY: RefCell<BTreeMap<Key, MemoryEntry>> = RefCell::default();
 }
 
 /// The tables of one server, user and set of permissions.
 pub struct Cache {
     pub ports: Ports,
     partition: String,
-    /// Whether the last use of the store worked.
+    /// True if the last use of the store worked.
     pub has_store: Cell<bool>,
 }
 
@@ -70,27 +70,27 @@ impl Cache {
 
     pub async fn get(&self, name: &str, columns: usize, keep: Keep) -> Option<Rc<Cached>> {
         let now = self.ports.clock.now();
-        let held = MEMORY.with_borrow_mut(|memory| {
-            let held = memory.get_mut(&self.key(name))?;
-            held.last_used = now;
-            (now < held.cached.expires).then(|| held.cached.clone())
+        let entry = MEMORY.with_borrow_mut(|memory| {
+            let entry = memory.get_mut(&self.key(name))?;
+            entry.last_used = now;
+            (now < entry.cached.expires).then(|| entry.cached.clone())
         });
-        if held.is_some() {
-            return held;
+        if entry.is_some() {
+            return entry;
         }
         let cached = Rc::new(self.load(name, columns).await?);
         if keep == Keep::InMemory {
-            self.hold(name, cached.clone(), true);
+            self.remember(name, cached.clone(), true);
         }
         Some(cached)
     }
 
-    /// A name is never given to two tables that differ in more than their age.
+    /// Stores a table. Two tables under one name must differ in nothing but their age.
     pub async fn put(&self, name: &str, cached: Cached, keep: Keep) -> Rc<Cached> {
         let is_stored = self.checked(self.save(name, &cached).await).is_some();
         let cached = Rc::new(cached);
         if keep == Keep::InMemory || !is_stored {
-            self.hold(name, cached.clone(), is_stored);
+            self.remember(name, cached.clone(), is_stored);
         }
         cached
     }
@@ -100,6 +100,7 @@ impl Cache {
         MEMORY.with_borrow_mut(|memory| memory.remove(&self.key(name)));
     }
 
+    /// Records whether the store worked, and logs its first failure.
     pub fn checked<T>(&self, outcome: Result<T, StoreError>) -> Option<T> {
         if let Err(error @ (StoreError::Failed(_) | StoreError::NewerFormat(_))) = &outcome
             && self.has_store.get()
@@ -111,7 +112,7 @@ impl Cache {
         outcome.ok()
     }
 
-    fn hold(&self, name: &str, cached: Rc<Cached>, is_stored: bool) {
+    fn remember(&self, name: &str, cached: Rc<Cached>, is_stored: bool) {
         let now = self.ports.clock.now();
         // A Worker has 128 MB for all its requests.
         let limit = if is_stored || self.ports.network.is_edge {
@@ -120,33 +121,33 @@ impl Cache {
             MAX_ORIGINALS_IN_MEMORY
         };
         MEMORY.with_borrow_mut(|memory| {
-            memory.retain(|_, held| now < held.cached.expires);
+            memory.retain(|_, entry| now < entry.cached.expires);
             loop {
-                let rivals = memory
+                let same_kind = memory
                     .iter()
-                    .filter(|(_, held)| held.is_stored == is_stored);
-                let sizes = rivals
+                    .filter(|(_, entry)| entry.is_stored == is_stored);
+                let sizes = same_kind
                     .clone()
-                    .map(|(_, held)| held.cached.table.bytes_in_memory());
-                match rivals.min_by_key(|(_, held)| held.last_used) {
+                    .map(|(_, entry)| entry.cached.table.bytes_in_memory());
+                match same_kind.min_by_key(|(_, entry)| entry.last_used) {
                     Some((key, _)) if sizes.sum::<usize>() > limit => memory.remove(&key.clone()),
                     _ => break,
                 };
             }
-            let held = Held {
+            let entry = MemoryEntry {
                 cached,
                 is_stored,
                 last_used: now,
             };
-            memory.insert(self.key(name), held);
+            memory.insert(self.key(name), entry);
         });
     }
 
-    /// The table's text and a last line about it, cut into values of which only the last is short.
+    /// Writes the table's text and a trailer line, split into values of which only the last is short.
     async fn save(&self, name: &str, cached: &Cached) -> Result<(), StoreError> {
         let text = cached.table.text();
-        let about = json!([text.len(), cached.read_at, cached.expires]);
-        let bytes = format!("{text}\n{about}").into_bytes();
+        let trailer = json!([text.len(), cached.read_at, cached.expires]);
+        let bytes = format!("{text}\n{trailer}").into_bytes();
         for part in 0..=bytes.len() / MAX_VALUE_BYTES {
             let rest = &bytes[part * MAX_VALUE_BYTES..];
             let value = &rest[..rest.len().min(MAX_VALUE_BYTES)];
@@ -168,8 +169,8 @@ impl Cache {
             parts += 1;
         }
         let mut text = String::from_utf8(bytes).ok()?;
-        let (table, about) = text.rsplit_once('\n')?;
-        let (length, read_at, expires): (usize, _, _) = serde_json::from_str(about).ok()?;
+        let (table, trailer) = text.rsplit_once('\n')?;
+        let (length, read_at, expires): (usize, _, _) = serde_json::from_str(trailer).ok()?;
         if length != table.len() {
             return None;
         }

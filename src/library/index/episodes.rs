@@ -8,13 +8,14 @@ use jiff::Timestamp;
 use serde_json::json;
 
 use super::cache::{Cached, Keep};
+use super::catalog::Catalog;
+use super::indexer::Indexer;
 use super::indexer::{IndexProgress, lifetime, unfinished};
 use super::table::{Row, Table, Writer};
-use super::{Catalog, Indexer};
 use crate::abs::PARALLEL_REQUESTS;
 use crate::abs::records::{Episode, Item};
 use crate::error::Result;
-use crate::library::words;
+use crate::library::normalize::words;
 use crate::strings::digest;
 
 const COLUMNS: usize = Column::Words as usize + 1;
@@ -49,7 +50,7 @@ impl Episodes {
 }
 
 impl Catalog {
-    /// Those of the shows whose id `is_wanted`, and perhaps of others.
+    /// Returns the episodes of the shows whose id `is_wanted`, and perhaps those of other shows.
     pub async fn episodes(
         &self,
         indexer: &Indexer<'_>,
@@ -59,10 +60,10 @@ impl Catalog {
         for index in self.indexes.iter().filter(|index| index.is_podcasts) {
             shows.extend(indexer.list::<Item>(&index.library).await?);
         }
-        let life = lifetime(count(&shows));
+        let time_to_live = lifetime(count(&shows));
         let mut batches = batches(&shows);
         batches.retain(|shows| shows.iter().any(|show| is_wanted(&show.id)));
-        let mut extent = IndexProgress {
+        let mut progress = IndexProgress {
             done: 0,
             total: count(batches.iter().copied().flatten()),
             noun: "episodes",
@@ -75,19 +76,19 @@ impl Catalog {
             let name = format!("episodes-{}", digest(&[&states]));
             let known = self.cache.get(&name, COLUMNS, Keep::InMemory).await;
             if known.is_none() && indexer.is_spent(self.cache.has_store.get()) {
-                return Err(unfinished(extent));
+                return Err(unfinished(progress));
             }
-            extent.done = extent.done.saturating_add(count(shows));
+            progress.done = progress.done.saturating_add(count(shows));
             tables.push(match known {
                 Some(cached) => cached,
                 None => {
                     let episodes = shows.iter().map(|show| indexer.abs.all_episodes(&show.id));
                     let cached = Cached {
                         read_at: indexer.ports.clock.now(),
-                        expires: indexer.ports.clock.after(life),
+                        expires: indexer.ports.clock.after(time_to_live),
                         table: table(shows, try_join_all(episodes).await?),
                     };
-                    indexer.advance(count(shows), extent);
+                    indexer.advance(count(shows), progress);
                     self.cache.put(&name, cached, Keep::InMemory).await
                 }
             });
@@ -138,7 +139,7 @@ fn table(shows: &[Item], episodes: Vec<Vec<Episode>>) -> Table {
 pub struct IndexedEpisode<'a>(Row<'a>);
 
 impl<'a> IndexedEpisode<'a> {
-    /// Its podcast's library item id.
+    /// Returns the library item id of the episode's podcast.
     pub fn show(self) -> &'a str {
         self.0.text(Column::Show as usize)
     }

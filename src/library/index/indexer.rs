@@ -1,4 +1,4 @@
-//! What one call may spend on reading libraries, and how it says how far it is.
+//! Reads libraries page by page, within the budget of one call, and reports progress.
 
 use std::cell::{Cell, OnceCell};
 use std::time::Duration;
@@ -17,11 +17,11 @@ pub const MAX_ITEMS: usize = 200_000;
 const MAX_REQUESTS_AT_THE_EDGE: usize = 36;
 /// Many clients give up on a call after a minute.
 const MAX_TIME: Duration = Duration::from_secs(40);
-/// Five minutes at 5,000 items. Rereading then takes about a hundredth of the server's time.
+/// An index of 5,000 items lasts five minutes. Rereading then takes about 1% of the server's time.
 const LIFETIME_PER_ITEM: Duration = Duration::from_millis(60);
 const MIN_LIFETIME: Duration = Duration::from_secs(60);
 
-/// How long what was read of `total` items is used.
+/// Returns how long an index of `total` items stays valid.
 pub fn lifetime(total: usize) -> Duration {
     (LIFETIME_PER_ITEM * total.min(MAX_ITEMS) as u32).max(MIN_LIFETIME)
 }
@@ -64,15 +64,15 @@ impl<'a> Indexer<'a> {
         }
     }
 
-    /// Whether to leave the next request to the next call. Without a store there may be nothing
-    /// for that to go on from, so time alone does not stop this one.
+    /// True once this call has used its indexing budget. Without a store the next call may have to
+    /// start again, so time alone does not end the budget.
     pub(super) fn is_spent(&self, has_store: bool) -> bool {
         let is_long_ago = |started: &Timestamp| self.ports.clock.since(*started) > MAX_TIME;
         (self.ports.network.is_edge && self.abs.requests_sent() >= MAX_REQUESTS_AT_THE_EDGE)
             || (has_store && self.budget.started.get().is_some_and(is_long_ago))
     }
 
-    /// A client must see progress grow, also from one library to the next.
+    /// Reports progress. The count is for the whole call, because a client must see it only grow.
     pub(super) fn advance(
         &self,
         newly_read: usize,
@@ -90,7 +90,7 @@ impl<'a> Indexer<'a> {
         }
     }
 
-    /// Every item of a library as it is now, without chapters or episodes.
+    /// Reads every item of a library as it is now, without chapters or episodes.
     pub async fn list<T: Lenient>(&self, library: &Id) -> Result<Vec<T>> {
         let mut all = Vec::new();
         for page in 0.. {
@@ -103,7 +103,7 @@ impl<'a> Indexer<'a> {
         Ok(all)
     }
 
-    /// A page of items, oldest first so that new ones move no others, and whether it is the last.
+    /// Reads a page of items, oldest first, and says whether it is the last.
     pub(super) async fn page<T: Lenient>(
         &self,
         library: &Id,

@@ -13,10 +13,10 @@ use crate::ports::{Key, StoreError};
 use crate::storage::Record;
 use crate::strings::digest;
 
-/// What one small request tells of a library. Adding or removing an item changes it.
+/// A library's item count and newest item. Adding or removing an item changes it.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Head {
-    /// Of those that the user can see, so hiding or revealing one changes it too.
+    /// The number of items that the user can see. Hiding or revealing one changes it too.
     pub total: usize,
     pub newest: Option<Id>,
 }
@@ -30,7 +30,7 @@ pub struct Manifest {
     /// The names of the pages' tables, oldest items first.
     pub pages: Vec<String>,
     pub is_complete: bool,
-    /// What the lists of a restricted user looked like before the pages were read.
+    /// The fingerprints of a restricted user's lists, taken before the pages were read.
     #[serde(default)]
     pub fingerprints: Vec<String>,
 }
@@ -48,28 +48,31 @@ fn key(cache: &Cache, library: &Id) -> Key {
 }
 
 impl Manifest {
-    /// The latest that has not expired. The store is asked only if memory has none that fits `head`.
+    /// Loads the latest unexpired manifest. It asks the store only if memory has none for `head`.
     pub async fn load(cache: &Cache, library: &Id, head: &Head) -> Option<Self> {
         let (key, now) = (key(cache, library), cache.ports.clock.now());
-        let held = MEMORY.with_borrow(|memory| memory.get(&key).cloned());
+        let in_memory = MEMORY.with_borrow(|memory| memory.get(&key).cloned());
         let clock = &cache.ports.clock;
         let is_current = |found: &Self| clock.is_waiting(found.expires, lifetime(found.head.total));
-        let held = held.filter(is_current);
-        if matches!(&held, Some(held) if held.is_complete && held.head == *head) {
-            return held;
+        let in_memory = in_memory.filter(is_current);
+        if matches!(&in_memory, Some(in_memory) if in_memory.is_complete && in_memory.head == *head)
+        {
+            return in_memory;
         }
         let stored = cache.checked(cache.ports.store.get_record::<Self>(&key).await);
         let stored = stored
             .flatten()
             .map(|stored| stored.record)
             .filter(is_current);
-        stored.inspect(|stored| stored.hold(key, now)).or(held)
+        stored
+            .inspect(|stored| stored.remember(key, now))
+            .or(in_memory)
     }
 
-    /// Of two calls that save at once either may win: each names only pages that it has stored.
+    /// Saves the manifest. If two calls save at once, either may win: each names only stored pages.
     pub async fn save(&self, cache: &Cache, library: &Id) {
         let (key, store) = (key(cache, library), &cache.ports.store);
-        self.hold(key.clone(), cache.ports.clock.now());
+        self.remember(key.clone(), cache.ports.clock.now());
         let expires = Some(self.expires);
         let write = async || -> Result<_, StoreError> {
             let old = store.get_record::<Self>(&key).await?;
@@ -81,8 +84,8 @@ impl Manifest {
 
     pub async fn discard(cache: &Cache, library: &Id) {
         let key = key(cache, library);
-        if let Some(mut held) = MEMORY.with_borrow_mut(|memory| memory.remove(&key)) {
-            held.keep_pages(cache, 0);
+        if let Some(mut in_memory) = MEMORY.with_borrow_mut(|memory| memory.remove(&key)) {
+            in_memory.keep_pages(cache, 0);
         }
         cache.checked(cache.ports.store.remove_record::<Self>(&key).await);
     }
@@ -95,15 +98,15 @@ impl Manifest {
         self.is_complete = false;
     }
 
-    fn hold(&self, key: Key, now: Timestamp) {
+    fn remember(&self, key: Key, now: Timestamp) {
         MEMORY.with_borrow_mut(|memory| {
-            memory.retain(|_, held| now < held.expires);
+            memory.retain(|_, in_memory| now < in_memory.expires);
             memory.insert(key, self.clone());
         });
     }
 }
 
-/// The name of the table with all the words of a page.
+/// Returns the name of the table with all the words of a page.
 pub fn words_of(page: &str) -> String {
     format!("{page}-words")
 }

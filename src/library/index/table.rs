@@ -8,13 +8,13 @@ const END_OF_ENTRY: char = '\u{1e}';
 
 pub struct Table {
     text: String,
-    /// Where each field starts, and then the end.
+    /// The offset of each field, followed by the length of the text.
     starts: Vec<u32>,
     columns: usize,
 }
 
 impl Table {
-    /// `None` unless `text` is whole rows.
+    /// Returns `None` unless `text` consists of whole rows.
     pub fn parse(mut text: String, columns: usize) -> Option<Self> {
         text.shrink_to_fit();
         let ends = text.match_indices(END_OF_FIELD);

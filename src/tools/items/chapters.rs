@@ -1,3 +1,5 @@
+//! A book's chapters.
+
 use std::rc::Rc;
 
 use schemars::JsonSchema;
@@ -9,10 +11,23 @@ use crate::error::{Error, Result};
 use crate::library::NameMatch;
 use crate::tools::args::{PageInfo, Paging, Reference};
 use crate::tools::context::Context;
+use crate::tools::presets::Preset;
+use crate::tools::tool::Tool;
 use crate::tools::views::{ChapterList, ChapterMention, Decimal};
 
+pub(super) fn tool() -> Tool {
+    Tool::named(
+        "get_item_chapters",
+        "List chapters",
+        "A book's chapters, numbered from 1, with their titles and start times.",
+    )
+    .reads(get_item_chapters)
+    .paged(&["chapters"])
+    .in_presets(&[Preset::Essential, Preset::Classic])
+}
+
 #[derive(Deserialize, JsonSchema)]
-pub struct GetChapters {
+struct GetChapters {
     library_item_id: Reference,
     #[serde(flatten)]
     paging: Paging,
@@ -21,7 +36,7 @@ pub struct GetChapters {
 #[skip_serializing_none]
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-pub struct Chapters {
+struct Chapters {
     library_item_id: Id,
     num_chapters: usize,
     #[serde(flatten)]
@@ -39,7 +54,7 @@ struct ChapterView {
     end_seconds: Decimal,
 }
 
-pub async fn get_item_chapters(cx: Rc<Context>, args: GetChapters) -> Result<Chapters> {
+async fn get_item_chapters(cx: Rc<Context>, args: GetChapters) -> Result<Chapters> {
     let item = cx
         .abs
         .item(

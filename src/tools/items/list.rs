@@ -1,25 +1,41 @@
+//! A page of a library's items.
+
 use std::rc::Rc;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_json::json;
+use serde_json::value::RawValue;
 use serde_with::skip_serializing_none;
 
-use super::collapse;
-use super::collapse::Collapse;
-use super::filter::{Filter, FilterGroup};
-use super::selection::{Selection, read_in_sequence};
-use super::sort::{SEQUENCE, Sort, TITLE};
-use crate::abs::Route;
-use crate::abs::records::Item;
-use crate::error::Result;
-use crate::library::NameMatch;
-use crate::tools::args::{PageInfo, Paging, Reference};
+use crate::abs::Id;
+use crate::abs::api::item_query::{FilterGroup, NO_SERIES, Sort};
+use crate::abs::records::{Item, MediaKind};
+use crate::error::{Error, Result};
+use crate::library::browse::filter::Filter;
+use crate::library::browse::items::ListRequest;
+use crate::library::{NameMatch, fold};
+use crate::tools::args::{PageInfo, Paging, Reference, choose};
 use crate::tools::context::Context;
-use crate::tools::lookup::MediaKind;
-use crate::tools::views::{ByteBudget, Detail, Detailed, ItemSummary, summaries};
+use crate::tools::presets::Preset;
+use crate::tools::tool::Tool;
+use crate::tools::views::{ByteBudget, Detail, Detailed, ItemSummary, raw, raw_with, summaries};
+
+pub(super) fn tool() -> Tool {
+    Tool::named(
+        "list_library_items",
+        "Browse a library",
+        "A page of a library's books or podcasts (25 by default), sorted and with at most \
+         one filter.",
+    )
+    .reads(list_library_items)
+    .with_view()
+    .paged(&["results"])
+    .in_presets(&[Preset::Essential, Preset::Classic])
+}
 
 #[derive(Deserialize, JsonSchema)]
-pub struct ListItems {
+struct ListItems {
     library_id: Option<Reference>,
     #[serde(flatten)]
     paging: Paging,
@@ -40,7 +56,7 @@ pub struct ListItems {
 #[skip_serializing_none]
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-pub struct Items {
+struct Items {
     #[serde(flatten)]
     page: PageInfo,
     sort_by: &'static str,
@@ -49,111 +65,85 @@ pub struct Items {
     results: Vec<Detailed<ItemSummary>>,
 }
 
-pub async fn list_library_items(cx: Rc<Context>, args: ListItems) -> Result<Items> {
+async fn list_library_items(cx: Rc<Context>, args: ListItems) -> Result<Items> {
     let media_kind = args
         .filter_group
         .map_or(MediaKind::Anything, FilterGroup::media_kind);
     let library = cx
         .library_id(args.library_id.as_ref(), media_kind, NameMatch::Partial)
         .await?;
-    let filter = Filter::checked(
-        &cx,
-        &library,
-        args.filter_group,
-        args.filter_value.as_deref(),
-    )
-    .await?;
-    let sort = Sort::checked(&cx, args.sort.as_deref(), filter.as_ref()).await?;
-    let window = args.paging.window(25);
-    // Inside one series, collapsing means something else and gives no total.
-    let collapses = args.collapse_series && !filter.as_ref().is_some_and(Filter::is_one_series);
-    let selection = match &filter {
-        Some(filter) => Selection::needed(&cx, &library, filter).await?,
-        None => None,
+    let given = args.filter_value.as_deref();
+    let filter = match (args.filter_group, given) {
+        (Some(group), _) => Some(checked_filter(&cx, &library, group, given).await?),
+        (None, Some(_)) => return Err(Error::invalid("filter_value needs a filter_group.")),
+        (None, None) => None,
     };
-    let collapses_here = collapses
-        && (selection.is_some()
-            || collapse::needs_local_collapse(&cx.abs.me().await?, filter.as_ref()));
+    let filter = filter.as_ref();
+    let sort = Sort::checked(&cx.abs, args.sort.as_deref(), filter.map(|one| &one.first)).await?;
+    let request = ListRequest {
+        library: &library,
+        filter,
+        sort,
+        descending: args.descending,
+        collapse_series: args.collapse_series,
+        page: args.paging.window(25),
+        needs_json: args.detail == Detail::Full,
+    };
+    let found = request.run(&cx.indexer()).await?;
 
-    let route = |sort: Sort| {
-        // The order of a series is worked out here, not by Audiobookshelf.
-        let key = if sort == SEQUENCE {
-            TITLE.key
-        } else {
-            sort.key
+    let budget = ByteBudget::default();
+    let show = |(item, json): (Item, Option<Box<RawValue>>)| {
+        let Some(json) = json else {
+            return Detailed::Compact(item);
         };
-        let mut route = Route::library(&library, "/items")
-            .query("minified", 1)
-            .query("sort", key)
-            .query("desc", u8::from(args.descending));
-        if let Some(filter) = &filter {
-            route = filter.apply(route);
-        }
-        if sort.is_by_progress() || filter.as_ref().is_some_and(Filter::is_by_progress) {
-            route = route.fresh();
-        }
-        route
+        let series = item.collapsed_series.filter(|_| found.is_collapsed_locally);
+        let series = series.map(|series| {
+            json!({"collapsedSeries": {
+                "id": series.id, "name": series.name, "sequence": series.sequence, "numBooks": series.count,
+            }})
+        });
+        Detailed::Full(
+            budget
+                .grant(|| raw_with(raw(&json), series))
+                .unwrap_or_default(),
+        )
     };
-    let list = async |sort: Sort| {
-        if collapses_here {
-            let collapse = Collapse {
-                window,
-                detail: args.detail,
-                by_title: sort == TITLE,
-                descending: args.descending,
-            };
-            return collapse
-                .read(&cx, &library, route(sort), selection.as_ref())
-                .await;
-        }
-        let series = filter
-            .as_ref()
-            .and_then(|filter| filter.names.first())
-            .filter(|_| sort == SEQUENCE);
-        let listing = match (series, &selection) {
-            (Some(series), _) => {
-                let page = (window, args.descending);
-                Some(read_in_sequence(&cx, || route(sort), series, selection.as_ref(), page).await?)
-            }
-            (None, Some(selection)) => Some(selection.read(&cx, || route(sort), window).await?),
-            (None, None) => None,
-        };
-        if let Some(listing) = listing {
-            let budget = ByteBudget::default();
-            return Ok(
-                listing.map(|item| match args.detail.raw_within(&budget, &item.json) {
-                    Some(record) => Detailed::Full(record),
-                    None => Detailed::Compact(item.record),
-                }),
-            );
-        }
-        let mut route = route(sort);
-        if collapses {
-            route = route.query("collapseseries", 1);
-        }
-        args.detail
-            .read_listing::<Item>(&cx, window.apply(route))
-            .await
-    };
-    // Only the reply says what the library holds, and so whether sort and filter were obeyed.
-    let mut listing = list(sort).await?;
-    let is_podcasts = listing.is_podcasts();
-    if is_podcasts && media_kind == MediaKind::Books {
-        return Err(FilterGroup::not_for_podcasts());
-    }
-    let fitting_sort = sort.for_library(is_podcasts)?;
-    if fitting_sort != sort {
-        listing = list(fitting_sort).await?;
-    }
-
-    let (items, total) = listing.into_page();
     Ok(Items {
-        page: window.info(total),
-        sort_by: fitting_sort.key,
+        page: request.page.info(found.total),
+        sort_by: found.sort.key,
         understood: filter
-            .as_ref()
-            .zip(args.filter_value.as_deref())
+            .zip(given)
             .and_then(|(filter, given)| filter.understood(given)),
-        results: summaries(&cx, items).await?,
+        results: summaries(&cx, found.items.into_iter().map(show).collect()).await?,
     })
+}
+
+async fn checked_filter(
+    cx: &Context,
+    library: &Id,
+    group: FilterGroup,
+    given: Option<&str>,
+) -> Result<Filter> {
+    let value = match (given, group.fixed_values()) {
+        (None, _) if group.takes_no_value() => None,
+        (Some(_), _) if group.takes_no_value() => {
+            return Err(Error::invalid(format!(
+                "filter_group={group} takes no filter_value."
+            )));
+        }
+        (None, fixed) => {
+            let valid = fixed.map_or("one from get_library_filter_data".into(), |values| {
+                values.join(", ")
+            });
+            return Err(Error::invalid(format!(
+                "filter_group={group} needs a filter_value: {valid}."
+            )));
+        }
+        (Some(given), Some(values)) => Some(choose("filter_value", given, values)?),
+        (Some(given), None) if group == FilterGroup::Series && fold(given) == fold(NO_SERIES) => {
+            Some(NO_SERIES)
+        }
+        (Some(given), None) => return Filter::by_name(&cx.indexer(), library, group, given).await,
+    };
+    Ok(Filter::fixed(group, value))
 }

@@ -7,12 +7,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
-use super::{ByteBudget, raw};
-use crate::abs::Route;
-use crate::abs::lenient::{Lenient, Sourced};
-use crate::abs::records::Listing;
-use crate::error::Result;
-use crate::tools::context::Context;
+use super::raw::{ByteBudget, raw};
+use crate::abs::lenient::Sourced;
 
 #[derive(Clone, Copy, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -42,7 +38,7 @@ impl Detail {
         self.show_within(&ByteBudget::default(), sources, compact)
     }
 
-    /// [`Self::show_all`], for one of several lists that follow each other.
+    /// Works like [`Self::show_all`], for one of several lists that share a budget.
     pub fn show_within<'a, R, T>(
         self,
         budget: &ByteBudget,
@@ -56,30 +52,9 @@ impl Detail {
         sources.iter().map(show).collect()
     }
 
-    /// `None` where the compact view will do.
+    /// Returns the raw record, or `None` where the compact view will do.
     pub fn raw_within(self, budget: &ByteBudget, json: &RawValue) -> Option<Value> {
         (self == Self::Full).then(|| budget.grant(|| raw(json)))?
-    }
-
-    /// For a long list, whose compact form should not pay for keeping each record's JSON.
-    pub async fn read_listing<R: Lenient>(
-        self,
-        cx: &Context,
-        route: Route,
-    ) -> Result<Listing<Detailed<R>>> {
-        Ok(match self {
-            Self::Compact => cx
-                .abs
-                .read::<Listing<R>>(route)
-                .await?
-                .map(Detailed::Compact),
-            Self::Full => {
-                let listing: Listing<Sourced<R>> = cx.abs.read(route).await?;
-                let budget = ByteBudget::default();
-                let full = |json: &RawValue| self.raw_within(&budget, json).unwrap_or_default();
-                listing.map(|source| Detailed::Full(full(&source.json)))
-            }
-        })
     }
 }
 
@@ -106,8 +81,8 @@ impl<T> Detailed<T> {
     }
 }
 
-/// The compact view's field names without their types: a raw record has some of the same names,
-/// with whatever Audiobookshelf stored under them.
+/// The schema has the compact view's field names but no types: a raw record has some of the same
+/// names, with whatever Audiobookshelf stored under them.
 impl<T: JsonSchema> JsonSchema for Detailed<T> {
     fn schema_name() -> Cow<'static, str> {
         format!("Detailed{}", T::schema_name()).into()
@@ -127,7 +102,7 @@ impl<T: JsonSchema> JsonSchema for Detailed<T> {
     }
 }
 
-/// A raw record with the fields of `extra` set on it.
+/// Sets the fields of `extra` on a raw record.
 pub fn raw_with(mut record: Value, extra: impl Serialize) -> Value {
     if let (Value::Object(record), Ok(Value::Object(extra))) =
         (&mut record, serde_json::to_value(extra))

@@ -1,8 +1,11 @@
+//! A podcast episode in a compact result.
+
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde_with::skip_serializing_none;
 
-use super::{Decimal, Iso, ProgressSummary};
+use super::progress::ProgressSummary;
+use super::units::{Decimal, Iso};
 use crate::abs::Id;
 use crate::abs::records::{Episode, Progress};
 use crate::library::IndexedEpisode;

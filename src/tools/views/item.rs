@@ -1,3 +1,5 @@
+//! A book or podcast in a compact result.
+
 use std::borrow::Borrow;
 use std::collections::HashMap;
 
@@ -5,7 +7,11 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use serde_with::skip_serializing_none;
 
-use super::{Decimal, Detailed, EpisodeSummary, Iso, Mention, ProgressSummary, non_empty};
+use super::detail::Detailed;
+use super::episode::EpisodeSummary;
+use super::people::Mention;
+use super::progress::ProgressSummary;
+use super::units::{Decimal, Iso, non_empty};
 use crate::abs::Id;
 use crate::abs::records::{Item, ProgressIndex};
 use crate::error::Result;
@@ -71,7 +77,7 @@ impl ItemSummary {
         }
     }
 
-    /// An expanded item lists its people one by one, so no names need to be known.
+    /// Summarizes an expanded item, which lists its people one by one and so needs no known names.
     pub fn of_expanded(item: &Item) -> Self {
         Self::new(item, &KnownNames::default())
     }

@@ -1,8 +1,10 @@
+//! Authors, series and other names in a compact result.
+
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde_with::skip_serializing_none;
 
-use super::{Decimal, non_empty};
+use super::units::{Decimal, non_empty};
 use crate::abs::Id;
 use crate::abs::records::{Author, Item, Named, Series};
 
@@ -35,6 +37,13 @@ impl Mention {
             name: name.to_owned(),
             sequence: None,
             count: None,
+        }
+    }
+
+    pub fn counted(name: &str, count: u64) -> Self {
+        Self {
+            count: Some(count),
+            ..Self::named(name)
         }
     }
 
@@ -84,7 +93,7 @@ impl SeriesSummary {
         }
     }
 
-    /// For a series from a list, which has its books inside.
+    /// Summarizes a series from a list, where the record has its books.
     pub fn of_listed(series: &Series) -> Self {
         Self::new(series, series.books.iter())
     }

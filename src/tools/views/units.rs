@@ -12,7 +12,7 @@ impl Decimal {
     /// The most by which a time that [`Self::seconds`] gave can differ from the true one.
     pub const MILLISECOND: f64 = 0.001;
 
-    /// To the millisecond.
+    /// Rounds to the millisecond.
     pub fn seconds(seconds: f64) -> Self {
         Self::rounded(seconds, 1000.0)
     }
@@ -21,7 +21,7 @@ impl Decimal {
         Self::rounded(number, 1.0)
     }
 
-    /// To a tenth. Only a whole is 100.
+    /// Rounds to a tenth of a percent. A fraction below 1 never rounds up to 100.
     pub fn percent(fraction: f64) -> Self {
         let Self(percent) = Self::rounded(fraction * 100.0, 10.0);
         Self(if fraction < 1.0 {
@@ -62,7 +62,7 @@ impl Serialize for Iso {
     }
 }
 
-/// `None` for no entries, so that the field is left out.
+/// Returns `None` for no entries, so that the field is left out.
 pub fn non_empty<T>(entries: impl IntoIterator<Item = T>) -> Option<Vec<T>> {
     let entries = Vec::from_iter(entries);
     (!entries.is_empty()).then_some(entries)

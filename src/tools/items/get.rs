@@ -1,3 +1,5 @@
+//! One book or podcast.
+
 use std::cmp::Reverse;
 use std::rc::Rc;
 
@@ -13,13 +15,27 @@ use crate::error::Result;
 use crate::library::{Edition, NameMatch, is_contributor};
 use crate::tools::args::{PageInfo, Paging, Reference, Window};
 use crate::tools::context::Context;
+use crate::tools::presets::Preset;
+use crate::tools::tool::Tool;
 use crate::tools::views::{
     ByteBudget, Decimal, Detail, Detailed, EpisodeSummary, Iso, Mention, ProgressView, description,
     non_empty, raw, raw_episodes, raw_with,
 };
 
+pub(super) fn tool() -> Tool {
+    Tool::named(
+        "get_library_item",
+        "Get a book or podcast",
+        "Everything about one item: description, people, series, length and the user's \
+         progress. For a podcast, a page of its episodes, newest first.",
+    )
+    .reads(get_library_item)
+    .paged(&["episodes"])
+    .in_presets(&[Preset::Essential, Preset::Listener, Preset::Classic])
+}
+
 #[derive(Deserialize, JsonSchema)]
-pub struct GetItem {
+struct GetItem {
     library_item_id: Reference,
     #[serde(flatten)]
     paging: Paging,
@@ -30,7 +46,7 @@ pub struct GetItem {
 #[skip_serializing_none]
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-pub struct ItemView {
+struct ItemView {
     id: Id,
     library_id: Id,
     media_type: String,
@@ -76,7 +92,7 @@ struct Episodes {
     episodes: Vec<EpisodeSummary>,
 }
 
-pub async fn get_library_item(cx: Rc<Context>, args: GetItem) -> Result<Detailed<ItemView>> {
+async fn get_library_item(cx: Rc<Context>, args: GetItem) -> Result<Detailed<ItemView>> {
     let id = cx
         .item_id(&args.library_item_id, NameMatch::Partial)
         .await?;
@@ -93,7 +109,7 @@ pub async fn get_library_item(cx: Rc<Context>, args: GetItem) -> Result<Detailed
     Ok(Detailed::Compact(view(&cx, &item, podcast)))
 }
 
-/// The raw record. A podcast's has a page of its episodes, in the same order as the compact one.
+/// Returns the raw record. A podcast's has a page of its episodes, in the same order as the compact one.
 fn raw_item(item: &Sourced<Item>, window: Window) -> Value {
     let mut record = raw(&item.json);
     let Some(Value::Array(episodes)) = record.pointer_mut("/media/episodes") else {

@@ -1,11 +1,8 @@
-//! Search by name, in the index. Audiobookshelf's own has no total, and knows neither typos nor accents.
-
-mod matches;
+//! Search by name.
 
 use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
 
-use futures_util::future::try_join_all;
 use futures_util::try_join;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -13,22 +10,21 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 use serde_with::skip_serializing_none;
 
-use self::matches::Matches;
-use super::views::{EpisodeSummary, ItemSummary, ListedBook, Mention};
 use crate::abs::Id;
 use crate::abs::lenient::Sourced;
 use crate::abs::records::{FilterData, Item, Named};
-use crate::error::{Code, Result};
-use crate::library::{Book, Catalog, Episodes, IndexedEpisode, Query};
+use crate::error::Result;
+use crate::library::browse::search::{self, NameIds};
+use crate::library::{Book, Catalog, Episodes, IndexedEpisode};
 use crate::tools::args::{PageInfo, Paging, Reference};
 use crate::tools::context::Context;
 use crate::tools::lookup::MediaKind;
 use crate::tools::presets::Preset;
 use crate::tools::tool::Tool;
-use crate::tools::views::{ByteBudget, Detail, Detailed, Iso, non_empty, raw, raw_episodes};
-
-/// This many episodes cost less to read than to ask about on every search.
-const FEW_EPISODES: u64 = 200;
+use crate::tools::views::{
+    ByteBudget, Detail, Detailed, EpisodeSummary, Iso, ItemSummary, ListedBook, Mention, non_empty,
+    raw, raw_episodes,
+};
 
 pub(super) fn tools() -> Vec<Tool> {
     vec![
@@ -102,30 +98,11 @@ async fn search_library(cx: Rc<Context>, args: Search) -> Result<Hits> {
     let catalog = cx
         .catalog(args.library_id.as_ref(), MediaKind::Anything)
         .await?;
-    let (mut query, code) = (Query::new(&args.q), Book::code(&args.q));
-    let mut found = Matches::find(&catalog, &query, &code);
-    let (mut episodes, mut warning) = (Episodes::default(), None);
-    if found.totals().is_empty() || may_find_episodes(&cx, &catalog, &args.q).await? {
-        match catalog.episodes(&cx.indexer(), |_| true).await {
-            // One enormous show must not make every book unfindable.
-            Err(error) if error.code == Code::TooLarge => {
-                warning =
-                    Some("Episodes were not searched: one podcast has too many to read.".into());
-            }
-            outcome => episodes = outcome?,
-        }
-    }
-    let episodes = Vec::from_iter(episodes.iter());
-    found.find_episodes(&episodes, &query);
-    if found.totals().is_empty() {
-        query.forgives_typos = true;
-        found = Matches::find(&catalog, &query, &code);
-        found.find_episodes(&episodes, &query);
-    }
+    let mut episodes = Episodes::default();
+    let found = search::search(&cx.indexer(), &catalog, &args.q, &mut episodes).await?;
 
     let (window, totals) = (args.paging.window(12), found.totals());
-    let [series, authors, narrators, tags, genres] =
-        found.names.each_ref().map(|hits| window.of(hits));
+    let (series, authors) = (window.of(&found.series), window.of(&found.authors));
     let (books, podcasts, episodes) = (
         window.of(&found.books),
         window.of(&found.podcasts),
@@ -138,20 +115,16 @@ async fn search_library(cx: Rc<Context>, args: Search) -> Result<Hits> {
     let shown = Vec::from_iter(shown.chain(catalog.books().filter(has_hit)));
     catalog.check_visible(&cx.abs, shown.clone()).await?;
     let items = shown.into_iter().filter(|_| args.detail == Detail::Full);
-    let libraries = series
-        .iter()
-        .chain(authors)
-        .filter_map(|(_, library)| *library);
     let (records, ids, library_names) = try_join!(
         raw_records(&cx, &catalog, items),
-        filter_data(&cx, libraries),
+        NameIds::read(&cx.abs, series, authors),
         cx.library_names(&catalog)
     )?;
 
     let progress = catalog.user.progress_index();
     let show_items = |items: &[Book], is_podcasts: bool| {
         let budget = ByteBudget::default();
-        let full = |record| budget.grant(|| standing_for(record, None));
+        let full = |record| budget.grant(|| raw_hit(record, None));
         let show = |item: &Book| match records.get(item.id()).map(Box::as_ref).and_then(full) {
             Some(record) => Detailed::Full(record),
             None => Detailed::Compact(
@@ -166,7 +139,7 @@ async fn search_library(cx: Rc<Context>, args: Search) -> Result<Hits> {
     };
     let budget = ByteBudget::default();
     let show_episode = |&episode: &IndexedEpisode| {
-        let full = |record| budget.grant(|| standing_for(record, Some(episode.id())));
+        let full = |record| budget.grant(|| raw_hit(record, Some(episode.id())));
         if let Some(record) = records.get(episode.show()).map(Box::as_ref).and_then(full) {
             return Some(Detailed::Full(record));
         }
@@ -178,67 +151,34 @@ async fn search_library(cx: Rc<Context>, args: Search) -> Result<Hits> {
         ));
         Some(Detailed::Compact(show))
     };
-    let with_ids = |hits: &[(Named, Option<&Id>)], list: fn(&FilterData) -> &[Named]| {
-        non_empty(hits.iter().map(|(hit, library)| {
-            let known = library
-                .and_then(|library| ids.get(library))
-                .map_or(&[][..], list);
-            NameHit {
-                id: known
-                    .iter()
-                    .find(|known| known.name == hit.name)
-                    .and_then(|known| known.id.clone()),
-                name: hit.name.clone(),
-                num_books: hit.count,
-            }
+    let with_ids = |hits: &[search::NameHit], list: fn(&FilterData) -> &[Named]| {
+        non_empty(hits.iter().map(|hit| NameHit {
+            id: ids.get(hit, list),
+            name: hit.name.to_owned(),
+            num_books: Some(hit.count),
         }))
     };
-    let mentions =
-        |hits: &[(Named, Option<&Id>)]| non_empty(hits.iter().map(|(hit, _)| Mention::from(hit)));
+    let mentions = |hits: &[search::NameHit]| {
+        let hits = window.of(hits).iter();
+        non_empty(hits.map(|hit| Mention::counted(hit.name, hit.count)))
+    };
     Ok(Hits {
         page: window.info(totals.values().copied().max().unwrap_or(0)),
-        approximate: (query.forgives_typos && !totals.is_empty()).then_some(true),
+        approximate: found.is_approximate.then_some(true),
         totals: Some(totals).filter(|totals| !totals.is_empty()),
-        warning,
+        warning: found
+            .skipped_episodes
+            .then(|| "Episodes were not searched: one podcast has too many to read.".into()),
         indexed_at: catalog.indexed_at().map(Iso),
         book: show_items(books, false),
         podcast: show_items(podcasts, true),
         episodes: non_empty(episodes.iter().filter_map(show_episode)),
         series: with_ids(series, |data| &data.series),
         authors: with_ids(authors, |data| &data.authors),
-        narrators: mentions(narrators),
-        tags: mentions(tags),
-        genres: mentions(genres),
+        narrators: mentions(&found.narrators),
+        tags: mentions(&found.tags),
+        genres: mentions(&found.genres),
     })
-}
-
-/// Whether the episodes are worth reading although something else has been found. Where there are
-/// many, Audiobookshelf's own search must first find the longest typed word in a title.
-async fn may_find_episodes(cx: &Context, catalog: &Catalog, typed: &str) -> Result<bool> {
-    let shows = catalog.books().filter(|item| item.is_podcast());
-    if shows.filter_map(Book::tracks).fold(0, u64::saturating_add) <= FEW_EPISODES {
-        return Ok(true);
-    }
-    let words = typed.split(|c: char| !c.is_alphanumeric());
-    let word = words
-        .max_by_key(|word| word.len())
-        .filter(|word| !word.is_empty());
-    let libraries = catalog.indexes.iter().filter(|index| index.is_podcasts);
-    let asked = libraries.map(|index| {
-        cx.abs
-            .has_episode_titled(&index.library, word.unwrap_or(typed))
-    });
-    Ok(try_join_all(asked).await?.contains(&true))
-}
-
-/// The index has names only: these have the ids of authors and series.
-async fn filter_data<'a>(
-    cx: &Context,
-    libraries: impl Iterator<Item = &'a Id>,
-) -> Result<HashMap<&'a Id, FilterData>> {
-    let libraries = std::collections::BTreeSet::from_iter(libraries);
-    let data = try_join_all(libraries.iter().map(|library| cx.abs.filter_data(library))).await?;
-    Ok(libraries.into_iter().zip(data).collect())
 }
 
 async fn raw_records(
@@ -253,8 +193,8 @@ async fn raw_records(
         .collect())
 }
 
-/// A raw item as Audiobookshelf's search gives it: a podcast has no episodes but the one that was hit.
-fn standing_for(json: &RawValue, episode: Option<&str>) -> Value {
+/// Returns a raw item as Audiobookshelf's search gives it: a podcast has only the episode that matched.
+fn raw_hit(json: &RawValue, episode: Option<&str>) -> Value {
     let mut record = raw(json);
     if let Some(Value::Array(episodes)) = record.pointer_mut("/media/episodes") {
         episodes.clear();
