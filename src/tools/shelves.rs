@@ -10,7 +10,7 @@ use serde_with::skip_serializing_none;
 
 use crate::abs::Id;
 use crate::abs::lenient::parse;
-use crate::abs::records::{Item, ProgressIndex, Shelf};
+use crate::abs::records::{Item, ProgressIndex};
 use crate::error::{Code, Error, Result};
 use crate::library::{KnownNames, NameMatch};
 use crate::tools::args::{LibraryPage, PageInfo};

@@ -115,11 +115,13 @@ impl Cache {
     fn remember(&self, name: &str, cached: Rc<Cached>, is_stored: bool) {
         let now = self.ports.clock.now();
         // A Worker has 128 MB for all its requests.
-        let limit = if is_stored || self.ports.network.is_edge {
-            MAX_COPIES_IN_MEMORY
-        } else {
-            MAX_ORIGINALS_IN_MEMORY
-        };
+        let memory_bytes = self.ports.limits.memory_bytes;
+        let limit =
+            if is_stored || memory_bytes.is_some_and(|bytes| bytes < MAX_ORIGINALS_IN_MEMORY) {
+                MAX_COPIES_IN_MEMORY
+            } else {
+                MAX_ORIGINALS_IN_MEMORY
+            };
         MEMORY.with_borrow_mut(|memory| {
             memory.retain(|_, entry| now < entry.cached.expires);
             loop {

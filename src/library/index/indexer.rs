@@ -13,8 +13,8 @@ use crate::ports::Ports;
 
 pub const ITEMS_PER_PAGE: usize = 500;
 pub const MAX_ITEMS: usize = 200_000;
-/// A Worker on the free plan may send 50, and the tool needs some of its own.
-const MAX_REQUESTS_AT_THE_EDGE: usize = 36;
+/// Of the runtime's limit on requests in one call, this many are left for the tool itself.
+const RESERVED_REQUESTS: usize = 14;
 /// Many clients give up on a call after a minute.
 const MAX_TIME: Duration = Duration::from_secs(40);
 /// An index of 5,000 items lasts five minutes. Rereading then takes about 1% of the server's time.
@@ -68,7 +68,8 @@ impl<'a> Indexer<'a> {
     /// start again, so time alone does not end the budget.
     pub(super) fn is_spent(&self, has_store: bool) -> bool {
         let is_long_ago = |started: &Timestamp| self.ports.clock.since(*started) > MAX_TIME;
-        (self.ports.network.is_edge && self.abs.requests_sent() >= MAX_REQUESTS_AT_THE_EDGE)
+        let max_requests = self.ports.limits.requests_per_call;
+        max_requests.is_some_and(|limit| self.abs.requests_sent() + RESERVED_REQUESTS >= limit)
             || (has_store && self.budget.started.get().is_some_and(is_long_ago))
     }
 

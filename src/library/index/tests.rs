@@ -3,18 +3,21 @@
 mod limits;
 
 use std::cell::{Cell, RefCell};
+use std::rc::Rc;
 use std::time::Duration;
 
 use futures_executor::block_on;
 use http::Response;
+use jiff::Timestamp;
 use serde_json::{Value, json};
 
+use super::cache::{Cached, Keep};
 use super::*;
-use crate::abs::Client;
 use crate::abs::lenient::parse;
+use crate::abs::{Client, Id};
 use crate::auth::ApiKey;
 use crate::config::Config;
-use crate::error::Code;
+use crate::error::{Code, Result};
 use crate::library::KnownNames;
 use crate::ports::Body;
 use crate::testing::TestPorts;
@@ -122,7 +125,7 @@ impl Scene {
         let budget = super::IndexBudget::default();
         let outcome =
             block_on(Indexer::new(&abs, ports, &|_, _, _| {}, &budget).catalog(user, &libraries));
-        assert!(!ports.network.is_edge || abs.requests_sent() <= 40);
+        assert!(ports.limits.requests_per_call.is_none() || abs.requests_sent() <= 40);
         outcome
     }
 
@@ -224,7 +227,7 @@ fn other_permissions_or_another_user_share_nothing() {
 #[test]
 fn at_the_edge_each_call_says_how_far_it_got_and_the_next_goes_on() {
     let mut scene = Scene::with_books(20_100);
-    scene.test.ports.network.is_edge = true;
+    scene.test.ports.limits.requests_per_call = Some(50);
     let error = scene.call().err().unwrap();
     assert_eq!(error.code, Code::IndexIncomplete);
     assert!(error.message.contains("16500 of 20100"), "{error}");

@@ -9,7 +9,7 @@ fn a_library_may_have_200_000_items() {
     for (count, code) in [(200_000, Code::IndexIncomplete), (200_001, Code::TooLarge)] {
         let mut scene = Scene::with_books(count);
         // So that the call stops early.
-        scene.test.ports.network.is_edge = true;
+        scene.test.ports.limits.requests_per_call = Some(50);
         assert_eq!(scene.call().err().unwrap().code, code);
     }
 }
