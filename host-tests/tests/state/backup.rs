@@ -1,4 +1,4 @@
-//! The commands in `docs/state.md`, as they stand there, and what it says of a restore.
+//! The commands in `docs/guide/backup.md`, as they stand there, and what it says of a restore.
 
 use std::fs;
 use std::path::Path;
@@ -14,7 +14,7 @@ use crate::household::Household;
 
 /// Runs the block of commands that holds `command`.
 fn follow_docs(command: &str, directory: &Path) {
-    let blocks = include_str!("../../../docs/state.md")
+    let blocks = include_str!("../../../docs/guide/backup.md")
         .split("```sh\n")
         .skip(1);
     let mut blocks = blocks.filter_map(|rest| rest.split("```").next());
