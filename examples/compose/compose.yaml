@@ -1,4 +1,4 @@
-# Audiobookshelf, and this server beside it. docs/install.md gives the steps.
+# Audiobookshelf, and this server beside it. docs/guide/install.md gives the steps.
 name: audiobookshelf
 
 services:

@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { access, readdir, readFile } from "node:fs/promises";
-import { basename, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { after, test } from "node:test";
 import { getMcpConfigForManifest, unpackExtension, vAny } from "@anthropic-ai/mcpb";
 import * as servers from "../servers.ts";
@@ -28,10 +28,14 @@ async function carriesLicences(directory: string): Promise<void> {
 
 async function carriesWhatItsDocsLinkTo(directory: string): Promise<void> {
   const docs = join(directory, "docs");
-  const pages = (await readdir(docs)).filter((name) => name.endsWith(".md"));
-  const texts = await Promise.all(pages.map((page) => readFile(join(docs, page), "utf8")));
-  const links = texts.join("\n").match(/(?<=\]\()[\w./-]+(?=[#)])/g) ?? assert.fail("no links");
-  await Promise.all(links.map((link) => access(join(docs, link))));
+  const pages = (await readdir(docs, { recursive: true })).filter((name) => name.endsWith(".md"));
+  const targets: string[] = [];
+  for (const page of pages) {
+    const links = (await readFile(join(docs, page), "utf8")).match(/(?<=\]\()[\w./-]+(?=[#)])/g) ?? [];
+    targets.push(...links.map((link) => join(docs, dirname(page), link)));
+  }
+  assert.notEqual(targets.length, 0, "no links");
+  await Promise.all(targets.map((target) => access(target)));
 }
 
 test("the checksums cover both files", async () => {
