@@ -12,11 +12,11 @@ pub struct Scene {
     pub account: Account,
     /// Audiobookshelf itself, as that user.
     pub api: Api,
-    /// Holds `oz1`, `oz2` and `oz3`.
+    /// It holds `oz1`, `oz2` and `oz3`.
     pub collection: String,
-    /// Holds `oz1`, `oz2` and `oz3`.
+    /// It holds `oz1`, `oz2` and `oz3`.
     pub playlist: String,
-    /// The record for `emma`, at 4,500 of 18,000 seconds. She also has a bookmark at 120.5.
+    /// The record for `emma`, at 4,500 of 18,000 seconds. That book also has a bookmark at 120.5.
     pub progress: String,
     ids: Ids,
 }
@@ -134,7 +134,7 @@ impl Scene {
         ]
     }
 
-    /// The writes that ask nobody.
+    /// The writes that need no confirmation.
     pub fn plain_writes(&self) -> Calls {
         let (library, emma) = (self.ids.library("books"), self.ids.book("emma"));
         vec![
@@ -204,7 +204,7 @@ impl Scene {
         ]
     }
 
-    /// The tools that stand on the index.
+    /// The tools that use the library index.
     pub fn questions(&self) -> Calls {
         let library = |key| json!({"library_id": self.ids.library(key)});
         vec![
@@ -224,7 +224,13 @@ impl Scene {
         ]
     }
 
-    pub fn all_calls(&self) -> Calls {
+    /// A valid call of every tool in `tools`, which is the list from `tools/list`.
+    pub fn all_calls(&self, tools: &Value) -> Calls {
+        [self.written_calls(), self.derived_calls(tools)].concat()
+    }
+
+    /// The calls whose arguments are written out in this file.
+    pub fn written_calls(&self) -> Calls {
         [
             self.reads(),
             self.questions(),
@@ -232,6 +238,53 @@ impl Scene {
             self.guarded_writes(),
         ]
         .concat()
+    }
+
+    /// A call of each tool in `tools` that has no written call, made up from its input schema.
+    pub fn derived_calls(&self, tools: &Value) -> Calls {
+        let written = self.written_calls();
+        let is_written = |tool: &Value| written.iter().any(|(name, _)| tool["name"] == *name);
+        let derive = |tool: &Value| {
+            let name: &str = tool["name"].text().to_owned().leak();
+            (name, self.sample_argument(name, &tool["inputSchema"]))
+        };
+        tools
+            .list()
+            .iter()
+            .filter(|tool| !is_written(tool))
+            .map(derive)
+            .collect()
+    }
+
+    /// A value for the argument `name`: something in this scene, or else what the schema allows.
+    fn sample_argument(&self, name: &str, schema: &Value) -> Value {
+        let ids = &self.ids;
+        let (podcast, episode) = ids.episode("science", 2);
+        match (name, schema["type"].text()) {
+            (_, "object") => {
+                let required = schema["required"].texts();
+                let field = |name: &str| match name {
+                    "library_item_id" if required.contains(&"episode_id") => json!(podcast),
+                    _ => self.sample_argument(name, &schema["properties"][name]),
+                };
+                required.iter().map(|name| (*name, field(name))).collect()
+            }
+            (_, "array") => {
+                json!([self.sample_argument(name.trim_end_matches('s'), &schema["items"])])
+            }
+            ("library_id", _) => json!(ids.library("books")),
+            // This book has audio and a cover.
+            ("library_item_id", _) => json!(ids.book("scarlet")),
+            ("episode_id", _) => json!(episode),
+            ("series_id", _) => json!(ids.series["Oz"]),
+            ("author_id", _) => json!(ids.authors["Jules Verne"]),
+            ("collection_id", _) => json!(self.collection),
+            ("playlist_id", _) => json!(self.playlist),
+            ("media_progress_id", _) => json!(self.progress),
+            (_, "integer" | "number") => json!(schema["minimum"].number()),
+            (_, "boolean") => json!(true),
+            _ => json!(schema["enum"][0].as_str().unwrap_or("Emma")),
+        }
     }
 
     /// The arguments of a call that deletes the playlist.

@@ -52,18 +52,33 @@ impl World {
         });
         let mut rehearsed = scene.questions();
         rehearsed.retain(|(tool, _)| *tool != "mark_finished");
+        let mut calls = scene.all_calls(&every_tool(&abs, &scene).await);
+        // The lane supplies these ids, once it has made a document or an audiobook.
+        let mut take_calls_with = |argument: &str| {
+            let taken = calls.extract_if(.., |(_, arguments)| {
+                arguments
+                    .as_object_mut()
+                    .unwrap()
+                    .remove(argument)
+                    .is_some()
+            });
+            Vec::from_iter(taken)
+        };
+        let mut on_document = take_calls_with("document_id");
+        let on_upload = take_calls_with("audiobook_id");
+        for (tool, arguments) in calls.iter_mut().chain(&mut on_document) {
+            match *tool {
+                "add_document" => arguments["library_item_id"] = json!(ids.book("ebook_only")),
+                "create_audiobook" => arguments["add_to_library"] = json!(true),
+                _ => {}
+            }
+        }
         let groups = [
-            (Needs::Nothing, scene.all_calls()),
+            (Needs::Nothing, calls),
             (Needs::Nothing, further_calls(&abs, &scene)),
             (Needs::Rehearsal, rehearsed),
-            (
-                Needs::Document,
-                vec![
-                    ("delete_document", json!({})),
-                    ("create_audiobook", json!({"add_to_library": true})),
-                ],
-            ),
-            (Needs::Upload, vec![("get_audiobook", json!({}))]),
+            (Needs::Document, on_document),
+            (Needs::Upload, on_upload),
         ];
         let calls = groups.into_iter().flat_map(|(needs, calls)| {
             calls.into_iter().map(move |(tool, arguments)| Call {
@@ -97,20 +112,23 @@ impl World {
     }
 }
 
-/// The tools that a [`Scene`] leaves out, and the arguments that lead others to further requests.
+/// The tool list of a server that has narration too.
+async fn every_tool(abs: &Abs, scene: &Scene) -> Value {
+    let launch = abs
+        .launch(&scene.account)
+        .set("SPEECH_PROVIDERS", "mock")
+        .set("SPEECH_MOCK_URL", &format!("{}/v1", abs.ids.url))
+        .set("SPEECH_MOCK_MODELS", "small")
+        .set("SPEECH_MOCK_VOICES", "ann");
+    launch.connect().await.tools
+}
+
+/// Calls whose arguments make a tool send requests that its call in [`Scene`] does not.
 fn further_calls(abs: &Abs, scene: &Scene) -> Vec<(&'static str, Value)> {
     let ids = &abs.ids;
     let library = || json!({"library_id": ids.library("books")});
     let (podcast, episode) = ids.episode("science", 2);
     vec![
-        ("get_cover", json!({"library_item_id": ids.book("scarlet")})),
-        ("list_providers", json!({})),
-        ("list_voices", json!({})),
-        ("list_documents", json!({})),
-        (
-            "add_document",
-            json!({"library_item_id": ids.book("ebook_only")}),
-        ),
         ("get_library_item", json!({"library_item_id": "Emma"})),
         ("get_series", json!({"series_id": "Oz"})),
         ("get_author", json!({"author_id": "Jules Verne"})),

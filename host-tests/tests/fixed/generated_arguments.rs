@@ -97,7 +97,7 @@ impl Generator {
 async fn no_arguments_trap_the_server_or_stop_audiobookshelf() {
     let abs = Abs::start().await;
     let scene = Scene::set(&abs).await;
-    let calls = scene.all_calls().into_iter();
+    let calls = scene.written_calls().into_iter();
     let known = calls
         .flat_map(|(_, arguments)| arguments.as_object().unwrap().clone())
         .collect();

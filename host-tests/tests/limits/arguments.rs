@@ -1,7 +1,5 @@
 //! The bounds on tools' arguments.
 
-use std::collections::BTreeSet;
-
 use host_tests::harness::modern;
 use host_tests::json::Json;
 use host_tests::mock::state::NewBook;
@@ -56,28 +54,25 @@ async fn every_bound_in_every_schema_holds_and_is_in_the_table() {
     let abs = mocked().await;
     let client = documents::with_speech(&abs, &abs.ids.url).connect().await;
     abs.mock().take_requests();
-    let mut bounds = BTreeSet::new();
+    let reference = include_str!("../../../docs/tools.md");
+    let (introduction, _) = reference.split_once("\n|").unwrap();
     for tool in client.tools.list() {
         let name = tool["name"].text();
+        let (_, section) = reference.split_once(&format!("\n## {name}\n")).unwrap();
+        let (section, _) = section.split_once("\nResult: ").unwrap();
+        let figures = [introduction, section].map(|text| text.split(|c: char| !c.is_ascii_digit()));
+        let figures = Vec::from_iter(figures.into_iter().flatten());
         for (arguments, bound) in just_past(&tool["inputSchema"]) {
             let failure = client.refused(name, arguments).await;
             assert_eq!(failure.code, "invalid_argument", "{name}");
             failure.mentions(&[&format!(" {bound}")]);
-            bounds.insert(bound);
+            assert!(
+                figures.contains(&&*bound.to_string()),
+                "docs/tools.md lacks the bound {bound} of {name}"
+            );
         }
     }
     assert!(abs.mock().take_requests().is_empty());
-
-    let page = include_str!("../../../docs/development/limits.md").replace(',', "");
-    let (_, rows) = page.split_once("**Arguments**").unwrap();
-    let (rows, _) = rows.split_once("**").unwrap();
-    let figures = Vec::from_iter(rows.split(|c: char| !c.is_ascii_digit()));
-    bounds.retain(|bound| !figures.contains(&&*bound.to_string()));
-    assert_eq!(
-        bounds,
-        BTreeSet::new(),
-        "docs/development/limits.md lacks these"
-    );
 }
 
 #[tokio::test]

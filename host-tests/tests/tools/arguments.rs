@@ -95,7 +95,7 @@ async fn a_misspelt_argument_is_refused_with_the_valid_ones() {
     let abs = Abs::start().await;
     let scene = Scene::set(&abs).await;
     let (client, before) = (abs.client(&scene.account).await, scene.snapshot().await);
-    for (tool, arguments) in scene.all_calls() {
+    for (tool, arguments) in scene.all_calls(&client.tools) {
         let valid = client.tools.entry("name", tool)["inputSchema"]["properties"]
             .as_object()
             .into_iter()
@@ -156,7 +156,7 @@ async fn an_id_cannot_change_the_path_that_it_enters() {
     let scene = Scene::set(&abs).await;
     let client = abs.client(&scene.account).await;
     abs.mock().take_requests();
-    for (tool, arguments) in scene.all_calls() {
+    for (tool, arguments) in scene.all_calls(&client.tools) {
         for name in arguments
             .as_object()
             .unwrap()

@@ -133,7 +133,7 @@ async fn a_setting_that_cannot_be_read_stops_the_start_and_is_named() {
 async fn with_no_settings_each_call_explains_the_set_up() {
     let abs = Abs::start().await;
     let client = launch(&[]).connect().await;
-    for (tool, arguments) in Scene::set(&abs).await.all_calls() {
+    for (tool, arguments) in Scene::set(&abs).await.all_calls(&client.tools) {
         client
             .refused(tool, arguments)
             .await

@@ -33,7 +33,7 @@ async fn a_sign_in_portal_fails_every_tool_and_is_named() {
     let scene = Scene::set(&abs).await;
     let client = abs.client(&scene.account).await;
     abs.mock().inject(Fault::portal().on("/"));
-    for (tool, arguments) in scene.all_calls() {
+    for (tool, arguments) in scene.all_calls(&client.tools) {
         let failure = client.refused(tool, arguments).await;
         assert!(
             !failure
