@@ -10,7 +10,8 @@ use serde::de::value::MapAccessDeserializer;
 use serde::de::{DeserializeOwned, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde_json::value::RawValue;
 
-use super::{Id, list_budget};
+use super::id::Id;
+use super::list_budget;
 
 /// This is ten times what a result holds, so that a description keeps its words when it loses its markup.
 const MAX_TEXT_BYTES: usize = 1024 * 1024;

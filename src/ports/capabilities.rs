@@ -10,7 +10,6 @@ pub struct Network {
     pub reaches_public_names_only: bool,
     /// True if the runtime connects only to public addresses, apart from the required origins.
     pub checks_addresses: bool,
-    pub is_edge: bool,
 }
 
 /// The limits that a runtime imposes and that the operator cannot raise. `None` means no limit.

@@ -26,7 +26,6 @@ pub fn ports(config: Option<&Config>) -> Ports {
         log: Rc::new(System),
         network: Network {
             can_skip_certificate_check: host_has("insecure-tls"),
-            is_edge: false,
             reaches_public_names_only: false,
             checks_addresses: host_has("public-web"),
         },

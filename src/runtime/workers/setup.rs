@@ -24,7 +24,6 @@ pub fn ports(env: Env) -> Ports {
         log: Rc::new(System),
         network: Network {
             can_skip_certificate_check: false,
-            is_edge: true,
             reaches_public_names_only: true,
             // The flag `global_fetch_strictly_public` in wrangler.toml does the checking.
             checks_addresses: true,
