@@ -15,8 +15,8 @@ use std::time::Duration;
 use futures_util::future::{Either, select};
 
 use super::write_barrier::WriteBarrier;
-use crate::future::run_until;
 use crate::error::{Code, Error, Result};
+use crate::future::run_until;
 use crate::ports::{Entry, Key, Ports, StoreError};
 use crate::storage::Lease;
 

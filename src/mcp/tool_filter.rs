@@ -1,8 +1,8 @@
-//! Which tools the settings leave registered.
+//! Applies read-only mode and the allow and deny lists to the registry.
 
 use crate::config::{Config, ConfigError};
 use crate::strings::clip;
-use crate::tools::{Access, DENIED_WITH, PRESETS, Preset, Tool};
+use crate::tools::{Access, Preset, Tool};
 
 const ALLOW: &str = "AUDIOBOOKSHELF_ALLOW_TOOLS";
 const DENY: &str = "AUDIOBOOKSHELF_DENY_TOOLS";
@@ -31,26 +31,21 @@ pub fn select(mut tools: Vec<Tool>, config: &Config) -> Result<Vec<Tool>, Config
         .map(|tool| tool.name)
         .collect();
     tools.retain(|tool| {
-        let old = DENIED_WITH.iter().find(|(name, _)| *name == tool.name);
-        let denied_with = tool.denied_with.or(old.map(|(_, other)| *other));
         (config.allow_tools.is_empty() || is_listed(&config.allow_tools, tool))
             && !denied.contains(&tool.name)
-            && !denied_with.is_some_and(|other| denied.contains(&other))
+            && !tool
+                .denied_with
+                .is_some_and(|other| denied.contains(&other))
             && (tool.is_available)(config)
             && (!config.read_only || tool.access == Access::Read)
     });
     Ok(tools)
 }
 
+/// True if `entry` is the tool's name, a prefix of it with `*`, or one of its presets.
 fn includes(entry: &str, tool: &Tool) -> bool {
-    tool.presets.iter().any(|preset| preset.name() == entry) || matches(entry, tool.name)
-}
-
-fn matches(entry: &str, tool: &str) -> bool {
-    let preset = PRESETS.iter().find(|(name, _)| *name == entry);
-    match (preset, entry.strip_suffix('*')) {
-        (Some((_, members)), _) => members.contains(&tool),
-        (None, Some(prefix)) => tool.starts_with(prefix),
-        (None, None) => tool == entry,
+    match entry.strip_suffix('*') {
+        Some(prefix) => tool.name.starts_with(prefix),
+        None => tool.name == entry || tool.presets.iter().any(|preset| preset.name() == entry),
     }
 }

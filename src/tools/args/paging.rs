@@ -5,7 +5,6 @@ use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
 pub use crate::abs::Page as Window;
-use crate::abs::Route;
 
 pub const MAX_LIMIT: usize = 100;
 /// The most entries of a list that is returned whole. It is a multiple of [`MAX_LIMIT`], so that
@@ -52,11 +51,6 @@ pub struct PageInfo {
 }
 
 impl Window {
-    /// Has Audiobookshelf do the paging.
-    pub fn apply(self, route: Route) -> Route {
-        route.query("limit", self.limit).query("page", self.page)
-    }
-
     pub fn info(self, total: usize) -> PageInfo {
         let mut info = self.info_without_total(total);
         info.total = Some(total);

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::{COMMAND, schema};
 use crate::tools::args::MAX_TEXT_CHARS;
-use crate::tools::{Access, PRESETS, Tool};
+use crate::tools::{Access, Preset, Tool};
 
 pub fn page(tools: &[Tool]) -> Result<String, std::fmt::Error> {
     let mut page = String::from("# Tool reference\n\n");
@@ -19,10 +19,10 @@ pub fn page(tools: &[Tool]) -> Result<String, std::fmt::Error> {
     )?;
     writeln!(page, "| Tool | Access | Presets |\n|---|---|---|")?;
     for tool in tools {
-        let presets = PRESETS
-            .iter()
-            .filter(|(_, members)| members.contains(&tool.name));
-        let presets: Vec<_> = presets.map(|(name, _)| *name).collect();
+        let presets = Preset::ALL
+            .into_iter()
+            .filter(|preset| tool.presets.contains(preset));
+        let presets: Vec<_> = presets.map(Preset::name).collect();
         let access = match tool.access {
             Access::Read => "read",
             Access::Guarded => "write, asks first",

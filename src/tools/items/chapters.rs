@@ -15,15 +15,17 @@ use crate::tools::presets::Preset;
 use crate::tools::tool::Tool;
 use crate::tools::views::{ChapterList, ChapterMention, Decimal};
 
-pub(super) fn tool() -> Tool {
-    Tool::named(
-        "get_item_chapters",
-        "List chapters",
-        "A book's chapters, numbered from 1, with their titles and start times.",
-    )
-    .reads(get_item_chapters)
-    .paged(&["chapters"])
-    .in_presets(&[Preset::Essential, Preset::Classic])
+pub(super) fn tools() -> Vec<Tool> {
+    vec![
+        Tool::named(
+            "get_item_chapters",
+            "List chapters",
+            "A book's chapters, numbered from 1, with their titles and start times.",
+        )
+        .reads(get_item_chapters)
+        .paged(&["chapters"])
+        .in_presets(&[Preset::Essential, Preset::Classic]),
+    ]
 }
 
 #[derive(Deserialize, JsonSchema)]

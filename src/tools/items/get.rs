@@ -22,16 +22,18 @@ use crate::tools::views::{
     non_empty, raw, raw_episodes, raw_with,
 };
 
-pub(super) fn tool() -> Tool {
-    Tool::named(
-        "get_library_item",
-        "Get a book or podcast",
-        "Everything about one item: description, people, series, length and the user's \
-         progress. For a podcast, a page of its episodes, newest first.",
-    )
-    .reads(get_library_item)
-    .paged(&["episodes"])
-    .in_presets(&[Preset::Essential, Preset::Listener, Preset::Classic])
+pub(super) fn tools() -> Vec<Tool> {
+    vec![
+        Tool::named(
+            "get_library_item",
+            "Get a book or podcast",
+            "Everything about one item: description, people, series, length and the user's \
+             progress. For a podcast, a page of its episodes, newest first.",
+        )
+        .reads(get_library_item)
+        .paged(&["episodes"])
+        .in_presets(&[Preset::Essential, Preset::Listener, Preset::Classic]),
+    ]
 }
 
 #[derive(Deserialize, JsonSchema)]

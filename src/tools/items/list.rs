@@ -21,17 +21,19 @@ use crate::tools::presets::Preset;
 use crate::tools::tool::Tool;
 use crate::tools::views::{ByteBudget, Detail, Detailed, ItemSummary, raw, raw_with, summaries};
 
-pub(super) fn tool() -> Tool {
-    Tool::named(
-        "list_library_items",
-        "Browse a library",
-        "A page of a library's books or podcasts (25 by default), sorted and with at most \
-         one filter.",
-    )
-    .reads(list_library_items)
-    .with_view()
-    .paged(&["results"])
-    .in_presets(&[Preset::Essential, Preset::Classic])
+pub(super) fn tools() -> Vec<Tool> {
+    vec![
+        Tool::named(
+            "list_library_items",
+            "Browse a library",
+            "A page of a library's books or podcasts (25 by default), sorted and with at most \
+             one filter.",
+        )
+        .reads(list_library_items)
+        .with_view()
+        .paged(&["results"])
+        .in_presets(&[Preset::Essential, Preset::Classic]),
+    ]
 }
 
 #[derive(Deserialize, JsonSchema)]

@@ -7,5 +7,6 @@ mod list;
 use crate::tools::tool::Tool;
 
 pub(super) fn tools() -> Vec<Tool> {
-    vec![list::tool(), get::tool(), chapters::tool()]
+    let files = [list::tools(), get::tools(), chapters::tools()];
+    files.into_iter().flatten().collect()
 }

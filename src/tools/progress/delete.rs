@@ -17,15 +17,17 @@ use crate::tools::presets::Preset;
 use crate::tools::tool::{Plan, Proposal, Tool};
 use crate::tools::views::ProgressView;
 
-pub(super) fn tool() -> Tool {
-    Tool::named(
-        "delete_media_progress",
-        "Delete progress",
-        "Erases a progress record, so that the item counts as never started. Asks the user \
-         first.",
-    )
-    .guards(delete_media_progress)
-    .in_presets(&[Preset::Classic])
+pub(super) fn tools() -> Vec<Tool> {
+    vec![
+        Tool::named(
+            "delete_media_progress",
+            "Delete progress",
+            "Erases a progress record, so that the item counts as never started. Asks the user \
+             first.",
+        )
+        .guards(delete_media_progress)
+        .in_presets(&[Preset::Classic]),
+    ]
 }
 
 #[derive(Deserialize, JsonSchema)]

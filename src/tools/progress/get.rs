@@ -15,15 +15,17 @@ use crate::tools::presets::Preset;
 use crate::tools::tool::Tool;
 use crate::tools::views::{Detail, Detailed, ProgressView};
 
-pub(super) fn tool() -> Tool {
-    Tool::named(
-        "get_media_progress",
-        "Get progress",
-        "The user's position, chapter, percentage and finished state in one book or \
-         episode.",
-    )
-    .reads(get_media_progress)
-    .in_presets(&[Preset::Essential, Preset::Classic])
+pub(super) fn tools() -> Vec<Tool> {
+    vec![
+        Tool::named(
+            "get_media_progress",
+            "Get progress",
+            "The user's position, chapter, percentage and finished state in one book or \
+             episode.",
+        )
+        .reads(get_media_progress)
+        .in_presets(&[Preset::Essential, Preset::Classic]),
+    ]
 }
 
 #[derive(Deserialize, JsonSchema)]

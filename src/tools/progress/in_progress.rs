@@ -23,17 +23,19 @@ use crate::tools::views::{
 
 const SECONDS_PER_DAY: u64 = 86_400;
 
-pub(super) fn tool() -> Tool {
-    Tool::named(
-        "list_items_in_progress",
-        "What is in progress",
-        "What the user is listening to, latest first, 25 by default: position, percentage, \
-         current chapter and time left.",
-    )
-    .reads(list_items_in_progress)
-    .with_view()
-    .paged(&["libraryItems"])
-    .in_presets(&[Preset::Essential, Preset::Listener, Preset::Classic])
+pub(super) fn tools() -> Vec<Tool> {
+    vec![
+        Tool::named(
+            "list_items_in_progress",
+            "What is in progress",
+            "What the user is listening to, latest first, 25 by default: position, percentage, \
+             current chapter and time left.",
+        )
+        .reads(list_items_in_progress)
+        .with_view()
+        .paged(&["libraryItems"])
+        .in_presets(&[Preset::Essential, Preset::Listener, Preset::Classic]),
+    ]
 }
 
 #[derive(Deserialize, JsonSchema)]

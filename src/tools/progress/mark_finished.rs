@@ -24,16 +24,18 @@ use crate::tools::views::{ChapterMention, Iso, ProgressSummary, ProgressView};
 /// The most suggestions that the error of one entry lists.
 const MAX_CANDIDATES: usize = 3;
 
-pub(super) fn tool() -> Tool {
-    Tool::named(
-        "mark_finished",
-        "Mark as finished",
-        "Marks up to 100 books or episodes finished, and reports each one's outcome and \
-         previous state. What is already finished keeps its date.",
-    )
-    .writes(Access::Overwrite, mark_finished)
-    .denied_with("set_media_progress")
-    .in_presets(&[Preset::Listener])
+pub(super) fn tools() -> Vec<Tool> {
+    vec![
+        Tool::named(
+            "mark_finished",
+            "Mark as finished",
+            "Marks up to 100 books or episodes finished, and reports each one's outcome and \
+             previous state. What is already finished keeps its date.",
+        )
+        .writes(Access::Overwrite, mark_finished)
+        .denied_with("set_media_progress")
+        .in_presets(&[Preset::Listener]),
+    ]
 }
 
 #[derive(Deserialize, JsonSchema)]

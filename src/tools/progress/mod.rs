@@ -11,11 +11,12 @@ mod set;
 use crate::tools::tool::Tool;
 
 pub fn tools() -> Vec<Tool> {
-    vec![
-        in_progress::tool(),
-        get::tool(),
-        set::tool(),
-        mark_finished::tool(),
-        delete::tool(),
-    ]
+    let files = [
+        in_progress::tools(),
+        get::tools(),
+        set::tools(),
+        mark_finished::tools(),
+        delete::tools(),
+    ];
+    files.into_iter().flatten().collect()
 }

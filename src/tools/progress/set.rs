@@ -19,16 +19,18 @@ use crate::tools::presets::Preset;
 use crate::tools::tool::{Access, Tool};
 use crate::tools::views::{ChapterList, ProgressView, non_empty};
 
-pub(super) fn tool() -> Tool {
-    Tool::named(
-        "set_media_progress",
-        "Set progress",
-        "Moves the position (by current_time, progress or chapter), finishes or reopens, or \
-         hides from Continue Listening. Moving in a finished book needs is_finished. \
-         Reopening without a position starts over. Returns the new and the previous state.",
-    )
-    .writes(Access::Overwrite, set_media_progress)
-    .in_presets(&[Preset::Essential, Preset::Listener, Preset::Classic])
+pub(super) fn tools() -> Vec<Tool> {
+    vec![
+        Tool::named(
+            "set_media_progress",
+            "Set progress",
+            "Moves the position (by current_time, progress or chapter), finishes or reopens, or \
+             hides from Continue Listening. Moving in a finished book needs is_finished. \
+             Reopening without a position starts over. Returns the new and the previous state.",
+        )
+        .writes(Access::Overwrite, set_media_progress)
+        .in_presets(&[Preset::Essential, Preset::Listener, Preset::Classic]),
+    ]
 }
 
 #[derive(Deserialize, JsonSchema)]

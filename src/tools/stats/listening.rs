@@ -26,16 +26,18 @@ const RECENT_DAYS: usize = 31;
 const TOP_ITEMS: usize = 10;
 const TOP_PEOPLE: usize = 5;
 
-pub(super) fn tool() -> Tool {
-    Tool::named(
-        "get_listening_stats",
-        "Listening statistics",
-        "Time listened, by day and weekday, with top books, authors, narrators and streaks: \
-         for all time, or between two dates.",
-    )
-    .reads(get_listening_stats)
-    .with_view()
-    .in_presets(&[Preset::Listener, Preset::Classic])
+pub(super) fn tools() -> Vec<Tool> {
+    vec![
+        Tool::named(
+            "get_listening_stats",
+            "Listening statistics",
+            "Time listened, by day and weekday, with top books, authors, narrators and streaks: \
+             for all time, or between two dates.",
+        )
+        .reads(get_listening_stats)
+        .with_view()
+        .in_presets(&[Preset::Listener, Preset::Classic]),
+    ]
 }
 
 #[derive(Deserialize, JsonSchema)]

@@ -7,5 +7,6 @@ mod year;
 use crate::tools::tool::Tool;
 
 pub fn tools() -> Vec<Tool> {
-    vec![listening::tool(), year::tool()]
+    let files = [listening::tools(), year::tools()];
+    files.into_iter().flatten().collect()
 }

@@ -20,15 +20,17 @@ use crate::tools::presets::Preset;
 use crate::tools::tool::Tool;
 use crate::tools::views::{Decimal, Iso, non_empty};
 
-pub(super) fn tool() -> Tool {
-    Tool::named(
-        "get_year_stats",
-        "Year in review",
-        "Audiobookshelf's review of one year: books finished, time listened in seconds, top \
-         authors, genres, narrator and month.",
-    )
-    .reads(get_year_stats)
-    .in_presets(&[Preset::Classic])
+pub(super) fn tools() -> Vec<Tool> {
+    vec![
+        Tool::named(
+            "get_year_stats",
+            "Year in review",
+            "Audiobookshelf's review of one year: books finished, time listened in seconds, top \
+             authors, genres, narrator and month.",
+        )
+        .reads(get_year_stats)
+        .in_presets(&[Preset::Classic]),
+    ]
 }
 
 #[derive(Deserialize, JsonSchema)]
