@@ -52,13 +52,13 @@ impl Client {
     }
 
     /// Sends a request that changes nothing, and so may be retried.
-    pub async fn read<T: Lenient>(&self, route: Route) -> Result<T> {
+    pub(super) async fn read<T: Lenient>(&self, route: Route) -> Result<T> {
         let reply = self.read_reply(&route).await?;
         parse(&reply).ok_or_else(|| self.diagnosis(&route).unexpected(&reply))
     }
 
     /// Sends a write whose reply is a record. `None` is a success whose record is too large to read.
-    pub async fn write<T: Lenient>(&self, route: Route) -> Result<Option<T>> {
+    pub(super) async fn write<T: Lenient>(&self, route: Route) -> Result<Option<T>> {
         let reply = self.write_reply(&route).await?;
         if reply.body == Err(BodyError::TooLarge) && has_content_type(&reply, "application/json") {
             return Ok(None);
@@ -68,7 +68,7 @@ impl Client {
     }
 
     /// Sends a write whose reply is a bare `OK`.
-    pub async fn write_without_result(&self, route: Route) -> Result<()> {
+    pub(super) async fn write_without_result(&self, route: Route) -> Result<()> {
         let reply = self.write_reply(&route).await?;
         match &reply.body {
             Ok(body) if body.trim_ascii() == b"OK" => Ok(()),
@@ -104,7 +104,7 @@ impl Client {
     }
 
     /// Sends a request that changes nothing, and returns its reply unparsed if it succeeded.
-    pub async fn read_reply(&self, route: &Route) -> Result<Reply> {
+    pub(super) async fn read_reply(&self, route: &Route) -> Result<Reply> {
         let clock = &self.ports.clock;
         let started = clock.now();
         let mut outcome = self.send(route, started).await?;

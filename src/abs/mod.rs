@@ -22,7 +22,6 @@ pub use self::client::Client;
 pub use self::id::Id;
 pub use self::links::redact_links;
 pub use self::page::Page;
-pub use self::route::Route;
 pub use self::show_sizes::ShowSizes;
 pub use self::write_barrier::WriteBarrier;
 pub use self::write_lock::WriteLock;

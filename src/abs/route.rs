@@ -7,13 +7,15 @@ use http::Method;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::Value;
 
+use super::id::Id;
+use super::page::Page;
 use crate::outbound::Kind;
 use crate::ports::Body;
 
 const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.');
 
 /// One request to Audiobookshelf.
-pub struct Route {
+pub(super) struct Route {
     pub(super) method: Method,
     /// The path and query, below the configured address.
     pub(super) target: String,
@@ -35,8 +37,8 @@ pub(super) struct Form {
 }
 
 impl Route {
-    /// Only an [`Id`](super::Id) or a number may be formatted into `path`.
-    pub fn new(method: Method, path: impl Into<String>) -> Self {
+    /// Only an [`Id`] or a number may be formatted into `path`.
+    pub(super) fn new(method: Method, path: impl Into<String>) -> Self {
         Self {
             method,
             target: path.into(),
@@ -49,39 +51,29 @@ impl Route {
         }
     }
 
-    pub fn get(path: impl Into<String>) -> Self {
+    pub(super) fn get(path: impl Into<String>) -> Self {
         Self::new(Method::GET, path)
     }
 
-    pub fn post(path: impl Into<String>, body: Value) -> Self {
+    pub(super) fn post(path: impl Into<String>, body: Value) -> Self {
         Self::new(Method::POST, path).with_body(body)
     }
 
-    pub fn patch(path: impl Into<String>, body: Value) -> Self {
+    pub(super) fn patch(path: impl Into<String>, body: Value) -> Self {
         Self::new(Method::PATCH, path).with_body(body)
     }
 
-    pub fn delete(path: impl Into<String>) -> Self {
+    pub(super) fn delete(path: impl Into<String>) -> Self {
         Self::new(Method::DELETE, path)
     }
 
     /// Starts a GET below `/api/libraries/{id}`.
-    pub fn library(id: &super::Id, rest: &str) -> Self {
+    pub(super) fn library(id: &Id, rest: &str) -> Self {
         Self::get(format!("/api/libraries/{id}{rest}")).about("library", id)
     }
 
-    pub fn series(id: &super::Id) -> Self {
-        Self::get(format!("/api/series/{id}")).about("series", id)
-    }
-
-    /// A page of a library's items, oldest first.
-    pub fn items_by_age(library: &super::Id, limit: usize, page: usize) -> Self {
-        let route = Self::library(library, "/items").query("sort", "addedAt");
-        route.query("limit", limit).query("page", page)
-    }
-
     /// Adds a filter. The library must have `value`: some other values make Audiobookshelf exit.
-    pub fn filter(self, group: impl Display, value: Option<&str>) -> Self {
+    pub(super) fn filter(self, group: impl Display, value: Option<&str>) -> Self {
         match value {
             Some(value) => self.query(
                 "filter",
@@ -91,12 +83,12 @@ impl Route {
         }
     }
 
-    pub fn with_body(mut self, body: Value) -> Self {
+    pub(super) fn with_body(mut self, body: Value) -> Self {
         self.body = Some(body);
         self
     }
 
-    pub fn query(mut self, name: &str, value: impl Display) -> Self {
+    pub(super) fn query(mut self, name: &str, value: impl Display) -> Self {
         let separator = if self.target.contains('?') { '&' } else { '?' };
         let value = value.to_string();
         let value = utf8_percent_encode(&value, RESERVED);
@@ -104,23 +96,23 @@ impl Route {
         self
     }
 
-    pub fn page(self, page: super::Page) -> Self {
+    pub(super) fn page(self, page: Page) -> Self {
         self.query("limit", page.limit).query("page", page.page)
     }
 
-    pub fn about(mut self, noun: &str, id: &str) -> Self {
+    pub(super) fn about(mut self, noun: &str, id: &str) -> Self {
         self.subject = Some(format!("{noun} {id}"));
         self
     }
 
     /// Bypasses the cache of library routes, which a progress write does not clear.
-    pub fn fresh(mut self) -> Self {
+    pub(super) fn fresh(mut self) -> Self {
         self.must_be_fresh = true;
         self
     }
 
     /// Marks a reply that can be large, because it has every chapter, episode or member of something.
-    pub fn with_all_members(mut self) -> Self {
+    pub(super) fn with_all_members(mut self) -> Self {
         self.kind = Kind::AudiobookshelfMembers;
         self
     }

@@ -3,7 +3,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::Id;
+use super::id::Id;
 use super::records::Item;
 
 /// This many take the server about half a second: 100 episodes of a show that has 3,000.

@@ -7,6 +7,7 @@ use http::Response;
 use serde_json::json;
 
 use super::records::{Item, Listing};
+use super::route::Route;
 use super::*;
 use crate::auth::ApiKey;
 use crate::config::tests::read;

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
 use crate::abs::Id;
-use crate::abs::records::Item;
+use crate::abs::records::{Item, MediaKind};
 use crate::error::Result;
 use crate::library::browse::authors::JoinedAuthor;
 use crate::library::lookup::facets::author_ids;
@@ -15,7 +15,6 @@ use crate::library::lookup::libraries::names_if_several;
 use crate::library::{KnownNames, NameMatch};
 use crate::tools::args::{LibraryPage, PageInfo, Paging, Reference};
 use crate::tools::context::Context;
-use crate::tools::lookup::MediaKind;
 use crate::tools::presets::Preset;
 use crate::tools::tool::Tool;
 use crate::tools::views::{AuthorSummary, Detail, Detailed, Iso, ItemSummary, description};

@@ -7,12 +7,12 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
+use crate::abs::records::MediaKind;
 use crate::error::Result;
 use crate::library;
 use crate::library::{Facet, NameMatch, distinct};
 use crate::tools::args::{PageInfo, Paging, Reference};
 use crate::tools::context::Context;
-use crate::tools::lookup::MediaKind;
 use crate::tools::presets::Preset;
 use crate::tools::tool::Tool;
 use crate::tools::views::{Iso, Mention, non_empty};

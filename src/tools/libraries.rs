@@ -8,13 +8,12 @@ use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
 use crate::abs::Id;
-use crate::abs::records::{Library, RankedItem};
+use crate::abs::records::{Library, MediaKind, RankedItem};
 use crate::error::Result;
 use crate::library;
 use crate::library::NameMatch;
 use crate::tools::args::{PageInfo, Paging, Reference};
 use crate::tools::context::Context;
-use crate::tools::lookup::MediaKind;
 use crate::tools::presets::Preset;
 use crate::tools::tool::Tool;
 use crate::tools::views::{Decimal, Detail, Detailed, Mention, non_empty};

@@ -9,12 +9,12 @@ use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
 use crate::abs::Id;
+use crate::abs::records::MediaKind;
 use crate::error::Result;
 use crate::library::browse::episodes::{live_episodes, recent_episodes};
 use crate::library::{IndexedEpisode, NameMatch};
 use crate::tools::args::{LibraryPage, PageInfo, Reference, Window};
 use crate::tools::context::Context;
-use crate::tools::lookup::MediaKind;
 use crate::tools::presets::Preset;
 use crate::tools::tool::Tool;
 use crate::tools::views::{ChapterMention, Detail, Detailed, EpisodeSummary, description, raw};

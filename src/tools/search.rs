@@ -12,13 +12,12 @@ use serde_with::skip_serializing_none;
 
 use crate::abs::Id;
 use crate::abs::lenient::Sourced;
-use crate::abs::records::{FilterData, Item, Named};
+use crate::abs::records::{FilterData, Item, MediaKind, Named};
 use crate::error::Result;
 use crate::library::browse::search::{self, NameIds};
 use crate::library::{Book, Catalog, Episodes, IndexedEpisode};
 use crate::tools::args::{PageInfo, Paging, Reference};
 use crate::tools::context::Context;
-use crate::tools::lookup::MediaKind;
 use crate::tools::presets::Preset;
 use crate::tools::tool::Tool;
 use crate::tools::views::{

@@ -10,12 +10,11 @@ use serde_with::skip_serializing_none;
 
 use crate::abs::Id;
 use crate::abs::lenient::parse;
-use crate::abs::records::{Item, ProgressIndex};
+use crate::abs::records::{Item, MediaKind, ProgressIndex};
 use crate::error::{Code, Error, Result};
 use crate::library::{KnownNames, NameMatch};
 use crate::tools::args::{LibraryPage, PageInfo};
 use crate::tools::context::Context;
-use crate::tools::lookup::MediaKind;
 use crate::tools::presets::Preset;
 use crate::tools::tool::Tool;
 use crate::tools::views::{

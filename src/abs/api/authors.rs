@@ -1,9 +1,11 @@
 //! Authors and narrators. Audiobookshelf keeps a separate author for each library and spelling.
 
+use crate::abs::client::Client;
+use crate::abs::id::Id;
 use crate::abs::lenient::Sourced;
+use crate::abs::page::Page;
 use crate::abs::records::{Author, Listing, Named};
 use crate::abs::route::Route;
-use crate::abs::{Client, Id, Page};
 use crate::error::Result;
 
 impl Client {

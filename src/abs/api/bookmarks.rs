@@ -6,8 +6,10 @@
 use http::Method;
 use serde_json::{Value, json};
 
+use crate::abs::client::Client;
+use crate::abs::id::Id;
 use crate::abs::records::{Bookmark, User};
-use crate::abs::{Client, Id, Route};
+use crate::abs::route::Route;
 use crate::error::{Code, Error, Result};
 
 impl Client {

@@ -1,6 +1,8 @@
 //! Cover images.
 
-use crate::abs::{Client, Id, Route};
+use crate::abs::client::Client;
+use crate::abs::id::Id;
+use crate::abs::route::Route;
 use crate::error::{Code, Error, Result};
 
 /// Every JPEG file starts and ends with these markers.

@@ -7,10 +7,12 @@ use http::Method;
 use serde::Deserialize;
 use serde_json::json;
 
+use crate::abs::client::Client;
 use crate::abs::diagnosis::has_content_type;
+use crate::abs::id::Id;
 use crate::abs::lenient::{Object, field};
 use crate::abs::route::Form;
-use crate::abs::{Client, Id, Route};
+use crate::abs::route::Route;
 use crate::error::{Code, Error, Result};
 use crate::outbound::Kind;
 use crate::ports::{Body, BodyError};

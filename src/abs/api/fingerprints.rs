@@ -6,7 +6,9 @@ use sha2::{Digest, Sha256};
 
 use super::authors::authors_by_name;
 use super::items::items_by_age;
-use crate::abs::{Client, Id, Page};
+use crate::abs::client::Client;
+use crate::abs::id::Id;
+use crate::abs::page::Page;
 use crate::error::Result;
 use crate::ports::header_text;
 

@@ -6,8 +6,10 @@ use http::Method;
 use serde_json::json;
 
 use super::groups::{GroupMember, reordered};
+use crate::abs::client::Client;
+use crate::abs::id::Id;
 use crate::abs::records::{Group, Item, MemberId, User};
-use crate::abs::{Client, Id, ShowSizes};
+use crate::abs::show_sizes::ShowSizes;
 use crate::error::{Code, Error, Result};
 
 /// The most entries that one call adds with a request each, since other writes wait meanwhile.

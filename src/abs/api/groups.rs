@@ -8,9 +8,12 @@ use futures_util::try_join;
 use http::Method;
 use serde_json::{Value, json};
 
+use crate::abs::client::Client;
+use crate::abs::id::Id;
 use crate::abs::lenient::{Lenient, Sourced};
+use crate::abs::page::Page;
 use crate::abs::records::{Group, Item, Library, Listing, MemberId, User};
-use crate::abs::{Client, Id, Page, Route};
+use crate::abs::route::Route;
 use crate::error::{Code, Error, Result};
 use crate::strings::plain_text;
 

@@ -8,9 +8,10 @@ use std::fmt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::abs::client::Client;
+use crate::abs::id::Id;
 use crate::abs::records::{MediaKind, Progress, User};
 use crate::abs::route::Route;
-use crate::abs::{Client, Id};
 use crate::error::{Error, Result};
 
 /// The value of the series filter that selects books in no series.

@@ -12,10 +12,12 @@ use serde_json::json;
 
 use super::item_query::ItemQuery;
 use super::{PARALLEL_BATCHES, PARALLEL_REQUESTS, unless_hidden_or_gone};
+use crate::abs::client::Client;
+use crate::abs::id::Id;
 use crate::abs::lenient::{Lenient, Sourced};
+use crate::abs::page::Page;
 use crate::abs::records::{Item, Listing, User};
 use crate::abs::route::Route;
-use crate::abs::{Client, Id, Page};
 use crate::error::{Code, Result};
 
 /// Audiobookshelf answers nobody else while it writes a reply, and a book can have hundreds of files.

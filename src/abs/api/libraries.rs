@@ -1,9 +1,10 @@
 //! Libraries, and their filter data, totals and home page.
 
+use crate::abs::client::Client;
+use crate::abs::id::Id;
 use crate::abs::lenient::Sourced;
 use crate::abs::records::{FilterData, Library, LibraryStats, Listing, Shelf};
 use crate::abs::route::Route;
-use crate::abs::{Client, Id};
 use crate::error::Result;
 
 impl Client {

@@ -3,9 +3,12 @@
 use jiff::tz::TimeZone;
 use serde_json::json;
 
+use crate::abs::client::Client;
+use crate::abs::id::Id;
 use crate::abs::lenient::Sourced;
+use crate::abs::page::Page;
 use crate::abs::records::{Authorization, ListeningSession, ListeningStats, Listing, YearStats};
-use crate::abs::{Client, Id, Page, Route};
+use crate::abs::route::Route;
 use crate::error::Result;
 
 /// A page of this size is about 10 MB. Pages are large because the server loads all of a user's

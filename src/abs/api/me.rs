@@ -1,6 +1,6 @@
 //! The signed-in user.
 
-use crate::abs::Client;
+use crate::abs::client::Client;
 use crate::abs::lenient::Lenient;
 use crate::abs::records::User;
 use crate::abs::route::Route;

@@ -6,10 +6,12 @@ use futures_util::{StreamExt, TryStreamExt, stream, try_join};
 use serde::Deserialize;
 
 use super::{PARALLEL_BATCHES, unless_hidden_or_gone};
+use crate::abs::client::Client;
+use crate::abs::id::Id;
 use crate::abs::lenient::{Lenient, Object, Sourced, field};
+use crate::abs::page::Page;
 use crate::abs::records::{Episode, Listing};
 use crate::abs::route::Route;
-use crate::abs::{Client, Id, Page};
 use crate::error::{Code, Error, Result};
 
 /// Audiobookshelf loads the whole show for each episode, so beyond this many one read is quicker.

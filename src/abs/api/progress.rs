@@ -8,9 +8,11 @@
 use jiff::Timestamp;
 use serde_json::{Value, json};
 
+use crate::abs::client::Client;
+use crate::abs::id::Id;
 use crate::abs::lenient::Sourced;
 use crate::abs::records::{FinishRule, Progress, User};
-use crate::abs::{Client, Id, Route};
+use crate::abs::route::Route;
 use crate::error::{Code, Error, Result};
 
 /// No book has this many seconds left, so a finished record stays finished when it moves.

@@ -1,10 +1,11 @@
 //! Audiobookshelf's own search. It gives no totals and forgives neither typos nor accents, so it
 //! only checks what the index says.
 
+use crate::abs::client::Client;
+use crate::abs::id::Id;
 use crate::abs::lenient::Sourced;
 use crate::abs::records::{Item, SearchResults};
 use crate::abs::route::Route;
-use crate::abs::{Client, Id};
 use crate::error::Result;
 
 impl Client {

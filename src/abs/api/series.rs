@@ -1,9 +1,11 @@
 //! Series. Audiobookshelf keeps a separate record for each library and each spelling of a name.
 
+use crate::abs::client::Client;
+use crate::abs::id::Id;
 use crate::abs::lenient::Sourced;
+use crate::abs::page::Page;
 use crate::abs::records::{Item, Listing, Series};
 use crate::abs::route::Route;
-use crate::abs::{Client, Id, Page};
 use crate::error::Result;
 
 /// The keys by which Audiobookshelf can sort series.

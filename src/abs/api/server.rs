@@ -1,6 +1,6 @@
 //! The server's own status.
 
-use crate::abs::Client;
+use crate::abs::client::Client;
 use crate::abs::records::ServerStatus;
 use crate::abs::route::Route;
 use crate::error::Result;

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
 use super::item::{Episode, Item};
-use crate::abs::Id;
+use crate::abs::id::Id;
 use crate::abs::lenient::{Lenient, Object, Sourced, field};
 
 /// A collection or a playlist: a named, ordered list of `Member`.

@@ -3,8 +3,9 @@
 use jiff::Timestamp;
 use serde::Deserialize;
 
-use super::{Progress, recognized_by_id};
-use crate::abs::Id;
+use super::macros::recognized_by_id;
+use super::progress::Progress;
+use crate::abs::id::Id;
 use crate::abs::lenient::{Object, Sourced, field};
 
 recognized_by_id!(

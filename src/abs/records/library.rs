@@ -4,8 +4,9 @@ use jiff::Timestamp;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::{Author, Item, Named, Series, recognized_by_id};
-use crate::abs::Id;
+use super::item::{Author, Item, Named, Series};
+use super::macros::recognized_by_id;
+use crate::abs::id::Id;
 use crate::abs::lenient::{Object, Sourced, field};
 
 recognized_by_id!(

@@ -4,8 +4,10 @@ use jiff::Timestamp;
 use jiff::civil::Date;
 use serde::Deserialize;
 
-use super::{Metadata, Named, RankedItem, recognized_by_id};
-use crate::abs::Id;
+use super::item::{Metadata, Named};
+use super::library::RankedItem;
+use super::macros::recognized_by_id;
+use crate::abs::id::Id;
 use crate::abs::lenient::{Object, Pairs, field};
 
 recognized_by_id!(

@@ -4,91 +4,18 @@ mod group;
 mod item;
 mod library;
 mod listening;
+mod listing;
+mod macros;
+mod progress;
 mod user;
 
-use serde::Deserialize;
-
-pub use self::group::*;
-pub use self::item::*;
-pub use self::library::*;
-pub use self::listening::*;
-pub use self::user::*;
-use super::lenient::{Lenient, Object, field};
-
-/// The wrapper around a list, whatever the route calls it.
-#[derive(Deserialize)]
-#[serde(bound = "T: Lenient", rename_all = "camelCase")]
-pub struct Listing<T> {
-    #[serde(default, deserialize_with = "field")]
-    #[serde(alias = "libraries", alias = "libraryItems", alias = "authors")]
-    #[serde(
-        alias = "narrators",
-        alias = "episodes",
-        alias = "sessions",
-        alias = "collections",
-        alias = "playlists"
-    )]
-    pub results: Option<Vec<T>>,
-    #[serde(default, deserialize_with = "field")]
-    pub total: Option<u64>,
-    #[serde(default, deserialize_with = "field")]
-    media_type: String,
-}
-
-impl<T> Listing<T> {
-    pub fn is_podcasts(&self) -> bool {
-        self.media_type == "podcast"
-    }
-
-    pub fn into_entries(self) -> Vec<T> {
-        self.results.unwrap_or_default()
-    }
-
-    pub fn map<U>(self, convert: impl FnMut(T) -> U) -> Listing<U> {
-        Listing {
-            results: self
-                .results
-                .map(|entries| entries.into_iter().map(convert).collect()),
-            total: self.total,
-            media_type: self.media_type,
-        }
-    }
-
-    /// The entries of this page, and the number on all pages.
-    pub fn into_page(self) -> (Vec<T>, usize) {
-        let total = self.total;
-        let entries = self.into_entries();
-        let total = total.map_or(entries.len(), |total| {
-            total.try_into().unwrap_or(usize::MAX)
-        });
-        (entries, total)
-    }
-}
-
-impl<T: Lenient> Object for Listing<T> {
-    fn is_recognizable(&self) -> bool {
-        self.results.is_some()
-    }
-
-    fn has_own_fields(&self) -> bool {
-        self.results.is_of_its_kind()
-    }
-}
-
-/// Implements [`Object`] for records that are recognized by having an id. A closure after a record
-/// is its [`Object::has_own_fields`].
-macro_rules! recognized_by_id {
-    ($($record:ty $(: $has_own_fields:expr)?),+ $(,)?) => {$(
-        impl $crate::abs::lenient::Object for $record {
-            fn is_recognizable(&self) -> bool {
-                !self.id.is_empty()
-            }
-
-            $(fn has_own_fields(&self) -> bool {
-                let has_own_fields: fn(&Self) -> bool = $has_own_fields;
-                has_own_fields(self)
-            })?
-        }
-    )+};
-}
-use recognized_by_id;
+pub use self::group::{Group, MemberId, PlaylistEntry};
+pub use self::item::{Author, Chapter, Episode, Item, Metadata, Named, Series};
+pub use self::library::{
+    Authorization, FilterData, FinishRule, Library, LibraryStats, MediaKind, RankedItem,
+    SearchResults, ServerStatus, Shelf,
+};
+pub use self::listening::{ListeningSession, ListeningStats, YearStats};
+pub use self::listing::Listing;
+pub use self::progress::Progress;
+pub use self::user::{Bookmark, ProgressIndex, User};

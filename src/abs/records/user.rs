@@ -6,13 +6,13 @@ use jiff::Timestamp;
 use serde::Deserialize;
 
 use super::item::Item;
-use super::recognized_by_id;
-use crate::abs::Id;
+use super::macros::recognized_by_id;
+use super::progress::Progress;
+use crate::abs::id::Id;
 use crate::abs::lenient::{Object, Pairs, Sourced, field};
 
 recognized_by_id!(
     User: |user| !user.username.is_empty(),
-    Progress: |progress| progress.started_at.is_some(),
 );
 
 #[serde_with::apply(_ => #[serde(deserialize_with = "field")])]
@@ -92,55 +92,6 @@ impl<'a> ProgressIndex<'a> {
     /// Finds a record by a book's library item id, or by an episode's id.
     pub fn get(&self, id: &str) -> Option<&'a Progress> {
         self.0.get(id).copied()
-    }
-}
-
-#[serde_with::apply(_ => #[serde(deserialize_with = "field")])]
-#[derive(Clone, Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-pub struct Progress {
-    pub id: Id,
-    pub library_item_id: Id,
-    pub episode_id: Option<Id>,
-    pub duration: f64,
-    pub current_time: f64,
-    /// The stored fraction, which is often stale. Use [`Progress::fraction`].
-    pub progress: f64,
-    pub ebook_progress: f64,
-    /// An EPUB CFI, or a page number.
-    pub ebook_location: Option<String>,
-    pub is_finished: bool,
-    pub hide_from_continue_listening: bool,
-    pub started_at: Option<Timestamp>,
-    pub last_update: Option<Timestamp>,
-    pub finished_at: Option<Timestamp>,
-}
-
-impl Progress {
-    /// The id of the episode, or else of the book.
-    fn media_id(&self) -> &str {
-        self.episode_id.as_ref().unwrap_or(&self.library_item_id)
-    }
-
-    pub fn is_in_progress(&self) -> bool {
-        !self.is_finished && (self.current_time > 0.0 || self.ebook_progress > 0.0)
-    }
-
-    /// The audio's own length if it is known, else the one that a player last reported.
-    pub fn length(&self, audio_length: Option<f64>) -> Option<f64> {
-        let mut lengths = audio_length.into_iter().chain([self.duration]);
-        lengths.find(|length| *length > 0.0)
-    }
-
-    /// How much is done, from 0 to 1.
-    pub fn fraction(&self, audio_length: Option<f64>) -> f64 {
-        let fraction = match self.length(audio_length) {
-            _ if self.is_finished => 1.0,
-            _ if self.current_time <= 0.0 && self.ebook_progress > 0.0 => self.ebook_progress,
-            Some(length) => self.current_time / length,
-            None => self.progress,
-        };
-        fraction.clamp(0.0, 1.0)
     }
 }
 

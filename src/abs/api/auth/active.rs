@@ -2,8 +2,9 @@
 
 use serde::Deserialize;
 
+use crate::abs::client::Client;
+use crate::abs::id::Id;
 use crate::abs::lenient::{Object, field};
-use crate::abs::{Client, Id};
 use crate::error::{Code, Error, Result};
 
 #[serde_with::apply(_ => #[serde(deserialize_with = "field")])]
