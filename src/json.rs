@@ -6,17 +6,17 @@ use serde_json::Value;
 pub const MAX_VALUES: usize = 50_000;
 
 #[derive(Debug)]
-pub enum Unreadable {
+pub enum ParseError {
     TooManyValues,
     Syntax(serde_json::Error),
 }
 
-pub fn tree(json: &[u8]) -> Result<Value, Unreadable> {
+pub fn tree(json: &[u8]) -> Result<Value, ParseError> {
     // Each value but the first takes two bytes or more.
     if json.len() >= 2 * MAX_VALUES && count_values(json) > MAX_VALUES {
-        return Err(Unreadable::TooManyValues);
+        return Err(ParseError::TooManyValues);
     }
-    serde_json::from_slice(json).map_err(Unreadable::Syntax)
+    serde_json::from_slice(json).map_err(ParseError::Syntax)
 }
 
 /// Counts without building anything. An empty list or object counts twice.

@@ -1,4 +1,4 @@
-//! An MCP server for Audiobookshelf. `docs/architecture.md` is the map.
+//! An MCP server for Audiobookshelf. `docs/development/architecture.md` is the map.
 //!
 //! A module imports only from those declared below it.
 

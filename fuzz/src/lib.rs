@@ -2,6 +2,7 @@
 //! Every port is in memory, so no input opens a connection.
 
 // Its own crate would bring in wasmtime.
+#[expect(dead_code, reason = "the target uses only the part that splits lines")]
 #[path = "../../host/runtime/src/stdio/pending.rs"]
 pub mod pending;
 // The product compiles it for Workers only.

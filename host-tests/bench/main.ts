@@ -1,4 +1,4 @@
-// The benchmark's command line. docs/performance.md has the method and the figures.
+// The benchmark's command line. docs/development/performance.md has the method and the figures.
 
 import { cpus } from "node:os";
 import { parseArgs } from "node:util";

@@ -22,8 +22,8 @@ use crate::auth::Credential;
 use crate::config::{Secret, Upstream};
 use crate::error::{Error, Result};
 use crate::outbound;
-use crate::outbound::{Failure, Reply};
-use crate::ports::{Body, BodyError, Ports, TransportError};
+use crate::outbound::{BodyError, Failure, Reply};
+use crate::ports::{Body, Ports, TransportError};
 
 const DEFAULT_RETRY_WAIT: Duration = Duration::from_millis(250);
 /// A retry needs time for its own answer.

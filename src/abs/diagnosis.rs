@@ -10,8 +10,8 @@ use super::route::Route;
 use crate::config::Upstream;
 use crate::error::{Code, Error};
 use crate::outbound;
-use crate::outbound::{Failure, Reply};
-use crate::ports::{BodyError, Ports, TransportError, header_text};
+use crate::outbound::{BodyError, Failure, Reply, header_text};
+use crate::ports::{Ports, TransportError};
 use crate::strings::{clip, plain_text};
 
 const MAX_QUOTED_CHARS: usize = 2000;
@@ -25,7 +25,7 @@ const PROXY_ADVICE: &str = "A sign-in portal or access proxy may stand in front 
 const TUNNEL_ADVICE: &str = "A Cloudflare Worker cannot reach a home network address or a bare IP address. \
     Give Audiobookshelf a public host name, for example through a Cloudflare Tunnel.";
 
-pub struct Diagnosis<'a> {
+pub(super) struct Diagnosis<'a> {
     pub(super) ports: &'a Ports,
     pub(super) upstream: &'a Upstream,
     pub(super) redactor: &'a Redactor,
@@ -34,7 +34,7 @@ pub struct Diagnosis<'a> {
 
 impl Diagnosis<'_> {
     /// Explains an exchange in which no reply came.
-    pub fn failure(&self, failure: &Failure) -> Error {
+    pub(super) fn failure(&self, failure: &Failure) -> Error {
         let tunnel = self.needs_tunnel().then_some(TUNNEL_ADVICE);
         let (code, cause, advice) = match failure {
             Failure::TimedOut => {
@@ -58,7 +58,7 @@ impl Diagnosis<'_> {
     }
 
     /// Explains a reply whose status is not a success.
-    pub fn refusal(&self, reply: &Reply) -> Error {
+    pub(super) fn refusal(&self, reply: &Reply) -> Error {
         let status = reply.head.status.as_u16();
         let is_page = is_web_page(reply);
         let body = if is_page {
@@ -121,7 +121,7 @@ impl Diagnosis<'_> {
     }
 
     /// Explains a successful reply whose body is not what this route returns.
-    pub fn unexpected(&self, reply: &Reply) -> Error {
+    pub(super) fn unexpected(&self, reply: &Reply) -> Error {
         let what = match &reply.body {
             Err(BodyError::TooLarge) => {
                 let megabytes = self.route.kind.max_megabytes();
@@ -206,7 +206,7 @@ impl Diagnosis<'_> {
 }
 
 /// Returns the error for a write that may have been carried out although no reply confirms it.
-pub fn outcome_unknown(cause: Error) -> Error {
+pub(super) fn outcome_unknown(cause: Error) -> Error {
     Error::new(
         Code::OutcomeUnknown,
         format!(
@@ -217,19 +217,19 @@ pub fn outcome_unknown(cause: Error) -> Error {
 }
 
 /// Returns the error for an empty reply whose `X-Accel-Redirect` no proxy has replaced with the file.
-pub fn x_accel_redirect_error() -> Error {
+pub(super) fn x_accel_redirect_error() -> Error {
     let message = "Audiobookshelf runs with USE_X_ACCEL, and so leaves covers and ebooks to its \
         nginx. Set AUDIOBOOKSHELF_URL to the address of that nginx.";
     Error::new(Code::UnexpectedResponse, message)
 }
 
-pub fn has_content_type(reply: &Reply, media_type: &str) -> bool {
+pub(super) fn has_content_type(reply: &Reply, media_type: &str) -> bool {
     let value = header_text(&reply.head.headers, CONTENT_TYPE);
     value.is_some_and(|value| value.to_ascii_lowercase().starts_with(media_type))
 }
 
 /// True if the body is HTML. The header is no help, since Express labels its plain-text errors `text/html`.
-pub fn is_web_page(reply: &Reply) -> bool {
+pub(super) fn is_web_page(reply: &Reply) -> bool {
     let body = reply.body.as_deref().unwrap_or_default();
     let body = body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(body);
     body.trim_ascii_start().starts_with(b"<")

@@ -9,7 +9,7 @@ const HIGH: RangeInclusive<u16> = 0xd800..=0xdbff;
 const LOW: RangeInclusive<u16> = 0xdc00..=0xdfff;
 
 /// Returns `json` with the replacement character for each surrogate that has no partner.
-pub fn well_formed(json: &str) -> Cow<'_, str> {
+pub(super) fn well_formed(json: &str) -> Cow<'_, str> {
     let is_escape_of = |at: usize, units: RangeInclusive<u16>| {
         let digits = json
             .get(at..at + ESCAPE_BYTES)

@@ -22,7 +22,7 @@ const RESERVED: &[&str] = &[
     "upgrade",
 ];
 
-pub fn parse(vars: &Vars, setting: &str) -> Result<HeaderMap, ConfigError> {
+pub(super) fn parse(vars: &Vars, setting: &str) -> Result<HeaderMap, ConfigError> {
     let malformed = || {
         ConfigError::new(
             setting,

@@ -1,4 +1,4 @@
-//! Parses and validates the environment variables. `docs/settings.md` describes each one.
+//! Parses and validates the environment variables. `docs/guide/settings.md` describes each one.
 
 mod error;
 mod headers;

@@ -23,7 +23,7 @@ impl Origin {
 }
 
 /// Parses `MCP_FETCH_HOSTS`. An entry without a scheme allows both http and https.
-pub fn fetch_hosts(vars: &Vars) -> Result<Vec<Url>, ConfigError> {
+pub(super) fn fetch_hosts(vars: &Vars) -> Result<Vec<Url>, ConfigError> {
     const NAME: &str = "MCP_FETCH_HOSTS";
     let spellings = |entry: String| match entry.contains("://") {
         true => vec![entry],

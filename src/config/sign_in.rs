@@ -21,7 +21,7 @@ pub struct SignIn {
     pub address_header: Option<HeaderName>,
 }
 
-pub fn parse(vars: &Vars) -> Result<Option<SignIn>, ConfigError> {
+pub(super) fn parse(vars: &Vars) -> Result<Option<SignIn>, ConfigError> {
     let is_registration_open = vars.flag("OAUTH_OPEN_REGISTRATION")?.unwrap_or(true);
     let address_header = vars.text(ADDRESS_HEADER).map(str::parse).transpose();
     let address_header = address_header.map_err(|_| {

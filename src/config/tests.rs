@@ -1,6 +1,6 @@
 use super::*;
 
-pub fn read(vars: &[(&str, &str)]) -> Result<Config, ConfigError> {
+pub(crate) fn read(vars: &[(&str, &str)]) -> Result<Config, ConfigError> {
     Config::from_vars(vars.iter().map(|&(k, v)| (k.into(), v.into())))?.for_http()
 }
 

@@ -7,20 +7,20 @@ use url::Url;
 use super::error::ConfigError;
 use super::secret::Secret;
 
-pub struct Vars(HashMap<String, String>);
+pub(super) struct Vars(HashMap<String, String>);
 
 impl Vars {
-    pub fn new(vars: impl IntoIterator<Item = (String, String)>) -> Self {
+    pub(super) fn new(vars: impl IntoIterator<Item = (String, String)>) -> Self {
         Self(vars.into_iter().collect())
     }
 
     /// Returns the value without the spaces and quotes around it. An empty value is an absent one.
-    pub fn text(&self, name: &str) -> Option<&str> {
+    pub(super) fn text(&self, name: &str) -> Option<&str> {
         let value = unquote(self.0.get(name)?);
         (!value.is_empty()).then_some(value)
     }
 
-    pub fn flag(&self, name: &str) -> Result<Option<bool>, ConfigError> {
+    pub(super) fn flag(&self, name: &str) -> Result<Option<bool>, ConfigError> {
         let parse = |value: &str| match value.to_lowercase().as_str() {
             "true" | "1" | "yes" | "on" => Ok(true),
             "false" | "0" | "no" | "off" => Ok(false),
@@ -30,7 +30,7 @@ impl Vars {
     }
 
     /// Splits a value at commas and white space, and lower-cases the entries.
-    pub fn list(&self, name: &str) -> Result<Vec<String>, ConfigError> {
+    pub(super) fn list(&self, name: &str) -> Result<Vec<String>, ConfigError> {
         let Some(text) = self.text(name) else {
             return Ok(Vec::new());
         };
@@ -46,7 +46,7 @@ impl Vars {
     }
 
     /// Reads a credential for an `Authorization` header, pasted with or without its scheme.
-    pub fn bearer_token(&self, name: &str) -> Result<Option<Secret>, ConfigError> {
+    pub(super) fn bearer_token(&self, name: &str) -> Result<Option<Secret>, ConfigError> {
         let Some(text) = self.text(name) else {
             return Ok(None);
         };
@@ -64,7 +64,7 @@ impl Vars {
     }
 
     /// Reads an HTTP base URL. Its path is `/` or has no trailing slash.
-    pub fn base_url(&self, name: &str) -> Result<Option<Url>, ConfigError> {
+    pub(super) fn base_url(&self, name: &str) -> Result<Option<Url>, ConfigError> {
         let Some(text) = self.text(name) else {
             return Ok(None);
         };

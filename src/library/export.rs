@@ -32,7 +32,7 @@ impl ListedTitle {
 
 /// Returns the books of an export, or `None` if `text` does not begin with a header or a row of
 /// one.
-pub fn read_export(text: &str) -> Option<impl Iterator<Item = ListedTitle>> {
+pub(super) fn read_export(text: &str) -> Option<impl Iterator<Item = ListedTitle>> {
     // A spreadsheet or a chat can put these lines around the rows.
     let is_wrapper = |line: &str| line.starts_with("```") || line.starts_with("sep=");
     let mut text = text.trim_start_matches('\u{feff}').trim_end_matches('`');

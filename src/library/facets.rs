@@ -23,7 +23,7 @@ pub async fn filter_data(indexer: &Indexer<'_>, user: &User, library: &Id) -> Re
 
 /// Returns filter data checked against the index. It also has the values that an edit brought in,
 /// which Audiobookshelf's own lacks for half an hour.
-pub async fn indexed_filter_data(
+pub(super) async fn indexed_filter_data(
     indexer: &Indexer<'_>,
     user: &User,
     library: &Id,

@@ -39,19 +39,19 @@ const CRIME_GENRES: [&str; 3] = ["noir", "detective", "police procedural"];
 
 /// Whether a genre is fiction or non-fiction.
 #[derive(Clone, Copy, PartialEq)]
-pub enum FictionKind {
+pub(super) enum FictionKind {
     Fiction,
     Nonfiction,
 }
 
 impl FictionKind {
     /// Returns the kind that `typed` asks for, if it asks for nothing else.
-    pub fn typed(typed: &str) -> Option<Self> {
+    pub(super) fn typed(typed: &str) -> Option<Self> {
         Self::stated_in(typed).filter(|form| normalize(typed) == form.word())
     }
 
     /// Returns the kind that a genre states explicitly.
-    pub fn stated_in(path: &str) -> Option<Self> {
+    pub(super) fn stated_in(path: &str) -> Option<Self> {
         let words = normalize(path);
         [Self::Nonfiction, Self::Fiction]
             .into_iter()
@@ -82,7 +82,7 @@ impl FictionKind {
 
 /// Returns the genres in `known` that were not `taken` for `typed`, although someone might have
 /// meant them.
-pub fn genres_left_out<'a>(typed: &str, known: &[&'a str], taken: &[&str]) -> Vec<&'a str> {
+pub(super) fn genres_left_out<'a>(typed: &str, known: &[&'a str], taken: &[&str]) -> Vec<&'a str> {
     let (is_form, wanted) = (FictionKind::typed(typed).is_some(), singular_words(typed));
     let is_near = |path: &&str| {
         if is_form {
@@ -175,14 +175,14 @@ pub(super) struct TypedGenre {
 }
 
 impl TypedGenre {
-    pub fn new(typed: &str) -> Self {
+    pub(super) fn new(typed: &str) -> Self {
         Self {
             steps: steps(typed),
         }
     }
 
     /// Returns true if each typed step is one of the path's, or a genre that the path counts for.
-    pub fn is_step_of(&self, path: &str) -> bool {
+    pub(super) fn is_step_of(&self, path: &str) -> bool {
         let (steps, terms) = (steps(path), terms(path));
         let key = |parts: &[String]| parts.concat().replace(' ', "");
         let holds = |typed: &Vec<String>| {
@@ -195,7 +195,7 @@ impl TypedGenre {
     /// Returns true if the path has each typed word, as "Crime Fiction" has "crime" and
     /// "Fantasy:Epic" has "epic fantasy". The parts that a later step has ruled out do not count.
     /// "History" has the word "nonfiction" too.
-    pub fn has_words_in(&self, path: &str) -> bool {
+    pub(super) fn has_words_in(&self, path: &str) -> bool {
         let terms = terms(path);
         let mut parts = steps(path).concat();
         parts.retain(|part| terms.contains(&part.replace(' ', "")));
@@ -211,7 +211,7 @@ impl TypedGenre {
 
     /// Returns true if the path has this genre only as one part of a compound step that no later
     /// step decides.
-    pub fn is_undecided_in(&self, path: &str) -> bool {
+    pub(super) fn is_undecided_in(&self, path: &str) -> bool {
         let (steps, terms) = (steps(path), terms(path));
         let [typed] = &self.steps.concat()[..] else {
             return false;

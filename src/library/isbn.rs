@@ -1,7 +1,7 @@
 //! ISBNs. A book has the same number in both forms, but for the prefix and the check digit.
 
 /// Returns the ISBN-13 of `code`, if it is a valid ISBN-10 in lower case and without hyphens.
-pub fn to_isbn_13(code: &str) -> Option<String> {
+pub(super) fn to_isbn_13(code: &str) -> Option<String> {
     let digits = code.get(..9).filter(|_| code.len() == 10)?;
     let mut sum = 0;
     for (c, weight) in code.chars().zip((1..=10).rev()) {

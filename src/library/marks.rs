@@ -67,7 +67,7 @@ impl Part {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Marks {
+pub(super) struct Marks {
     pub part: Option<Part>,
     /// The number after "Book" or "Volume".
     pub volume: Option<f64>,
@@ -78,7 +78,7 @@ pub struct Marks {
 
 impl Marks {
     /// Parses `text`, if all of it is one mark.
-    pub fn read(text: &str) -> Option<Self> {
+    pub(super) fn read(text: &str) -> Option<Self> {
         let is_fraction = text.trim_end().ends_with(|c: char| c.is_ascii_digit());
         let text = words(&text.replace('/', if is_fraction { " of " } else { " " }));
         let words: Vec<_> = text.split(' ').take(MAX_MARK_WORDS + 1).collect();

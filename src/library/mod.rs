@@ -1,4 +1,4 @@
-//! What a library holds as a whole, and matching names to it. `docs/catalog.md` describes it.
+//! What a library holds as a whole, and matching names to it. `docs/guide/names.md` describes it.
 
 pub mod browse;
 mod chapters;
@@ -34,24 +34,20 @@ pub mod progress;
 pub mod statistics;
 
 pub use self::chapters::TableOfContents;
-pub use self::credits::{Credits, KnownNames, SeriesPlace};
+pub use self::credits::{KnownNames, SeriesPlace};
 pub use self::edition::Edition;
-pub use self::export::{ListedTitle, read_export};
-pub use self::facets::{filter_data, indexed_filter_data, stats};
-pub use self::genres::{FictionKind, genres_left_out};
+pub use self::export::ListedTitle;
+pub use self::facets::{filter_data, stats};
 pub use self::index::{
     Book, Catalog, Episodes, Facet, Index, IndexBudget, IndexedEpisode, Indexer, Manifest, Table,
     Writer, distinct,
 };
 pub use self::matcher::{Match, match_titles};
-pub use self::normalize::{fold, has_each, is_alike, nearest, series_key, words};
-pub use self::people::{is_contributor, person_key, short_key};
-pub use self::reading_order::{place_in_series, reading_place};
+pub use self::normalize::{fold, nearest, series_key, words};
+pub use self::people::{is_contributor, person_key};
 pub use self::recommend::recommend;
 pub use self::resolve::books::{BookMatches, Medium, resolve_books};
-pub use self::resolve::names::{NameKind, NameMatch, Resolution, describe, pick_name, resolve};
-pub use self::search::{Query, Rank, Terms};
-pub use self::series::{SeriesProgress, group_by_author, resolve_series, series_progress};
-pub use self::series_names::is_series_variant;
-pub use self::title::Title;
-pub use self::works::{duplicates, is_one_work};
+pub use self::resolve::names::{NameKind, NameMatch, Resolution, resolve};
+pub use self::search::{Query, Terms};
+pub use self::series::{SeriesProgress, series_progress};
+pub use self::works::duplicates;

@@ -118,7 +118,7 @@ pub(super) fn is_unspaced_script(c: char) -> bool {
 }
 
 /// Returns true if two words differ by no more typing errors than their length allows.
-pub fn is_alike(typed: &str, word: &str) -> bool {
+pub(super) fn is_alike(typed: &str, word: &str) -> bool {
     if typed == word {
         return true;
     }
@@ -157,7 +157,7 @@ pub fn series_key(name: &str) -> String {
 }
 
 /// Returns true if each of the words `wanted` is a whole one of `words`.
-pub fn has_each(words: &str, wanted: &str) -> bool {
+pub(super) fn has_each(words: &str, wanted: &str) -> bool {
     wanted.split(' ').all(|wanted| {
         words.split(' ').any(|word| word == wanted)
             || (wanted.starts_with(is_unspaced_script) && words.contains(wanted))

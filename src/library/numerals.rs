@@ -27,7 +27,7 @@ const TENS: &[&str] = &[
 const ROMAN_UNITS: &[&str] = &["", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix"];
 
 /// Returns the number that `words` begin with, in digits, and how many words it took.
-pub fn number<'a>(words: impl Iterator<Item = &'a str>) -> Option<(String, usize)> {
+pub(super) fn number<'a>(words: impl Iterator<Item = &'a str>) -> Option<(String, usize)> {
     let mut words = words.peekable();
     let place = |list: &[&str], word: &str| Some(list.iter().position(|known| *known == word)? + 1);
     let first = words.next()?;
@@ -73,7 +73,7 @@ fn roman(word: &str) -> Option<usize> {
 }
 
 /// Returns the number that all of `words` spell, such as "2.5", "twenty one" or "iv".
-pub fn value(words: &[&str]) -> Option<f64> {
+pub(super) fn value(words: &[&str]) -> Option<f64> {
     match words {
         [digits] if digits.starts_with(|c: char| c.is_ascii_digit()) => digits.parse().ok(),
         _ => {

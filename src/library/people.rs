@@ -76,7 +76,7 @@ pub fn is_contributor(name: &str) -> bool {
     split_role(name).is_some_and(|(_, role)| role.split(' ').all(|word| word != "author"))
 }
 
-pub fn without_role(name: &str) -> &str {
+pub(super) fn without_role(name: &str) -> &str {
     split_role(name).map_or(name, |(name, _)| name)
 }
 
@@ -121,7 +121,7 @@ pub(super) fn family_key(name: &str) -> String {
 
 /// Returns the first initial and the family name. Beside an equal title or series, that is enough
 /// to take "J. R. R. Tolkien" and "John Tolkien" for one author.
-pub fn short_key(name: &str) -> String {
+pub(super) fn short_key(name: &str) -> String {
     let (mut names, _) = in_order(name);
     let family = one_transliteration(names.pop().unwrap_or_default());
     let initial = names.first().and_then(|given| given.chars().next());

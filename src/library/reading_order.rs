@@ -9,14 +9,14 @@ use super::title::Title;
 use crate::abs::records::Item;
 
 /// Returns a sort key for reading order: by number and then by part, with unnumbered books last.
-pub fn reading_place(sequence: Option<&str>) -> (u64, u64, Option<Part>) {
+pub(super) fn reading_place(sequence: Option<&str>) -> (u64, u64, Option<Part>) {
     let sequence = sequence.and_then(Sequence::parse);
     let (first, last) = span_order(sequence.map(|sequence| sequence.span));
     (first, last, sequence.and_then(|sequence| sequence.part))
 }
 
 /// Returns an item's sort key for the reading order of `series`.
-pub fn place_in_series(item: &Item, series: &str, names: &KnownNames) -> impl Ord + use<> {
+pub(super) fn place_in_series(item: &Item, series: &str, names: &KnownNames) -> impl Ord + use<> {
     let (book, key) = (&item.media.metadata, series_key(series));
     let place = names
         .credits(book)

@@ -10,7 +10,7 @@ const LABELS: &[&str] = &[
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Sequence {
+pub(super) struct Sequence {
     /// The first and last number that the book holds. They differ in an omnibus.
     pub span: (f64, f64),
     pub part: Option<Part>,
@@ -18,7 +18,7 @@ pub struct Sequence {
 
 impl Sequence {
     /// Reads `2`, `02`, `2.5`, `2,5`, `Book Two`, `II`, `2-3`, `1 & 2`, `1a` and `1, Part 2`.
-    pub fn parse(text: &str) -> Option<Self> {
+    pub(super) fn parse(text: &str) -> Option<Self> {
         if let Ok(number) = text.parse::<u32>().map(f64::from) {
             return Some(Self {
                 span: (number, number),

@@ -132,7 +132,10 @@ fn join_variants<'a>(series: Vec<Vec<Source<'a>>>) -> Vec<Vec<Source<'a>>> {
 
 /// Returns every name of the series that `typed` means. `None` if it fits none, or several that
 /// differ.
-pub fn resolve_series<'a>(typed: &str, all_series: &[SeriesProgress<'a>]) -> Option<Vec<&'a str>> {
+pub(super) fn resolve_series<'a>(
+    typed: &str,
+    all_series: &[SeriesProgress<'a>],
+) -> Option<Vec<&'a str>> {
     let names = all_series
         .iter()
         .enumerate()
@@ -155,7 +158,10 @@ pub fn resolve_series<'a>(typed: &str, all_series: &[SeriesProgress<'a>]) -> Opt
 }
 
 /// Joins series of one name if they share an author, or if one names no author.
-pub fn group_by_author<T>(series: Vec<T>, authors: impl Fn(&T) -> HashSet<String>) -> Vec<Vec<T>> {
+pub(super) fn group_by_author<T>(
+    series: Vec<T>,
+    authors: impl Fn(&T) -> HashSet<String>,
+) -> Vec<Vec<T>> {
     if series.len() == 1 {
         return vec![series];
     }

@@ -28,7 +28,7 @@ fn name_words(name: &str) -> HashSet<String> {
 }
 
 /// Returns true if the words of one name are some of the other's, and the rest mark no subseries.
-pub fn is_series_variant(a: &str, b: &str) -> bool {
+pub(super) fn is_series_variant(a: &str, b: &str) -> bool {
     let shortens = |short: &str, long: &str| {
         let (short_words, long_words) = (name_words(short), name_words(long));
         let has_subtitle = |name: &str| name.contains(':') || name.contains(" - ");

@@ -7,7 +7,7 @@ use super::marks::{MAX_MARKS, Marks, begins_a_number, split_numbered};
 use super::normalize::series_key;
 use super::numerals::value;
 
-pub struct Title<'a> {
+pub(super) struct Title<'a> {
     /// The title without its marks, and without the name of its series before or after it.
     pub base: Cow<'a, str>,
     /// The subtitle, or an empty string if it consists only of marks.
@@ -18,13 +18,13 @@ pub struct Title<'a> {
 }
 
 impl<'a> Title<'a> {
-    pub fn of(book: Book<'a>) -> Self {
+    pub(super) fn of(book: Book<'a>) -> Self {
         Self::with_subtitle(book, book.subtitle())
     }
 
     /// Parses only the title, which is quicker than [`Self::of`] for a caller that compares the
     /// subtitle by itself.
-    pub fn without_subtitle(book: Book<'a>) -> Self {
+    pub(super) fn without_subtitle(book: Book<'a>) -> Self {
         Self::with_subtitle(book, None)
     }
 
@@ -53,11 +53,11 @@ impl<'a> Title<'a> {
     }
 
     /// Parses a typed title, for which no series is known.
-    pub fn typed(text: &'a str) -> Self {
+    pub(super) fn typed(text: &'a str) -> Self {
         Self::parse(text, None, std::iter::empty())
     }
 
-    pub fn parse<'s>(
+    pub(super) fn parse<'s>(
         title: &'a str,
         subtitle: Option<&'a str>,
         series: impl Iterator<Item = &'s str> + Clone,
@@ -119,7 +119,7 @@ impl<'a> Title<'a> {
     }
 
     /// Returns false for "Diary, Volume 2", where the base may be the name of every volume.
-    pub fn names_one_book(&self, book: Book) -> bool {
+    pub(super) fn names_one_book(&self, book: Book) -> bool {
         self.marks.volume.is_none_or(|volume| {
             let base = series_key(&self.base);
             let mut series = book.names(Facet::Series).chain(self.series_note).peekable();

@@ -211,7 +211,7 @@ fn title_keys(book: Book) -> Vec<String> {
     keys
 }
 
-pub fn is_one_work(books: &[Book]) -> bool {
+pub(super) fn is_one_work(books: &[Book]) -> bool {
     works(books).len() == 1
 }
 

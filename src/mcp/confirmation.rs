@@ -20,7 +20,7 @@ use crate::tools::{Proposal, Tool};
 
 pub const CONFIRMATION_LIFETIME: Duration = Duration::from_secs(5 * 60);
 
-pub enum Decision {
+pub(super) enum Decision {
     Proceed,
     Ask(Dialog),
     /// The client has no dialogs, so the model must ask and repeat the call with a token.
@@ -30,7 +30,7 @@ pub enum Decision {
 /// The tool result that hands out a `confirm_token`.
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct TokenPrompt {
+pub(super) struct TokenPrompt {
     confirmation_required: bool,
     question: String,
     #[serde(rename = "confirm_token")]
@@ -46,7 +46,7 @@ impl Record for PendingConfirmation {
     const FORMAT: u32 = 1;
 }
 
-pub struct Confirmation<'a> {
+pub(super) struct Confirmation<'a> {
     server: &'a Server,
     partition: String,
     question: &'a str,
@@ -55,7 +55,7 @@ pub struct Confirmation<'a> {
 }
 
 impl<'a> Confirmation<'a> {
-    pub fn new(
+    pub(super) fn new(
         server: &'a Server,
         peer: &Peer,
         tool: &Tool,
@@ -81,7 +81,7 @@ impl<'a> Confirmation<'a> {
         }
     }
 
-    pub async fn decide(&self, request: &Request, token: Option<&str>) -> Result<Decision> {
+    pub(super) async fn decide(&self, request: &Request, token: Option<&str>) -> Result<Decision> {
         if self.uses_dialog {
             self.by_dialog(request).await
         } else {
@@ -156,7 +156,7 @@ impl<'a> Confirmation<'a> {
     }
 }
 
-pub fn require_yes(answer: Answer) -> Result<()> {
+pub(super) fn require_yes(answer: Answer) -> Result<()> {
     let message = match answer {
         Answer::Yes => return Ok(()),
         Answer::No => {

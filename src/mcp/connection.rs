@@ -14,8 +14,10 @@ use super::client::Client;
 use super::confirmation::CONFIRMATION_LIFETIME;
 use super::dispatch::Step;
 use super::elicitation::{Answer, Dialog};
-use super::in_flight_writes::BegunWrites;
-use super::jsonrpc::{Incoming, MAX_MESSAGE_BYTES, Message, Request, Response, RpcError, weight};
+use super::in_flight_writes::InFlightWrites;
+use super::jsonrpc::{
+    Incoming, MAX_MESSAGE_BYTES, Message, Request, Response, RpcError, estimated_size,
+};
 use super::peer::{Outbox, Peer};
 use super::server::Server;
 use crate::auth::Caller;
@@ -23,7 +25,7 @@ use crate::auth::Caller;
 const MAX_DIALOGS: usize = 256;
 
 /// A guard that is dropped once everything that answers a message has been sent.
-pub type Receipt = Box<dyn Any>;
+pub type CompletionGuard = Box<dyn Any>;
 
 pub struct Connection {
     server: Rc<Server>,
@@ -42,8 +44,8 @@ struct SuspendedCall {
     client: Client,
     dialog: Dialog,
     deadline: Timestamp,
-    weight: usize,
-    receipt: Option<Receipt>,
+    estimated_size: usize,
+    guard: Option<CompletionGuard>,
 }
 
 impl Connection {
@@ -71,12 +73,12 @@ impl Connection {
 
     /// Handles one message or batch. Any number of calls may run concurrently.
     pub async fn handle(&self, bytes: &[u8]) {
-        self.handle_with_receipt(bytes, None).await;
+        self.handle_with_guard(bytes, None).await;
     }
 
-    pub async fn handle_with_receipt(&self, bytes: &[u8], receipt: Option<Receipt>) {
+    pub async fn handle_with_guard(&self, bytes: &[u8], guard: Option<CompletionGuard>) {
         match Incoming::parse(bytes) {
-            Incoming::One(message) => self.handle_message(message, receipt).await,
+            Incoming::One(message) => self.handle_message(message, guard).await,
             Incoming::Batch(batch) => match Client::for_batch(self.session.get()) {
                 Ok(client) => {
                     batch
@@ -84,7 +86,7 @@ impl Connection {
                         .filter_map(Message::cancelled_request)
                         .for_each(|id| self.cancel(id));
                     // A batch cannot be cancelled, so its writes never outlive it.
-                    let peer = self.peer(client, BegunWrites::channel().0);
+                    let peer = self.peer(client, InFlightWrites::channel().0);
                     if let Some(response) = self.server.respond_to_batch(batch, &peer).await {
                         self.send(response.json);
                     }
@@ -108,7 +110,7 @@ impl Connection {
         }
     }
 
-    async fn handle_message(&self, message: Message, receipt: Option<Receipt>) {
+    async fn handle_message(&self, message: Message, guard: Option<CompletionGuard>) {
         if let Some(id) = message.cancelled_request() {
             self.cancel(id);
         }
@@ -118,7 +120,7 @@ impl Connection {
                     if request.method == "initialize" && !client.revision.is_stateless() {
                         self.session.set(Some(client));
                     }
-                    self.run(request, client, receipt).await;
+                    self.run(request, client, guard).await;
                 }
                 Err(error) => self.send(Response::error(&request.id, error).json),
             },
@@ -139,12 +141,12 @@ impl Connection {
 
     async fn resume(&self, mut waiting: SuspendedCall, answer: Answer) {
         waiting.dialog.put_answer(&mut waiting.request, answer);
-        self.run(waiting.request, waiting.client, waiting.receipt)
+        self.run(waiting.request, waiting.client, waiting.guard)
             .await;
     }
 
-    async fn run(&self, request: Request, client: Client, receipt: Option<Receipt>) {
-        let (writes, finish_writes) = BegunWrites::channel();
+    async fn run(&self, request: Request, client: Client, guard: Option<CompletionGuard>) {
+        let (writes, finish_writes) = InFlightWrites::channel();
         let (id, peer) = (request.id.to_string(), self.peer(client, writes));
         let (work, handle) = abortable(self.server.respond(&request, &peer));
         self.running.borrow_mut().insert(id.clone(), handle);
@@ -154,8 +156,8 @@ impl Connection {
             Ok(Step::Done(response)) => self.send(response.json),
             Ok(Step::Ask(dialog)) => {
                 let held = serde_json::to_vec(&(&request.id, &request.params));
-                let weight = weight(&held.unwrap_or_default());
-                if !self.can_open_dialog(weight) {
+                let estimated_size = estimated_size(&held.unwrap_or_default());
+                if !self.can_open_dialog(estimated_size) {
                     let error = RpcError::invalid_request(
                         "Nothing was changed: too many confirmations are open. Answer those first.",
                     );
@@ -172,8 +174,8 @@ impl Connection {
                         client,
                         dialog,
                         deadline,
-                        weight,
-                        receipt,
+                        estimated_size,
+                        guard,
                     },
                 );
             }
@@ -184,10 +186,11 @@ impl Connection {
         }
     }
 
-    fn can_open_dialog(&self, weight: usize) -> bool {
+    fn can_open_dialog(&self, estimated_size: usize) -> bool {
         let waiting = self.waiting.borrow();
-        let held: usize = waiting.values().map(|waiting| waiting.weight).sum();
-        waiting.is_empty() || (waiting.len() < MAX_DIALOGS && held + weight <= MAX_MESSAGE_BYTES)
+        let held: usize = waiting.values().map(|waiting| waiting.estimated_size).sum();
+        waiting.is_empty()
+            || (waiting.len() < MAX_DIALOGS && held + estimated_size <= MAX_MESSAGE_BYTES)
     }
 
     fn cancel(&self, id: &Value) {
@@ -199,7 +202,7 @@ impl Connection {
             .retain(|_, waiting| waiting.request.id != *id);
     }
 
-    fn peer(&self, client: Client, writes: BegunWrites) -> Peer {
+    fn peer(&self, client: Client, writes: InFlightWrites) -> Peer {
         Peer {
             client,
             caller: self.caller.clone(),

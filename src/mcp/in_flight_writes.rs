@@ -9,9 +9,9 @@ use crate::future::run_until;
 
 /// The queue through which calls hand their transport the writes that must outlive them.
 #[derive(Clone)]
-pub struct BegunWrites(UnboundedSender<LocalBoxFuture<'static, ()>>);
+pub struct InFlightWrites(UnboundedSender<LocalBoxFuture<'static, ()>>);
 
-impl BegunWrites {
+impl InFlightWrites {
     /// The transport runs the future to its end, whatever becomes of the calls. It ends once every
     /// clone of `Self` has been dropped and every write has finished.
     pub fn channel() -> (Self, impl Future<Output = ()>) {

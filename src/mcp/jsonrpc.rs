@@ -7,7 +7,7 @@ use serde_with::skip_serializing_none;
 use super::messages::{ErrorData, ResultEnvelope, ServerMessage};
 use crate::error::Error;
 use crate::json;
-use crate::json::{MAX_VALUES, Unreadable};
+use crate::json::{MAX_VALUES, ParseError};
 use crate::strings::clip;
 
 pub const MAX_MESSAGE_BYTES: usize = 4 * 1024 * 1024;
@@ -17,7 +17,7 @@ const JSONRPC_VERSION: &str = "2.0";
 pub(super) const PROTOCOL_VERSION: &str = "io.modelcontextprotocol/protocolVersion";
 
 /// Estimates the memory that a message takes while it is handled: its bytes and its parsed tree.
-pub fn weight(message: &[u8]) -> usize {
+pub fn estimated_size(message: &[u8]) -> usize {
     const BYTES_PER_VALUE: usize = 64;
     message.len() + BYTES_PER_VALUE * json::count_values(message).min(MAX_VALUES)
 }
@@ -204,10 +204,10 @@ impl Incoming {
                 "A batch holds 1 to {MAX_BATCH} messages."
             ))),
             Ok(message) => Self::One(message.into()),
-            Err(Unreadable::TooManyValues) => invalid(RpcError::invalid_request(format!(
+            Err(ParseError::TooManyValues) => invalid(RpcError::invalid_request(format!(
                 "The message is over the limit of {MAX_VALUES} JSON values."
             ))),
-            Err(Unreadable::Syntax(error)) => invalid(RpcError::new(
+            Err(ParseError::Syntax(error)) => invalid(RpcError::new(
                 RpcError::PARSE_ERROR,
                 format!("Not valid JSON: {error}."),
             )),

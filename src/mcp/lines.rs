@@ -3,13 +3,13 @@
 use std::collections::VecDeque;
 use std::mem::take;
 
-pub struct Lines {
+pub struct LineSplitter {
     max_bytes: usize,
     partial: Vec<u8>,
     complete: VecDeque<Vec<u8>>,
 }
 
-impl Lines {
+impl LineSplitter {
     /// A line over `max_bytes` is cut short, but stays long enough to be refused as too long.
     pub fn new(max_bytes: usize) -> Self {
         Self {

@@ -27,15 +27,15 @@ mod view;
 
 pub use self::client::Client;
 pub use self::confirmation::CONFIRMATION_LIFETIME;
-pub use self::connection::{Connection, Receipt};
+pub use self::connection::{CompletionGuard, Connection};
 pub use self::dispatch::Step;
 pub use self::elicitation::{Answer, Dialog};
-pub use self::in_flight_writes::BegunWrites;
+pub use self::in_flight_writes::InFlightWrites;
 pub use self::interrupted::answer_interrupted;
 pub use self::jsonrpc::{
-    Incoming, MAX_MESSAGE_BYTES, Message, Request, Response, RpcError, weight,
+    Incoming, MAX_MESSAGE_BYTES, Message, Request, Response, RpcError, estimated_size,
 };
-pub use self::lines::Lines;
+pub use self::lines::LineSplitter;
 pub use self::peer::{Outbox, Peer};
 pub use self::revision::Revision;
 pub use self::server::Server;

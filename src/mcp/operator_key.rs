@@ -12,19 +12,19 @@ use crate::tools::Context;
 
 const INTERVAL: Duration = Duration::from_secs(60);
 
-pub struct OperatorKeyCheck {
+pub(super) struct OperatorKeyCheck {
     next: Cell<Timestamp>,
 }
 
 impl OperatorKeyCheck {
     /// The first check is a minute away, because an instance that serves one request would
     /// otherwise pay for it with every call.
-    pub fn new(ports: &Ports) -> Self {
+    pub(super) fn new(ports: &Ports) -> Self {
         let next = ports.clock.after(INTERVAL).into();
         Self { next }
     }
 
-    pub async fn run_if_due(&self, cx: &Context) -> Result<()> {
+    pub(super) async fn run_if_due(&self, cx: &Context) -> Result<()> {
         let clock = &cx.ports.clock;
         if clock.is_waiting(self.next.get(), INTERVAL) {
             return Ok(());

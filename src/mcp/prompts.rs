@@ -16,7 +16,7 @@ pub(super) enum Argument {
 }
 
 impl Argument {
-    pub fn name(self) -> &'static str {
+    pub(super) fn name(self) -> &'static str {
         match self {
             Self::Book => "book",
             Self::Year => "year",

@@ -14,10 +14,10 @@ use crate::config::Config;
 use crate::config::tests::read;
 use crate::testing::TestPorts;
 
-pub const TOKEN: &str = "0123456789abcdef0123456789abcdef";
+pub(crate) const TOKEN: &str = "0123456789abcdef0123456789abcdef";
 
 /// An Audiobookshelf with one progress record, and how often that has been deleted.
-pub fn world() -> (Config, TestPorts, Rc<Cell<usize>>) {
+pub(crate) fn world() -> (Config, TestPorts, Rc<Cell<usize>>) {
     let deletions = Rc::new(Cell::new(0));
     let counter = deletions.clone();
     let test = TestPorts::new(move |request| {
@@ -42,7 +42,7 @@ pub fn world() -> (Config, TestPorts, Rc<Cell<usize>>) {
     (read(&settings).unwrap(), test, deletions)
 }
 
-pub fn delete_call(token: &Value) -> Value {
+pub(crate) fn delete_call(token: &Value) -> Value {
     let arguments = json!({"media_progress_id": "p", "confirm_token": token});
     json!({"jsonrpc": "2.0", "id": 2, "method": "tools/call", "params": {"name": "delete_media_progress", "arguments": arguments}})
 }
@@ -169,7 +169,7 @@ fn progress_needs_a_real_token_and_only_grows() {
         client: Client::undeclared(Revision::FIRST_STREAMABLE),
         caller: crate::auth::Caller::operator(&world().0, "").into(),
         outbox,
-        writes: BegunWrites::channel().0,
+        writes: InFlightWrites::channel().0,
     };
     let mut reported = |request: &Request| {
         let report = call::progress_reporter(request, &peer);

@@ -7,7 +7,7 @@ use crate::tools::{Access, Preset, Tool};
 const ALLOW: &str = "AUDIOBOOKSHELF_ALLOW_TOOLS";
 const DENY: &str = "AUDIOBOOKSHELF_DENY_TOOLS";
 
-pub fn select(mut tools: Vec<Tool>, config: &Config) -> Result<Vec<Tool>, ConfigError> {
+pub(super) fn select(mut tools: Vec<Tool>, config: &Config) -> Result<Vec<Tool>, ConfigError> {
     // Otherwise a typing error would hide a tool, or leave one exposed, and nobody would notice.
     for (setting, entries) in [(ALLOW, &config.allow_tools), (DENY, &config.deny_tools)] {
         if let Some(entry) = entries

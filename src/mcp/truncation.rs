@@ -11,7 +11,7 @@ const MAX_LISTED_CUTS: usize = 10;
 
 type Arguments = Map<String, Value>;
 
-pub fn fit(json: Box<RawValue>, tool: &Tool, arguments: Arguments) -> Box<RawValue> {
+pub(super) fn fit(json: Box<RawValue>, tool: &Tool, arguments: Arguments) -> Box<RawValue> {
     if json.get().len() <= MAX_RESULT_BYTES {
         return json;
     }

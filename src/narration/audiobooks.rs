@@ -11,7 +11,7 @@ use super::user_store::UserStore;
 use super::voice::{VoiceChoice, resolve_voice};
 use crate::auth::CredentialRef;
 use crate::error::{Code, Error, Result};
-use crate::ports::is_random_id;
+use crate::storage::is_random_id;
 use crate::strings::{count, digest};
 
 /// The audio bytes for each byte of text at 128 kbit/s, the most that the common providers send.

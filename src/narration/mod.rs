@@ -1,4 +1,4 @@
-//! Documents, and the jobs that turn them into audiobooks. `docs/narration.md` has the rules.
+//! Documents, and the jobs that turn them into audiobooks. `docs/guide/narration.md` has the rules.
 
 mod audio;
 mod audiobooks;
@@ -19,11 +19,9 @@ mod user_store;
 mod voice;
 
 pub use self::audio::{AudioFile, Id3Tags, Recording, Track, frames_of};
-pub use self::audiobooks::AudiobookPlan;
-pub use self::delivery::{Delivery, UploadStatus};
+pub use self::delivery::UploadStatus;
 pub use self::documents::Chapter;
 pub use self::finished::FinishedAudiobook;
-pub use self::job::context::Credentials;
 pub use self::job::record::{Job, LEASE, Status};
 pub use self::job::worker::{Next, Worker};
 pub use self::migration::legacy_addresses;

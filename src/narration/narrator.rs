@@ -38,7 +38,11 @@ impl Narrator {
     }
 
     /// Returns a finished audiobook, or fails if its document's source is hidden from the user.
-    pub async fn visible_book(&self, abs: &Client, id: &str) -> Result<(Job, FinishedAudiobook)> {
+    pub async fn visible_audiobook(
+        &self,
+        abs: &Client,
+        id: &str,
+    ) -> Result<(Job, FinishedAudiobook)> {
         let (job, book) = self.audiobooks().finished(id).await?;
         self.documents().visible(abs, &job.document).await?;
         Ok((job, book))

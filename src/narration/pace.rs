@@ -18,13 +18,13 @@ pub(super) struct Pace {
 
 impl Pace {
     /// Returns true if `milliseconds` is too short for `words` in any voice, or in this one.
-    pub fn is_too_short(self, words: &str, milliseconds: u64) -> bool {
+    pub(super) fn is_too_short(self, words: &str, milliseconds: u64) -> bool {
         milliseconds < letters(words) * MIN_MILLISECONDS_PER_LETTER
             || self.is_under_half(words, milliseconds)
     }
 
     /// Returns true if `milliseconds` is less than half of what `words` take at this pace.
-    pub fn is_under_half(self, words: &str, milliseconds: u64) -> bool {
+    pub(super) fn is_under_half(self, words: &str, milliseconds: u64) -> bool {
         let letters = letters(words);
         let expected = (letters * self.milliseconds).checked_div(self.letters);
         let expected = expected.filter(|_| letters >= MIN_LETTERS_TO_COMPARE);
@@ -33,7 +33,7 @@ impl Pace {
 
     /// Adds a sample if it is prose. Numbers, symbols, capitals that are spelled out and the pauses
     /// of a list all take longer, and would make the prose after them seem too short.
-    pub fn record(&mut self, words: &str, milliseconds: u64) {
+    pub(super) fn record(&mut self, words: &str, milliseconds: u64) {
         let letters = letters(words);
         let is_slow = |c: &char| *c != ' ' && (!c.is_alphabetic() || c.is_uppercase());
         let slow = words.chars().filter(is_slow).count() as u64;

@@ -9,8 +9,8 @@ use super::audio::{Clip, frames_of};
 use super::job::error::JobError;
 use crate::config::Provider;
 use crate::outbound;
-use crate::outbound::{Failure, Kind, Reply};
-use crate::ports::{Body, BodyError, Ports, TransportError};
+use crate::outbound::{BodyError, Failure, Kind, Reply};
+use crate::ports::{Body, Ports, TransportError};
 use crate::strings::{clip, collapse_spaces};
 
 const MAX_QUOTED_CHARS: usize = 300;

@@ -46,12 +46,12 @@ pub(super) struct Reservation<'a> {
 }
 
 impl Quota {
-    pub fn is_empty(&self) -> bool {
+    pub(super) fn is_empty(&self) -> bool {
         self.entries.is_empty()
     }
 
     /// Adds the usage that a release up to 0.2.1 stored.
-    pub fn import(&mut self, old: &Self) {
+    pub(super) fn import(&mut self, old: &Self) {
         self.entries.extend(old.entries.iter().map(|usage| Usage {
             // Those releases asked about every job of this size, and about no other.
             is_confirmed: usage.characters > MAX_UNCONFIRMED_CHARACTERS,
@@ -61,17 +61,17 @@ impl Quota {
     }
 
     /// Forgets usage that is more than 24 hours old.
-    pub fn expire(&mut self, now: Timestamp) {
+    pub(super) fn expire(&mut self, now: Timestamp) {
         self.entries.retain(|usage| usage.at + DAY > now);
     }
 
     /// Returns true if the audiobook's job has a reservation that is not settled yet.
-    pub fn has_open(&mut self, audiobook: &str) -> bool {
+    pub(super) fn has_open(&mut self, audiobook: &str) -> bool {
         self.open_usage(audiobook).is_some()
     }
 
     /// Returns true if the reservation would exceed [`MAX_UNCONFIRMED_CHARACTERS`].
-    pub fn needs_confirmation(&self, reservation: &Reservation, now: Timestamp) -> bool {
+    pub(super) fn needs_confirmation(&self, reservation: &Reservation, now: Timestamp) -> bool {
         // A repeated reservation must not be counted twice.
         let counts = |usage: &&Usage| {
             !usage.is_confirmed
@@ -85,7 +85,7 @@ impl Quota {
     }
 
     /// Counts the reservation's characters, or fails if they would exceed a limit.
-    pub fn reserve(
+    pub(super) fn reserve(
         &mut self,
         reservation: &Reservation,
         daily_limit: u64,
@@ -108,7 +108,7 @@ impl Quota {
     }
 
     /// Closes the audiobook's reservation, and refunds the characters that it did not use.
-    pub fn settle(&mut self, audiobook: &str, unused_characters: u64) {
+    pub(super) fn settle(&mut self, audiobook: &str, unused_characters: u64) {
         if let Some(usage) = self.open_usage(audiobook) {
             usage.characters = usage.characters.saturating_sub(unused_characters);
             usage.is_open = false;
@@ -117,7 +117,7 @@ impl Quota {
     }
 
     /// Adds speech that was billed and lost. Returns true if usage is still within the daily limit.
-    pub fn add_billed(&mut self, audiobook: &str, characters: u64, limit: u64) -> bool {
+    pub(super) fn add_billed(&mut self, audiobook: &str, characters: u64, limit: u64) -> bool {
         if let Some(usage) = self.open_usage(audiobook) {
             usage.characters += characters;
         }

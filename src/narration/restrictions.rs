@@ -19,7 +19,7 @@ impl Restrictions {
     /// Returns what a narration of `document` must carry if `uploader` adds it to `library` now.
     /// Fails if that is unknown, if the library would ignore it, or if it would hide the book from
     /// `uploader`.
-    pub async fn for_upload(
+    pub(super) async fn for_upload(
         abs: &Client,
         uploader: &User,
         document: &Document,

@@ -15,10 +15,10 @@ use crate::strings::digest;
 const NONCE_BYTES: usize = 24;
 
 #[derive(Clone)]
-pub struct Keys([u8; 32]);
+pub(super) struct Keys([u8; 32]);
 
 impl Keys {
-    pub fn new(settings: &SignIn) -> Self {
+    pub(super) fn new(settings: &SignIn) -> Self {
         Self(hmac(
             settings.secret.expose().as_bytes(),
             "root",
@@ -27,11 +27,11 @@ impl Keys {
     }
 
     /// Returns a MAC of `text` that differs for each `purpose`.
-    pub fn tag(&self, purpose: &str, text: &str) -> String {
+    pub(super) fn tag(&self, purpose: &str, text: &str) -> String {
         BASE64.encode(hmac(&self.0, purpose, text))
     }
 
-    pub fn has_tag(&self, purpose: &str, text: &str, tag: &str) -> bool {
+    pub(super) fn has_tag(&self, purpose: &str, text: &str, tag: &str) -> bool {
         self.tag(purpose, text)
             .as_bytes()
             .ct_eq(tag.as_bytes())
@@ -39,12 +39,12 @@ impl Keys {
     }
 
     /// Returns `purpose.part.….tag`. No part may contain a dot.
-    pub fn sign(&self, purpose: &str, parts: &[&str]) -> String {
+    pub(super) fn sign(&self, purpose: &str, parts: &[&str]) -> String {
         let text = parts.join(".");
         format!("{purpose}.{text}.{}", self.tag(purpose, &text))
     }
 
-    pub fn verify<'a, const N: usize>(
+    pub(super) fn verify<'a, const N: usize>(
         &self,
         purpose: &str,
         signed: &'a str,
@@ -61,7 +61,12 @@ impl Keys {
 
     /// Encrypts `plain`. The result decrypts only with the same `associated_data`, so it cannot be
     /// moved to another record.
-    pub fn seal(&self, random: &dyn Random, associated_data: &str, plain: &[u8]) -> Option<String> {
+    pub(super) fn seal(
+        &self,
+        random: &dyn Random,
+        associated_data: &str,
+        plain: &[u8],
+    ) -> Option<String> {
         let mut nonce = [0; NONCE_BYTES];
         random.fill(&mut nonce);
         let payload = Payload {
@@ -72,7 +77,7 @@ impl Keys {
         Some(BASE64.encode([&nonce[..], &sealed].concat()))
     }
 
-    pub fn unseal(&self, associated_data: &str, sealed: &str) -> Option<Vec<u8>> {
+    pub(super) fn unseal(&self, associated_data: &str, sealed: &str) -> Option<Vec<u8>> {
         let bytes = BASE64.decode(sealed).ok()?;
         let (nonce, msg) = bytes.split_first_chunk::<NONCE_BYTES>()?;
         let payload = Payload {
@@ -88,16 +93,16 @@ impl Keys {
 }
 
 /// Returns the hash that is stored in place of a token, code or client secret.
-pub fn hash(secret: &str) -> String {
+pub(super) fn hash(secret: &str) -> String {
     digest(&["secret", secret])
 }
 
 /// Returns the PKCE S256 challenge for a verifier.
-pub fn challenge_of(verifier: &str) -> String {
+pub(super) fn challenge_of(verifier: &str) -> String {
     BASE64.encode(Sha256::digest(verifier))
 }
 
-pub fn is_challenge(text: &str) -> bool {
+pub(super) fn is_challenge(text: &str) -> bool {
     BASE64.decode(text).is_ok_and(|bytes| bytes.len() == 32)
 }
 

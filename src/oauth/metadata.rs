@@ -86,7 +86,7 @@ fn scope_names(scopes: &Scopes) -> Vec<&'static str> {
 
 /// Checks the `resource` parameter (RFC 8707). There is only one resource, so a request that names
 /// none, or only this server's origin, is accepted too.
-pub fn check_resource(base_url: &str, params: &Params) -> Result<(), OAuthError> {
+pub(super) fn check_resource(base_url: &str, params: &Params) -> Result<(), OAuthError> {
     let ours = format!("{base_url}{}", paths::RESOURCE);
     let is_ours = |resource| {
         Url::parse(resource)

@@ -3,7 +3,7 @@
 use super::error::OAuthError;
 use crate::auth::{Scope, Scopes};
 
-pub const OFFLINE_ACCESS: &str = "offline_access";
+pub(super) const OFFLINE_ACCESS: &str = "offline_access";
 
 /// Formats scopes as a `scope` parameter.
 pub fn scope_text(scopes: &Scopes) -> String {
@@ -12,7 +12,7 @@ pub fn scope_text(scopes: &Scopes) -> String {
 
 /// Returns the `available` scopes that a `scope` parameter names, or all of them if it names none.
 /// OpenID's scopes, which some clients always add, count as none. Unknown scopes are left out.
-pub fn select_scopes(text: Option<&str>, available: &Scopes) -> Result<Scopes, OAuthError> {
+pub(super) fn select_scopes(text: Option<&str>, available: &Scopes) -> Result<Scopes, OAuthError> {
     let names = text.unwrap_or_default().split_whitespace();
     let mut names = names
         .filter(|name| ![OFFLINE_ACCESS, "openid", "profile", "email"].contains(name))

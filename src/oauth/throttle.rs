@@ -9,14 +9,14 @@ use crate::ports::{Key, Ports, StoreError};
 use crate::storage::{Record, retry_on_conflict};
 
 /// The window is as long as that of Audiobookshelf's own rate limit.
-pub const WINDOW: Duration = Duration::from_secs(10 * 60);
+pub(super) const WINDOW: Duration = Duration::from_secs(10 * 60);
 
 #[derive(Default, Serialize, Deserialize)]
-struct Window {
+struct RecentAttempts {
     attempts: Vec<Attempt>,
 }
 
-impl Record for Window {
+impl Record for RecentAttempts {
     const FORMAT: u32 = 1;
 }
 
@@ -28,7 +28,7 @@ struct Attempt {
 }
 
 /// One attempt at a rate-limited action.
-pub struct Throttle<'a> {
+pub(super) struct Throttle<'a> {
     ports: &'a Ports,
     key: Key,
     limit: usize,
@@ -37,7 +37,7 @@ pub struct Throttle<'a> {
 
 impl<'a> Throttle<'a> {
     /// One `source` may use half of the limit.
-    pub fn new(ports: &'a Ports, name: &str, limit: usize, source: Option<String>) -> Self {
+    pub(super) fn new(ports: &'a Ports, name: &str, limit: usize, source: Option<String>) -> Self {
         let attempt = Attempt {
             at: ports.clock.now(),
             source,
@@ -51,7 +51,7 @@ impl<'a> Throttle<'a> {
     }
 
     /// Counts the attempt, or returns how long to wait. A refused attempt is not counted.
-    pub async fn try_acquire(&self) -> Result<Result<(), Duration>, StoreError> {
+    pub(super) async fn try_acquire(&self) -> Result<Result<(), Duration>, StoreError> {
         self.change(|attempts| {
             let from_source = attempts
                 .iter()
@@ -71,7 +71,7 @@ impl<'a> Throttle<'a> {
         .await
     }
 
-    pub async fn release(&self) {
+    pub(super) async fn release(&self) {
         let remove = |attempts: &mut Vec<Attempt>| {
             let index = attempts.iter().position(|other| *other == self.attempt);
             index.map(|index| drop(attempts.remove(index))).ok_or(())
@@ -87,7 +87,7 @@ impl<'a> Throttle<'a> {
     ) -> Result<Result<(), E>, StoreError> {
         let Ports { store, clock, .. } = self.ports;
         retry_on_conflict(async || {
-            let stored = store.get_record::<Window>(&self.key).await?;
+            let stored = store.get_record::<RecentAttempts>(&self.key).await?;
             let (window, revision) = stored
                 .map(|stored| (stored.record, stored.revision))
                 .unzip();

@@ -1,9 +1,16 @@
-//! Reads HTTP bodies within a size limit.
+//! Reads an HTTP message's headers, and its body within a size limit.
 
 use futures_util::stream::{self, StreamExt};
 use http::HeaderMap;
+use http::header::{AsHeaderName, CONTENT_LENGTH};
 
-use crate::ports::{Body, BodyError, Chunks, declared_length};
+use crate::ports::{Body, Chunks, TransportError};
+
+#[derive(Debug, PartialEq)]
+pub enum BodyError {
+    TooLarge,
+    Transport(TransportError),
+}
 
 impl Body {
     pub fn into_stream(self) -> Chunks {
@@ -35,4 +42,13 @@ impl Body {
         }
         Ok(bytes)
     }
+}
+
+/// Returns the first header of this name, if its value is text.
+pub fn header_text(headers: &HeaderMap, name: impl AsHeaderName) -> Option<&str> {
+    headers.get(name)?.to_str().ok().map(str::trim)
+}
+
+pub fn declared_length(headers: &HeaderMap) -> Option<u64> {
+    header_text(headers, CONTENT_LENGTH)?.parse().ok()
 }

@@ -14,7 +14,8 @@ use http::{HeaderMap, Request};
 use jiff::Timestamp;
 use jiff::fmt::rfc2822::DateTimeParser;
 
-use crate::ports::{Body, BodyError, Ports, TransportError, header_text};
+use super::body::{BodyError, header_text};
+use crate::ports::{Body, Ports, TransportError};
 
 pub(super) const MB: usize = 1024 * 1024;
 /// A transfer's deadline restarts only after this many bytes, so that a trickle cannot hold a call.

@@ -106,7 +106,7 @@ mod tests {
     use futures_executor::block_on;
 
     use super::*;
-    use crate::ports::BodyError;
+    use crate::outbound::body::BodyError;
     use crate::testing::ScriptedHttp;
 
     fn gzipped(bytes: &[u8]) -> Vec<u8> {

@@ -13,8 +13,9 @@ use futures_util::{StreamExt, stream};
 use http::{HeaderMap, Request, Response};
 use jiff::Timestamp;
 
+use super::body::declared_length;
 use super::exchange::{Kind, MB};
-use crate::ports::{Body, Chunks, Clock, HttpClient, Ports, TransportError, declared_length};
+use crate::ports::{Body, Chunks, Clock, HttpClient, Ports, TransportError};
 
 const KB: usize = 1024;
 /// A permit counts only its call's largest body, so a call reads bodies over this size one at a time.
@@ -182,7 +183,7 @@ mod tests {
     use crate::testing::TestPorts;
 
     #[test]
-    fn a_share_past_the_room_waits_until_another_ends_or_lapses_and_the_largest_never_does() {
+    fn a_permit_over_budget_waits_until_another_ends_or_expires_and_the_largest_never_waits() {
         for (budget, megabytes) in [(MemoryBudget::Messages, 4), (MemoryBudget::Replies, 12)] {
             let clock = TestPorts::new(|_| unreachable!()).ports.clock;
             let wait = |permit: &Permit, bytes| {

@@ -8,6 +8,7 @@ mod memory_budget;
 mod tests;
 pub mod untrusted;
 
+pub use self::body::{BodyError, declared_length, header_text};
 pub use self::exchange::{Failure, Kind, OUR_USER_AGENT, Reply, exchange, retry_after};
 pub use self::gzip::GzipClient;
 pub use self::memory_budget::{MemoryBudget, Permit, for_one_call};

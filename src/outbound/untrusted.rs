@@ -7,10 +7,11 @@ use http::header::{ACCEPT, LOCATION, USER_AGENT};
 use http::{HeaderMap, Request, Response, StatusCode};
 use url::{Host, Position, Url};
 
+use super::body::BodyError;
 use super::exchange::OUR_USER_AGENT;
 use crate::config::Config;
 use crate::error::{Code, Error, Result};
-use crate::ports::{Body, BodyError, Network, Ports, TransportError};
+use crate::ports::{Body, Network, Ports, TransportError};
 
 /// This deadline covers the request and all its redirects.
 const DEADLINE: Duration = Duration::from_secs(15);
@@ -23,8 +24,6 @@ pub struct Fetch {
 }
 
 pub struct Fetched {
-    /// This is the final address, after any redirects.
-    pub url: Url,
     pub status: StatusCode,
     pub headers: HeaderMap,
     pub body: Vec<u8>,
@@ -60,7 +59,6 @@ async fn follow(config: &Config, ports: &Ports, mut url: Url, fetch: Fetch) -> R
                 ),
             })?;
             return Ok(Fetched {
-                url,
                 status: head.status,
                 headers: head.headers,
                 body,

@@ -1,8 +1,7 @@
 use async_trait::async_trait;
 use bytes::Bytes;
 use futures_util::stream::LocalBoxStream;
-use http::header::{AsHeaderName, CONTENT_LENGTH};
-use http::{HeaderMap, Request, Response};
+use http::{Request, Response};
 
 /// Sends one request. It follows no redirect and sets no deadline; dropping the future or the
 /// response's body abandons the exchange.
@@ -39,25 +38,10 @@ pub enum Body {
     Stream(Chunks),
 }
 
-#[derive(Debug, PartialEq)]
-pub enum BodyError {
-    TooLarge,
-    Transport(TransportError),
-}
-
 impl Body {
     pub fn empty() -> Self {
         Self::Full(Bytes::new())
     }
-}
-
-/// Returns the first header of this name, if its value is text.
-pub fn header_text(headers: &HeaderMap, name: impl AsHeaderName) -> Option<&str> {
-    headers.get(name)?.to_str().ok().map(str::trim)
-}
-
-pub fn declared_length(headers: &HeaderMap) -> Option<u64> {
-    header_text(headers, CONTENT_LENGTH)?.parse().ok()
 }
 
 impl<T: Into<Bytes>> From<T> for Body {

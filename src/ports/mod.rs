@@ -10,9 +10,7 @@ use std::rc::Rc;
 
 pub use self::capabilities::{Limits, Network};
 pub use self::clock::Clock;
-pub use self::http::{
-    Body, BodyError, Chunks, HttpClient, TransportError, declared_length, header_text,
-};
+pub use self::http::{Body, Chunks, HttpClient, TransportError};
 pub use self::scheduler::Scheduler;
 pub use self::store::{Entry, Key, MAX_VALUE_BYTES, Store, StoreError};
 
@@ -26,11 +24,6 @@ pub trait Random {
         self.fill(&mut bytes);
         hex::encode(bytes)
     }
-}
-
-/// Whether `text` is shaped like a [`Random::id`], in either case.
-pub fn is_random_id(text: &str) -> bool {
-    hex::decode_to_slice(text, &mut [0; 16]).is_ok()
 }
 
 /// Writes lines to the operator's log.

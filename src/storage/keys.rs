@@ -13,3 +13,8 @@ impl Key {
         Err(StoreError::Failed("a key is not valid".into()))
     }
 }
+
+/// True if `text` is shaped like a [`Random::id`](crate::ports::Random::id), in either case.
+pub fn is_random_id(text: &str) -> bool {
+    hex::decode_to_slice(text, &mut [0; 16]).is_ok()
+}

@@ -8,6 +8,7 @@ mod retry;
 mod values;
 
 pub use self::blobs::Blob;
+pub use self::keys::is_random_id;
 pub use self::lease::Lease;
 pub use self::records::{Record, Stored};
 pub use self::retry::retry_on_conflict;

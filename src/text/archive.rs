@@ -12,11 +12,11 @@ use super::tree::{Syntax, Tree};
 use crate::error::{Code, Error, Result};
 use crate::strings::digest;
 
-pub const MAX_FILES: usize = 20_000;
+pub(super) const MAX_FILES: usize = 20_000;
 const MAX_FILE_MB: u64 = 8;
 const MAX_UNPACKED_MB: u64 = 32;
 
-pub struct Archive<'a> {
+pub(super) struct Archive<'a> {
     zip: ZipSliceArchive<&'a [u8]>,
     /// The files, keyed by a digest of the path, which can be 64 KB long.
     files: HashMap<String, File>,
@@ -30,7 +30,7 @@ struct File {
 }
 
 impl<'a> Archive<'a> {
-    pub fn open(bytes: &'a [u8]) -> Result<Self> {
+    pub(super) fn open(bytes: &'a [u8]) -> Result<Self> {
         let not_a_zip = |_| damaged("it is not a ZIP archive");
         let zip = ZipArchive::from_slice(bytes).map_err(not_a_zip)?;
         let mut files = HashMap::new();
@@ -57,7 +57,7 @@ impl<'a> Archive<'a> {
 
     /// Parses the file at `path`, which is in the form that [`path_key`] gives. Returns `None` if
     /// there is no such file.
-    pub fn parse(&mut self, path: &str, syntax: Syntax) -> Result<Option<Tree>> {
+    pub(super) fn parse(&mut self, path: &str, syntax: Syntax) -> Result<Option<Tree>> {
         let Some(file) = self.files.get(&digest(&[path])) else {
             return Ok(None);
         };
@@ -96,14 +96,14 @@ impl<'a> Archive<'a> {
 
 /// Normalizes a path, because books that were made on Windows or macOS spell one path in several
 /// ways.
-pub fn path_key(path: &str) -> String {
+pub(super) fn path_key(path: &str) -> String {
     path.replace('\\', "/").to_lowercase().nfc().collect()
 }
 
-pub fn damaged(cause: &str) -> Error {
+pub(super) fn damaged(cause: &str) -> Error {
     Error::invalid(format!("The ebook is not a readable EPUB: {cause}."))
 }
 
-pub fn locked() -> Error {
+pub(super) fn locked() -> Error {
     Error::invalid("The EPUB is locked with DRM, so its words cannot be read. Use a DRM-free copy.")
 }

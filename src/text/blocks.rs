@@ -74,18 +74,18 @@ const SILENT_CLASSES: &[&str] = &[
 ];
 
 #[derive(Debug, PartialEq)]
-pub enum Block {
+pub(super) enum Block {
     Heading(u8, String),
     Paragraph(String),
     /// A place that a link can point to.
     Anchor(String),
 }
 
-pub fn is_silent(tree: &Tree, index: usize) -> bool {
+pub(super) fn is_silent(tree: &Tree, index: usize) -> bool {
     is_never_spoken(tree, index) || is_hidden(&tree.0[index])
 }
 
-pub fn is_never_spoken(tree: &Tree, index: usize) -> bool {
+pub(super) fn is_never_spoken(tree: &Tree, index: usize) -> bool {
     let node = &tree.0[index];
     !node.name.is_empty()
         && (node.is_any(SILENT_ELEMENTS)
@@ -125,7 +125,7 @@ fn is_note_mark(tree: &Tree, index: usize) -> bool {
 }
 
 /// Returns the blocks under `root`, without the elements for which `is_dropped` holds.
-pub fn blocks(tree: &Tree, root: usize, is_dropped: impl Fn(usize) -> bool) -> Vec<Block> {
+pub(super) fn blocks(tree: &Tree, root: usize, is_dropped: impl Fn(usize) -> bool) -> Vec<Block> {
     let mut reader = Reader::default();
     let mut open: Vec<&Node> = Vec::new();
     let mut silent_until = 0;
@@ -230,7 +230,7 @@ impl Reader {
 }
 
 /// Returns the first heading, if nothing is spoken before it.
-pub fn opening_heading(blocks: &[Block]) -> Option<String> {
+pub(super) fn opening_heading(blocks: &[Block]) -> Option<String> {
     match blocks
         .iter()
         .find(|block| !matches!(block, Block::Anchor(_)))?

@@ -31,11 +31,11 @@ pub(super) struct ChapterBuilder {
 }
 
 impl ChapterBuilder {
-    pub fn start(&mut self, title: Option<String>) {
+    pub(super) fn start(&mut self, title: Option<String>) {
         self.starting = Some(title);
     }
 
-    pub fn add(&mut self, block: &Block) -> Result<()> {
+    pub(super) fn add(&mut self, block: &Block) -> Result<()> {
         let (text, is_heading) = match block {
             Block::Heading(_, text) => (text, true),
             Block::Paragraph(text) => (text, false),
@@ -71,7 +71,7 @@ impl ChapterBuilder {
     }
 
     /// Cuts at the highest level of heading that occurs more than once.
-    pub fn by_headings(blocks: &[Block]) -> Result<Vec<Section>> {
+    pub(super) fn by_headings(blocks: &[Block]) -> Result<Vec<Section>> {
         let headings = |level| {
             let is_of_level =
                 move |block: &&Block| matches!(block, Block::Heading(l, _) if *l == level);

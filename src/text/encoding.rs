@@ -9,12 +9,12 @@ use crate::error::{Error, Result};
 const DECLARATION_BYTES: usize = 2048;
 
 /// Decodes plain text, for which only `media_type` can declare an encoding.
-pub fn decode_text(bytes: &[u8], media_type: &str) -> Result<String> {
+pub(super) fn decode_text(bytes: &[u8], media_type: &str) -> Result<String> {
     decode(bytes, parameter("charset", media_type))
 }
 
 /// Decodes HTML or XML, which can also declare an encoding itself.
-pub fn decode_markup(bytes: &[u8], media_type: &str) -> Result<String> {
+pub(super) fn decode_markup(bytes: &[u8], media_type: &str) -> Result<String> {
     let declared = parameter("charset", media_type).or_else(|| declared_in(bytes));
     decode(bytes, declared)
 }

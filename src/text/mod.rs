@@ -12,7 +12,7 @@ mod tree;
 mod words;
 
 pub use self::article::from_page;
-pub use self::chapters::{Section, Text};
+pub use self::chapters::Text;
 pub use self::epub::from_epub;
 pub use self::markdown::{MAX_TEXT_BYTES, from_markdown};
 pub use self::words::clean;

@@ -16,7 +16,7 @@ const MAX_NAME_BYTES: usize = 100;
 const MAX_DEPTH: usize = 200;
 const MAX_LABEL_CHARS: usize = 300;
 
-pub const VOID: &[&str] = &[
+pub(super) const VOID: &[&str] = &[
     "area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "param", "source",
     "track", "wbr",
 ];
@@ -62,7 +62,7 @@ const BLOCKS: &[&str] = &[
 ];
 
 #[derive(Default)]
-pub struct Node {
+pub(super) struct Node {
     /// The element's name in lower case, or an empty string for text.
     pub name: Box<str>,
     pub text: Box<str>,
@@ -74,35 +74,35 @@ pub struct Node {
 
 impl Node {
     /// Returns the attribute's value, or an empty string if it is absent.
-    pub fn attribute(&self, name: &str) -> &str {
+    pub(super) fn attribute(&self, name: &str) -> &str {
         let found = self.attributes.iter().find(|(key, _)| **key == *name);
         found.map_or("", |(_, value)| value)
     }
 
-    pub fn has_attribute(&self, name: &str) -> bool {
+    pub(super) fn has_attribute(&self, name: &str) -> bool {
         self.attributes.iter().any(|(key, _)| **key == *name)
     }
 
     /// Returns true if an attribute that is a list has one of `tokens`.
-    pub fn has_token(&self, attribute: &str, tokens: &[&str]) -> bool {
+    pub(super) fn has_token(&self, attribute: &str, tokens: &[&str]) -> bool {
         let mut listed = self.attribute(attribute).split_whitespace();
         listed.any(|token| tokens.iter().any(|known| token.eq_ignore_ascii_case(known)))
     }
 
     /// Returns true if the element has this name, with or without a namespace prefix.
-    pub fn is(&self, name: &str) -> bool {
+    pub(super) fn is(&self, name: &str) -> bool {
         self.name.rsplit(':').next() == Some(name)
     }
 
-    pub fn is_any(&self, names: &[&str]) -> bool {
+    pub(super) fn is_any(&self, names: &[&str]) -> bool {
         names.iter().any(|name| self.is(name))
     }
 
-    pub fn is_block(&self) -> bool {
+    pub(super) fn is_block(&self) -> bool {
         BLOCKS.contains(&&*self.name)
     }
 
-    pub fn heading_level(&self) -> Option<u8> {
+    pub(super) fn heading_level(&self) -> Option<u8> {
         match self.name.as_bytes() {
             [b'h', level @ b'1'..=b'6'] => Some(level - b'0'),
             _ => None,
@@ -111,17 +111,17 @@ impl Node {
 }
 
 /// Nodes in document order. The first is the root.
-pub struct Tree(pub Vec<Node>);
+pub(super) struct Tree(pub Vec<Node>);
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Syntax {
+pub(super) enum Syntax {
     /// HTML or XHTML.
     Html,
     Xml,
 }
 
 impl Tree {
-    pub fn parse(markup: &str, syntax: Syntax) -> Result<Self> {
+    pub(super) fn parse(markup: &str, syntax: Syntax) -> Result<Self> {
         let mut builder = Builder {
             nodes: vec![Node::default()],
             ..Builder::default()
@@ -138,33 +138,33 @@ impl Tree {
         Ok(Self(builder.nodes))
     }
 
-    pub fn descendants(&self, index: usize) -> Range<usize> {
+    pub(super) fn descendants(&self, index: usize) -> Range<usize> {
         index + 1..self.0[index].end
     }
 
-    pub fn children(&self, index: usize) -> impl Iterator<Item = usize> {
+    pub(super) fn children(&self, index: usize) -> impl Iterator<Item = usize> {
         let end = self.0[index].end;
         let inside = move |child: usize| (child < end).then_some(child);
         std::iter::successors(inside(index + 1), move |child| inside(self.0[*child].end))
     }
 
     /// Returns the node's ancestors, nearest first and without the root.
-    pub fn ancestors(&self, index: usize) -> impl Iterator<Item = usize> {
+    pub(super) fn ancestors(&self, index: usize) -> impl Iterator<Item = usize> {
         let parent = |index: &usize| Some(self.0[*index].parent).filter(|parent| *parent > 0);
         std::iter::successors(parent(&index), parent)
     }
 
-    pub fn named(&self, under: usize, name: &str) -> impl Iterator<Item = usize> {
+    pub(super) fn named(&self, under: usize, name: &str) -> impl Iterator<Item = usize> {
         let descendants = self.descendants(under);
         descendants.filter(move |index| self.0[*index].is(name))
     }
 
-    pub fn elements(&self, name: &str) -> impl Iterator<Item = &Node> {
+    pub(super) fn elements(&self, name: &str) -> impl Iterator<Item = &Node> {
         self.0.iter().filter(move |node| node.is(name))
     }
 
     /// Returns the start of the text inside an element: enough for a label.
-    pub fn label(&self, index: usize) -> String {
+    pub(super) fn label(&self, index: usize) -> String {
         let nodes = self.0[self.descendants(index)].iter().take(50);
         let texts = nodes.map(|node| if node.is("br") { " " } else { &*node.text });
         super::clean(
@@ -175,7 +175,7 @@ impl Tree {
         )
     }
 
-    pub fn first_label(&self, name: &str) -> Option<String> {
+    pub(super) fn first_label(&self, name: &str) -> Option<String> {
         let label = self.label(self.named(0, name).next()?);
         (!label.is_empty()).then_some(label)
     }

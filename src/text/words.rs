@@ -36,7 +36,7 @@ pub fn clean(text: &str) -> String {
 }
 
 /// Removes note marks, such as the `[12]` of "as shown.[12]".
-pub fn without_note_marks(text: &str) -> String {
+pub(super) fn without_note_marks(text: &str) -> String {
     let mut pieces = text.split('[');
     let mut kept = pieces.next().unwrap_or_default().to_owned();
     for piece in pieces {
@@ -54,7 +54,7 @@ pub fn without_note_marks(text: &str) -> String {
 
 /// Returns what a raised number stands for, between `before` and `after`. `None` if `label` is no
 /// number.
-pub fn raised_number(before: &str, label: &str, after: &str) -> Option<String> {
+pub(super) fn raised_number(before: &str, label: &str, after: &str) -> Option<String> {
     let digits = label.trim_start_matches(['-', '−']);
     if !is_small_number(digits) {
         return None;
@@ -90,10 +90,10 @@ fn ending(text: &str, is_of_kind: impl Fn(char) -> bool) -> usize {
         .count()
 }
 
-pub fn is_small_number(text: &str) -> bool {
+pub(super) fn is_small_number(text: &str) -> bool {
     (1..=3).contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_digit())
 }
 
-pub fn is_speakable(text: &str) -> bool {
+pub(super) fn is_speakable(text: &str) -> bool {
     text.contains(char::is_alphanumeric)
 }

@@ -58,11 +58,11 @@ async fn list_authors(cx: Rc<Context>, args: LibraryPage) -> Result<Authors> {
             NameMatch::Partial,
         )
         .await?;
-    let window = args.paging.window_or_all();
-    let (authors, total) = cx.abs.list_authors(&library, window).await?;
+    let requested = args.paging.page_or_all();
+    let (authors, total) = cx.abs.list_authors(&library, requested).await?;
     Ok(Authors {
         num_authors: total,
-        page: window.info(total),
+        page: requested.info(total),
         authors: args.detail.show_all(&authors, AuthorSummary::new),
     })
 }
@@ -127,8 +127,8 @@ async fn get_author(cx: Rc<Context>, args: GetAuthor) -> Result<AuthorView> {
             library_items: None,
         });
     }
-    let window = args.paging.window_or_all();
-    let shown = window.of(&books);
+    let requested = args.paging.page_or_all();
+    let shown = requested.of(&books);
     let names = KnownNames::for_items(&cx.abs, shown.iter().map(|book| &book.record)).await?;
     let libraries = records.iter().map(|record| &record.library_id);
     let libraries = names_if_several(&cx.abs, libraries).await?;
@@ -136,7 +136,7 @@ async fn get_author(cx: Rc<Context>, args: GetAuthor) -> Result<AuthorView> {
         |book: &Item| ItemSummary::new(book, &names).in_library(&book.library_id, &libraries);
     Ok(AuthorView {
         head,
-        page: Some(window.info(books.len())),
+        page: Some(requested.info(books.len())),
         library_items: Some(args.detail.show_all(shown, summary)),
     })
 }

@@ -110,7 +110,7 @@ async fn get_library_filter_data(cx: Rc<Context>, args: GetFilterData) -> Result
         .iter()
         .map(|list| list.len())
         .fold(data.authors.len().max(data.series.len()), usize::max);
-    let window = args.paging.window_or_all();
+    let requested = args.paging.page_or_all();
     let [
         genres,
         tags,
@@ -118,7 +118,7 @@ async fn get_library_filter_data(cx: Rc<Context>, args: GetFilterData) -> Result
         languages,
         publishers,
         published_decades,
-    ] = texts.map(|list| non_empty(window.of(list).to_vec()));
+    ] = texts.map(|list| non_empty(requested.of(list).to_vec()));
     Ok(FilterValues {
         book_count: items.total.filter(|_| !is_podcasts),
         podcast_count: items.total.filter(|_| is_podcasts),
@@ -126,9 +126,9 @@ async fn get_library_filter_data(cx: Rc<Context>, args: GetFilterData) -> Result
         series_count: data.series.len(),
         num_issues: data.num_issues,
         loaded_at: data.loaded_at.map(Iso),
-        page: window.info(longest),
-        authors: Mention::list(window.of(&data.authors)),
-        series: Mention::list(window.of(&data.series)),
+        page: requested.info(longest),
+        authors: Mention::list(requested.of(&data.authors)),
+        series: Mention::list(requested.of(&data.series)),
         genres,
         tags,
         narrators,
@@ -178,6 +178,6 @@ async fn across_libraries(
         .map(String::from)
         .collect();
     all.sort_by_cached_key(|value| value.to_lowercase());
-    let window = paging.window_or_all();
-    Ok((window.info(all.len()), window.of(&all).to_vec()))
+    let requested = paging.page_or_all();
+    Ok((requested.info(all.len()), requested.of(&all).to_vec()))
 }

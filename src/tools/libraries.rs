@@ -86,12 +86,12 @@ impl LibrarySummary {
 
 async fn list_libraries(cx: Rc<Context>, args: ListLibraries) -> Result<Libraries> {
     let libraries = cx.abs.libraries().await?;
-    let window = args.paging.window_or_all();
+    let requested = args.paging.page_or_all();
     Ok(Libraries {
-        page: window.info(libraries.len()),
+        page: requested.info(libraries.len()),
         libraries: args
             .detail
-            .show_all(window.of(&libraries), LibrarySummary::new),
+            .show_all(requested.of(&libraries), LibrarySummary::new),
     })
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-pub use crate::abs::records::MediaKind;
+pub(super) use crate::abs::records::MediaKind;
 use crate::abs::records::{Item, User};
 use crate::abs::{Id, ShowSizes};
 use crate::error::{Candidate, Result};
@@ -12,7 +12,7 @@ use crate::tools::args::Reference;
 use crate::tools::context::Context;
 
 /// Returns the id of the one library, collection or playlist that `reference` names.
-pub fn pick(
+pub(super) fn pick(
     noun: &str,
     reference: &Reference,
     candidates: &[Candidate],
@@ -22,7 +22,11 @@ pub fn pick(
 }
 
 /// Returns the one of `books` that `reference` names. Of several editions of a work, any will do.
-pub fn pick_book<'a>(noun: &str, reference: &Reference, books: &[Book<'a>]) -> Result<Book<'a>> {
+pub(super) fn pick_book<'a>(
+    noun: &str,
+    reference: &Reference,
+    books: &[Book<'a>],
+) -> Result<Book<'a>> {
     items::pick_book(noun, reference.text(), books)
 }
 

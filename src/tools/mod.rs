@@ -31,7 +31,7 @@ mod stats;
 pub use self::args::{Days, MAX_LIMIT, Moment, Position};
 pub use self::context::{Context, ReportProgress, ResolvedTitles};
 pub use self::presets::Preset;
-pub use self::tool::{Access, Plan, Proposal, Tool, UNTRUSTED_SOURCE};
+pub use self::tool::{Access, Proposal, Tool, UNTRUSTED_SOURCE};
 pub use self::views::{MAX_RESULT_BYTES, original_length};
 
 /// Every tool, in the order in which clients list them.

@@ -9,11 +9,12 @@ use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
 use crate::abs::Id;
+use crate::abs::Page;
 use crate::abs::records::MediaKind;
 use crate::error::Result;
 use crate::library::browse::episodes::{live_episodes, recent_episodes};
 use crate::library::{IndexedEpisode, NameMatch};
-use crate::tools::args::{LibraryPage, PageInfo, Reference, Window};
+use crate::tools::args::{LibraryPage, PageInfo, Reference};
 use crate::tools::context::Context;
 use crate::tools::presets::Preset;
 use crate::tools::tool::Tool;
@@ -114,15 +115,18 @@ async fn list_recent_episodes(cx: Rc<Context>, args: LibraryPage) -> Result<Rece
             NameMatch::Partial,
         )
         .await?;
-    let window = args.paging.window(DEFAULT_LIMIT);
-    if window.end() > DEFAULT_LIMIT && window.end() > cx.show_sizes(&library).await?.max_listed() {
-        return recent_in_index(&cx, &library, window, args.detail).await;
+    let requested = args.paging.page(DEFAULT_LIMIT);
+    if requested.end() > DEFAULT_LIMIT
+        && requested.end() > cx.show_sizes(&library).await?.max_listed()
+    {
+        return recent_in_index(&cx, &library, requested, args.detail).await;
     }
-    let recent = cx.abs.recent_episodes(&library, window);
+    let recent = cx.abs.recent_episodes(&library, requested);
     let ((episodes, has_more), user) = try_join!(recent, cx.abs.me())?;
     let progress = user.progress_index();
     Ok(RecentEpisodes {
-        page: window.info_without_total(window.start() + episodes.len() + usize::from(has_more)),
+        page: requested
+            .info_without_total(requested.start() + episodes.len() + usize::from(has_more)),
         episodes: args.detail.show_all(&episodes, |episode| RecentEpisode {
             summary: EpisodeSummary::new(episode, progress.get(&episode.id)),
             library_item_id: episode.library_item_id.clone(),
@@ -138,7 +142,7 @@ async fn list_recent_episodes(cx: Rc<Context>, args: LibraryPage) -> Result<Rece
 async fn recent_in_index(
     cx: &Context,
     library: &Id,
-    window: Window,
+    requested: Page,
     detail: Detail,
 ) -> Result<RecentEpisodes> {
     let (indexer, user) = (cx.indexer(), cx.abs.me().await?);
@@ -146,7 +150,7 @@ async fn recent_in_index(
     let episodes = catalog.episodes(&indexer, |_| true).await?;
     let progress = catalog.user.progress_index();
     let recent = recent_episodes(&episodes, &progress);
-    let page = window.of(&recent);
+    let page = requested.of(&recent);
     let records = match detail {
         Detail::Compact => Vec::new(),
         Detail::Full => live_episodes(&cx.abs, page).await?,
@@ -166,7 +170,7 @@ async fn recent_in_index(
             }),
         };
     Ok(RecentEpisodes {
-        page: window.info(recent.len()),
+        page: requested.info(recent.len()),
         episodes: page.iter().map(show).collect(),
     })
 }

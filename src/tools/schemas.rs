@@ -17,7 +17,7 @@ pub struct Schemas<'a> {
     pub output: &'a RawValue,
 }
 
-pub fn of(tool: &str) -> Schemas<'static> {
+pub(super) fn of(tool: &str) -> Schemas<'static> {
     let start = format!(r#"{{"tool":"{tool}","#);
     let line = LINES.iter().find(|line| line.starts_with(&start));
     line.and_then(|line| serde_json::from_str(line).ok())

@@ -100,12 +100,12 @@ async fn search_library(cx: Rc<Context>, args: Search) -> Result<Hits> {
     let mut episodes = Episodes::default();
     let found = search::search(&cx.indexer(), &catalog, &args.q, &mut episodes).await?;
 
-    let (window, totals) = (args.paging.window(12), found.totals());
-    let (series, authors) = (window.of(&found.series), window.of(&found.authors));
+    let (requested, totals) = (args.paging.page(12), found.totals());
+    let (series, authors) = (requested.of(&found.series), requested.of(&found.authors));
     let (books, podcasts, episodes) = (
-        window.of(&found.books),
-        window.of(&found.podcasts),
-        window.of(&found.episodes),
+        requested.of(&found.books),
+        requested.of(&found.podcasts),
+        requested.of(&found.episodes),
     );
     let has_hit = |show: &Book| {
         show.is_podcast() && episodes.iter().any(|episode| episode.show() == show.id())
@@ -158,11 +158,11 @@ async fn search_library(cx: Rc<Context>, args: Search) -> Result<Hits> {
         }))
     };
     let mentions = |hits: &[search::NameHit]| {
-        let hits = window.of(hits).iter();
+        let hits = requested.of(hits).iter();
         non_empty(hits.map(|hit| Mention::counted(hit.name, hit.count)))
     };
     Ok(Hits {
-        page: window.info(totals.values().copied().max().unwrap_or(0)),
+        page: requested.info(totals.values().copied().max().unwrap_or(0)),
         approximate: found.is_approximate.then_some(true),
         totals: Some(totals).filter(|totals| !totals.is_empty()),
         warning: found

@@ -76,14 +76,14 @@ async fn list_series(cx: Rc<Context>, args: ListSeries) -> Result<SeriesList> {
             NameMatch::Partial,
         )
         .await?;
-    let window = args.paging.window(25);
+    let requested = args.paging.page(25);
     let sort = args.sort.as_deref().unwrap_or("name");
     let (series, total) = cx
         .abs
-        .list_series(&library, window, sort, args.descending)
+        .list_series(&library, requested, sort, args.descending)
         .await?;
     Ok(SeriesList {
-        page: window.info(total),
+        page: requested.info(total),
         results: args.detail.show_all(&series, SeriesSummary::of_listed),
     })
 }
@@ -136,8 +136,8 @@ async fn get_series(cx: Rc<Context>, args: GetSeries) -> Result<SeriesView> {
     let libraries = joined.records.iter().map(|record| &record.library_id);
     let libraries = names_if_several(&cx.abs, libraries).await?;
 
-    let window = args.paging.window_or_all();
-    let books = window.of(all);
+    let requested = args.paging.page_or_all();
+    let books = requested.of(all);
     let progress = user.progress_index();
     Ok(SeriesView {
         head: args.detail.show(series, |series| SeriesHead {
@@ -146,7 +146,7 @@ async fn get_series(cx: Rc<Context>, args: GetSeries) -> Result<SeriesView> {
             description: description(series.description.as_ref()),
             added_at: series.added_at.map(Iso),
         }),
-        page: window.info(all.len()),
+        page: requested.info(all.len()),
         books: args.detail.show_all(books, |book| SeriesBook {
             book: ItemSummary::new(book, &joined.names).in_library(&book.library_id, &libraries),
             progress: progress

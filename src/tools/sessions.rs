@@ -16,7 +16,7 @@ use crate::tools::presets::Preset;
 use crate::tools::tool::Tool;
 use crate::tools::views::{Decimal, Detail, Detailed, Iso};
 
-pub fn tools() -> Vec<Tool> {
+pub(super) fn tools() -> Vec<Tool> {
     vec![
         Tool::named(
             "list_listening_sessions",
@@ -66,8 +66,8 @@ struct SessionView {
 }
 
 async fn list_listening_sessions(cx: Rc<Context>, args: ListSessions) -> Result<SessionList> {
-    let window = args.paging.window(10);
-    let page = cx.abs.sessions(window);
+    let requested = args.paging.page(10);
+    let page = cx.abs.sessions(requested);
     let ((sessions, total), user) = try_join!(page, cx.abs.me())?;
     let items = sessions.iter().flat_map(|session| &session.library_item_id);
     let hidden = cx.hidden_items(&user, items).await?;
@@ -82,8 +82,8 @@ async fn list_listening_sessions(cx: Rc<Context>, args: ListSessions) -> Result<
         }
     }
     Ok(SessionList {
-        page: window.info(total),
-        num_pages: total.div_ceil(window.limit),
+        page: requested.info(total),
+        num_pages: total.div_ceil(requested.limit),
         sessions: shown,
     })
 }

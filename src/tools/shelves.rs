@@ -75,14 +75,14 @@ async fn get_personalized_shelves(cx: Rc<Context>, args: LibraryPage) -> Result<
             NameMatch::Partial,
         )
         .await?;
-    let window = args.paging.window(DEFAULT_LIMIT);
-    if window.end() > DEFAULT_LIMIT {
+    let requested = args.paging.page(DEFAULT_LIMIT);
+    if requested.end() > DEFAULT_LIMIT {
         let most = cx
             .show_sizes(&library)
             .await?
             .max_listed()
             .max(DEFAULT_LIMIT);
-        if window.end() > most {
+        if requested.end() > most {
             return Err(Error::new(
                 Code::TooLarge,
                 format!(
@@ -92,7 +92,7 @@ async fn get_personalized_shelves(cx: Rc<Context>, args: LibraryPage) -> Result<
         }
     }
     // One entry more than the page needs shows whether there are more.
-    let shelves = cx.abs.home_shelves(&library, window.end() + 1);
+    let shelves = cx.abs.home_shelves(&library, requested.end() + 1);
     let (shelves, user) = try_join!(shelves, cx.abs.me())?;
     let longest = shelves
         .iter()
@@ -102,13 +102,13 @@ async fn get_personalized_shelves(cx: Rc<Context>, args: LibraryPage) -> Result<
     let books = shelves
         .iter()
         .filter(|shelf| shelf.kind == "book")
-        .flat_map(|shelf| window.of(&shelf.entities));
+        .flat_map(|shelf| requested.of(&shelf.entities));
     let books: Vec<Item> = books.filter_map(|json| parse(json.get())).collect();
     let names = KnownNames::for_items(&cx.abs, &books).await?;
     let progress = user.progress_index();
     let views = shelves.into_iter().filter_map(|shelf| {
         let budget = ByteBudget::default();
-        let entities = window.of(&shelf.entities).iter().filter_map(|json| {
+        let entities = requested.of(&shelf.entities).iter().filter_map(|json| {
             let compact = || entity(&shelf.kind, json, &names, &progress).map(Detailed::Compact);
             let full = args.detail.raw_within(&budget, json);
             full.map(Detailed::Full).or_else(compact)
@@ -123,7 +123,7 @@ async fn get_personalized_shelves(cx: Rc<Context>, args: LibraryPage) -> Result<
         })
     });
     Ok(Shelves {
-        page: window.info_without_total(longest),
+        page: requested.info_without_total(longest),
         items: views.collect(),
     })
 }

@@ -13,9 +13,10 @@ use crate::config::Config;
 use crate::error::Error;
 use crate::mcp::Server;
 use crate::oauth::{AuthorizationServer, paths, scope_text};
-use crate::ports::{Body, StoreError, header_text};
+use crate::outbound::header_text;
+use crate::ports::{Body, StoreError};
 
-pub enum AccessError {
+pub(super) enum AccessError {
     UntrustedOrigin,
     /// The server has an API key but no way to authenticate callers, so anyone could use the key.
     AuthNotConfigured,
@@ -29,11 +30,11 @@ pub enum AccessError {
 }
 
 /// Returns `None` if sign-in is not configured.
-pub fn authorization_server(server: &Server) -> Option<AuthorizationServer<'_>> {
+pub(super) fn authorization_server(server: &Server) -> Option<AuthorizationServer<'_>> {
     AuthorizationServer::new(&server.config, &server.ports, server.scopes())
 }
 
-pub async fn caller(server: &Server, request: &Parts) -> Result<Caller, AccessError> {
+pub(super) async fn caller(server: &Server, request: &Parts) -> Result<Caller, AccessError> {
     let config = &server.config;
     if request.headers.contains_key(ORIGIN) && !is_trusted_origin(config, request) {
         return Err(AccessError::UntrustedOrigin);
@@ -84,7 +85,7 @@ fn is_trusted_origin(config: &Config, request: &Parts) -> bool {
 
 impl AccessError {
     /// Converts the error of a call that authorizing again would fix.
-    pub fn of_call(caller: &Caller, error: &Error) -> Self {
+    pub(super) fn of_call(caller: &Caller, error: &Error) -> Self {
         let Some(needed) = error.required_scope.and_then(Scope::named) else {
             return Self::InvalidToken;
         };
@@ -92,7 +93,7 @@ impl AccessError {
         Self::InsufficientScope(scopes.collect(), error.message.clone())
     }
 
-    pub fn response(self, server: &Server) -> Response<Body> {
+    pub(super) fn response(self, server: &Server) -> Response<Body> {
         let auth = authorization_server(server);
         let challenge = |status, error: Option<&str>, scopes: Scopes, message: &str| {
             let mut fields = Vec::from_iter(error.map(|error| format!("error=\"{error}\"")));

@@ -10,28 +10,28 @@ use crate::oauth::{AuthorizationServer, BROWSER_LIFETIME};
 use crate::ports::Body;
 
 #[derive(Clone, Copy)]
-pub struct Cookie {
+pub(super) struct Cookie {
     name: &'static str,
     lifetime: Duration,
 }
 
-pub const SESSION: Cookie = Cookie {
+pub(super) const SESSION: Cookie = Cookie {
     name: "session",
     lifetime: BROWSER_LIFETIME,
 };
 /// This cookie ties the sign-in form to a browser that has no session yet.
-pub const FORM: Cookie = Cookie {
+pub(super) const FORM: Cookie = Cookie {
     name: "form",
     lifetime: BROWSER_LIFETIME,
 };
 /// This cookie marks a browser that has signed in before. It grants no access.
-pub const DEVICE: Cookie = Cookie {
+pub(super) const DEVICE: Cookie = Cookie {
     name: "device",
     lifetime: Duration::from_secs(365 * 24 * 60 * 60),
 };
 
 impl Cookie {
-    pub fn read<'a>(self, auth: &AuthorizationServer, head: &'a Parts) -> Option<&'a str> {
+    pub(super) fn read<'a>(self, auth: &AuthorizationServer, head: &'a Parts) -> Option<&'a str> {
         let name = self.full_name(auth);
         // Another program's cookie for this host need not be text.
         let pairs = head
@@ -43,7 +43,7 @@ impl Cookie {
         pairs.find_map(|pair| pair.trim().strip_prefix(&name)?.strip_prefix('='))
     }
 
-    pub fn set(
+    pub(super) fn set(
         self,
         auth: &AuthorizationServer,
         value: &str,
@@ -59,7 +59,11 @@ impl Cookie {
         response
     }
 
-    pub fn clear(self, auth: &AuthorizationServer, response: Response<Body>) -> Response<Body> {
+    pub(super) fn clear(
+        self,
+        auth: &AuthorizationServer,
+        response: Response<Body>,
+    ) -> Response<Body> {
         Self {
             lifetime: Duration::ZERO,
             ..self

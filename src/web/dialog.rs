@@ -31,14 +31,14 @@ impl Record for PendingDialog {
 
 /// One caller's dialogs. They are stored in that caller's partition, so no other caller can answer
 /// them.
-pub struct Dialogs {
+pub(super) struct Dialogs {
     ports: Ports,
     partition: String,
     session_id: String,
 }
 
 impl Dialogs {
-    pub fn new(ports: Ports, caller: &Caller, session_id: &str) -> Self {
+    pub(super) fn new(ports: Ports, caller: &Caller, session_id: &str) -> Self {
         Self {
             ports,
             partition: caller.partition(),
@@ -48,7 +48,7 @@ impl Dialogs {
 
     /// Shows `dialog` for the request `call_id`, and waits for the answer. Any failure counts as no
     /// answer.
-    pub async fn ask(&self, call_id: &Value, dialog: &Dialog, outbox: &Outbox) -> Answer {
+    pub(super) async fn ask(&self, call_id: &Value, dialog: &Dialog, outbox: &Outbox) -> Answer {
         let (call, nonce) = (self.call_digest(call_id), self.ports.random.id());
         let (key, store, clock) = (self.key(&call), &self.ports.store, &self.ports.clock);
         let record = PendingDialog {
@@ -99,7 +99,11 @@ impl Dialogs {
     }
 
     /// Takes the client's reply to our request `id`. Only the first reply counts.
-    pub async fn answer(&self, id: &Value, result: Option<&Value>) -> Result<(), StoreError> {
+    pub(super) async fn answer(
+        &self,
+        id: &Value,
+        result: Option<&Value>,
+    ) -> Result<(), StoreError> {
         let parts = id.as_str().and_then(|id| id.split_once('.'));
         let Some((call, nonce)) = parts.filter(|(call, _)| is_digest(call)) else {
             return Ok(());
@@ -123,7 +127,7 @@ impl Dialogs {
 
     /// Closes the dialog of a request that the client has cancelled, so that a later yes does
     /// nothing.
-    pub async fn cancel(&self, call_id: &Value) -> Result<(), StoreError> {
+    pub(super) async fn cancel(&self, call_id: &Value) -> Result<(), StoreError> {
         match self
             .ports
             .store

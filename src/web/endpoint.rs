@@ -17,15 +17,15 @@ use super::{access, mcp_headers, reply};
 use crate::auth::Caller;
 use crate::mcp;
 use crate::mcp::{
-    BegunWrites, Client, Incoming, MAX_MESSAGE_BYTES, Message, Peer, RpcError, Server, Step,
+    Client, InFlightWrites, Incoming, MAX_MESSAGE_BYTES, Message, Peer, RpcError, Server, Step,
 };
-use crate::outbound::{MemoryBudget, Permit};
-use crate::ports::{Body, BodyError, StoreError, header_text};
+use crate::outbound::{BodyError, MemoryBudget, Permit, header_text};
+use crate::ports::{Body, StoreError};
 
-pub async fn handle(
+pub(super) async fn handle(
     server: &Rc<Server>,
     request: Request<Body>,
-    writes: BegunWrites,
+    writes: InFlightWrites,
 ) -> Response<Body> {
     let (head, body) = request.into_parts();
     let caller = match access::caller(server, &head).await {
@@ -49,7 +49,7 @@ pub async fn handle(
     let body = permit.admit(&head.headers, body, MAX_MESSAGE_BYTES).await;
     let incoming = match body.collect(&head.headers, MAX_MESSAGE_BYTES).await {
         Ok(bytes) => {
-            permit.grow_to(mcp::weight(&bytes)).await;
+            permit.grow_to(mcp::estimated_size(&bytes)).await;
             Incoming::parse(&bytes)
         }
         Err(BodyError::TooLarge) => {
@@ -101,7 +101,7 @@ async fn respond(
     caller: Rc<Caller>,
     dialogs: Dialogs,
     permit: Rc<Permit>,
-    writes: BegunWrites,
+    writes: InFlightWrites,
 ) -> Response<Body> {
     let is_stateless = client.revision.is_stateless();
     let opens_session = request.method == "initialize" && !is_stateless;
@@ -170,7 +170,7 @@ async fn respond_to_batch(
     batch: Vec<Message>,
     headers: &HeaderMap,
     caller: Rc<Caller>,
-    writes: BegunWrites,
+    writes: InFlightWrites,
 ) -> Response<Body> {
     let client = match mcp_headers::session(headers).and_then(Client::for_batch) {
         Ok(client) => Client {

@@ -14,7 +14,7 @@ use crate::ports::Body;
 
 /// Reads a form that a signed-in user posted from one of our pages. A form can approve an app, so
 /// the session is checked with Audiobookshelf again.
-pub async fn posted(
+pub(super) async fn posted(
     auth: &AuthorizationServer<'_>,
     request: Request<Body>,
 ) -> PageResult<(SignedInUser, Params)> {
@@ -30,7 +30,7 @@ pub async fn posted(
 
 /// Works like [`posted`], but also while Audiobookshelf is unreachable. It is for forms that only
 /// revoke access.
-pub async fn posted_despite_outage(
+pub(super) async fn posted_despite_outage(
     auth: &AuthorizationServer<'_>,
     request: Request<Body>,
 ) -> PageResult<(SignedInUser, Params)> {
@@ -41,7 +41,7 @@ pub async fn posted_despite_outage(
 }
 
 /// Reads a form that comes from our own origin and has the CSRF token for this browser's `cookie`.
-pub async fn read_with_csrf_check(
+pub(super) async fn read_with_csrf_check(
     auth: &AuthorizationServer<'_>,
     head: &Parts,
     body: Body,

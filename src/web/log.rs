@@ -8,7 +8,7 @@ use crate::ports::Log;
 
 #[derive(Serialize)]
 #[serde(tag = "event", rename_all = "snake_case")]
-pub enum Event<'a> {
+pub(super) enum Event<'a> {
     Settings { problem: &'a str },
     SignIn { outcome: SignInOutcome<'a> },
     SignInUnverified { error: &'a Error },
@@ -16,7 +16,7 @@ pub enum Event<'a> {
 
 #[derive(Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum SignInOutcome<'a> {
+pub(super) enum SignInOutcome<'a> {
     Ok,
     Refused,
     Throttled,
@@ -25,7 +25,7 @@ pub enum SignInOutcome<'a> {
 }
 
 impl Event<'_> {
-    pub fn write_to(&self, log: &dyn Log) {
+    pub(super) fn write_to(&self, log: &dyn Log) {
         log.line(&to_json(self));
     }
 }

@@ -4,9 +4,9 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use http::HeaderMap;
 
 use crate::mcp::{Client, Request, Revision, RpcError};
-use crate::ports::header_text;
+use crate::outbound::header_text;
 
-pub const SESSION_ID: &str = "mcp-session-id";
+pub(super) const SESSION_ID: &str = "mcp-session-id";
 const PROTOCOL_VERSION: &str = "mcp-protocol-version";
 
 /// Joins the distinct values of a header. Conflicting copies then match nothing, which is safe
@@ -21,12 +21,12 @@ fn joined_values(headers: &HeaderMap, name: &str) -> Option<String> {
 
 /// Builds a session id that carries the result of the handshake, because the next request may reach
 /// another instance. The id grants nothing: a client could have declared anything else.
-pub fn session_id(client: Client, random: &str) -> String {
+pub(super) fn session_id(client: Client, random: &str) -> String {
     format!("{}.{random}", client.to_text())
 }
 
 /// Returns the client that the session headers describe, or `None` for a stateless client.
-pub fn session(headers: &HeaderMap) -> Result<Option<Client>, RpcError> {
+pub(super) fn session(headers: &HeaderMap) -> Result<Option<Client>, RpcError> {
     let revision = joined_values(headers, PROTOCOL_VERSION)
         .map(|name| Revision::parse(&name))
         .transpose()?;
@@ -40,7 +40,7 @@ pub fn session(headers: &HeaderMap) -> Result<Option<Client>, RpcError> {
 }
 
 /// Returns the client that sent `request`, after checking the headers against the body.
-pub fn client(headers: &HeaderMap, request: &Request) -> Result<Client, RpcError> {
+pub(super) fn client(headers: &HeaderMap, request: &Request) -> Result<Client, RpcError> {
     let version = request.protocol_version();
     if version.is_some() {
         require_match(

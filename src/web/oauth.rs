@@ -11,7 +11,7 @@ use crate::oauth::{AuthorizationServer, ClientCredentials, OAuthError, Params, p
 use crate::ports::Body;
 
 #[derive(Clone, Copy)]
-pub enum Endpoint {
+pub(super) enum Endpoint {
     ResourceMetadata,
     ServerMetadata,
     Register,
@@ -20,7 +20,7 @@ pub enum Endpoint {
 }
 
 impl Endpoint {
-    pub fn at(path: &str) -> Option<Self> {
+    pub(super) fn at(path: &str) -> Option<Self> {
         Some(match path {
             paths::RESOURCE_METADATA | paths::ROOT_RESOURCE_METADATA => Self::ResourceMetadata,
             paths::SERVER_METADATA => Self::ServerMetadata,
@@ -31,7 +31,7 @@ impl Endpoint {
         })
     }
 
-    pub async fn handle(
+    pub(super) async fn handle(
         self,
         auth: &AuthorizationServer<'_>,
         request: Request<Body>,
@@ -93,7 +93,7 @@ impl Endpoint {
     }
 }
 
-pub fn status(error: &OAuthError) -> StatusCode {
+pub(super) fn status(error: &OAuthError) -> StatusCode {
     match error.error {
         _ if error.retry_after.is_some() => StatusCode::TOO_MANY_REQUESTS,
         OAuthError::UNAVAILABLE => StatusCode::SERVICE_UNAVAILABLE,

@@ -13,7 +13,7 @@ use crate::ports::{Body, StoreError};
 const POLICY: &str = "default-src 'none'; style-src 'self'; img-src data:; media-src 'self'; base-uri 'none'; frame-ancestors 'none'";
 
 /// The result of a page handler. Its error is the response to send in place of the page.
-pub type PageResult<T = Response<Body>> = Result<T, PageError>;
+pub(super) type PageResult<T = Response<Body>> = Result<T, PageError>;
 
 pub struct PageError(Box<Response<Body>>);
 
@@ -42,14 +42,14 @@ impl From<PageError> for Response<Body> {
 
 #[derive(Template)]
 #[template(path = "notice.html")]
-pub struct Notice<'a> {
+pub(super) struct Notice<'a> {
     pub title: &'a str,
     pub text: &'a str,
     /// A button's label and address.
     pub link: Option<(&'a str, &'a str)>,
 }
 
-pub fn show(status: StatusCode, page: &impl Template) -> Response<Body> {
+pub(super) fn show(status: StatusCode, page: &impl Template) -> Response<Body> {
     let policy = format!("{POLICY}; form-action 'self'");
     with_header(
         show_with_external_redirect(status, page),
@@ -60,7 +60,10 @@ pub fn show(status: StatusCode, page: &impl Template) -> Response<Body> {
 
 /// Renders a page whose form redirects to another site. It has no `form-action` policy, because
 /// browsers apply that to every later redirect too, and an app's callback may lead anywhere.
-pub fn show_with_external_redirect(status: StatusCode, page: &impl Template) -> Response<Body> {
+pub(super) fn show_with_external_redirect(
+    status: StatusCode,
+    page: &impl Template,
+) -> Response<Body> {
     let response = reply::content(status, "text/html; charset=utf-8", page.to_string());
     let response = with_header(response, CONTENT_SECURITY_POLICY, POLICY);
     let response = with_header(response, X_FRAME_OPTIONS, "DENY");
@@ -68,7 +71,7 @@ pub fn show_with_external_redirect(status: StatusCode, page: &impl Template) -> 
     with_header(response, REFERRER_POLICY, "same-origin")
 }
 
-pub fn notice(status: StatusCode, title: &str, text: &str) -> Response<Body> {
+pub(super) fn notice(status: StatusCode, title: &str, text: &str) -> Response<Body> {
     show(
         status,
         &Notice {
@@ -80,11 +83,11 @@ pub fn notice(status: StatusCode, title: &str, text: &str) -> Response<Body> {
 }
 
 /// Redirects with 303, which unlike 307 never makes a browser post the form again.
-pub fn see_other(location: &str) -> Response<Body> {
+pub(super) fn see_other(location: &str) -> Response<Body> {
     with_header(reply::empty(StatusCode::SEE_OTHER), LOCATION, location)
 }
 
-pub fn style_sheet() -> Response<Body> {
+pub(super) fn style_sheet() -> Response<Body> {
     let css = include_str!("templates/style.css");
     let mut response = reply::content(StatusCode::OK, "text/css; charset=utf-8", css.into());
     let cache_control = CacheControl::new().with_max_age(Duration::from_secs(600));

@@ -1,4 +1,4 @@
 //! The paths of pages that other pages link to.
 
-pub const SIGN_IN: &str = "/sign-in";
-pub const ACCOUNT: &str = "/account";
+pub(super) const SIGN_IN: &str = "/sign-in";
+pub(super) const ACCOUNT: &str = "/account";

@@ -17,7 +17,7 @@ use crate::ports::{Body, Clock};
 /// The interval is well under the idle timeouts of common proxies.
 const KEEP_ALIVE_INTERVAL: Duration = Duration::from_secs(15);
 
-pub fn empty(status: StatusCode) -> Response<Body> {
+pub(super) fn empty(status: StatusCode) -> Response<Body> {
     let mut response = Response::new(Body::empty());
     *response.status_mut() = status;
     response
@@ -26,22 +26,22 @@ pub fn empty(status: StatusCode) -> Response<Body> {
     with_header(response, X_CONTENT_TYPE_OPTIONS, "nosniff")
 }
 
-pub fn content(status: StatusCode, media_type: &str, text: String) -> Response<Body> {
+pub(super) fn content(status: StatusCode, media_type: &str, text: String) -> Response<Body> {
     let response = with_header(empty(status), CONTENT_TYPE, media_type);
     with_header(response, CONTENT_LENGTH, &text.len().to_string()).map(|_| text.into())
 }
 
-pub fn json(status: StatusCode, json: String) -> Response<Body> {
+pub(super) fn json(status: StatusCode, json: String) -> Response<Body> {
     content(status, "application/json", json)
 }
 
 /// Serializes one of the web layer's own message types, none of which can fail to serialize.
-pub fn to_json(message: &impl Serialize) -> String {
+pub(super) fn to_json(message: &impl Serialize) -> String {
     serde_json::to_string(message).unwrap_or_default()
 }
 
 /// Rejects a request with a JSON-RPC error, which is the form that MCP clients show.
-pub fn error(status: StatusCode, message: impl Into<String>) -> Response<Body> {
+pub(super) fn error(status: StatusCode, message: impl Into<String>) -> Response<Body> {
     json(
         status,
         mcp::Response::error(&Value::Null, RpcError::invalid_request(message)).json,
@@ -49,7 +49,7 @@ pub fn error(status: StatusCode, message: impl Into<String>) -> Response<Body> {
 }
 
 /// Sends each message as a server-sent event, and a keep-alive comment during pauses.
-pub fn event_stream(
+pub(super) fn event_stream(
     messages: LocalBoxStream<'static, String>,
     clock: Rc<dyn Clock>,
 ) -> Response<Body> {
@@ -66,13 +66,17 @@ pub fn event_stream(
 }
 
 /// Sets `Retry-After`, rounded up so that a client that obeys it is not refused again.
-pub fn retry_after(response: Response<Body>, wait: Duration) -> Response<Body> {
+pub(super) fn retry_after(response: Response<Body>, wait: Duration) -> Response<Body> {
     let seconds = wait.as_millis().div_ceil(1000).max(1);
     with_header(response, RETRY_AFTER, &seconds.to_string())
 }
 
 /// Sets a header. An invalid value is left out.
-pub fn with_header(mut response: Response<Body>, name: HeaderName, value: &str) -> Response<Body> {
+pub(super) fn with_header(
+    mut response: Response<Body>,
+    name: HeaderName,
+    value: &str,
+) -> Response<Body> {
     if let Ok(value) = HeaderValue::from_str(value) {
         response.headers_mut().insert(name, value);
     }

@@ -7,19 +7,19 @@ use http::request::Parts;
 use super::cookie;
 use crate::oauth::{AuthorizationServer, ClientInfo, Params};
 
-pub const MAX_FORM_BYTES: usize = 16 * 1024;
+pub(super) const MAX_FORM_BYTES: usize = 16 * 1024;
 
-pub fn path_and_query(head: &Parts) -> &str {
+pub(super) fn path_and_query(head: &Parts) -> &str {
     head.uri
         .path_and_query()
         .map_or("/", |target| target.as_str())
 }
 
-pub fn query(head: &Parts) -> Params {
+pub(super) fn query(head: &Parts) -> Params {
     Params::parse(head.uri.query().unwrap_or_default().as_bytes())
 }
 
-pub fn client_info(auth: &AuthorizationServer, head: &Parts) -> ClientInfo {
+pub(super) fn client_info(auth: &AuthorizationServer, head: &Parts) -> ClientInfo {
     let address = auth.settings.address_header.as_ref().and_then(|name| {
         // A client can forge any entry but the last, which the operator's proxy adds.
         let header = head.headers.get_all(name).into_iter().next_back()?;

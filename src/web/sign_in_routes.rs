@@ -10,7 +10,7 @@ use crate::oauth::{AuthorizationServer, paths};
 use crate::ports::Body;
 
 /// Returns `None` if no route matches the request.
-pub async fn handle(
+pub(super) async fn handle(
     auth: &AuthorizationServer<'_>,
     request: Request<Body>,
 ) -> Option<Response<Body>> {

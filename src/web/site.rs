@@ -11,7 +11,7 @@ use super::log::Event;
 use super::pages::home;
 use super::{endpoint, page, reply, sign_in_routes};
 use crate::config::{Config, ConfigError};
-use crate::mcp::{BegunWrites, Server};
+use crate::mcp::{InFlightWrites, Server};
 
 use crate::oauth::paths::RESOURCE as ENDPOINT;
 use crate::ports::{Body, Ports};
@@ -61,7 +61,7 @@ impl Site {
 
     /// Handles a request, for a caller that reads every response to its end.
     pub async fn handle(&self, request: Request<Body>) -> Response<Body> {
-        self.handle_cancellable(request, BegunWrites::channel().0)
+        self.handle_cancellable(request, InFlightWrites::channel().0)
             .await
     }
 
@@ -70,7 +70,7 @@ impl Site {
     pub async fn handle_cancellable(
         &self,
         request: Request<Body>,
-        writes: BegunWrites,
+        writes: InFlightWrites,
     ) -> Response<Body> {
         self.register_secret().await;
         let path = request.uri().path().trim_end_matches('/');

@@ -12,14 +12,14 @@ use crate::error::{Code, Error};
 use crate::oauth::{AuthorizationServer, BrowserSession};
 use crate::ports::{Body, StoreError};
 
-pub struct SignedInUser {
+pub(super) struct SignedInUser {
     pub browser: BrowserSession,
     /// The token for the `csrf` field of each form.
     pub csrf: String,
 }
 
 /// Returns the signed-in user, after confirming the sign-in with Audiobookshelf.
-pub async fn signed_in(
+pub(super) async fn signed_in(
     auth: &AuthorizationServer<'_>,
     head: &Parts,
 ) -> PageResult<Option<SignedInUser>> {
@@ -35,7 +35,7 @@ pub async fn signed_in(
 
 /// Works like [`signed_in`], but also while Audiobookshelf is unreachable, so that access can
 /// always be revoked.
-pub async fn signed_in_despite_outage(
+pub(super) async fn signed_in_despite_outage(
     auth: &AuthorizationServer<'_>,
     head: &Parts,
 ) -> Result<Option<SignedInUser>, StoreError> {
@@ -48,7 +48,7 @@ pub async fn signed_in_despite_outage(
 }
 
 /// Returns the user that the session cookie belongs to, although their sign-in may have ended.
-pub async fn by_cookie(
+pub(super) async fn by_cookie(
     auth: &AuthorizationServer<'_>,
     head: &Parts,
 ) -> Result<Option<SignedInUser>, StoreError> {
@@ -64,7 +64,7 @@ pub async fn by_cookie(
 
 /// Reports that a sign-in could not be checked. The cause can name the operator's settings and
 /// addresses, so it goes only to the log.
-pub fn verification_failed(auth: &AuthorizationServer, error: &Error) -> Response<Body> {
+pub(super) fn verification_failed(auth: &AuthorizationServer, error: &Error) -> Response<Body> {
     Event::SignInUnverified { error }.write_to(&*auth.ports.log);
     let text = match error.code {
         Code::StateUnavailable => &error.message,
@@ -80,7 +80,7 @@ pub fn verification_failed(auth: &AuthorizationServer, error: &Error) -> Respons
 }
 
 /// Offers to sign in, or to switch account, and then to return to this page.
-pub fn sign_in_first(head: &Parts, current: Option<&SignedInUser>) -> Response<Body> {
+pub(super) fn sign_in_first(head: &Parts, current: Option<&SignedInUser>) -> Response<Body> {
     let address = sign_in_url(head);
     let Some(SignedInUser { browser, .. }) = current else {
         return page::see_other(&address);
@@ -100,7 +100,7 @@ pub fn sign_in_first(head: &Parts, current: Option<&SignedInUser>) -> Response<B
     )
 }
 
-pub fn sign_in_url(head: &Parts) -> String {
+pub(super) fn sign_in_url(head: &Parts) -> String {
     let next = String::from_iter(byte_serialize(path_and_query(head).as_bytes()));
     format!("{}?next={next}", paths::SIGN_IN)
 }

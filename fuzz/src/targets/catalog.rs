@@ -10,7 +10,7 @@ use audiobookshelf_mcp::auth::ApiKey;
 use audiobookshelf_mcp::config::Secret;
 use audiobookshelf_mcp::library::{
     Book, BookMatches, Facet, Index, IndexBudget, Indexer, Medium, NameKind, NameMatch, Query,
-    Resolution, Terms, duplicates, match_titles, nearest, resolve, resolve_books, runs,
+    Resolution, Terms, duplicates, match_titles, nearest, resolve, resolve_books, series_progress,
 };
 use audiobookshelf_mcp::strings::clip;
 use audiobookshelf_mcp::testing::TestPorts;
@@ -24,7 +24,7 @@ const MAX_BOOKS: usize = 8;
 /// As `check_owned` allows.
 const MAX_TYPED_CHARS: usize = 300;
 
-pub fn check(input: &[u8]) {
+pub(crate) fn check(input: &[u8]) {
     let input = String::from_utf8_lossy(input);
     let mut lines = input.lines().map(str::trim).filter(|line| !line.is_empty());
     let typed = &clip(lines.next().unwrap_or("Emma"), MAX_TYPED_CHARS);
@@ -51,9 +51,9 @@ pub fn check(input: &[u8]) {
     assert!(copies.is_sorted_by(|a, b| a < b), "{copies:?}");
 
     let user = User::default();
-    for run in runs(index.books(), &user.progress_index()) {
-        assert!(run.next().is_some(), "nothing has been heard");
-        let gaps = run.gaps();
+    for series in series_progress(index.books(), &user.progress_index()) {
+        assert!(series.next().is_some(), "nothing has been heard");
+        let gaps = series.gaps();
         assert!(gaps.iter().all(|gap| !gap.is_empty()), "{gaps:?}");
         assert!(gaps.is_sorted_by(|a, b| a.end() < b.start()), "{gaps:?}");
     }

@@ -11,7 +11,7 @@ use rawzip::ZipArchiveWriter;
 use super::markup::assert_speakable;
 use crate::world::first_line;
 
-pub fn check(input: &[u8]) {
+pub(crate) fn check(input: &[u8]) {
     let book = if input.starts_with(b"PK") {
         from_epub(input)
     } else {

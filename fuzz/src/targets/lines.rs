@@ -4,11 +4,11 @@
 
 use std::iter::from_fn;
 
-use audiobookshelf_mcp::mcp::Lines;
+use audiobookshelf_mcp::mcp::LineSplitter;
 
 use crate::pending::PendingRequests;
 
-pub fn check(input: &[u8]) {
+pub(crate) fn check(input: &[u8]) {
     let Some((sizes, text)) = input.split_first_chunk() else {
         return;
     };
@@ -18,7 +18,7 @@ pub fn check(input: &[u8]) {
 }
 
 fn component(text: &[u8], write: usize, longest: usize) {
-    let mut lines = Lines::new(longest);
+    let mut lines = LineSplitter::new(longest);
     text.chunks(write).for_each(|chunk| lines.add(chunk));
     lines.end_line();
     for whole in text.split(|byte| *byte == b'\n') {

@@ -6,7 +6,7 @@ use audiobookshelf_mcp::narration::{MAX_PART_BYTES, parts};
 use audiobookshelf_mcp::strings::{collapse_spaces, plain_text};
 use audiobookshelf_mcp::text::{Text, clean, from_markdown, from_page};
 
-pub fn check(input: &[u8]) {
+pub(crate) fn check(input: &[u8]) {
     if let Ok(page) = from_page(input, "text/html") {
         assert_speakable(&page);
     }
@@ -30,7 +30,7 @@ pub fn check(input: &[u8]) {
 }
 
 /// A provider refuses a part without words, and a control character has no sound.
-pub fn assert_speakable(text: &Text) {
+pub(crate) fn assert_speakable(text: &Text) {
     for chapter in &text.chapters {
         assert!(chapter.words.ends_with('\n'), "{:?}", chapter.words);
         for line in chapter.words.lines() {

@@ -9,7 +9,7 @@ use crate::world::{Conversation, assert_no_secret, recorded};
 
 const MAX_LINES: usize = 4;
 
-pub fn check(input: &[u8]) {
+pub(crate) fn check(input: &[u8]) {
     let mut conversation = Conversation::start(|request| recorded::answer(&request, &[]));
     for line in input.split(|byte| *byte == b'\n').take(MAX_LINES) {
         if line.first().is_some_and(u8::is_ascii_lowercase) {

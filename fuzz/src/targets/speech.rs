@@ -3,7 +3,7 @@
 //! The input is a reply.
 
 use audiobookshelf_mcp::narration::{
-    AudioFile, Label, Recording, Speaker, Track, frames_of, speak, voices,
+    AudioFile, Id3Tags, Recording, Track, VoiceSettings, frames_of, speak, voices,
 };
 use audiobookshelf_mcp::testing::TestPorts;
 use futures_executor::block_on;
@@ -11,14 +11,14 @@ use futures_util::TryStreamExt;
 
 use crate::world::{SPEECH_KEY, Wire, assert_no_secret, config};
 
-pub fn check(input: &[u8]) {
+pub(crate) fn check(input: &[u8]) {
     let mut reply = Wire::parse(input);
     if let Ok(text) = str::from_utf8(&reply.body) {
         reply.body = text.replace("$KEY", SPEECH_KEY).into();
     }
     let ports = TestPorts::new(move |_| Ok(reply.response())).ports;
     let provider = &config().narration.providers[0];
-    let speaker = Speaker {
+    let speaker = VoiceSettings {
         provider: provider.name.clone(),
         model: provider.models[0].clone(),
         voice: provider.voices[0].clone(),
@@ -36,7 +36,7 @@ pub fn check(input: &[u8]) {
         title: "One".into(),
         recordings: vec![Recording { clip, blob }],
     };
-    let label = Label {
+    let label = Id3Tags {
         book: "Book",
         author: None,
         track: None,

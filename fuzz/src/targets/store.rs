@@ -24,7 +24,7 @@ use crate::world::first_line;
 const SEPARATORS: [char; 2] = ['\u{1e}', '\u{1f}'];
 const MAX_NAMES: usize = 4;
 
-pub fn check(input: &[u8]) {
+pub(crate) fn check(input: &[u8]) {
     let text = &*String::from_utf8_lossy(input);
     table(text);
     record::<Manifest>(input);

@@ -25,7 +25,7 @@ const SETTINGS: &str = "AUDIOBOOKSHELF_URL AUDIOBOOKSHELF_API_KEY AUDIOBOOKSHELF
     BASE_URL OAUTH_CLIENT_ADDRESS_HEADER SPEECH_PROVIDERS SPEECH_BOX_URL SPEECH_BOX_MODELS \
     NARRATION_STORAGE_MB";
 
-pub fn check(input: &[u8]) {
+pub(crate) fn check(input: &[u8]) {
     let text = &*String::from_utf8_lossy(input);
     date(text);
     if let Ok(Position(seconds)) = Position::try_from(Value::from(text)) {

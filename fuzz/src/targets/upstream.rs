@@ -4,7 +4,7 @@
 //! The first line is `TOOL ARGUMENTS`. Then each `FIELD=JSON` changes that field in every recorded
 //! reply. A line without `=` is the end of a path, and all that follows is the reply there.
 
-use audiobookshelf_mcp::abs::Sessions;
+use audiobookshelf_mcp::abs::api::auth::AuthClient;
 use audiobookshelf_mcp::config::Secret;
 use audiobookshelf_mcp::ports::Clock;
 use audiobookshelf_mcp::testing::TestPorts;
@@ -12,7 +12,7 @@ use futures_executor::block_on;
 
 use crate::world::{API_KEY, Conversation, Wire, assert_no_secret, config, first_line, recorded};
 
-pub fn check(input: &[u8]) {
+pub(crate) fn check(input: &[u8]) {
     let (call, mut rest) = first_line(input);
     let mut edits = Vec::new();
     let path_end = loop {
@@ -44,10 +44,10 @@ pub fn check(input: &[u8]) {
 
 fn sign_in(reply: Wire) {
     let test = TestPorts::new(move |_| Ok(reply.response()));
-    let sessions = Sessions::new(test.ports, config().upstream.unwrap());
+    let sessions = AuthClient::new(test.ports, config().upstream.unwrap());
     if let Ok(Some((_, session))) = block_on(sessions.log_in("ann", &Secret::new("password"))) {
         let now = test.clock.now();
-        assert!(session.is_due(now) || !session.has_expired(now));
+        assert!(session.needs_renewal(now) || !session.has_expired(now));
         drop(block_on(sessions.renew(&session)));
     }
 }

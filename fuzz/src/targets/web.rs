@@ -16,7 +16,7 @@ use crate::world::{AUTH_TOKEN, BASE_URL, CALLBACK, Visit, Wire, assert_no_secret
 /// In the seeds and the dictionary, and in none of our pages.
 const MARKUP: &str = "<blink";
 
-pub fn check(input: &[u8]) {
+pub(crate) fn check(input: &[u8]) {
     let mut pieces = input.splitn(2, |byte| *byte == b'\x0c');
     let mut message = pieces.next().unwrap_or_default().to_vec();
     let document = Wire::parse(pieces.next().unwrap_or_default());

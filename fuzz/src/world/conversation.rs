@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use super::config;
 
 /// A client that has shaken hands with a server.
-pub struct Conversation {
+pub(crate) struct Conversation {
     connection: Connection,
     messages: UnboundedReceiver<String>,
     /// The messages and the log so far.
@@ -21,7 +21,7 @@ pub struct Conversation {
 }
 
 impl Conversation {
-    pub fn start(outside: impl Fn(Request<Body>) -> Response<Body> + 'static) -> Self {
+    pub(crate) fn start(outside: impl Fn(Request<Body>) -> Response<Body> + 'static) -> Self {
         let mut test = TestPorts::new(move |request| Ok(outside(request)));
         test.ports.network.checks_addresses = true;
         let server = Server::new(config(), test.ports.clone()).unwrap();
@@ -38,7 +38,7 @@ impl Conversation {
     }
 
     /// What comes back, which must be JSON-RPC on one line each.
-    pub fn send(&mut self, line: &[u8]) -> Vec<Value> {
+    pub(crate) fn send(&mut self, line: &[u8]) -> Vec<Value> {
         block_on(self.connection.handle(line));
         let lines: Vec<_> = from_fn(|| self.messages.try_recv().ok()).collect();
         let mut messages = Vec::new();
@@ -55,7 +55,7 @@ impl Conversation {
     }
 
     /// Reads `NAME ARGUMENTS`, calls that tool, and confirms if it asks.
-    pub fn call(&mut self, line: &str) {
+    pub(crate) fn call(&mut self, line: &str) {
         let (name, arguments) = line.split_once(' ').unwrap_or((line, "{}"));
         // Text stays text, which the server reads as JSON in its turn.
         let params = json!({"name": name, "arguments": arguments});
@@ -68,7 +68,7 @@ impl Conversation {
         }
     }
 
-    pub fn into_output(self) -> String {
+    pub(crate) fn into_output(self) -> String {
         self.said + &self.test.log.0.borrow().concat()
     }
 

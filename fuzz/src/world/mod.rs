@@ -1,25 +1,25 @@
 //! What the parsers are put into: settings, a client, and the servers that they call.
 
 mod conversation;
-pub mod recorded;
+pub(crate) mod recorded;
 mod visit;
 mod wire;
 
 use audiobookshelf_mcp::config::{Config, ConfigError};
 
-pub use self::conversation::Conversation;
-pub use self::visit::{CALLBACK, Visit};
-pub use self::wire::Wire;
+pub(crate) use self::conversation::Conversation;
+pub(crate) use self::visit::{CALLBACK, Visit};
+pub(crate) use self::wire::Wire;
 
-pub const BASE_URL: &str = "https://mcp.example";
-pub const ABS_HOST: &str = "abs.example";
-pub const API_KEY: &str = "secret-of-audiobookshelf";
-pub const SPEECH_KEY: &str = "secret-of-the-voice";
-pub const AUTH_TOKEN: &str = "secret-of-the-operator-0123456789";
+pub(crate) const BASE_URL: &str = "https://mcp.example";
+pub(crate) const ABS_HOST: &str = "abs.example";
+pub(crate) const API_KEY: &str = "secret-of-audiobookshelf";
+pub(crate) const SPEECH_KEY: &str = "secret-of-the-voice";
+pub(crate) const AUTH_TOKEN: &str = "secret-of-the-operator-0123456789";
 const AUTH_SECRET: &str = "secret-of-the-sign-in-0123456789";
 
 /// Everything is switched on, unless `changes` say otherwise.
-pub fn config_with(changes: &[(&str, &str)]) -> Result<Config, ConfigError> {
+pub(crate) fn config_with(changes: &[(&str, &str)]) -> Result<Config, ConfigError> {
     let settings = [
         ("AUDIOBOOKSHELF_URL", "https://abs.example"),
         ("AUDIOBOOKSHELF_API_KEY", API_KEY),
@@ -37,12 +37,12 @@ pub fn config_with(changes: &[(&str, &str)]) -> Result<Config, ConfigError> {
     Config::from_vars(settings.map(|&(name, value)| (name.into(), value.into())))
 }
 
-pub fn config() -> Config {
+pub(crate) fn config() -> Config {
     config_with(&[]).unwrap()
 }
 
 /// The fuzzer learns to spell what the code compares with, and may get its own words back.
-pub fn assert_no_secret(output: &str, input: &[u8]) {
+pub(crate) fn assert_no_secret(output: &str, input: &[u8]) {
     let input = String::from_utf8_lossy(input);
     for secret in [API_KEY, SPEECH_KEY, AUTH_TOKEN, AUTH_SECRET] {
         assert!(
@@ -53,7 +53,7 @@ pub fn assert_no_secret(output: &str, input: &[u8]) {
 }
 
 /// What stands before the first line break, and what follows it.
-pub fn first_line(input: &[u8]) -> (&[u8], &[u8]) {
+pub(crate) fn first_line(input: &[u8]) -> (&[u8], &[u8]) {
     let mut pieces = input.splitn(2, |byte| *byte == b'\n');
     let mut next = || pieces.next().unwrap_or_default();
     (next(), next())

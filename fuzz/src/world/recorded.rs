@@ -30,7 +30,7 @@ static RECORDINGS: LazyLock<Vec<Value>> = LazyLock::new(|| {
 });
 
 /// The reply to `request`, with each field that `edits` names replaced, however deep it is.
-pub fn answer(request: &Request<Body>, edits: &[(String, Value)]) -> Response<Body> {
+pub(crate) fn answer(request: &Request<Body>, edits: &[(String, Value)]) -> Response<Body> {
     let (method, path) = (request.method().as_str(), request.uri().path());
     if request.uri().host() != Some(ABS_HOST) {
         let credential = request.headers().get(AUTHORIZATION);

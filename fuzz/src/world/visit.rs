@@ -9,20 +9,20 @@ use url::Url;
 
 use super::{ABS_HOST, API_KEY, BASE_URL, Wire, config, recorded};
 
-pub const CALLBACK: &str = "http://127.0.0.1:7/callback";
+pub(crate) const CALLBACK: &str = "http://127.0.0.1:7/callback";
 /// The example of RFC 7636.
 const VERIFIER: &str = "dBjftJeZ4CVP-mB92K27uhbUJU1p1r_wW1gFWFOEjXk";
 const CHALLENGE: &str = "E9Melhoa2OwvFrEMTJguCHaoeK1t8URWbuGJSstw-cM";
 
 /// A browser at a site of its own.
-pub struct Visit {
+pub(crate) struct Visit {
     site: Site,
     cookies: String,
 }
 
 impl Visit {
     /// Every server but Audiobookshelf answers with `document`.
-    pub fn new(document: Wire) -> Self {
+    pub(crate) fn new(document: Wire) -> Self {
         let mut test = TestPorts::new(move |request| {
             let user =
                 json!({"id": "u", "username": "ann", "accessToken": API_KEY, "refreshToken": "r"});
@@ -41,14 +41,14 @@ impl Visit {
         }
     }
 
-    pub fn send(&self, request: Request<Body>) -> Response<String> {
+    pub(crate) fn send(&self, request: Request<Body>) -> Response<String> {
         let (head, body) = block_on(self.site.handle(request)).into_parts();
         let body = block_on(body.collect(&head.headers, usize::MAX)).unwrap();
         Response::from_parts(head, String::from_utf8(body).unwrap())
     }
 
     /// What the person and the app then hold, by placeholder.
-    pub fn sign_in_and_connect(&mut self) -> [(&'static str, String); 7] {
+    pub(crate) fn sign_in_and_connect(&mut self) -> [(&'static str, String); 7] {
         let first = self.form_token("/sign-in");
         self.post("/sign-in", &format!("csrf={first}&username=ann&password=x"));
         let metadata = json!({"redirect_uris": [CALLBACK]}).to_string();

@@ -4,7 +4,7 @@ use http::{HeaderMap, HeaderName, HeaderValue, Request, Response};
 use super::first_line;
 
 /// An HTTP message: `METHOD TARGET` or a status, then headers, an empty line and a body.
-pub struct Wire {
+pub(crate) struct Wire {
     start: String,
     pub headers: HeaderMap,
     pub body: Vec<u8>,
@@ -12,7 +12,7 @@ pub struct Wire {
 
 impl Wire {
     /// Leaves out the headers that no host would pass on.
-    pub fn parse(input: &[u8]) -> Self {
+    pub(crate) fn parse(input: &[u8]) -> Self {
         let (start, mut rest) = first_line(input);
         let mut headers = HeaderMap::new();
         loop {
@@ -34,7 +34,7 @@ impl Wire {
         }
     }
 
-    pub fn request(&self, origin: &str) -> Option<Request<Body>> {
+    pub(crate) fn request(&self, origin: &str) -> Option<Request<Body>> {
         let (method, path) = self.start.split_once(" /")?;
         let request = Request::builder().method(method);
         let request = request.uri(format!("{origin}/{path}"));
@@ -43,7 +43,7 @@ impl Wire {
         Some(request)
     }
 
-    pub fn response(&self) -> Response<Body> {
+    pub(crate) fn response(&self) -> Response<Body> {
         let mut response = Response::new(self.body.clone().into());
         *response.status_mut() = self.start.parse().unwrap_or_default();
         *response.headers_mut() = self.headers.clone();

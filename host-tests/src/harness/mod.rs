@@ -1,4 +1,4 @@
-//! Starts the built server on one of its runtimes and talks to it. `docs/testing.md` has the settings.
+//! Starts the built server on one of its runtimes and talks to it. `docs/development/testing.md` has the settings.
 
 mod abs;
 mod api;

@@ -19,7 +19,7 @@ pub(super) struct Process {
 }
 
 impl Process {
-    pub fn spawn(mut command: Command, log: &Log) -> Self {
+    pub(super) fn spawn(mut command: Command, log: &Log) -> Self {
         command
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
@@ -43,11 +43,11 @@ impl Process {
         }
     }
 
-    pub fn id(&self) -> u32 {
+    pub(super) fn id(&self) -> u32 {
         self.child.id().expect("a running process")
     }
 
-    pub fn pipes(&mut self) -> (ChildStdout, ChildStdin) {
+    pub(super) fn pipes(&mut self) -> (ChildStdout, ChildStdin) {
         self.child
             .stdout
             .take()
@@ -56,7 +56,7 @@ impl Process {
     }
 
     /// The address that follows `announcement` in the log, or `None` if the process ends first.
-    pub async fn address(&self, announcement: &str) -> Option<String> {
+    pub(super) async fn address(&self, announcement: &str) -> Option<String> {
         let announced = || {
             lock(&self.log)
                 .split_once(announcement)?
@@ -73,7 +73,7 @@ impl Process {
     }
 
     /// Closes its input and waits for it and for the end of its log.
-    pub async fn finish(&mut self) -> ExitStatus {
+    pub(super) async fn finish(&mut self) -> ExitStatus {
         let status = patiently("the process to end", self.child.wait())
             .await
             .expect("an exit status");

@@ -6,7 +6,7 @@ use super::{Abs, Api};
 use crate::ids::{Account, Ids};
 use crate::json::Json;
 
-pub type Calls = Vec<(&'static str, Value)>;
+pub(super) type Calls = Vec<(&'static str, Value)>;
 
 pub struct Scene {
     pub account: Account,

@@ -126,26 +126,26 @@ impl Reply {
 }
 
 /// How a route ends early.
-pub enum Stop {
+pub(super) enum Stop {
     Reply(Reply),
     /// A real server's process would exit here.
     Exit(&'static str),
 }
 
 impl Stop {
-    pub fn status(status: u16) -> Self {
+    pub(super) fn status(status: u16) -> Self {
         Self::Reply(Reply::status(status))
     }
 
-    pub fn message(status: u16, message: &str) -> Self {
+    pub(super) fn message(status: u16, message: &str) -> Self {
         Self::Reply(Reply::html(status, message))
     }
 }
 
-pub type Outcome = Result<Reply, Stop>;
+pub(super) type Outcome = Result<Reply, Stop>;
 
 /// Ends the route with a bare status unless `condition` holds.
-pub fn require(condition: bool, status: u16) -> Result<(), Stop> {
+pub(super) fn require(condition: bool, status: u16) -> Result<(), Stop> {
     if condition {
         Ok(())
     } else {
@@ -154,7 +154,7 @@ pub fn require(condition: bool, status: u16) -> Result<(), Stop> {
 }
 
 /// Ends the route with a 400 unless `condition` holds.
-pub fn validate(condition: bool, message: &str) -> Result<(), Stop> {
+pub(super) fn validate(condition: bool, message: &str) -> Result<(), Stop> {
     if condition {
         Ok(())
     } else {

@@ -10,7 +10,7 @@ use host_tests::mock::Options;
 use host_tests::mock::state::State;
 use serde_json::{Value, json};
 
-pub struct World {
+pub(crate) struct World {
     pub state: State,
     pub account: Account,
     pub calls: Vec<Call>,
@@ -20,7 +20,7 @@ pub struct World {
     pub samples: [Value; 4],
 }
 
-pub struct Call {
+pub(crate) struct Call {
     pub tool: &'static str,
     pub arguments: Value,
     pub needs: Needs,
@@ -28,7 +28,7 @@ pub struct Call {
 
 /// What must have happened before a call.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Needs {
+pub(crate) enum Needs {
     Nothing,
     /// The same call, so that what it caches is there.
     Rehearsal,
@@ -39,7 +39,7 @@ pub enum Needs {
 }
 
 impl World {
-    pub async fn new() -> Self {
+    pub(crate) async fn new() -> Self {
         let abs = Abs::mocked(Options::default()).await;
         let (scene, ids) = (Scene::set(&abs).await, &abs.ids);
         let state = abs.mock().edit(|state| {

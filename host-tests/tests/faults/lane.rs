@@ -16,7 +16,7 @@ use crate::verdict::masked;
 const LONGEST_JOB: Duration = Duration::from_secs(420);
 const PAUSE: Duration = Duration::from_millis(50);
 
-pub struct Lane<'a> {
+pub(crate) struct Lane<'a> {
     world: &'a World,
     /// Audiobookshelf, then the speech provider.
     pub mocks: [Mock; 2],
@@ -32,7 +32,7 @@ enum Wire {
 }
 
 /// What one call came to.
-pub struct Attempt {
+pub(crate) struct Attempt {
     pub result: Value,
     /// All that a write could change, afterwards.
     pub effect: Value,
@@ -40,7 +40,7 @@ pub struct Attempt {
 }
 
 impl<'a> Lane<'a> {
-    pub async fn start(world: &'a World) -> Self {
+    pub(crate) async fn start(world: &'a World) -> Self {
         let mock = || Mock::start(Options::default());
         let mocks = [mock().await, mock().await];
         mocks[0].edit(|state| *state = world.state.clone());
@@ -62,7 +62,7 @@ impl<'a> Lane<'a> {
         }
     }
 
-    pub async fn ask(&mut self, method: &str, params: Value) -> Value {
+    pub(crate) async fn ask(&mut self, method: &str, params: Value) -> Value {
         let request = modern(1, method, params);
         let mut response = match &mut self.wire {
             Wire::Stdio(stdio) => stdio.ask(&request).await,
@@ -87,7 +87,7 @@ impl<'a> Lane<'a> {
 
     /// Goes back to the start, and gives the call's arguments. The user has a new id each time, so
     /// that the server has no index or document of theirs.
-    pub async fn reset(&mut self, call: &Call) -> Value {
+    pub(crate) async fn reset(&mut self, call: &Call) -> Value {
         let (world, id) = (self.world, new_id());
         self.mocks[0].edit(|state| {
             let (start, name) = (&world.state, &world.account.username);
@@ -136,7 +136,7 @@ impl<'a> Lane<'a> {
     }
 
     /// Makes the call, confirms it if asked to, and sees a job that it starts to its end.
-    pub async fn attempt(&mut self, call: &Call, arguments: &Value) -> Attempt {
+    pub(crate) async fn attempt(&mut self, call: &Call, arguments: &Value) -> Attempt {
         self.take_requests();
         let struck = self.struck();
         let mut result = self.call(call.tool, arguments).await;
@@ -179,7 +179,7 @@ impl<'a> Lane<'a> {
         }
     }
 
-    pub async fn effect(&mut self, call: &Call) -> Value {
+    pub(crate) async fn effect(&mut self, call: &Call) -> Value {
         let groups = |groups: &[Group]| -> Value {
             let described = groups.iter().map(|Group { record, members, .. }| {
                 let members = Vec::from_iter(members.iter().map(|member| (&member.item, &member.episode)));
@@ -199,7 +199,7 @@ impl<'a> Lane<'a> {
         self.comparable(&effect)
     }
 
-    pub fn struck(&self) -> usize {
+    pub(crate) fn struck(&self) -> usize {
         self.mocks.iter().map(Mock::struck).sum()
     }
 
@@ -221,7 +221,7 @@ impl<'a> Lane<'a> {
 }
 
 /// Fails the test where `work` hangs.
-pub async fn in_time<T>(what: &str, work: impl Future<Output = T>) -> T {
+pub(crate) async fn in_time<T>(what: &str, work: impl Future<Output = T>) -> T {
     let outcome = timeout(LONGEST_JOB, work).await;
     outcome.unwrap_or_else(|_| panic!("it hangs: {what}"))
 }

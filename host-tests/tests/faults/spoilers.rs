@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use crate::calls::World;
 
-pub struct Spoiler {
+pub(crate) struct Spoiler {
     pub name: String,
     pub rule: Rule,
     /// It lasts until a deadline.
@@ -13,7 +13,7 @@ pub struct Spoiler {
 }
 
 /// For `request`, which follows `earlier` others with the same target.
-pub fn spoilers(world: &World, request: &Request, earlier: usize) -> Vec<Spoiler> {
+pub(crate) fn spoilers(world: &World, request: &Request, earlier: usize) -> Vec<Spoiler> {
     let mut all = Vec::new();
     let mut add = |name: String, fault: &Fault, finish: fn(Rule) -> Rule| {
         all.push(Spoiler {

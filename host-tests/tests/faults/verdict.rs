@@ -20,7 +20,7 @@ const UPSTREAM_CODES: [&str; 6] = [
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Verdict {
+pub(crate) enum Verdict {
     AsWithoutTheFault,
     SaysWhatIsMissing,
     FailsAndChangesNothing,
@@ -28,7 +28,11 @@ pub enum Verdict {
 }
 
 /// `before` is the effect of no call at all, and `proper` the same call without a fault.
-pub fn judge(before: &Value, proper: &Attempt, spoiled: &Attempt) -> Result<Verdict, String> {
+pub(crate) fn judge(
+    before: &Value,
+    proper: &Attempt,
+    spoiled: &Attempt,
+) -> Result<Verdict, String> {
     no_repeated_write(proper, spoiled)?;
     let Attempt { result, effect, .. } = spoiled;
     let wrong = |what| Err(format!("{what}: {result}"));
@@ -86,7 +90,7 @@ fn unordered(effect: &Value) -> Vec<char> {
 }
 
 /// `value` without what differs from run to run: the present time, and ids that are not `known`.
-pub fn masked(value: Value, known: &HashSet<String>) -> Value {
+pub(crate) fn masked(value: Value, known: &HashSet<String>) -> Value {
     let is_now = |time: Timestamp| {
         time.duration_since(Timestamp::now()).abs() < SignedDuration::from_hours(2)
     };

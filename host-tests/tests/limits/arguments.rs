@@ -54,7 +54,7 @@ async fn every_bound_in_every_schema_holds_and_is_in_the_table() {
     let abs = mocked().await;
     let client = documents::with_speech(&abs, &abs.ids.url).connect().await;
     abs.mock().take_requests();
-    let reference = include_str!("../../../docs/tools.md");
+    let reference = include_str!("../../../docs/guide/tools.md");
     let (introduction, _) = reference.split_once("\n|").unwrap();
     for tool in client.tools.list() {
         let name = tool["name"].text();
@@ -68,7 +68,7 @@ async fn every_bound_in_every_schema_holds_and_is_in_the_table() {
             failure.mentions(&[&format!(" {bound}")]);
             assert!(
                 figures.contains(&&*bound.to_string()),
-                "docs/tools.md lacks the bound {bound} of {name}"
+                "docs/guide/tools.md lacks the bound {bound} of {name}"
             );
         }
     }

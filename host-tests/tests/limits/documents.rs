@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::*;
 
-pub fn with_speech(abs: &Abs, provider_url: &str) -> Launch {
+pub(crate) fn with_speech(abs: &Abs, provider_url: &str) -> Launch {
     capped(abs)
         .set("SPEECH_PROVIDERS", "mock")
         .set("SPEECH_MOCK_URL", &format!("{provider_url}/v1"))

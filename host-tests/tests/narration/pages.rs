@@ -8,7 +8,7 @@ use super::*;
 
 on_servers!(the_owner_downloads_one_mp3_whole_or_in_ranges_and_nobody_else_can);
 
-pub fn with_sign_in(studio: &Studio) -> Launch {
+pub(crate) fn with_sign_in(studio: &Studio) -> Launch {
     let launch = studio.launch.clone().set("BASE_URL", BASE_URL);
     launch.secret("AUTH_SECRET", "test-auth-secret-0123456789abcdefghijk")
 }

@@ -1,4 +1,4 @@
-//! A state directory from the outside, as `docs/state.md` lays it out.
+//! A state directory from the outside, as `docs/development/records.md` lays it out.
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
@@ -6,20 +6,20 @@ use std::time::{Duration, SystemTime};
 
 use jiff::{SignedDuration, Timestamp};
 
-pub struct Record {
+pub(crate) struct Record {
     pub name: String,
     pub head: PathBuf,
     pub value: PathBuf,
 }
 
 impl Record {
-    pub fn bytes(&self) -> Vec<u8> {
+    pub(crate) fn bytes(&self) -> Vec<u8> {
         fs::read(&self.value).unwrap_or_else(|error| panic!("{}: {error}", self.value.display()))
     }
 }
 
 /// Every file and directory below `directory`, sorted, each directory before what it holds.
-pub fn tree(directory: &Path) -> Vec<PathBuf> {
+pub(crate) fn tree(directory: &Path) -> Vec<PathBuf> {
     let mut paths = Vec::new();
     for entry in fs::read_dir(directory).into_iter().flatten().flatten() {
         if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
@@ -32,7 +32,7 @@ pub fn tree(directory: &Path) -> Vec<PathBuf> {
 }
 
 /// Those that have a head, expired or not.
-pub fn records(state: &Path) -> Vec<Record> {
+pub(crate) fn records(state: &Path) -> Vec<Record> {
     let record = |head: PathBuf| {
         let parts = Vec::from_iter(
             head.strip_prefix(state)
@@ -50,7 +50,7 @@ pub fn records(state: &Path) -> Vec<Record> {
     tree(state).into_iter().filter_map(record).collect()
 }
 
-pub fn copy(from: &Path, to: &Path) {
+pub(crate) fn copy(from: &Path, to: &Path) {
     fs::create_dir_all(to).unwrap();
     for path in tree(from) {
         let copy = to.join(path.strip_prefix(from).unwrap());
@@ -64,7 +64,7 @@ pub fn copy(from: &Path, to: &Path) {
 
 /// Moves every expiry, and every time in a value, by whole seconds, which changes no length. To a
 /// server that is the same as moving its clock the other way. A sweep is then due.
-pub fn shift(state: &Path, seconds: i64) {
+pub(crate) fn shift(state: &Path, seconds: i64) {
     for record in records(state) {
         if let Ok(text) = String::from_utf8(record.bytes()) {
             let shifted = text

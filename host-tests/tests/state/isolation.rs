@@ -20,7 +20,7 @@ macro_rules! isolated {
 }
 pub(crate) use isolated;
 
-pub async fn with_mounts(name: &str, test: impl Future<Output = ()>) {
+pub(crate) async fn with_mounts(name: &str, test: impl Future<Output = ()>) {
     if env::var_os(INSIDE).is_some() {
         test.await;
     } else if !rerun(name, "--mount", "mount -t tmpfs none /mnt && umount /mnt") {
@@ -34,7 +34,7 @@ pub async fn with_mounts(name: &str, test: impl Future<Output = ()>) {
 }
 
 /// Where there are no namespaces, these tests take turns on the machine's own loopback.
-pub async fn with_any_port(name: &str, test: impl Future<Output = ()>) {
+pub(crate) async fn with_any_port(name: &str, test: impl Future<Output = ()>) {
     static TURN: tokio::sync::Mutex<()> = tokio::sync::Mutex::const_new(());
     if env::var_os(INSIDE).is_some()
         || !rerun(

@@ -9,17 +9,17 @@ use serde_json::{Value, json};
 
 use crate::assert_has;
 
-pub const SET: &str = "set_media_progress";
+pub(crate) const SET: &str = "set_media_progress";
 
 /// A new user, who has started nothing.
-pub struct Listener {
+pub(crate) struct Listener {
     pub abs: Abs,
     pub client: Client,
     pub api: Api,
 }
 
 impl Listener {
-    pub async fn new() -> Self {
+    pub(crate) async fn new() -> Self {
         let abs = Abs::start().await;
         let account = abs.new_user().await;
         Self {
@@ -29,11 +29,11 @@ impl Listener {
         }
     }
 
-    pub fn emma(&self, arguments: Value) -> Value {
+    pub(crate) fn emma(&self, arguments: Value) -> Value {
         json!({"library_item_id": self.abs.ids.book("emma")}).with(arguments)
     }
 
-    pub fn path(&self) -> String {
+    pub(crate) fn path(&self) -> String {
         format!("/api/me/progress/{}", self.abs.ids.book("emma"))
     }
 

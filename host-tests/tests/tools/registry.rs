@@ -7,7 +7,7 @@ use serde_json::{Map, Value, json};
 use crate::sorted;
 
 /// The 44 tools whose names, arguments and result keys clients rely on. `?` marks an optional argument.
-pub fn classic() -> Map<String, Value> {
+pub(crate) fn classic() -> Map<String, Value> {
     serde_json::from_str(include_str!("classic.json")).unwrap()
 }
 

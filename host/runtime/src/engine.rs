@@ -29,7 +29,7 @@ pub unsafe fn load(code: &'static Precompiled<[u8]>) -> Result<Component> {
 }
 
 #[cfg(target_os = "linux")]
-pub use in_place::load;
+pub(crate) use in_place::load;
 
 /// Runs the code where it lies in the executable, so that only the pages in use are ever read.
 #[cfg(target_os = "linux")]
@@ -44,7 +44,7 @@ mod in_place {
     /// # Safety
     ///
     /// `code` must be the output of [`precompile`](super::precompile).
-    pub unsafe fn load(code: &'static Precompiled<[u8]>) -> Result<Component> {
+    pub(crate) unsafe fn load(code: &'static Precompiled<[u8]>) -> Result<Component> {
         let engine = Engine::new(config().with_custom_code_memory(Some(Arc::new(ReadOnlyData))))?;
         // SAFETY: the caller vouches for the bytes, which are static and never written.
         unsafe { Component::deserialize_raw(&engine, (&code.0).into()) }

@@ -39,7 +39,7 @@ struct Arguments {
 }
 
 const SETTINGS_HELP: &str = "\
-Settings are environment variables. These are the main ones; docs/settings.md has them all.
+Settings are environment variables. These are the main ones; docs/guide/settings.md has them all.
   AUDIOBOOKSHELF_URL      The address of your Audiobookshelf server
   AUDIOBOOKSHELF_API_KEY  An API key, from its Settings > API Keys
   MCP_AUTH_TOKEN          For `serve`: the bearer token that callers must send (32+ characters)

@@ -17,7 +17,7 @@ use crate::outbound::{Outbound, Policy};
 const PENDING_BUDGET_MS: u32 = 30_000;
 
 /// A sandbox creates instances. They get the settings, and only what has been granted besides.
-pub struct Sandbox {
+pub(crate) struct Sandbox {
     component: InstancePre<Guest>,
     settings: Vec<(String, String)>,
     memory_megabytes: u16,
@@ -27,7 +27,7 @@ pub struct Sandbox {
 }
 
 impl Sandbox {
-    pub fn new(
+    pub(crate) fn new(
         component: &Component,
         settings: Vec<(String, String)>,
         memory_megabytes: u16,
@@ -44,20 +44,20 @@ impl Sandbox {
         })
     }
 
-    pub fn grant_network(&mut self, outbound: Outbound) {
+    pub(crate) fn grant_network(&mut self, outbound: Outbound) {
         self.outbound = outbound;
     }
 
-    pub fn grant_state(&mut self, directory: PathBuf) {
+    pub(crate) fn grant_state(&mut self, directory: PathBuf) {
         self.directories.push((directory, "/state"));
     }
 
-    pub fn grant_output(&mut self, directory: PathBuf) {
+    pub(crate) fn grant_output(&mut self, directory: PathBuf) {
         self.directories.push((directory, "/out"));
     }
 
     /// Asks the component for its outbound policy. The inner error describes invalid settings.
-    pub async fn required_policy(&self) -> Result<Result<Policy, String>> {
+    pub(crate) async fn required_policy(&self) -> Result<Result<Policy, String>> {
         let (mut store, server) = self.server().await?;
         let handler = server.audiobookshelf_mcp_handler();
         let policy = match handler.call_required_origins(&mut store).await? {
@@ -69,7 +69,7 @@ impl Sandbox {
     }
 
     /// Finishes the background work that an earlier run left.
-    pub async fn run_pending(&self) -> Result<()> {
+    pub(crate) async fn run_pending(&self) -> Result<()> {
         let (mut store, server) = self.server().await?;
         let handler = server.audiobookshelf_mcp_handler();
         while handler
@@ -80,14 +80,18 @@ impl Sandbox {
     }
 
     /// Runs the component as a command, on this process's stdout.
-    pub async fn run(&self, arguments: &[&str]) -> Result<ExitCode> {
+    pub(crate) async fn run(&self, arguments: &[&str]) -> Result<ExitCode> {
         let mut wasi = WasiCtx::builder();
         wasi.inherit_stdout();
         self.run_with(wasi, arguments).await
     }
 
     /// Runs the component as a command, on the stdin and stdout that `wasi` has. A trap is an error.
-    pub async fn run_with(&self, mut wasi: WasiCtxBuilder, arguments: &[&str]) -> Result<ExitCode> {
+    pub(crate) async fn run_with(
+        &self,
+        mut wasi: WasiCtxBuilder,
+        arguments: &[&str],
+    ) -> Result<ExitCode> {
         wasi.arg("audiobookshelf-mcp").args(arguments);
         let mut store = self.store(&mut wasi)?;
         let command = CommandPre::new(self.component.clone())?;
@@ -103,7 +107,7 @@ impl Sandbox {
     }
 
     /// Creates an instance that answers HTTP requests, one at a time.
-    pub async fn http_handler(&self) -> Result<(Store<Guest>, Proxy)> {
+    pub(crate) async fn http_handler(&self) -> Result<(Store<Guest>, Proxy)> {
         let mut store = self.store(&mut WasiCtx::builder())?;
         let proxy = ProxyPre::new(self.component.clone())?;
         let proxy = proxy.instantiate_async(&mut store).await?;
@@ -143,7 +147,7 @@ impl Sandbox {
 }
 
 /// The host's side of one instance.
-pub struct Guest {
+pub(crate) struct Guest {
     wasi: WasiCtx,
     http: WasiHttpCtx,
     table: ResourceTable,
@@ -152,7 +156,7 @@ pub struct Guest {
 }
 
 impl Guest {
-    pub fn memory_bytes(&self) -> usize {
+    pub(crate) fn memory_bytes(&self) -> usize {
         self.memory.bytes
     }
 }

@@ -16,7 +16,7 @@ const DEFAULT_MEGABYTES: u16 = 512;
 const MEGABYTES: RangeInclusive<u16> = 16..=4096;
 
 #[derive(Debug, PartialEq)]
-pub struct Settings {
+pub(crate) struct Settings {
     pub for_component: Vec<(String, String)>,
     pub state_directory: Option<String>,
     /// The limit applies to each instance.
@@ -29,7 +29,7 @@ impl Settings {
     /// # Safety
     ///
     /// No other thread may be using the environment.
-    pub unsafe fn take_from_environment() -> Result<Self, String> {
+    pub(crate) unsafe fn take_from_environment() -> Result<Self, String> {
         // The component cannot see the system's time zone, so it is passed as a setting.
         let zone = iana_time_zone::get_timezone().ok();
         let zone = zone.filter(|_| env::var_os(HOST_TIME_ZONE).is_none());
@@ -68,7 +68,7 @@ impl Settings {
 }
 
 /// Strips the spaces and quotes that people type around a value.
-pub fn unquote(value: &str) -> &str {
+pub(crate) fn unquote(value: &str) -> &str {
     value.trim().trim_matches(['"', '\''])
 }
 

@@ -14,8 +14,8 @@ use crate::abs::lenient::{Object, field};
 use crate::abs::route::Form;
 use crate::abs::route::Route;
 use crate::error::{Code, Error, Result};
-use crate::outbound::Kind;
-use crate::ports::{Body, BodyError};
+use crate::outbound::{BodyError, Kind};
+use crate::ports::Body;
 
 /// One file for a directory inside a library's folder. Audiobookshelf overwrites silently.
 pub struct Upload {

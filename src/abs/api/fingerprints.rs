@@ -10,7 +10,7 @@ use crate::abs::client::Client;
 use crate::abs::id::Id;
 use crate::abs::page::Page;
 use crate::error::Result;
-use crate::ports::header_text;
+use crate::outbound::header_text;
 
 impl Client {
     /// Returns a fingerprint of a page of items, oldest first, or of the authors if `page` is `None`.

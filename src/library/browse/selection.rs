@@ -15,11 +15,11 @@ use crate::library::lookup::facets::facet_of;
 const ITEMS_PER_REQUEST: usize = 500;
 
 /// The ids of the items that pass a filter.
-pub struct Selection(HashSet<Id>);
+pub(super) struct Selection(HashSet<Id>);
 
 impl Selection {
     /// Returns `None` where Audiobookshelf's own answer is right.
-    pub async fn if_needed(
+    pub(super) async fn if_needed(
         indexer: &Indexer<'_>,
         library: &Id,
         filter: &Filter,
@@ -45,12 +45,12 @@ impl Selection {
         )))
     }
 
-    pub fn contains(&self, item: &Item) -> bool {
+    pub(super) fn contains(&self, item: &Item) -> bool {
         self.0.contains(&item.id)
     }
 
     /// Reads the list until it has the `wanted` page of the selected items, or else all of them.
-    pub async fn read(
+    pub(super) async fn read(
         &self,
         abs: &Client,
         query: &ItemQuery<'_>,

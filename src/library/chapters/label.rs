@@ -17,7 +17,7 @@ const FILLERS: &str = "the of in no number 第 제";
 
 /// A division above chapters, such as "Book II".
 #[derive(Clone, PartialEq)]
-pub struct Part {
+pub(super) struct Part {
     pub word: String,
     pub number: u32,
 }
@@ -123,7 +123,7 @@ fn ends_phrase(tokens: &[Token], end: usize) -> bool {
 }
 
 /// The first number of a title that does not say "chapter". The other titles decide if it counts.
-pub struct Bare {
+pub(super) struct Bare {
     /// The words before the number, such as "track".
     pub prefix: String,
     pub number: Number,
@@ -131,7 +131,7 @@ pub struct Bare {
     pub is_set_off: bool,
 }
 
-pub struct Label {
+pub(super) struct Label {
     pub parts: Vec<Part>,
     /// The number beside the word for "chapter".
     pub chapter: Option<Number>,
@@ -141,7 +141,7 @@ pub struct Label {
 }
 
 impl Label {
-    pub fn of_title(tokens: &[Token]) -> Self {
+    pub(super) fn of_title(tokens: &[Token]) -> Self {
         let chapter = (0..tokens.len()).find_map(|at| Some((at, chapter_at(tokens, at)?.number)));
         // A part comes first or before the chapter. "Chapter 3, Part 2" is half of a chapter.
         let (mut parts, mut at, mut after_parts) = (Vec::new(), 0, 0);
@@ -175,7 +175,7 @@ impl Label {
 
 /// What a person typed to name a chapter.
 #[derive(Default)]
-pub struct Request {
+pub(super) struct Request {
     pub parts: Vec<Part>,
     pub number: Option<Number>,
     /// The words that are neither a part nor the number.
@@ -183,7 +183,7 @@ pub struct Request {
 }
 
 impl Request {
-    pub fn new(tokens: &[Token]) -> Self {
+    pub(super) fn new(tokens: &[Token]) -> Self {
         let (mut request, mut at) = (Self::default(), 0);
         // In "Second Epilogue, Chapter 3", only the 3 is the number.
         let names_chapter = (0..tokens.len()).any(|at| chapter_at(tokens, at).is_some());

@@ -1,5 +1,5 @@
 //! A book's own chapter numbers, read from its list of titles, and finding a chapter in that list.
-//! `docs/progress.md` gives the rules.
+//! `docs/guide/progress.md` gives the rules.
 
 mod label;
 mod number_words;

@@ -13,14 +13,14 @@ const FIRST_YEAR: usize = 1000;
 /// A number for each entry that has one.
 type Numbers = Vec<Option<Number>>;
 
-pub struct Numbering {
+pub(super) struct Numbering {
     pub labels: Vec<Label>,
     /// Each entry's chapter number, or `None` if the titles carry no chapter numbers.
     pub numbers: Option<Vec<Option<u32>>>,
 }
 
 impl Numbering {
-    pub fn new(titles: &[Vec<Token>]) -> Self {
+    pub(super) fn new(titles: &[Vec<Token>]) -> Self {
         // A file's number may stand before the book's own: "004 - 2. The Carpet-Bag".
         if has_file_numbers(titles) {
             let rest = Self::read(titles.iter().map(|tokens| &tokens[1..]));

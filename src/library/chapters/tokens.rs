@@ -32,7 +32,7 @@ const ROMAN: [(&str, u32); 11] = [
 const HAN_DIGITS: &str = "零一二三四五六七八九";
 const HAN_UNITS: &str = "十百千";
 
-pub struct Token {
+pub(super) struct Token {
     /// The word, in lower case and without accents.
     pub text: String,
     /// The spaces and punctuation that follow the word.
@@ -42,16 +42,16 @@ pub struct Token {
 impl Token {
     /// Returns true if the next word continues the same phrase, as in "Twenty-One" but not "Twenty
     /// - One".
-    pub fn runs_on(&self) -> bool {
+    pub(super) fn runs_on(&self) -> bool {
         self.gap.trim().is_empty() || matches!(&*self.gap, "-" | "‐" | "_" | "'" | "’")
     }
 
-    pub fn is_digits(&self) -> bool {
+    pub(super) fn is_digits(&self) -> bool {
         self.text.starts_with(|c: char| c.is_ascii_digit())
     }
 
     /// Returns true if the word is in `list`, whose words are separated by spaces.
-    pub fn is_in(&self, list: &str) -> bool {
+    pub(super) fn is_in(&self, list: &str) -> bool {
         position(list, &self.text).is_some()
     }
 }
@@ -76,7 +76,7 @@ fn class(c: char) -> Class {
     }
 }
 
-pub fn tokenize(title: &str) -> Vec<Token> {
+pub(super) fn tokenize(title: &str) -> Vec<Token> {
     let chars: Vec<_> = title.nfkc().take(MAX_CHARS).collect();
     let mut tokens: Vec<Token> = Vec::new();
     for run in chars.chunk_by(|a, b| class(*a) == class(*b) && class(*a) != Class::Ideograph) {
@@ -94,14 +94,14 @@ pub fn tokenize(title: &str) -> Vec<Token> {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Notation {
+pub(super) enum Notation {
     Words,
     Roman,
     Digits,
 }
 
 #[derive(Clone, Copy)]
-pub struct Number {
+pub(super) struct Number {
     pub value: u32,
     pub notation: Notation,
     /// True for "12.5" and "3-1", whose value is the first of their two numbers.
@@ -111,7 +111,7 @@ pub struct Number {
 }
 
 /// Returns the number that begins at `tokens[at]`.
-pub fn number_at(tokens: &[Token], at: usize) -> Option<Number> {
+pub(super) fn number_at(tokens: &[Token], at: usize) -> Option<Number> {
     let token = tokens.get(at)?;
     let number = |value, notation, length| Number {
         value,

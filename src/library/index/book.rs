@@ -14,7 +14,7 @@ use crate::library::isbn::to_isbn_13;
 use crate::library::normalize::{fold, spells, words};
 use crate::strings::plain_text;
 
-pub const COLUMNS: usize = Column::OtherWords as usize + 1;
+pub(super) const COLUMNS: usize = Column::OtherWords as usize + 1;
 
 #[derive(Clone, Copy)]
 enum Column {
@@ -47,7 +47,7 @@ const EBOOK_ONLY: &str = "e";
 const BROKEN: &str = "b";
 
 /// Turns a page of items into two tables: their fields, and all their words with descriptions.
-pub fn tables(items: &[Item], names: &KnownNames) -> (Table, Table) {
+pub(super) fn tables(items: &[Item], names: &KnownNames) -> (Table, Table) {
     let (mut fields, mut texts) = (Writer::default(), Writer::default());
     for item in items {
         let (media, metadata) = (&item.media, &item.media.metadata);

@@ -31,9 +31,9 @@ const GRACE: Duration = Duration::from_secs(120);
 const MAX_ITEMS_WITH_WORDS_IN_MEMORY: usize = 10_000;
 /// Audiobookshelf checks this many items from its cache of 10 MB. More would push each other out of it,
 /// and every call would cost the server as much as reading the library.
-pub const MAX_ITEMS_REVALIDATED: usize = 2000;
+pub(super) const MAX_ITEMS_REVALIDATED: usize = 2000;
 
-pub struct Builder<'a> {
+pub(super) struct Builder<'a> {
     pub indexer: &'a Indexer<'a>,
     pub cache: &'a Cache,
     pub library: &'a Id,
@@ -42,7 +42,7 @@ pub struct Builder<'a> {
 }
 
 impl Builder<'_> {
-    pub async fn index(&self) -> Result<Index> {
+    pub(super) async fn index(&self) -> Result<Index> {
         let (mut head, is_podcasts) = self.head().await?;
         let mut manifest = self.reusable_manifest(&head).await?;
         let fingerprints = self.fingerprints(&head, is_podcasts, &manifest).await?;

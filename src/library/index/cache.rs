@@ -186,6 +186,6 @@ impl Cache {
 }
 
 #[cfg(test)]
-pub fn forget_memory() {
+pub(super) fn forget_memory() {
     MEMORY.take();
 }

@@ -11,8 +11,8 @@ use crate::abs::{Client, Id, Page};
 use crate::error::{Code, Error, Result};
 use crate::ports::Ports;
 
-pub const ITEMS_PER_PAGE: usize = 500;
-pub const MAX_ITEMS: usize = 200_000;
+pub(super) const ITEMS_PER_PAGE: usize = 500;
+pub(super) const MAX_ITEMS: usize = 200_000;
 /// Of the runtime's limit on requests in one call, this many are left for the tool itself.
 const RESERVED_REQUESTS: usize = 14;
 /// Many clients give up on a call after a minute.
@@ -22,7 +22,7 @@ const LIFETIME_PER_ITEM: Duration = Duration::from_millis(60);
 const MIN_LIFETIME: Duration = Duration::from_secs(60);
 
 /// Returns how long an index of `total` items stays valid.
-pub fn lifetime(total: usize) -> Duration {
+pub(super) fn lifetime(total: usize) -> Duration {
     (LIFETIME_PER_ITEM * total.min(MAX_ITEMS) as u32).max(MIN_LIFETIME)
 }
 
@@ -42,7 +42,7 @@ pub struct IndexBudget {
 
 /// How much of a library has been read, in this call and before.
 #[derive(Clone, Copy)]
-pub struct IndexProgress {
+pub(super) struct IndexProgress {
     pub done: usize,
     pub total: usize,
     pub noun: &'static str,
@@ -121,21 +121,21 @@ impl<'a> Indexer<'a> {
     }
 }
 
-pub fn index_page(page: usize) -> Page {
+pub(super) fn index_page(page: usize) -> Page {
     Page {
         page,
         limit: ITEMS_PER_PAGE,
     }
 }
 
-pub fn too_large() -> Error {
+pub(super) fn too_large() -> Error {
     let message = format!(
         "This library has over {MAX_ITEMS} items, too many to index. Use list_library_items, and ids in place of names."
     );
     Error::new(Code::TooLarge, message)
 }
 
-pub fn unfinished(IndexProgress { done, total, noun }: IndexProgress) -> Error {
+pub(super) fn unfinished(IndexProgress { done, total, noun }: IndexProgress) -> Error {
     let message = format!(
         "The library is being indexed: {done} of {total} {noun} so far. Nothing was changed. Repeat this call to continue."
     );

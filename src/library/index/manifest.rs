@@ -107,11 +107,11 @@ impl Manifest {
 }
 
 /// Returns the name of the table with all the words of a page.
-pub fn words_of(page: &str) -> String {
+pub(super) fn words_of(page: &str) -> String {
     format!("{page}-words")
 }
 
 #[cfg(test)]
-pub fn forget_memory() {
+pub(super) fn forget_memory() {
     MEMORY.take();
 }

@@ -23,7 +23,7 @@ use crate::ports::Body;
 use crate::testing::TestPorts;
 
 /// An index of books with this metadata, whose ids count from 0.
-pub fn index_of(metadata: impl IntoIterator<Item = Value>) -> Index {
+pub(crate) fn index_of(metadata: impl IntoIterator<Item = Value>) -> Index {
     let item = |(id, metadata): (usize, Value)| {
         parse(&json!({"id": id.to_string(), "media": {"metadata": metadata}}).to_string()).unwrap()
     };
@@ -122,7 +122,7 @@ impl Scene {
         let (abs, ports) = (self.client(), &self.test.ports);
         let user = parse(&self.user.to_string()).unwrap();
         let libraries = [Id::parse("l").unwrap()];
-        let budget = super::IndexBudget::default();
+        let budget = IndexBudget::default();
         let outcome =
             block_on(Indexer::new(&abs, ports, &|_, _, _| {}, &budget).catalog(user, &libraries));
         assert!(ports.limits.requests_per_call.is_none() || abs.requests_sent() <= 40);

@@ -13,7 +13,7 @@ use super::vocabulary::{is_number, is_volume};
 use crate::library::index::Book;
 use crate::library::normalize::is_alike;
 
-pub const SOME_PARTS: &str = "The library has only some of its parts.";
+pub(super) const SOME_PARTS: &str = "The library has only some of its parts.";
 const ONLY_SERIES: &str = "The line names this book's series, but not its title.";
 
 #[derive(Clone, Copy)]
@@ -34,7 +34,7 @@ impl Match<'_> {
 }
 
 impl<'a> Entry<'a> {
-    pub fn compare(&self, pasted: &PastedLine) -> Option<Match<'a>> {
+    pub(super) fn compare(&self, pasted: &PastedLine) -> Option<Match<'a>> {
         let found = |doubt, closeness| Match {
             book: self.book,
             doubt,

@@ -17,20 +17,20 @@ const LONG_TITLE_CHARS: usize = 16;
 /// Fewer words after a colon may name a sequel, as in "Mistborn: The Well of Ascension".
 const MIN_SUBTITLE_WORDS: usize = 4;
 
-pub const SPELLING: &str = "The title is spelled differently.";
-pub const OTHER_AUTHOR: &str = "The author differs.";
+pub(super) const SPELLING: &str = "The title is spelled differently.";
+pub(super) const OTHER_AUTHOR: &str = "The author differs.";
 const OTHER_WORDS: &str = "The rest of the line does not fit this book.";
 const OTHER_ARTICLE: &str = "The title has another article, and no author confirms it.";
 const LONGER_TITLE: &str = "This book's title has more to it.";
 
-pub enum Verdict {
+pub(super) enum Verdict {
     Same,
     Doubt(&'static str),
     /// The line goes on where the title ends, as "Dune Messiah" does.
     Other,
 }
 
-pub struct Coverage<'a> {
+pub(super) struct Coverage<'a> {
     line: &'a Line,
     book: Book<'a>,
     /// The tokens of the line that spell the title.
@@ -40,7 +40,7 @@ pub struct Coverage<'a> {
 }
 
 impl<'a> Coverage<'a> {
-    pub fn new(line: &'a Line, range: Range<usize>, book: Book<'a>) -> Self {
+    pub(super) fn new(line: &'a Line, range: Range<usize>, book: Book<'a>) -> Self {
         Self {
             is_covered: line.all().map(|at| range.contains(&at)).collect(),
             line,
@@ -53,7 +53,7 @@ impl<'a> Coverage<'a> {
     /// Decides whether the line means the book. `matched` are the tokens of `title` that the line
     /// spells, or `None` if it names a place in a series. `is_whole` says that the rest of the
     /// title is only edition marks.
-    pub fn verdict(
+    pub(super) fn verdict(
         &mut self,
         title: &Line,
         matched: Option<Range<usize>>,
@@ -122,7 +122,7 @@ impl<'a> Coverage<'a> {
     }
 
     /// Returns true if the line says "by" someone whom the book does not credit.
-    pub fn has_other_author(line: &'a Line, book: Book<'a>, title: &Line) -> bool {
+    pub(super) fn has_other_author(line: &'a Line, book: Book<'a>, title: &Line) -> bool {
         // "Death by Black Hole" names no author.
         let is_credit = |part: &Part| {
             part.separator == Separator::By
@@ -404,7 +404,7 @@ fn is_numbered(book: Book, number: &str) -> bool {
 }
 
 /// Returns true if `key` is one of the book's authors or series, with or without a number.
-pub fn is_author_or_series(book: Book, key: &str) -> bool {
+pub(super) fn is_author_or_series(book: Book, key: &str) -> bool {
     let key = key.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
     let mut names = book
         .names(Facet::Authors)

@@ -22,14 +22,14 @@ const PAIRS_PER_ERROR: u32 = 3;
 const LONG_NAME_CHARS: usize = 7;
 
 /// A word by which a line can name an author.
-pub struct AuthorWord {
+pub(super) struct AuthorWord {
     word: String,
     bigrams: Bigrams,
 }
 
 impl AuthorWord {
     /// Returns each author's family name, and the first name as in "Dante's Inferno".
-    pub fn all_of(book: Book) -> Vec<Self> {
+    pub(super) fn all_of(book: Book) -> Vec<Self> {
         let words = book.names(Facet::Authors).flat_map(|name| {
             let (mut names, _) = in_order(name);
             let possessive = names.first().filter(|first| first.len() > 3);
@@ -42,7 +42,7 @@ impl AuthorWord {
         words.flatten().map(with_bigrams).collect()
     }
 
-    pub fn is_in(&self, pasted: &PastedLine) -> bool {
+    pub(super) fn is_in(&self, pasted: &PastedLine) -> bool {
         let is_long = self.word.len() >= LONG_NAME_CHARS;
         self.bigrams.pairs_not_in(pasted.bigrams) <= 2 * u32::from(is_long)
             && pasted.line.tokens(pasted.line.all()).any(|token| {
@@ -53,7 +53,7 @@ impl AuthorWord {
 }
 
 /// One way to name a book.
-pub struct Name {
+pub(super) struct Name {
     /// A series and the book's number in it. Absent for the title, or part of it.
     pub place: Option<Line>,
     pub tokens: Range<usize>,
@@ -76,7 +76,7 @@ impl Name {
     }
 }
 
-pub struct Entry<'a> {
+pub(super) struct Entry<'a> {
     pub book: Book<'a>,
     pub codes: Vec<&'a str>,
     pub text: &'a str,
@@ -93,7 +93,7 @@ pub struct Entry<'a> {
 }
 
 impl<'a> Entry<'a> {
-    pub fn new(book: Book<'a>, parsed: &Title) -> Self {
+    pub(super) fn new(book: Book<'a>, parsed: &Title) -> Self {
         let title = Line::of_title(book.title());
         let mut names = vec![Name::new(&title, None, title.all())];
         for part in title.parts.iter().filter(|_| title.parts.len() > 1) {

@@ -5,7 +5,7 @@ use crate::library::index::{Book, Facet};
 use crate::library::normalize::words;
 
 /// Guesses from the script, a first article and a few common words whether `text` is English.
-pub fn looks_english(text: &str) -> bool {
+pub(super) fn looks_english(text: &str) -> bool {
     let words = words(text);
     let mut words = words.split(' ');
     let is_foreign = |word: &str| {
@@ -20,7 +20,7 @@ pub fn looks_english(text: &str) -> bool {
 
 /// Returns true if the book is in English, going by its language or else by the first word of its
 /// title.
-pub fn is_in_english(book: Book) -> bool {
+pub(super) fn is_in_english(book: Book) -> bool {
     match book.names(Facet::Languages).next() {
         Some(language) => ["en", "angl", "ingl"].iter().any(|start| {
             let own = language.get(..start.len());

@@ -9,7 +9,7 @@ use crate::library::numerals::number;
 
 /// The punctuation or word that stands before a part.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Separator {
+pub(super) enum Separator {
     Nothing,
     Colon,
     Bracket,
@@ -18,7 +18,7 @@ pub enum Separator {
     Performer,
 }
 
-pub struct Part {
+pub(super) struct Part {
     pub tokens: Range<usize>,
     pub separator: Separator,
     /// True if the part reads like "A Brief History of Time Travel", and not like the name of a
@@ -29,7 +29,7 @@ pub struct Part {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Article {
+pub(super) enum Article {
     Definite,
     Indefinite,
 }
@@ -42,7 +42,7 @@ struct Token {
 }
 
 #[derive(Default)]
-pub struct Line {
+pub(super) struct Line {
     /// The tokens without spaces between them, so that spacing makes no difference.
     text: String,
     tokens: Vec<Token>,
@@ -50,7 +50,7 @@ pub struct Line {
 }
 
 impl Line {
-    pub fn of_title(title: &str) -> Self {
+    pub(super) fn of_title(title: &str) -> Self {
         let mut line = Self::default();
         for (separator, text) in pieces(title) {
             line.add_part(separator, &Self::words_in(text));
@@ -60,7 +60,7 @@ impl Line {
 
     /// Parses a pasted line. Unlike in a title, "by" begins a part, and a list's bullet or number
     /// is left out.
-    pub fn of_pasted(pasted: &str) -> Self {
+    pub(super) fn of_pasted(pasted: &str) -> Self {
         let mut line = Self::default();
         for (mut separator, text) in pieces(without_list_number(pasted)) {
             let words = Self::words_in(text);
@@ -177,23 +177,23 @@ impl Line {
         }
     }
 
-    pub fn len(&self) -> usize {
+    pub(super) fn len(&self) -> usize {
         self.tokens.len()
     }
 
-    pub fn all(&self) -> Range<usize> {
+    pub(super) fn all(&self) -> Range<usize> {
         0..self.len()
     }
 
-    pub fn token(&self, at: usize) -> &str {
+    pub(super) fn token(&self, at: usize) -> &str {
         self.key(at..at + 1)
     }
 
-    pub fn tokens(&self, range: Range<usize>) -> impl Iterator<Item = &str> + Clone {
+    pub(super) fn tokens(&self, range: Range<usize>) -> impl Iterator<Item = &str> + Clone {
         range.map(|at| self.token(at))
     }
 
-    pub fn key(&self, range: Range<usize>) -> &str {
+    pub(super) fn key(&self, range: Range<usize>) -> &str {
         let start_of = |at: usize| {
             at.checked_sub(1)
                 .map_or(0, |before| self.tokens[before].end)
@@ -202,15 +202,15 @@ impl Line {
     }
 
     /// Returns true if punctuation or the end of the line comes before the token at `at`.
-    pub fn has_pause_before(&self, at: usize) -> bool {
+    pub(super) fn has_pause_before(&self, at: usize) -> bool {
         self.tokens.get(at).is_none_or(|token| token.follows_pause)
     }
 
-    pub fn article_before(&self, at: usize) -> Option<Article> {
+    pub(super) fn article_before(&self, at: usize) -> Option<Article> {
         self.tokens.get(at)?.article
     }
 
-    pub fn part_of(&self, at: usize) -> &Part {
+    pub(super) fn part_of(&self, at: usize) -> &Part {
         &self.parts[self.parts.partition_point(|part| part.tokens.end <= at)]
     }
 }

@@ -85,7 +85,7 @@ pub fn match_titles<'a>(
 
 /// Returns the keys that stay the same from one copy to another: the title with any volume number,
 /// and the subtitle, which a copy may lack. Neither has articles or formats.
-pub fn identity(title: &Title) -> (String, String) {
+pub(super) fn identity(title: &Title) -> (String, String) {
     let (mut main, mut subtitle) = (String::new(), String::new());
     for (text, is_title) in [(&*title.base, true), (title.subtitle, false)] {
         let line = Line::of_title(text);

@@ -6,13 +6,13 @@ use crate::library::index::{Book, Facet};
 use crate::library::normalize::{fold, is_alike};
 use crate::library::people::{family_key, in_order, person_key};
 
-pub struct Namesakes<'a> {
+pub(super) struct Namesakes<'a> {
     /// Each author's [`family_key`] and name.
     authors: Vec<(String, &'a str)>,
 }
 
 impl<'a> Namesakes<'a> {
-    pub fn new(authors: &HashSet<&'a str>) -> Self {
+    pub(super) fn new(authors: &HashSet<&'a str>) -> Self {
         let authors = authors.iter().map(|name| (family_key(name), *name));
         Self {
             authors: authors.collect(),
@@ -20,7 +20,7 @@ impl<'a> Namesakes<'a> {
     }
 
     /// Returns true if `line` spells out the name of a namesake of one of the book's authors.
-    pub fn is_one_named(&self, line: &str, book: Book) -> bool {
+    pub(super) fn is_one_named(&self, line: &str, book: Book) -> bool {
         let line = fold(line);
         let own = Vec::from_iter(book.names(Facet::Authors).map(person_key));
         book.names(Facet::Authors).map(family_key).any(|family| {
@@ -35,7 +35,7 @@ impl<'a> Namesakes<'a> {
 
 /// Returns true if the line has more than the book's title, but not the whole name of one of its
 /// authors.
-pub fn may_name_another(line: &str, book: Book) -> bool {
+pub(super) fn may_name_another(line: &str, book: Book) -> bool {
     let folded = fold(line);
     let mut authors = book.names(Facet::Authors);
     !book.is_titled(&folded) && !authors.any(|name| spells_out(&folded, name))

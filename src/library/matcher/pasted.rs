@@ -9,7 +9,7 @@ use crate::library::index::Book;
 use crate::library::marks::Part;
 use crate::library::title::Title;
 
-pub struct PastedLine<'a> {
+pub(super) struct PastedLine<'a> {
     pub text: &'a str,
     pub code: String,
     /// The part of a book that the line asks for.
@@ -22,7 +22,7 @@ pub struct PastedLine<'a> {
 }
 
 impl<'a> PastedLine<'a> {
-    pub fn new(text: &'a str) -> Self {
+    pub(super) fn new(text: &'a str) -> Self {
         let line = Line::of_pasted(text);
         let titles = line.parts.iter().filter(|part| {
             can_be_title(part.separator) && !part.is_description && !part.is_tagline
@@ -47,6 +47,6 @@ impl<'a> PastedLine<'a> {
     }
 }
 
-pub fn can_be_title(separator: Separator) -> bool {
+pub(super) fn can_be_title(separator: Separator) -> bool {
     matches!(separator, Separator::Nothing | Separator::Colon)
 }

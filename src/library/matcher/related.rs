@@ -4,11 +4,12 @@ use super::entry::{AuthorWord, Entry, Name};
 use super::pasted::PastedLine;
 use super::vocabulary::is_number;
 
-pub const SIMILAR: &str = "The title is only similar.";
-pub const TITLE_AND_AUTHOR: &str = "The line has this title and author, among other words.";
-pub const SAME_PLACE: &str = "The title differs, but the series and number are this book's.";
-pub const OMNIBUS: &str = "This is a collection, which may contain the book.";
-pub const TRANSLATION: &str = "This book by the author may be the same one in another language.";
+pub(super) const SIMILAR: &str = "The title is only similar.";
+pub(super) const TITLE_AND_AUTHOR: &str = "The line has this title and author, among other words.";
+pub(super) const SAME_PLACE: &str = "The title differs, but the series and number are this book's.";
+pub(super) const OMNIBUS: &str = "This is a collection, which may contain the book.";
+pub(super) const TRANSLATION: &str =
+    "This book by the author may be the same one in another language.";
 
 impl Entry<'_> {
     /// Returns the doubt, and a closeness on the scale of [`Entry::similarity`].

@@ -7,7 +7,7 @@ use super::spelling::Bigrams;
 use super::vocabulary::{self as known, is_in, is_volume};
 use crate::library::sequence::Sequence;
 
-pub struct Series {
+pub(super) struct Series {
     /// The name of the series as one key, without a last word such as "Saga".
     stem: String,
     bigrams: Bigrams,
@@ -20,7 +20,7 @@ fn is_suffix(token: &str) -> bool {
 }
 
 impl Series {
-    pub fn new(name: &str, sequence: Option<&str>) -> Self {
+    pub(super) fn new(name: &str, sequence: Option<&str>) -> Self {
         let name = Line::of_title(name);
         let has_suffix = name.len() > 1 && is_suffix(name.token(name.len() - 1));
         let stem = name.key(0..name.len() - usize::from(has_suffix));
@@ -33,17 +33,17 @@ impl Series {
         }
     }
 
-    pub fn begins_with_this_book(&self) -> bool {
+    pub(super) fn begins_with_this_book(&self) -> bool {
         self.span.is_some_and(|(first, _)| first == 1.0)
     }
 
-    pub fn is_omnibus(&self) -> bool {
+    pub(super) fn is_omnibus(&self) -> bool {
         self.span.is_some_and(|(first, last)| first < last)
     }
 
     /// Returns whether the book holds the volume, if the line names the series and a number
     /// anywhere.
-    pub fn holds_volume_in(&self, line: &Line, bigrams: Bigrams) -> Option<bool> {
+    pub(super) fn holds_volume_in(&self, line: &Line, bigrams: Bigrams) -> Option<bool> {
         let (first, last) = self
             .span
             .filter(|_| self.bigrams.pairs_not_in(bigrams) == 0)?;
@@ -56,7 +56,7 @@ impl Series {
     }
 
     /// Returns the tokens from `start` that name the series, if they do.
-    pub fn named_at(&self, line: &Line, start: usize) -> Option<Range<usize>> {
+    pub(super) fn named_at(&self, line: &Line, start: usize) -> Option<Range<usize>> {
         if self.stem.is_empty() || !line.key(start..line.len()).starts_with(&self.stem) {
             return None;
         }
@@ -66,7 +66,7 @@ impl Series {
     }
 
     /// Returns true if the line's first part is the series and a number that is not this book's.
-    pub fn has_other_number(&self, line: &Line) -> bool {
+    pub(super) fn has_other_number(&self, line: &Line) -> bool {
         let (Some(name), Some((first, last))) = (self.named_at(line, 0), self.span) else {
             return false;
         };

@@ -9,7 +9,7 @@ use crate::library::normalize::{is_unspaced_script, shares_an_end};
 
 /// How closely two spellings match, closest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Fit {
+pub(super) enum Fit {
     Exact,
     /// An error that seldom makes another word.
     Typo,
@@ -22,10 +22,10 @@ pub enum Fit {
 
 /// The pairs of letters in a text, hashed. It rules out most comparisons in a few instructions.
 #[derive(Clone, Copy)]
-pub struct Bigrams([u64; 4]);
+pub(super) struct Bigrams([u64; 4]);
 
 impl Bigrams {
-    pub fn of(key: &str) -> Self {
+    pub(super) fn of(key: &str) -> Self {
         let mut bits = [0; 4];
         for (a, b) in key.chars().zip(key.chars().skip(1)) {
             let hash = (u32::from(a) << 11 ^ u32::from(b)).wrapping_mul(0x9e37_79b1) >> 24;
@@ -34,17 +34,17 @@ impl Bigrams {
         Self(bits)
     }
 
-    pub fn pairs(self) -> u32 {
+    pub(super) fn pairs(self) -> u32 {
         self.0.iter().map(|bits| bits.count_ones()).sum()
     }
 
-    pub fn pairs_not_in(self, other: Self) -> u32 {
+    pub(super) fn pairs_not_in(self, other: Self) -> u32 {
         let missing = self.0.iter().zip(other.0).map(|(own, other)| own & !other);
         missing.map(u64::count_ones).sum()
     }
 }
 
-pub fn allowed_errors(key: &str) -> usize {
+pub(super) fn allowed_errors(key: &str) -> usize {
     match key.chars().count() {
         0..4 => 0,
         4..10 => 1,
@@ -54,7 +54,7 @@ pub fn allowed_errors(key: &str) -> usize {
 }
 
 /// Returns the runs of `line` that spell the tokens `wanted` of `source`, closest first.
-pub fn find(line: &Line, source: &Line, wanted: Range<usize>) -> Vec<(Fit, Range<usize>)> {
+pub(super) fn find(line: &Line, source: &Line, wanted: Range<usize>) -> Vec<(Fit, Range<usize>)> {
     let key = source.key(wanted.clone());
     let allowed = allowed_errors(key);
     let slack = allowed * key.chars().next().map_or(1, char::len_utf8);

@@ -1,20 +1,20 @@
 //! The words around titles that mean something of their own. All are in their folded form.
 
-pub type Words = &'static [&'static str];
+pub(super) type Words = &'static [&'static str];
 
-pub fn is_in(list: Words, word: &str) -> bool {
+pub(super) fn is_in(list: Words, word: &str) -> bool {
     list.contains(&word)
 }
 
 /// The length in bytes of the longest word in [`DROPPED`] and [`FOREIGN_ARTICLES`].
-pub const LONGEST_ARTICLE: usize = 3;
+pub(super) const LONGEST_ARTICLE: usize = 3;
 /// People add and omit these words freely, and write "&" for any of the conjunctions.
-pub const DROPPED: Words = &["the", "a", "an", "and", "und", "et", "y", "и"];
-pub const FOREIGN_ARTICLES: Words = &[
+pub(super) const DROPPED: Words = &["the", "a", "an", "and", "und", "et", "y", "и"];
+pub(super) const FOREIGN_ARTICLES: Words = &[
     "der", "die", "das", "le", "la", "les", "el", "los", "las", "il", "het",
 ];
 /// These words are dropped before a number.
-pub const VOLUME: Words = &[
+pub(super) const VOLUME: Words = &[
     "book",
     "bk",
     "vol",
@@ -32,7 +32,7 @@ pub const VOLUME: Words = &[
     "часть",
 ];
 /// These words describe the recording, wherever they stand.
-pub const FORMAT: Words = &[
+pub(super) const FORMAT: Words = &[
     "unabridged",
     "abridged",
     "audiobook",
@@ -44,7 +44,7 @@ pub const FORMAT: Words = &[
     "аудиокнига",
 ];
 /// These words are not part of a title where punctuation sets them apart from it.
-pub const FILLER: Words = &[
+pub(super) const FILLER: Words = &[
     "memoir",
     "biography",
     "thriller",
@@ -62,7 +62,7 @@ pub const FILLER: Words = &[
     "by",
 ];
 /// These words stand between a title and its author.
-pub const LINKS: Words = &[
+pub(super) const LINKS: Words = &[
     "by",
     "written",
     "author",
@@ -83,7 +83,7 @@ pub const LINKS: Words = &[
     "的",
 ];
 /// These words follow the name of a series.
-pub const SERIES: Words = &[
+pub(super) const SERIES: Words = &[
     "series",
     "saga",
     "trilogy",
@@ -92,9 +92,9 @@ pub const SERIES: Words = &[
     "of",
     "in",
 ];
-pub const PERFORMED: Words = &["read", "narrated", "performed", "translated", "illustrated"];
-pub const OPENS_A_DESCRIPTION: Words = &["or", "how", "why"];
-pub const DESCRIBES: Words = &[
+pub(super) const PERFORMED: Words = &["read", "narrated", "performed", "translated", "illustrated"];
+pub(super) const OPENS_A_DESCRIPTION: Words = &["or", "how", "why"];
+pub(super) const DESCRIBES: Words = &[
     "power",
     "art",
     "novel",
@@ -107,7 +107,7 @@ pub const DESCRIBES: Words = &[
     "guide",
 ];
 /// These words mark another book that is named after the title, or contains more than it.
-pub const DERIVED: Words = &[
+pub(super) const DERIVED: Words = &[
     "summary",
     "analysis",
     "workbook",
@@ -135,25 +135,25 @@ pub const DERIVED: Words = &[
 
 /// These words stand beside the name of someone who is not the author.
 #[rustfmt::skip]
-pub const ROLES: Words = &[
+pub(super) const ROLES: Words = &[
     "translator", "translated", "translation", "trans", "tr", "illustrator", "narrator", "editor",
 ];
 /// A tagline that has only these before its last word could be on any edition of a book.
 #[rustfmt::skip]
-pub const GENRES: Words = &[
+pub(super) const GENRES: Words = &[
     "psychological", "litrpg", "gamelit", "fantasy", "progression", "crime", "cozy", "historical",
 ];
 /// These words mark the title of an item that holds several books.
 #[rustfmt::skip]
-pub const COLLECTIONS: Words = &["collection", "collected", "complete", "omnibus", "boxed", "boxset"];
+pub(super) const COLLECTIONS: Words = &["collection", "collected", "complete", "omnibus", "boxed", "boxset"];
 /// These words are common in titles in other languages, and rare in English titles and in names.
 #[rustfmt::skip]
-pub const NOT_ENGLISH: Words = &[
+pub(super) const NOT_ENGLISH: Words = &[
     "das", "und", "ein", "eine", "les", "et", "une", "el", "los", "una", "il", "het", "och", "og",
 ];
 
 /// Returns the word that an abbreviation stands for, or else the word itself.
-pub fn written_out(word: &str) -> &str {
+pub(super) fn written_out(word: &str) -> &str {
     match word {
         "mr" => "mister",
         "mrs" => "missus",
@@ -172,11 +172,11 @@ pub fn written_out(word: &str) -> &str {
     }
 }
 
-pub fn is_number(token: &str) -> bool {
+pub(super) fn is_number(token: &str) -> bool {
     token.starts_with(|c: char| c.is_ascii_digit())
 }
 
 /// Returns true for a number that is not a year.
-pub fn is_volume(token: &str) -> bool {
+pub(super) fn is_volume(token: &str) -> bool {
     token.parse().is_ok_and(|number: f32| number < 1000.0) && is_number(token)
 }

@@ -4,14 +4,14 @@ use std::cmp::Reverse;
 
 /// A sort key with its direction. Entries without one go last either way.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-pub enum SortKey<K> {
+pub(super) enum SortKey<K> {
     Ascending(K),
     Descending(Reverse<K>),
     Missing,
 }
 
 impl<K> SortKey<K> {
-    pub fn new(key: Option<K>, descending: bool) -> Self {
+    pub(super) fn new(key: Option<K>, descending: bool) -> Self {
         match key {
             Some(key) if descending => Self::Descending(Reverse(key)),
             Some(key) => Self::Ascending(key),
@@ -21,7 +21,7 @@ impl<K> SortKey<K> {
 }
 
 /// Returns the first `count` by `key`. Equals keep their order, so that pages fit together.
-pub fn first<T: Copy, K: Ord>(entries: &[T], count: usize, key: impl Fn(T) -> K) -> Vec<T> {
+pub(super) fn first<T: Copy, K: Ord>(entries: &[T], count: usize, key: impl Fn(T) -> K) -> Vec<T> {
     let mut keyed: Vec<(K, usize)> = entries.iter().copied().map(key).zip(0..).collect();
     if count < keyed.len() {
         keyed.select_nth_unstable(count);

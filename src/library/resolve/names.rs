@@ -165,7 +165,7 @@ pub fn resolve<T>(
 
 /// Lists the names that `typed` was resolved to, for a result's `understood`. Returns `None` if
 /// they are just what was typed.
-pub fn describe(kind: NameKind, typed: &str, names: &[&str]) -> Option<String> {
+pub(crate) fn describe(kind: NameKind, typed: &str, names: &[&str]) -> Option<String> {
     if names.iter().all(|name| fold(name) == fold(typed)) {
         return None;
     }
@@ -183,7 +183,7 @@ pub fn describe(kind: NameKind, typed: &str, names: &[&str]) -> Option<String> {
 
 /// Returns the names in `known` that `typed` means: each spelling of one name, or each genre that
 /// it covers.
-pub fn pick_name<'a>(facet: Facet, typed: &str, known: &[&'a str]) -> Result<Vec<&'a str>> {
+pub(crate) fn pick_name<'a>(facet: Facet, typed: &str, known: &[&'a str]) -> Result<Vec<&'a str>> {
     let (noun, all) = (facet.noun(), known.iter().copied());
     let (error, names) = match resolve(
         facet.into(),
@@ -342,7 +342,7 @@ mod tests {
                 "{typed}"
             );
         }
-        let left_out = crate::library::genres_left_out("crime", &names, &names[..2]);
+        let left_out = crate::library::genres::genres_left_out("crime", &names, &names[..2]);
         assert_eq!(left_out, [names[2]]);
     }
 

@@ -158,11 +158,11 @@ fn summary(format: Format, frame: &[u8]) -> Option<u32> {
 }
 
 #[cfg(test)]
-pub mod tests {
+pub(super) mod tests {
     use super::*;
 
     /// Returns silent frames of MPEG-2 at 24 kHz, mono and 64 kbit/s: 192 bytes and 24 ms each.
-    pub fn silence(frames: usize) -> Vec<u8> {
+    pub(crate) fn silence(frames: usize) -> Vec<u8> {
         let mut frame = vec![0xff, 0xf3, 0x84, 0xc0];
         frame.resize(192, 0);
         frame.repeat(frames)

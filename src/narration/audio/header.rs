@@ -16,7 +16,7 @@ pub struct Id3Tags<'a> {
     pub track: Option<(&'a str, u32)>,
 }
 
-pub fn of(tags: &Id3Tags, tracks: &[Track], recordings: &[&Recording]) -> Vec<u8> {
+pub(super) fn of(tags: &Id3Tags, tracks: &[Track], recordings: &[&Recording]) -> Vec<u8> {
     [tag(tags, tracks), summary_frame(recordings)].concat()
 }
 
@@ -110,7 +110,7 @@ fn summary_frame(recordings: &[&Recording]) -> Vec<u8> {
 }
 
 /// Returns, for each hundredth of the time, how many 256ths of the bytes come before it.
-pub fn seek_table(recordings: &[&Recording], all_frames: u64, all_bytes: u64) -> Vec<u8> {
+pub(super) fn seek_table(recordings: &[&Recording], all_frames: u64, all_bytes: u64) -> Vec<u8> {
     let mut table = Vec::new();
     let (mut frames, mut bytes) = (0, 0);
     for Recording { clip, blob } in recordings {

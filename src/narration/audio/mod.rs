@@ -6,9 +6,10 @@ mod header;
 mod track;
 
 pub use self::file::AudioFile;
-pub use self::frames::{Clip, Format, frames_of};
+pub use self::frames::frames_of;
+pub(super) use self::frames::{Clip, Format};
 pub use self::header::Id3Tags;
 pub use self::track::{Recording, Track};
 
 #[cfg(test)]
-pub use self::frames::tests::silence;
+pub(super) use self::frames::tests::silence;

@@ -23,7 +23,7 @@ use crate::ports::Ports;
 const CHECK_INTERVAL: Duration = Duration::from_secs(15);
 
 /// Finds the credential with which a job acts as its user.
-pub type Credentials = fn(&Config, &Ports, &CredentialRef) -> Option<Rc<dyn Credential>>;
+pub(crate) type Credentials = fn(&Config, &Ports, &CredentialRef) -> Option<Rc<dyn Credential>>;
 
 pub(super) struct JobContext {
     pub config: Rc<Config>,

@@ -18,8 +18,8 @@ use crate::ports::{Clock, Key, Ports};
 use crate::storage::Record;
 
 pub(super) const PREFIX: &str = "job-";
-pub const JOB: &str = "job";
-pub const BOOK: &str = "book";
+pub(crate) const JOB: &str = "job";
+pub(crate) const BOOK: &str = "book";
 /// How long a job waits for a worker that has died.
 pub const LEASE: Duration = Duration::from_secs(10);
 
@@ -138,15 +138,15 @@ impl Job {
 }
 
 /// Returns the job's partition in the store, which is also its task name in the scheduler.
-pub fn partition(id: &str) -> String {
+pub(crate) fn partition(id: &str) -> String {
     format!("{PREFIX}{id}")
 }
 
 /// Returns the key of the [`Lease`](crate::storage::Lease) that a worker holds on the job.
-pub fn lease_key(id: &str) -> Key {
+pub(crate) fn lease_key(id: &str) -> Key {
     key(id, "lease")
 }
 
-pub fn key(id: &str, name: &str) -> Key {
+pub(crate) fn key(id: &str, name: &str) -> Key {
     Key::new(partition(id), name)
 }

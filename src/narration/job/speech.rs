@@ -30,7 +30,7 @@ pub(super) struct SpeechStep {
 }
 
 impl SpeechStep {
-    pub async fn run(&self, job: &Job, deadline: Timestamp) -> Result<(), JobError> {
+    pub(super) async fn run(&self, job: &Job, deadline: Timestamp) -> Result<(), JobError> {
         let next = job.parts.start + job.spoken.parts;
         if next == job.parts.end {
             return Ok(self.finish(job).await?);

@@ -1,6 +1,7 @@
 //! Which jobs the user is asked about. A part has 1,501 characters, so 66 need no confirmation.
 
 use super::*;
+use crate::narration::audiobooks::AudiobookPlan;
 
 impl Fixture {
     fn plan(&self, document: &str) -> AudiobookPlan {

@@ -11,10 +11,10 @@ use crate::storage::Record;
 use crate::strings::{clip, collapse_spaces};
 
 /// The `token_endpoint_auth_method` of a public client.
-pub const PUBLIC: &str = "none";
-pub const AUTH_METHODS: &[&str] = &[PUBLIC, "client_secret_basic", "client_secret_post"];
-pub const GRANT_TYPES: &[&str] = &["authorization_code", "refresh_token"];
-pub const RESPONSE_TYPES: &[&str] = &["code"];
+pub(crate) const PUBLIC: &str = "none";
+pub(crate) const AUTH_METHODS: &[&str] = &[PUBLIC, "client_secret_basic", "client_secret_post"];
+pub(crate) const GRANT_TYPES: &[&str] = &["authorization_code", "refresh_token"];
+pub(crate) const RESPONSE_TYPES: &[&str] = &["code"];
 
 const MAX_ID_BYTES: usize = 500;
 const MAX_REDIRECTS: usize = 10;
@@ -55,7 +55,7 @@ impl Record for Client {
 
 /// Client metadata (RFC 7591), from a registration request or a metadata document.
 #[derive(Deserialize)]
-pub struct ClientMetadata {
+pub(crate) struct ClientMetadata {
     pub client_id: Option<String>,
     pub client_name: Option<String>,
     pub client_secret: Option<Value>,
@@ -67,7 +67,7 @@ pub struct ClientMetadata {
 }
 
 impl ClientMetadata {
-    pub fn into_client(self, id: String) -> Result<Client, OAuthError> {
+    pub(crate) fn into_client(self, id: String) -> Result<Client, OAuthError> {
         let redirect_uris = self.redirect_uris.unwrap_or_default();
         if !(1..=MAX_REDIRECTS).contains(&redirect_uris.len())
             || !redirect_uris
@@ -98,14 +98,14 @@ impl ClientMetadata {
         })
     }
 
-    pub fn auth_method(&self) -> &str {
+    pub(crate) fn auth_method(&self) -> &str {
         self.token_endpoint_auth_method.as_deref().unwrap_or(PUBLIC)
     }
 }
 
 /// Parses a client id that is the URL of a metadata document. The id must equal its parsed form,
 /// which rules out dot segments, among other things.
-pub fn document_url(id: &str) -> Option<Url> {
+pub(crate) fn document_url(id: &str) -> Option<Url> {
     let url = Url::parse(id)
         .ok()
         .filter(|url| url.as_str() == id && id.len() <= MAX_ID_BYTES)?;

@@ -10,7 +10,7 @@ use super::client::App;
 use crate::oauth::error::OAuthError;
 use crate::oauth::keys::hash;
 use crate::oauth::params::Params;
-use crate::ports::header_text;
+use crate::outbound::header_text;
 
 /// The client id and secret that a request presents.
 pub struct ClientCredentials {
@@ -74,7 +74,7 @@ impl ClientCredentials {
     }
 }
 
-pub fn missing_client_id() -> OAuthError {
+pub(crate) fn missing_client_id() -> OAuthError {
     OAuthError::invalid_request(
         "The parameter client_id is missing. The body must be a URL-encoded form.",
     )

@@ -22,7 +22,7 @@ const DOCUMENT: Fetch = Fetch {
     max_redirects: 0,
 };
 
-pub async fn fetch_document(
+pub(crate) async fn fetch_document(
     config: &Config,
     ports: &Ports,
     url: &Url,

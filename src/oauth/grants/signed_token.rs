@@ -4,18 +4,18 @@
 use crate::oauth::keys::Keys;
 use crate::oauth::logins::login::LoginId;
 
-pub const CODE: &str = "code";
-pub const ACCESS: &str = "access";
-pub const REFRESH: &str = "refresh";
+pub(crate) const CODE: &str = "code";
+pub(crate) const ACCESS: &str = "access";
+pub(crate) const REFRESH: &str = "refresh";
 
 /// The grant that a code or token belongs to.
-pub struct GrantRef {
+pub(crate) struct GrantRef {
     pub login: LoginId,
     pub grant: String,
 }
 
 impl GrantRef {
-    pub fn to_token(&self, keys: &Keys, kind: &str, nonce: &str) -> String {
+    pub(crate) fn to_token(&self, keys: &Keys, kind: &str, nonce: &str) -> String {
         keys.sign(
             kind,
             &[&self.login.account, &self.login.id, &self.grant, nonce],
@@ -23,7 +23,7 @@ impl GrantRef {
     }
 
     /// Returns `None` unless `token` is a correctly signed token of this `kind`.
-    pub fn from_token(keys: &Keys, kind: &str, token: &str) -> Option<Self> {
+    pub(crate) fn from_token(keys: &Keys, kind: &str, token: &str) -> Option<Self> {
         let [account, id, grant, _] = keys.verify(kind, token)?;
         Some(Self {
             login: LoginId {

@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::auth::Scopes;
 
-pub const ACCESS_LIFETIME: Duration = Duration::from_secs(15 * 60);
-pub const CODE_LIFETIME: Duration = Duration::from_secs(2 * 60);
+pub(crate) const ACCESS_LIFETIME: Duration = Duration::from_secs(15 * 60);
+pub(crate) const CODE_LIFETIME: Duration = Duration::from_secs(2 * 60);
 const IDLE_LIFETIME: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 /// How long two copies of a client may both present the same refresh token.
 const REUSE_GRACE_PERIOD: Duration = Duration::from_secs(60);
@@ -18,7 +18,7 @@ const LAST_USE_PRECISION: Duration = Duration::from_secs(5 * 60);
 const MAX_ACCESS_TOKENS: usize = 5;
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub struct Grant {
+pub(crate) struct Grant {
     pub id: String,
     pub scopes: Scopes,
     pub is_offline: bool,
@@ -32,7 +32,7 @@ pub struct Grant {
 }
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
-pub struct Tokens {
+pub(crate) struct Tokens {
     /// The access tokens, newest first.
     access: Vec<AccessToken>,
     refresh_hash: Option<String>,
@@ -40,7 +40,7 @@ pub struct Tokens {
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub struct AccessToken {
+pub(crate) struct AccessToken {
     hash: String,
     pub scopes: Scopes,
     expires_at: Timestamp,
@@ -57,7 +57,7 @@ struct Rotation {
 
 impl Grant {
     /// Adds an access token, and makes `refresh_hash` the current refresh token.
-    pub fn issue(
+    pub(crate) fn issue(
         &mut self,
         now: Timestamp,
         hash: String,
@@ -89,7 +89,7 @@ impl Grant {
 
     /// Uses a refresh token. Returns true for the current token, and for the previous one if the
     /// request can only be a retry. Any other use means that someone has a copy.
-    pub fn use_refresh_token(&mut self, now: Timestamp, hash: &str) -> bool {
+    pub(crate) fn use_refresh_token(&mut self, now: Timestamp, hash: &str) -> bool {
         let Some(tokens) = &mut self.tokens else {
             return false;
         };
@@ -106,13 +106,13 @@ impl Grant {
         })
     }
 
-    pub fn access_token(&self, now: Timestamp, hash: &str) -> Option<&AccessToken> {
+    pub(crate) fn access_token(&self, now: Timestamp, hash: &str) -> Option<&AccessToken> {
         let mut tokens = self.tokens.as_ref()?.access.iter();
         tokens.find(|token| token.hash == hash && now < token.expires_at)
     }
 
     /// Records a call with an access token. Returns true if the grant changed and must be saved.
-    pub fn record_use(&mut self, now: Timestamp, hash: &str) -> bool {
+    pub(crate) fn record_use(&mut self, now: Timestamp, hash: &str) -> bool {
         let is_outdated = self
             .last_used_at
             .is_none_or(|at| at + LAST_USE_PRECISION <= now);

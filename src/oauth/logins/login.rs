@@ -13,20 +13,20 @@ use crate::ports::Key;
 use crate::storage::Record;
 use crate::strings::digest;
 
-pub const KEY_PREFIX: &str = "login-";
+pub(crate) const KEY_PREFIX: &str = "login-";
 /// The time between session checks. Calls can go on for this long after a password change has ended
 /// the session, or on 2.26.0 after an API key's user was deactivated.
-pub const CHECK_INTERVAL: Duration = Duration::from_secs(60);
+pub(crate) const CHECK_INTERVAL: Duration = Duration::from_secs(60);
 
 #[derive(Clone, PartialEq)]
-pub struct LoginId {
+pub(crate) struct LoginId {
     /// A hash of the Audiobookshelf user's id.
     pub account: String,
     pub id: String,
 }
 
 impl LoginId {
-    pub fn new(user_id: &str, id: String) -> Self {
+    pub(crate) fn new(user_id: &str, id: String) -> Self {
         let mut account = digest(&["account", user_id]);
         account.truncate(32);
         Self { account, id }
@@ -37,12 +37,12 @@ impl LoginId {
     }
 }
 
-pub fn partition(account: &str) -> String {
+pub(crate) fn partition(account: &str) -> String {
     format!("account-{account}")
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub struct Login {
+pub(crate) struct Login {
     pub user_id: String,
     /// The origin of the Audiobookshelf server. The session's tokens are never sent to any other.
     pub(super) origin: String,
@@ -74,23 +74,23 @@ impl Record for Login {
 impl Login {
     /// Returns when the next check is due, or `None` if the clock has stepped back since it was
     /// set, which must not postpone the check.
-    pub fn next_check(&self, now: Timestamp) -> Option<Timestamp> {
+    pub(crate) fn next_check(&self, now: Timestamp) -> Option<Timestamp> {
         self.next_check.filter(|_| self.checked_at <= Some(now))
     }
 
-    pub fn grant(&mut self, id: &str) -> Option<&mut Grant> {
+    pub(crate) fn grant(&mut self, id: &str) -> Option<&mut Grant> {
         self.grants.iter_mut().find(|grant| grant.id == id)
     }
 
-    pub fn drop_grant(&mut self, id: &str) {
+    pub(crate) fn drop_grant(&mut self, id: &str) {
         self.grants.retain(|grant| grant.id != id);
     }
 
-    pub fn belongs_to(&self, client_id: &str) -> bool {
+    pub(crate) fn belongs_to(&self, client_id: &str) -> bool {
         self.app.as_ref().is_some_and(|app| app.id == client_id)
     }
 
-    pub fn is_available_to(&self, client_id: &str) -> bool {
+    pub(crate) fn is_available_to(&self, client_id: &str) -> bool {
         self.grants.is_empty() || self.belongs_to(client_id)
     }
 }

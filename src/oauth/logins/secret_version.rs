@@ -10,10 +10,10 @@ use crate::storage::Record;
 use crate::strings::digest;
 
 #[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
-pub struct SecretVersion(u32);
+pub(crate) struct SecretVersion(u32);
 
 impl SecretVersion {
-    pub fn is_first(&self) -> bool {
+    pub(crate) fn is_first(&self) -> bool {
         self.0 == 0
     }
 }
@@ -28,7 +28,7 @@ impl Record for CurrentSecret {
     const FORMAT: u32 = 1;
 }
 
-pub struct SecretVersions<'a> {
+pub(crate) struct SecretVersions<'a> {
     pub ports: &'a Ports,
     pub keys: &'a Keys,
     pub base_url: &'a str,
@@ -37,7 +37,7 @@ pub struct SecretVersions<'a> {
 impl SecretVersions<'_> {
     /// Records this server's secret as the current one, which invalidates sign-ins made under any
     /// other.
-    pub async fn register(&self) -> Result<SecretVersion, StoreError> {
+    pub(crate) async fn register(&self) -> Result<SecretVersion, StoreError> {
         let fingerprint = self.keys.tag("generation", "");
         let update = |record: &mut Option<CurrentSecret>| {
             let generation = match record {
@@ -54,7 +54,7 @@ impl SecretVersions<'_> {
         self.ports.store.change_record(&self.key(), update).await
     }
 
-    pub async fn current(&self) -> Result<SecretVersion, StoreError> {
+    pub(crate) async fn current(&self) -> Result<SecretVersion, StoreError> {
         let stored = self
             .ports
             .store

@@ -19,7 +19,7 @@ const MAX_WITHOUT_GRANTS: usize = 5;
 const MAX_LISTED: usize = 4 * MAX_PER_ACCOUNT;
 
 #[derive(Clone)]
-pub struct Logins {
+pub(crate) struct Logins {
     pub ports: Ports,
     pub keys: Keys,
     pub abs: AuthClient,
@@ -27,7 +27,7 @@ pub struct Logins {
 }
 
 impl Logins {
-    pub fn new(config: &Config, ports: &Ports) -> Option<Self> {
+    pub(crate) fn new(config: &Config, ports: &Ports) -> Option<Self> {
         let settings = config.sign_in.as_ref()?;
         Some(Self {
             ports: ports.clone(),
@@ -37,7 +37,7 @@ impl Logins {
         })
     }
 
-    pub fn secret_versions(&self) -> SecretVersions<'_> {
+    pub(crate) fn secret_versions(&self) -> SecretVersions<'_> {
         SecretVersions {
             ports: &self.ports,
             keys: &self.keys,
@@ -45,7 +45,7 @@ impl Logins {
         }
     }
 
-    pub async fn create(
+    pub(crate) async fn create(
         &self,
         id: &LoginId,
         user_id: &str,
@@ -74,18 +74,18 @@ impl Logins {
             .map(drop)
     }
 
-    pub async fn get(&self, id: &LoginId) -> Result<Option<Login>, StoreError> {
+    pub(crate) async fn get(&self, id: &LoginId) -> Result<Option<Login>, StoreError> {
         Ok(self.load(id).await?.map(|stored| stored.record))
     }
 
     /// Reads a login in one store operation, without checking its secret version.
-    pub async fn peek(&self, id: &LoginId) -> Result<Option<Login>, StoreError> {
+    pub(crate) async fn peek(&self, id: &LoginId) -> Result<Option<Login>, StoreError> {
         Ok(self.load_any_version(id).await?.map(|stored| stored.record))
     }
 
     /// Applies `edit` atomically, which may take several tries. Returns `None` if the login has
     /// ended.
-    pub async fn update<T>(
+    pub(crate) async fn update<T>(
         &self,
         id: &LoginId,
         edit: impl Fn(&mut Login) -> T,
@@ -106,7 +106,7 @@ impl Logins {
     }
 
     /// Lists an account's logins that are usable at Audiobookshelf's current origin.
-    pub async fn list(&self, account: &str) -> Result<Vec<(LoginId, Login)>, StoreError> {
+    pub(crate) async fn list(&self, account: &str) -> Result<Vec<(LoginId, Login)>, StoreError> {
         let mut logins = self.list_at_any_origin(account).await?;
         logins.retain(|(_, login)| self.is_usable(login));
         Ok(logins)
@@ -114,7 +114,7 @@ impl Logins {
 
     /// Lists all of an account's logins, including those made at an earlier origin of
     /// Audiobookshelf. It deletes logins that were made under an earlier secret.
-    pub async fn list_at_any_origin(
+    pub(crate) async fn list_at_any_origin(
         &self,
         account: &str,
     ) -> Result<Vec<(LoginId, Login)>, StoreError> {
@@ -147,12 +147,12 @@ impl Logins {
 
     /// True if the login was made at Audiobookshelf's current origin. Two origins cannot be shown
     /// to be one server without sending a credential there.
-    pub fn is_usable(&self, login: &Login) -> bool {
+    pub(crate) fn is_usable(&self, login: &Login) -> bool {
         login.origin == self.abs.origin()
     }
 
     /// Ends every grant, erases the credential and logs its session out.
-    pub async fn end(&self, id: &LoginId) -> Result<(), StoreError> {
+    pub(crate) async fn end(&self, id: &LoginId) -> Result<(), StoreError> {
         let login = self.ports.store.take_record::<Login>(&id.key()).await?;
         let Some(session) = login.and_then(|login| self.unseal(id, &login.sealed)) else {
             return Ok(());
@@ -168,7 +168,7 @@ impl Logins {
     }
 
     /// Lists the logins that one user has given to one app, perhaps on several devices.
-    pub async fn of_app(
+    pub(crate) async fn of_app(
         &self,
         account: &str,
         client_id: &str,
@@ -192,14 +192,14 @@ impl Logins {
         Ok(())
     }
 
-    pub async fn end_if_unused(&self, id: &LoginId) -> Result<(), StoreError> {
+    pub(crate) async fn end_if_unused(&self, id: &LoginId) -> Result<(), StoreError> {
         match self.get(id).await? {
             Some(login) if login.grants.is_empty() => self.end(id).await,
             _ => Ok(()),
         }
     }
 
-    pub fn seal(&self, id: &LoginId, session: &Session) -> Result<String, StoreError> {
+    pub(crate) fn seal(&self, id: &LoginId, session: &Session) -> Result<String, StoreError> {
         let plain = serde_json::to_vec(session).ok();
         let sealed = plain.and_then(|plain| {
             self.keys.seal(
@@ -211,7 +211,7 @@ impl Logins {
         sealed.ok_or_else(|| StoreError::Failed("a credential cannot be encrypted".into()))
     }
 
-    pub fn unseal(&self, id: &LoginId, sealed: &str) -> Option<Session> {
+    pub(crate) fn unseal(&self, id: &LoginId, sealed: &str) -> Option<Session> {
         serde_json::from_slice(
             &self
                 .keys

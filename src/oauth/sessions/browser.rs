@@ -20,7 +20,7 @@ pub const BROWSER_LIFETIME: Duration = Duration::from_secs(12 * 60 * 60);
 
 const KEY_PREFIX: &str = "browser-";
 const SESSION: &str = "browser";
-pub const DEVICE: &str = "device";
+pub(crate) const DEVICE: &str = "device";
 const FORM: &str = "form";
 
 #[derive(Serialize, Deserialize)]

@@ -22,7 +22,7 @@ const PAUSE_AFTER_FALSE_ALARM: Duration = Duration::from_secs(60 * 60);
 /// A token that takes longer than this to get leaves too little time for the request.
 const MAX_TOKEN_DELAY: Duration = LEASE.saturating_add(Duration::from_secs(1));
 
-pub struct LoginCredential {
+pub(crate) struct LoginCredential {
     logins: Logins,
     id: LoginId,
     /// The session as it was last seen in the store.
@@ -31,7 +31,7 @@ pub struct LoginCredential {
 }
 
 impl LoginCredential {
-    pub fn new(logins: Logins, id: LoginId, login: Option<&Login>) -> Self {
+    pub(crate) fn new(logins: Logins, id: LoginId, login: Option<&Login>) -> Self {
         let now = logins.ports.clock.now();
         Self {
             logins,
@@ -42,7 +42,7 @@ impl LoginCredential {
     }
 
     /// Asks Audiobookshelf whether the user still has access. `Code::SignedOut` is a definite no.
-    pub async fn verify(self) -> Result<()> {
+    pub(crate) async fn verify(self) -> Result<()> {
         let (logins, id) = (self.logins.clone(), self.id.clone());
         let client = logins.abs.client_with(Rc::new(self));
         if client.is_switched_off().await? {
@@ -53,7 +53,7 @@ impl LoginCredential {
     }
 
     /// Works like [`Self::verify`], but also checks a session that was checked a moment ago.
-    pub async fn verify_now(self) -> Result<()> {
+    pub(crate) async fn verify_now(self) -> Result<()> {
         self.current().await?;
         self.next_check.set(None);
         self.verify().await

@@ -12,7 +12,7 @@ use crate::oauth::logins::store::Logins;
 use crate::oauth::throttle::{Throttle, WINDOW};
 
 /// The holder keeps extending the renewal lease, so only a dead instance loses it.
-pub const LEASE: Duration = Duration::from_secs(11);
+pub(crate) const LEASE: Duration = Duration::from_secs(11);
 const LEASE_EXTENSION_INTERVAL: Duration = Duration::from_secs(4);
 const POLL_INTERVAL: Duration = Duration::from_millis(100);
 /// The limit, per ten minutes, on renewals that fail or that replace a token which should still be
@@ -26,7 +26,7 @@ enum LeaseState {
     Renewed(String),
 }
 
-pub struct Renewal<'a> {
+pub(crate) struct Renewal<'a> {
     pub logins: &'a Logins,
     pub id: &'a LoginId,
 }
@@ -34,7 +34,7 @@ pub struct Renewal<'a> {
 impl Renewal<'_> {
     /// Returns the encrypted session that replaces `stale`, whether this call renews it or another
     /// does.
-    pub async fn run(&self, stale: &str, session: &Session) -> Result<String> {
+    pub(crate) async fn run(&self, stale: &str, session: &Session) -> Result<String> {
         let clock = &self.logins.ports.clock;
         let started = clock.now();
         let try_acquire = |login: &mut Login| {
@@ -160,12 +160,12 @@ fn rate_limited(wait: Duration) -> Error {
     Error::new(Code::RateLimited, message).retry_after(wait)
 }
 
-pub fn renewal_timeout() -> Error {
+pub(crate) fn renewal_timeout() -> Error {
     let message = "Audiobookshelf is slow to renew this sign-in. Try again.";
     Error::new(Code::Timeout, message).retry_after(LEASE)
 }
 
-pub fn signed_out() -> Error {
+pub(crate) fn signed_out() -> Error {
     Error::new(
         Code::SignedOut,
         "This sign-in to Audiobookshelf has ended. Connect the app again.",

@@ -10,13 +10,13 @@ use super::io_errors::is_not_empty;
 const NEVER: &str = "never";
 
 /// A head is an empty file whose name gives a key's current revision and its expiry.
-pub struct Head {
+pub(super) struct Head {
     pub revision: String,
     pub expires: Option<Timestamp>,
 }
 
 impl Head {
-    pub fn read(directory: &Path) -> io::Result<Option<Self>> {
+    pub(super) fn read(directory: &Path) -> io::Result<Option<Self>> {
         retry(|| {
             if let Some(head) = names_in(directory)?
                 .iter()
@@ -44,14 +44,14 @@ impl Head {
         })
     }
 
-    pub fn file_name(&self) -> String {
+    pub(super) fn file_name(&self) -> String {
         match self.expires {
             Some(expires) => format!("{}.{}", self.revision, expires.as_millisecond()),
             None => format!("{}.{NEVER}", self.revision),
         }
     }
 
-    pub fn is_live(&self, now: Timestamp) -> bool {
+    pub(super) fn is_live(&self, now: Timestamp) -> bool {
         self.expires.is_none_or(|expires| now < expires)
     }
 }

@@ -12,7 +12,7 @@ const MAKE_WRITABLE: &str = "Make the directory writable, or name another: MCP_S
 /// WASI's catch-all. wasmtime gives it for a read-only file system and a spent quota too.
 const WASI_IO: i32 = 29;
 
-pub fn explain(error: &io::Error) -> StoreError {
+pub(super) fn explain(error: &io::Error) -> StoreError {
     StoreError::Failed(match kind(error) {
         ErrorKind::StorageFull | ErrorKind::QuotaExceeded => FULL.into(),
         ErrorKind::ReadOnlyFilesystem => format!("{READ_ONLY}. {MAKE_WRITABLE}"),
@@ -25,7 +25,7 @@ pub fn explain(error: &io::Error) -> StoreError {
 }
 
 /// Maps the error of a write to a file that was just created. WASI's streams drop the reason.
-pub fn as_write_error(error: io::Error) -> io::Error {
+pub(super) fn as_write_error(error: io::Error) -> io::Error {
     if is_catch_all(&error) {
         ErrorKind::StorageFull.into()
     } else {
@@ -33,7 +33,7 @@ pub fn as_write_error(error: io::Error) -> io::Error {
     }
 }
 
-pub fn is_disk_full(error: &io::Error) -> bool {
+pub(super) fn is_disk_full(error: &io::Error) -> bool {
     matches!(
         kind(error),
         ErrorKind::StorageFull | ErrorKind::QuotaExceeded
@@ -41,7 +41,7 @@ pub fn is_disk_full(error: &io::Error) -> bool {
 }
 
 /// True if a directory could not be removed or replaced because it holds something.
-pub fn is_not_empty(error: &io::Error) -> bool {
+pub(super) fn is_not_empty(error: &io::Error) -> bool {
     matches!(
         kind(error),
         ErrorKind::DirectoryNotEmpty | ErrorKind::AlreadyExists

@@ -12,7 +12,7 @@ use super::files::names_in;
 use super::head::Head;
 use super::io_errors::{as_write_error, is_disk_full};
 use super::store::{DirectoryStore, KeyFiles};
-use crate::ports::is_random_id;
+use crate::storage::is_random_id;
 
 const INTERVAL: Duration = Duration::from_secs(10 * 60);
 /// A younger file that no head names may belong to a write in progress.

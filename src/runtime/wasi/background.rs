@@ -35,10 +35,10 @@ thread_local! {
 /// A server with other credentials or providers may share the state directory, and must not take up
 /// these tasks. Addresses are no part of the name, so that a task survives a change of them.
 #[derive(Default)]
-pub struct JobQueue(String);
+pub(super) struct JobQueue(String);
 
 impl JobQueue {
-    pub fn of(config: &Config) -> Self {
+    pub(super) fn of(config: &Config) -> Self {
         Self::named(config, &[])
     }
 
@@ -77,14 +77,14 @@ impl Scheduler for JobQueue {
     }
 }
 
-pub struct Background {
+pub(super) struct Background {
     worker: Worker,
     queue: JobQueue,
 }
 
 impl Background {
     /// Returns `None` if these settings have no background work.
-    pub fn of(server: &Server) -> Option<Self> {
+    pub(super) fn of(server: &Server) -> Option<Self> {
         let config = &server.config;
         (config.narration.is_on() && !config.read_only).then(|| Self {
             worker: job_queue::worker(config.clone(), server.ports.clone()),
@@ -93,12 +93,12 @@ impl Background {
     }
 
     /// Finishes the tasks that a request queued. It runs after the HTTP response has been sent.
-    pub async fn finish_woken(&self) {
+    pub(super) async fn finish_woken(&self) {
         join_all(NEW_TASKS.take().into_iter().map(|task| self.finish(task))).await;
     }
 
     /// Runs all queued tasks, old and new, until it is dropped. It runs beside the stdio loop.
-    pub async fn run(&self) {
+    pub(super) async fn run(&self) {
         let (mut running, mut names) = (FuturesUnordered::new(), HashSet::new());
         loop {
             let new = self.tasks().await.into_iter();
@@ -124,7 +124,7 @@ impl Background {
     }
 
     /// Runs one step of every task for `run-pending`, and returns true if any has steps left.
-    pub async fn step_all(&self, budget: Duration) -> bool {
+    pub(super) async fn step_all(&self, budget: Duration) -> bool {
         let clock = &self.worker.ports.clock;
         let tasks = self.tasks().await;
         let mut left = join_all(tasks.iter().map(|task| self.step(task, budget))).await;

@@ -13,7 +13,7 @@ use crate::strings::count;
 use crate::tools::{Access, Context};
 
 /// Prints a line for each thing that it tried, and fails if any needs fixing.
-pub async fn report(server: &Server) -> Result<(), ()> {
+pub(super) async fn report(server: &Server) -> Result<(), ()> {
     let mut is_healthy = true;
     let mut show = |subject: &str, outcome: Result<String>| {
         is_healthy &= outcome.is_ok();

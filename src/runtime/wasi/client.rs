@@ -8,7 +8,7 @@ use wstd::http::{BodyExt, ErrorCode};
 
 use crate::ports::{Body, HttpClient, TransportError};
 
-pub struct WasiHttp;
+pub(super) struct WasiHttp;
 
 #[async_trait(?Send)]
 impl HttpClient for WasiHttp {
@@ -25,7 +25,7 @@ impl HttpClient for WasiHttp {
     }
 }
 
-pub fn to_wasi(body: Body) -> wstd::http::Body {
+pub(super) fn to_wasi(body: Body) -> wstd::http::Body {
     match body {
         Body::Full(bytes) => bytes.into(),
         // wstd asks for `Send`, although a component has one thread.
@@ -33,7 +33,7 @@ pub fn to_wasi(body: Body) -> wstd::http::Body {
     }
 }
 
-pub fn from_wasi(body: wstd::http::Body) -> Body {
+pub(super) fn from_wasi(body: wstd::http::Body) -> Body {
     let chunks = body.into_boxed_body().into_data_stream();
     Body::Stream(
         chunks

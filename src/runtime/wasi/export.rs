@@ -17,7 +17,7 @@ use crate::tools::Context;
 const DIRECTORY: &str = "/out";
 
 /// Prints the file's name.
-pub async fn export(server: &Server, id: &str) -> Result<()> {
+pub(super) async fn export(server: &Server, id: &str) -> Result<()> {
     let caller = Rc::new(Caller::operator(&server.config, ""));
     let cx = Context::new(
         server.config.clone(),
@@ -28,7 +28,7 @@ pub async fn export(server: &Server, id: &str) -> Result<()> {
     let (job, book) = cx
         .narrator()
         .await?
-        .visible_book(&cx.abs, id.trim())
+        .visible_audiobook(&cx.abs, id.trim())
         .await?;
     let (audio, name) = (book.file(&job), book.file_name());
     let failed = |error: io::Error| {

@@ -9,7 +9,7 @@ use super::background::Background;
 use super::client::{from_wasi, to_wasi};
 use super::setup::{config, ports};
 use super::state::sweep_if_due;
-use crate::mcp::BegunWrites;
+use crate::mcp::InFlightWrites;
 use crate::web::Site;
 
 struct Handler;
@@ -34,7 +34,7 @@ impl wasi::exports::http::incoming_handler::Guest for Handler {
         };
         let site = SITE.with(Clone::clone);
         wstd::runtime::block_on(async {
-            let (writes, finish_writes) = BegunWrites::channel();
+            let (writes, finish_writes) = InFlightWrites::channel();
             let respond = async {
                 let response = site.handle_cancellable(request, writes).await;
                 // This fails only when the client has gone.

@@ -10,11 +10,11 @@ use crate::config::{Config, ConfigError};
 use crate::mcp::Server;
 use crate::ports::{Limits, Network, Ports};
 
-pub fn config() -> Result<Config, ConfigError> {
+pub(super) fn config() -> Result<Config, ConfigError> {
     Config::from_vars(wasi::cli::environment::get_environment())
 }
 
-pub fn ports(config: Option<&Config>) -> Ports {
+pub(super) fn ports(config: Option<&Config>) -> Ports {
     let features = std::env::var("MCP_HOST_FEATURES").unwrap_or_default();
     let host_has = |feature| features.split(',').any(|listed| listed.trim() == feature);
     Ports {
@@ -34,7 +34,7 @@ pub fn ports(config: Option<&Config>) -> Ports {
     }
 }
 
-pub fn server() -> Result<Rc<Server>, ConfigError> {
+pub(super) fn server() -> Result<Rc<Server>, ConfigError> {
     let config = config()?;
     let ports = ports(Some(&config));
     Server::new(config, ports).map(Rc::new)

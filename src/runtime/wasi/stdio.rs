@@ -15,7 +15,7 @@ use wstd::io::AsyncInputStream;
 use super::background::Background;
 use super::state::sweep_if_due;
 use super::supervisor::SupervisorChannel;
-use crate::mcp::{Client, Connection, Lines, MAX_MESSAGE_BYTES, Server, weight};
+use crate::mcp::{Client, Connection, LineSplitter, MAX_MESSAGE_BYTES, Server, estimated_size};
 use crate::outbound::{MemoryBudget, Permit};
 
 /// Past this many calls at once, input waits.
@@ -26,7 +26,7 @@ const IDLE_INTERVAL: Duration = Duration::from_secs(5);
 /// At the end of input, answers the calls in flight, drops background work and returns.
 ///
 /// Under the program this instance `is_supervised`, and may take over the `session` of one that trapped.
-pub async fn serve(server: Rc<Server>, session: Option<Client>, is_supervised: bool) {
+pub(super) async fn serve(server: Rc<Server>, session: Option<Client>, is_supervised: bool) {
     let (outbox, messages) = unbounded();
     let supervisor = is_supervised.then(|| SupervisorChannel(outbox.clone()));
     let clock = server.ports.clock.clone();
@@ -36,11 +36,11 @@ pub async fn serve(server: Rc<Server>, session: Option<Client>, is_supervised: b
         let connection = &Connection::new(server, outbox).in_session(session);
         let (supervisor, saved) = (supervisor, Cell::new(session));
         let handle = async |((line, _permit), number): ((Vec<u8>, Rc<Permit>), u64)| {
-            let receipt = supervisor
+            let guard = supervisor
                 .as_ref()
-                .map(|supervisor| supervisor.receipt(number));
+                .map(|supervisor| supervisor.guard(number));
             if !line.trim_ascii().is_empty() {
-                connection.handle_with_receipt(&line, receipt).await;
+                connection.handle_with_guard(&line, guard).await;
             }
             if let Some((supervisor, session)) = supervisor.as_ref().zip(connection.session())
                 && saved.replace(Some(session)) != Some(session)
@@ -50,7 +50,7 @@ pub async fn serve(server: Rc<Server>, session: Option<Client>, is_supervised: b
         };
         let reserve_memory = async |line: Vec<u8>| {
             let permit = Permit::of(MemoryBudget::Messages, &clock);
-            permit.grow_to(weight(&line)).await;
+            permit.grow_to(estimated_size(&line)).await;
             (line, permit)
         };
         let calls = lines(wstd::io::stdin().into_inner())
@@ -95,7 +95,7 @@ fn lines(input: AsyncInputStream) -> impl Stream<Item = Vec<u8>> {
     let start = (
         Some(input),
         vec![0; READ_BYTES],
-        Lines::new(MAX_MESSAGE_BYTES),
+        LineSplitter::new(MAX_MESSAGE_BYTES),
     );
     stream::unfold(start, async |(mut input, mut buffer, mut lines)| {
         loop {

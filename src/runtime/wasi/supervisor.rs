@@ -6,12 +6,12 @@
 
 use std::io::{self, Write};
 
-use crate::mcp::{Client, Outbox, Receipt, answer_interrupted};
+use crate::mcp::{Client, CompletionGuard, Outbox, answer_interrupted};
 
 /// This byte starts a control message. JSON never holds it.
 const CONTROL_PREFIX: char = '\x1e';
 
-pub struct SupervisorChannel(pub Outbox);
+pub(super) struct SupervisorChannel(pub Outbox);
 
 struct PendingLine {
     number: u64,
@@ -19,13 +19,13 @@ struct PendingLine {
 }
 
 impl SupervisorChannel {
-    /// Returns a receipt that settles the line with this number when it is dropped.
-    pub fn receipt(&self, number: u64) -> Receipt {
+    /// Returns a guard that settles the line with this number when it is dropped.
+    pub(super) fn guard(&self, number: u64) -> CompletionGuard {
         let outbox = self.0.clone();
         Box::new(PendingLine { number, outbox })
     }
 
-    pub fn save_session(&self, session: Client) {
+    pub(super) fn save_session(&self, session: Client) {
         send_control(&self.0, "session", &session.to_text());
     }
 }
@@ -42,7 +42,7 @@ fn send_control(outbox: &Outbox, kind: &str, text: &str) {
 }
 
 /// Answers the line on stdin, which an instance had not settled when it trapped.
-pub fn answer_interrupted_line() -> io::Result<()> {
+pub(super) fn answer_interrupted_line() -> io::Result<()> {
     match answer_interrupted(io::stdin().lock()) {
         Some(response) => io::stdout().write_all((response.json + "\n").as_bytes()),
         None => Ok(()),

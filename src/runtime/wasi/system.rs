@@ -8,7 +8,7 @@ use jiff::Timestamp;
 
 use crate::ports::{Clock, Log, Random};
 
-pub struct System;
+pub(super) struct System;
 
 impl Clock for System {
     fn now(&self) -> Timestamp {

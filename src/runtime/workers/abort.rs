@@ -6,14 +6,14 @@ use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{AbortController, AbortSignal};
 
 /// This guard aborts its signal when it is dropped.
-pub struct AbortOnDrop(AbortController);
+pub(super) struct AbortOnDrop(AbortController);
 
 impl AbortOnDrop {
-    pub fn new() -> Result<Self, JsValue> {
+    pub(super) fn new() -> Result<Self, JsValue> {
         AbortController::new().map(Self)
     }
 
-    pub fn signal(&self) -> AbortSignal {
+    pub(super) fn signal(&self) -> AbortSignal {
         self.0.signal()
     }
 }
@@ -25,7 +25,7 @@ impl Drop for AbortOnDrop {
 }
 
 /// Ends when `signal` is aborted.
-pub async fn aborted(signal: AbortSignal) {
+pub(super) async fn aborted(signal: AbortSignal) {
     struct Listening(AbortSignal);
 
     impl Drop for Listening {

@@ -20,13 +20,13 @@ const WAIT_FOR_SETTINGS: Duration = Duration::from_secs(10 * 60);
 const QUEUE_ENTRY: &str = "agenda";
 
 /// Queues `task` and sets the alarm. It runs in the task's own object.
-pub async fn on_wake(database: &SqliteStore, task: &str) -> Result<(), StoreError> {
+pub(super) async fn on_wake(database: &SqliteStore, task: &str) -> Result<(), StoreError> {
     job_queue::enqueue(database, &Key::new(task, QUEUE_ENTRY), task).await?;
     Ok(database.set_alarm_by(0).await?)
 }
 
 /// Takes a step, if the object holds a task, and sets the alarm for the next.
-pub async fn on_alarm(database: &Rc<SqliteStore>, env: &Env) -> Result<(), StoreError> {
+pub(super) async fn on_alarm(database: &Rc<SqliteStore>, env: &Env) -> Result<(), StoreError> {
     let Some(entry) = database.get(&Key::new("any", QUEUE_ENTRY)).await? else {
         return Ok(());
     };

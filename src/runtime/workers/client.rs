@@ -12,7 +12,7 @@ use super::convert;
 use super::system::global_scope;
 use crate::ports::{Body, HttpClient, TransportError};
 
-pub struct FetchClient;
+pub(super) struct FetchClient;
 
 #[async_trait(?Send)]
 impl HttpClient for FetchClient {

@@ -9,12 +9,13 @@ use worker::js_sys::{Array, Uint8Array};
 use worker::worker_sys::FixedLengthStream;
 use worker::{Error, Result};
 
-use crate::ports::{Body, TransportError, declared_length};
+use crate::outbound::declared_length;
+use crate::ports::{Body, TransportError};
 
 /// Each read costs a promise, and the runtime's own chunks are only a few kilobytes.
 const READ_BYTES: usize = 128 * 1024;
 
-pub fn request_from_js(request: &web_sys::Request) -> Result<Request<Body>> {
+pub(super) fn request_from_js(request: &web_sys::Request) -> Result<Request<Body>> {
     let head = Request::builder()
         .method(request.method().as_str())
         .uri(request.url());
@@ -23,14 +24,14 @@ pub fn request_from_js(request: &web_sys::Request) -> Result<Request<Body>> {
     Ok(converted)
 }
 
-pub fn response_from_js(response: &web_sys::Response) -> Result<Response<Body>> {
+pub(super) fn response_from_js(response: &web_sys::Response) -> Result<Response<Body>> {
     let head = Response::builder().status(response.status());
     let mut converted = head.body(body_from_js(response.body())?).map_err(invalid)?;
     *converted.headers_mut() = headers_from_js(&response.headers());
     Ok(converted)
 }
 
-pub fn response_to_js(response: Response<Body>) -> Result<web_sys::Response> {
+pub(super) fn response_to_js(response: Response<Body>) -> Result<web_sys::Response> {
     let (head, body) = response.into_parts();
     let init = ResponseInit::new();
     init.set_status(head.status.as_u16());
@@ -43,7 +44,7 @@ pub fn response_to_js(response: Response<Body>) -> Result<web_sys::Response> {
     )?)
 }
 
-pub fn headers_to_js(headers: &HeaderMap) -> Result<Headers> {
+pub(super) fn headers_to_js(headers: &HeaderMap) -> Result<Headers> {
     let converted = Headers::new()?;
     for (name, value) in headers {
         converted.append(name.as_str(), &String::from_utf8_lossy(value.as_bytes()))?;
@@ -63,7 +64,7 @@ fn headers_from_js(headers: &Headers) -> HeaderMap {
         .collect()
 }
 
-pub fn body_to_js(body: Body, headers: &HeaderMap) -> Result<JsValue> {
+pub(super) fn body_to_js(body: Body, headers: &HeaderMap) -> Result<JsValue> {
     let chunks = match body {
         // A GET, or a 204, may not have even an empty body.
         Body::Full(bytes) if bytes.is_empty() => return Ok(JsValue::NULL),

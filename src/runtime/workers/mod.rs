@@ -19,7 +19,7 @@ use worker::{Context, Env, Result, event};
 
 use self::setup::{Variables, ports, variables};
 use crate::config::Config;
-use crate::mcp::BegunWrites;
+use crate::mcp::InFlightWrites;
 use crate::ports::Body;
 use crate::web::Site;
 
@@ -28,7 +28,7 @@ async fn fetch(request: web_sys::Request, env: Env, context: Context) -> Result<
     let site = site(env);
     let incoming = convert::request_from_js(&request)?;
 
-    let (writes, finish_writes) = BegunWrites::channel();
+    let (writes, finish_writes) = InFlightWrites::channel();
     context.wait_until(finish_writes);
 
     // The runtime abandons a request whose client has left, and its memory would never be freed.

@@ -12,9 +12,9 @@ use super::store::remote::RemoteStore;
 use super::system::System;
 use crate::ports::{Limits, Network, Ports};
 
-pub type Variables = Vec<(String, String)>;
+pub(super) type Variables = Vec<(String, String)>;
 
-pub fn ports(env: Env) -> Ports {
+pub(super) fn ports(env: Env) -> Ports {
     Ports {
         http: Rc::new(FetchClient),
         store: Rc::new(RemoteStore(PartitionClient(env.clone()))),
@@ -38,7 +38,7 @@ pub fn ports(env: Env) -> Ports {
 }
 
 /// Lists the Worker's variables and secrets.
-pub fn variables(env: &Env) -> Variables {
+pub(super) fn variables(env: &Env) -> Variables {
     let entries = Object::entries(&Object::from(JsValue::from(env)));
     let variable = |entry: JsValue| {
         let entry = Array::from(&entry);

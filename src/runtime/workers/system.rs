@@ -16,9 +16,9 @@ const MAX_RANDOM_BYTES: usize = 65_536;
 /// `setTimeout` takes a longer delay for none at all.
 const MAX_DELAY: Duration = Duration::from_millis(i32::MAX as u64);
 
-pub struct System;
+pub(super) struct System;
 
-pub fn global_scope() -> WorkerGlobalScope {
+pub(super) fn global_scope() -> WorkerGlobalScope {
     js_sys::global().unchecked_into()
 }
 

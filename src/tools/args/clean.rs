@@ -7,10 +7,10 @@ use crate::error::{Error, Result};
 use crate::strings::clip;
 
 /// The longest text that an argument takes if its schema sets no limit.
-pub const MAX_TEXT_CHARS: u64 = 1000;
+pub(crate) const MAX_TEXT_CHARS: u64 = 1000;
 const MAX_ECHO_CHARS: usize = 60;
 
-pub fn clean(arguments: Value, schema: &Value) -> Result<Map<String, Value>> {
+pub(crate) fn clean(arguments: Value, schema: &Value) -> Result<Map<String, Value>> {
     match arguments {
         Value::Null => object(Map::new(), schema, ""),
         arguments => match decode_json(arguments) {
@@ -21,7 +21,7 @@ pub fn clean(arguments: Value, schema: &Value) -> Result<Map<String, Value>> {
 }
 
 /// The one of `choices` that `given` spells, whatever its case and separators.
-pub fn choose<'a>(name: &str, given: &str, choices: &[&'a str]) -> Result<&'a str> {
+pub(crate) fn choose<'a>(name: &str, given: &str, choices: &[&'a str]) -> Result<&'a str> {
     let letters = |text: &str| text.replace(['-', '_', ' '], "").to_lowercase();
     let choice = choices
         .iter()

@@ -8,11 +8,11 @@ use super::reference::Reference;
 use crate::tools::views::Detail;
 
 #[derive(Deserialize, JsonSchema)]
-pub struct NoArguments {}
+pub(crate) struct NoArguments {}
 
 /// The arguments of a tool that lists one kind of thing in a library.
 #[derive(Deserialize, JsonSchema)]
-pub struct LibraryPage {
+pub(crate) struct LibraryPage {
     pub library_id: Option<Reference>,
     #[serde(flatten)]
     pub paging: Paging,

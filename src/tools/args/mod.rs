@@ -8,10 +8,11 @@ mod position;
 mod reference;
 
 #[cfg(test)]
-pub use self::clean::MAX_TEXT_CHARS;
-pub use self::clean::{choose, clean};
-pub use self::common::{LibraryPage, NoArguments};
+pub(crate) use self::clean::MAX_TEXT_CHARS;
+pub(super) use self::clean::{choose, clean};
+pub(super) use self::common::{LibraryPage, NoArguments};
 pub use self::dates::{Days, Moment};
-pub use self::paging::{MAX_LIMIT, PageInfo, Paging, Window};
+pub use self::paging::MAX_LIMIT;
+pub(super) use self::paging::{PageInfo, Paging};
 pub use self::position::Position;
-pub use self::reference::Reference;
+pub(super) use self::reference::Reference;

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
-pub use crate::abs::Page as Window;
+use crate::abs::Page;
 
 pub const MAX_LIMIT: usize = 100;
 /// The most entries of a list that is returned whole. It is a multiple of [`MAX_LIMIT`], so that
@@ -12,7 +12,7 @@ pub const MAX_LIMIT: usize = 100;
 const WHOLE_LIST: usize = 2000;
 
 #[derive(Deserialize, JsonSchema)]
-pub struct Paging {
+pub(crate) struct Paging {
     // The maximum keeps page × limit in a range that Audiobookshelf survives.
     #[schemars(range(max = 100_000))]
     page: Option<usize>,
@@ -21,16 +21,16 @@ pub struct Paging {
 }
 
 impl Paging {
-    pub fn window(&self, default_limit: usize) -> Window {
-        Window {
+    pub(crate) fn page(&self, default_limit: usize) -> Page {
+        Page {
             page: self.page.unwrap_or(0),
             limit: self.limit.unwrap_or(default_limit),
         }
     }
 
     /// The whole list, unless a page is asked for.
-    pub fn window_or_all(&self) -> Window {
-        self.window(if self.page.is_some() {
+    pub(crate) fn page_or_all(&self) -> Page {
+        self.page(if self.page.is_some() {
             MAX_LIMIT
         } else {
             WHOLE_LIST
@@ -50,7 +50,7 @@ pub struct PageInfo {
     note: Option<String>,
 }
 
-impl Window {
+impl Page {
     pub fn info(self, total: usize) -> PageInfo {
         let mut info = self.info_without_total(total);
         info.total = Some(total);

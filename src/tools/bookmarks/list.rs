@@ -50,7 +50,7 @@ struct BookmarkList {
 }
 
 async fn list_bookmarks(cx: Rc<Context>, args: ListBookmarks) -> Result<BookmarkList> {
-    let window = args.paging.window(MAX_LIMIT);
+    let requested = args.paging.page(MAX_LIMIT);
     let (all, books) = match &args.library_item_id {
         Some(reference) => {
             let id = cx.audio_item_id(reference, NameMatch::Partial).await?;
@@ -63,7 +63,7 @@ async fn list_bookmarks(cx: Rc<Context>, args: ListBookmarks) -> Result<Bookmark
         None => {
             let mut user = cx.abs.me().await?;
             sort_bookmarks(&mut user.bookmarks);
-            let ids: Vec<_> = window
+            let ids: Vec<_> = requested
                 .of(&user.bookmarks)
                 .iter()
                 .map(|bookmark| bookmark.library_item_id.clone())
@@ -74,8 +74,8 @@ async fn list_bookmarks(cx: Rc<Context>, args: ListBookmarks) -> Result<Bookmark
     };
     Ok(BookmarkList {
         num_bookmarks: all.len(),
-        page: window.info(all.len()),
-        bookmarks: args.detail.show_all(window.of(&all), |bookmark| {
+        page: requested.info(all.len()),
+        bookmarks: args.detail.show_all(requested.of(&all), |bookmark| {
             BookmarkView::new(
                 bookmark,
                 books

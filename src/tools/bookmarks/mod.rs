@@ -6,7 +6,7 @@ mod view;
 
 use crate::tools::tool::Tool;
 
-pub fn tools() -> Vec<Tool> {
+pub(super) fn tools() -> Vec<Tool> {
     [list::tools(), edit::tools()]
         .into_iter()
         .flatten()

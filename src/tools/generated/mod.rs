@@ -8,7 +8,7 @@ use std::{env, fs};
 
 use serde_json::json;
 
-pub use self::schema::plain;
+pub(super) use self::schema::plain;
 use super::{Tool, registry};
 
 const COMMAND: &str = "REGENERATE=1 cargo test -p audiobookshelf-mcp-core generated";
@@ -26,7 +26,10 @@ fn the_schemas_are_current() {
 
 #[test]
 fn the_tool_reference_is_current() {
-    assert_current("docs/tools.md", &reference::page(&registry()).unwrap());
+    assert_current(
+        "docs/guide/tools.md",
+        &reference::page(&registry()).unwrap(),
+    );
 }
 
 fn assert_current(file: &str, generated: &str) {

@@ -1,4 +1,4 @@
-//! The page `docs/tools.md`.
+//! The page `docs/guide/tools.md`.
 
 use std::fmt::Write;
 
@@ -8,7 +8,7 @@ use super::{COMMAND, schema};
 use crate::tools::args::MAX_TEXT_CHARS;
 use crate::tools::{Access, Preset, Tool};
 
-pub fn page(tools: &[Tool]) -> Result<String, std::fmt::Error> {
+pub(super) fn page(tools: &[Tool]) -> Result<String, std::fmt::Error> {
     let mut page = String::from("# Tool reference\n\n");
     writeln!(page, "Generated from the registry by `{COMMAND}`.")?;
     writeln!(

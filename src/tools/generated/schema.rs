@@ -20,7 +20,7 @@ const KEPT_KEYWORDS: &[&str] = &[
     "maxLength",
 ];
 
-pub fn plain<T: JsonSchema>() -> Value {
+pub(crate) fn plain<T: JsonSchema>() -> Value {
     let settings = SchemaSettings::default().with(|settings| settings.inline_subschemas = true);
     let mut schema = settings
         .into_generator()
@@ -67,7 +67,7 @@ fn for_each_subschema(schema: &mut Value, visit: fn(&mut Value)) {
     }
 }
 
-pub fn of_input(tool: &Tool) -> Value {
+pub(super) fn of_input(tool: &Tool) -> Value {
     let mut schema = (tool.derive_input_schema)();
     let mut properties = take_properties(&mut schema);
     if tool.access.is_gated() {
@@ -85,7 +85,7 @@ pub fn of_input(tool: &Tool) -> Value {
 }
 
 /// Clients check errors and token prompts against this too, so it requires nothing.
-pub fn of_output(tool: &Tool) -> Value {
+pub(super) fn of_output(tool: &Tool) -> Value {
     let mut schema = (tool.derive_output_schema)();
     keep_shape_only(&mut schema);
     let mut properties = take_properties(&mut schema);

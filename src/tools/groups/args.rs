@@ -13,7 +13,7 @@ pub(super) const MAX_MEMBERS: usize = 5000;
 pub(super) const MAX_DESCRIPTION_CHARS: usize = 10_000;
 
 #[derive(Deserialize, JsonSchema)]
-pub struct NameAndDescription {
+pub(super) struct NameAndDescription {
     pub name: Option<String>,
     #[schemars(length(max = MAX_DESCRIPTION_CHARS))]
     pub description: Option<String>,

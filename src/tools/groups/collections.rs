@@ -17,12 +17,12 @@ use super::results::{DeleteResult, EditResult};
 use super::update::plan_update;
 use super::views::{GroupPage, GroupPreview, MemberView};
 use crate::abs::Id;
+use crate::abs::records::MediaKind;
 use crate::abs::records::{Item, MemberId, ProgressIndex};
 use crate::error::Result;
 use crate::library::NameMatch;
 use crate::tools::args::{LibraryPage, PageInfo, Paging, Reference};
 use crate::tools::context::Context;
-use crate::tools::lookup::MediaKind;
 use crate::tools::presets::Preset;
 use crate::tools::tool::{Access, Plan, Tool};
 use crate::tools::views::{Detail, Detailed, ItemSummary, non_empty};
@@ -89,7 +89,7 @@ pub(super) fn tools() -> Vec<Tool> {
 #[skip_serializing_none]
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-pub struct BookList {
+pub(super) struct BookList {
     num_books: usize,
     books: Option<Vec<Detailed<ItemSummary>>>,
 }

@@ -10,13 +10,13 @@ use super::results::EditResult;
 use super::views::MemberView;
 use crate::abs::Id;
 use crate::abs::api::groups::check_permission;
+use crate::abs::records::MediaKind;
 use crate::abs::records::MemberId;
 use crate::error::{Code, Error, Result};
 use crate::library::NameMatch;
 use crate::library::group_members::MemberSelection;
 use crate::tools::args::Reference;
 use crate::tools::context::Context;
-use crate::tools::lookup::MediaKind;
 
 /// Returns the library named, or the only one that fits, or else the one that the members are in.
 /// `members` looks them up in all libraries, and is awaited only in that last case.

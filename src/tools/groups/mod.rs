@@ -17,7 +17,7 @@ mod views;
 
 use crate::tools::tool::Tool;
 
-pub fn tools() -> Vec<Tool> {
+pub(super) fn tools() -> Vec<Tool> {
     let families = [collections::tools(), playlists::tools()];
     families.into_iter().flatten().collect()
 }

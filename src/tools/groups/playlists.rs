@@ -18,12 +18,12 @@ use super::update::plan_update;
 use super::views::{GroupPage, GroupPreview, MemberView};
 use crate::abs::Id;
 use crate::abs::api::groups::GroupMember;
+use crate::abs::records::MediaKind;
 use crate::abs::records::{MemberId, PlaylistEntry, ProgressIndex};
 use crate::error::Result;
 use crate::library::NameMatch;
 use crate::tools::args::{LibraryPage, PageInfo, Paging, Reference};
 use crate::tools::context::Context;
-use crate::tools::lookup::MediaKind;
 use crate::tools::presets::Preset;
 use crate::tools::tool::{Access, Plan, Tool};
 use crate::tools::views::{Detail, Detailed, EpisodeSummary, ItemSummary, non_empty};
@@ -89,7 +89,7 @@ pub(super) fn tools() -> Vec<Tool> {
 #[skip_serializing_none]
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-pub struct EntryList {
+pub(super) struct EntryList {
     num_items: usize,
     items: Option<Vec<Detailed<EntrySummary>>>,
 }
@@ -97,7 +97,7 @@ pub struct EntryList {
 #[skip_serializing_none]
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-pub struct EntrySummary {
+pub(super) struct EntrySummary {
     #[serde(flatten)]
     member: MemberId,
     #[serde(flatten)]

@@ -18,24 +18,24 @@ pub(super) async fn list_groups<M: MemberView>(
     args: LibraryPage,
 ) -> Result<(Vec<GroupPreview<M>>, PageInfo, usize)> {
     let library = cx.optional_library_id(args.library_id.as_ref()).await?;
-    let window = match args.detail {
-        Detail::Full => args.paging.window(FULL_GROUPS_PER_PAGE),
-        Detail::Compact => args.paging.window_or_all(),
+    let requested = match args.detail {
+        Detail::Full => args.paging.page(FULL_GROUPS_PER_PAGE),
+        Detail::Compact => args.paging.page_or_all(),
     };
     let (user, groups, total) = match library {
-        Some(library) => cx.abs.groups_in_library::<M>(&library, window).await?,
+        Some(library) => cx.abs.groups_in_library::<M>(&library, requested).await?,
         None => {
             let (user, mut groups) = cx.abs.groups::<M>().await?;
             let total = groups.len();
-            groups.truncate(window.end());
-            groups.drain(..window.start().min(groups.len()));
+            groups.truncate(requested.end());
+            groups.drain(..requested.start().min(groups.len()));
             (user, groups, total)
         }
     };
     let budget = ByteBudget::default();
     let preview = |group| GroupPreview::new(group, &user, args.detail, &budget);
     let previews = groups.iter().map(preview).collect();
-    Ok((previews, window.info(total), total))
+    Ok((previews, requested.info(total), total))
 }
 
 pub(super) async fn get_group<M: MemberView>(
@@ -45,11 +45,11 @@ pub(super) async fn get_group<M: MemberView>(
     detail: Detail,
 ) -> Result<GroupPage<M>> {
     let (user, group) = find_group::<M>(cx, reference, NameMatch::Partial).await?;
-    let window = match detail {
-        Detail::Full => paging.window(PREVIEW_PAGE.limit),
-        Detail::Compact => paging.window_or_all(),
+    let requested = match detail {
+        Detail::Full => paging.page(PREVIEW_PAGE.limit),
+        Detail::Compact => paging.page_or_all(),
     };
-    Ok(GroupPage::new(&group, &user, window, detail))
+    Ok(GroupPage::new(&group, &user, requested, detail))
 }
 
 /// Returns the user, and the group that `reference` names.

@@ -14,7 +14,7 @@ use crate::tools::views::{ByteBudget, Detail, MAX_RESULT_BYTES, non_empty};
 #[derive(Serialize, JsonSchema)]
 #[serde(bound = "", rename_all = "camelCase")]
 #[schemars(bound = "", rename = "EditResult")]
-pub struct EditResult<M: MemberView> {
+pub(super) struct EditResult<M: MemberView> {
     pub num_added: Option<usize>,
     pub num_removed: Option<usize>,
     pub skipped: Option<Vec<SkippedMember>>,
@@ -29,7 +29,7 @@ pub struct EditResult<M: MemberView> {
 
 impl<M: MemberView> EditResult<M> {
     /// `stored` is Audiobookshelf's answer to a write, unless that was too large to read.
-    pub fn new(stored: Option<Group<M>>, user: &User, skipped: Vec<SkippedMember>) -> Self {
+    pub(super) fn new(stored: Option<Group<M>>, user: &User, skipped: Vec<SkippedMember>) -> Self {
         let group = stored
             .map(|group| GroupPreview::new(&group, user, Detail::Compact, &ByteBudget::default()));
         Self {
@@ -48,7 +48,7 @@ impl<M: MemberView> EditResult<M> {
 }
 
 #[derive(Serialize, JsonSchema)]
-pub struct DeleteResult {
+pub(super) struct DeleteResult {
     pub deleted: bool,
     pub id: Id,
     pub previous: PreviousState,
@@ -57,7 +57,7 @@ pub struct DeleteResult {
 /// What a write replaced or removed. The fields are spelled as the arguments that restore them.
 #[skip_serializing_none]
 #[derive(Default, Serialize, JsonSchema)]
-pub struct PreviousState {
+pub(super) struct PreviousState {
     pub library_id: Option<Id>,
     pub name: Option<String>,
     pub description: Option<String>,
@@ -73,7 +73,7 @@ struct PreviousEntry {
 }
 
 impl PreviousState {
-    pub fn of_members<M: MemberView>(members: &[MemberId]) -> Self {
+    pub(super) fn of_members<M: MemberView>(members: &[MemberId]) -> Self {
         let entry = |member: &MemberId| PreviousEntry {
             library_item_id: member.library_item_id.clone(),
             episode_id: member.episode_id.clone(),
@@ -87,7 +87,7 @@ impl PreviousState {
     }
 
     /// A sentence for the confirmation, or nothing if this state fits in a result.
-    pub fn size_warning(&self) -> &'static str {
+    pub(super) fn size_warning(&self) -> &'static str {
         // The rest of a result needs some of the bytes too.
         let json = serde_json::to_string(self).unwrap_or_default();
         if json.len() <= MAX_RESULT_BYTES * 3 / 4 {

@@ -16,7 +16,7 @@ use crate::tools::views::{ByteBudget, Detail, Detailed, Iso, non_empty, raw_with
 pub(super) const PREVIEW_PAGE: Page = Page { page: 0, limit: 25 };
 
 /// How the members of one kind of group appear in results and messages.
-pub trait MemberView: GroupMember {
+pub(super) trait MemberView: GroupMember {
     /// The singular and the plural word for a member.
     const NOUNS: (&'static str, &'static str);
     type Summary: Serialize + JsonSchema;
@@ -35,7 +35,7 @@ pub trait MemberView: GroupMember {
 #[derive(Serialize, JsonSchema)]
 #[serde(bound = "")]
 #[schemars(bound = "", rename = "Group")]
-pub struct GroupView<M: MemberView> {
+pub(super) struct GroupView<M: MemberView> {
     #[serde(flatten)]
     header: Detailed<GroupHeader>,
     #[serde(flatten)]
@@ -58,7 +58,7 @@ impl<M: MemberView> GroupView<M> {
     fn new(
         group: &Group<M>,
         user: &User,
-        window: Page,
+        requested: Page,
         detail: Detail,
         budget: &ByteBudget,
     ) -> Self {
@@ -85,7 +85,7 @@ impl<M: MemberView> GroupView<M> {
             )),
         };
         let progress = user.progress_index();
-        let shown = detail.show_within(budget, window.of(&group.members), |member| {
+        let shown = detail.show_within(budget, requested.of(&group.members), |member| {
             member.summary(&progress)
         });
         Self {
@@ -100,14 +100,14 @@ impl<M: MemberView> GroupView<M> {
 #[derive(Serialize, JsonSchema)]
 #[serde(bound = "")]
 #[schemars(bound = "", rename = "GroupPreview")]
-pub struct GroupPreview<M: MemberView> {
+pub(super) struct GroupPreview<M: MemberView> {
     #[serde(flatten)]
     group: GroupView<M>,
     more: Option<String>,
 }
 
 impl<M: MemberView> GroupPreview<M> {
-    pub fn new(group: &Group<M>, user: &User, detail: Detail, budget: &ByteBudget) -> Self {
+    pub(super) fn new(group: &Group<M>, user: &User, detail: Detail, budget: &ByteBudget) -> Self {
         let more = (group.members.len() > PREVIEW_PAGE.limit).then(|| {
             format!(
                 "These are the first {}. get_{} has them all.",
@@ -126,7 +126,7 @@ impl<M: MemberView> GroupPreview<M> {
 #[derive(Serialize, JsonSchema)]
 #[serde(bound = "")]
 #[schemars(bound = "", rename = "GroupPage")]
-pub struct GroupPage<M: MemberView> {
+pub(super) struct GroupPage<M: MemberView> {
     #[serde(flatten)]
     page: PageInfo,
     #[serde(flatten)]
@@ -134,10 +134,10 @@ pub struct GroupPage<M: MemberView> {
 }
 
 impl<M: MemberView> GroupPage<M> {
-    pub(super) fn new(group: &Group<M>, user: &User, window: Page, detail: Detail) -> Self {
+    pub(super) fn new(group: &Group<M>, user: &User, requested: Page, detail: Detail) -> Self {
         Self {
-            page: window.info(group.members.len()),
-            group: GroupView::new(group, user, window, detail, &ByteBudget::default()),
+            page: requested.info(group.members.len()),
+            group: GroupView::new(group, user, requested, detail, &ByteBudget::default()),
         }
     }
 }

@@ -69,13 +69,13 @@ async fn get_item_chapters(cx: Rc<Context>, args: GetChapters) -> Result<Chapter
             "This item is a podcast. get_library_item lists its episodes, and get_podcast_episode gives one.",
         ));
     }
-    let (all, window) = (&item.media.chapters, args.paging.window_or_all());
-    let numbered = window.of(all).iter().zip(window.start()..);
+    let (all, requested) = (&item.media.chapters, args.paging.page_or_all());
+    let numbered = requested.of(all).iter().zip(requested.start()..);
     let list = ChapterList::new(all);
     Ok(Chapters {
         library_item_id: item.id.clone(),
         num_chapters: all.len(),
-        page: window.info(all.len()),
+        page: requested.info(all.len()),
         chapters: numbered
             .map(|(chapter, offset)| ChapterView {
                 chapter: list.mention(offset),

@@ -9,11 +9,12 @@ use serde_json::Value;
 use serde_with::skip_serializing_none;
 
 use crate::abs::Id;
+use crate::abs::Page;
 use crate::abs::lenient::Sourced;
 use crate::abs::records::{Episode, Item};
 use crate::error::Result;
 use crate::library::{Edition, NameMatch, is_contributor};
-use crate::tools::args::{PageInfo, Paging, Reference, Window};
+use crate::tools::args::{PageInfo, Paging, Reference};
 use crate::tools::context::Context;
 use crate::tools::presets::Preset;
 use crate::tools::tool::Tool;
@@ -98,30 +99,30 @@ async fn get_library_item(cx: Rc<Context>, args: GetItem) -> Result<Detailed<Ite
     let id = cx
         .item_id(&args.library_item_id, NameMatch::Partial)
         .await?;
-    let window = args.paging.window(25);
+    let requested = args.paging.page(25);
     if args.detail == Detail::Full {
         let item = cx.abs.sourced_item(&id).await?;
-        return Ok(Detailed::Full(raw_item(&item, window)));
+        return Ok(Detailed::Full(raw_item(&item, requested)));
     }
     let item = cx.abs.item(&id).await?;
     let podcast = match item.is_podcast() {
-        true => Some(episodes(&cx, &item, window).await?),
+        true => Some(episodes(&cx, &item, requested).await?),
         false => None,
     };
     Ok(Detailed::Compact(view(&cx, &item, podcast)))
 }
 
 /// Returns the raw record. A podcast's has a page of its episodes, in the same order as the compact one.
-fn raw_item(item: &Sourced<Item>, window: Window) -> Value {
+fn raw_item(item: &Sourced<Item>, requested: Page) -> Value {
     let mut record = raw(&item.json);
     let Some(Value::Array(episodes)) = record.pointer_mut("/media/episodes") else {
         return record;
     };
     let (all, budget) = (newest_first(item), ByteBudget::default());
-    let ids = Vec::from_iter(window.of(&all).iter().map(|episode| &*episode.id));
+    let ids = Vec::from_iter(requested.of(&all).iter().map(|episode| &*episode.id));
     let show = |json| budget.grant(|| raw(json)).unwrap_or_default();
     *episodes = Vec::from_iter(raw_episodes(&item.json, &ids).into_iter().map(show));
-    raw_with(record, window.info(all.len()))
+    raw_with(record, requested.info(all.len()))
 }
 
 fn newest_first(podcast: &Item) -> Vec<&Episode> {
@@ -130,17 +131,17 @@ fn newest_first(podcast: &Item) -> Vec<&Episode> {
     all
 }
 
-async fn episodes(cx: &Context, podcast: &Item, window: Window) -> Result<Episodes> {
+async fn episodes(cx: &Context, podcast: &Item, requested: Page) -> Result<Episodes> {
     let user = cx.abs.me().await?;
     let progress = user.progress_index();
     let all = newest_first(podcast);
-    let episodes = window
+    let episodes = requested
         .of(&all)
         .iter()
         .map(|episode| EpisodeSummary::new(episode, progress.get(&episode.id)));
     Ok(Episodes {
         num_episodes: all.len(),
-        page: window.info(all.len()),
+        page: requested.info(all.len()),
         episodes: episodes.collect(),
     })
 }

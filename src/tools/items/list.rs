@@ -88,7 +88,7 @@ async fn list_library_items(cx: Rc<Context>, args: ListItems) -> Result<Items> {
         sort,
         descending: args.descending,
         collapse_series: args.collapse_series,
-        page: args.paging.window(25),
+        page: args.paging.page(25),
         needs_json: args.detail == Detail::Full,
     };
     let found = request.run(&cx.indexer()).await?;

@@ -12,9 +12,8 @@ use crate::auth::Scope;
 use crate::error::{Code, Error, Result};
 use crate::library::{NameMatch, fold};
 use crate::narration::{Chapter, Document, Narrator};
-use crate::outbound::untrusted;
 use crate::outbound::untrusted::Fetch;
-use crate::ports::header_text;
+use crate::outbound::{header_text, untrusted};
 use crate::strings::{clip, count};
 use crate::text;
 use crate::text::Text;
@@ -266,14 +265,14 @@ async fn list_documents(cx: Rc<Context>, args: ListDocuments) -> Result<Document
         },
         _ => None,
     };
-    let window = args.paging.window(25);
+    let requested = args.paging.page(25);
     let view = |&document: &&Document| match is_hidden(document) {
         true => DocumentView::hidden(&cx, document.clone()),
         false => DocumentView::new(&cx, document.clone(), chapters.take()),
     };
     Ok(Documents {
-        page: window.info(found.len()),
-        documents: window.of(&found).iter().map(view).collect(),
+        page: requested.info(found.len()),
+        documents: requested.of(&found).iter().map(view).collect(),
     })
 }
 

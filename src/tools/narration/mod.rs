@@ -7,7 +7,7 @@ mod voices;
 
 use crate::tools::tool::Tool;
 
-pub fn tools() -> Vec<Tool> {
+pub(super) fn tools() -> Vec<Tool> {
     let files = [documents::tools(), voices::tools(), audiobooks::tools()];
     let tools = files.into_iter().flatten();
     tools

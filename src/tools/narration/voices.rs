@@ -112,12 +112,12 @@ async fn list_voices(cx: Rc<Context>, args: ListVoices) -> Result<Voices> {
     )?;
     let offered = narration::voices(&cx.ports, provider, model).await;
     let voices = offered.as_ref().unwrap_or(&provider.voices);
-    let window = args.paging.window_or_all();
+    let requested = args.paging.page_or_all();
     Ok(Voices {
         provider: provider.name.clone(),
         model: model.into(),
         is_from_provider: offered.is_some(),
-        page: window.info(voices.len()),
-        voices: window.of(voices).into(),
+        page: requested.info(voices.len()),
+        voices: requested.of(voices).into(),
     })
 }

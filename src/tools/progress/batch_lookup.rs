@@ -5,13 +5,13 @@ use std::collections::{HashMap, HashSet};
 use futures_util::future::try_join_all;
 use futures_util::try_join;
 
+use crate::abs::records::MediaKind;
 use crate::abs::records::{Chapter, Episode, Item, ProgressIndex, User};
 use crate::abs::{Id, PARALLEL_REQUESTS};
 use crate::error::{Code, Error, Result};
 use crate::library::NameMatch;
 use crate::tools::args::Reference;
 use crate::tools::context::Context;
-use crate::tools::lookup::MediaKind;
 use crate::tools::views::ChapterMention;
 
 /// How many ids that the index lacks are tried anyway, since an edit may have revealed them.
@@ -29,7 +29,7 @@ pub(super) struct BatchEntry {
 
 impl BatchEntry {
     /// The id of the episode, or else of the book.
-    pub fn media_id(&self) -> &Id {
+    pub(super) fn media_id(&self) -> &Id {
         self.episode.as_ref().unwrap_or(&self.item)
     }
 

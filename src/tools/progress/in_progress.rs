@@ -9,12 +9,12 @@ use serde_json::{Value, json};
 use serde_with::skip_serializing_none;
 
 use crate::abs::lenient::Sourced;
+use crate::abs::records::MediaKind;
 use crate::abs::records::{Item, User};
 use crate::error::Result;
 use crate::library::progress::in_progress::{InProgressEntry, InProgressList};
 use crate::tools::args::{PageInfo, Paging};
 use crate::tools::context::Context;
-use crate::tools::lookup::MediaKind;
 use crate::tools::presets::Preset;
 use crate::tools::tool::Tool;
 use crate::tools::views::{
@@ -85,15 +85,17 @@ async fn list_items_in_progress(cx: Rc<Context>, args: ListInProgress) -> Result
     let user = cx.abs.me().await?;
     let min_idle = Duration::from_secs(u64::from(args.idle_days.unwrap_or(0)) * SECONDS_PER_DAY);
     let mut list = InProgressList::new(&user, |updated| cx.ports.clock.since(updated) >= min_idle);
-    let window = args.paging.window(25);
-    drop_invisible(&cx, &user, &mut list, window.limit).await?;
-    let page = list.load_page(&cx.abs, window, args.include_hidden).await?;
+    let requested = args.paging.page(25);
+    drop_invisible(&cx, &user, &mut list, requested.limit).await?;
+    let page = list
+        .load_page(&cx.abs, requested, args.include_hidden)
+        .await?;
     let show = |entry| match args.detail {
         Detail::Compact => Detailed::Compact(entry_view(entry, args.speed.unwrap_or(1.0))),
         Detail::Full => Detailed::Full(raw_entry(entry)),
     };
     Ok(ItemsInProgress {
-        page: window.info(page.total),
+        page: requested.info(page.total),
         speed: args.speed.map(Decimal::exact),
         num_hidden: Some(page.num_hidden).filter(|hidden| *hidden > 0),
         library_items: page.entries.into_iter().map(show).collect(),

@@ -10,7 +10,7 @@ mod set;
 
 use crate::tools::tool::Tool;
 
-pub fn tools() -> Vec<Tool> {
+pub(super) fn tools() -> Vec<Tool> {
     let files = [
         in_progress::tools(),
         get::tools(),

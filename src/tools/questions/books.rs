@@ -7,12 +7,12 @@ use serde_with::skip_serializing_none;
 
 use super::hours::Hours;
 use crate::abs::Id;
+use crate::abs::records::MediaKind;
 use crate::error::Result;
 use crate::library::query::{BookQuery, BookSort, Bounds, ListeningStatus, NameFilters};
 use crate::library::{Book, Catalog, Facet, Terms, filter_data};
 use crate::tools::args::{Days, PageInfo, Paging, Reference};
 use crate::tools::context::Context;
-use crate::tools::lookup::MediaKind;
 use crate::tools::presets::Preset;
 use crate::tools::tool::Tool;
 use crate::tools::views::{Iso, ListedBook};
@@ -106,10 +106,10 @@ async fn find_books(cx: Rc<Context>, mut args: FindBooks) -> Result<Found> {
     };
     let progress = catalog.user.progress_index();
     let books = query.filter(&catalog, &progress, &cx.time_zone()).await?;
-    let (window, total) = (args.paging.window(20), books.len());
-    let books = query.first(&books, window.end(), &progress);
+    let (requested, total) = (args.paging.page(20), books.len());
+    let books = query.first(&books, requested.end(), &progress);
     catalog
-        .check_visible(&cx.abs, window.of(&books).iter().copied())
+        .check_visible(&cx.abs, requested.of(&books).iter().copied())
         .await?;
     let libraries = cx.library_names(&catalog).await?;
     let show = |book: &Book| ListedBook {
@@ -120,10 +120,10 @@ async fn find_books(cx: Rc<Context>, mut args: FindBooks) -> Result<Found> {
         ..ListedBook::new(*book, &progress).in_library(book.library, &libraries)
     };
     Ok(Found {
-        page: window.info(total),
+        page: requested.info(total),
         understood: Some(query.names.understood.clone()).filter(|names| !names.is_empty()),
         indexed_at: catalog.indexed_at().map(Iso),
-        books: window.of(&books).iter().map(show).collect(),
+        books: requested.of(&books).iter().map(show).collect(),
     })
 }
 

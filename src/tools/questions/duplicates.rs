@@ -5,11 +5,11 @@ use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
 use crate::abs::Id;
+use crate::abs::records::MediaKind;
 use crate::error::Result;
 use crate::library::{Book, Facet, duplicates};
 use crate::tools::args::{PageInfo, Paging, Reference};
 use crate::tools::context::Context;
-use crate::tools::lookup::MediaKind;
 use crate::tools::tool::Tool;
 use crate::tools::views::{Iso, ListedBook, non_empty};
 
@@ -90,11 +90,11 @@ async fn find_duplicates(cx: Rc<Context>, args: FindDuplicates) -> Result<Duplic
         num_tracks: book.tracks(),
         size_bytes: book.size(),
     };
-    let window = args.paging.window(10);
+    let requested = args.paging.page(10);
     catalog
-        .check_visible(&cx.abs, window.of(&groups).concat())
+        .check_visible(&cx.abs, requested.of(&groups).concat())
         .await?;
-    let shown = window.of(&groups).iter().map(|copies| {
+    let shown = requested.of(&groups).iter().map(|copies| {
         let books: Vec<_> = copies.iter().map(view).collect();
         Group {
             differences: non_empty(differences(&books)),
@@ -102,7 +102,7 @@ async fn find_duplicates(cx: Rc<Context>, args: FindDuplicates) -> Result<Duplic
         }
     });
     Ok(Duplicates {
-        page: window.info(groups.len()),
+        page: requested.info(groups.len()),
         indexed_at: catalog.indexed_at().map(Iso),
         groups: shown.collect(),
     })

@@ -118,9 +118,9 @@ async fn find_episodes(cx: Rc<Context>, args: FindEpisodes) -> Result<Found> {
         shows.contains_key(episode.show()) && query.matches(*episode, &progress, &zone)
     };
     let found: Vec<_> = all.iter().filter(fits).collect();
-    let window = args.paging.window(20);
-    let leading = query.first(&found, window.end());
-    let shown = window.of(&leading);
+    let requested = args.paging.page(20);
+    let leading = query.first(&found, requested.end());
+    let shown = requested.of(&leading);
     catalog
         .check_visible(&cx.abs, shown.iter().map(|episode| shows[episode.show()]))
         .await?;
@@ -139,7 +139,7 @@ async fn find_episodes(cx: Rc<Context>, args: FindEpisodes) -> Result<Found> {
         episode_id: episode.id().to_owned(),
     };
     Ok(Found {
-        page: window.info(found.len()),
+        page: requested.info(found.len()),
         library_id: libraries.pop().filter(|_| libraries.is_empty()).cloned(),
         indexed_at: catalog
             .indexed_at()

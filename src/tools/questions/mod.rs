@@ -10,7 +10,7 @@ mod series;
 
 use crate::tools::tool::Tool;
 
-pub fn tools() -> Vec<Tool> {
+pub(super) fn tools() -> Vec<Tool> {
     let files = [
         books::tools(),
         owned::tools(),

@@ -7,13 +7,13 @@ use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
 use crate::abs::Id;
+use crate::abs::records::MediaKind;
 use crate::error::Result;
 use crate::library::query::{MAX_MATCHES, MAX_TITLE_CHARS, MAX_TITLES, find_owned, read_list};
 use crate::library::{Edition, Facet, ListedTitle, Match};
 use crate::strings::clip;
 use crate::tools::args::{Days, PageInfo, Paging, Reference};
 use crate::tools::context::Context;
-use crate::tools::lookup::MediaKind;
 use crate::tools::presets::Preset;
 use crate::tools::tool::Tool;
 use crate::tools::views::{Iso, non_empty};
@@ -132,8 +132,8 @@ async fn check_owned(cx: Rc<Context>, args: CheckOwned) -> Result<Checked> {
         doubt,
     };
     let matches = find_owned(&titles, &catalog);
-    let window = args.paging.window_or_all();
-    let shown = window.of(&matches).iter().flatten();
+    let requested = args.paging.page_or_all();
+    let shown = requested.of(&matches).iter().flatten();
     catalog
         .check_visible(&cx.abs, shown.map(|found| found.book))
         .await?;
@@ -163,12 +163,12 @@ async fn check_owned(cx: Rc<Context>, args: CheckOwned) -> Result<Checked> {
         num_owned: count(Ownership::Owned),
         num_maybe: count(Ownership::Maybe),
         num_missing: count(Ownership::Missing),
-        page: window.info(titles.len()),
+        page: requested.info(titles.len()),
         indexed_at: catalog.indexed_at().map(Iso),
-        results: window
+        results: requested
             .of(&titles)
             .iter()
-            .zip(window.of(&matches))
+            .zip(requested.of(&matches))
             .map(answer)
             .collect(),
     })

@@ -72,16 +72,19 @@ async fn recommend_books(cx: Rc<Context>, args: RecommendBooks) -> Result<Recomm
     let fits = |book: Book| length.holds(|| book.duration());
     let ranked = recommend(&books, &catalog.user.progress_index(), like, fits);
     let libraries = cx.library_names(&catalog).await?;
-    let window = args.paging.window(10);
+    let requested = args.paging.page(10);
     catalog
-        .check_visible(&cx.abs, window.of(&ranked).iter().map(|entry| entry.book))
+        .check_visible(
+            &cx.abs,
+            requested.of(&ranked).iter().map(|entry| entry.book),
+        )
         .await?;
-    let shown = window.of(&ranked).iter().map(|entry| Reasoned {
+    let shown = requested.of(&ranked).iter().map(|entry| Reasoned {
         book: ItemSummary::of_indexed(entry.book).in_library(entry.book.library, &libraries),
         reason: entry.reason(),
     });
     Ok(Recommended {
-        page: window.info(ranked.len()),
+        page: requested.info(ranked.len()),
         indexed_at: catalog.indexed_at().map(Iso),
         books: shown.collect(),
     })

@@ -6,12 +6,12 @@ use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
 use crate::abs::Id;
+use crate::abs::records::MediaKind;
 use crate::error::Result;
 use crate::library::query::{retain_named_series, sort_by_last_heard};
 use crate::library::{Edition, SeriesProgress, series_key, series_progress};
 use crate::tools::args::{PageInfo, Paging, Reference};
 use crate::tools::context::Context;
-use crate::tools::lookup::MediaKind;
 use crate::tools::presets::Preset;
 use crate::tools::tool::Tool;
 use crate::tools::views::{Decimal, Iso, ProgressSummary, non_empty};
@@ -106,8 +106,8 @@ async fn get_series_progress(cx: Rc<Context>, args: GetSeriesProgress) -> Result
             && (!args.only_with_gaps || !series.gaps().is_empty())
     });
     sort_by_last_heard(&mut all_series);
-    let window = args.paging.window(25);
-    let next_books = window
+    let requested = args.paging.page(25);
+    let next_books = requested
         .of(&all_series)
         .iter()
         .flat_map(|series| {
@@ -121,9 +121,9 @@ async fn get_series_progress(cx: Rc<Context>, args: GetSeriesProgress) -> Result
     let libraries = cx.library_names(&catalog).await?;
     let show = |series| series_view(series, &libraries);
     Ok(SeriesList {
-        page: window.info(all_series.len()),
+        page: requested.info(all_series.len()),
         indexed_at: catalog.indexed_at().map(Iso),
-        series: window.of(&all_series).iter().map(show).collect(),
+        series: requested.of(&all_series).iter().map(show).collect(),
     })
 }
 

@@ -6,7 +6,7 @@ mod year;
 
 use crate::tools::tool::Tool;
 
-pub fn tools() -> Vec<Tool> {
+pub(super) fn tools() -> Vec<Tool> {
     let files = [listening::tools(), year::tools()];
     files.into_iter().flatten().collect()
 }

@@ -10,12 +10,12 @@ use serde_with::skip_serializing_none;
 
 use super::view::NamedTime;
 use crate::abs::Id;
+use crate::abs::records::MediaKind;
 use crate::abs::records::Named;
 use crate::error::Result;
 use crate::library::statistics::totals::seconds_by_person;
 use crate::library::statistics::year::retain_visible;
 use crate::tools::context::Context;
-use crate::tools::lookup::MediaKind;
 use crate::tools::presets::Preset;
 use crate::tools::tool::Tool;
 use crate::tools::views::{Decimal, Iso, non_empty};

@@ -12,14 +12,14 @@ use crate::abs::lenient::Sourced;
 
 #[derive(Clone, Copy, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-pub enum Detail {
+pub(crate) enum Detail {
     #[default]
     Compact,
     Full,
 }
 
 impl Detail {
-    pub fn show<'a, R, T>(
+    pub(crate) fn show<'a, R, T>(
         self,
         source: &'a Sourced<R>,
         compact: impl FnOnce(&'a R) -> T,
@@ -30,7 +30,7 @@ impl Detail {
         }
     }
 
-    pub fn show_all<'a, R, T>(
+    pub(crate) fn show_all<'a, R, T>(
         self,
         sources: &'a [Sourced<R>],
         compact: impl Fn(&'a R) -> T,
@@ -39,7 +39,7 @@ impl Detail {
     }
 
     /// Works like [`Self::show_all`], for one of several lists that share a budget.
-    pub fn show_within<'a, R, T>(
+    pub(crate) fn show_within<'a, R, T>(
         self,
         budget: &ByteBudget,
         sources: &'a [Sourced<R>],
@@ -53,27 +53,27 @@ impl Detail {
     }
 
     /// Returns the raw record, or `None` where the compact view will do.
-    pub fn raw_within(self, budget: &ByteBudget, json: &RawValue) -> Option<Value> {
+    pub(crate) fn raw_within(self, budget: &ByteBudget, json: &RawValue) -> Option<Value> {
         (self == Self::Full).then(|| budget.grant(|| raw(json)))?
     }
 }
 
 #[derive(Serialize)]
 #[serde(untagged)]
-pub enum Detailed<T> {
+pub(crate) enum Detailed<T> {
     Compact(T),
     Full(Value),
 }
 
 impl<T> Detailed<T> {
-    pub fn compact(&self) -> Option<&T> {
+    pub(crate) fn compact(&self) -> Option<&T> {
         match self {
             Self::Compact(view) => Some(view),
             Self::Full(_) => None,
         }
     }
 
-    pub fn map<U>(self, compact: impl FnOnce(T) -> U) -> Detailed<U> {
+    pub(crate) fn map<U>(self, compact: impl FnOnce(T) -> U) -> Detailed<U> {
         match self {
             Self::Compact(view) => Detailed::Compact(compact(view)),
             Self::Full(record) => Detailed::Full(record),
@@ -103,7 +103,7 @@ impl<T: JsonSchema> JsonSchema for Detailed<T> {
 }
 
 /// Sets the fields of `extra` on a raw record.
-pub fn raw_with(mut record: Value, extra: impl Serialize) -> Value {
+pub(crate) fn raw_with(mut record: Value, extra: impl Serialize) -> Value {
     if let (Value::Object(record), Ok(Value::Object(extra))) =
         (&mut record, serde_json::to_value(extra))
     {

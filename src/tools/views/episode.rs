@@ -13,7 +13,7 @@ use crate::library::IndexedEpisode;
 #[skip_serializing_none]
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-pub struct EpisodeSummary {
+pub(crate) struct EpisodeSummary {
     id: Id,
     title: Option<String>,
     season: Option<String>,
@@ -24,7 +24,7 @@ pub struct EpisodeSummary {
 }
 
 impl EpisodeSummary {
-    pub fn new(episode: &Episode, progress: Option<&Progress>) -> Self {
+    pub(crate) fn new(episode: &Episode, progress: Option<&Progress>) -> Self {
         Self {
             id: episode.id.clone(),
             title: episode.title.clone(),
@@ -36,7 +36,7 @@ impl EpisodeSummary {
         }
     }
 
-    pub fn of_indexed(episode: IndexedEpisode, progress: Option<&Progress>) -> Self {
+    pub(crate) fn of_indexed(episode: IndexedEpisode, progress: Option<&Progress>) -> Self {
         Self {
             id: Id::parse(episode.id()).unwrap_or_default(),
             title: episode.title().map(String::from),

@@ -22,7 +22,7 @@ use crate::tools::context::Context;
 #[skip_serializing_none]
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-pub struct ItemSummary {
+pub(crate) struct ItemSummary {
     id: Id,
     title: Option<String>,
     /// Absent for an unabridged recording.
@@ -46,7 +46,7 @@ pub struct ItemSummary {
 }
 
 impl ItemSummary {
-    pub fn new(item: &Item, names: &KnownNames) -> Self {
+    pub(crate) fn new(item: &Item, names: &KnownNames) -> Self {
         let metadata = &item.media.metadata;
         let credits = names.credits(metadata);
         Self {
@@ -78,17 +78,17 @@ impl ItemSummary {
     }
 
     /// Summarizes an expanded item, which lists its people one by one and so needs no known names.
-    pub fn of_expanded(item: &Item) -> Self {
+    pub(crate) fn of_expanded(item: &Item) -> Self {
         Self::new(item, &KnownNames::default())
     }
 
     /// Names the item's library, if `names` has it.
-    pub fn in_library(mut self, library: &Id, names: &HashMap<Id, String>) -> Self {
+    pub(crate) fn in_library(mut self, library: &Id, names: &HashMap<Id, String>) -> Self {
         self.library = names.get(library).cloned();
         self
     }
 
-    pub fn of_indexed(book: Book) -> Self {
+    pub(crate) fn of_indexed(book: Book) -> Self {
         let names = |facet| non_empty(book.names(facet).map(String::from));
         Self {
             id: book.owned_id(),
@@ -119,7 +119,7 @@ impl ItemSummary {
 #[skip_serializing_none]
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-pub struct ListedBook {
+pub(crate) struct ListedBook {
     #[serde(flatten)]
     pub summary: ItemSummary,
     pub progress: Option<ProgressSummary>,
@@ -128,7 +128,7 @@ pub struct ListedBook {
 }
 
 impl ListedBook {
-    pub fn new(book: Book, progress: &ProgressIndex) -> Self {
+    pub(crate) fn new(book: Book, progress: &ProgressIndex) -> Self {
         let progress = progress.get(book.id());
         Self {
             summary: ItemSummary::of_indexed(book),
@@ -139,13 +139,13 @@ impl ListedBook {
     }
 
     /// Names the book's library, if `names` has it.
-    pub fn in_library(mut self, library: &Id, names: &HashMap<Id, String>) -> Self {
+    pub(crate) fn in_library(mut self, library: &Id, names: &HashMap<Id, String>) -> Self {
         self.summary = self.summary.in_library(library, names);
         self
     }
 }
 
-pub async fn summaries(
+pub(crate) async fn summaries(
     cx: &Context,
     items: Vec<Detailed<impl Borrow<Item>>>,
 ) -> Result<Vec<Detailed<ItemSummary>>> {

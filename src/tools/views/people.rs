@@ -12,7 +12,7 @@ use crate::abs::records::{Author, Item, Named, Series};
 #[skip_serializing_none]
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-pub struct Mention {
+pub(crate) struct Mention {
     id: Option<Id>,
     name: String,
     sequence: Option<String>,
@@ -31,7 +31,7 @@ impl From<&Named> for Mention {
 }
 
 impl Mention {
-    pub fn named(name: &str) -> Self {
+    pub(crate) fn named(name: &str) -> Self {
         Self {
             id: None,
             name: name.to_owned(),
@@ -40,14 +40,14 @@ impl Mention {
         }
     }
 
-    pub fn counted(name: &str, count: u64) -> Self {
+    pub(crate) fn counted(name: &str, count: u64) -> Self {
         Self {
             count: Some(count),
             ..Self::named(name)
         }
     }
 
-    pub fn list(entries: &[Named]) -> Option<Vec<Self>> {
+    pub(crate) fn list(entries: &[Named]) -> Option<Vec<Self>> {
         non_empty(entries.iter().map(Self::from))
     }
 }
@@ -55,14 +55,14 @@ impl Mention {
 #[skip_serializing_none]
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-pub struct AuthorSummary {
+pub(crate) struct AuthorSummary {
     id: Id,
     name: String,
     num_books: Option<u64>,
 }
 
 impl AuthorSummary {
-    pub fn new(author: &Author) -> Self {
+    pub(crate) fn new(author: &Author) -> Self {
         Self {
             id: author.id.clone(),
             name: author.name.clone(),
@@ -74,7 +74,7 @@ impl AuthorSummary {
 #[skip_serializing_none]
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-pub struct SeriesSummary {
+pub(crate) struct SeriesSummary {
     id: Id,
     name: String,
     num_books: usize,
@@ -82,7 +82,7 @@ pub struct SeriesSummary {
 }
 
 impl SeriesSummary {
-    pub fn new<'a>(series: &Series, books: impl ExactSizeIterator<Item = &'a Item>) -> Self {
+    pub(crate) fn new<'a>(series: &Series, books: impl ExactSizeIterator<Item = &'a Item>) -> Self {
         Self {
             id: series.id.clone(),
             name: series.name.clone(),
@@ -94,7 +94,7 @@ impl SeriesSummary {
     }
 
     /// Summarizes a series from a list, where the record has its books.
-    pub fn of_listed(series: &Series) -> Self {
+    pub(crate) fn of_listed(series: &Series) -> Self {
         Self::new(series, series.books.iter())
     }
 }

@@ -15,14 +15,14 @@ use crate::library::progress::media::BookOrEpisode;
 #[skip_serializing_none]
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-pub struct ProgressSummary {
+pub(crate) struct ProgressSummary {
     is_finished: bool,
     progress_percent: Decimal,
     current_time_seconds: Decimal,
 }
 
 impl ProgressSummary {
-    pub fn new(progress: &Progress, audio_length: Option<f64>) -> Self {
+    pub(crate) fn new(progress: &Progress, audio_length: Option<f64>) -> Self {
         Self {
             is_finished: progress.is_finished,
             progress_percent: Decimal::percent(progress.fraction(audio_length)),
@@ -35,7 +35,7 @@ impl ProgressSummary {
 #[skip_serializing_none]
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-pub struct ProgressView {
+pub(crate) struct ProgressView {
     id: Option<Id>,
     library_item_id: Id,
     episode_id: Option<Id>,
@@ -52,7 +52,7 @@ pub struct ProgressView {
 }
 
 impl ProgressView {
-    pub fn new(progress: &Progress, audio_length: Option<f64>) -> Self {
+    pub(crate) fn new(progress: &Progress, audio_length: Option<f64>) -> Self {
         Self {
             id: Some(progress.id.clone()).filter(|id| !id.is_empty()),
             library_item_id: progress.library_item_id.clone(),
@@ -71,7 +71,11 @@ impl ProgressView {
     }
 
     /// Like [`Self::new`], and adds the chapter that the position is in.
-    pub fn in_chapters(progress: &Progress, length: Option<f64>, chapters: &[Chapter]) -> Self {
+    pub(crate) fn in_chapters(
+        progress: &Progress,
+        length: Option<f64>,
+        chapters: &[Chapter],
+    ) -> Self {
         Self {
             chapter: ChapterMention::of_progress(chapters, progress),
             ..Self::new(progress, length)
@@ -79,7 +83,7 @@ impl ProgressView {
     }
 
     /// The view of `progress` in `media`, with its chapter. `None` stands for not started.
-    pub fn of_media(media: &BookOrEpisode, progress: Option<&Progress>) -> Self {
+    pub(crate) fn of_media(media: &BookOrEpisode, progress: Option<&Progress>) -> Self {
         let not_started = Progress {
             library_item_id: media.item.clone(),
             episode_id: media.episode.clone(),
@@ -96,7 +100,7 @@ impl ProgressView {
 #[skip_serializing_none]
 #[derive(Clone, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-pub struct ChapterMention {
+pub(crate) struct ChapterMention {
     /// The book's own number, for `chapter`.
     number: Option<u32>,
     part: Option<u32>,
@@ -107,13 +111,13 @@ pub struct ChapterMention {
 
 impl ChapterMention {
     /// The chapter that is playing at `position`. For many positions, keep a [`ChapterList`].
-    pub fn at(chapters: &[Chapter], position: f64) -> Option<Self> {
+    pub(crate) fn at(chapters: &[Chapter], position: f64) -> Option<Self> {
         ChapterList::new(chapters).at(position)
     }
 
     /// The chapter that the user is in. There is none in a book that was only read as an ebook, or
     /// that was marked finished without listening.
-    pub fn of_progress(chapters: &[Chapter], progress: &Progress) -> Option<Self> {
+    pub(crate) fn of_progress(chapters: &[Chapter], progress: &Progress) -> Option<Self> {
         let is_at_start =
             !progress.id.is_empty() && !progress.is_finished && progress.ebook_progress <= 0.0;
         let is_listening = progress.current_time > 0.0 || is_at_start;
@@ -122,13 +126,13 @@ impl ChapterMention {
 }
 
 /// The chapters of a book or episode, with the book's own numbers.
-pub struct ChapterList<'a> {
+pub(crate) struct ChapterList<'a> {
     chapters: &'a [Chapter],
     contents: TableOfContents<'a>,
 }
 
 impl<'a> ChapterList<'a> {
-    pub fn new(chapters: &'a [Chapter]) -> Self {
+    pub(crate) fn new(chapters: &'a [Chapter]) -> Self {
         let titles = chapters.iter().map(|chapter| chapter.title.as_deref());
         Self {
             chapters,
@@ -137,13 +141,13 @@ impl<'a> ChapterList<'a> {
     }
 
     /// The chapter that is playing at `position`.
-    pub fn at(&self, position: f64) -> Option<ChapterMention> {
+    pub(crate) fn at(&self, position: f64) -> Option<ChapterMention> {
         let has_begun = |chapter: &Chapter| chapter.start <= position + Decimal::MILLISECOND;
         Some(self.mention(self.chapters.iter().rposition(has_begun)?))
     }
 
     /// The chapter at `offset` in the list, counted from 0.
-    pub fn mention(&self, offset: usize) -> ChapterMention {
+    pub(crate) fn mention(&self, offset: usize) -> ChapterMention {
         ChapterMention {
             number: self.contents.number(offset),
             part: self.contents.part(offset),
@@ -153,12 +157,16 @@ impl<'a> ChapterList<'a> {
     }
 
     /// See [`TableOfContents::counting_note`].
-    pub fn counting_note(&self, chapter: &str) -> Option<String> {
+    pub(crate) fn counting_note(&self, chapter: &str) -> Option<String> {
         self.contents.counting_note(chapter)
     }
 
     /// The start time of the chapter that the arguments `chapter` and `chapter_index` name, if any.
-    pub fn start_of(&self, chapter: Option<&str>, index: Option<usize>) -> Result<Option<f64>> {
+    pub(crate) fn start_of(
+        &self,
+        chapter: Option<&str>,
+        index: Option<usize>,
+    ) -> Result<Option<f64>> {
         let offset = self.contents.resolve(chapter, index)?;
         Ok(offset.map(|offset| self.chapters[offset].start))
     }

@@ -34,7 +34,7 @@ const PRIVATE_FIELDS: &[&str] = &[
 ];
 
 /// Returns a record as Audiobookshelf sent it, without any credential or IP address.
-pub fn raw(json: &RawValue) -> Value {
+pub(crate) fn raw(json: &RawValue) -> Value {
     let record = (&BoundedTreeBuilder::default()).deserialize(json);
     record.unwrap_or_else(|_| Map::new().into())
 }
@@ -49,11 +49,11 @@ pub fn original_length(entries: &[Value]) -> usize {
 
 /// This budget allows raw records for the entries of one list until the list exceeds any result.
 #[derive(Default)]
-pub struct ByteBudget(Cell<usize>);
+pub(crate) struct ByteBudget(Cell<usize>);
 
 impl ByteBudget {
     /// Builds the record, or returns `None` for an entry that will be dropped from the result.
-    pub fn grant(&self, record: impl FnOnce() -> Value) -> Option<Value> {
+    pub(crate) fn grant(&self, record: impl FnOnce() -> Value) -> Option<Value> {
         let record = (self.0.get() < MAX_FIELD_BYTES).then(record)?;
         self.0.update(|bytes| bytes + record.to_string().len());
         Some(record)
@@ -61,7 +61,7 @@ impl ByteBudget {
 }
 
 /// Returns the unparsed episodes of a podcast whose ids are in `ids`, in that order.
-pub fn raw_episodes<'a>(podcast: &'a RawValue, ids: &[&str]) -> Vec<&'a RawValue> {
+pub(crate) fn raw_episodes<'a>(podcast: &'a RawValue, ids: &[&str]) -> Vec<&'a RawValue> {
     #[derive(Deserialize)]
     struct Podcast<'a> {
         #[serde(borrow)]

@@ -6,23 +6,23 @@ use serde::{Serialize, Serializer};
 
 /// A number that is written without `.0` when it is whole.
 #[derive(Clone, Copy, Default, JsonSchema)]
-pub struct Decimal(f64);
+pub(crate) struct Decimal(f64);
 
 impl Decimal {
     /// The most by which a time that [`Self::seconds`] gave can differ from the true one.
-    pub const MILLISECOND: f64 = 0.001;
+    pub(crate) const MILLISECOND: f64 = 0.001;
 
     /// Rounds to the millisecond.
-    pub fn seconds(seconds: f64) -> Self {
+    pub(crate) fn seconds(seconds: f64) -> Self {
         Self::rounded(seconds, 1000.0)
     }
 
-    pub fn whole(number: f64) -> Self {
+    pub(crate) fn whole(number: f64) -> Self {
         Self::rounded(number, 1.0)
     }
 
     /// Rounds to a tenth of a percent. A fraction below 1 never rounds up to 100.
-    pub fn percent(fraction: f64) -> Self {
+    pub(crate) fn percent(fraction: f64) -> Self {
         let Self(percent) = Self::rounded(fraction * 100.0, 10.0);
         Self(if fraction < 1.0 {
             percent.min(99.9)
@@ -31,7 +31,7 @@ impl Decimal {
         })
     }
 
-    pub fn exact(number: f64) -> Self {
+    pub(crate) fn exact(number: f64) -> Self {
         Self(number)
     }
 
@@ -54,7 +54,7 @@ impl Serialize for Decimal {
 
 /// ISO 8601 in UTC, to the second.
 #[derive(Clone, Copy, JsonSchema)]
-pub struct Iso(#[schemars(with = "String")] pub Timestamp);
+pub(crate) struct Iso(#[schemars(with = "String")] pub Timestamp);
 
 impl Serialize for Iso {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
@@ -63,7 +63,7 @@ impl Serialize for Iso {
 }
 
 /// Returns `None` for no entries, so that the field is left out.
-pub fn non_empty<T>(entries: impl IntoIterator<Item = T>) -> Option<Vec<T>> {
+pub(crate) fn non_empty<T>(entries: impl IntoIterator<Item = T>) -> Option<Vec<T>> {
     let entries = Vec::from_iter(entries);
     (!entries.is_empty()).then_some(entries)
 }

@@ -11,11 +11,12 @@ use http::request::Parts;
 use http::{Method, Response, StatusCode};
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 
-use super::clock_time;
+use super::shared::clock_time;
 use crate::abs::Client;
 use crate::error::Result;
 use crate::narration::{FinishedAudiobook, Job, Narrator};
-use crate::ports::{Body, Store, TransportError, header_text};
+use crate::outbound::header_text;
+use crate::ports::{Body, Store, TransportError};
 use crate::web::page;
 use crate::web::reply::{self, with_header};
 
@@ -27,8 +28,8 @@ struct Download {
     duration: String,
 }
 
-pub async fn page(narrator: &Narrator, abs: &Client, id: &str) -> Result<Response<Body>> {
-    let (job, book) = narrator.visible_book(abs, id).await?;
+pub(super) async fn page(narrator: &Narrator, abs: &Client, id: &str) -> Result<Response<Body>> {
+    let (job, book) = narrator.visible_audiobook(abs, id).await?;
     let duration = clock_time(job.milliseconds());
     Ok(page::show(
         StatusCode::OK,
@@ -40,14 +41,14 @@ pub async fn page(narrator: &Narrator, abs: &Client, id: &str) -> Result<Respons
     ))
 }
 
-pub async fn file(
+pub(super) async fn file(
     narrator: &Narrator,
     abs: &Client,
     store: &Rc<dyn Store>,
     head: &Parts,
     id: &str,
 ) -> Result<Response<Body>> {
-    let (job, book) = narrator.visible_book(abs, id).await?;
+    let (job, book) = narrator.visible_audiobook(abs, id).await?;
     let file = book.file(&job);
     let length = file.length();
     let tag = format!("\"{}-{length}\"", job.id);

@@ -4,7 +4,7 @@ use askama::Template;
 use http::request::Parts;
 use http::{Response, StatusCode};
 
-use super::clock_time;
+use super::shared::clock_time;
 use crate::abs::Client;
 use crate::error::{Code, Result};
 use crate::narration::{Chapter, Document, Job, Narrator, Status, Track};
@@ -63,7 +63,7 @@ impl DocumentPage<'_> {
     }
 }
 
-pub async fn page(
+pub(super) async fn page(
     narrator: &Narrator,
     abs: &Client,
     head: &Parts,
@@ -84,7 +84,7 @@ pub async fn page(
         .find(|job| query.get("audiobook").is_none_or(|id| id == job.id));
     let mut player = None;
     if let Some(job) = chosen.filter(|job| job.status == Status::Ready) {
-        let (job, book) = narrator.visible_book(abs, &job.id).await?;
+        let (job, book) = narrator.visible_audiobook(abs, &job.id).await?;
         player = Some(Player {
             job,
             starts: Track::spans(&book.tracks)

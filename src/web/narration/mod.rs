@@ -2,21 +2,25 @@
 
 mod audio;
 mod document;
-pub mod settings;
+pub(super) mod settings;
+mod shared;
 
 use http::request::Parts;
-use http::{Method, Request, StatusCode};
+use http::{Method, Request};
 
 pub use self::audio::byte_range;
-use super::page::{self, PageError, PageResult};
-use super::user::{self, SignedInUser};
-use crate::error::{Code, Error, Result};
-use crate::narration::Narrator;
+use self::shared::{error_page, narrator};
+use super::page::PageResult;
+use super::user;
+use crate::error::{Code, Result};
 use crate::oauth::AuthorizationServer;
 use crate::ports::Body;
 
 /// Answers a request for a narration page, or returns `None` if nothing is at its address.
-pub async fn handle(auth: &AuthorizationServer<'_>, request: Request<Body>) -> Option<PageResult> {
+pub(super) async fn handle(
+    auth: &AuthorizationServer<'_>,
+    request: Request<Body>,
+) -> Option<PageResult> {
     if !auth.config.narration.is_on() {
         return None;
     }
@@ -55,52 +59,5 @@ async fn show(auth: &AuthorizationServer<'_>, head: &Parts, page: Page, id: &str
     match shown {
         Err(error) if error.code == Code::NotFound => Ok(user::sign_in_first(head, Some(&user))),
         shown => shown.map_err(error_page),
-    }
-}
-
-fn narrator(auth: &AuthorizationServer, user: &SignedInUser) -> Narrator {
-    Narrator::new(
-        auth.config.clone(),
-        auth.ports.clone(),
-        &user.browser.user_id,
-    )
-}
-
-fn error_page(error: Error) -> PageError {
-    match error.code {
-        Code::Conflict => page::notice(
-            StatusCode::CONFLICT,
-            "Not ready yet",
-            "This audiobook has not been finished.",
-        ),
-        Code::Forbidden => page::notice(
-            StatusCode::FORBIDDEN,
-            "This book is hidden",
-            "Audiobookshelf no longer shows you the book that this document was made from. Your \
-             assistant can still delete the document.",
-        ),
-        // The cause can name the operator's settings and addresses.
-        Code::Unreachable | Code::Timeout | Code::UpstreamError | Code::UnexpectedResponse => {
-            page::notice(
-                StatusCode::SERVICE_UNAVAILABLE,
-                "Audiobookshelf could not be asked",
-                "Your access to this document could not be checked. Try again later.",
-            )
-        }
-        _ => page::notice(
-            StatusCode::SERVICE_UNAVAILABLE,
-            "This server has a problem",
-            &error.message,
-        ),
-    }
-    .into()
-}
-
-/// Formats a duration as `1:02:03` or `2:03`.
-fn clock_time(milliseconds: u64) -> String {
-    let seconds = milliseconds / 1000;
-    match (seconds / 3600, seconds / 60 % 60, seconds % 60) {
-        (0, minutes, seconds) => format!("{minutes}:{seconds:02}"),
-        (hours, minutes, seconds) => format!("{hours}:{minutes:02}:{seconds:02}"),
     }
 }

@@ -4,7 +4,7 @@ use askama::Template;
 use futures_util::future::join_all;
 use http::Request;
 
-use super::{error_page, narrator};
+use super::shared::{error_page, narrator};
 use crate::config::Provider;
 use crate::narration;
 use crate::narration::{Document, VoiceChoice};
@@ -37,7 +37,7 @@ impl Card<'_> {
 }
 
 /// Renders the card, or returns `None` if narration is off.
-pub async fn card(
+pub(crate) async fn card(
     auth: &AuthorizationServer<'_>,
     user: &SignedInUser,
 ) -> PageResult<Option<String>> {
@@ -50,7 +50,7 @@ pub async fn card(
     let (provider, model, _) =
         narration::choose_voice(&auth.config.narration, &VoiceChoice::default(), saved)
             .map_err(error_page)?;
-    let offered = narration::voices(&auth.ports, provider, model).await;
+    let offered = narration::voices(auth.ports, provider, model).await;
     let abs = &auth.browsers().abs_client(&user.browser);
     let recent = record.documents().take(MAX_DOCUMENTS_SHOWN);
     let visible = recent
@@ -65,7 +65,7 @@ pub async fn card(
     Ok(Some(card.to_string()))
 }
 
-pub async fn save(auth: &AuthorizationServer<'_>, request: Request<Body>) -> PageResult {
+pub(crate) async fn save(auth: &AuthorizationServer<'_>, request: Request<Body>) -> PageResult {
     let (user, form) = form::posted(auth, request).await?;
     let name =
         |typed: &str| Some(clip(typed.trim(), MAX_NAME_CHARS)).filter(|name| !name.is_empty());

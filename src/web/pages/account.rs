@@ -41,7 +41,7 @@ impl Account<'_> {
     }
 }
 
-pub async fn show(auth: &AuthorizationServer<'_>, head: &Parts) -> PageResult {
+pub(crate) async fn show(auth: &AuthorizationServer<'_>, head: &Parts) -> PageResult {
     let Some(user) = user::signed_in_despite_outage(auth, head).await? else {
         return Ok(user::sign_in_first(head, None));
     };
@@ -55,7 +55,10 @@ pub async fn show(auth: &AuthorizationServer<'_>, head: &Parts) -> PageResult {
     Ok(page::show(StatusCode::OK, &page))
 }
 
-pub async fn disconnect(auth: &AuthorizationServer<'_>, request: Request<Body>) -> PageResult {
+pub(crate) async fn disconnect(
+    auth: &AuthorizationServer<'_>,
+    request: Request<Body>,
+) -> PageResult {
     let (user, form) = form::posted_despite_outage(auth, request).await?;
     let browser = &user.browser;
     auth.connected_apps()

@@ -22,7 +22,7 @@ struct Approval<'a> {
 }
 
 /// A scope in plain words.
-pub struct Permission {
+pub(crate) struct Permission {
     pub name: &'static str,
     pub title: &'static str,
     pub detail: &'static str,
@@ -33,7 +33,7 @@ pub struct Permission {
 impl Permission {
     /// Describes a scope. If the server `can_publish`, write access also lets an app upload a
     /// narration.
-    pub fn of(scope: &Scope, can_publish: bool) -> Self {
+    pub(crate) fn of(scope: &Scope, can_publish: bool) -> Self {
         let (title, detail, is_optional) = match scope {
             Scope::LibraryRead => (
                 "See your library",
@@ -76,7 +76,7 @@ impl Permission {
     }
 }
 
-pub async fn show(auth: &AuthorizationServer<'_>, head: &Parts) -> PageResult {
+pub(crate) async fn show(auth: &AuthorizationServer<'_>, head: &Parts) -> PageResult {
     let mut request = validated_request(auth, head).await?;
     let sign_in = user::sign_in_url(head);
     match user::signed_in(auth, head).await? {
@@ -106,7 +106,7 @@ pub async fn show(auth: &AuthorizationServer<'_>, head: &Parts) -> PageResult {
     }
 }
 
-pub async fn decide(auth: &AuthorizationServer<'_>, request: Request<Body>) -> PageResult {
+pub(crate) async fn decide(auth: &AuthorizationServer<'_>, request: Request<Body>) -> PageResult {
     let (head, body) = request.into_parts();
     let (user, form) = form::posted(auth, Request::from_parts(head.clone(), body)).await?;
     let mut request = validated_request(auth, &head).await?;

@@ -17,7 +17,7 @@ struct Home<'a> {
     has_sign_in: bool,
 }
 
-pub fn page(config: Result<&Config, &ConfigError>, uri: &Uri) -> Response<Body> {
+pub(crate) fn page(config: Result<&Config, &ConfigError>, uri: &Uri) -> Response<Body> {
     let to_set = match config {
         Err(error) => vec![error.setting.as_str()],
         Ok(config) if config.sign_in.is_some() => Vec::new(),

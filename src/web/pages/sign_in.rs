@@ -28,11 +28,11 @@ struct SignIn<'a> {
     problem: Option<&'a str>,
 }
 
-pub async fn show(auth: &AuthorizationServer<'_>, head: &Parts) -> PageResult {
+pub(crate) async fn show(auth: &AuthorizationServer<'_>, head: &Parts) -> PageResult {
     show_form(auth, head, &request::query(head), StatusCode::OK, None).await
 }
 
-pub async fn submit(auth: &AuthorizationServer<'_>, request: Request<Body>) -> PageResult {
+pub(crate) async fn submit(auth: &AuthorizationServer<'_>, request: Request<Body>) -> PageResult {
     let (head, body) = request.into_parts();
     let fields = form::read_with_csrf_check(auth, &head, body, cookie::FORM).await?;
     let again =
@@ -75,7 +75,7 @@ pub async fn submit(auth: &AuthorizationServer<'_>, request: Request<Body>) -> P
     }
 }
 
-pub async fn sign_out(auth: &AuthorizationServer<'_>, request: Request<Body>) -> PageResult {
+pub(crate) async fn sign_out(auth: &AuthorizationServer<'_>, request: Request<Body>) -> PageResult {
     let (head, body) = request.into_parts();
     form::read_with_csrf_check(auth, &head, body, cookie::SESSION).await?;
     if let Some(user) = user::by_cookie(auth, &head).await? {
@@ -84,7 +84,7 @@ pub async fn sign_out(auth: &AuthorizationServer<'_>, request: Request<Body>) ->
     Ok(cookie::SESSION.clear(auth, page::see_other(SIGN_IN)))
 }
 
-pub async fn sign_out_everywhere(
+pub(crate) async fn sign_out_everywhere(
     auth: &AuthorizationServer<'_>,
     request: Request<Body>,
 ) -> PageResult {
@@ -95,7 +95,7 @@ pub async fn sign_out_everywhere(
 }
 
 /// Tells a user why their browser is no longer signed in.
-pub fn signed_out(auth: &AuthorizationServer, title: &str, text: &str) -> Response<Body> {
+pub(crate) fn signed_out(auth: &AuthorizationServer, title: &str, text: &str) -> Response<Body> {
     let link = Some(("Sign in again", SIGN_IN));
     let notice = page::show(StatusCode::OK, &Notice { title, text, link });
     cookie::SESSION.clear(auth, notice)

@@ -10,12 +10,12 @@ use serde_json::{Value, json};
 use crate::ports::{Body, TransportError};
 use crate::testing::TestClock;
 
-pub const PASSWORD: &str = "correct horse";
-pub const OPERATOR_KEY: &str = "upstream-key-of-operator";
-pub const ANNS_KEY: &str = "upstream-key-of-ann";
+pub(super) const PASSWORD: &str = "correct horse";
+pub(super) const OPERATOR_KEY: &str = "upstream-key-of-operator";
+pub(super) const ANNS_KEY: &str = "upstream-key-of-ann";
 
 #[derive(Default)]
-pub struct MockUpstream {
+pub(super) struct MockUpstream {
     /// Each live token or key, with its user.
     pub tokens: Vec<(String, String)>,
     pub paths: Vec<String>,
@@ -37,15 +37,18 @@ pub struct MockUpstream {
 }
 
 impl MockUpstream {
-    pub fn count(&self, path: &str) -> usize {
+    pub(super) fn count(&self, path: &str) -> usize {
         self.paths.iter().filter(|seen| *seen == path).count()
     }
 
-    pub fn forget(&mut self, kind: &str) {
+    pub(super) fn forget(&mut self, kind: &str) {
         self.tokens.retain(|(token, _)| !token.contains(kind));
     }
 
-    pub fn answer(&mut self, request: Request<Body>) -> Result<Response<Body>, TransportError> {
+    pub(super) fn answer(
+        &mut self,
+        request: Request<Body>,
+    ) -> Result<Response<Body>, TransportError> {
         let (head, body) = request.into_parts();
         self.paths.push(head.uri.path().into());
         if let Some((clock, delay)) = &self.slowness

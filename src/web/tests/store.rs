@@ -8,7 +8,7 @@ use jiff::Timestamp;
 
 use crate::ports::{Entry, Key, Store, StoreError};
 
-pub struct WatchedStore {
+pub(super) struct WatchedStore {
     pub inner: Rc<dyn Store>,
     pub operations: Cell<usize>,
     /// Every name and value that was ever written.

@@ -22,30 +22,30 @@ fn encode_with(defaults: Fields, changes: Fields) -> String {
     )))
 }
 
-pub struct Browser<'a> {
+pub(super) struct Browser<'a> {
     pub site: &'a TestSite,
     pub cookies: RefCell<BTreeMap<String, String>>,
     pub headers: Vec<(&'a str, &'a str)>,
 }
 
 impl Browser<'_> {
-    pub fn get(&self, target: &str) -> Reply {
+    pub(super) fn get(&self, target: &str) -> Reply {
         self.send("GET", target, String::new())
     }
 
-    pub fn post(&self, target: &str, fields: Fields) -> Reply {
+    pub(super) fn post(&self, target: &str, fields: Fields) -> Reply {
         self.send("POST", target, encode(fields))
     }
 
     /// Posts `fields` to `action`, with the token of the form on `page`.
-    pub fn submit(&self, page: &str, action: &str, fields: Fields) -> Reply {
+    pub(super) fn submit(&self, page: &str, action: &str, fields: Fields) -> Reply {
         self.post(
             action,
             &[&[("csrf", self.get(page).field("csrf"))], fields].concat(),
         )
     }
 
-    pub fn sign_in(&self, username: &str, password: &str) -> Reply {
+    pub(super) fn sign_in(&self, username: &str, password: &str) -> Reply {
         self.submit(
             "/sign-in",
             "/sign-in",
@@ -53,7 +53,7 @@ impl Browser<'_> {
         )
     }
 
-    pub fn approve(&self, request: &str) -> Reply {
+    pub(super) fn approve(&self, request: &str) -> Reply {
         let fields = [
             ("decision", "allow"),
             ("scope", "library:read"),
@@ -84,14 +84,14 @@ impl Browser<'_> {
     }
 }
 
-pub struct App<'a> {
+pub(super) struct App<'a> {
     pub site: &'a TestSite,
     pub id: String,
 }
 
 impl App<'_> {
     /// Returns the URL of the app's authorization request.
-    pub fn request(&self, changes: Fields) -> String {
+    pub(super) fn request(&self, changes: Fields) -> String {
         let defaults = [
             ("client_id", &*self.id),
             ("redirect_uri", CALLBACK),
@@ -104,11 +104,11 @@ impl App<'_> {
         format!("/oauth/authorize?{}", encode_with(&defaults, changes))
     }
 
-    pub fn code(&self, browser: &Browser) -> String {
+    pub(super) fn code(&self, browser: &Browser) -> String {
         browser.approve(&self.request(&[])).redirect_param("code")
     }
 
-    pub fn redeem(&self, code: &str, changes: Fields) -> Reply {
+    pub(super) fn redeem(&self, code: &str, changes: Fields) -> Reply {
         let fields = [
             ("grant_type", "authorization_code"),
             ("code", code),
@@ -119,18 +119,18 @@ impl App<'_> {
     }
 
     /// Connects the app, and returns its access and refresh tokens.
-    pub fn connect(&self, browser: &Browser) -> (String, String) {
+    pub(super) fn connect(&self, browser: &Browser) -> (String, String) {
         tokens(&self.redeem(&self.code(browser), &[]))
     }
 
-    pub fn refresh(&self, token: &str) -> Reply {
+    pub(super) fn refresh(&self, token: &str) -> Reply {
         self.post(
             "/oauth/token",
             &[("grant_type", "refresh_token"), ("refresh_token", token)],
         )
     }
 
-    pub fn post(&self, path: &str, fields: Fields) -> Reply {
+    pub(super) fn post(&self, path: &str, fields: Fields) -> Reply {
         self.site.send(
             "POST",
             path,
@@ -140,7 +140,7 @@ impl App<'_> {
     }
 }
 
-pub fn tokens(reply: &Reply) -> (String, String) {
+pub(super) fn tokens(reply: &Reply) -> (String, String) {
     assert_eq!(reply.status, 200, "{}", reply.body);
     (reply.text("access_token"), reply.text("refresh_token"))
 }

@@ -17,39 +17,39 @@ use crate::mcp::tests::TOKEN;
 use crate::testing::TestPorts;
 use crate::web::Site;
 
-pub use super::test_clients::{App, Browser, tokens};
+pub(super) use super::test_clients::{App, Browser, tokens};
 
-pub const BASE: &str = "https://mcp.example";
-pub const CALLBACK: &str = "http://127.0.0.1:7/callback";
-pub const MINUTE: u64 = 60;
-pub const DAY: u64 = 24 * 60 * MINUTE;
+pub(super) const BASE: &str = "https://mcp.example";
+pub(super) const CALLBACK: &str = "http://127.0.0.1:7/callback";
+pub(super) const MINUTE: u64 = 60;
+pub(super) const DAY: u64 = 24 * 60 * MINUTE;
 
-pub type Fields<'a> = &'a [(&'a str, &'a str)];
+pub(super) type Fields<'a> = &'a [(&'a str, &'a str)];
 
-pub struct Reply {
+pub(super) struct Reply {
     pub status: u16,
     pub headers: HeaderMap,
     pub body: String,
 }
 
 impl Reply {
-    pub fn header(&self, name: &str) -> &str {
+    pub(super) fn header(&self, name: &str) -> &str {
         self.headers
             .get(name)
             .map_or("", |value| value.to_str().unwrap())
     }
 
-    pub fn json(&self) -> Value {
+    pub(super) fn json(&self) -> Value {
         self.body.parse().unwrap()
     }
 
     /// Returns a string field of the JSON body, or an empty string.
-    pub fn text(&self, name: &str) -> String {
+    pub(super) fn text(&self, name: &str) -> String {
         self.json()[name].as_str().unwrap_or_default().into()
     }
 
     /// Returns the value of a form field in the page.
-    pub fn field(&self, name: &str) -> &str {
+    pub(super) fn field(&self, name: &str) -> &str {
         let (_, rest) = self
             .body
             .split_once(&format!(r#"name="{name}" value=""#))
@@ -58,14 +58,14 @@ impl Reply {
     }
 
     /// Returns a query parameter of the redirect's location.
-    pub fn redirect_param(&self, name: &str) -> String {
+    pub(super) fn redirect_param(&self, name: &str) -> String {
         let location = Url::parse(self.header("location")).expect(&self.body);
         let found = location.query_pairs().find(|(field, _)| field == name);
         found.unwrap_or_default().1.into()
     }
 }
 
-pub struct TestSite {
+pub(super) struct TestSite {
     site: RefCell<Site>,
     pub test: TestPorts,
     pub upstream: Rc<RefCell<MockUpstream>>,
@@ -73,7 +73,7 @@ pub struct TestSite {
 }
 
 impl TestSite {
-    pub fn new() -> Self {
+    pub(super) fn new() -> Self {
         let tokens = [(OPERATOR_KEY, "operator"), (ANNS_KEY, "ann")]
             .map(|(key, user)| (key.into(), user.into()));
         let upstream = Rc::new(RefCell::new(MockUpstream {
@@ -97,19 +97,19 @@ impl TestSite {
         }
     }
 
-    pub fn restart(&self, settings: Fields) {
+    pub(super) fn restart(&self, settings: Fields) {
         self.site.replace(start_site(&self.test, settings));
     }
 
-    pub fn server(&self) -> Rc<Server> {
+    pub(super) fn server(&self) -> Rc<Server> {
         self.site.borrow().server().unwrap().clone()
     }
 
-    pub fn wait(&self, seconds: u64) {
+    pub(super) fn wait(&self, seconds: u64) {
         self.test.clock.advance(Duration::from_secs(seconds));
     }
 
-    pub fn send(&self, method: &str, target: &str, headers: Fields, body: String) -> Reply {
+    pub(super) fn send(&self, method: &str, target: &str, headers: Fields, body: String) -> Reply {
         let request = Request::builder()
             .method(method)
             .uri(format!("{BASE}{}", target.trim_start_matches(BASE)));
@@ -130,15 +130,15 @@ impl TestSite {
         }
     }
 
-    pub fn get(&self, target: &str) -> Reply {
+    pub(super) fn get(&self, target: &str) -> Reply {
         self.send("GET", target, &[], String::new())
     }
 
-    pub fn register(&self, metadata: Value) -> Reply {
+    pub(super) fn register(&self, metadata: Value) -> Reply {
         self.send("POST", "/oauth/register", &[], metadata.to_string())
     }
 
-    pub fn app(&self) -> App<'_> {
+    pub(super) fn app(&self) -> App<'_> {
         self.app_with_id(
             &self
                 .register(json!({"redirect_uris": [CALLBACK]}))
@@ -146,14 +146,14 @@ impl TestSite {
         )
     }
 
-    pub fn app_with_id(&self, id: &str) -> App<'_> {
+    pub(super) fn app_with_id(&self, id: &str) -> App<'_> {
         App {
             site: self,
             id: id.into(),
         }
     }
 
-    pub fn browser(&self) -> Browser<'_> {
+    pub(super) fn browser(&self) -> Browser<'_> {
         Browser {
             site: self,
             cookies: RefCell::default(),
@@ -161,13 +161,13 @@ impl TestSite {
         }
     }
 
-    pub fn signed_in(&self, user: &str) -> Browser<'_> {
+    pub(super) fn signed_in(&self, user: &str) -> Browser<'_> {
         let browser = self.browser();
         assert_eq!(browser.sign_in(user, PASSWORD).status, 303);
         browser
     }
 
-    pub fn post_mcp(&self, token: &str, message: Value) -> Reply {
+    pub(super) fn post_mcp(&self, token: &str, message: Value) -> Reply {
         let headers = [
             ("content-type", "application/json"),
             ("authorization", &format!("Bearer {token}")),
@@ -175,12 +175,12 @@ impl TestSite {
         self.send("POST", "/api/mcp", &headers, message.to_string())
     }
 
-    pub fn call(&self, token: &str, tool: &str) -> Reply {
+    pub(super) fn call(&self, token: &str, tool: &str) -> Reply {
         self.post_mcp(token, call(tool))
     }
 
     /// Returns the user that a call runs as, or else its error code, or else its HTTP status.
-    pub fn call_outcome(&self, token: &str) -> String {
+    pub(super) fn call_outcome(&self, token: &str) -> String {
         let reply = self.call(token, "get_me");
         let result = &reply.json()["result"]["structuredContent"];
         let outcome = result["username"]
@@ -190,7 +190,7 @@ impl TestSite {
     }
 }
 
-pub fn call(tool: &str) -> Value {
+pub(super) fn call(tool: &str) -> Value {
     json!({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": tool}})
 }
 

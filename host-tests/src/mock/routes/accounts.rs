@@ -8,7 +8,7 @@ use crate::mock::exchange::{Outcome, Stop, require};
 use crate::mock::state::{User, new_id, now};
 use crate::recording::recorded;
 
-pub fn create_user(call: &mut Call) -> Outcome {
+pub(super) fn create_user(call: &mut Call) -> Outcome {
     require(call.user().is_admin(), 403)?;
     let body = &call.request.body;
     let mut permissions = body["permissions"].clone();
@@ -31,7 +31,7 @@ pub fn create_user(call: &mut Call) -> Outcome {
     ok(json!({"user": created}))
 }
 
-pub fn create_key(call: &mut Call) -> Outcome {
+pub(super) fn create_key(call: &mut Call) -> Outcome {
     require(call.user().is_admin(), 403)?;
     let body = &call.request.body;
     let owner = call

@@ -11,7 +11,7 @@ use crate::mock::exchange::{Outcome, Stop};
 use crate::mock::state::Item;
 
 /// The authors of these items, each with `numBooks`.
-pub fn with_counts<'a>(call: &Call, items: impl Iterator<Item = &'a Item>) -> Vec<Value> {
+pub(super) fn with_counts<'a>(call: &Call, items: impl Iterator<Item = &'a Item>) -> Vec<Value> {
     let mut counts: HashMap<&str, usize> = HashMap::new();
     for id in items.flat_map(|item| item.credits["authors"].each("id")) {
         *counts.entry(id).or_default() += 1;
@@ -27,13 +27,13 @@ pub fn with_counts<'a>(call: &Call, items: impl Iterator<Item = &'a Item>) -> Ve
 }
 
 /// Only the list of a library's authors has `lastFirst`.
-pub fn unlisted(mut author: Value) -> Value {
+pub(super) fn unlisted(mut author: Value) -> Value {
     author.remove(&["lastFirst"]);
     author
 }
 
 /// Pages only when given both `limit` and `page`, and then answers under another key.
-pub fn list(call: &Call, library: &str, page: Page) -> Outcome {
+pub(super) fn list(call: &Call, library: &str, page: Page) -> Outcome {
     let request = call.request;
     let mut authors = with_counts(call, call.visible(library));
     let sort = request.param("sort").unwrap_or_default();
@@ -48,7 +48,7 @@ pub fn list(call: &Call, library: &str, page: Page) -> Outcome {
     ok(paged)
 }
 
-pub fn get(call: &Call, id: &str) -> Outcome {
+pub(super) fn get(call: &Call, id: &str) -> Outcome {
     let author = call
         .state
         .authors

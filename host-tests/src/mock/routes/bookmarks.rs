@@ -7,7 +7,7 @@ use crate::json::{Json, js_number};
 use crate::mock::exchange::{Outcome, Stop, require, validate};
 use crate::mock::state::now;
 
-pub fn of_item(call: &Call, item: &str) -> Outcome {
+pub(super) fn of_item(call: &Call, item: &str) -> Outcome {
     call.item(item)?;
     let bookmarks = call
         .user()
@@ -29,7 +29,7 @@ fn find(call: &Call, item: &str, time: f64) -> Result<Option<usize>, Stop> {
 }
 
 /// Creating a bookmark that exists renames it.
-pub fn save(call: &mut Call, item: &str) -> Outcome {
+pub(super) fn save(call: &mut Call, item: &str) -> Outcome {
     let request = call.request;
     let (time, title) = (&request.body["time"], &request.body["title"]);
     let place = find(call, item, time.number())?;
@@ -46,7 +46,7 @@ pub fn save(call: &mut Call, item: &str) -> Outcome {
     ok(bookmark)
 }
 
-pub fn delete(call: &mut Call, item: &str, time: &str) -> Outcome {
+pub(super) fn delete(call: &mut Call, item: &str, time: &str) -> Outcome {
     let time = time
         .parse()
         .map_err(|_| Stop::message(400, "Invalid time"))?;

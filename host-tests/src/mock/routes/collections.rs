@@ -36,7 +36,7 @@ fn as_written(call: &Call, place: usize) -> Outcome {
     ok(expanded(call, &call.state.collections[place], |_| true).unwrap_or_default())
 }
 
-pub fn list(call: &Call, library: Option<&str>) -> Vec<Value> {
+pub(super) fn list(call: &Call, library: Option<&str>) -> Vec<Value> {
     let wanted = |group: &&Group| {
         call.reaches(group.library()) && library.is_none_or(|id| id == group.library())
     };
@@ -68,7 +68,7 @@ fn known(call: &Call, library: &str, members: &[Member]) -> Vec<Member> {
         .collect()
 }
 
-pub fn create(call: &mut Call) -> Outcome {
+pub(super) fn create(call: &mut Call) -> Outcome {
     require(call.user().may("update"), 403)?;
     let body = &call.request.body;
     let (library, name, members) = (body["libraryId"].text(), call.name(), sent(call));
@@ -89,7 +89,7 @@ pub fn create(call: &mut Call) -> Outcome {
     as_written(call, call.state.collections.len() - 1)
 }
 
-pub fn one(call: &mut Call, id: &str, route: &[&str]) -> Outcome {
+pub(super) fn one(call: &mut Call, id: &str, route: &[&str]) -> Outcome {
     let request = call.request;
     let place = call
         .state

@@ -12,7 +12,7 @@ use crate::mock::exchange::{Outcome, Stop, require};
 use crate::mock::state::{new_id, now};
 
 /// The file is the one that a test has put under the item's id.
-pub fn ebook(call: &Call, id: &str) -> Outcome {
+pub(super) fn ebook(call: &Call, id: &str) -> Outcome {
     let file = call
         .state
         .files
@@ -21,7 +21,7 @@ pub fn ebook(call: &Call, id: &str) -> Outcome {
     Ok(Reply::new(200, "application/epub+zip", file.clone()))
 }
 
-pub fn path_exists(call: &Call) -> Outcome {
+pub(super) fn path_exists(call: &Call) -> Outcome {
     require(call.user().may("upload"), 403)?;
     let body = &call.request.body;
     let mut folders = call
@@ -35,7 +35,7 @@ pub fn path_exists(call: &Call) -> Outcome {
 }
 
 /// Overwrites silently. The item appears at once, where a real server's watcher takes some seconds.
-pub fn upload(call: &mut Call) -> Outcome {
+pub(super) fn upload(call: &mut Call) -> Outcome {
     require(call.user().may("upload"), 403)?;
     let media_type = call.request.header("content-type").unwrap_or_default();
     let (_, boundary) = media_type

@@ -25,13 +25,13 @@ const GROUPS_WITH_VALUES: [&str; 12] = [
 ];
 const RECENT_MS: i64 = 60 * 24 * 3600 * 1000;
 
-pub struct Filter {
+pub(super) struct Filter {
     pub group: String,
     pub value: String,
 }
 
 impl Filter {
-    pub fn parse(parameter: &str) -> Result<Self, Stop> {
+    pub(super) fn parse(parameter: &str) -> Result<Self, Stop> {
         // The server percent-decodes the value a second time, and that can throw.
         let escape = |rest: &str| {
             rest.get(..2)
@@ -58,11 +58,11 @@ impl Filter {
     }
 
     /// The series that the list is limited to.
-    pub fn series(&self) -> Option<&str> {
+    pub(super) fn series(&self) -> Option<&str> {
         (self.group == "series" && self.value != "no-series").then_some(&self.value)
     }
 
-    pub fn matches(&self, item: &Item, user: &User) -> bool {
+    pub(super) fn matches(&self, item: &Item, user: &User) -> bool {
         let (group, value) = (self.group.as_str(), self.value.as_str());
         let metadata = item.metadata();
         match group {
@@ -120,7 +120,7 @@ fn lacks(item: &Item, field: &str) -> bool {
     }
 }
 
-pub fn has_progress(record: &Value, kind: &str) -> bool {
+pub(super) fn has_progress(record: &Value, kind: &str) -> bool {
     let finished = record["isFinished"].flag();
     let (heard, read) = (
         record["currentTime"].number() > 0.0,

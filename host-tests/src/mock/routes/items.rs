@@ -7,7 +7,7 @@ use crate::json::Json;
 use crate::mock::exchange::{Outcome, Reply, Stop, require};
 use crate::mock::state::State;
 
-pub fn get(call: &Call, id: &str) -> Outcome {
+pub(super) fn get(call: &Call, id: &str) -> Outcome {
     let item = call.item(id)?;
     if !call.request.is_on("expanded") {
         return ok(item.plain());
@@ -21,7 +21,7 @@ pub fn get(call: &Call, id: &str) -> Outcome {
 }
 
 /// Needs no key. Every item that has a cover has the same one.
-pub fn cover(state: &State, id: &str) -> Outcome {
+pub(super) fn cover(state: &State, id: &str) -> Outcome {
     let item = state.item(id).ok_or(Stop::status(404))?;
     require(item.plain()["media"]["coverPath"].is_string(), 404)?;
     Ok(Reply::new(
@@ -32,7 +32,7 @@ pub fn cover(state: &State, id: &str) -> Outcome {
 }
 
 /// Drops unknown ids and loses the order.
-pub fn batch(call: &Call) -> Outcome {
+pub(super) fn batch(call: &Call) -> Outcome {
     let ids = call.request.body["libraryItemIds"].texts();
     if ids.is_empty() {
         return Err(Stop::message(403, "Invalid payload"));

@@ -10,7 +10,7 @@ use crate::json::{Json, js_number};
 use crate::mock::exchange::{Outcome, require};
 use crate::mock::state::{Item, now};
 
-pub fn list(call: &Call) -> Outcome {
+pub(super) fn list(call: &Call) -> Outcome {
     let visible = call
         .state
         .libraries
@@ -19,7 +19,7 @@ pub fn list(call: &Call) -> Outcome {
     ok(json!({"libraries": visible.collect::<Vec<_>>()}))
 }
 
-pub fn get(call: &Call, library: &Value) -> Outcome {
+pub(super) fn get(call: &Call, library: &Value) -> Outcome {
     if !call.request.includes("filterdata") {
         return ok(library.clone());
     }
@@ -29,7 +29,10 @@ pub fn get(call: &Call, library: &Value) -> Outcome {
 }
 
 /// How many of the items have each of their `genres`, `tags` or `narrators`, commonest first.
-pub fn tally<'a>(items: impl Iterator<Item = &'a Item>, kind: &str) -> Vec<(&'a str, usize)> {
+pub(super) fn tally<'a>(
+    items: impl Iterator<Item = &'a Item>,
+    kind: &str,
+) -> Vec<(&'a str, usize)> {
     let mut counts = BTreeMap::new();
     for label in items.flat_map(|item| item.labels(kind)) {
         *counts.entry(label).or_default() += 1;
@@ -46,18 +49,18 @@ fn distinct<'a>(items: impl Iterator<Item = &'a Item>, kind: &str) -> Value {
         .collect()
 }
 
-pub fn labels(call: &Call, kind: &str) -> Outcome {
+pub(super) fn labels(call: &Call, kind: &str) -> Outcome {
     require(call.user().is_admin(), 403)?;
     ok(json!({kind: distinct(call.state.items.iter(), kind)}))
 }
 
-pub fn narrators(call: &Call, library: &str) -> Outcome {
+pub(super) fn narrators(call: &Call, library: &str) -> Outcome {
     let counts = tally(call.state.items_in(library), "narrators").into_iter();
     let narrators = counts.map(|(name, count)| json!({"name": name, "numBooks": count}));
     ok(json!({"narrators": narrators.collect::<Value>()}))
 }
 
-pub fn filter_data(call: &Call, library: &str) -> Value {
+pub(super) fn filter_data(call: &Call, library: &str) -> Value {
     let items = || call.state.items_in(library);
     let of_books = |key: &str| -> BTreeSet<&str> {
         items()
@@ -86,7 +89,7 @@ pub fn filter_data(call: &Call, library: &str) -> Value {
     })
 }
 
-pub fn stats(call: &Call, library: &Value) -> Outcome {
+pub(super) fn stats(call: &Call, library: &Value) -> Outcome {
     let id = library["id"].text();
     let items = || call.state.items_in(id);
     let size = |item: &Item| item.listed["size"].number();

@@ -7,11 +7,11 @@ use crate::json::{Json, js_number};
 use crate::mock::exchange::{Outcome, Stop, require, validate};
 use crate::recording::recorded;
 
-pub fn sessions(call: &Call) -> Outcome {
+pub(super) fn sessions(call: &Call) -> Outcome {
     page_of(call, &call.user().sessions)
 }
 
-pub fn sessions_of_item(call: &Call, item: &str, episode: Option<&str>) -> Outcome {
+pub(super) fn sessions_of_item(call: &Call, item: &str, episode: Option<&str>) -> Outcome {
     let found = call.state.item(item).ok_or(Stop::status(404))?;
     require(call.state.is_old() || call.user().sees(found), 403)?;
     let mut sessions = call.user().sessions.clone();
@@ -20,7 +20,7 @@ pub fn sessions_of_item(call: &Call, item: &str, episode: Option<&str>) -> Outco
 }
 
 /// Only 2.36.0 gives the server's time zone.
-pub fn authorize(call: &Call) -> Outcome {
+pub(super) fn authorize(call: &Call) -> Outcome {
     let settings = match call.state.is_old() {
         true => json!({}),
         false => json!({"timeZone": "UTC"}),
@@ -39,7 +39,7 @@ fn page_of(call: &Call, all: &[Value]) -> Outcome {
     }))
 }
 
-pub fn stats(call: &Call) -> Outcome {
+pub(super) fn stats(call: &Call) -> Outcome {
     let sessions = &call.user().sessions;
     let mut stats = recorded("listening_stats_empty");
     for session in sessions {
@@ -60,7 +60,7 @@ pub fn stats(call: &Call) -> Outcome {
 }
 
 /// The recorded answers, which hold for the seeded history only.
-pub fn year(call: &Call, year: &str) -> Outcome {
+pub(super) fn year(call: &Call, year: &str) -> Outcome {
     validate(
         year.parse()
             .is_ok_and(|year: u32| (2000..=9999).contains(&year)),

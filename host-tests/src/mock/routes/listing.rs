@@ -12,7 +12,7 @@ use crate::mock::state::{Item, new_id};
 /// An item, and the series that it stands for when series are collapsed.
 type Row<'a> = (&'a Item, Option<Value>);
 
-pub fn items(call: &Call, library: &Value, page: Page) -> Outcome {
+pub(super) fn items(call: &Call, library: &Value, page: Page) -> Outcome {
     let request = call.request;
     let filter = Filter::parse(&request.param("filter").unwrap_or_default())?;
     let sort = request.param("sort").unwrap_or_default();

@@ -9,7 +9,7 @@ use crate::mock::state::Item;
 /// lists, and runs out of memory at twenty times that.
 const MAX_FILES_READ: usize = 400_000;
 
-pub fn check(call: &Call, route: &[&str]) -> Result<(), Stop> {
+pub(super) fn check(call: &Call, route: &[&str]) -> Result<(), Stop> {
     let request = call.request;
     let shows = || call.state.items.iter().filter(|item| item.is_podcast());
     let squared = |is_read: &dyn Fn(&Item) -> bool| -> usize {

@@ -9,13 +9,13 @@ use crate::mock::Request;
 use crate::mock::exchange::{Stop, validate};
 
 #[derive(Clone, Copy)]
-pub struct Page {
+pub(super) struct Page {
     pub limit: usize,
     pub page: usize,
 }
 
 impl Page {
-    pub fn of(request: &Request) -> Result<Self, Stop> {
+    pub(super) fn of(request: &Request) -> Result<Self, Stop> {
         let read = |name: &str| {
             let value: f64 = request
                 .param(name)
@@ -39,7 +39,7 @@ impl Page {
     }
 
     /// No limit means everything.
-    pub fn slice<T>(self, all: Vec<T>) -> impl Iterator<Item = T> {
+    pub(super) fn slice<T>(self, all: Vec<T>) -> impl Iterator<Item = T> {
         let limit = if self.limit == 0 {
             usize::MAX
         } else {
@@ -48,13 +48,13 @@ impl Page {
         all.into_iter().skip(self.page * self.limit).take(limit)
     }
 
-    pub fn counted(self, all: Vec<Value>) -> Value {
+    pub(super) fn counted(self, all: Vec<Value>) -> Value {
         let total = all.len();
         json!({"results": self.slice(all).collect::<Value>(), "total": total, "limit": self.limit, "page": self.page})
     }
 
     /// [`Self::counted`], echoing the request's options whether or not they were understood.
-    pub fn sorted(self, request: &Request, all: Vec<Value>) -> Value {
+    pub(super) fn sorted(self, request: &Request, all: Vec<Value>) -> Value {
         let mut page = self.counted(all).with(json!({
             "sortDesc": request.is_on("desc"),
             "minified": request.is_on("minified"),
@@ -70,7 +70,7 @@ impl Page {
 }
 
 /// A stable sort by a number or by text, which folds ASCII case only. Null sorts last.
-pub fn sort_by<T>(entries: &mut Vec<T>, descending: bool, key: impl Fn(&T) -> Value) {
+pub(super) fn sort_by<T>(entries: &mut Vec<T>, descending: bool, key: impl Fn(&T) -> Value) {
     let fold = |value: Value| {
         value
             .as_str()

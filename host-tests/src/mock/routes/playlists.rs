@@ -28,7 +28,7 @@ fn expanded(call: &Call, playlist: &Group) -> Result<Value, Stop> {
         .with(Value::from_iter([("items", items)])))
 }
 
-pub fn list(call: &Call, library: Option<&str>) -> Result<Vec<Value>, Stop> {
+pub(super) fn list(call: &Call, library: Option<&str>) -> Result<Vec<Value>, Stop> {
     let owned = call
         .state
         .playlists
@@ -59,7 +59,7 @@ fn all_known(call: &Call, members: &[Member]) -> bool {
         .all(|member| call.state.item(&member.item).is_some())
 }
 
-pub fn create(call: &mut Call) -> Outcome {
+pub(super) fn create(call: &mut Call) -> Outcome {
     let body = &call.request.body;
     let (library, name, members) = (body["libraryId"].text(), call.name(), sent(call));
     validate(
@@ -108,7 +108,7 @@ pub fn create(call: &mut Call) -> Outcome {
     ok(answer)
 }
 
-pub fn one(call: &mut Call, id: &str, route: &[&str]) -> Outcome {
+pub(super) fn one(call: &mut Call, id: &str, route: &[&str]) -> Outcome {
     let request = call.request;
     let place = call
         .state

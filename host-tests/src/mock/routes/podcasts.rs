@@ -8,7 +8,7 @@ use crate::json::Json;
 use crate::mock::exchange::{Outcome, Stop, require};
 use crate::mock::state::Item;
 
-pub fn episode(call: &Call, id: &str, episode: &str) -> Outcome {
+pub(super) fn episode(call: &Call, id: &str, episode: &str) -> Outcome {
     let item = call.item(id)?;
     require(item.is_podcast(), 500)?;
     ok(Item::plain_episode(
@@ -16,7 +16,7 @@ pub fn episode(call: &Call, id: &str, episode: &str) -> Outcome {
     ))
 }
 
-pub fn newest_first<'a>(call: &'a Call, library: &'a str) -> Vec<(&'a Item, &'a Value)> {
+pub(super) fn newest_first<'a>(call: &'a Call, library: &'a str) -> Vec<(&'a Item, &'a Value)> {
     let episodes = call
         .visible(library)
         .flat_map(|item| item.episodes.iter().map(move |episode| (item, episode)));
@@ -28,7 +28,7 @@ pub fn newest_first<'a>(call: &'a Call, library: &'a str) -> Vec<(&'a Item, &'a 
 }
 
 /// Leaves out finished episodes, gives no total, and gives nothing without a limit.
-pub fn recent(call: &Call, library: &Value, page: Page) -> Outcome {
+pub(super) fn recent(call: &Call, library: &Value, page: Page) -> Outcome {
     require(library["mediaType"] == "podcast", 404)?;
     let mut episodes = newest_first(call, library["id"].text());
     episodes.retain(|(item, episode)| {

@@ -20,7 +20,7 @@ const COPIED: [&str; 7] = [
     "finishedAt",
 ];
 
-pub fn get(call: &Call, item: &str, episode: Option<&str>) -> Outcome {
+pub(super) fn get(call: &Call, item: &str, episode: Option<&str>) -> Outcome {
     ok(call
         .user()
         .progress_of(item, episode)
@@ -29,7 +29,7 @@ pub fn get(call: &Call, item: &str, episode: Option<&str>) -> Outcome {
 }
 
 /// The caller's records that `wanted` accepts, each with its minified item.
-pub fn latest_first<'a>(
+pub(super) fn latest_first<'a>(
     call: &'a Call,
     wanted: impl Fn(&Value) -> bool,
 ) -> Vec<(&'a Value, Value)> {
@@ -55,7 +55,7 @@ pub fn latest_first<'a>(
 }
 
 /// Includes items that are hidden from Continue Listening.
-pub fn items(call: &Call) -> Outcome {
+pub(super) fn items(call: &Call) -> Outcome {
     let entries = latest_first(call, |record| has_progress(record, "in-progress")).into_iter();
     let entries = entries
         .map(|(record, item)| item.with(json!({"progressLastUpdate": record["lastUpdate"]})));
@@ -63,7 +63,7 @@ pub fn items(call: &Call) -> Outcome {
 }
 
 /// Does not check that the caller can see the item, nor that the episode belongs to it.
-pub fn set(call: &mut Call, item: &str, episode: Option<&str>, change: &Value) -> Outcome {
+pub(super) fn set(call: &mut Call, item: &str, episode: Option<&str>, change: &Value) -> Outcome {
     let media = if let Some(id) = episode {
         let known = call
             .state
@@ -166,7 +166,7 @@ fn update(record: &mut Value, mut change: Value) {
 }
 
 /// Hides the entries that failed.
-pub fn set_many(call: &mut Call) -> Outcome {
+pub(super) fn set_many(call: &mut Call) -> Outcome {
     let changes = call.request.body.list();
     validate(!changes.is_empty(), "Missing request payload")?;
     for change in changes {
@@ -182,7 +182,7 @@ pub fn set_many(call: &mut Call) -> Outcome {
 }
 
 /// Takes the record's id. 2.26.0 answers 200 for any id and does not check whose it is.
-pub fn delete(call: &mut Call, id: &str) -> Outcome {
+pub(super) fn delete(call: &mut Call, id: &str) -> Outcome {
     require(
         call.state.is_old() || call.user().progress.iter().any(|record| record["id"] == id),
         404,

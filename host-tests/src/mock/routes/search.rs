@@ -35,7 +35,7 @@ fn uncredited(book: &Item) -> Value {
     plain
 }
 
-pub fn search(call: &Call, library: &Value) -> Outcome {
+pub(super) fn search(call: &Call, library: &Value) -> Outcome {
     let query = call.request.param("q").unwrap_or_default();
     validate(
         !query.is_empty(),

@@ -8,7 +8,7 @@ use crate::json::{Json, js_number};
 use crate::mock::exchange::{Outcome, Stop, require};
 use crate::mock::state::{Item, new_id};
 
-pub fn in_order<'a>(items: impl Iterator<Item = &'a Item>, series: &str) -> Vec<&'a Item> {
+pub(super) fn in_order<'a>(items: impl Iterator<Item = &'a Item>, series: &str) -> Vec<&'a Item> {
     let mut books = items
         .filter(|item| item.credit("series", series).is_some())
         .collect();
@@ -17,7 +17,7 @@ pub fn in_order<'a>(items: impl Iterator<Item = &'a Item>, series: &str) -> Vec<
 }
 
 /// The library's series of which the caller can see a book, each with those books.
-pub fn visible<'a>(call: &'a Call, library: &'a str) -> Vec<(&'a Value, Vec<&'a Item>)> {
+pub(super) fn visible<'a>(call: &'a Call, library: &'a str) -> Vec<(&'a Value, Vec<&'a Item>)> {
     let all = call
         .state
         .series
@@ -26,13 +26,13 @@ pub fn visible<'a>(call: &'a Call, library: &'a str) -> Vec<(&'a Value, Vec<&'a 
     all.filter(|(_, books)| !books.is_empty()).collect()
 }
 
-pub fn with_books(record: &Value, books: &[&Item]) -> Value {
+pub(super) fn with_books(record: &Value, books: &[&Item]) -> Value {
     record
         .clone()
         .with(json!({"books": books.iter().map(|book| &book.listed).collect::<Vec<_>>()}))
 }
 
-pub fn list(call: &Call, library: &str, page: Page) -> Outcome {
+pub(super) fn list(call: &Call, library: &str, page: Page) -> Outcome {
     let sort = call.request.param("sort").unwrap_or_default();
     let duration = |books: &[&Item]| js_number(books.iter().map(|book| book.duration()).sum());
     let latest = |books: &[&Item], key: &str| {
@@ -65,7 +65,7 @@ pub fn list(call: &Call, library: &str, page: Page) -> Outcome {
         .with(json!({"results": results.collect::<Value>(), "total": total})))
 }
 
-pub fn get(call: &Call, id: &str) -> Outcome {
+pub(super) fn get(call: &Call, id: &str) -> Outcome {
     let mut record = call
         .state
         .series

@@ -8,7 +8,7 @@ use crate::json::Json;
 use crate::mock::exchange::Outcome;
 use crate::mock::state::Item;
 
-pub fn shelves(call: &Call, library: &Value) -> Outcome {
+pub(super) fn shelves(call: &Call, library: &Value) -> Outcome {
     let id = library["id"].text();
     let mut newest: Vec<_> = call.visible(id).map(|item| item.listed.clone()).collect();
     newest.reverse();

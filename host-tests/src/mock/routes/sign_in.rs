@@ -8,7 +8,7 @@ use crate::mock::exchange::{Outcome, Stop};
 use crate::mock::state::{Login, State, User, new_id};
 use crate::mock::{Reply, Request};
 
-pub fn log_in(state: &mut State, request: &Request) -> Outcome {
+pub(super) fn log_in(state: &mut State, request: &Request) -> Outcome {
     let name = request.body["username"].text().to_lowercase();
     let matches =
         |user: &&mut User| user.name() == name && request.body["password"] == user.password;
@@ -28,7 +28,7 @@ pub fn log_in(state: &mut State, request: &Request) -> Outcome {
 }
 
 /// After 2.26.0, the token before the current one still works, and gets the current one.
-pub fn refresh(state: &mut State, request: &Request) -> Outcome {
+pub(super) fn refresh(state: &mut State, request: &Request) -> Outcome {
     let (token, has_grace) = (
         request.header("x-refresh-token").unwrap_or_default(),
         !state.is_old(),
@@ -55,7 +55,7 @@ pub fn refresh(state: &mut State, request: &Request) -> Outcome {
 }
 
 /// Access tokens outlive their session, as on a real server.
-pub fn log_out(state: &mut State, request: &Request) -> Outcome {
+pub(super) fn log_out(state: &mut State, request: &Request) -> Outcome {
     for user in &mut state.users {
         user.logins
             .retain(|login| Some(&*login.refresh_token) != request.header("x-refresh-token"));

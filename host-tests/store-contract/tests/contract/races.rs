@@ -38,7 +38,7 @@ async fn assert_one_wrote(store: &dyn Store, name: &str, winners: Vec<(u8, Strin
     assert_eq!(winners, [(stored.value[0], stored.revision)]);
 }
 
-pub async fn one_of_fifty_takes_wins(place: &dyn Place) {
+pub(crate) async fn one_of_fifty_takes_wins(place: &dyn Place) {
     for name in ROUNDS {
         put(&*place.open(), name, b"yes", None).await;
         let winners = race(place, 50, async |store, _| store.take(&key(name)).await);
@@ -49,7 +49,7 @@ pub async fn one_of_fifty_takes_wins(place: &dyn Place) {
     }
 }
 
-pub async fn one_of_fifty_inserts_wins(place: &dyn Place) {
+pub(crate) async fn one_of_fifty_inserts_wins(place: &dyn Place) {
     let store = &*place.open();
     // One round is over an expired value, which each contender will want to clear away.
     put(store, "b", b"expired", past()).await;
@@ -61,7 +61,7 @@ pub async fn one_of_fifty_inserts_wins(place: &dyn Place) {
     }
 }
 
-pub async fn one_of_fifty_replaces_wins(place: &dyn Place) {
+pub(crate) async fn one_of_fifty_replaces_wins(place: &dyn Place) {
     let store = &*place.open();
     for name in ROUNDS {
         let revision = put(store, name, b"old", None).await;
@@ -72,7 +72,7 @@ pub async fn one_of_fifty_replaces_wins(place: &dyn Place) {
     }
 }
 
-pub async fn no_increment_is_lost(place: &dyn Place) {
+pub(crate) async fn no_increment_is_lost(place: &dyn Place) {
     let store = &*place.open();
     put(store, "count", &[0], None).await;
     race::<()>(place, 8, async |store, _| {
@@ -95,7 +95,7 @@ pub async fn no_increment_is_lost(place: &dyn Place) {
     assert_eq!(value(store, "count").await, Some(vec![40]));
 }
 
-pub async fn a_take_and_a_replace_never_both_keep_the_old_value(place: &dyn Place) {
+pub(crate) async fn a_take_and_a_replace_never_both_keep_the_old_value(place: &dyn Place) {
     let store = &*place.open();
     for _ in 0..20 {
         let revision = put(store, "a", b"old", None).await;

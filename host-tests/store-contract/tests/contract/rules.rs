@@ -10,7 +10,7 @@ use store_contract::ports::{Entry, Key, MAX_VALUE_BYTES, Store};
 use crate::stores::Place;
 use crate::{eventually, key, past};
 
-pub async fn put(
+pub(crate) async fn put(
     store: &dyn Store,
     name: &str,
     value: &[u8],
@@ -20,7 +20,7 @@ pub async fn put(
     revision.unwrap().expect("an absent key")
 }
 
-pub async fn value(store: &dyn Store, name: &str) -> Option<Vec<u8>> {
+pub(crate) async fn value(store: &dyn Store, name: &str) -> Option<Vec<u8>> {
     store
         .get(&key(name))
         .await
@@ -38,7 +38,7 @@ async fn assert_absent(store: &dyn Store, name: &str, revision: &str) {
     assert_eq!(store.list("partition", name, "", 9).await, Ok(vec![]));
 }
 
-pub async fn an_absent_key_has_nothing_to_get_take_or_replace(place: &dyn Place) {
+pub(crate) async fn an_absent_key_has_nothing_to_get_take_or_replace(place: &dyn Place) {
     let store = &*place.open();
     assert_absent(store, "a", "").await;
     let revision = put(store, "a", b"1", None).await;
@@ -47,7 +47,7 @@ pub async fn an_absent_key_has_nothing_to_get_take_or_replace(place: &dyn Place)
     assert_absent(store, "a", &revision).await;
 }
 
-pub async fn an_insert_never_overwrites(place: &dyn Place) {
+pub(crate) async fn an_insert_never_overwrites(place: &dyn Place) {
     let store = &*place.open();
     let revision = put(store, "a", b"1", None).await;
     assert_eq!(store.insert(&key("a"), b"2", past()).await, Ok(None));
@@ -58,7 +58,7 @@ pub async fn an_insert_never_overwrites(place: &dyn Place) {
     );
 }
 
-pub async fn a_replace_needs_the_current_revision(place: &dyn Place) {
+pub(crate) async fn a_replace_needs_the_current_revision(place: &dyn Place) {
     let store = &*place.open();
     let first = put(store, "a", b"1", None).await;
     let second = store.replace(&key("a"), &first, b"2", None).await;
@@ -73,7 +73,7 @@ pub async fn a_replace_needs_the_current_revision(place: &dyn Place) {
     );
 }
 
-pub async fn a_revision_is_never_used_again(place: &dyn Place) {
+pub(crate) async fn a_revision_is_never_used_again(place: &dyn Place) {
     let mut revisions = BTreeSet::new();
     for _ in 0..3 {
         let store = &*place.open();
@@ -85,7 +85,7 @@ pub async fn a_revision_is_never_used_again(place: &dyn Place) {
     assert_eq!(revisions.len(), 6);
 }
 
-pub async fn values_come_back_byte_for_byte(place: &dyn Place) {
+pub(crate) async fn values_come_back_byte_for_byte(place: &dyn Place) {
     let store = &*place.open();
     let longest_name = "n".repeat(120);
     let largest = Vec::from_iter((0..=255).cycle().take(MAX_VALUE_BYTES));
@@ -96,7 +96,7 @@ pub async fn values_come_back_byte_for_byte(place: &dyn Place) {
     }
 }
 
-pub async fn a_value_past_the_limit_and_a_malformed_key_are_refused(place: &dyn Place) {
+pub(crate) async fn a_value_past_the_limit_and_a_malformed_key_are_refused(place: &dyn Place) {
     let store = &*place.open();
     let too_large = vec![0; MAX_VALUE_BYTES + 1];
     let revision = put(store, "a", b"1", None).await;
@@ -115,7 +115,7 @@ pub async fn a_value_past_the_limit_and_a_malformed_key_are_refused(place: &dyn 
     assert_eq!(store.list("partition", "", "", 9).await.unwrap(), ["a"]);
 }
 
-pub async fn an_expired_value_is_absent(place: &dyn Place) {
+pub(crate) async fn an_expired_value_is_absent(place: &dyn Place) {
     let store = &*place.open();
     let expired = put(store, "a", b"1", past()).await;
     assert_absent(store, "a", &expired).await;
@@ -126,7 +126,7 @@ pub async fn an_expired_value_is_absent(place: &dyn Place) {
     assert_absent(store, "a", &expired.unwrap().unwrap()).await;
 }
 
-pub async fn a_value_expires_when_its_time_comes(place: &dyn Place) {
+pub(crate) async fn a_value_expires_when_its_time_comes(place: &dyn Place) {
     let store = &*place.open();
     put(store, "warm-up", b"", None).await;
     let expires = Timestamp::now() + Duration::from_secs(3);
@@ -146,7 +146,7 @@ pub async fn a_value_expires_when_its_time_comes(place: &dyn Place) {
     assert_eq!(value(store, "renewed").await, Some(b"2".into()));
 }
 
-pub async fn partitions_are_separate(place: &dyn Place) {
+pub(crate) async fn partitions_are_separate(place: &dyn Place) {
     let store = &*place.open();
     let other = Key::new("partition-2", "a");
     put(store, "a", b"1", None).await;
@@ -157,7 +157,7 @@ pub async fn partitions_are_separate(place: &dyn Place) {
     assert_eq!(value(store, "a").await, Some(b"1".into()));
 }
 
-pub async fn a_listing_is_filtered_ordered_and_paged(place: &dyn Place) {
+pub(crate) async fn a_listing_is_filtered_ordered_and_paged(place: &dyn Place) {
     let store = &*place.open();
     for name in ["b", "a_z", "a9", "a", "axz", "a10", "a-1", "007"] {
         put(store, name, b"", None).await;

@@ -15,15 +15,15 @@ use store_contract::testing::MemoryStore;
 use store_contract::{System, store_in};
 use tempfile::TempDir;
 
-pub trait Place: Sync {
+pub(crate) trait Place: Sync {
     fn open(&self) -> Box<dyn Store>;
 }
 
 /// A `MemoryStore` stays on one thread, so the others send it messages.
 #[derive(Clone)]
-pub struct Memory(Sender<(Vec<u8>, Sender<Vec<u8>>)>);
+pub(crate) struct Memory(Sender<(Vec<u8>, Sender<Vec<u8>>)>);
 
-pub fn memory() -> Memory {
+pub(crate) fn memory() -> Memory {
     let (sender, messages) = channel::<(Vec<u8>, Sender<Vec<u8>>)>();
     thread::spawn(move || {
         let store = MemoryStore::new(Rc::new(System));
@@ -49,7 +49,7 @@ impl Place for Memory {
     }
 }
 
-pub fn directory() -> TempDir {
+pub(crate) fn directory() -> TempDir {
     TempDir::new().unwrap()
 }
 
@@ -60,14 +60,14 @@ impl Place for TempDir {
 }
 
 /// A process that answers a store's messages over HTTP.
-pub struct Served {
+pub(crate) struct Served {
     process: Child,
     origin: String,
     command: fn(&Path) -> Command,
     pub state: TempDir,
 }
 
-pub fn directory_under_wasmtime() -> Served {
+pub(crate) fn directory_under_wasmtime() -> Served {
     Served::start(|state| {
         let mut command = Command::new("wasmtime");
         command.args(["serve", "-Scli", "-Opooling-allocator=n"]);
@@ -80,7 +80,7 @@ pub fn directory_under_wasmtime() -> Served {
     })
 }
 
-pub fn durable_object() -> Served {
+pub(crate) fn durable_object() -> Served {
     Served::start(|state| {
         let mut command = Command::new(in_repository("host-tests/workerd/serve"));
         command.args(["store", "0"]).arg(state);
@@ -106,7 +106,7 @@ impl Served {
         }
     }
 
-    pub fn kill_and_restart(&mut self) {
+    pub(crate) fn kill_and_restart(&mut self) {
         self.kill();
         (self.process, self.origin) = listen((self.command)(self.state.path()));
     }

@@ -22,7 +22,7 @@ const SCOPES: [&str; 5] = [
 
 /// What an app keeps.
 #[derive(Clone, Serialize, Deserialize)]
-pub struct App {
+pub(crate) struct App {
     pub id: String,
     pub access: String,
     pub refresh: String,
@@ -30,7 +30,7 @@ pub struct App {
 
 impl App {
     #[track_caller]
-    pub fn with(id: &str, tokens: &Value) -> Self {
+    pub(crate) fn with(id: &str, tokens: &Value) -> Self {
         assert!(tokens["refresh_token"].is_string(), "{tokens}");
         Self {
             id: id.into(),
@@ -40,7 +40,7 @@ impl App {
     }
 
     /// The address at which the app `id` asks for access.
-    pub fn request(id: &str) -> String {
+    pub(crate) fn request(id: &str) -> String {
         let mut query = form_urlencoded::Serializer::new(String::new());
         query.extend_pairs([
             ("client_id", id),
@@ -55,7 +55,7 @@ impl App {
 }
 
 impl Household<'_> {
-    pub async fn register(&self) -> String {
+    pub(crate) async fn register(&self) -> String {
         let metadata = json!({"client_name": "Reader", "redirect_uris": [CALLBACK]}).to_string();
         let json = [("content-type", "application/json")];
         let reply = self
@@ -69,7 +69,7 @@ impl Household<'_> {
     }
 
     /// Gives the code.
-    pub async fn approve(&self, browser: &Browser, app: &str) -> String {
+    pub(crate) async fn approve(&self, browser: &Browser, app: &str) -> String {
         let (request, mut fields) = (App::request(app), vec![("decision", "allow")]);
         fields.extend(SCOPES.map(|scope| ("scope", scope)));
         let reply = self
@@ -83,7 +83,7 @@ impl Household<'_> {
             .into()
     }
 
-    pub async fn try_redeem(&self, app: &str, code: &str) -> Value {
+    pub(crate) async fn try_redeem(&self, app: &str, code: &str) -> Value {
         let grant = [
             ("grant_type", "authorization_code"),
             ("code", code),
@@ -92,13 +92,13 @@ impl Household<'_> {
         self.token(app, &grant).await
     }
 
-    pub async fn connect(&self, browser: &Browser) -> App {
+    pub(crate) async fn connect(&self, browser: &Browser) -> App {
         let id = self.register().await;
         let code = self.approve(browser, &id).await;
         App::with(&id, &self.try_redeem(&id, &code).await)
     }
 
-    pub async fn try_refresh(&self, app: &App) -> Value {
+    pub(crate) async fn try_refresh(&self, app: &App) -> Value {
         let grant = [
             ("grant_type", "refresh_token"),
             ("refresh_token", &app.refresh),
@@ -106,11 +106,11 @@ impl Household<'_> {
         self.token(&app.id, &grant).await
     }
 
-    pub async fn refresh(&self, app: &mut App) {
+    pub(crate) async fn refresh(&self, app: &mut App) {
         *app = App::with(&app.id, &self.try_refresh(app).await);
     }
 
-    pub async fn assert_works(&self, app: &App) {
+    pub(crate) async fn assert_works(&self, app: &App) {
         let me = self.call_as(&app.access, "get_me", json!({})).await;
         assert_eq!(me["username"], "root");
     }

@@ -15,12 +15,12 @@ use host_tests::mock::speech::{self, assert_says};
 use reqwest::Response;
 use serde_json::{Value, json};
 
-pub use self::apps::App;
+pub(crate) use self::apps::App;
 
-pub const SPEECH: &str = "/audio/speech";
+pub(crate) const SPEECH: &str = "/audio/speech";
 
 /// One mock is both Audiobookshelf and the speech provider, and everyone is its `root`.
-pub struct Household<'a> {
+pub(crate) struct Household<'a> {
     pub abs: &'a Abs,
     pub launch: Launch,
     server: Option<Server>,
@@ -28,7 +28,7 @@ pub struct Household<'a> {
 
 impl<'a> Household<'a> {
     /// Not started yet.
-    pub fn new(abs: &'a Abs, runtime: Runtime) -> Self {
+    pub(crate) fn new(abs: &'a Abs, runtime: Runtime) -> Self {
         let launch = abs
             .launch_on(runtime, abs.account("root"))
             .set("BASE_URL", BASE_URL)
@@ -46,12 +46,12 @@ impl<'a> Household<'a> {
         }
     }
 
-    pub async fn start(&mut self) {
+    pub(crate) async fn start(&mut self) {
         self.server = Some(self.launch.start().await);
     }
 
     /// `kill -9`, and waits until the process is gone.
-    pub fn kill(&mut self) {
+    pub(crate) fn kill(&mut self) {
         let id = self.server().process_id();
         signal(id, libc::SIGKILL);
         // SAFETY: the pointer is to a valid value. `WNOWAIT` leaves the process to its handle.
@@ -63,20 +63,20 @@ impl<'a> Household<'a> {
         self.server = None;
     }
 
-    pub fn server(&self) -> &Server {
+    pub(crate) fn server(&self) -> &Server {
         self.server.as_ref().expect("a running server")
     }
 
-    pub fn state(&self) -> &Path {
+    pub(crate) fn state(&self) -> &Path {
         self.launch.state_directory().unwrap()
     }
 
-    pub fn account(&self) -> &Account {
+    pub(crate) fn account(&self) -> &Account {
         self.abs.account("root")
     }
 
     /// A tool's result or error, or else the whole reply.
-    pub async fn try_call(&self, token: &str, tool: &str, arguments: Value) -> Value {
+    pub(crate) async fn try_call(&self, token: &str, tool: &str, arguments: Value) -> Value {
         let http = self
             .server()
             .http()
@@ -93,7 +93,7 @@ impl<'a> Household<'a> {
             .clone()
     }
 
-    pub async fn call_as(&self, token: &str, tool: &str, arguments: Value) -> Value {
+    pub(crate) async fn call_as(&self, token: &str, tool: &str, arguments: Value) -> Value {
         let result = self.try_call(token, tool, arguments).await;
         assert!(
             result.is_object() && result["error"].is_null(),
@@ -102,35 +102,35 @@ impl<'a> Household<'a> {
         result
     }
 
-    pub async fn call(&self, tool: &str, arguments: Value) -> Value {
+    pub(crate) async fn call(&self, tool: &str, arguments: Value) -> Value {
         self.call_as(MCP_TOKEN, tool, arguments).await
     }
 
     /// Asks for a confirmation, and gives the arguments that use it.
-    pub async fn confirmation(&self, tool: &str, arguments: Value) -> Value {
+    pub(crate) async fn confirmation(&self, tool: &str, arguments: Value) -> Value {
         let asked = self.try_call(MCP_TOKEN, tool, arguments.clone()).await;
         arguments.with(json!({"confirm_token": asked["confirm_token"]}))
     }
 
-    pub async fn try_delete(&self, document: &Value) -> Value {
+    pub(crate) async fn try_delete(&self, document: &Value) -> Value {
         let arguments = json!({"document_id": document});
         let confirmed = self.confirmation("delete_document", arguments).await;
         self.try_call(MCP_TOKEN, "delete_document", confirmed).await
     }
 
-    pub fn browser(&self) -> Browser {
+    pub(crate) fn browser(&self) -> Browser {
         Browser::at(self.server())
     }
 
     /// The same cookies, at the address that the server has now.
-    pub fn again(&self, browser: &Browser) -> Browser {
+    pub(crate) fn again(&self, browser: &Browser) -> Browser {
         Browser {
             cookies: browser.cookies.clone(),
             ..self.browser()
         }
     }
 
-    pub async fn try_sign_in(&self, browser: &mut Browser) -> Response {
+    pub(crate) async fn try_sign_in(&self, browser: &mut Browser) -> Response {
         let Account {
             username, password, ..
         } = self.account();
@@ -138,14 +138,14 @@ impl<'a> Household<'a> {
         browser.try_submit("/sign-in", "/sign-in", &fields).await
     }
 
-    pub async fn signed_in(&self) -> Browser {
+    pub(crate) async fn signed_in(&self) -> Browser {
         let mut browser = self.browser();
         assert_eq!(self.try_sign_in(&mut browser).await.status(), 303);
         browser
     }
 
     /// Has Audiobookshelf refuse every session's access token, so that the next call renews it.
-    pub fn expire_sessions(&self) {
+    pub(crate) fn expire_sessions(&self) {
         self.abs.mock().edit(|state| {
             state
                 .user_mut("root")
@@ -155,19 +155,19 @@ impl<'a> Household<'a> {
     }
 
     /// Gives the document's id.
-    pub async fn add(&self, title: &str, text: &str) -> Value {
+    pub(crate) async fn add(&self, title: &str, text: &str) -> Value {
         let arguments = json!({"title": title, "text": text});
         self.call("add_document", arguments).await["documentId"].take()
     }
 
     /// Gives the audiobook's id.
-    pub async fn narrate(&self, document: &Value) -> Value {
+    pub(crate) async fn narrate(&self, document: &Value) -> Value {
         let arguments = json!({"document_id": document});
         self.call("create_audiobook", arguments).await["audiobookId"].take()
     }
 
     /// The audiobook's status, once that has `field`.
-    pub async fn wait_for(&self, audiobook: &Value, field: &str) -> Value {
+    pub(crate) async fn wait_for(&self, audiobook: &Value, field: &str) -> Value {
         patiently(field, async {
             loop {
                 let status = self
@@ -187,7 +187,7 @@ impl<'a> Household<'a> {
     }
 
     /// Waits until it is ready.
-    pub async fn download(&self, browser: &Browser, audiobook: &Value) -> Bytes {
+    pub(crate) async fn download(&self, browser: &Browser, audiobook: &Value) -> Bytes {
         let status = self.wait_for(audiobook, "webDownloadUrl").await;
         let address = format!("{}/audio.mp3", status["webDownloadUrl"].text());
         let reply = self.again(browser).get(&address, &[]).await;
@@ -195,7 +195,7 @@ impl<'a> Household<'a> {
         reply.bytes().await.unwrap()
     }
 
-    pub async fn assert_audio(&self, browser: &Browser, audiobook: &Value, text: &str) {
+    pub(crate) async fn assert_audio(&self, browser: &Browser, audiobook: &Value, text: &str) {
         assert_says(
             &speech::heard(&self.download(browser, audiobook).await),
             text,
@@ -203,7 +203,7 @@ impl<'a> Household<'a> {
     }
 
     /// Waits for the upload, and hears every track whose folder is named after `title`.
-    pub async fn assert_in_library(&self, audiobook: &Value, title: &str, text: &str) {
+    pub(crate) async fn assert_in_library(&self, audiobook: &Value, title: &str, text: &str) {
         self.wait_for(audiobook, "libraryItemId").await;
         let files = self.abs.mock().edit(|state| state.files.clone());
         let tracks = files
@@ -216,7 +216,7 @@ impl<'a> Household<'a> {
     }
 
     /// How many requests to paths with `route` came since the last call.
-    pub fn take_count(&self, method: &str, route: &str) -> usize {
+    pub(crate) fn take_count(&self, method: &str, route: &str) -> usize {
         let requests = self.abs.mock().take_requests().into_iter();
         requests
             .filter(|request| request.method == method && request.path.contains(route))
@@ -224,7 +224,7 @@ impl<'a> Household<'a> {
     }
 }
 
-pub fn signal(process: u32, signal: i32) {
+pub(crate) fn signal(process: u32, signal: i32) {
     // SAFETY: it takes no pointer.
     assert_eq!(unsafe { libc::kill(process as i32, signal) }, 0);
 }

@@ -16,20 +16,20 @@ use serde_json::Value;
 use crate::files;
 use crate::household::{Household, signal};
 
-pub struct Killer {
+pub(super) struct Killer {
     seed: usize,
     pub random: Rng,
     pub tally: Tally,
 }
 
 /// About how much a piece of work does, so that the moment falls within it.
-pub struct Extent {
+pub(super) struct Extent {
     pub changes_on_disk: usize,
     pub requests: usize,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Tally {
+pub(super) struct Tally {
     pub kills: usize,
     /// The others came just after the last answer.
     before_the_last_answer: usize,
@@ -50,7 +50,7 @@ impl Add for Tally {
 }
 
 impl Killer {
-    pub fn new(seed: usize) -> Self {
+    pub(super) fn new(seed: usize) -> Self {
         Self {
             seed,
             random: Rng::with_seed(seed as u64),
@@ -59,7 +59,7 @@ impl Killer {
     }
 
     /// `work` is dropped where it stands, so it notes each answer as it gets it.
-    pub async fn interrupt(
+    pub(super) async fn interrupt(
         &mut self,
         home: &mut Household<'_>,
         extent: Extent,

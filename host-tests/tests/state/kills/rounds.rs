@@ -11,7 +11,7 @@ use crate::files;
 use crate::household::{App, Household, SPEECH};
 
 /// Whatever was answered still counts, and the rest can be done again.
-pub async fn sign_in(home: &mut Household<'_>, killer: &mut Killer) {
+pub(super) async fn sign_in(home: &mut Household<'_>, killer: &mut Killer) {
     let (mut id, mut browser, mut code, mut app) = (None, None, None, None);
     let mut carry_on = async |home: &Household| {
         if id.is_none() {
@@ -52,7 +52,7 @@ pub async fn sign_in(home: &mut Household<'_>, killer: &mut Killer) {
 }
 
 /// The last tokens that the app received work, even if newer ones were issued and lost.
-pub async fn token_refresh(home: &mut Household<'_>, killer: &mut Killer) {
+pub(super) async fn token_refresh(home: &mut Household<'_>, killer: &mut Killer) {
     let mut app = home.connect(&home.signed_in().await).await;
     let work = async |home: &Household| {
         for _ in 0..4 {
@@ -76,7 +76,7 @@ pub async fn token_refresh(home: &mut Household<'_>, killer: &mut Killer) {
 }
 
 /// The sign-in lasts, even if Audiobookshelf had replaced its tokens and the answer was lost.
-pub async fn session_renewal(home: &mut Household<'_>, killer: &mut Killer) {
+pub(super) async fn session_renewal(home: &mut Household<'_>, killer: &mut Killer) {
     let app = home.connect(&home.signed_in().await).await;
     home.expire_sessions();
     let extent = Extent {
@@ -96,7 +96,7 @@ pub async fn session_renewal(home: &mut Household<'_>, killer: &mut Killer) {
 }
 
 /// The collection is put back after each deletion, so only the store keeps a token from working twice.
-pub async fn confirmation(home: &mut Household<'_>, killer: &mut Killer) {
+pub(super) async fn confirmation(home: &mut Household<'_>, killer: &mut Killer) {
     const TOOL: &str = "delete_collection";
     let mock = home.abs.mock();
     let collections = mock.edit(|state| state.collections.clone());
@@ -133,7 +133,7 @@ pub async fn confirmation(home: &mut Household<'_>, killer: &mut Killer) {
 }
 
 /// The index has two pages. A removal has both read again, and an addition only the last.
-pub async fn indexing(home: &mut Household<'_>, killer: &mut Killer) {
+pub(super) async fn indexing(home: &mut Household<'_>, killer: &mut Killer) {
     let library = home.abs.ids.library("books").to_owned();
     let (has_removal, number) = (killer.random.bool(), killer.random.usize(1000..1_000_000));
     let (total, newest, mut in_genre) = home.abs.mock().edit(|state| {
@@ -175,7 +175,7 @@ pub async fn indexing(home: &mut Household<'_>, killer: &mut Killer) {
 }
 
 /// Deletes one document, adds another, speaks it and uploads it.
-pub async fn narration(home: &mut Household<'_>, killer: &mut Killer) {
+pub(super) async fn narration(home: &mut Household<'_>, killer: &mut Killer) {
     const PARTS: usize = 6;
     let (title, text) = (
         format!("Tale {:08}", killer.random.u32(..100_000_000)),

@@ -21,7 +21,7 @@ const SPECIAL_V4: [([u8; 4], u32); 14] = [
 ];
 
 /// True if `address` is public, and neither this machine's nor a neighbour's.
-pub fn is_external(address: IpAddr) -> bool {
+pub(super) fn is_external(address: IpAddr) -> bool {
     is_public(address) && !source_for(address).is_some_and(|own| is_neighbour(own, address))
 }
 

@@ -11,13 +11,13 @@ use hyper::http::uri::Scheme;
 use hyper::{Request, Response};
 use wasmtime_wasi_http::{Error, RequestOptions, WasiBody, WasiHttpHooks};
 
-pub use self::policy::Policy;
+pub(crate) use self::policy::Policy;
 use self::policy::TlsMode;
 use self::pool::Pool;
 
 /// Clones share their connections.
 #[derive(Clone)]
-pub struct Outbound(Arc<Shared>);
+pub(crate) struct Outbound(Arc<Shared>);
 
 struct Shared {
     policy: Policy,
@@ -28,7 +28,7 @@ struct Shared {
 }
 
 impl Outbound {
-    pub fn new(policy: Policy) -> Self {
+    pub(crate) fn new(policy: Policy) -> Self {
         Self(Arc::new(Shared {
             policy,
             plain: LazyLock::new(|| Pool::new(tls::unused())),

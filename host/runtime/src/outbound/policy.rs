@@ -9,20 +9,20 @@ use crate::bindings::exports::audiobookshelf::mcp::handler::Origin;
 
 /// The certificate check for an allowed origin.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum TlsMode {
+pub(crate) enum TlsMode {
     Verified,
     AnyCertificate,
 }
 
 /// The default policy allows nothing.
 #[derive(Default)]
-pub struct Policy {
+pub(crate) struct Policy {
     allowed: Vec<(Endpoint, TlsMode)>,
     allows_public_web: bool,
 }
 
 impl Policy {
-    pub fn new(origins: Vec<Origin>) -> Result<Self> {
+    pub(crate) fn new(origins: Vec<Origin>) -> Result<Self> {
         let mut allowed = Vec::new();
         for origin in origins {
             let endpoint = origin.url.parse().ok().as_ref().and_then(Endpoint::of);
@@ -40,13 +40,13 @@ impl Policy {
         })
     }
 
-    pub fn with_public_web(mut self, is_allowed: bool) -> Self {
+    pub(crate) fn with_public_web(mut self, is_allowed: bool) -> Self {
         self.allows_public_web = is_allowed;
         self
     }
 
     /// True if a request to an unlisted origin is allowed, provided that its address is public.
-    pub fn allows_if_public<B>(&self, request: &Request<B>) -> bool {
+    pub(crate) fn allows_if_public<B>(&self, request: &Request<B>) -> bool {
         // An address in place of a name would never meet the resolver, which does the checking.
         let is_name = |host: &str| {
             host.rsplit('.')
@@ -63,7 +63,7 @@ impl Policy {
                 .is_some_and(|endpoint| is_name(endpoint.host.trim_end_matches('.')))
     }
 
-    pub fn tls_mode(&self, uri: &Uri) -> Option<TlsMode> {
+    pub(crate) fn tls_mode(&self, uri: &Uri) -> Option<TlsMode> {
         let endpoint = Endpoint::of(uri)?;
         let mut allowed = self.allowed.iter();
         allowed.find_map(|(candidate, tls_mode)| (*candidate == endpoint).then_some(*tls_mode))

@@ -28,18 +28,18 @@ const IDLE_TIMEOUT: Duration = Duration::from_secs(50);
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// A pool follows no redirect and uses no proxy.
-pub struct Pool {
+pub(super) struct Pool {
     client: Client<Connector, WasiBody>,
     connections_opened: Arc<AtomicU64>,
 }
 
 impl Pool {
-    pub fn new(tls: ClientConfig) -> Self {
+    pub(super) fn new(tls: ClientConfig) -> Self {
         Self::limited_to(|_| true, tls)
     }
 
     /// Connects to a name only if all its addresses are allowed, and then to those very addresses.
-    pub fn limited_to(is_allowed: fn(IpAddr) -> bool, tls: ClientConfig) -> Self {
+    pub(super) fn limited_to(is_allowed: fn(IpAddr) -> bool, tls: ClientConfig) -> Self {
         let mut tcp = HttpConnector::new_with_resolver(Resolver { is_allowed });
         tcp.enforce_http(false);
         tcp.set_nodelay(true);
@@ -61,7 +61,10 @@ impl Pool {
 
     /// A server may close a kept connection just as a request goes out on it. A GET is then sent
     /// once more. Nothing else is, since it may have arrived.
-    pub async fn send(&self, request: Request<WasiBody>) -> Result<Response<WasiBody>, Error> {
+    pub(super) async fn send(
+        &self,
+        request: Request<WasiBody>,
+    ) -> Result<Response<WasiBody>, Error> {
         let (head, body) = request.into_parts();
         let is_plain_get = head.method == Method::GET && !head.headers.contains_key(CONTENT_LENGTH);
         let response = if is_plain_get {

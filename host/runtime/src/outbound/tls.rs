@@ -8,18 +8,18 @@ use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
 use rustls::{ClientConfig, DigitallySignedStruct, Error, RootCertStore, SignatureScheme};
 
 /// Trusts the public roots, and the system's too, where a home network's own authority is kept.
-pub fn verified() -> ClientConfig {
+pub(super) fn verified() -> ClientConfig {
     let mut roots = RootCertStore::from_iter(webpki_roots::TLS_SERVER_ROOTS.iter().cloned());
     roots.add_parsable_certificates(rustls_native_certs::load_native_certs().certs);
     trusting(roots)
 }
 
 /// Trusts nothing. Plain HTTP uses this, to avoid reading the system's roots.
-pub fn unused() -> ClientConfig {
+pub(super) fn unused() -> ClientConfig {
     trusting(RootCertStore::empty())
 }
 
-pub fn any_certificate() -> ClientConfig {
+pub(super) fn any_certificate() -> ClientConfig {
     let algorithms = provider().signature_verification_algorithms;
     let mut config = unused();
     config

@@ -22,14 +22,14 @@ const MAX_IDLE_MEMORY_BYTES: usize = 16 << 20;
 type Instance = (Store<Guest>, Proxy);
 type Reply = oneshot::Sender<Result<Response<WasiBody>, ErrorCode>>;
 
-pub struct Instances {
+pub(super) struct Instances {
     sandbox: Sandbox,
     idle: Mutex<Vec<Instance>>,
     busy: Arc<Semaphore>,
 }
 
 impl Instances {
-    pub fn new(sandbox: Sandbox) -> Arc<Self> {
+    pub(super) fn new(sandbox: Sandbox) -> Arc<Self> {
         Arc::new(Self {
             sandbox,
             idle: Mutex::default(),
@@ -37,7 +37,7 @@ impl Instances {
         })
     }
 
-    pub async fn respond(self: Arc<Self>, request: Request<Incoming>) -> Response<WasiBody> {
+    pub(super) async fn respond(self: Arc<Self>, request: Request<Incoming>) -> Response<WasiBody> {
         let host = request.headers().get(HOST);
         if host.is_none_or(|host| host.to_str().is_err()) {
             return plain(
@@ -71,13 +71,13 @@ impl Instances {
         }
     }
 
-    pub async fn resume_work(self: Arc<Self>) {
+    pub(super) async fn resume_work(self: Arc<Self>) {
         if let Err(error) = self.sandbox.run_pending().await {
             eprintln!("audiobookshelf-mcp: background work failed: {error:#}");
         }
     }
 
-    pub async fn all_idle(&self) {
+    pub(super) async fn all_idle(&self) {
         _ = self.busy.acquire_many(MAX_BUSY).await;
     }
 

@@ -28,7 +28,7 @@ const GRACE: Duration = Duration::from_secs(8);
 const IDLE_CONNECTION: Duration = Duration::from_secs(130);
 const PAUSE_AFTER_FAILED_ACCEPT: Duration = Duration::from_millis(100);
 
-pub fn parse_address(text: &str) -> Result<SocketAddr, String> {
+pub(crate) fn parse_address(text: &str) -> Result<SocketAddr, String> {
     let addresses = text.trim().to_socket_addrs().ok();
     addresses
         .and_then(|addresses| addresses.min_by_key(SocketAddr::is_ipv6))
@@ -36,7 +36,7 @@ pub fn parse_address(text: &str) -> Result<SocketAddr, String> {
 }
 
 /// Serves until the process is told to stop.
-pub async fn serve(sandbox: Sandbox, address: SocketAddr) -> Result<ExitCode> {
+pub(crate) async fn serve(sandbox: Sandbox, address: SocketAddr) -> Result<ExitCode> {
     let mut stop = pin!(stop_signal()?);
     let listener = TcpListener::bind(address)
         .await

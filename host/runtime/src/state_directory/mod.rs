@@ -13,7 +13,7 @@ use crate::settings::unquote;
 
 /// Makes the directory if it is missing. The state in it, and whatever the process creates from
 /// here on, is for its owner only.
-pub fn prepare(setting: Option<&str>) -> Result<PathBuf> {
+pub(crate) fn prepare(setting: Option<&str>) -> Result<PathBuf> {
     #[cfg(unix)]
     rustix::process::umask(rustix::fs::Mode::RWXG | rustix::fs::Mode::RWXO);
     let directory = locate(setting).context("this user has no home directory")?;

@@ -11,7 +11,7 @@ const STICKY: u32 = 0o1000;
 const SWEEP_MARKER: &str = ".swept";
 
 /// Restricts the directory itself if it holds nothing but state, and otherwise each partition.
-pub fn restrict_to_owner(root: &Path) {
+pub(super) fn restrict_to_owner(root: &Path) {
     let Some(mode) = mode_if_shared(root) else {
         return;
     };

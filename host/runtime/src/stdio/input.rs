@@ -13,22 +13,22 @@ use super::pending::PendingRequests;
 const READ_BYTES: usize = 64 * 1024;
 
 #[derive(Clone)]
-pub struct Input {
+pub(super) struct Input {
     source: Arc<dyn StdinStream + Sync>,
     pending: PendingRequests,
 }
 
-pub struct Stream {
+pub(super) struct Stream {
     source: Box<dyn InputStream>,
     pending: PendingRequests,
 }
 
 impl Input {
-    pub fn new(source: Arc<dyn StdinStream + Sync>, pending: PendingRequests) -> Self {
+    pub(super) fn new(source: Arc<dyn StdinStream + Sync>, pending: PendingRequests) -> Self {
         Self { source, pending }
     }
 
-    pub fn stream(&self) -> Stream {
+    pub(super) fn stream(&self) -> Stream {
         Stream {
             source: self.source.p2_stream(),
             pending: self.pending.clone(),

@@ -20,7 +20,7 @@ use self::pending::PendingRequests;
 use crate::sandbox::Sandbox;
 
 /// Serves until the end of input.
-pub async fn serve(sandbox: &Sandbox) -> Result<ExitCode> {
+pub(crate) async fn serve(sandbox: &Sandbox) -> Result<ExitCode> {
     let pending = PendingRequests::default();
     let input = Input::new(stdin::open(), pending.clone());
     let (mut session, mut policy) = (String::new(), RestartPolicy::default());

@@ -16,7 +16,7 @@ const CONTROL_PREFIX: &[u8] = b"\x1e";
 /// This is large enough that no write is ever split.
 const LARGEST_WRITE: usize = 1 << 30;
 
-pub struct Output(PendingRequests);
+pub(super) struct Output(PendingRequests);
 
 struct Stream {
     target: Box<dyn OutputStream>,
@@ -25,7 +25,7 @@ struct Stream {
 }
 
 impl Output {
-    pub fn new(pending: PendingRequests) -> Self {
+    pub(super) fn new(pending: PendingRequests) -> Self {
         Self(pending)
     }
 }

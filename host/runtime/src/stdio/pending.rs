@@ -13,7 +13,7 @@ const MAX_LINE_BYTES: usize = 8 << 20;
 
 /// Clones share their content.
 #[derive(Clone, Default)]
-pub struct PendingRequests(Arc<Mutex<State>>);
+pub(super) struct PendingRequests(Arc<Mutex<State>>);
 
 #[derive(Default)]
 struct State {
@@ -33,14 +33,14 @@ struct Instance {
 }
 
 /// The state that an instance leaves behind when it traps.
-pub struct Interrupted {
+pub(super) struct Interrupted {
     pub has_read: bool,
     pub unsettled: Vec<Bytes>,
     pub session: Option<String>,
 }
 
 impl PendingRequests {
-    pub fn add_input(&self, bytes: &[u8]) {
+    pub(super) fn add_input(&self, bytes: &[u8]) {
         let mut state = self.state();
         for piece in bytes.split_inclusive(|byte| *byte == b'\n') {
             let text = piece.strip_suffix(b"\n");
@@ -53,7 +53,7 @@ impl PendingRequests {
         }
     }
 
-    pub fn end_input(&self) {
+    pub(super) fn end_input(&self) {
         let mut state = self.state();
         if !state.partial.is_empty() {
             state.end_line();
@@ -61,14 +61,14 @@ impl PendingRequests {
         state.has_ended = true;
     }
 
-    pub fn is_readable(&self) -> bool {
+    pub(super) fn is_readable(&self) -> bool {
         let state = self.state();
         state.has_ended || !state.unread.is_empty() || !state.instance.rest.is_empty()
     }
 
     /// Reads no further than the end of a line, so that a trap cannot lose the lines after it.
     /// Returns `None` at the end of input.
-    pub fn read(&self, size: usize) -> Option<Bytes> {
+    pub(super) fn read(&self, size: usize) -> Option<Bytes> {
         let state = &mut *self.state();
         let instance = &mut state.instance;
         if instance.rest.is_empty() {
@@ -85,16 +85,16 @@ impl PendingRequests {
     }
 
     /// An instance numbers the lines that it reads from 0.
-    pub fn settle(&self, line: u64) {
+    pub(super) fn settle(&self, line: u64) {
         self.state().instance.unsettled.remove(&line);
     }
 
-    pub fn save_session(&self, session: &str) {
+    pub(super) fn save_session(&self, session: &str) {
         self.state().instance.session = Some(session.into());
     }
 
     /// Takes the state of the instance that trapped, so that the next one starts afresh.
-    pub fn take_interrupted(&self) -> Interrupted {
+    pub(super) fn take_interrupted(&self) -> Interrupted {
         let instance = take(&mut self.state().instance);
         Interrupted {
             has_read: instance.lines_begun > 0,

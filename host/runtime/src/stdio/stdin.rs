@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use wasmtime_wasi::cli::StdinStream;
 
-pub fn open() -> Arc<dyn StdinStream + Sync> {
+pub(super) fn open() -> Arc<dyn StdinStream + Sync> {
     // A pipe, socket or terminal can be waited on. A file cannot, and keeps wasmtime's reader.
     #[cfg(unix)]
     if let Ok(stdin) = polled::Stdin::new() {
@@ -36,10 +36,10 @@ mod polled {
     /// The descriptor stays in blocking mode, which it may share with stdout or with a shell, so
     /// it is read only when `poll` says that a read will not wait.
     #[derive(Clone)]
-    pub struct Stdin(Arc<AsyncFd<BorrowedFd<'static>>>);
+    pub(super) struct Stdin(Arc<AsyncFd<BorrowedFd<'static>>>);
 
     impl Stdin {
-        pub fn new() -> io::Result<Self> {
+        pub(super) fn new() -> io::Result<Self> {
             let stdin = rustix::stdio::stdin();
             // SAFETY: nothing closes or replaces standard input.
             let descriptor = unsafe { AsyncFd::register_with_interest(stdin, Interest::READABLE) }?;

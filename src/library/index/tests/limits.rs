@@ -39,7 +39,7 @@ fn memory_holds_32_mb_of_stored_pages_and_192_mb_of_others() {
         let put = |number: usize| {
             scene.test.clock.advance(Duration::from_secs(1));
             let page = Cached {
-                table: table::Table::parse(text.clone(), 1).unwrap(),
+                table: Table::parse(text.clone(), 1).unwrap(),
                 read_at: Timestamp::UNIX_EPOCH,
                 expires: Timestamp::MAX,
             };

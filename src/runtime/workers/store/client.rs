@@ -10,14 +10,14 @@ use super::remote::Channel;
 use crate::ports::{Clock, Scheduler, StoreError};
 use crate::runtime::workers::system::System;
 
-pub const WAKE_PATH: &str = "/wake";
+pub(crate) const WAKE_PATH: &str = "/wake";
 /// The binding's name in `wrangler.toml`.
 const BINDING: &str = "STATE";
 const NO_BINDING: &str =
     "Deploy it with the project's wrangler.toml, which binds the Durable Object STATE.";
 const RETRY_DELAYS: [Duration; 2] = [Duration::from_millis(100), Duration::from_millis(400)];
 
-pub struct PartitionClient(pub Env);
+pub(crate) struct PartitionClient(pub Env);
 
 #[async_trait(?Send)]
 impl Channel for PartitionClient {

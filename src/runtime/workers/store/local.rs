@@ -10,7 +10,11 @@ use super::remote::{self, Channel, RemoteStore};
 use super::sqlite::SqliteStore;
 use crate::ports::{Store, StoreError};
 
-pub fn local_store(env: Env, partition: &str, database: Rc<SqliteStore>) -> impl Store + use<> {
+pub(crate) fn local_store(
+    env: Env,
+    partition: &str,
+    database: Rc<SqliteStore>,
+) -> impl Store + use<> {
     RemoteStore(LocalChannel {
         partition: partition.into(),
         database,

@@ -1,6 +1,10 @@
 //! The store, as one Durable Object for each partition.
 
-pub mod client;
-pub mod local;
-pub mod remote;
-pub mod sqlite;
+pub(super) mod client;
+pub(super) mod local;
+#[expect(
+    unreachable_pub,
+    reason = "the store contract includes this file and uses it from another crate"
+)]
+pub(super) mod remote;
+pub(super) mod sqlite;

@@ -19,14 +19,14 @@ const IS_LIVE: &str = "(expires_ms IS NULL OR expires_ms > ?1)";
 const NEW_REVISION: &str = "lower(hex(randomblob(16)))";
 const LONGEST_ALARM_MS: i64 = 365 * 24 * 60 * 60 * 1000;
 
-pub struct SqliteStore(Storage);
+pub(crate) struct SqliteStore(Storage);
 
 impl SqliteStore {
-    pub fn new(storage: Storage) -> Self {
+    pub(crate) fn new(storage: Storage) -> Self {
         Self(storage)
     }
 
-    pub async fn remove_expired(&self) -> worker::Result<()> {
+    pub(crate) async fn remove_expired(&self) -> worker::Result<()> {
         self.query(&format!("DELETE FROM entries WHERE NOT {IS_LIVE}"), [])?;
         let left = format!("SELECT count(*), min(expires_ms) FROM entries WHERE {IS_LIVE}");
         match self.query(&left, [])?.concat()[..] {
@@ -37,7 +37,7 @@ impl SqliteStore {
         }
     }
 
-    pub async fn set_alarm_by(&self, time_ms: i64) -> worker::Result<()> {
+    pub(crate) async fn set_alarm_by(&self, time_ms: i64) -> worker::Result<()> {
         if self.0.get_alarm().await?.is_none_or(|set| set > time_ms) {
             // The runtime refuses dates far from now. An alarm that comes early sets the next.
             let now_ms = System.now().as_millisecond();
