@@ -6,7 +6,7 @@ pub(super) use crate::abs::records::MediaKind;
 use crate::abs::records::{Item, User};
 use crate::abs::{Id, ShowSizes};
 use crate::error::{Candidate, Result};
-use crate::library::lookup::{candidates, items, libraries, visibility};
+use crate::library::lookup::{candidates, episodes, items, libraries, visibility};
 use crate::library::{Book, Catalog, Indexer, Medium, NameMatch};
 use crate::tools::args::Reference;
 use crate::tools::context::Context;
@@ -161,6 +161,41 @@ impl Context {
     ) -> Result<Vec<Result<Id>>> {
         self.resolve_items(references, library, name_match, Medium::Audio)
             .await
+    }
+
+    /// Returns the id of the episode of `podcast` that `reference` names, if there is a reference.
+    pub async fn episode_id(
+        &self,
+        podcast: &Id,
+        reference: Option<&Reference>,
+        name_match: NameMatch,
+    ) -> Result<Option<Id>> {
+        let mut ids = self
+            .each_episode_id(&[(podcast, reference)], name_match)
+            .await;
+        ids.remove(0)
+    }
+
+    /// Works like [`Self::episode_id`] for many entries, and reads each podcast at most once.
+    pub async fn each_episode_id(
+        &self,
+        entries: &[(&Id, Option<&Reference>)],
+        name_match: NameMatch,
+    ) -> Vec<Result<Option<Id>>> {
+        let titles = entries.iter().filter_map(|(podcast, reference)| {
+            let title = reference.filter(|reference| reference.as_id().is_none())?;
+            Some((*podcast, title.text()))
+        });
+        let titles = Vec::from_iter(titles);
+        let mut named = episodes::ids_of_titles(&self.abs, &titles, name_match)
+            .await
+            .into_iter();
+        let mut resolve =
+            |reference: &Reference| reference.as_id().map(Ok).or_else(|| named.next());
+        let ids = entries
+            .iter()
+            .map(|(_, reference)| reference.and_then(&mut resolve).transpose());
+        ids.collect()
     }
 
     async fn resolve_items(

@@ -46,7 +46,7 @@ pub(super) fn tools() -> Vec<Tool> {
 #[derive(Deserialize, JsonSchema)]
 struct GetEpisode {
     library_item_id: Reference,
-    episode_id: Id,
+    episode_id: Reference,
     #[serde(default)]
     detail: Detail,
 }
@@ -70,9 +70,13 @@ async fn get_podcast_episode(cx: Rc<Context>, args: GetEpisode) -> Result<Detail
     let item = cx
         .item_id(&args.library_item_id, NameMatch::Partial)
         .await?;
+    let id = cx
+        .episode_id(&item, Some(&args.episode_id), NameMatch::Partial)
+        .await?
+        .unwrap_or_default();
     let (episode, progress) = try_join!(
-        cx.abs.episode(&item, &args.episode_id),
-        cx.abs.progress(&item, Some(&args.episode_id))
+        cx.abs.episode(&item, &id),
+        cx.abs.progress(&item, Some(&id))
     )?;
     Ok(args.detail.show(&episode, |episode| EpisodeView {
         summary: EpisodeSummary::new(episode, progress.as_deref()),

@@ -10,7 +10,7 @@ use crate::abs::client::Client;
 use crate::abs::id::Id;
 use crate::abs::lenient::{Lenient, Object, Sourced, field};
 use crate::abs::page::Page;
-use crate::abs::records::{Episode, Listing};
+use crate::abs::records::{Episode, Item, Listing};
 use crate::abs::route::Route;
 use crate::error::{Code, Error, Result};
 
@@ -68,6 +68,13 @@ impl Client {
         Ok(show
             .and_then(|show| show.media?.episodes)
             .unwrap_or_default())
+    }
+
+    /// Reads every episode of a podcast that must exist, or returns `None` if the item is a book.
+    pub async fn episodes_of_podcast(&self, id: &Id) -> Result<Option<Vec<Episode>>> {
+        let route = Route::get(format!("/api/items/{id}")).about("library item", id);
+        let item: Item = self.read(route.with_all_members()).await?;
+        Ok(item.is_podcast().then_some(item.media.episodes))
     }
 
     /// Reads the `wanted` episodes of each podcast, in no order, skipping any that do not exist.

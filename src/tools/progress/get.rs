@@ -5,7 +5,6 @@ use std::rc::Rc;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::abs::Id;
 use crate::error::Result;
 use crate::library::NameMatch;
 use crate::library::progress::media::BookOrEpisode;
@@ -31,7 +30,7 @@ pub(super) fn tools() -> Vec<Tool> {
 #[derive(Deserialize, JsonSchema)]
 struct GetProgress {
     library_item_id: Reference,
-    episode_id: Option<Id>,
+    episode_id: Option<Reference>,
     #[serde(default)]
     detail: Detail,
 }
@@ -40,7 +39,10 @@ async fn get_media_progress(cx: Rc<Context>, args: GetProgress) -> Result<Detail
     let item = cx
         .audio_item_id(&args.library_item_id, NameMatch::Partial)
         .await?;
-    let media = BookOrEpisode::load(&cx.abs, item, args.episode_id).await?;
+    let episode = cx
+        .episode_id(&item, args.episode_id.as_ref(), NameMatch::Partial)
+        .await?;
+    let media = BookOrEpisode::load(&cx.abs, item, episode).await?;
     Ok(match &media.progress {
         Some(stored) => args.detail.show(stored, |stored| {
             ProgressView::of_media(&media, Some(stored))
