@@ -16,6 +16,8 @@ const STORYGRAPH_STATUSES: [&str; 5] = [
 pub struct ListedTitle {
     /// The book as a person would type it, such as "Emma by Jane Austen".
     pub text: String,
+    /// The same with the series that the row adds to its title, if it adds one.
+    pub text_with_series: Option<String>,
     pub isbns: Vec<String>,
     /// The date on which the book was read, as the list spells it.
     pub date_read: Option<String>,
@@ -123,12 +125,17 @@ impl Columns {
         // Goodreads writes ="0141439580", so that a spreadsheet keeps the leading zero.
         let isbn = |field: &str| field.trim_matches(['=', '"']).to_owned();
         let field = |at: Option<usize>| row.get(at?).filter(|field| !field.is_empty());
-        let title = without_series(field(Some(self.title)).unwrap_or_default());
+        let whole_title = field(Some(self.title)).unwrap_or_default();
+        let title = without_series(whole_title);
         // A library often credits fewer people than a catalogue does.
         let first_author = field(self.author).and_then(|names| names.split(',').next());
         let isbns = self.isbns.into_iter().filter_map(field).map(isbn);
+        let line = |title: &str| {
+            first_author.map_or(title.to_owned(), |author| format!("{title} by {author}"))
+        };
         ListedTitle {
-            text: first_author.map_or(title.to_owned(), |author| format!("{title} by {author}")),
+            text: line(title),
+            text_with_series: (title != whole_title).then(|| line(whole_title)),
             isbns: isbns.filter(|isbn| !isbn.is_empty()).collect(),
             date_read: field(self.date_read).map(String::from),
         }

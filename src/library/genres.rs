@@ -34,6 +34,9 @@ const NONFICTION: &str = "history biography truecrime science socialscience busi
 const FICTION: &str = "scifi fantasy mystery thriller crime noir detective horror romance erotica \
     western litrpg dystopian alternatehistory novel classic";
 
+/// Words that begin with this many of the same letters are taken to be related.
+const STEM_CHARS: usize = 6;
+
 /// Kinds of crime fiction whose names do not say so.
 const CRIME_GENRES: [&str; 3] = ["noir", "detective", "police procedural"];
 
@@ -84,15 +87,35 @@ impl FictionKind {
 /// meant them.
 pub(super) fn genres_left_out<'a>(typed: &str, known: &[&'a str], taken: &[&str]) -> Vec<&'a str> {
     let (is_form, wanted) = (FictionKind::typed(typed).is_some(), singular_words(typed));
+    let wanted_stems = stems(typed);
     let is_near = |path: &&str| {
         if is_form {
             FictionKind::of(path).is_none()
         } else {
             has_each(&singular_words(path), &wanted)
+                || stems(path).iter().any(|stem| wanted_stems.contains(stem))
         }
     };
     let near = known.iter().copied().filter(is_near);
     near.filter(|path| !taken.contains(path)).collect()
+}
+
+/// Returns how each telling word of a genre begins, so that "Historical" is near "History".
+fn stems(name: &str) -> Vec<String> {
+    let words = normalize(name);
+    let telling = words
+        .split(' ')
+        .filter(|word| !has_each("and of the general fiction nonfiction", word));
+    telling
+        .map(|word| word.chars().take(STEM_CHARS).collect())
+        .collect()
+}
+
+/// Returns the last step of `path` that counts for one of the `wanted` [`terms`].
+pub(super) fn step_among<'a>(path: &'a str, wanted: &[String]) -> Option<&'a str> {
+    let steps = path.split([':', '>']).flat_map(|step| step.split(" / "));
+    let shared = steps.filter(|step| terms(step).iter().any(|term| wanted.contains(term)));
+    shared.last().map(str::trim)
 }
 
 /// A name that ends in one of these is a kind of it: "Urban Fantasy", but not "Alternate History".
@@ -205,8 +228,15 @@ impl TypedGenre {
         {
             parts.push("crime".into());
         }
-        parts.extend(FictionKind::of(path).map(|form| form.word().to_owned()));
-        !self.steps.is_empty() && has_each(&parts.join(" "), &self.steps.concat().join(" "))
+        let typed = self.steps.concat().join(" ");
+        // "Historical" does not say which kind it is, so "historical fiction" finds it.
+        let assumed = || FictionKind::stated_in(&typed).filter(|form| typed != form.word());
+        parts.extend(
+            FictionKind::of(path)
+                .or_else(assumed)
+                .map(|form| form.word().to_owned()),
+        );
+        !self.steps.is_empty() && has_each(&parts.join(" "), &typed)
     }
 
     /// Returns true if the path has this genre only as one part of a compound step that no later

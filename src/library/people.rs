@@ -17,7 +17,7 @@ const SHORT_ROLES: &[&str] = &["ed", "eds", "tr", "trans", "trad", "hrsg", "訳"
 /// These suffixes tell a son from his father.
 const GENERATIONS: &[&str] = &["jr", "sr", "ii", "iii", "iv", "fils", "pere"];
 const HONORIFICS: &[&str] = &["dr", "sir", "prof"];
-const DEGREES: &[&str] = &[
+pub(super) const DEGREES: &[&str] = &[
     "phd", "md", "psyd", "edd", "mba", "mph", "lcsw", "lmft", "esq",
 ];
 

@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 use std::collections::{HashMap, HashSet};
 
-use super::genres::terms;
+use super::genres::{step_among, terms};
 use super::index::{Book, Facet};
 use super::normalize::fold;
 use super::people::person_key;
@@ -20,6 +20,8 @@ const WEIGHTS: [(Facet, f64); 4] = [
 ];
 /// Each further book by one author counts for this much of the one before, so that a list varies.
 const SAME_AUTHOR_AGAIN: f64 = 0.7;
+/// The very same genre counts for this much more than one that shares only a step or a synonym.
+const SAME_GENRE: f64 = 1.25;
 const MAX_REASONS: usize = 3;
 
 pub struct Recommendation<'a> {
@@ -284,8 +286,14 @@ impl<'a> Recommendation<'a> {
             shared.extend(preferences.features(book, facet).into_iter().filter_map(
                 |(feature, name)| {
                     let (weight, reference) = preferences.weights[feature]?;
+                    let is_same_genre =
+                        facet == Facet::Genres && reference.names(facet).any(|own| own == name);
                     Some(SharedFeature {
-                        weight,
+                        weight: if is_same_genre {
+                            weight * SAME_GENRE
+                        } else {
+                            weight
+                        },
                         facet,
                         name,
                         reference,
@@ -344,8 +352,13 @@ impl<'a> Recommendation<'a> {
                 for SharedFeature { facet, name, .. } in &self.shared {
                     let is_partly =
                         *facet == Facet::Genres && reference.names(*facet).all(|own| own != *name);
-                    let part = if is_partly { "part of " } else { "" };
-                    let name = format!("{part}{} {name}", facet.noun());
+                    let step = is_partly.then(|| {
+                        step_among(
+                            name,
+                            &Vec::from_iter(reference.names(*facet).flat_map(terms)),
+                        )
+                    });
+                    let name = format!("{} {}", facet.noun(), step.flatten().unwrap_or(name));
                     if names.len() < MAX_REASONS && !names.contains(&name) {
                         names.push(name);
                     }
@@ -402,5 +415,25 @@ mod tests {
             ),
             ["", "Fen"]
         );
+    }
+
+    #[test]
+    fn the_same_genre_comes_first_and_a_reason_names_only_the_shared_step() {
+        let genres = [
+            "Fiction:Horror",
+            "Fiction:Horror",
+            "Fiction:Horror:Ghosts",
+            "Fiction:Literary",
+        ];
+        let index = index_of(
+            genres
+                .iter()
+                .zip(["Ash", "Bay", "Cove", "Dune"])
+                .map(|(genre, title)| json!({"title": title, "genres": [genre]})),
+        );
+        let (books, user) = (Vec::from_iter(index.books()), User::default());
+        let ranked = recommend(&books, &user.progress_index(), Some(books[0]), |_| true);
+        assert_eq!(ranked[0].book.id(), "1");
+        assert_eq!(ranked[2].reason(), "Shares genre Fiction with Ash");
     }
 }

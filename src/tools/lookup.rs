@@ -120,10 +120,10 @@ impl Context {
         Ok(ids.pop().unwrap_or_default())
     }
 
-    /// Works like [`Self::item_id`], but prefers a recording to its ebook.
+    /// Works like [`Self::item_id`], but prefers a recording, and the edition or part in progress.
     pub async fn audio_item_id(&self, reference: &Reference, name_match: NameMatch) -> Result<Id> {
         let mut ids = self
-            .each_audio_item_id(&[reference], None, name_match)
+            .resolve_items(&[reference], None, name_match, Medium::Playing)
             .await?;
         ids.remove(0)
     }

@@ -141,6 +141,16 @@ pub(super) struct Label {
 }
 
 impl Label {
+    /// Returns true if the title gives a chapter's number, and not that of a day, a track or a part.
+    pub(super) fn numbers_a_chapter(&self) -> bool {
+        let is_plain = |bare: &Bare| {
+            bare.prefix.is_empty() && (bare.is_set_off || bare.number.notation != Notation::Words)
+        };
+        self.chapter.is_some()
+            || self.chapter_phrase.is_some()
+            || self.bare.as_ref().is_some_and(is_plain)
+    }
+
     pub(super) fn of_title(tokens: &[Token]) -> Self {
         let chapter = (0..tokens.len()).find_map(|at| Some((at, chapter_at(tokens, at)?.number)));
         // A part comes first or before the chapter. "Chapter 3, Part 2" is half of a chapter.

@@ -37,6 +37,8 @@ struct Entry<'a> {
     title: &'a str,
     tokens: Vec<Token>,
     number: Option<u32>,
+    /// True if the title gives a chapter's number, and not that of a day, a track or a part.
+    numbers_a_chapter: bool,
     /// The parts that the entry is in, outermost first.
     parts: Vec<Part>,
     /// True if the entry's own title names a part.
@@ -57,6 +59,7 @@ impl<'a> TableOfContents<'a> {
         let described = titles.into_iter().zip(tokens).zip(numbers).zip(labels);
         for (((title, tokens), number), label) in described {
             let names_part = !label.parts.is_empty();
+            let numbers_a_chapter = label.numbers_a_chapter();
             // A part lasts until the next of its level, which also ends the parts inside it.
             for part in label.parts {
                 let level = parts.iter().position(|open| open.word == part.word);
@@ -69,6 +72,7 @@ impl<'a> TableOfContents<'a> {
                 number,
                 parts: parts.clone(),
                 names_part,
+                numbers_a_chapter,
                 section: None,
             });
         }
@@ -109,12 +113,18 @@ impl<'a> TableOfContents<'a> {
         }
     }
 
-    /// Returns what to tell the user if `typed` was found by counting entries, and not by a title.
+    /// Returns what to tell the user if the number in `typed` is not plainly the book's own.
     pub fn counting_note(&self, typed: &str) -> Option<String> {
         let request = Request::new(&tokenize(typed));
-        let number = request.number.filter(|_| self.is_counted)?.value;
+        let number = request.number?.value;
         let offset = self.find(typed).ok()?;
         let entry = &self.entries[offset];
+        if !self.is_counted {
+            let is_by_number = entry.number == Some(number) && request.other_words.is_empty();
+            return self
+                .numbering_doubt(offset, number)
+                .filter(|_| is_by_number);
+        }
         if entry.number != Some(number)
             || fold(entry.title) == fold(typed)
             || entry.has_label(&request.other_words, number)
@@ -143,6 +153,38 @@ impl<'a> TableOfContents<'a> {
         ))
     }
 
+    /// Returns the reason why an entry's `number` may not be that of the printed book's chapter.
+    fn numbering_doubt(&self, offset: usize, number: u32) -> Option<String> {
+        let entry = &self.entries[offset];
+        let is_numbered_extra = |at: usize| {
+            self.entries[at].number.is_some_and(|number| number > 0)
+                && self.entries[at]
+                    .tokens
+                    .iter()
+                    .skip(1)
+                    .take(2)
+                    .any(|word| word.is_in(FRONT_AND_BACK_MATTER))
+        };
+        let is_only_position = |(entry, position): (&Entry, u32)| {
+            entry.number == Some(position)
+                && entry.tokens.len() <= 2
+                && entry.tokens.last().is_some_and(Token::is_digits)
+        };
+        let reason = if !entry.numbers_a_chapter {
+            "This item's titles do not number chapters"
+        } else if (0..=offset).any(is_numbered_extra) {
+            "This item numbers its credits or introduction too"
+        } else if self.entries.iter().zip(1..).all(is_only_position) {
+            "This item numbers every entry, including any credits"
+        } else {
+            return None;
+        };
+        Some(format!(
+            "{reason}. {:?} was taken for chapter {number}, and may not be the printed book's.",
+            entry.title
+        ))
+    }
+
     /// Returns false for credits, a prologue, a part's heading and the like.
     fn is_chapter(&self, offset: usize) -> bool {
         let entry = &self.entries[offset];
@@ -167,7 +209,16 @@ impl<'a> TableOfContents<'a> {
         let mut found = self.matches(typed);
         // A chapter that is split over several entries starts at the first of them.
         let all = found.clone();
-        found.retain(|&at| !(self.continues(at) && all.binary_search(&(at - 1)).is_ok()));
+        // "Day Three - Morning" and "Day Three - Evening" are not one chapter 3.
+        let is_number_alone = Request::new(&tokenize(typed)).other_words.is_empty();
+        let is_one_chapter = |at: usize| {
+            !is_number_alone
+                || self.entries[at].numbers_a_chapter
+                || self.entries[at].title == self.entries[at - 1].title
+        };
+        found.retain(|&at| {
+            !(self.continues(at) && is_one_chapter(at) && all.binary_search(&(at - 1)).is_ok())
+        });
         let error = match found[..] {
             [only] => return Ok(only),
             [] => {

@@ -315,3 +315,25 @@ fn an_epilogue_with_chapters_is_named_and_is_in_no_part() {
     assert_eq!(contents(titles).find("second epilogue, chapter 1"), Ok(6));
     assert_eq!(contents("Sea|1|2|Land|1|2").find("Land, chapter 2"), Ok(5));
 }
+
+#[test]
+fn a_number_that_is_not_plainly_a_chapters_is_ambiguous_or_noted() {
+    for titles in [
+        "Prologue|Day One - Evening|Day Two - Morning|Day Two - Evening|Day Three - Morning",
+        "Prologue|First Day: Prime|Second Day: Matins|Second Day: Prime|Third Day: Prime",
+    ] {
+        assert_eq!(title(titles, "chapter 2"), Err(Code::Ambiguous), "{titles}");
+        assert_eq!(contents(titles).find("day 2"), Ok(2), "{titles}");
+        assert!(contents(titles).counting_note("3").is_some(), "{titles}");
+    }
+    for titles in [
+        "Track 01|Track 02",
+        "001 - Opening Credits|002 - Sea",
+        "Chapter 1|Chapter 2",
+    ] {
+        let note = contents(titles).counting_note("2").unwrap();
+        assert!(note.contains("was taken for chapter 2"), "{note}");
+    }
+    assert_eq!(contents("Track 01|Track 02").counting_note("track 2"), None);
+    assert_eq!(contents("Intro|1. Sea|2. Ship").counting_note("2"), None);
+}

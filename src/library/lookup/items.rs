@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::candidates::{ambiguous, not_found};
 use super::libraries::{catalog, library_names};
-use crate::abs::records::{Item, MediaKind};
+use crate::abs::records::{Item, MediaKind, ProgressIndex};
 use crate::abs::{Client, Id};
 use crate::error::{Candidate, Code, Error, Result};
 use crate::library::edition::Edition;
@@ -41,6 +41,14 @@ pub async fn ids_of_titles(
         catalog
             .check_visible(abs, candidates.map(|book| *book))
             .await?;
+        let progress = catalog.user.progress_index();
+        if medium == Medium::Playing {
+            for found in &mut matches {
+                if let Some(book) = only_copy_in_progress(found, &progress) {
+                    *found = BookMatches::One(book);
+                }
+            }
+        }
         let libraries = if matches
             .iter()
             .all(|found| matches!(found, BookMatches::One(_)))
@@ -49,7 +57,9 @@ pub async fn ids_of_titles(
         } else {
             library_names(abs, &catalog).await?
         };
-        let pick = |(typed, found): (&&str, _)| one_book("library item", typed, found, &libraries);
+        let pick = |(typed, found): (&&str, _)| {
+            one_book("library item", typed, found, &libraries, Some(&progress))
+        };
         let picked: Vec<_> = titles.iter().zip(matches).map(pick).collect();
         // The index may be minutes old, and a write must not go to a book that was renamed since.
         let outdated = match name_match {
@@ -68,6 +78,23 @@ pub async fn ids_of_titles(
     }
     let message = "The library is being edited, so a name is not safe. Nothing was changed. Call again with ids.";
     Err(Error::new(Code::Conflict, message))
+}
+
+/// Returns the one copy that is in progress, if all that were `found` are copies of one work.
+fn only_copy_in_progress<'a>(
+    found: &BookMatches<'a>,
+    progress: &ProgressIndex,
+) -> Option<Book<'a>> {
+    let BookMatches::Several(copies, count) = found else {
+        return None;
+    };
+    let mut begun = copies.iter().filter(|book| {
+        progress
+            .get(book.id())
+            .is_some_and(|record| record.is_in_progress())
+    });
+    let book = *begun.next()?;
+    (begun.next().is_none() && *count == copies.len() && is_one_work(copies)).then_some(book)
 }
 
 /// Returns the libraries in which a picked book has been renamed, or another has taken its title.
@@ -124,7 +151,7 @@ pub fn pick_book<'a>(noun: &str, typed: &str, books: &[Book<'a>]) -> Result<Book
         {
             Ok(copies[0])
         }
-        found => one_book(noun, typed, found, &HashMap::new()),
+        found => one_book(noun, typed, found, &HashMap::new(), None),
     }
 }
 
@@ -140,17 +167,24 @@ fn one_book<'a>(
     typed: &str,
     found: BookMatches<'a>,
     libraries: &HashMap<Id, String>,
+    progress: Option<&ProgressIndex>,
 ) -> Result<Book<'a>> {
     let (error, books) = match found {
         BookMatches::One(book) => return Ok(book),
         BookMatches::Several(books, count) => (ambiguous(noun, typed, count), books),
         BookMatches::Unknown(books) => (not_found(noun, typed), books),
     };
-    let candidates = books.into_iter().map(|book| candidate(book, libraries));
+    let candidates = books
+        .into_iter()
+        .map(|book| candidate(book, libraries, progress));
     Err(error.with_candidates(candidates.collect()))
 }
 
-fn candidate(book: Book, libraries: &HashMap<Id, String>) -> Candidate {
+fn candidate(
+    book: Book,
+    libraries: &HashMap<Id, String>,
+    progress: Option<&ProgressIndex>,
+) -> Candidate {
     let mut details = Vec::from_iter(book.subtitle().map(String::from));
     details.extend(
         book.places()
@@ -171,9 +205,45 @@ fn candidate(book: Book, libraries: &HashMap<Id, String>) -> Candidate {
         .into(),
     );
     details.extend(libraries.get(book.library).map(|name| format!("in {name}")));
+    match progress.and_then(|progress| progress.get(book.id())) {
+        Some(record) if record.is_finished => details.push("finished".into()),
+        Some(record) if record.is_in_progress() => details.push("in progress".into()),
+        _ => {}
+    }
     Candidate {
         id: Some(book.id().to_owned()),
         name: book.title().to_owned(),
         detail: Some(details.join(", ")),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::abs::lenient::parse;
+    use crate::abs::records::User;
+    use crate::library::index::tests::index_of;
+
+    #[test]
+    fn the_only_copy_in_progress_is_taken_among_copies_of_one_work() {
+        let index = index_of(
+            ["Bram Stoker", "Bram Stoker", "Ann Other"]
+                .map(|author| json!({"title": "Dracula", "authorName": author})),
+        );
+        let record = json!({"id": "p", "libraryItemId": "1", "currentTime": 60});
+        let user: User = parse(&json!({"id": "u", "mediaProgress": [record]}).to_string()).unwrap();
+        let (books, progress) = (Vec::from_iter(index.books()), user.progress_index());
+        let among = |count: usize| {
+            only_copy_in_progress(
+                &BookMatches::Several(books[..count].to_vec(), count),
+                &progress,
+            )
+            .map(|book| book.id())
+        };
+        assert_eq!([among(2), among(3)], [Some("1"), None]);
+        let detail = candidate(books[1], &HashMap::new(), Some(&progress)).detail;
+        assert!(detail.unwrap().ends_with("in progress"));
     }
 }

@@ -14,7 +14,7 @@ use crate::library::index::Book;
 use crate::library::normalize::is_alike;
 
 pub(super) const SOME_PARTS: &str = "The library has only some of its parts.";
-const ONLY_SERIES: &str = "The line names this book's series, but not its title.";
+pub(super) const ONLY_SERIES: &str = "The line names this book's series, but not its title.";
 
 #[derive(Clone, Copy)]
 pub struct Match<'a> {

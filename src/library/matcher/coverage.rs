@@ -9,7 +9,7 @@ use super::spelling::{Fit, find};
 use super::vocabulary::{self as known, is_in, is_number, is_volume};
 use crate::library::index::{Book, Facet};
 use crate::library::normalize::{is_alike, is_unspaced_script};
-use crate::library::people::without_role;
+use crate::library::people::{DEGREES, without_role};
 use crate::library::sequence::Sequence;
 
 /// A title this long is not one letter away from another.
@@ -279,13 +279,13 @@ impl<'a> Coverage<'a> {
 
     fn mark_small_words(&mut self) {
         self.mark_where(|this, at, token| {
-            let is_year = token
-                .parse()
-                .is_ok_and(|year: u16| (1500..2100).contains(&year));
             is_in(known::FORMAT, token)
                 || (is_in(known::LINKS, token) && this.names_author)
                 || (!this.touches_title(at)
-                    && (is_year || is_in(known::FILLER, token) || is_in(known::ROLES, token)))
+                    && (is_year(token)
+                        || (this.names_author && DEGREES.contains(&token))
+                        || is_in(known::FILLER, token)
+                        || is_in(known::ROLES, token)))
         });
     }
 
@@ -308,6 +308,12 @@ impl<'a> Coverage<'a> {
             && is_volume(last)
             && !is_number(line.token(start))
             && !line.key(start..end).contains(line.key(self.range.clone()));
+        // "(Faber, 2005)" and "(Women's Prize 2020)" follow the author, and tell of no other book.
+        let is_an_imprint = self.names_author
+            && is_year(last)
+            && start > self.range.end
+            && end == line.len()
+            && !line.tokens(start..end).any(is_volume);
         // Without an author, "Emma: A Victorian Romance" may be another Emma.
         let is_generic = |at: usize| self.is_covered[at] || is_in(known::GENRES, line.token(at));
         let is_a_label = part.is_tagline && (self.names_author || (start..end - 1).all(is_generic));
@@ -318,6 +324,7 @@ impl<'a> Coverage<'a> {
             Separator::Performer => self.is_covered[start..pause.unwrap_or(end)].fill(true),
             Separator::Bracket
                 if is_a_series_note
+                    || is_an_imprint
                     || (pause.is_none() && matches!(last, "edition" | "classics")) =>
             {
                 self.is_covered[start..end].fill(true);
@@ -380,6 +387,12 @@ impl<'a> Coverage<'a> {
             || (is_subtitle && !is_series_name)
             || (is_series_name && is_numbered(self.book, "1"))
     }
+}
+
+fn is_year(token: &str) -> bool {
+    token
+        .parse()
+        .is_ok_and(|year: u16| (1500..2100).contains(&year))
 }
 
 /// Returns the position of a middle name, given those of the first name and the family name.

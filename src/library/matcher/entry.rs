@@ -132,9 +132,7 @@ impl<'a> Entry<'a> {
         let series = Vec::from_iter(series);
         Self {
             is_collection: series.iter().any(Series::is_omnibus)
-                || title
-                    .tokens(title.all())
-                    .any(|token| is_in(known::COLLECTIONS, token)),
+                || title.all().any(|at| marks_a_collection(&title, at)),
             is_english: is_in_english(book),
             author_words: OnceCell::new(),
             book,
@@ -146,4 +144,13 @@ impl<'a> Entry<'a> {
             names,
         }
     }
+}
+
+/// Returns true for the "Complete" of "The Complete Stories", but not of "Complete & Uncut".
+fn marks_a_collection(title: &Line, at: usize) -> bool {
+    let mut next = title
+        .tokens(at + 1..title.len())
+        .filter(|token| *token != "and");
+    is_in(known::COLLECTIONS, title.token(at))
+        && !(title.token(at) == "complete" && matches!(next.next(), Some("uncut" | "unabridged")))
 }

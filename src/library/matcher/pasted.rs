@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::language::looks_english;
 use super::line::{Line, Separator};
+use super::series::SeriesMention;
 use super::spelling::Bigrams;
 use crate::library::index::Book;
 use crate::library::marks::Part;
@@ -19,6 +20,7 @@ pub(super) struct PastedLine<'a> {
     pub looks_english: bool,
     /// The parts that could be a title.
     pub titles: Vec<(Range<usize>, Bigrams)>,
+    pub series_mentions: Vec<SeriesMention>,
 }
 
 impl<'a> PastedLine<'a> {
@@ -42,6 +44,7 @@ impl<'a> PastedLine<'a> {
             bigrams: Bigrams::of(line.key(line.all())),
             looks_english: looks_english(text),
             titles: titles.take(2).collect(),
+            series_mentions: SeriesMention::all_in(&line),
             line,
         }
     }

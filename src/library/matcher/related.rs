@@ -1,12 +1,16 @@
 //! Reasons why a book whose title a line does not spell may still be the one that it means.
 
+use super::compare::ONLY_SERIES;
 use super::entry::{AuthorWord, Entry, Name};
 use super::pasted::PastedLine;
+use super::series::Series;
 use super::vocabulary::is_number;
 
 pub(super) const SIMILAR: &str = "The title is only similar.";
 pub(super) const TITLE_AND_AUTHOR: &str = "The line has this title and author, among other words.";
 pub(super) const SAME_PLACE: &str = "The title differs, but the series and number are this book's.";
+pub(super) const SHORT_SERIES_NAME: &str =
+    "This book has that number in a series with a longer name.";
 pub(super) const OMNIBUS: &str = "This is a collection, which may contain the book.";
 pub(super) const TRANSLATION: &str =
     "This book by the author may be the same one in another language.";
@@ -23,6 +27,12 @@ impl Entry<'_> {
             Some(true) => return Some((SAME_PLACE, 100)),
             Some(false) => return None,
             None => {}
+        }
+        let mut mentions = pasted.series_mentions.iter();
+        let mention =
+            mentions.find(|mention| self.series.iter().any(|series| series.fits(mention)));
+        if mention.is_some_and(|mention| mention.number.is_some()) {
+            return Some((SHORT_SERIES_NAME, 95));
         }
         let names_author = || {
             let words = self
@@ -42,6 +52,10 @@ impl Entry<'_> {
             _ if self.is_collection && names_author() => Some((OMNIBUS, 3)),
             _ if self.is_english != pasted.looks_english && names_author() => {
                 Some((TRANSLATION, 2))
+            }
+            _ if mention.is_some() => {
+                let is_first = self.series.iter().any(Series::begins_with_this_book);
+                Some((ONLY_SERIES, usize::from(is_first)))
             }
             _ => None,
         }

@@ -2,12 +2,51 @@
 
 use std::ops::Range;
 
-use super::line::Line;
+use super::line::{Line, Separator};
 use super::spelling::Bigrams;
 use super::vocabulary::{self as known, is_in, is_volume};
 use crate::library::sequence::Sequence;
 
+/// Words of a line that may be a short name for a series, as in "Shardlake book 3".
+pub(super) struct SeriesMention {
+    words: Vec<String>,
+    bigrams: Bigrams,
+    pub number: Option<f64>,
+}
+
+impl SeriesMention {
+    /// Returns all that stands before the author, and each part that has a number.
+    pub(super) fn all_in(line: &Line) -> Vec<Self> {
+        let credit = line
+            .parts
+            .iter()
+            .find(|part| part.separator == Separator::By);
+        let whole = Self::read(line, 0..credit.map_or(line.len(), |part| part.tokens.start));
+        let parts = line
+            .parts
+            .iter()
+            .filter_map(|part| Self::read(line, part.tokens.clone()));
+        let numbered = parts.filter(|mention| mention.number.is_some());
+        whole.into_iter().chain(numbered.take(2)).collect()
+    }
+
+    fn read(line: &Line, range: Range<usize>) -> Option<Self> {
+        let tokens = line.tokens(range);
+        let number = tokens.clone().filter(|token| is_volume(token)).last();
+        let lists = [known::SERIES, known::FILLER, known::VOLUME];
+        let words = tokens
+            .filter(|token| Some(*token) != number && !lists.iter().any(|list| is_in(list, token)));
+        let words = Vec::from_iter(words.map(String::from));
+        Some(Self {
+            bigrams: Bigrams::of(words.first()?),
+            number: number.and_then(|number| number.parse().ok()),
+            words,
+        })
+    }
+}
+
 pub(super) struct Series {
+    name: Line,
     /// The name of the series as one key, without a last word such as "Saga".
     stem: String,
     bigrams: Bigrams,
@@ -30,7 +69,20 @@ impl Series {
             span: sequence
                 .and_then(Sequence::parse)
                 .map(|sequence| sequence.span),
+            name,
         }
+    }
+
+    /// Returns true if the name has each word of the mention, and the book has any number in it.
+    pub(super) fn fits(&self, mention: &SeriesMention) -> bool {
+        let has_word = |word: &String| self.name.tokens(self.name.all()).any(|own| own == word);
+        let has_number = |number| {
+            self.span
+                .is_some_and(|(first, last)| (first.floor()..=last).contains(&number))
+        };
+        mention.bigrams.pairs_not_in(self.bigrams) == 0
+            && mention.number.is_none_or(has_number)
+            && mention.words.iter().all(has_word)
     }
 
     pub(super) fn begins_with_this_book(&self) -> bool {

@@ -251,3 +251,34 @@ fn an_unsure_line_is_a_maybe_with_its_reason() {
         assert_eq!(doubt, expected.map(Some), "{line}");
     }
 }
+
+#[test]
+fn a_short_series_name_is_a_doubt_and_an_imprint_or_a_degree_is_none() {
+    use super::compare::ONLY_SERIES;
+    use super::related::SHORT_SERIES_NAME;
+    let index = index_of([
+        json!({"title": "Sovereign", "authorName": "C.J. Sansom", "seriesName": "The Matthew Shardlake Series #03"}),
+        json!({"title": "Hamnet", "authorName": "Maggie O'Farrell"}),
+        json!({"title": "The Stand (The Complete & Uncut Edition)", "authorName": "Stephen King"}),
+    ]);
+    for (line, expected) in [
+        ("Shardlake book 3", Some(Some(SHORT_SERIES_NAME))),
+        ("Shardlake #3", Some(Some(SHORT_SERIES_NAME))),
+        (
+            "Book 3 of the Shardlake series",
+            Some(Some(SHORT_SERIES_NAME)),
+        ),
+        ("Shardlake", Some(Some(ONLY_SERIES))),
+        ("Shardlake book 4", None),
+        (
+            "Hamnet by Maggie O'Farrell (Women's Prize 2020)",
+            Some(None),
+        ),
+        ("Hamnet, Maggie O'Farrell (Tinder, 2020)", Some(None)),
+        ("Hamnet by Maggie O'Farrell, MD", Some(None)),
+        ("Carrie by Stephen King", None),
+    ] {
+        let matches = &match_titles(&[line], index.books(), 3)[0];
+        assert_eq!(matches.first().map(|best| best.doubt), expected, "{line}");
+    }
+}

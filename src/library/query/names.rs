@@ -5,7 +5,8 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use crate::error::{Code, Result};
 use crate::library::genres::{FictionKind, genres_left_out};
 use crate::library::index::{Book, Catalog, Facet};
-use crate::library::normalize::{fold, is_alike};
+use crate::library::normalize::{fold, has_each, is_alike, series_key, without_article, words};
+use crate::library::people::{person_key, short_key};
 use crate::library::resolve::names::{describe, pick_name};
 use crate::library::series::{resolve_series, series_progress};
 
@@ -43,7 +44,8 @@ impl<'a> NameFilters<'a> {
                 }
                 picked => {
                     let picked = picked?;
-                    if let Some(form) = FictionKind::typed(typed).filter(|_| facet == Facet::Genres)
+                    if let Some(form) =
+                        FictionKind::stated_in(typed).filter(|_| facet == Facet::Genres)
                     {
                         let is_stated = |name: &&&str| FictionKind::stated_in(name) == Some(form);
                         let is_opposite = |name: &&&str| {
@@ -55,7 +57,16 @@ impl<'a> NameFilters<'a> {
                     } else {
                         names.extend(&picked);
                     }
-                    meaning_of(facet, typed, &picked, &known)
+                    let meaning = meaning_of(facet, typed, &picked, &known);
+                    match (facet == Facet::Genres)
+                        .then(|| tags_left_out(catalog, typed, &picked))
+                        .flatten()
+                    {
+                        Some(tags) => {
+                            Some(format!("{}. {tags}", meaning.as_deref().unwrap_or(typed)))
+                        }
+                        None => meaning,
+                    }
                 }
             };
             self.understood
@@ -106,12 +117,13 @@ impl Condition<'_> {
     }
 }
 
-/// Describes what `typed` was resolved to, and the similar genres that were left out.
+/// Describes what `typed` was resolved to, and the similar names that were left out.
 fn meaning_of(facet: Facet, typed: &str, picked: &[&str], known: &[&str]) -> Option<String> {
     let taken = describe(facet.into(), typed, picked);
     let left_out = match facet {
         Facet::Genres => genres_left_out(typed, known, picked),
-        _ => Vec::new(),
+        Facet::Languages => Vec::new(),
+        _ => names_left_out(facet, typed, picked, known),
     };
     if left_out.is_empty() {
         return taken;
@@ -123,6 +135,52 @@ fn meaning_of(facet: Facet, typed: &str, picked: &[&str], known: &[&str]) -> Opt
         taken.as_deref().unwrap_or(typed),
         listed.join("; "),
         more.unwrap_or_default()
+    ))
+}
+
+/// Returns the names that were not `picked`, although they may stand for the same person or thing.
+fn names_left_out<'a>(
+    facet: Facet,
+    typed: &str,
+    picked: &[&str],
+    known: &[&'a str],
+) -> Vec<&'a str> {
+    let (key, typed_words) = (fold(typed), words(typed));
+    let first = picked.first().copied().unwrap_or(typed);
+    let (short, person, series) = (short_key(first), person_key(first), series_key(first));
+    let is_near = |name: &&str| {
+        has_each(&words(name), without_article(&typed_words))
+            || match facet {
+                Facet::Authors | Facet::Narrators => {
+                    short_key(name) == short || is_alike(&person, &person_key(name))
+                }
+                Facet::Series => {
+                    is_alike(&series, &series_key(name))
+                        || has_each(&typed_words, without_article(&words(name)))
+                }
+                _ => is_alike(&key, &fold(name)),
+            }
+    };
+    let others = known.iter().copied().filter(|name| !picked.contains(name));
+    others.filter(is_near).collect()
+}
+
+/// Names the tags that say `typed` on books which have none of the `picked` genres.
+fn tags_left_out(catalog: &Catalog, typed: &str, picked: &[&str]) -> Option<String> {
+    let picked = BTreeSet::from_iter(picked.iter().copied());
+    let others = catalog.books().filter(|book| {
+        !book
+            .names(Facet::Genres)
+            .any(|genre| picked.contains(genre))
+    });
+    let tags = Vec::from_iter(BTreeSet::from_iter(
+        others.flat_map(|book| book.names(Facet::Tags)),
+    ));
+    let mut tags = pick_name(Facet::Genres, typed, &tags).ok()?;
+    tags.truncate(MAX_LEFT_OUT);
+    Some(format!(
+        "Other books have it only as a tag, and were not taken: {}",
+        tags.join("; ")
     ))
 }
 
@@ -138,4 +196,23 @@ fn nothing_excluded(facet: Facet, typed: &str, known: &[&str]) -> String {
         "No book has this {}, so it excludes nothing.{hint}",
         facet.noun()
     )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn similar_people_and_series_that_were_not_taken_are_named() {
+        let people = ["Iain Banks", "Iain M. Banks", "I. Banks", "Tony Banks"];
+        assert_eq!(
+            meaning_of(Facet::Authors, people[0], &people[..1], &people).unwrap(),
+            "Iain Banks. Not taken: Iain M. Banks; I. Banks"
+        );
+        let series = ["Discworld", "Discworld: Death", "Tides"];
+        assert_eq!(
+            names_left_out(Facet::Series, series[0], &series[..1], &series),
+            [series[1]]
+        );
+    }
 }

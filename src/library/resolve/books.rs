@@ -22,6 +22,8 @@ const MAX_MATCHED_LOOSELY: usize = 100;
 pub enum Medium {
     Any,
     Audio,
+    /// The recording and, of several editions or parts, the only one that is in progress.
+    Playing,
 }
 
 pub enum BookMatches<'a> {
@@ -235,7 +237,7 @@ fn partial_matches<'a>(typed: &str, books: &[Book<'a>]) -> Vec<Book<'a>> {
 
 /// For a request about listening, leaves out each ebook whose recording is among `books` too.
 fn narrow(mut books: Vec<Book>, medium: Medium) -> Vec<Book> {
-    if medium == Medium::Audio {
+    if medium != Medium::Any {
         let recordings = books
             .iter()
             .copied()

@@ -192,7 +192,16 @@ pub(crate) fn pick_name<'a>(facet: Facet, typed: &str, known: &[&'a str]) -> Res
         |name| name,
         NameMatch::Partial,
     ) {
-        Resolution::Found(names) => return Ok(names),
+        Resolution::Found(mut names) => {
+            // One book may credit a translator plainly, and the next with the role.
+            if NameKind::from(facet) == NameKind::Person && !is_contributor(typed) {
+                let key = person_key(names[0]);
+                let is_same = |name: &&str| is_contributor(name) && person_key(name) == key;
+                names.retain(|name| !is_same(name));
+                names.extend(all.filter(is_same));
+            }
+            return Ok(names);
+        }
         Resolution::Ambiguous(names) => {
             let message = format!("{typed:?} fits more than one {noun}. Give the whole name.");
             (Error::new(Code::Ambiguous, message), names)
@@ -373,5 +382,34 @@ mod tests {
                 "{typed}"
             );
         }
+    }
+
+    #[test]
+    fn a_filter_takes_a_person_with_and_without_a_role() {
+        let names = ["Lamb, Dee", "Dee Lamb - translator", "Bo Marsh - editor"];
+        for typed in ["Dee Lamb", "Lamb"] {
+            assert_eq!(
+                pick_name(Facet::Authors, typed, &names).unwrap(),
+                names[..2]
+            );
+        }
+    }
+
+    #[test]
+    fn a_genre_that_states_no_kind_is_found_with_the_word_fiction() {
+        let names = [
+            "Historical",
+            "Historical Fiction",
+            "Fiction",
+            "Memoirs:Historical",
+            "History",
+        ];
+        assert_eq!(
+            found(NameKind::Genre, "historical fiction", &names).unwrap(),
+            [0, 1]
+        );
+        let left_out =
+            crate::library::genres::genres_left_out("historical fiction", &names, &names[..2]);
+        assert_eq!(left_out, names[3..]);
     }
 }
