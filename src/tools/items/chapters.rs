@@ -40,6 +40,8 @@ struct GetChapters {
 #[serde(rename_all = "camelCase")]
 struct Chapters {
     library_item_id: Id,
+    /// The book that a name was taken for.
+    title: Option<String>,
     num_chapters: usize,
     #[serde(flatten)]
     page: PageInfo,
@@ -74,6 +76,12 @@ async fn get_item_chapters(cx: Rc<Context>, args: GetChapters) -> Result<Chapter
     let list = ChapterList::new(all);
     Ok(Chapters {
         library_item_id: item.id.clone(),
+        title: item
+            .media
+            .metadata
+            .title
+            .clone()
+            .filter(|_| args.library_item_id.as_id().is_none()),
         num_chapters: all.len(),
         page: requested.info(all.len()),
         chapters: numbered

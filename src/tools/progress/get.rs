@@ -3,7 +3,8 @@
 use std::rc::Rc;
 
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
+use serde_with::skip_serializing_none;
 
 use crate::error::Result;
 use crate::library::NameMatch;
@@ -35,7 +36,19 @@ struct GetProgress {
     detail: Detail,
 }
 
-async fn get_media_progress(cx: Rc<Context>, args: GetProgress) -> Result<Detailed<ProgressView>> {
+#[skip_serializing_none]
+#[derive(Serialize, JsonSchema)]
+struct TitledProgress {
+    /// The book that a name was taken for.
+    title: Option<String>,
+    #[serde(flatten)]
+    progress: ProgressView,
+}
+
+async fn get_media_progress(
+    cx: Rc<Context>,
+    args: GetProgress,
+) -> Result<Detailed<TitledProgress>> {
     let item = cx
         .audio_item_id(&args.library_item_id, NameMatch::Partial)
         .await?;
@@ -43,10 +56,15 @@ async fn get_media_progress(cx: Rc<Context>, args: GetProgress) -> Result<Detail
         .episode_id(&item, args.episode_id.as_ref(), NameMatch::Partial)
         .await?;
     let media = BookOrEpisode::load(&cx.abs, item, episode).await?;
+    let is_named = args.library_item_id.as_id().is_none();
+    let titled = |progress| TitledProgress {
+        title: media.title.clone().filter(|_| is_named),
+        progress,
+    };
     Ok(match &media.progress {
         Some(stored) => args.detail.show(stored, |stored| {
-            ProgressView::of_media(&media, Some(stored))
+            titled(ProgressView::of_media(&media, Some(stored)))
         }),
-        None => Detailed::Compact(ProgressView::of_media(&media, None)),
+        None => Detailed::Compact(titled(ProgressView::of_media(&media, None))),
     })
 }
