@@ -2,7 +2,7 @@
 
 use crate::abs::Id;
 use crate::abs::lenient::Sourced;
-use crate::abs::records::{Bookmark, User};
+use crate::abs::records::{Bookmark, Item, User};
 use crate::error::{Error, Result};
 
 const MAX_SUGGESTED_TIMES: usize = 10;
@@ -14,6 +14,15 @@ pub fn sort_bookmarks(bookmarks: &mut [Sourced<Bookmark>]) {
             .cmp(&b.library_item_id)
             .then(a.time.total_cmp(&b.time))
     });
+}
+
+/// The user's position in `book`, where a bookmark goes unless it is given a time.
+pub(crate) fn current_position(user: &User, book: &Item) -> Result<f64> {
+    let record = user.progress_index().get(&book.id).ok_or_else(|| {
+        Error::invalid("This book has not been started, so it has no current position. Give time.")
+    })?;
+    // A player can report a position slightly past the end.
+    Ok(record.current_time.min(book.audio_length().unwrap_or(0.0)))
 }
 
 /// Finds the bookmark at exactly `time`. A whole second also finds the only bookmark within that

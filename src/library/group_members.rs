@@ -5,10 +5,13 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::lookup::candidates::{matching, pick};
+use super::title::Title;
+use super::{NameKind, NameMatch, Resolution};
 use crate::abs::Id;
 use crate::abs::api::group_members::invalid_member_reason;
 use crate::abs::records::{Item, MemberId};
-use crate::error::{Error, Result};
+use crate::error::{Candidate, Error, Result};
 
 const MAX_LISTED_IN_MESSAGE: usize = 10;
 
@@ -92,6 +95,47 @@ pub fn abbreviated_list(entries: impl ExactSizeIterator<Item = impl ToString>) -
     } else {
         listed
     }
+}
+
+/// Returns the offset of the member that `typed` names. `titles` has the title of each member.
+/// Part of a title will do, because a move loses nothing and its result names the member.
+pub(crate) fn find_member(members: &[MemberId], titles: &[String], typed: &str) -> Result<usize> {
+    let id_of = |member: &MemberId| {
+        member
+            .episode_id
+            .as_ref()
+            .unwrap_or(&member.library_item_id)
+            .to_string()
+    };
+    let mut seen = HashSet::new();
+    let candidates = (1..)
+        .zip(members.iter().zip(titles))
+        .filter(|(_, (member, _))| seen.insert(*member));
+    let candidates =
+        Vec::from_iter(
+            candidates.map(|(position, (member, title)): (usize, _)| Candidate {
+                id: Some(id_of(member)),
+                name: title.clone(),
+                detail: Some(format!("at position {position}")),
+            }),
+        );
+    // "Dune" means "Dune (Unabridged)", although "Dune Messiah" has that word too.
+    let mut plain = candidates.clone();
+    plain
+        .iter_mut()
+        .for_each(|one| one.name = Title::typed(&one.name).base.into_owned());
+    let by_whole_title = [&candidates, &plain].into_iter().find_map(|candidates| {
+        match matching(NameKind::Container, typed, candidates, NameMatch::Exact) {
+            Resolution::Found(found) => found.first()?.id.clone(),
+            _ => None,
+        }
+    });
+    let id = match by_whole_title {
+        Some(id) => id,
+        None => pick("member", typed, &candidates, NameMatch::Partial)?.to_string(),
+    };
+    let offset = members.iter().position(|member| id_of(member) == id);
+    offset.ok_or_else(|| Error::not_found(format!("{typed:?} is not a member.")))
 }
 
 /// Fails unless `order` names each of `members` exactly once.

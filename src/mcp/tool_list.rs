@@ -31,8 +31,11 @@ fn describe(tool: &Tool, shows_views: bool) -> messages::Tool {
         output_schema: schemas.output,
         annotations: ToolAnnotations {
             read_only_hint: tool.access == Access::Read,
-            destructive_hint: matches!(tool.access, Access::Overwrite | Access::Guarded),
-            idempotent_hint: tool.access != Access::Create,
+            destructive_hint: matches!(
+                tool.access,
+                Access::Overwrite | Access::Adjust | Access::Guarded
+            ),
+            idempotent_hint: !matches!(tool.access, Access::Create | Access::Adjust),
             open_world_hint: tool.is_open_world,
         },
         meta: (tool.has_view && shows_views).then_some(view::TOOL_META),

@@ -31,6 +31,8 @@ pub enum Access {
     Add,
     /// The tool replaces a value.
     Overwrite,
+    /// The tool replaces a value, and calling it again can change that value further.
+    Adjust,
     /// The tool can remove something, so it asks for confirmation.
     Guarded,
     /// The tool can cost money, so it asks for confirmation when the job is large.

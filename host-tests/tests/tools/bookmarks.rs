@@ -83,7 +83,7 @@ async fn a_bookmark_is_never_overwritten_or_misplaced() {
         .await
         .mentions(&["18000"]);
     client
-        .refused("create_bookmark", titled(&abs, 60.0, " "))
+        .refused("update_bookmark", titled(&abs, 120.5, " "))
         .await
         .mentions(&["title"]);
     client

@@ -18,6 +18,7 @@ mod listening;
 mod listing;
 mod long_podcasts;
 mod mark_finished;
+mod moves;
 mod names;
 mod parallel_writes;
 mod playlists;

@@ -3,11 +3,13 @@
 use jiff::tz::TimeZone;
 use serde_json::json;
 
+use super::unless_hidden_or_gone;
 use crate::abs::client::Client;
-use crate::abs::id::Id;
 use crate::abs::lenient::Sourced;
 use crate::abs::page::Page;
-use crate::abs::records::{Authorization, ListeningSession, ListeningStats, Listing, YearStats};
+use crate::abs::records::{
+    Authorization, ListeningSession, ListeningStats, Listing, Progress, YearStats,
+};
 use crate::abs::route::Route;
 use crate::error::Result;
 
@@ -24,16 +26,18 @@ impl Client {
         self.read(route).await.map(Listing::into_page)
     }
 
-    /// The last session of one book or episode. The server loads only that one's sessions.
-    pub async fn latest_session(
+    /// The latest sessions in the book or episode of `record`, or `None` if it is hidden or gone.
+    /// The server loads only that one's sessions.
+    pub async fn sessions_of(
         &self,
-        item: &Id,
-        episode: Option<&Id>,
-    ) -> Result<Option<ListeningSession>> {
+        record: &Progress,
+        limit: usize,
+    ) -> Result<Option<Vec<ListeningSession>>> {
+        let (item, episode) = (&record.library_item_id, record.episode_id.as_ref());
         let episode = episode.map(|id| format!("/{id}")).unwrap_or_default();
         let route = Route::get(format!("/api/me/item/listening-sessions/{item}{episode}"));
-        let listing: Listing<_> = self.read(route.query("itemsPerPage", 1)).await?;
-        Ok(listing.into_entries().into_iter().next())
+        let listing = self.read(route.query("itemsPerPage", limit)).await;
+        unless_hidden_or_gone(listing.map(Listing::into_entries))
     }
 
     /// A page of the user's sessions, most recently updated first, and whether it is the last.

@@ -29,6 +29,21 @@ pub struct InProgressEntry<'a> {
     pub episode: Option<&'a Sourced<Episode>>,
 }
 
+impl InProgressEntry<'_> {
+    /// The length of the audio in seconds, if there is any.
+    pub fn length(&self) -> Option<f64> {
+        self.episode
+            .map_or(self.item.audio_length(), |episode| episode.duration())
+    }
+
+    /// The seconds of audio that are left, or `None` if only the ebook has been begun.
+    pub fn remaining_seconds(&self) -> Option<f64> {
+        let position = self.record.current_time;
+        let length = self.record.length(self.length()).filter(|_| position > 0.0);
+        length.map(|length| (length - position).max(0.0))
+    }
+}
+
 pub struct InProgressPage<'a> {
     pub entries: Vec<InProgressEntry<'a>>,
     /// The number of entries on all pages.

@@ -1,4 +1,7 @@
 //! The user's progress in books and episodes.
 
 pub mod in_progress;
+pub(crate) mod last_heard;
 pub mod media;
+pub(crate) mod moves;
+pub(crate) mod pace;

@@ -21,6 +21,27 @@ pub(super) struct NameAndDescription {
     pub clear_description: bool,
 }
 
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct MoveMember {
+    /// A member's title or id.
+    #[serde(rename = "move")]
+    member: Option<String>,
+    #[schemars(range(min = 1))]
+    to_position: Option<u64>,
+}
+
+impl MoveMember {
+    /// The member and its new position, if a move is asked for.
+    pub(super) fn requested(self) -> Result<Option<(String, u64)>> {
+        match (self.member, self.to_position) {
+            (Some(_), None) | (None, Some(_)) => Err(Error::invalid(
+                "move and to_position go together. Position 1 is the top.",
+            )),
+            (member, position) => Ok(member.zip(position)),
+        }
+    }
+}
+
 impl NameAndDescription {
     pub(super) fn into_fields(self) -> Result<GroupFields> {
         let name = self.name.map(GroupName::new).transpose()?;

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
 use super::add::add_members;
-use super::args::{MAX_BATCH, MAX_DESCRIPTION_CHARS, MAX_MEMBERS, NameAndDescription};
+use super::args::{MAX_BATCH, MAX_DESCRIPTION_CHARS, MAX_MEMBERS, MoveMember, NameAndDescription};
 use super::create::{choose_library, create_group};
 use super::delete::plan_deletion;
 use super::editable::EditableGroup;
@@ -58,7 +58,7 @@ pub(super) fn tools() -> Vec<Tool> {
         Tool::named(
             "update_collection",
             "Edit a collection",
-            "Renames, describes or reorders a collection. Asks the user before a reorder.",
+            "Renames, describes or reorders a collection, or moves one member. Asks the user before a whole new order.",
         )
         .guards(update_collection)
         .in_presets(&[Preset::Classic]),
@@ -98,6 +98,10 @@ impl MemberView for Item {
     const NOUNS: (&'static str, &'static str) = ("book", "books");
     type Summary = ItemSummary;
     type List = BookList;
+
+    fn title(&self) -> &str {
+        Item::title(self)
+    }
 
     fn summary(&self, _: &ProgressIndex) -> ItemSummary {
         ItemSummary::of_expanded(self)
@@ -175,6 +179,8 @@ struct UpdateCollection {
     collection_id: Reference,
     #[serde(flatten)]
     text: NameAndDescription,
+    #[serde(flatten)]
+    movement: MoveMember,
     /// The new order: every member, once.
     #[schemars(length(max = MAX_MEMBERS))]
     library_item_ids: Option<Vec<Reference>>,
@@ -191,7 +197,7 @@ async fn update_collection(
         &group.library,
     )
     .await?;
-    plan_update(group, args.text, non_empty(order))
+    plan_update(group, args.text, non_empty(order), args.movement)
 }
 
 #[derive(Deserialize, JsonSchema)]

@@ -18,6 +18,9 @@ use crate::library::group_members::MemberSelection;
 use crate::tools::args::Reference;
 use crate::tools::context::Context;
 
+/// The caller has just named the members, so the result shows only the first few.
+const MEMBERS_SHOWN: usize = 3;
+
 /// Returns the library named, or the only one that fits, or else the one that the members are in.
 /// `members` looks them up in all libraries, and is awaited only in that last case.
 pub(super) async fn choose_library(
@@ -72,5 +75,10 @@ pub(super) async fn create_group<M: MemberView>(
         .abs
         .create_group(&user, &library, fields, &selection.kept)
         .await?;
-    Ok(EditResult::new(stored, &user, selection.skipped))
+    Ok(EditResult::showing(
+        MEMBERS_SHOWN,
+        stored,
+        &user,
+        selection.skipped,
+    ))
 }

@@ -28,6 +28,8 @@ pub(super) struct EditableGroup<M> {
     pub library: Id,
     /// The members that the user can see.
     pub members: Vec<MemberId>,
+    /// The title of each of `members`.
+    pub titles: Vec<String>,
     pub name: String,
     pub description: Option<String>,
     pub created_at: Option<Timestamp>,
@@ -46,6 +48,11 @@ impl<M: MemberView> EditableGroup<M> {
         check_permission::<M>(&user, permission)?;
         Ok(Self {
             members: group.member_ids(),
+            titles: group
+                .members
+                .iter()
+                .map(|member| member.title().to_owned())
+                .collect(),
             durations: (group.members.iter())
                 .filter_map(|member| Some((member.member_id(), member.duration()?)))
                 .collect(),

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
 use super::add::add_members;
-use super::args::{MAX_BATCH, MAX_DESCRIPTION_CHARS, MAX_MEMBERS, NameAndDescription};
+use super::args::{MAX_BATCH, MAX_DESCRIPTION_CHARS, MAX_MEMBERS, MoveMember, NameAndDescription};
 use super::create::{choose_library, create_group};
 use super::delete::plan_deletion;
 use super::editable::EditableGroup;
@@ -57,7 +57,7 @@ pub(super) fn tools() -> Vec<Tool> {
         Tool::named(
             "update_playlist",
             "Edit a playlist",
-            "Renames, describes or reorders a playlist. Asks the user before a reorder.",
+            "Renames, describes or reorders a playlist, or moves one member. Asks the user before a whole new order.",
         )
         .guards(update_playlist)
         .in_presets(&[Preset::Classic]),
@@ -109,6 +109,11 @@ impl MemberView for PlaylistEntry {
     type Summary = EntrySummary;
     type List = EntryList;
 
+    fn title(&self) -> &str {
+        let episode = self.episode.as_ref().and_then(|one| one.title.as_deref());
+        episode.unwrap_or(self.library_item.title())
+    }
+
     fn summary(&self, progress: &ProgressIndex) -> EntrySummary {
         let mut item = ItemSummary::of_expanded(&self.library_item);
         item.episode = self
@@ -129,7 +134,7 @@ impl MemberView for PlaylistEntry {
 #[derive(Deserialize, JsonSchema)]
 struct EntryArgument {
     library_item_id: Reference,
-    episode_id: Option<Id>,
+    episode_id: Option<Reference>,
 }
 
 async fn resolve_entries(
@@ -140,11 +145,16 @@ async fn resolve_entries(
     let items: Vec<_> = entries.iter().map(|entry| &entry.library_item_id).collect();
     let ids = cx.each_audio_item_id(&items, Some(library), NameMatch::Exact);
     let ids: Vec<_> = ids.await?.into_iter().collect::<Result<_>>()?;
-    let member = |(library_item_id, entry): (Id, EntryArgument)| MemberId {
-        library_item_id,
-        episode_id: entry.episode_id,
+    let episodes = entries.iter().map(|entry| entry.episode_id.as_ref());
+    let named = Vec::from_iter(ids.iter().zip(episodes));
+    let episodes = cx.each_episode_id(&named, NameMatch::Exact).await;
+    let member = |(library_item_id, episode_id): (Id, Result<Option<Id>>)| {
+        Ok(MemberId {
+            library_item_id,
+            episode_id: episode_id?,
+        })
     };
-    Ok(ids.into_iter().zip(entries).map(member).collect())
+    ids.into_iter().zip(episodes).map(member).collect()
 }
 
 #[skip_serializing_none]
@@ -219,6 +229,8 @@ struct UpdatePlaylist {
     playlist_id: Reference,
     #[serde(flatten)]
     text: NameAndDescription,
+    #[serde(flatten)]
+    movement: MoveMember,
     /// The new order: every entry, once.
     #[serde(default)]
     #[schemars(length(max = MAX_MEMBERS))]
@@ -231,7 +243,7 @@ async fn update_playlist(
 ) -> Result<Plan<EditResult<PlaylistEntry>>> {
     let group = EditableGroup::load(cx.clone(), &args.playlist_id, "update").await?;
     let order = resolve_entries(&cx, args.items, &group.library).await?;
-    plan_update(group, args.text, non_empty(order))
+    plan_update(group, args.text, non_empty(order), args.movement)
 }
 
 #[derive(Deserialize, JsonSchema)]

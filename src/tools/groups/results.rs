@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use serde_with::skip_serializing_none;
 
-use super::views::{GroupPreview, MemberView};
+use super::views::{GroupPreview, MemberView, PREVIEW_PAGE};
 use crate::abs::Id;
 use crate::abs::records::{Group, MemberId, User};
 use crate::library::group_members::SkippedMember;
@@ -18,6 +18,7 @@ pub(super) struct EditResult<M: MemberView> {
     pub num_added: Option<usize>,
     pub num_removed: Option<usize>,
     pub skipped: Option<Vec<SkippedMember>>,
+    pub moved: Option<MovedMember>,
     pub playlist_deleted: Option<bool>,
     pub previous: Option<PreviousState>,
     /// The positions that the removed members had, counted from 1.
@@ -30,12 +31,24 @@ pub(super) struct EditResult<M: MemberView> {
 impl<M: MemberView> EditResult<M> {
     /// `stored` is Audiobookshelf's answer to a write, unless that was too large to read.
     pub(super) fn new(stored: Option<Group<M>>, user: &User, skipped: Vec<SkippedMember>) -> Self {
-        let group = stored
-            .map(|group| GroupPreview::new(&group, user, Detail::Compact, &ByteBudget::default()));
+        Self::showing(PREVIEW_PAGE.limit, stored, user, skipped)
+    }
+
+    /// Like [`Self::new`], but shows at most `limit` members.
+    pub(super) fn showing(
+        limit: usize,
+        stored: Option<Group<M>>,
+        user: &User,
+        skipped: Vec<SkippedMember>,
+    ) -> Self {
+        let group = stored.map(|group| {
+            GroupPreview::of_first(limit, &group, user, Detail::Compact, &ByteBudget::default())
+        });
         Self {
             num_added: None,
             num_removed: None,
             skipped: non_empty(skipped),
+            moved: None,
             playlist_deleted: None,
             previous: None,
             previous_positions: None,
@@ -45,6 +58,17 @@ impl<M: MemberView> EditResult<M> {
             group,
         }
     }
+}
+
+/// A member that was moved. Positions count from 1.
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct MovedMember {
+    #[serde(flatten)]
+    pub member: MemberId,
+    pub title: String,
+    pub from_position: usize,
+    pub to_position: usize,
 }
 
 #[derive(Serialize, JsonSchema)]

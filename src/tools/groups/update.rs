@@ -1,12 +1,12 @@
 //! Changing the name, description or order of a collection or playlist.
 
-use super::args::NameAndDescription;
+use super::args::{MoveMember, NameAndDescription};
 use super::editable::EditableGroup;
-use super::results::{EditResult, PreviousState};
-use super::views::MemberView;
+use super::results::{EditResult, MovedMember, PreviousState};
+use super::views::{MemberView, PREVIEW_PAGE};
 use crate::abs::records::MemberId;
 use crate::error::{Error, Result};
-use crate::library::group_members::check_new_order;
+use crate::library::group_members::{check_new_order, find_member};
 use crate::tools::tool::Plan;
 use crate::tools::views::created;
 
@@ -14,8 +14,15 @@ pub(super) fn plan_update<M: MemberView>(
     group: EditableGroup<M>,
     text: NameAndDescription,
     order: Option<Vec<MemberId>>,
+    movement: MoveMember,
 ) -> Result<Plan<EditResult<M>>> {
     let fields = text.into_fields()?;
+    let movement = movement.requested()?;
+    if movement.is_some() && order.is_some() {
+        return Err(Error::invalid(
+            "Give either move or a whole new order, not both.",
+        ));
+    }
     let mut previous =
         PreviousState::of_members::<M>(order.as_ref().map_or(&[], |_| &group.members));
     previous.name = fields.name.is_some().then(|| group.name.clone());
@@ -41,13 +48,23 @@ pub(super) fn plan_update<M: MemberView>(
             );
             Some(group.proposal(question, order))
         }
-        None if fields.is_empty() => {
+        None if fields.is_empty() && movement.is_none() => {
             return Err(Error::invalid(
-                "There is nothing to change. Give a name, a description or a new order.",
+                "There is nothing to change. Give a name, a description, a move or a new order.",
             ));
         }
         None => None,
     };
+    let (order, moved) = match movement {
+        Some((typed, position)) => Some(move_member(&group, &typed, position)?).unzip(),
+        None => (order, None),
+    };
+    let shown = if moved.is_some() {
+        0
+    } else {
+        PREVIEW_PAGE.limit
+    };
+    let is_only_a_move = moved.is_some() && fields.is_empty();
     Ok(Plan::new(proposal, async move {
         let (abs, user, id) = (&group.cx.abs, &group.user, &group.id);
         let order = match order {
@@ -57,8 +74,29 @@ pub(super) fn plan_update<M: MemberView>(
         let stored = abs.update_group(user, id, fields, order.as_deref()).await;
         let stored = stored.map_err(|error| error.with_previous(&previous))?;
         Ok(EditResult {
-            previous: Some(previous),
-            ..EditResult::new(stored, user, Vec::new())
+            previous: (!is_only_a_move).then_some(previous),
+            moved,
+            ..EditResult::showing(shown, stored, user, Vec::new())
         })
     }))
+}
+
+/// Returns the order in which the member `typed` is at `position`, or last if that is past the end.
+fn move_member<M>(
+    group: &EditableGroup<M>,
+    typed: &str,
+    position: u64,
+) -> Result<(Vec<MemberId>, MovedMember)> {
+    let from = find_member(&group.members, &group.titles, typed)?;
+    let mut order = group.members.clone();
+    let to_position = position.clamp(1, order.len() as u64) as usize;
+    let member = order.remove(from);
+    order.insert(to_position - 1, member.clone());
+    let moved = MovedMember {
+        member,
+        title: group.titles[from].clone(),
+        from_position: from + 1,
+        to_position,
+    };
+    Ok((order, moved))
 }

@@ -23,6 +23,7 @@ pub(super) trait MemberView: GroupMember {
     /// The fields of a result that hold the members and their number.
     type List: Serialize + JsonSchema;
 
+    fn title(&self) -> &str;
     fn summary(&self, progress: &ProgressIndex) -> Self::Summary;
     fn list(total: usize, shown: Option<Vec<Detailed<Self::Summary>>>) -> Self::List;
 
@@ -108,15 +109,25 @@ pub(super) struct GroupPreview<M: MemberView> {
 
 impl<M: MemberView> GroupPreview<M> {
     pub(super) fn new(group: &Group<M>, user: &User, detail: Detail, budget: &ByteBudget) -> Self {
-        let more = (group.members.len() > PREVIEW_PAGE.limit).then(|| {
+        Self::of_first(PREVIEW_PAGE.limit, group, user, detail, budget)
+    }
+
+    /// Shows at most `limit` members, which may be none.
+    pub(super) fn of_first(
+        limit: usize,
+        group: &Group<M>,
+        user: &User,
+        detail: Detail,
+        budget: &ByteBudget,
+    ) -> Self {
+        let more = (limit > 0 && group.members.len() > limit).then(|| {
             format!(
-                "These are the first {}. get_{} has them all.",
-                PREVIEW_PAGE.limit,
+                "These are the first {limit}. get_{} has them all.",
                 M::GROUP
             )
         });
         Self {
-            group: GroupView::new(group, user, PREVIEW_PAGE, detail, budget),
+            group: GroupView::new(group, user, Page { page: 0, limit }, detail, budget),
             more,
         }
     }

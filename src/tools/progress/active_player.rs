@@ -26,10 +26,9 @@ pub(super) async fn active_player_warning<'a>(
     recent.retain(|record| age(record.last_update).is_some());
     recent.sort_by_key(|record| age(record.last_update));
     let checks = recent.iter().take(PARALLEL_REQUESTS).map(async |record| {
-        let (item, episode) = (&record.library_item_id, record.episode_id.as_ref());
         // The change is already made, so a failure here must not be reported as its failure.
-        let session = cx.abs.latest_session(item, episode).await.ok()??;
-        Some((item, age(session.updated_at)?.as_secs()))
+        let session = cx.abs.sessions_of(record, 1).await.ok()??.pop()?;
+        Some((&record.library_item_id, age(session.updated_at)?.as_secs()))
     });
     let (item, seconds) = join_all(checks).await.into_iter().flatten().next()?;
     let item = cx.web_url(item);

@@ -3,16 +3,19 @@
 use std::rc::Rc;
 use std::time::Duration;
 
+use futures_util::{StreamExt, TryStreamExt, stream};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use serde_with::skip_serializing_none;
 
+use crate::abs::PARALLEL_REQUESTS;
 use crate::abs::lenient::Sourced;
 use crate::abs::records::MediaKind;
 use crate::abs::records::{Item, User};
 use crate::error::Result;
 use crate::library::progress::in_progress::{InProgressEntry, InProgressList};
+use crate::library::progress::pace::Pace;
 use crate::tools::args::{PageInfo, Paging};
 use crate::tools::context::Context;
 use crate::tools::presets::Preset;
@@ -22,6 +25,9 @@ use crate::tools::views::{
 };
 
 const SECONDS_PER_DAY: u64 = 86_400;
+/// Each estimate costs a request, so a page with estimates is short.
+const DEFAULT_ESTIMATES: usize = 3;
+const MAX_ESTIMATES: usize = 25;
 
 pub(super) fn tools() -> Vec<Tool> {
     vec![
@@ -49,6 +55,9 @@ struct ListInProgress {
     /// Also those hidden from Continue Listening.
     #[serde(default)]
     include_hidden: bool,
+    /// Adds finish dates at the recent pace; 3 a page.
+    #[serde(default)]
+    estimate_finish: bool,
     #[serde(flatten)]
     paging: Paging,
     #[serde(default)]
@@ -79,20 +88,45 @@ struct EntryView {
     chapter: Option<ChapterMention>,
     last_update: Option<Iso>,
     hide_from_continue_listening: Option<bool>,
+    estimate: Option<FinishEstimate>,
+}
+
+#[skip_serializing_none]
+#[derive(Default, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct FinishEstimate {
+    /// YYYY-MM-DD.
+    finish_date: Option<String>,
+    /// Seconds of the recording, averaged over `basedOnDays`.
+    seconds_per_day: Option<Decimal>,
+    based_on_days: Option<Decimal>,
+    note: Option<&'static str>,
 }
 
 async fn list_items_in_progress(cx: Rc<Context>, args: ListInProgress) -> Result<ItemsInProgress> {
     let user = cx.abs.me().await?;
     let min_idle = Duration::from_secs(u64::from(args.idle_days.unwrap_or(0)) * SECONDS_PER_DAY);
     let mut list = InProgressList::new(&user, |updated| cx.ports.clock.since(updated) >= min_idle);
-    let requested = args.paging.page(25);
+    let mut requested = args.paging.page(25);
+    if args.estimate_finish {
+        requested.limit = args.paging.page(DEFAULT_ESTIMATES).limit.min(MAX_ESTIMATES);
+    }
     drop_invisible(&cx, &user, &mut list, requested.limit).await?;
     let page = list
         .load_page(&cx.abs, requested, args.include_hidden)
         .await?;
-    let show = |entry| match args.detail {
-        Detail::Compact => Detailed::Compact(entry_view(entry, args.speed.unwrap_or(1.0))),
-        Detail::Full => Detailed::Full(raw_entry(entry)),
+    let estimated = page.entries.iter().filter(|_| args.estimate_finish);
+    let estimates = stream::iter(estimated).map(|entry| estimate_finish(&cx, entry));
+    let estimates: Vec<_> = estimates.buffered(PARALLEL_REQUESTS).try_collect().await?;
+    let mut estimates = estimates.into_iter();
+    let show = |entry| match (args.detail, estimates.next()) {
+        (Detail::Compact, estimate) => {
+            Detailed::Compact(entry_view(entry, args.speed.unwrap_or(1.0), estimate))
+        }
+        (Detail::Full, estimate) => Detailed::Full(raw_with(
+            raw_entry(entry),
+            estimate.map(|estimate| json!({"estimate": estimate})),
+        )),
     };
     Ok(ItemsInProgress {
         page: requested.info(page.total),
@@ -129,30 +163,47 @@ async fn drop_invisible(
     Ok(())
 }
 
-fn entry_view(entry: InProgressEntry, speed: f64) -> EntryView {
+async fn estimate_finish(cx: &Context, entry: &InProgressEntry<'_>) -> Result<FinishEstimate> {
+    let now = cx.ports.clock.now();
+    let pace = Pace::read(&cx.abs, entry.record, now).await?;
+    let Some((pace, remaining)) = pace.zip(entry.remaining_seconds()) else {
+        return Ok(FinishEstimate {
+            note: Some("There is too little listening in the last 30 days to tell."),
+            ..FinishEstimate::default()
+        });
+    };
+    let finish = pace.finish(remaining, now);
+    Ok(FinishEstimate {
+        finish_date: finish.map(|at| cx.time_zone().to_datetime(at).date().to_string()),
+        seconds_per_day: Some(Decimal::whole(pace.seconds_per_day)),
+        based_on_days: Some(Decimal::whole(pace.days)),
+        note: None,
+    })
+}
+
+fn entry_view(entry: InProgressEntry, speed: f64, estimate: Option<FinishEstimate>) -> EntryView {
+    let (length, remaining) = (entry.length(), entry.remaining_seconds());
     let InProgressEntry {
         record,
         item,
         episode,
     } = entry;
-    let (length, chapters) = match episode {
-        Some(episode) => (episode.duration(), &episode.chapters),
-        None => (item.audio_length(), &item.media.chapters),
-    };
-    let remaining = record
-        .length(length)
-        .filter(|_| record.current_time > 0.0)
-        .map(|length| (length - record.current_time).max(0.0));
+    let chapters = episode.map_or(&item.media.chapters, |episode| &episode.chapters);
     let mut item = ItemSummary::of_expanded(item);
     item.episode = episode.map(|episode| EpisodeSummary::new(episode, None));
     EntryView {
-        item,
+        item: if estimate.is_some() {
+            item.brief()
+        } else {
+            item
+        },
         progress_percent: Decimal::percent(record.fraction(length)),
         current_time_seconds: Decimal::seconds(record.current_time),
         remaining_seconds: remaining.map(|seconds| Decimal::whole(seconds / speed)),
         chapter: ChapterMention::of_progress(chapters, record),
         last_update: record.last_update.map(Iso),
         hide_from_continue_listening: record.hide_from_continue_listening.then_some(true),
+        estimate,
     }
 }
 

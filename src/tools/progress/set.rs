@@ -8,12 +8,13 @@ use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
 use super::active_player::active_player_warning;
-use crate::abs::Id;
 use crate::abs::api::progress::ProgressUpdate;
 use crate::error::{Error, Result};
+use crate::library::progress::last_heard::last_heard;
 use crate::library::progress::media::BookOrEpisode;
+use crate::library::progress::moves::{Move, resumes_just_finished};
 use crate::library::{Edition, NameMatch};
-use crate::tools::args::{Moment, Position, Reference};
+use crate::tools::args::{Moment, Offset, Position, Reference};
 use crate::tools::context::Context;
 use crate::tools::presets::Preset;
 use crate::tools::tool::{Access, Tool};
@@ -24,24 +25,27 @@ pub(super) fn tools() -> Vec<Tool> {
         Tool::named(
             "set_media_progress",
             "Set progress",
-            "Moves the position (by current_time, progress or chapter), finishes or reopens, or \
-             hides from Continue Listening. Moving in a finished book needs is_finished. \
+            "Moves the position (by current_time, move_by, progress or chapter), finishes or reopens, or \
+             hides from Continue Listening. Defaults to the item heard last. Moving in a finished book needs is_finished. \
              Reopening without a position starts over. Returns the new and the previous state.",
         )
-        .writes(Access::Overwrite, set_media_progress)
+        .writes(Access::Adjust, set_media_progress)
         .in_presets(&[Preset::Essential, Preset::Listener, Preset::Classic]),
     ]
 }
 
 #[derive(Deserialize, JsonSchema)]
 struct SetProgress {
-    library_item_id: Reference,
-    episode_id: Option<Id>,
+    library_item_id: Option<Reference>,
+    episode_id: Option<Reference>,
     current_time: Option<Position>,
+    /// Signed: -20m, +90s.
+    #[schemars(with = "Option<String>")]
+    move_by: Option<Offset>,
     /// 0.5 is halfway.
     #[schemars(range(min = 0, max = 1))]
     progress: Option<f64>,
-    /// The book's own number, "Part 2, Chapter 3", or words of its title.
+    /// The book's own number, "Part 2, Chapter 3", words of its title, next or previous.
     chapter: Option<String>,
     /// Position in the chapter list, from 1.
     #[schemars(range(min = 1, max = 100_000))]
@@ -61,7 +65,7 @@ struct SetProgress {
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 struct UpdatedProgress {
-    /// The title of the book or episode, if the call named it by title.
+    /// The title of the book or episode, unless the call gave its id.
     title: Option<String>,
     edition: Option<Edition>,
     /// What Audiobookshelf now holds.
@@ -83,26 +87,42 @@ async fn set_media_progress(cx: Rc<Context>, args: SetProgress) -> Result<Update
             "finished_at cannot go with is_finished=false.",
         ));
     }
-    let item = cx
-        .audio_item_id(&args.library_item_id, NameMatch::Exact)
-        .await?;
-    let media = BookOrEpisode::load(&cx.abs, item, args.episode_id.clone()).await?;
+    let media = load_media(&cx, &args).await?;
+    let is_named = (args.episode_id.as_ref().or(args.library_item_id.as_ref()))
+        .and_then(Reference::as_id)
+        .is_none();
+    let name_default = |mut error: Error| {
+        if let (None, Some(title)) = (&args.library_item_id, &media.title) {
+            error.message += &format!(" The item heard last is {title:?}.");
+        }
+        error
+    };
+    let (position, mut notes) = requested_position(&args, &media).map_err(name_default)?;
+    let mut is_finished = args.is_finished.or(finished_at.map(|_| true));
+    let resumes = |position| resumes_just_finished(&media, position, &*cx.ports.clock);
+    if is_finished.is_none() && args.relative_move().is_some() && position.is_some_and(resumes) {
+        is_finished = Some(false);
+        notes.push("It had just been finished, and is now in progress again.".into());
+    }
     let update = ProgressUpdate {
-        position: requested_position(&args, &media)?,
-        is_finished: args.is_finished.or(finished_at.map(|_| true)),
+        position,
+        is_finished,
         finished_at,
         started_at,
         is_hidden: args.hide_from_continue_listening,
         ebook_progress: args.ebook_progress,
-        ebook_location: args.ebook_location,
+        ebook_location: args.ebook_location.clone(),
     };
     if update == ProgressUpdate::default() {
         return Err(Error::invalid(
-            "There is nothing to change. Give current_time, progress, chapter, chapter_index, is_finished, finished_at or hide_from_continue_listening.",
+            "There is nothing to change. Give current_time, move_by, progress, chapter, chapter_index, is_finished, finished_at or hide_from_continue_listening.",
         ));
     }
     let previous = media.progress.as_deref();
-    let update = media.complete_update(&cx.abs, update).await?;
+    let update = media
+        .complete_update(&cx.abs, update)
+        .await
+        .map_err(name_default)?;
     let previous_view = ProgressView::of_media(&media, previous);
     let written = cx.abs.update_progress(&media.target(), &update).await;
     written.map_err(|error| error.with_previous(&previous_view))?;
@@ -117,12 +137,11 @@ async fn set_media_progress(cx: Rc<Context>, args: SetProgress) -> Result<Update
     let chapter_note = args
         .chapter
         .and_then(|typed| ChapterList::new(&media.chapters).counting_note(&typed));
-    let is_named = args.library_item_id.as_id().is_none();
+    notes.extend(read_back_note.into_iter().chain(chapter_note));
     Ok(UpdatedProgress {
         title: media.title.clone().filter(|_| is_named),
         edition: media.edition.filter(|_| is_named),
-        note: non_empty(read_back_note.into_iter().chain(chapter_note))
-            .map(|notes| notes.join(" ")),
+        note: non_empty(notes).map(|notes| notes.join(" ")),
         stored: read_back
             .ok()
             .map(|stored| ProgressView::of_media(&media, stored.as_deref())),
@@ -131,8 +150,66 @@ async fn set_media_progress(cx: Rc<Context>, args: SetProgress) -> Result<Update
     })
 }
 
+impl SetProgress {
+    fn relative_move(&self) -> Option<Move> {
+        // Models send 0 for an argument that they do not use.
+        let offset = self.move_by.filter(|offset| offset.0 != 0.0);
+        offset
+            .map(|offset| Move::By(offset.0))
+            .or_else(|| Move::of_chapter(self.chapter.as_deref()?))
+    }
+}
+
+/// Loads the book or episode that the arguments name, or else the one heard last.
+async fn load_media(cx: &Context, args: &SetProgress) -> Result<BookOrEpisode> {
+    if let Some(reference) = &args.library_item_id {
+        let item = cx.audio_item_id(reference, NameMatch::Exact).await?;
+        let episode = cx
+            .episode_id(&item, args.episode_id.as_ref(), NameMatch::Exact)
+            .await?;
+        return BookOrEpisode::load(&cx.abs, item, episode).await;
+    }
+    if args.episode_id.is_some() {
+        return Err(Error::invalid(
+            "episode_id needs its podcast's library_item_id.",
+        ));
+    }
+    let user = cx.abs.me().await?;
+    let record = last_heard(&cx.abs, user.media_progress.iter()).await?;
+    let record = record
+        .ok_or_else(|| Error::invalid("Nothing has been heard yet. Give library_item_id."))?;
+    BookOrEpisode::load(
+        &cx.abs,
+        record.library_item_id.clone(),
+        record.episode_id.clone(),
+    )
+    .await
+}
+
+/// The position that the arguments ask for, and notes on it for the result.
+fn requested_position(
+    args: &SetProgress,
+    media: &BookOrEpisode,
+) -> Result<(Option<f64>, Vec<String>)> {
+    let Some(relative) = args.relative_move() else {
+        return Ok((absolute_position(args, media)?, Vec::new()));
+    };
+    if args.current_time.is_some()
+        || args.progress.is_some()
+        || args.chapter_index.is_some()
+        || (matches!(relative, Move::By(_)) && args.chapter.is_some())
+    {
+        return Err(Error::invalid(
+            "Give only one of move_by, chapter, chapter_index, current_time and progress.",
+        ));
+    }
+    let (position, note) = relative.destination(media)?;
+    let position = Position(position).within(media.length)?;
+    Ok((Some(position), Vec::from_iter(note.map(String::from))))
+}
+
 /// The position that the arguments name. If they name it in several ways, those must agree.
-fn requested_position(args: &SetProgress, media: &BookOrEpisode) -> Result<Option<f64>> {
+fn absolute_position(args: &SetProgress, media: &BookOrEpisode) -> Result<Option<f64>> {
     let length = media.length.unwrap_or(0.0);
     let by_chapter =
         ChapterList::new(&media.chapters).start_of(args.chapter.as_deref(), args.chapter_index)?;

@@ -82,6 +82,19 @@ impl ItemSummary {
         Self::new(item, &KnownNames::default())
     }
 
+    /// Leaves out what describes the item, and keeps what identifies it.
+    pub(crate) fn brief(self) -> Self {
+        Self {
+            contributors: None,
+            narrators: None,
+            series: None,
+            genres: None,
+            tags: None,
+            published_year: None,
+            ..self
+        }
+    }
+
     /// Names the item's library, if `names` has it.
     pub(crate) fn in_library(mut self, library: &Id, names: &HashMap<Id, String>) -> Self {
         self.library = names.get(library).cloned();

@@ -106,7 +106,7 @@ pub(crate) struct ChapterMention {
     part: Option<u32>,
     /// Position in the list from 1, for `chapter_index`.
     index: usize,
-    title: Option<String>,
+    pub title: Option<String>,
 }
 
 impl ChapterMention {

@@ -1,0 +1,62 @@
+//! Finds the book or episode that the user heard last.
+//!
+//! The latest progress record is not always that one, because hiding a book or marking it finished
+//! updates its record too. The list of all sessions would tell, but Audiobookshelf loads the user's
+//! whole history for it. So the latest few records are checked against their own sessions.
+
+use std::cmp::Reverse;
+
+use jiff::Timestamp;
+
+use crate::abs::Client;
+use crate::abs::records::Progress;
+use crate::error::Result;
+
+/// How many unfinished records are checked, and how many finished ones.
+const MAX_CHECKED: usize = 5;
+
+/// Returns the one of `records` that was heard last, among those that the user may still see.
+pub(crate) async fn last_heard<'a>(
+    abs: &Client,
+    records: impl Iterator<Item = &'a Progress>,
+) -> Result<Option<&'a Progress>> {
+    let mut records = Vec::from_iter(records.filter(|record| has_audio_position(record)));
+    records.sort_by_key(|record| Reverse(record.last_update));
+    let mut counts = [0, 0];
+    records.retain(|record| {
+        let count = &mut counts[usize::from(record.is_finished)];
+        *count += 1;
+        *count <= MAX_CHECKED
+    });
+    let mut latest: Option<(Timestamp, &Progress)> = None;
+    for record in records {
+        // Listening updates the record, so no older record can have been heard later.
+        if latest.is_some_and(|(heard, _)| Some(heard) >= record.last_update) {
+            break;
+        }
+        let heard = heard_at(abs, record).await?;
+        if heard > latest.map(|(heard, _)| heard) {
+            latest = heard.zip(Some(record));
+        }
+    }
+    Ok(latest.map(|(_, record)| record))
+}
+
+/// True also for a book that was moved back to its start, but not for one that was only read as an
+/// ebook or marked finished.
+fn has_audio_position(record: &Progress) -> bool {
+    record.current_time > 0.0
+        || (record.duration > 0.0 && !record.is_finished && record.ebook_progress <= 0.0)
+}
+
+async fn heard_at(abs: &Client, record: &Progress) -> Result<Option<Timestamp>> {
+    let Some(sessions) = abs.sessions_of(record, 1).await? else {
+        return Ok(None);
+    };
+    // Some apps save a position and no session.
+    let is_current = !record.is_finished && !record.hide_from_continue_listening;
+    Ok(match sessions.first() {
+        Some(session) => session.updated_at,
+        None => record.last_update.filter(|_| is_current),
+    })
+}
