@@ -72,6 +72,7 @@ async function fromBareUrlToDisconnect(runtime: servers.Runtime): Promise<void> 
   await look("refusal");
 
   await app.challenged(app.connect(), person);
+  assert.ok((await page.getByRole("main").innerText()).includes(`To connect “${name}”`));
   await look("sign-in");
   await person.signIn("not the password");
   assert.match(await page.getByRole("alert").innerText(), /did not accept/);
@@ -94,6 +95,9 @@ async function fromBareUrlToDisconnect(runtime: servers.Runtime): Promise<void> 
 
   const bookmark = { library_item_id: library.books.emma, time: 1, title: "Here" };
   await app.challenged(call(client, "create_bookmark", bookmark), person);
+  assert.equal(await page.getByLabel("Make changes").isChecked(), false);
+  await look("approval-again");
+  await page.getByLabel("Make changes").check();
   await app.allowedBy(person);
   await call(client, "create_bookmark", bookmark);
   assert.ok(await hadBookmark(user, bookmark));

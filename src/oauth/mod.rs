@@ -27,6 +27,6 @@ pub use self::grants::connected::ConnectedApp;
 pub use self::params::Params;
 pub use self::scopes::scope_text;
 pub use self::server::AuthorizationServer;
-pub use self::sessions::browser::{BROWSER_LIFETIME, BrowserSession};
+pub use self::sessions::browser::{BROWSER_LIFETIME, BrowserSession, Cookies};
 pub use self::sessions::credential::credential;
 pub use self::sessions::sign_in::{SignInError, UserCredentials};

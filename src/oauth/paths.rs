@@ -9,3 +9,5 @@ pub const AUTHORIZE: &str = "/oauth/authorize";
 pub const TOKEN: &str = "/oauth/token";
 pub const REGISTER: &str = "/oauth/register";
 pub const REVOKE: &str = "/oauth/revoke";
+/// Audiobookshelf returns the browser here from its OpenID provider.
+pub const OPENID_CALLBACK: &str = "/sign-in/openid/callback";

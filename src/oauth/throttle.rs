@@ -27,6 +27,13 @@ struct Attempt {
     source: Option<String>,
 }
 
+/// A counted attempt that a later request may release.
+#[derive(Serialize, Deserialize)]
+pub(super) struct SavedAttempt {
+    name: String,
+    attempt: Attempt,
+}
+
 /// One attempt at a rate-limited action.
 pub(super) struct Throttle<'a> {
     ports: &'a Ports,
@@ -78,6 +85,23 @@ impl<'a> Throttle<'a> {
         };
         // If this fails, the attempt counts, which is the safe side.
         let _ = self.change(remove).await;
+    }
+
+    pub(super) fn save(self) -> SavedAttempt {
+        SavedAttempt {
+            name: self.key.name,
+            attempt: self.attempt,
+        }
+    }
+
+    pub(super) async fn release_saved(ports: &'a Ports, saved: &SavedAttempt) {
+        let attempt = saved.attempt.clone();
+        Self {
+            attempt,
+            ..Self::new(ports, &saved.name, 0, None)
+        }
+        .release()
+        .await;
     }
 
     /// Applies `edit` atomically, and writes the result only if it succeeds.

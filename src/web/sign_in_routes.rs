@@ -4,7 +4,7 @@ use http::{Method, Request, Response};
 
 use super::narration;
 use super::oauth::Endpoint;
-use super::pages::{account, approval, sign_in};
+use super::pages::{account, approval, openid, sign_in};
 use super::paths::{ACCOUNT, SIGN_IN};
 use crate::oauth::{AuthorizationServer, paths};
 use crate::ports::Body;
@@ -23,6 +23,10 @@ pub(super) async fn handle(
         (&Method::POST, paths::AUTHORIZE) => approval::decide(auth, request).await,
         (&Method::GET, SIGN_IN) => sign_in::show(auth, &request.into_parts().0).await,
         (&Method::POST, SIGN_IN) => sign_in::submit(auth, request).await,
+        (&Method::POST, "/sign-in/openid") => openid::start(auth, request).await,
+        (&Method::GET, paths::OPENID_CALLBACK) => {
+            openid::finish(auth, &request.into_parts().0).await
+        }
         (&Method::POST, "/sign-out") => sign_in::sign_out(auth, request).await,
         (&Method::POST, "/sign-out-everywhere") => {
             sign_in::sign_out_everywhere(auth, request).await

@@ -3,17 +3,20 @@
 use std::cell::Cell;
 use std::rc::Rc;
 
+use http::header::ACCEPT;
 use http::{Method, Request, Response, StatusCode};
 use serde::Serialize;
 
 use super::access::authorization_server;
 use super::log::Event;
+use super::page::Notice;
 use super::pages::home;
 use super::{endpoint, page, reply, sign_in_routes};
 use crate::config::{Config, ConfigError};
 use crate::mcp::{InFlightWrites, Server};
 
 use crate::oauth::paths::RESOURCE as ENDPOINT;
+use crate::outbound::header_text;
 use crate::ports::{Body, Ports};
 
 pub struct Site {
@@ -90,17 +93,30 @@ impl Site {
             }
             ("/style.css", _) if is_read => page::style_sheet(),
             (_, server) => {
+                let accepted = header_text(request.headers(), ACCEPT).unwrap_or_default();
+                let wants_page = is_read || accepted.contains("text/html");
                 let page = match server.as_deref().ok().and_then(authorization_server) {
                     Some(auth) => sign_in_routes::handle(&auth, request).await,
                     None => None,
                 };
-                page.unwrap_or_else(|| {
-                    let message = format!("Nothing is here. The MCP endpoint is {ENDPOINT}.");
-                    reply::error(StatusCode::NOT_FOUND, message)
-                })
+                page.unwrap_or_else(|| not_found(wants_page))
             }
         }
     }
+}
+
+/// An MCP client that posts to the wrong address gets JSON-RPC, which is the form that it shows.
+fn not_found(wants_page: bool) -> Response<Body> {
+    let text = format!("Nothing is here. The MCP endpoint is {ENDPOINT}.");
+    if !wants_page {
+        return reply::error(StatusCode::NOT_FOUND, text);
+    }
+    let notice = Notice {
+        title: "Not found",
+        text: &text,
+        link: Some(("Go to the front page", "/")),
+    };
+    page::show(StatusCode::NOT_FOUND, &notice)
 }
 
 fn health(code: StatusCode, status: &'static str) -> Response<Body> {

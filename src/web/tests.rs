@@ -8,6 +8,7 @@ mod household;
 mod lifetimes;
 mod limits;
 mod mock_upstream;
+mod openid;
 mod pages;
 mod protocol;
 mod scopes;

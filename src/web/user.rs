@@ -101,6 +101,10 @@ pub(super) fn sign_in_first(head: &Parts, current: Option<&SignedInUser>) -> Res
 }
 
 pub(super) fn sign_in_url(head: &Parts) -> String {
-    let next = String::from_iter(byte_serialize(path_and_query(head).as_bytes()));
+    sign_in_url_for(path_and_query(head))
+}
+
+pub(super) fn sign_in_url_for(next: &str) -> String {
+    let next = String::from_iter(byte_serialize(next.as_bytes()));
     format!("{}?next={next}", paths::SIGN_IN)
 }

@@ -4,6 +4,7 @@ mod demo;
 mod generated_arguments;
 mod http_access;
 mod http_dialogs;
+mod http_openid;
 mod http_operations;
 mod http_protocol;
 mod mock_quirks;

@@ -13,6 +13,7 @@ recognized_by_id!(
     Library: |library| !library.name.is_empty() && !library.media_type.is_empty(),
     RankedItem,
 );
+impl Object for AuthFormData {}
 impl Object for Folder {}
 impl Object for FinishRule {}
 impl Object for ServerSettings {}
@@ -28,6 +29,14 @@ pub struct ServerStatus {
     pub is_init: bool,
     pub language: Option<String>,
     pub auth_methods: Vec<String>,
+    pub auth_form_data: AuthFormData,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct AuthFormData {
+    #[serde(rename = "authOpenIDButtonText", deserialize_with = "field")]
+    pub openid_button_text: String,
 }
 
 impl ServerStatus {

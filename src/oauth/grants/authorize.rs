@@ -24,6 +24,8 @@ pub struct AuthorizationRequest {
     pub app: App,
     pub redirect: RedirectUri,
     pub scopes: Scopes,
+    /// The scopes that the user has unticked for this app before. `prepare` fills them in.
+    pub refused: Scopes,
     pub is_offline: bool,
     state: Option<String>,
     code_challenge: String,
@@ -80,6 +82,7 @@ impl AuthorizationEndpoint<'_> {
                 app: client.app,
                 redirect,
                 scopes,
+                refused: Scopes::new(),
                 is_offline: client.uses_refresh_tokens
                     || params
                         .all("scope")
@@ -124,7 +127,7 @@ impl AuthorizationEndpoint<'_> {
 
     /// Returns true if there is a login that the app could use. If not, the user has to sign in
     /// again. It also keeps offline access for an app that already has it, because the challenge
-    /// for a further scope may not name `offline_access`.
+    /// for a further scope may not name `offline_access`, and it looks up earlier refusals.
     pub async fn prepare(
         &self,
         browser: &BrowserSession,
@@ -136,6 +139,8 @@ impl AuthorizationEndpoint<'_> {
             .await?;
         let mut grants = logins.iter().flat_map(|(_, login)| &login.grants);
         request.is_offline |= grants.any(|grant| grant.is_offline);
+        let refused = logins.iter().flat_map(|(_, login)| &login.refused);
+        request.refused = refused.copied().collect();
         Ok(self.login_for(browser, &request.app.id).await?.is_some())
     }
 
@@ -153,7 +158,8 @@ impl AuthorizationEndpoint<'_> {
         let Some(login) = self.login_for(browser, &request.app.id).await? else {
             return Ok(None);
         };
-        self.remove_scopes(browser, &request.app.id, &(&request.scopes - chosen))
+        let refused = &(&request.refused | &request.scopes) - &scopes;
+        self.record_refusals(browser, &request.app.id, &refused)
             .await?;
         let ports = &self.logins.ports;
         let grant = Grant {
@@ -170,6 +176,7 @@ impl AuthorizationEndpoint<'_> {
         let add = |login: &mut Login| {
             login.is_available_to(&request.app.id).then(|| {
                 login.app = Some(request.app.clone());
+                login.refused = refused.clone();
                 // The grant that has been idle for longest is dropped.
                 login
                     .grants
@@ -218,14 +225,15 @@ impl AuthorizationEndpoint<'_> {
         Ok(logins.pop().map(|(id, _)| id))
     }
 
-    /// Removes the scopes that the user unticked from the app's earlier grants too.
-    async fn remove_scopes(
+    /// Remembers the scopes that the user unticked, and removes them from the app's earlier grants.
+    async fn record_refusals(
         &self,
         browser: &BrowserSession,
         client_id: &str,
         scopes: &Scopes,
     ) -> Result<(), StoreError> {
         let narrow = |login: &mut Login| {
+            login.refused = scopes.clone();
             login.grants.retain_mut(|grant| {
                 grant.scopes = &grant.scopes - scopes;
                 !grant.scopes.is_empty()

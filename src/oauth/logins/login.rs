@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::grant::Grant;
 use super::secret_version::SecretVersion;
+use crate::auth::Scopes;
 use crate::oauth::clients::client::App;
 use crate::ports::Key;
 use crate::storage::Record;
@@ -65,6 +66,9 @@ pub(crate) struct Login {
     pub(super) kept_until: Timestamp,
     pub app: Option<App>,
     pub grants: Vec<Grant>,
+    /// The scopes that the user has unticked for the app, and not allowed since.
+    #[serde(default, skip_serializing_if = "Scopes::is_empty")]
+    pub refused: Scopes,
 }
 
 impl Record for Login {

@@ -8,6 +8,7 @@ use jiff::Timestamp;
 use super::login::{CHECK_INTERVAL, KEY_PREFIX, Login, LoginId, partition};
 use super::secret_version::{SecretVersion, SecretVersions};
 use crate::abs::api::auth::{AuthClient, Session};
+use crate::auth::Scopes;
 use crate::config::Config;
 use crate::oauth::keys::Keys;
 use crate::ports::{Ports, StoreError};
@@ -66,6 +67,7 @@ impl Logins {
             kept_until,
             app: None,
             grants: Vec::new(),
+            refused: Scopes::new(),
         };
         self.ports
             .store

@@ -2,5 +2,6 @@
 
 pub(super) mod browser;
 pub(super) mod credential;
+pub(super) mod openid;
 pub(super) mod renewal;
 pub(super) mod sign_in;

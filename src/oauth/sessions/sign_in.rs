@@ -51,7 +51,11 @@ impl Authenticator<'_> {
         credentials: UserCredentials<'_>,
         client_info: &ClientInfo,
     ) -> Result<Cookies, SignInError> {
-        let failures = self.failure_limit(&credentials, client_info);
+        let (name, limit) = match credentials {
+            UserCredentials::Password { .. } => ("passwords", MAX_PASSWORD_FAILURES),
+            UserCredentials::ApiKey(_) => ("keys", MAX_API_KEY_FAILURES),
+        };
+        let failures = self.failure_limit(name, limit, client_info);
         failures
             .try_acquire()
             .await?
@@ -76,10 +80,6 @@ impl Authenticator<'_> {
         &self,
         credentials: &UserCredentials<'_>,
     ) -> Result<(UserIdentity, Session), SignInError> {
-        let successes = |username: &str| {
-            let name = format!("sign-ins-{}", digest(&[&username.to_lowercase()]));
-            Throttle::new(&self.logins.ports, &name, MAX_SIGN_INS_PER_USER, None)
-        };
         let accepted = |outcome: Result<Option<_>, Error>| {
             outcome
                 .map_err(SignInError::Failed)?
@@ -87,7 +87,7 @@ impl Authenticator<'_> {
         };
         match credentials {
             UserCredentials::Password { username, password } => {
-                let successes = successes(username);
+                let successes = self.success_limit(username);
                 successes
                     .try_acquire()
                     .await?
@@ -101,7 +101,7 @@ impl Authenticator<'_> {
             UserCredentials::ApiKey(key) => {
                 let (user, session): (UserIdentity, _) =
                     accepted(self.logins.abs.with_key(key).await)?;
-                successes(&user.username)
+                self.success_limit(&user.username)
                     .try_acquire()
                     .await?
                     .map_err(SignInError::Throttled)?;
@@ -110,30 +110,26 @@ impl Authenticator<'_> {
         }
     }
 
-    /// Picks the limit on failures. A user's known devices have their own, which others cannot use
-    /// up.
-    fn failure_limit(
+    pub(super) fn success_limit(&self, username: &str) -> Throttle<'_> {
+        let name = format!("sign-ins-{}", digest(&[&username.to_lowercase()]));
+        Throttle::new(&self.logins.ports, &name, MAX_SIGN_INS_PER_USER, None)
+    }
+
+    /// Picks the limit on failures. Unknown devices share the one that is given. A user's known
+    /// devices have their own, which others cannot use up.
+    pub(super) fn failure_limit(
         &self,
-        credentials: &UserCredentials,
+        name: &str,
+        limit: usize,
         client_info: &ClientInfo,
     ) -> Throttle<'_> {
+        let (ports, keys) = (&self.logins.ports, &self.logins.keys);
         let device = client_info.device.as_deref();
-        let (name, limit, source) = match (
-            device.and_then(|device| self.logins.keys.verify(DEVICE, device)),
-            credentials,
-        ) {
-            (Some([account]), _) => (partition(account), MAX_KNOWN_DEVICE_FAILURES, None),
-            (None, UserCredentials::Password { .. }) => (
-                "passwords".into(),
-                MAX_PASSWORD_FAILURES,
-                client_info.address_hash(&self.logins.keys),
-            ),
-            (None, UserCredentials::ApiKey(_)) => (
-                "keys".into(),
-                MAX_API_KEY_FAILURES,
-                client_info.address_hash(&self.logins.keys),
-            ),
-        };
-        Throttle::new(&self.logins.ports, &name, limit, source)
+        match device.and_then(|device| keys.verify(DEVICE, device)) {
+            Some([account]) => {
+                Throttle::new(ports, &partition(account), MAX_KNOWN_DEVICE_FAILURES, None)
+            }
+            None => Throttle::new(ports, name, limit, client_info.address_hash(keys)),
+        }
     }
 }

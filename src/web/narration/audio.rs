@@ -26,19 +26,36 @@ struct Download {
     job: Job,
     book: FinishedAudiobook,
     duration: String,
+    size: String,
 }
 
 pub(super) async fn page(narrator: &Narrator, abs: &Client, id: &str) -> Result<Response<Body>> {
     let (job, book) = narrator.visible_audiobook(abs, id).await?;
     let duration = clock_time(job.milliseconds());
+    let size = file_size(book.file(&job).length());
     Ok(page::show(
         StatusCode::OK,
         &Download {
             job,
             book,
             duration,
+            size,
         },
     ))
+}
+
+/// Formats a size as `4.5 KB` or `120 MB`, with a decimal only below ten.
+fn file_size(bytes: u64) -> String {
+    let (unit, name) = match bytes {
+        ..999_500 => (1_000, "KB"),
+        999_500..999_500_000 => (1_000_000, "MB"),
+        _ => (1_000_000_000, "GB"),
+    };
+    let rounded = |unit: u64| bytes.saturating_add(unit / 2) / unit;
+    match rounded(unit / 10) {
+        tenths @ ..100 => format!("{}.{} {name}", tenths / 10, tenths % 10),
+        _ => format!("{} {name}", rounded(unit)),
+    }
 }
 
 pub(super) async fn file(
@@ -118,6 +135,14 @@ pub fn byte_range(header: &str, length: u64) -> Option<Range<u64>> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_size_is_shown_in_the_unit_that_fits_it() {
+        assert_eq!(
+            [4_500, 9_960, 999_499, 999_500, 120_400_000, 2_340_000_000].map(file_size),
+            ["4.5 KB", "10 KB", "999 KB", "1.0 MB", "120 MB", "2.3 GB"]
+        );
+    }
 
     #[test]
     fn every_form_of_one_range_is_read_and_the_rest_ignored() {

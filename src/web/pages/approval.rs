@@ -21,6 +21,13 @@ struct Approval<'a> {
     switch_account: &'a str,
 }
 
+impl Approval<'_> {
+    fn was_refused(&self, permission: &Permission) -> bool {
+        let mut refused = self.request.refused.iter();
+        permission.is_optional && refused.any(|scope| scope.name() == permission.name)
+    }
+}
+
 /// A scope in plain words.
 pub(crate) struct Permission {
     pub name: &'static str,

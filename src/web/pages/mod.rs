@@ -3,4 +3,5 @@
 pub(super) mod account;
 pub(super) mod approval;
 pub(super) mod home;
+pub(super) mod openid;
 pub(super) mod sign_in;

@@ -5,74 +5,164 @@ use std::time::Duration;
 use askama::Template;
 use http::request::Parts;
 use http::{Request, Response, StatusCode};
+use url::Position;
 
+use crate::abs::api::auth::SignInMethods;
 use crate::config::{Secret, unquote};
 use crate::error::{Code, Error};
-use crate::oauth::{AuthorizationServer, Params, SignInError, UserCredentials, paths};
+use crate::oauth::{AuthorizationServer, Cookies, Params, SignInError, UserCredentials, paths};
 use crate::ports::Body;
 use crate::strings::count;
 use crate::web::log::{Event, SignInOutcome};
 use crate::web::page::{self, Notice, PageResult};
-use crate::web::paths::{ACCOUNT, SIGN_IN};
+use crate::web::paths::SIGN_IN;
 use crate::web::{cookie, form, reply, request, user};
 
 #[derive(Template)]
 #[template(path = "sign_in.html")]
 struct SignIn<'a> {
+    form: &'a Form<'a>,
     csrf: String,
-    next: &'a str,
-    is_for_app: bool,
+    /// Audiobookshelf's host and port.
+    server: &'a str,
+    methods: SignInMethods,
+    app_name: Option<String>,
     signed_in_as: Option<String>,
-    username: &'a str,
-    uses_key: bool,
     problem: Option<&'a str>,
 }
 
+/// The sign-in form, with what the user has entered so far.
+pub(super) struct Form<'a> {
+    auth: &'a AuthorizationServer<'a>,
+    head: &'a Parts,
+    pub next: &'a str,
+    username: &'a str,
+    uses_key: bool,
+}
+
+impl<'a> Form<'a> {
+    pub(super) fn blank(auth: &'a AuthorizationServer<'a>, head: &'a Parts, next: &'a str) -> Self {
+        Self {
+            auth,
+            head,
+            next,
+            username: "",
+            uses_key: false,
+        }
+    }
+
+    fn filled(auth: &'a AuthorizationServer<'a>, head: &'a Parts, fields: &'a Params) -> Self {
+        Self {
+            username: fields.get("username").unwrap_or_default(),
+            uses_key: fields.get("api_key").is_some(),
+            ..Self::blank(auth, head, form::next(fields))
+        }
+    }
+
+    pub(super) async fn show(&self, status: StatusCode, problem: Option<&str>) -> PageResult {
+        let Self { auth, head, .. } = *self;
+        let existing = cookie::FORM
+            .read(auth, head)
+            .filter(|value| hex::decode(value).is_ok_and(|bytes| bytes.len() == 16));
+        let nonce = existing.map_or_else(|| auth.ports.random.id(), Into::into);
+        let methods = auth.authenticator().methods().await.ok();
+        let outage = "Audiobookshelf is not answering, so some ways to sign in may be missing. \
+                      Reload this page in a moment.";
+        let page = SignIn {
+            form: self,
+            csrf: auth.browsers().csrf_token(&nonce),
+            server: auth.config.upstream.as_ref().map_or("", |upstream| {
+                &upstream.public_url[Position::BeforeHost..Position::AfterPort]
+            }),
+            problem: problem.or(methods.is_none().then_some(outage)),
+            methods: methods.unwrap_or(SignInMethods {
+                has_passwords: true,
+                openid_label: None,
+            }),
+            app_name: self.app_name().await,
+            signed_in_as: user::signed_in_despite_outage(auth, head)
+                .await?
+                .map(|user| user.browser.username),
+        };
+        Ok(cookie::FORM.set(auth, &nonce, page::show(status, &page)))
+    }
+
+    /// Logs a failed sign-in, and shows the form again. `refusal` explains `SignInError::Refused`.
+    pub(super) async fn show_error(&self, error: SignInError, refusal: &str) -> PageResult {
+        log(self.auth, Some(&error));
+        let (status, problem) = match &error {
+            SignInError::Refused => (StatusCode::FORBIDDEN, refusal),
+            SignInError::Throttled(wait) => {
+                (StatusCode::TOO_MANY_REQUESTS, &*throttled_message(*wait))
+            }
+            SignInError::Failed(error) => (StatusCode::SERVICE_UNAVAILABLE, public_message(error)),
+        };
+        let response = self.show(status, Some(problem)).await?;
+        Ok(match error {
+            SignInError::Throttled(wait) => reply::retry_after(response, wait),
+            _ => response,
+        })
+    }
+
+    /// Returns the name of the app whose approval page comes next.
+    async fn app_name(&self) -> Option<String> {
+        let query = self.next.strip_prefix(paths::AUTHORIZE)?.split_once('?')?.1;
+        let params = Params::parse(query.as_bytes());
+        let client_info = request::client_info(self.auth, self.head);
+        let request = self
+            .auth
+            .authorization()
+            .validate(&params, &client_info)
+            .await;
+        Some(request.ok()?.app.name)
+    }
+}
+
 pub(crate) async fn show(auth: &AuthorizationServer<'_>, head: &Parts) -> PageResult {
-    show_form(auth, head, &request::query(head), StatusCode::OK, None).await
+    let query = request::query(head);
+    Form::filled(auth, head, &query)
+        .show(StatusCode::OK, None)
+        .await
 }
 
 pub(crate) async fn submit(auth: &AuthorizationServer<'_>, request: Request<Body>) -> PageResult {
     let (head, body) = request.into_parts();
     let fields = form::read_with_csrf_check(auth, &head, body, cookie::FORM).await?;
-    let again =
-        async |status, problem: &str| show_form(auth, &head, &fields, status, Some(problem)).await;
+    let form = Form::filled(auth, &head, &fields);
     let Some(credentials) = read_credentials(&fields) else {
-        return again(
-            StatusCode::BAD_REQUEST,
-            "Enter your username and password, or an API key.",
-        )
-        .await;
+        let problem = "Enter your username and password, or an API key.";
+        return form.show(StatusCode::BAD_REQUEST, Some(problem)).await;
     };
-    let refused_message = match credentials {
+    let refusal = match credentials {
         UserCredentials::Password { .. } => {
             "Audiobookshelf did not accept that username and password."
         }
         UserCredentials::ApiKey(_) => "Audiobookshelf did not accept that API key.",
     };
-    let outcome = auth
+    let client_info = request::client_info(auth, &head);
+    match auth
         .authenticator()
-        .sign_in(credentials, &request::client_info(auth, &head))
-        .await;
-    log(auth, outcome.as_ref().err());
-    match outcome {
-        Ok(cookies) => {
-            if let Some(previous) = user::by_cookie(auth, &head).await? {
-                auth.browsers().sign_out(&previous.browser).await?;
-            }
-            let response = page::see_other(&auth.url(next(&fields)));
-            let response = cookie::SESSION.set(auth, &cookies.session, response);
-            Ok(cookie::DEVICE.set(auth, &cookies.device, response))
-        }
-        Err(SignInError::Refused) => again(StatusCode::FORBIDDEN, refused_message).await,
-        Err(SignInError::Throttled(wait)) => {
-            let response = again(StatusCode::TOO_MANY_REQUESTS, &throttled_message(wait)).await?;
-            Ok(reply::retry_after(response, wait))
-        }
-        Err(SignInError::Failed(error)) => {
-            again(StatusCode::SERVICE_UNAVAILABLE, public_message(&error)).await
-        }
+        .sign_in(credentials, &client_info)
+        .await
+    {
+        Ok(cookies) => complete(auth, &head, &cookies, form.next).await,
+        Err(error) => form.show_error(error, refusal).await,
     }
+}
+
+/// Gives the browser its new session in place of any earlier one, and sends it on to `next`.
+pub(super) async fn complete(
+    auth: &AuthorizationServer<'_>,
+    head: &Parts,
+    cookies: &Cookies,
+    next: &str,
+) -> PageResult {
+    log(auth, None);
+    if let Some(previous) = user::by_cookie(auth, head).await? {
+        auth.browsers().sign_out(&previous.browser).await?;
+    }
+    let response = cookie::SESSION.set(auth, &cookies.session, page::see_other(&auth.url(next)));
+    Ok(cookie::DEVICE.set(auth, &cookies.device, response))
 }
 
 pub(crate) async fn sign_out(auth: &AuthorizationServer<'_>, request: Request<Body>) -> PageResult {
@@ -101,31 +191,6 @@ pub(crate) fn signed_out(auth: &AuthorizationServer, title: &str, text: &str) ->
     cookie::SESSION.clear(auth, notice)
 }
 
-async fn show_form(
-    auth: &AuthorizationServer<'_>,
-    head: &Parts,
-    fields: &Params,
-    status: StatusCode,
-    problem: Option<&str>,
-) -> PageResult {
-    let existing = cookie::FORM
-        .read(auth, head)
-        .filter(|value| hex::decode(value).is_ok_and(|bytes| bytes.len() == 16));
-    let nonce = existing.map_or_else(|| auth.ports.random.id(), Into::into);
-    let page = SignIn {
-        csrf: auth.browsers().csrf_token(&nonce),
-        next: next(fields),
-        is_for_app: next(fields).starts_with(paths::AUTHORIZE),
-        signed_in_as: user::signed_in_despite_outage(auth, head)
-            .await?
-            .map(|user| user.browser.username),
-        username: fields.get("username").unwrap_or_default(),
-        uses_key: fields.get("api_key").is_some(),
-        problem,
-    };
-    Ok(cookie::FORM.set(auth, &nonce, page::show(status, &page)))
-}
-
 /// Reads the credentials from the form. An empty password is never tried, although Audiobookshelf
 /// lets a root user have one.
 fn read_credentials(fields: &Params) -> Option<UserCredentials<'_>> {
@@ -139,14 +204,6 @@ fn read_credentials(fields: &Params) -> Option<UserCredentials<'_>> {
             password: Secret::new(fields.get("password")?),
         }),
     }
-}
-
-/// Returns the path to go to after signing in. It is appended to `BASE_URL`, so it cannot lead to
-/// another site.
-fn next(fields: &Params) -> &str {
-    let is_path =
-        |next: &&str| next.starts_with('/') && next.bytes().all(|byte| byte.is_ascii_graphic());
-    fields.get("next").filter(is_path).unwrap_or(ACCOUNT)
 }
 
 fn throttled_message(wait: Duration) -> String {
@@ -163,7 +220,7 @@ fn public_message(error: &Error) -> &str {
         Code::StateUnavailable => &error.message,
         Code::RateLimited => "Audiobookshelf is limiting sign-ins. Try again in a few minutes.",
         Code::UpstreamError => {
-            "Audiobookshelf could not sign you in. If it allows only single sign-on, use an API key."
+            "Audiobookshelf could not sign you in. Try again; this server's log has the cause."
         }
         _ => {
             "Audiobookshelf could not be reached. Try again later; this server's log has the cause."

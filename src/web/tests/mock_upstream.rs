@@ -13,6 +13,7 @@ use crate::testing::TestClock;
 pub(super) const PASSWORD: &str = "correct horse";
 pub(super) const OPERATOR_KEY: &str = "upstream-key-of-operator";
 pub(super) const ANNS_KEY: &str = "upstream-key-of-ann";
+pub(super) const OPENID_SESSION: &str = "upstream-openid-session";
 
 #[derive(Default)]
 pub(super) struct MockUpstream {
@@ -74,8 +75,17 @@ impl MockUpstream {
             (_, "/client.json") => (200, self.document.to_string()),
             (_, "/status") => (
                 200,
-                json!({"serverVersion": "2.36.0", "isInit": true}).to_string(),
+                json!({"serverVersion": "2.36.0", "isInit": true, "authMethods": ["local", "openid"]}).to_string(),
             ),
+            (_, "/auth/openid") => {
+                let redirect = Response::builder()
+                    .status(302)
+                    .header("location", format!("https://id.example/?{}", head.uri.query().unwrap()))
+                    .header("set-cookie", "auth_method=openid-mobile")
+                    .header("set-cookie", format!("connect.sid={OPENID_SESSION}"));
+                return Ok(redirect.body(Body::empty()).unwrap());
+            }
+            (_, "/auth/openid/callback") => self.issue("ann"),
             (_, "/login") if body["password"] == PASSWORD => {
                 self.issue(body["username"].as_str().unwrap())
             }

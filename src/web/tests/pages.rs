@@ -21,6 +21,7 @@ fn a_forged_form_changes_nothing() {
     site.upstream.borrow_mut().paths.clear();
     for (page, action) in [
         ("/sign-in", "/sign-in"),
+        ("/sign-in", "/sign-in/openid"),
         ("/account", "/sign-out"),
         ("/account", "/sign-out-everywhere"),
         ("/account", "/account/disconnect"),
@@ -37,7 +38,12 @@ fn a_forged_form_changes_nothing() {
         assert_eq!(browser.submit(page, action, &fields).status, 403);
     }
     let paths = site.upstream.borrow().paths.clone();
-    assert!(paths.iter().all(|path| path == "/api/me"), "{paths:?}");
+    assert!(
+        paths
+            .iter()
+            .all(|path| path == "/api/me" || path == "/status"),
+        "{paths:?}"
+    );
     assert_eq!(
         (&*site.call_outcome(&access), browser.get("/account").status),
         ("ann", 200)
@@ -57,6 +63,7 @@ fn a_hostile_name_is_text_on_pages_that_cannot_be_framed() {
     for page in [
         browser.get(&app.request(&[])),
         browser.get("/account"),
+        site.get(site.get(&app.request(&[])).header("location")),
         browser.sign_in(&name.replace(['\u{202e}', '\n'], ""), "guess"),
     ] {
         assert!(
@@ -128,7 +135,7 @@ fn what_could_harm_audiobookshelf_or_needs_no_password_is_not_tried() {
     let site = TestSite::new();
     assert_eq!(site.browser().sign_in("a\0b", PASSWORD).status, 403);
     assert_eq!(site.browser().sign_in("root", "").status, 400);
-    assert!(site.upstream.borrow().paths.is_empty());
+    assert_eq!(site.upstream.borrow().count("/login"), 0);
 }
 
 #[test]
@@ -171,4 +178,63 @@ fn an_address_counts_only_from_the_header_that_the_operator_names() {
         guesses_allowed(&[("OAUTH_CLIENT_ADDRESS_HEADER", "X-Forwarded-For")]),
         (5, true)
     );
+}
+
+#[test]
+fn the_sign_in_page_names_the_app_and_the_address_that_people_know() {
+    let site = TestSite::new();
+    site.restart(&[(
+        "AUDIOBOOKSHELF_PUBLIC_URL",
+        "https://books.example:8443/abs",
+    )]);
+    let registration = site.register(json!({"client_name": "Reader", "redirect_uris": [CALLBACK]}));
+    let request = site
+        .app_with_id(&registration.text("client_id"))
+        .request(&[]);
+    let page = site.get(site.get(&request).header("location")).body;
+    assert!(
+        page.contains("“Reader”") && page.contains(">books.example:8443<"),
+        "{page}"
+    );
+    assert!(!page.contains("abs.example"));
+}
+
+#[test]
+fn an_expired_form_links_to_the_page_that_it_came_from() {
+    let site = TestSite::new();
+    for (action, page) in [
+        ("/sign-in", "/sign-in?next=%2Fdocuments%2F1"),
+        ("/sign-in/openid", "/sign-in?next=%2Fdocuments%2F1"),
+        (
+            "/oauth/authorize?client_id=a",
+            "/oauth/authorize?client_id=a",
+        ),
+        ("/account/disconnect", "/account"),
+    ] {
+        let reply = site.browser().post(action, &[("next", "/documents/1")]);
+        assert_eq!(reply.status, 403);
+        assert!(
+            reply.body.contains(&format!("href=\"{BASE}{page}\"")),
+            "{}",
+            reply.body
+        );
+    }
+}
+
+#[test]
+fn an_unknown_address_gets_a_page_unless_a_client_posts_to_it() {
+    let site = TestSite::new();
+    for (method, accept, media_type) in [
+        ("GET", "*/*", "text/html"),
+        ("POST", "text/html,*/*;q=0.8", "text/html"),
+        (
+            "POST",
+            "application/json, text/event-stream",
+            "application/json",
+        ),
+    ] {
+        let reply = site.send(method, "/acount", &[("accept", accept)], String::new());
+        assert_eq!(reply.status, 404);
+        assert!(reply.header("content-type").starts_with(media_type));
+    }
 }

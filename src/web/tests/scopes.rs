@@ -73,3 +73,31 @@ fn a_resource_needs_the_scope_of_its_tool() {
         403
     );
 }
+
+#[test]
+fn a_refused_scope_stays_unticked_until_the_user_allows_it() {
+    let site = TestSite::new();
+    let (app, first) = (site.app(), site.signed_in("ann"));
+    let request = app.request(&[("scope", "library:read library:write offline_access")]);
+    let is_ticked = |browser: &Browser, request: &str| {
+        let page = browser.get(request).body;
+        assert!(page.contains(r#"value="library:write""#), "{page}");
+        page.contains(r#"value="library:write" checked"#)
+    };
+    assert!(is_ticked(&first, &request));
+    let read_only = [("decision", "allow"), ("scope", "library:read")];
+    let approval = first.submit(&request, &request, &read_only);
+    tokens(&app.redeem(&approval.redirect_param("code"), &[]));
+    assert!(!is_ticked(&first, &request));
+
+    // Neither another browser nor an approval that does not ask for the scope forgets the refusal.
+    let second = site.signed_in("ann");
+    app.connect(&second);
+    assert!(!is_ticked(&second, &request));
+    assert!(is_ticked(&site.signed_in("bob"), &request));
+    let other_app = site.app().request(&[("scope", "library:write")]);
+    assert!(is_ticked(&site.signed_in("ann"), &other_app));
+
+    second.approve(&request);
+    assert!(is_ticked(&first, &request));
+}

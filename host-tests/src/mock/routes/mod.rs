@@ -10,6 +10,7 @@ mod items;
 mod libraries;
 mod listening;
 mod listing;
+mod openid;
 mod overload;
 mod paging;
 mod playlists;
@@ -103,13 +104,18 @@ pub(super) fn answer(state: &mut State, base_path: &str, request: &Request) -> O
     let segments: Vec<&str> = path.split('/').skip(1).collect();
     match (request.method.as_str(), segments.as_slice()) {
         ("GET", ["status"]) => {
-            ok(recorded("status").with(json!({"serverVersion": state.version.name()})))
+            let status = recorded("status").with(json!({"serverVersion": state.version.name()}));
+            ok(openid::with_methods(state, status))
         }
         ("GET", ["ping"]) => ok(json!({"success": true})),
         ("GET", ["healthcheck"]) => done(),
         ("GET", ["api", "items", id, "cover"]) => items::cover(state, id),
         ("POST", ["login"]) => sign_in::log_in(state, request),
         ("POST", ["auth", "refresh"]) => sign_in::refresh(state, request),
+        ("GET", ["auth", "openid"]) => openid::start(state, request),
+        ("GET", ["auth", "openid", "mobile-redirect"]) => openid::mobile_redirect(state, request),
+        ("GET", ["auth", "openid", "callback"]) => openid::callback(state, request),
+        ("GET", ["provider"]) => openid::provider(state, request),
         ("POST", ["logout"]) => sign_in::log_out(state, request),
         (_, ["v1", route @ ..]) => speech::answer(request, route),
         (_, ["api", route @ ..]) => {

@@ -4,11 +4,12 @@ use serde_json::json;
 
 use super::ok;
 use crate::json::Json;
-use crate::mock::exchange::{Outcome, Stop};
+use crate::mock::exchange::{Outcome, Stop, require};
 use crate::mock::state::{Login, State, User, new_id};
 use crate::mock::{Reply, Request};
 
 pub(super) fn log_in(state: &mut State, request: &Request) -> Outcome {
+    require(!state.openid.is_only_method, 500)?;
     let name = request.body["username"].text().to_lowercase();
     let matches =
         |user: &&mut User| user.name() == name && request.body["password"] == user.password;
@@ -18,13 +19,16 @@ pub(super) fn log_in(state: &mut State, request: &Request) -> Outcome {
             ..Reply::status(401)
         });
     };
+    begin_session(user, request.header("x-return-tokens") == Some("true"))
+}
+
+pub(super) fn begin_session(user: &mut User, returns_refresh_token: bool) -> Outcome {
     let refresh_token = new_token("refresh");
     user.logins.push(Login {
         refresh_token: refresh_token.clone(),
         previous: None,
     });
-    let is_wanted = request.header("x-return-tokens") == Some("true");
-    issue(user, is_wanted.then_some(refresh_token))
+    issue(user, returns_refresh_token.then_some(refresh_token))
 }
 
 /// After 2.26.0, the token before the current one still works, and gets the current one.

@@ -3,6 +3,7 @@
 mod generated;
 mod item;
 mod keys;
+mod openid;
 mod retail;
 mod seed;
 mod sessions;
@@ -15,6 +16,7 @@ use serde_json::{Value, json};
 
 pub use generated::NewBook;
 pub use item::Item;
+pub use openid::{OpenId, OpenIdFlow};
 pub use user::{Login, User};
 
 use super::{Reply, Version};
@@ -31,6 +33,7 @@ pub struct State {
     pub collections: Vec<Group>,
     pub playlists: Vec<Group>,
     pub users: Vec<User>,
+    pub openid: OpenId,
     /// Uploads by their path inside the library's folder, and ebooks by their item's id.
     pub files: BTreeMap<String, Bytes>,
     /// Answers to `GET /api/libraries/…`, by user and URL.

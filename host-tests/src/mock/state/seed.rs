@@ -42,6 +42,7 @@ impl State {
                 .map(|name| User::new(recorded(name)))
                 .into(),
             files: Default::default(),
+            openid: super::OpenId::default(),
             cache: HashMap::new(),
         };
         // Root has the same history as `user`, but only the latter's was recorded.

@@ -22,8 +22,8 @@ use crate::ports::Ports;
 
 const REFRESH_HEADER: &str = "x-refresh-token";
 
-/// A call waits this long for the session check, and then goes ahead without its answer.
-const CHECK_DEADLINE: Duration = Duration::from_secs(3);
+/// A call or a page waits this long for a check, and then goes ahead without its answer.
+pub(super) const CHECK_DEADLINE: Duration = Duration::from_secs(3);
 
 #[derive(Deserialize)]
 struct SessionList {
@@ -58,8 +58,8 @@ struct LoginUser {
 /// nothing about the credential.
 #[derive(Clone)]
 pub struct AuthClient {
-    ports: Ports,
-    upstream: Upstream,
+    pub(super) ports: Ports,
+    pub(super) upstream: Upstream,
 }
 
 impl AuthClient {
@@ -210,11 +210,21 @@ impl AuthClient {
         if status == StatusCode::UNAUTHORIZED && is_refusal(body) {
             return self.confirmed_refusal().await;
         }
-        if !status.is_success() {
-            return Err(blame_proxy(client.diagnosis(&route).refusal(&reply)));
+        self.read_tokens(&client, &route, &reply).map(Some)
+    }
+
+    pub(super) fn read_tokens(
+        &self,
+        client: &Client,
+        route: &Route,
+        reply: &Reply,
+    ) -> Result<(UserIdentity, Session)> {
+        if !reply.head.status.is_success() {
+            return Err(blame_proxy(client.diagnosis(route).refusal(reply)));
         }
-        let LoginResponse { user } = serde_json::from_slice(body)
-            .map_err(|_| client.diagnosis(&route).unexpected(&reply))?;
+        let LoginResponse { user } =
+            serde_json::from_slice(reply.body.as_deref().unwrap_or_default())
+                .map_err(|_| client.diagnosis(route).unexpected(reply))?;
         let now = self.ports.clock.now();
         let expires =
             lifetime(&user.access_token).and_then(|lifetime| now.checked_add(lifetime).ok());
@@ -223,27 +233,37 @@ impl AuthClient {
             refresh_token: Some(user.refresh_token),
             validity: expires.map(|expires| (now, expires)),
         };
-        Ok(Some((
+        Ok((
             UserIdentity {
                 id: user.id,
                 username: user.username,
             },
             session,
-        )))
+        ))
     }
 
     /// Confirms that a 401 came from Audiobookshelf. `/status` needs no credential, so if it is
     /// refused too, a proxy is refusing.
     async fn confirmed_refusal<T>(&self) -> Result<Option<T>> {
-        let status = self.client(&Secret::new("none")).status().await;
+        let status = self.anonymous_client().status().await;
         status.map(|_| None).map_err(blame_proxy)
     }
 
-    async fn send(&self, client: &Client, route: &Route, header: (&str, &str)) -> Result<Reply> {
+    pub(super) async fn send(
+        &self,
+        client: &Client,
+        route: &Route,
+        header: (&str, &str),
+    ) -> Result<Reply> {
         let request = client.request_with(route, header)?;
         let reply =
             outbound::exchange(&self.ports, route.kind, self.ports.clock.now(), request).await;
         reply.map_err(|failure| client.diagnosis(route).failure(&failure))
+    }
+
+    /// Returns a client for the routes that need no credential.
+    pub(super) fn anonymous_client(&self) -> Client {
+        self.client(&Secret::new("none"))
     }
 
     fn client(&self, secret: &Secret) -> Client {
@@ -255,12 +275,12 @@ impl AuthClient {
     }
 }
 
-fn with_kind(kind: Kind, mut route: Route) -> Route {
+pub(super) fn with_kind(kind: Kind, mut route: Route) -> Route {
     route.kind = kind;
     route
 }
 
-fn blame_proxy(error: Error) -> Error {
+pub(super) fn blame_proxy(error: Error) -> Error {
     if error.code != Code::Unauthorized {
         return error;
     }

@@ -2,7 +2,9 @@
 
 mod active;
 mod client;
+mod openid;
 mod session;
 
 pub use self::client::{AuthClient, UserIdentity};
+pub use self::openid::SignInMethods;
 pub use self::session::Session;
