@@ -1,8 +1,11 @@
-//! Recognizes library items that have an ebook and no audio.
+//! Recognizes library items that have an ebook.
 
 use crate::abs::records::Item;
 
+pub(super) fn has_ebook(item: &Item) -> bool {
+    item.media.ebook_format.is_some() || item.media.ebook_file.is_some()
+}
+
 pub(super) fn is_ebook_only(item: &Item) -> bool {
-    let media = &item.media;
-    item.audio_length().is_none() && (media.ebook_format.is_some() || media.ebook_file.is_some())
+    item.audio_length().is_none() && has_ebook(item)
 }

@@ -4,10 +4,12 @@ pub mod browse;
 mod chapters;
 mod credits;
 mod ebook;
+mod ebook_delivery;
 mod edition;
 mod export;
 mod facets;
 mod genres;
+mod hidden_series;
 mod index;
 mod isbn;
 mod languages;
@@ -35,9 +37,11 @@ pub mod statistics;
 
 pub use self::chapters::TableOfContents;
 pub use self::credits::{KnownNames, SeriesPlace};
+pub use self::ebook_delivery::{find_ebook, pick_device};
 pub use self::edition::Edition;
 pub use self::export::ListedTitle;
 pub use self::facets::{filter_data, stats};
+pub use self::hidden_series::{books_in_hidden_series, whole_series};
 pub use self::index::{
     Book, Catalog, Episodes, Facet, Index, IndexBudget, IndexedEpisode, Indexer, Manifest, Table,
     Writer, distinct,

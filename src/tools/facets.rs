@@ -22,8 +22,8 @@ pub(super) fn tools() -> Vec<Tool> {
         Tool::named(
             "get_library_filter_data",
             "Filter values",
-            "The valid filter_value choices for list_library_items: a library's authors, series, \
-             genres, tags, narrators, languages, publishers and decades.",
+            "A library's filter_value choices for list_library_items: authors, series, genres \
+             and so on.",
         )
         .reads(get_library_filter_data)
         .paged(&[
@@ -37,18 +37,14 @@ pub(super) fn tools() -> Vec<Tool> {
             "publishedDecades",
         ])
         .in_presets(&[Preset::Classic]),
-        Tool::named(
-            "list_tags",
-            "List tags",
-            "Every tag on the items this user can see, in all libraries.",
-        )
-        .reads(list_tags)
-        .paged(&["tags"])
-        .in_presets(&[Preset::Classic]),
+        Tool::named("list_tags", "List tags", "Every tag, in all libraries.")
+            .reads(list_tags)
+            .paged(&["tags"])
+            .in_presets(&[Preset::Classic]),
         Tool::named(
             "list_genres",
             "List genres",
-            "Every genre of the items this user can see, in all libraries.",
+            "Every genre, in all libraries.",
         )
         .reads(list_genres)
         .paged(&["genres"])

@@ -40,8 +40,8 @@ pub(super) fn tools() -> Vec<Tool> {
         Tool::named(
             "get_library_stats",
             "Library totals",
-            "How big a library is: items, authors, totalDuration in seconds, totalSize in bytes, \
-             top genres and authors, longest and largest items.",
+            "A library's items, authors, seconds and bytes in all, with its top genres and \
+             authors and its longest and largest items.",
         )
         .reads(get_library_stats)
         .in_presets(&[Preset::Classic]),

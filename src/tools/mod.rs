@@ -12,6 +12,7 @@ mod views;
 mod authors;
 mod bookmarks;
 mod covers;
+mod ebooks;
 mod facets;
 mod groups;
 mod items;
@@ -41,6 +42,7 @@ pub fn registry() -> Vec<Tool> {
         facets::tools,
         items::tools,
         covers::tools,
+        ebooks::tools,
         search::tools,
         questions::tools,
         shelves::tools,

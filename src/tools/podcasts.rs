@@ -27,15 +27,15 @@ pub(super) fn tools() -> Vec<Tool> {
         Tool::named(
             "get_podcast_episode",
             "Get an episode",
-            "One podcast episode with its show notes, length and the user's progress.",
+            "One podcast episode with its show notes and progress.",
         )
         .reads(get_podcast_episode)
         .in_presets(&[Preset::Classic]),
         Tool::named(
             "list_recent_episodes",
             "Recent episodes",
-            "The newest episodes in a podcast library that the user has not finished, 25 by \
-             default.",
+            "A podcast library's newest unfinished episodes, 25 by default. For any condition, \
+             prefer find_episodes.",
         )
         .reads(list_recent_episodes)
         .paged(&["episodes"])
@@ -46,6 +46,7 @@ pub(super) fn tools() -> Vec<Tool> {
 #[derive(Deserialize, JsonSchema)]
 struct GetEpisode {
     library_item_id: Reference,
+    /// An id or a title, as in every tool.
     episode_id: Reference,
     #[serde(default)]
     detail: Detail,

@@ -30,9 +30,8 @@ pub(super) fn tools() -> Vec<Tool> {
         Tool::named(
             "search_library",
             "Search by name",
-            "Finds books, podcasts, episodes, series, authors, narrators, tags and genres by \
-             part of their name, in all libraries unless one is named; 12 of each by default. It \
-             forgives typos.",
+            "Finds books, podcasts, episodes, series, people, tags and genres by part of their \
+             name, forgiving typos; 12 of each by default.",
         )
         .reads(search_library)
         .with_view()

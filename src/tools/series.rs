@@ -11,14 +11,14 @@ use crate::abs::Id;
 use crate::abs::api::series::SERIES_SORTS;
 use crate::abs::records::MediaKind;
 use crate::error::Result;
-use crate::library::NameMatch;
 use crate::library::browse::series::JoinedSeries;
 use crate::library::lookup::facets::series_ids;
 use crate::library::lookup::libraries::names_if_several;
+use crate::library::{NameMatch, whole_series};
 use crate::tools::args::{PageInfo, Paging, Reference};
 use crate::tools::context::Context;
 use crate::tools::presets::Preset;
-use crate::tools::tool::Tool;
+use crate::tools::tool::{Access, Tool};
 use crate::tools::views::{
     Detail, Detailed, Iso, ItemSummary, ProgressSummary, SeriesSummary, description,
 };
@@ -28,8 +28,7 @@ pub(super) fn tools() -> Vec<Tool> {
         Tool::named(
             "list_series",
             "List series",
-            "A page of a library's series (25 by default), with number of books and total \
-             length.",
+            "A library's series, 25 by default, with number of books and length.",
         )
         .reads(list_series)
         .paged(&["results"])
@@ -43,6 +42,12 @@ pub(super) fn tools() -> Vec<Tool> {
         .with_view()
         .paged(&["books"])
         .in_presets(&[Preset::Classic]),
+        Tool::named(
+            "hide_series",
+            "Hide a series",
+            "Stops suggesting a series. hidden=false brings it back.",
+        )
+        .writes(Access::Overwrite, hide_series),
     ]
 }
 
@@ -153,5 +158,36 @@ async fn get_series(cx: Rc<Context>, args: GetSeries) -> Result<SeriesView> {
                 .get(&book.id)
                 .map(|progress| ProgressSummary::new(progress, book.audio_length())),
         }),
+    })
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct HideSeries {
+    series_id: Reference,
+    hidden: Option<bool>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct HiddenSeries {
+    id: Id,
+    name: String,
+    hidden: bool,
+    was_hidden: bool,
+}
+
+async fn hide_series(cx: Rc<Context>, args: HideSeries) -> Result<HiddenSeries> {
+    let (indexer, hidden) = (cx.indexer(), args.hidden.unwrap_or(true));
+    let (joined, user) = try_join!(whole_series(&indexer, args.series_id.text()), cx.abs.me())?;
+    let is_hidden = |id| user.series_hide_from_continue_listening.contains(id);
+    let ids = joined.records.iter().map(|record| &record.id);
+    for id in ids.clone().filter(|id| is_hidden(id) != hidden) {
+        cx.abs.set_series_hidden(id, hidden).await?;
+    }
+    Ok(HiddenSeries {
+        id: joined.records[0].id.clone(),
+        name: joined.records[0].name.clone(),
+        hidden,
+        was_hidden: ids.clone().any(is_hidden),
     })
 }

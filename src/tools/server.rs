@@ -29,7 +29,7 @@ pub(super) fn tools() -> Vec<Tool> {
         Tool::named(
             "get_server_status",
             "Server status",
-            "Audiobookshelf's version, and whether it is reachable and initialized.",
+            "Audiobookshelf's version, and whether it is reachable.",
         )
         .reads(get_server_status)
         .trusted()

@@ -21,8 +21,8 @@ pub(super) fn tools() -> Vec<Tool> {
         Tool::named(
             "list_listening_sessions",
             "Listening history",
-            "The user's listening sessions, newest first, 10 by default: what, when, how long \
-             and on which device.",
+            "Listening sessions, newest first, 10 by default: what, when, how long, which \
+             device.",
         )
         .reads(list_listening_sessions)
         .paged(&["sessions"])

@@ -28,8 +28,8 @@ pub(super) fn tools() -> Vec<Tool> {
         Tool::named(
             "get_personalized_shelves",
             "Home shelves",
-            "A library's home page: continue listening, continue series, recently added, \
-             discover and so on, 10 entries a shelf by default.",
+            "A library's home page shelves, such as continue series and recently added; 10 \
+             entries each by default.",
         )
         .reads(get_personalized_shelves)
         .paged(&["items/*/entities"])

@@ -236,6 +236,10 @@ impl Scene {
             self.questions(),
             self.plain_writes(),
             self.guarded_writes(),
+            vec![(
+                "send_ebook",
+                json!({"library_item_id": self.ids.book("ebook_only")}),
+            )],
         ]
         .concat()
     }

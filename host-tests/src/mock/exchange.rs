@@ -60,7 +60,8 @@ impl Request {
             "/filesystem/pathexists",
             "/api/authorize",
         ];
-        self.method != "GET" && !reads.iter().any(|route| self.path.ends_with(route))
+        self.path.ends_with("-continue-listening")
+            || (self.method != "GET" && !reads.iter().any(|route| self.path.ends_with(route)))
     }
 }
 

@@ -190,7 +190,8 @@ impl<'a> Lane<'a> {
         let mut effect = self.mocks[0].edit(|state| {
             let (collections, playlists) = (groups(&state.collections), groups(&state.playlists));
             let user = state.user_mut(&self.world.account.username);
-            json!({"progress": user.progress, "bookmarks": user.bookmarks, "collections": collections, "playlists": playlists})
+            let hidden = &user.record["seriesHideFromContinueListening"];
+            json!({"hidden": hidden, "emails": user.emails, "progress": user.progress, "bookmarks": user.bookmarks, "collections": collections, "playlists": playlists})
         });
         effect["tracks"] = json!(self.tracks());
         if call.tool.ends_with("_document") || call.tool.ends_with("_audiobook") {

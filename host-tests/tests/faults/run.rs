@@ -75,8 +75,10 @@ async fn every_tool_is_truthful_under_a_fault_and_the_next_call_works() {
     }
     let [quick_lanes, slow_lanes] = chosen.as_ref().map_or(SHORT_RUN_LANES, |_| FULL_RUN_LANES);
     if chosen.is_none() {
-        // Narration's deadlines are minutes long.
-        slow.retain(|case| !["create_audiobook", "add_document"].contains(&case.call.tool));
+        // These tools have deadlines of a minute or more.
+        slow.retain(|case| {
+            !["create_audiobook", "add_document", "send_ebook"].contains(&case.call.tool)
+        });
         random.shuffle(&mut slow);
         slow.truncate(slow_lanes);
     }
@@ -181,7 +183,8 @@ async fn run(lane: &mut Lane<'_>, case: &Case<'_>) -> Result<Verdict, String> {
     let verdict = judge(&before, proper, &spoiled)?;
 
     // Repeating create_audiobook resumes its job. Any other write needs something left to do.
-    if spoiled.effect != before && call.tool != "create_audiobook" {
+    // An ebook that may have been sent is not sent to the same user again.
+    if (spoiled.effect != before && call.tool != "create_audiobook") || call.tool == "send_ebook" {
         arguments = lane.reset(call).await;
     }
     let next = lane.attempt(call, &arguments).await;

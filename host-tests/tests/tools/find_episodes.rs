@@ -145,3 +145,60 @@ async fn a_search_forgives_typos_and_accents_and_has_no_wildcards() {
         assert_eq!(hits["approximate"], approximate, "{q}");
     }
 }
+
+#[tokio::test]
+async fn show_notes_are_searched_and_titles_come_first() {
+    let abs = mock_or_skip!();
+    abs.mock().edit(|state| {
+        let episodes = &mut state.item_mut(&abs.ids.podcasts["science"].id).episodes;
+        let notes =
+            "<p>With <a href='https://example.com'>Zoë&nbsp;Vantongeren</a></p><p>on tides</p>";
+        let comets = episodes.iter_mut().find(|one| one["title"] == "Comets");
+        comets.unwrap()["description"] = json!(notes);
+    });
+    let client = abs.client_of("user").await;
+    // This call indexes the episodes without their notes.
+    let hits = client
+        .call("search_library", json!({"q": "vantongeren"}))
+        .await;
+    assert_eq!(hits["total"], 0);
+    for (text, titles) in [
+        ("zoe vantongeren", &["Comets"][..]),
+        ("tides", &["Tides, Explained", "Comets"]),
+        ("href", &[]),
+    ] {
+        abs.mock().take_requests();
+        let found = client.call("find_episodes", json!({"text": text})).await;
+        assert_eq!(found["episodes"].each("title"), titles, "{text}");
+        let requests = abs.mock().take_requests();
+        let read_shows = requests
+            .iter()
+            .any(|request| request.path.contains("/api/items/"));
+        assert_eq!(read_shows, text == "zoe vantongeren", "{text}");
+    }
+}
+
+#[tokio::test]
+async fn an_episode_is_named_by_its_title() {
+    let abs = Abs::start().await;
+    let client = abs.client_of("user").await;
+    let named = |title| json!({"library_item_id": "Small Science Hour", "episode_id": title});
+    let id = abs.ids.episode("science", 2).1;
+    assert_eq!(
+        client.call("get_podcast_episode", named("tides")).await["id"],
+        id
+    );
+    let progress = client
+        .call("get_media_progress", named("Tides explained"))
+        .await;
+    assert_eq!(progress["episodeId"], id);
+    let failure = client
+        .refused("get_podcast_episode", named("Commets"))
+        .await;
+    assert_eq!(failure.candidates.each("name"), ["Comets"]);
+    let book = json!({"library_item_id": "Emma", "episode_id": "Comets"});
+    client
+        .refused("get_media_progress", book)
+        .await
+        .mentions(&["is a book"]);
+}

@@ -9,6 +9,7 @@ mod collections;
 mod confirmation;
 mod find_books;
 mod find_episodes;
+mod hide_series;
 mod index;
 mod index_edits;
 mod installations;
@@ -31,8 +32,10 @@ mod registry;
 mod resources;
 mod retail;
 mod revisions;
+mod send_ebook;
 mod settings;
 mod size;
+mod totals;
 mod upstream_reads;
 mod upstream_writes;
 

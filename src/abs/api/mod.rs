@@ -7,6 +7,7 @@ pub mod authors;
 pub mod bookmarks;
 pub mod collections;
 pub mod covers;
+pub mod ereaders;
 pub mod files;
 mod fingerprints;
 pub mod group_members;

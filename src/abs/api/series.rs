@@ -4,7 +4,7 @@ use crate::abs::client::Client;
 use crate::abs::id::Id;
 use crate::abs::lenient::Sourced;
 use crate::abs::page::Page;
-use crate::abs::records::{Item, Listing, Series};
+use crate::abs::records::{Item, Listing, Series, User};
 use crate::abs::route::Route;
 use crate::error::Result;
 
@@ -24,6 +24,18 @@ impl Client {
     pub async fn series(&self, id: &Id) -> Result<Sourced<Series>> {
         self.read(Route::get(format!("/api/series/{id}")).about("series", id))
             .await
+    }
+
+    /// Hides a series from the user's Continue Series shelf, or shows it again. Audiobookshelf does
+    /// not check that the user can see the series.
+    pub async fn set_series_hidden(&self, id: &Id, is_hidden: bool) -> Result<()> {
+        let action = if is_hidden { "remove-from" } else { "readd-to" };
+        // This GET is a write, so no proxy may answer it from a cache.
+        let route = Route::get(format!("/api/me/series/{id}/{action}-continue-listening")).fresh();
+        // The reply holds the user's token, which `User` does not read.
+        self.write::<User>(route.about("series", id).with_all_members())
+            .await?;
+        Ok(())
     }
 
     /// Reads the books of a series, minified.

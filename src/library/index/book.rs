@@ -9,7 +9,7 @@ use super::table::{Row, Table, Writer};
 use crate::abs::Id;
 use crate::abs::records::Item;
 use crate::library::credits::KnownNames;
-use crate::library::ebook::is_ebook_only;
+use crate::library::ebook::{has_ebook, is_ebook_only};
 use crate::library::isbn::to_isbn_13;
 use crate::library::normalize::{fold, spells, words};
 use crate::strings::plain_text;
@@ -45,6 +45,11 @@ const PODCAST: &str = "p";
 const ABRIDGED: &str = "a";
 const EBOOK_ONLY: &str = "e";
 const BROKEN: &str = "b";
+const HAS_EBOOK: &str = "E";
+const HAS_COVER: &str = "C";
+const HAS_DESCRIPTION: &str = "D";
+const HAS_ISBN: &str = "I";
+const HAS_ASIN: &str = "A";
 
 /// Turns a page of items into two tables: their fields, and all their words with descriptions.
 pub(super) fn tables(items: &[Item], names: &KnownNames) -> (Table, Table) {
@@ -53,11 +58,19 @@ pub(super) fn tables(items: &[Item], names: &KnownNames) -> (Table, Table) {
         let (media, metadata) = (&item.media, &item.media.metadata);
         let credits = names.credits(metadata);
         let series = credits.series.iter();
+        let description = metadata.description.as_deref().map(plain_text);
+        let is_given =
+            |text: &Option<String>| text.as_ref().is_some_and(|text| !text.trim().is_empty());
         let flags = [
             (PODCAST, item.is_podcast()),
             (ABRIDGED, metadata.abridged),
             (EBOOK_ONLY, is_ebook_only(item)),
             (BROKEN, item.is_missing || item.is_invalid),
+            (HAS_EBOOK, has_ebook(item)),
+            (HAS_COVER, is_given(&media.cover_path)),
+            (HAS_DESCRIPTION, is_given(&description)),
+            (HAS_ISBN, is_given(&metadata.isbn)),
+            (HAS_ASIN, is_given(&metadata.asin)),
         ];
         let title_words = words(item.title());
         let people = credits.authors.iter().chain(&credits.contributors);
@@ -95,7 +108,6 @@ pub(super) fn tables(items: &[Item], names: &KnownNames) -> (Table, Table) {
             ))
             .text(&title_words)
             .text(&other_words);
-        let description = metadata.description.as_deref().map(plain_text);
         let labels = metadata.genres.iter().chain(&media.tags);
         let rest = series.map(|place| &place.name).chain(&credits.narrators);
         let rest = words_of(rest.chain(labels).chain(&description));
@@ -256,6 +268,26 @@ impl<'a> Book<'a> {
     /// Returns true if the item's files are missing or unreadable.
     pub fn is_broken(self) -> bool {
         self.has(BROKEN)
+    }
+
+    pub fn has_ebook(self) -> bool {
+        self.has(HAS_EBOOK)
+    }
+
+    pub fn has_cover(self) -> bool {
+        self.has(HAS_COVER)
+    }
+
+    pub fn has_description(self) -> bool {
+        self.has(HAS_DESCRIPTION)
+    }
+
+    pub fn has_isbn(self) -> bool {
+        self.has(HAS_ISBN)
+    }
+
+    pub fn has_asin(self) -> bool {
+        self.has(HAS_ASIN)
     }
 
     fn has(self, flag: &str) -> bool {

@@ -16,7 +16,7 @@ use crate::ports::{Key, MAX_VALUE_BYTES, Ports, StoreError};
 use crate::strings::digest;
 
 /// The layout is part of every key, so that a release never reads tables of another layout.
-const LAYOUT: u32 = 2;
+const LAYOUT: u32 = 3;
 const MB: usize = 1024 * 1024;
 /// For tables that the store has too.
 const MAX_COPIES_IN_MEMORY: usize = 32 * MB;

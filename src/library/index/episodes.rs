@@ -1,6 +1,7 @@
 //! A podcast library's episodes. No route lists them all, so they are read with their shows, a few
 //! shows at a time. A table is named after the state of its shows: a new episode renames it.
 
+use std::collections::HashSet;
 use std::rc::Rc;
 
 use futures_util::future::try_join_all;
@@ -16,9 +17,11 @@ use crate::abs::PARALLEL_REQUESTS;
 use crate::abs::records::{Episode, Item};
 use crate::error::Result;
 use crate::library::normalize::words;
-use crate::strings::digest;
+use crate::strings::{digest, plain_text};
 
 const COLUMNS: usize = Column::Words as usize + 1;
+/// A table of notes has each episode's id, and the words of its title, subtitle and show notes.
+const NOTES_COLUMNS: usize = 2;
 /// The shows of one table are read together. A longer show is read alone, so that Audiobookshelf
 /// has time for its other clients.
 const EPISODES_PER_TABLE: usize = 1000;
@@ -56,6 +59,35 @@ impl Catalog {
         indexer: &Indexer<'_>,
         is_wanted: impl Fn(&str) -> bool,
     ) -> Result<Episodes> {
+        self.read_episodes(indexer, &is_wanted, None).await
+    }
+
+    /// Works like [`Self::episodes`], and also returns the ids of the episodes whose words, those
+    /// of the show notes included, pass `test`.
+    pub async fn episodes_whose_words(
+        &self,
+        indexer: &Indexer<'_>,
+        is_wanted: impl Fn(&str) -> bool,
+        test: impl Fn(&str) -> bool,
+    ) -> Result<(Episodes, HashSet<String>)> {
+        let mut ids = HashSet::new();
+        let mut search = |notes: &Table| {
+            let passing = notes.rows().filter(|row| test(row.text(1)));
+            ids.extend(passing.map(|row| row.text(0).to_owned()));
+        };
+        let episodes = self
+            .read_episodes(indexer, &is_wanted, Some(&mut search))
+            .await?;
+        Ok((episodes, ids))
+    }
+
+    /// Tables of notes are built only for a `search`, which gets them one at a time.
+    async fn read_episodes(
+        &self,
+        indexer: &Indexer<'_>,
+        is_wanted: &dyn Fn(&str) -> bool,
+        mut search: Option<&mut dyn FnMut(&Table)>,
+    ) -> Result<Episodes> {
         let mut shows = Vec::new();
         for index in self.indexes.iter().filter(|index| index.is_podcasts) {
             shows.extend(indexer.list::<Item>(&index.library).await?);
@@ -74,24 +106,48 @@ impl Catalog {
                 |show: &Item| json!([show.id, show.media.num_episodes, show.updated_at, show.size]);
             let states = json!(Vec::from_iter(shows.iter().map(state))).to_string();
             let name = format!("episodes-{}", digest(&[&states]));
-            let known = self.cache.get(&name, COLUMNS, Keep::InMemory).await;
-            if known.is_none() && indexer.is_spent(self.cache.has_store.get()) {
+            let notes_name = format!("{name}-notes");
+            let mut known = self.cache.get(&name, COLUMNS, Keep::InMemory).await;
+            let mut notes = match search {
+                Some(_) => {
+                    self.cache
+                        .get(&notes_name, NOTES_COLUMNS, Keep::InStore)
+                        .await
+                }
+                None => None,
+            };
+            let lacks_notes = search.is_some() && notes.is_none();
+            let must_read = known.is_none() || lacks_notes;
+            if must_read && indexer.is_spent(self.cache.has_store.get()) {
                 return Err(unfinished(progress));
             }
             progress.done = progress.done.saturating_add(count(shows));
-            tables.push(match known {
-                Some(cached) => cached,
-                None => {
-                    let episodes = shows.iter().map(|show| indexer.abs.all_episodes(&show.id));
-                    let cached = Cached {
-                        read_at: indexer.ports.clock.now(),
-                        expires: indexer.ports.clock.after(time_to_live),
-                        table: table(shows, try_join_all(episodes).await?),
-                    };
-                    indexer.advance(count(shows), progress);
-                    self.cache.put(&name, cached, Keep::InMemory).await
+            if must_read {
+                let cached = |table| Cached {
+                    read_at: indexer.ports.clock.now(),
+                    expires: indexer.ports.clock.after(time_to_live),
+                    table,
+                };
+                let episodes = shows.iter().map(|show| indexer.abs.all_episodes(&show.id));
+                let episodes = try_join_all(episodes).await?;
+                let fields = known.is_none().then(|| table(shows, &episodes));
+                let words = Some(episodes).filter(|_| lacks_notes).map(notes_table);
+                indexer.advance(count(shows), progress);
+                if let Some(fields) = fields {
+                    known = Some(self.cache.put(&name, cached(fields), Keep::InMemory).await);
                 }
-            });
+                if let Some(words) = words {
+                    notes = Some(
+                        self.cache
+                            .put(&notes_name, cached(words), Keep::InStore)
+                            .await,
+                    );
+                }
+            }
+            if let (Some(search), Some(notes)) = (&mut search, notes) {
+                search(&notes.table);
+            }
+            tables.extend(known);
         }
         Ok(Episodes(tables))
     }
@@ -117,7 +173,7 @@ fn batches(mut shows: &[Item]) -> Vec<&[Item]> {
     batches
 }
 
-fn table(shows: &[Item], episodes: Vec<Vec<Episode>>) -> Table {
+fn table(shows: &[Item], episodes: &[Vec<Episode>]) -> Table {
     let mut writer = Writer::default();
     for (show, episodes) in shows.iter().zip(episodes) {
         for episode in episodes {
@@ -133,6 +189,24 @@ fn table(shows: &[Item], episodes: Vec<Vec<Episode>>) -> Table {
         }
     }
     writer.finish(COLUMNS)
+}
+
+/// Consumes the episodes, so that the notes are freed as the table grows.
+fn notes_table(episodes: Vec<Vec<Episode>>) -> Table {
+    let mut writer = Writer::default();
+    for episode in episodes.into_iter().flatten() {
+        let notes = [episode.subtitle, episode.description]
+            .into_iter()
+            .flatten();
+        let texts = episode
+            .title
+            .into_iter()
+            .chain(notes.map(|html| plain_text(&html)));
+        writer
+            .text(&episode.id)
+            .text(&words(&Vec::from_iter(texts).join(" ")));
+    }
+    writer.finish(NOTES_COLUMNS)
 }
 
 #[derive(Clone, Copy)]

@@ -8,6 +8,7 @@ use jiff::tz::TimeZone;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::details::{BookDetail, BookFormat};
 use super::filter::{Bounds, ListeningStatus};
 use super::names::NameFilters;
 use super::order::{SortKey, first};
@@ -39,6 +40,10 @@ pub struct BookQuery<'a> {
     pub seconds: Bounds<f64>,
     pub years: Bounds<u16>,
     pub added: Bounds<Date>,
+    pub finished: Bounds<Date>,
+    pub format: Option<BookFormat>,
+    /// A book must lack one of these, if there are any.
+    pub missing: Vec<BookDetail>,
     pub sort: Option<BookSort>,
     pub descending: bool,
 }
@@ -71,6 +76,18 @@ impl<'a> BookQuery<'a> {
                 && self
                     .added
                     .holds(|| Some(zone.to_datetime(book.added_at()?).date()))
+                && self.finished.holds(|| {
+                    let record = progress
+                        .get(book.id())
+                        .filter(|record| record.is_finished)?;
+                    Some(zone.to_datetime(record.finished_at?).date())
+                })
+                && self.format.is_none_or(|format| format.fits(*book))
+                && (self.missing.is_empty()
+                    || self
+                        .missing
+                        .iter()
+                        .any(|detail| detail.is_missing_from(*book)))
         });
         Ok(books)
     }

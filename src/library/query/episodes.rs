@@ -31,25 +31,23 @@ pub struct EpisodeQuery {
 }
 
 impl EpisodeQuery {
+    /// Returns true if the episode meets every condition but `text`, which the index applies.
     pub fn matches(
         &self,
         episode: IndexedEpisode,
         progress: &ProgressIndex,
         zone: &TimeZone,
     ) -> bool {
-        self.text
-            .as_ref()
-            .is_none_or(|terms| terms.are_in(episode.title_words()))
-            && self
-                .status
-                .is_none_or(|status| status.fits(progress.get(episode.id())))
+        self.status
+            .is_none_or(|status| status.fits(progress.get(episode.id())))
             && self.seconds.holds(|| episode.duration())
             && self
                 .published
                 .holds(|| Some(publication_day(episode.published_at()?, zone)))
     }
 
-    /// Returns the first `count` of `episodes` in the query's order, which is newest first by default.
+    /// Returns the first `count` of `episodes` in the query's order. The default is newest first,
+    /// with the episodes that have `text` in their title before those that have it in their notes.
     pub fn first<'a>(
         &self,
         episodes: &[IndexedEpisode<'a>],
@@ -64,7 +62,9 @@ impl EpisodeQuery {
                 .duration()
                 .filter(|_| by_length)
                 .map(|seconds| seconds as u64);
+            let terms = self.text.as_ref().filter(|_| self.sort.is_none());
             (
+                terms.is_some_and(|terms| !terms.are_in(episode.title_words())),
                 SortKey::new(seconds, self.sort == Some(EpisodeSort::Longest)),
                 SortKey::new(
                     episode.published_at(),

@@ -52,6 +52,7 @@ fn simplify(schema: &mut Value) {
         choices.retain(|choice| !choice.is_null());
     }
     keywords.retain(|keyword, _| KEPT_KEYWORDS.contains(&keyword.as_str()));
+    keywords.retain(|keyword, value| keyword != "description" || value != "");
     if let Some(Value::String(description)) = keywords.get_mut("description") {
         *description = description.replace('\n', " ");
     }
@@ -71,7 +72,7 @@ pub(super) fn of_input(tool: &Tool) -> Value {
     let mut schema = (tool.derive_input_schema)();
     let mut properties = take_properties(&mut schema);
     if tool.access.is_gated() {
-        let description = "Only to repeat a call that returned one.";
+        let description = "Only if one was returned.";
         properties.insert(
             "confirm_token".into(),
             json!({"type": "string", "description": description}),

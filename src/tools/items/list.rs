@@ -26,8 +26,8 @@ pub(super) fn tools() -> Vec<Tool> {
         Tool::named(
             "list_library_items",
             "Browse a library",
-            "A page of a library's books or podcasts (25 by default), sorted and with at most \
-             one filter.",
+            "A page of a library's books or podcasts, 25 by default, with at most one filter. \
+             For books, prefer find_books.",
         )
         .reads(list_library_items)
         .with_view()

@@ -9,25 +9,29 @@ use super::hours::Hours;
 use crate::abs::Id;
 use crate::abs::records::MediaKind;
 use crate::error::Result;
-use crate::library::query::{BookQuery, BookSort, Bounds, ListeningStatus, NameFilters};
+use crate::library::query::{
+    BookDetail, BookFormat, BookGroup, BookQuery, BookSort, Bounds, GroupBy, ListeningStatus,
+    NameFilters,
+};
 use crate::library::{Book, Catalog, Facet, Terms, filter_data};
 use crate::tools::args::{Days, PageInfo, Paging, Reference};
 use crate::tools::context::Context;
 use crate::tools::presets::Preset;
 use crate::tools::tool::Tool;
-use crate::tools::views::{Iso, ListedBook};
+use crate::tools::views::{Decimal, Iso, ListedBook};
 
 pub(super) fn tools() -> Vec<Tool> {
     vec![
         Tool::named(
             "find_books",
             "Find books",
-            "Books that fit all the given conditions, with the user's progress; 20 by default. \
-             A list fits if any name in it does.",
+            "Books that fit all conditions (any entry of a list), 20 by default, and the count \
+             and length of all matches (limit=1 for a backlog). group_by gives totals, such as \
+             top narrators.",
         )
         .reads(find_books)
         .with_view()
-        .paged(&["books"])
+        .paged(&["books", "groups"])
         .in_presets(&[Preset::Listener]),
     ]
 }
@@ -39,7 +43,7 @@ struct Names(#[schemars(length(max = 20))] Vec<String>);
 #[derive(Deserialize, JsonSchema)]
 struct FindBooks {
     library_id: Option<Reference>,
-    /// Words that must all be in the title, description or other details.
+    /// Words in the title, description or details.
     text: Option<String>,
     authors: Option<Names>,
     narrators: Option<Names>,
@@ -60,9 +64,19 @@ struct FindBooks {
     /// Of publication.
     min_year: Option<u16>,
     max_year: Option<u16>,
-    /// YYYY-MM-DD, inclusive.
+    /// Dates are YYYY[-MM[-DD]], inclusive.
     added_from: Option<Days>,
+    #[schemars(description = "")]
     added_to: Option<Days>,
+    #[schemars(description = "")]
+    finished_from: Option<Days>,
+    #[schemars(description = "")]
+    finished_to: Option<Days>,
+    format: Option<BookFormat>,
+    #[serde(default)]
+    #[schemars(length(max = 20))]
+    missing: Vec<BookDetail>,
+    group_by: Option<GroupBy>,
     sort: Option<BookSort>,
     #[serde(default)]
     descending: bool,
@@ -76,10 +90,33 @@ struct FindBooks {
 struct Found {
     #[serde(flatten)]
     page: PageInfo,
+    total_duration_seconds: Decimal,
+    /// The number of matching books, where `total` counts groups.
+    num_books: Option<usize>,
+    num_ungrouped: Option<usize>,
     /// What each name was taken for, where that is not just what was typed.
     understood: Option<BTreeMap<String, String>>,
     indexed_at: Option<Iso>,
-    books: Vec<ListedBook>,
+    books: Option<Vec<ListedBook>>,
+    groups: Option<Vec<Group>>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Group {
+    name: String,
+    num_books: usize,
+    duration_seconds: Decimal,
+}
+
+impl Group {
+    fn new(group: &BookGroup) -> Self {
+        Self {
+            name: group.name.clone(),
+            num_books: group.num_books,
+            duration_seconds: Decimal::whole(group.seconds),
+        }
+    }
 }
 
 async fn find_books(cx: Rc<Context>, mut args: FindBooks) -> Result<Found> {
@@ -88,6 +125,10 @@ async fn find_books(cx: Rc<Context>, mut args: FindBooks) -> Result<Found> {
     let added = Bounds::new(
         ("added_from", args.added_from.map(|days| days.first)),
         ("added_to", args.added_to.map(|days| days.last)),
+    )?;
+    let finished = Bounds::new(
+        ("finished_from", args.finished_from.map(|days| days.first)),
+        ("finished_to", args.finished_to.map(|days| days.last)),
     )?;
     let catalog = cx
         .catalog(args.library_id.as_ref(), MediaKind::Books)
@@ -101,12 +142,44 @@ async fn find_books(cx: Rc<Context>, mut args: FindBooks) -> Result<Found> {
         seconds,
         years,
         added,
+        finished,
+        format: args.format,
+        missing: args.missing,
         sort: args.sort,
         descending: args.descending,
     };
     let progress = catalog.user.progress_index();
     let books = query.filter(&catalog, &progress, &cx.time_zone()).await?;
-    let (requested, total) = (args.paging.page(20), books.len());
+    let requested = args.paging.page(20);
+    let seconds = books.iter().filter_map(|book| book.duration());
+    let totals = Found {
+        page: requested.info(books.len()),
+        total_duration_seconds: Decimal::whole(seconds.fold(0.0, |sum, seconds| sum + seconds)),
+        num_books: None,
+        num_ungrouped: None,
+        understood: Some(query.names.understood.clone()).filter(|names| !names.is_empty()),
+        indexed_at: catalog.indexed_at().map(Iso),
+        books: None,
+        groups: None,
+    };
+    if let Some(group_by) = args.group_by {
+        let all = group_by.group(&books, &catalog, &progress);
+        let groups = all.first(requested.end(), query.sort, query.descending);
+        return Ok(Found {
+            page: requested.info(all.groups.len()),
+            num_books: Some(books.len()),
+            num_ungrouped: Some(all.num_ungrouped).filter(|count| *count > 0),
+            groups: Some(
+                requested
+                    .of(&groups)
+                    .iter()
+                    .copied()
+                    .map(Group::new)
+                    .collect(),
+            ),
+            ..totals
+        });
+    }
     let books = query.first(&books, requested.end(), &progress);
     catalog
         .check_visible(&cx.abs, requested.of(&books).iter().copied())
@@ -120,10 +193,8 @@ async fn find_books(cx: Rc<Context>, mut args: FindBooks) -> Result<Found> {
         ..ListedBook::new(*book, &progress).in_library(book.library, &libraries)
     };
     Ok(Found {
-        page: requested.info(total),
-        understood: Some(query.names.understood.clone()).filter(|names| !names.is_empty()),
-        indexed_at: catalog.indexed_at().map(Iso),
-        books: requested.of(&books).iter().map(show).collect(),
+        books: Some(requested.of(&books).iter().map(show).collect()),
+        ..totals
     })
 }
 

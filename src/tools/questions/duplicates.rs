@@ -18,9 +18,8 @@ pub(super) fn tools() -> Vec<Tool> {
         Tool::named(
             "find_duplicates",
             "Find duplicates",
-            "Groups of books that are likely copies of one edition, with what differs between \
-             them; 10 groups by default. Other editions (ebook, abridged, dramatized) are not \
-             duplicates.",
+            "Groups of likely copies of one edition, with what differs; 10 by default. An ebook \
+             or abridgement is another edition.",
         )
         .reads(find_duplicates)
         .paged(&["groups"]),

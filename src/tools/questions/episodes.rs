@@ -21,8 +21,8 @@ pub(super) fn tools() -> Vec<Tool> {
         Tool::named(
             "find_episodes",
             "Find episodes",
-            "Podcast episodes by show, date, length and played state; the newest 20 by default. \
-             create_playlist takes the result's items as they are.",
+            "Podcast episodes by show, guest, topic, date, length or state; the newest 20 by \
+             default. create_playlist takes its items.",
         )
         .reads(find_episodes)
         .paged(&["episodes", "items"])
@@ -33,14 +33,14 @@ pub(super) fn tools() -> Vec<Tool> {
 #[derive(Deserialize, JsonSchema)]
 struct FindEpisodes {
     library_id: Option<Reference>,
-    /// Podcasts, by id or title.
     #[serde(default)]
     #[schemars(length(max = 20))]
     shows: Vec<Reference>,
-    /// Words in the episode's title.
+    /// Words in the title or show notes.
     text: Option<String>,
-    /// Published on or after, YYYY-MM-DD.
+    /// Published; YYYY[-MM[-DD]], inclusive.
     from: Option<Days>,
+    #[schemars(description = "")]
     to: Option<Days>,
     #[schemars(range(min = 0, max = 100_000))]
     min_minutes: Option<f64>,
@@ -109,13 +109,25 @@ async fn find_episodes(cx: Rc<Context>, args: FindEpisodes) -> Result<Found> {
         shows = named.collect::<Result<_>>()?;
     }
     let shows: HashMap<&str, Book> = shows.into_iter().map(|show| (show.id(), show)).collect();
-    let all = catalog
-        .episodes(&indexer, |show| shows.contains_key(show))
-        .await?;
+    let is_wanted = |show: &str| shows.contains_key(show);
+    let (all, with_text) = match &query.text {
+        Some(terms) => {
+            let has_text = |words: &str| terms.are_in(words);
+            let (all, ids) = catalog
+                .episodes_whose_words(&indexer, is_wanted, has_text)
+                .await?;
+            (all, Some(ids))
+        }
+        None => (catalog.episodes(&indexer, is_wanted).await?, None),
+    };
 
     let (progress, zone) = (catalog.user.progress_index(), cx.time_zone());
     let fits = |episode: &IndexedEpisode| {
-        shows.contains_key(episode.show()) && query.matches(*episode, &progress, &zone)
+        is_wanted(episode.show())
+            && with_text
+                .as_ref()
+                .is_none_or(|ids| ids.contains(episode.id()))
+            && query.matches(*episode, &progress, &zone)
     };
     let found: Vec<_> = all.iter().filter(fits).collect();
     let requested = args.paging.page(20);

@@ -27,8 +27,8 @@ pub(super) fn tools() -> Vec<Tool> {
         Tool::named(
             "check_owned",
             "Check what is owned",
-            "Says for each title whether the library has it: owned, maybe (judge its matches, \
-             or ask) or missing. Titles may be as pasted, with author, subtitle or typos.",
+            "Says whether each title is owned, maybe (judge its matches, or ask) or missing. \
+             Titles may be as pasted, typos and all.",
         )
         .reads(check_owned)
         .paged(&["results"])

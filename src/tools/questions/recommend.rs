@@ -6,7 +6,7 @@ use serde_with::skip_serializing_none;
 
 use super::hours::Hours;
 use crate::error::Result;
-use crate::library::{Book, recommend};
+use crate::library::{Book, books_in_hidden_series, recommend};
 use crate::tools::args::{PageInfo, Paging, Reference};
 use crate::tools::context::Context;
 use crate::tools::lookup::{MediaKind, pick_book};
@@ -19,9 +19,8 @@ pub(super) fn tools() -> Vec<Tool> {
         Tool::named(
             "recommend_books",
             "Recommend books",
-            "Unstarted books that the user owns, ranked by what they finished or by likeness to \
-             one book, each with its reason; 10 by default. Never the middle of an unread \
-             series.",
+            "Unstarted books that the user owns, ranked by what they finished or like one book, \
+             with reasons; 10 by default.",
         )
         .reads(recommend_books)
         .with_view()
@@ -33,7 +32,7 @@ pub(super) fn tools() -> Vec<Tool> {
 #[derive(Deserialize, JsonSchema)]
 struct RecommendBooks {
     library_id: Option<Reference>,
-    /// A book's id or title.
+    /// A book.
     like: Option<Reference>,
     #[serde(flatten)]
     hours: Hours,
@@ -69,7 +68,8 @@ async fn recommend_books(cx: Rc<Context>, args: RecommendBooks) -> Result<Recomm
         .as_ref()
         .map(|like| pick_book("book", like, &books))
         .transpose()?;
-    let fits = |book: Book| length.holds(|| book.duration());
+    let hidden = books_in_hidden_series(&cx.abs, &catalog).await?;
+    let fits = |book: Book| !hidden.contains(book.id()) && length.holds(|| book.duration());
     let ranked = recommend(&books, &catalog.user.progress_index(), like, fits);
     let libraries = cx.library_names(&catalog).await?;
     let requested = args.paging.page(10);

@@ -24,8 +24,8 @@ pub(super) fn tools() -> Vec<Tool> {
         Tool::named(
             "get_series_progress",
             "Progress in series",
-            "For each series: how many books are finished, the next one to hear, and the \
-             numbers that the library lacks. Begun ones come first, 25 by default.",
+            "Each series' finished count, next book and missing numbers; begun ones first, 25 \
+             by default.",
         )
         .reads(get_series_progress)
         .paged(&["series"])
@@ -36,7 +36,6 @@ pub(super) fn tools() -> Vec<Tool> {
 #[derive(Deserialize, JsonSchema)]
 struct GetSeriesProgress {
     library_id: Option<Reference>,
-    /// Only this one.
     series: Option<Reference>,
     #[serde(default)]
     only_started: bool,

@@ -25,8 +25,8 @@ pub(super) fn tools() -> Vec<Tool> {
         Tool::named(
             "get_year_stats",
             "Year in review",
-            "Audiobookshelf's review of one year: books finished, time listened in seconds, top \
-             authors, genres, narrator and month.",
+            "Audiobookshelf's review of one year, with books finished. For time listened, \
+             prefer get_listening_stats.",
         )
         .reads(get_year_stats)
         .in_presets(&[Preset::Classic]),

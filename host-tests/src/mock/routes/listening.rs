@@ -25,7 +25,9 @@ pub(super) fn authorize(call: &Call) -> Outcome {
         true => json!({}),
         false => json!({"timeZone": "UTC"}),
     };
-    ok(json!({"user": call.user().me(), "serverSettings": settings, "ereaderDevices": []}))
+    let device = |name| json!({"name": name, "email": "reader@example.com"});
+    let devices = Vec::from_iter(call.user().ereaders.iter().map(device));
+    ok(json!({"user": call.user().me(), "serverSettings": settings, "ereaderDevices": devices}))
 }
 
 fn page_of(call: &Call, all: &[Value]) -> Outcome {

@@ -4,6 +4,7 @@ mod accounts;
 mod authors;
 mod bookmarks;
 mod collections;
+mod ereaders;
 mod files;
 mod filters;
 mod items;
@@ -190,6 +191,13 @@ fn api(call: &mut Call, route: &[&str]) -> Outcome {
         ("POST", ["items", "batch", "get"]) => items::batch(call),
         ("GET", ["podcasts", id, "episode", episode]) => podcasts::episode(call, id, episode),
         ("GET", ["series", id]) => series::get(call, id),
+        ("GET", ["me", "series", id, "remove-from-continue-listening"]) => {
+            series::hide(call, id, true)
+        }
+        ("GET", ["me", "series", id, "readd-to-continue-listening"]) => {
+            series::hide(call, id, false)
+        }
+        ("POST", ["emails", "send-ebook-to-device"]) => ereaders::send(call),
         ("GET", ["authors", id]) => authors::get(call, id),
 
         ("GET", ["me"]) => ok(call.user().me()),

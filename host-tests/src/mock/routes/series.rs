@@ -93,3 +93,17 @@ pub(super) fn get(call: &Call, id: &str) -> Outcome {
     }
     ok(record)
 }
+
+/// The route does not check access to the series, and answers with the user and their token.
+pub(super) fn hide(call: &mut Call, id: &str, is_hidden: bool) -> Outcome {
+    require(
+        call.state.series.iter().any(|series| series["id"] == id),
+        404,
+    )?;
+    let stored = &mut call.user_mut().record["seriesHideFromContinueListening"];
+    let mut ids = stored.texts();
+    ids.retain(|other| *other != id);
+    ids.extend(is_hidden.then_some(id));
+    *stored = json!(ids);
+    ok(call.user().me())
+}

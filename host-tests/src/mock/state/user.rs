@@ -18,6 +18,10 @@ pub struct User {
     pub bookmarks: Vec<Value>,
     /// Newest first.
     pub sessions: Vec<Value>,
+    /// The names of the e-readers that this user may use.
+    pub ereaders: Vec<String>,
+    /// The item and the e-reader of each ebook that this user has sent.
+    pub emails: Vec<Value>,
 }
 
 #[derive(Clone)]
@@ -38,6 +42,8 @@ impl User {
             progress: record["mediaProgress"].take().list().into(),
             bookmarks: record["bookmarks"].take().list().into(),
             sessions: Vec::new(),
+            ereaders: vec!["Kindle".into()],
+            emails: Vec::new(),
             logins: Vec::new(),
             record,
         }
