@@ -23,7 +23,7 @@ use wasmtime::Result;
 use wasmtime::component::Component;
 
 pub use self::engine::{Precompiled, precompile};
-use self::outbound::Outbound;
+use self::outbound::{Outbound, Proxy};
 use self::sandbox::Sandbox;
 use self::settings::Settings;
 
@@ -36,6 +36,9 @@ const STATE_ADVICE: &str = "Set MCP_STATE_DIR to a directory that you can write 
 struct Arguments {
     #[command(subcommand)]
     command: Option<Command>,
+    /// Read settings from a file of NAME=value lines. The environment takes precedence
+    #[arg(long, value_name = "FILE", global = true)]
+    env_file: Option<PathBuf>,
 }
 
 const SETTINGS_HELP: &str = "\
@@ -44,7 +47,8 @@ Settings are environment variables. These are the main ones; docs/guide/settings
   AUDIOBOOKSHELF_API_KEY  An API key, from its Settings > API Keys
   MCP_AUTH_TOKEN          For `serve`: the bearer token that callers must send (32+ characters)
   BASE_URL, AUTH_SECRET   For `serve`: let people sign in with their own accounts
-  MCP_STATE_DIR           Where to keep state, in place of your user's state directory";
+  MCP_STATE_DIR           Where to keep state, in place of your user's state directory
+To read a secret from a file, add _FILE to its name, as in AUDIOBOOKSHELF_API_KEY_FILE.";
 
 #[derive(Subcommand)]
 enum Command {
@@ -72,12 +76,12 @@ enum Command {
 ///
 /// `component` must be the output of [`precompile`], and the process must have only one thread.
 pub unsafe fn main(component: &'static Precompiled<[u8]>) -> ExitCode {
+    let Arguments { command, env_file } = Arguments::parse();
     // SAFETY: the caller vouches that no other thread reads the environment.
-    let settings = unsafe { Settings::take_from_environment() };
-    let Arguments { command } = Arguments::parse();
+    let settings = unsafe { Settings::take_from_environment(env_file.as_deref()) };
     let settings = match settings {
         Ok(settings) => settings,
-        Err(message) => return refuse(&message),
+        Err(message) => return refuse(command.as_ref(), &message),
     };
     // SAFETY: the caller vouches for the bytes.
     unsafe { engine::load(component) }
@@ -96,19 +100,21 @@ fn start(component: &Component, settings: Settings, command: Option<Command>) ->
     };
     let runtime = runtime.enable_all().build()?;
     let outcome = runtime.block_on(async {
+        let proxy = proxy(&settings);
         let mut sandbox =
             Sandbox::new(component, settings.for_component, settings.memory_megabytes)?;
         match sandbox.required_policy().await? {
-            Ok(policy) => sandbox.grant_network(Outbound::new(policy)),
-            Err(message) => return Ok(refuse(&message)),
+            Ok(policy) => sandbox.grant_network(Outbound::new(policy, proxy)),
+            Err(message) => return Ok(refuse(command.as_ref(), &message)),
         }
         match state_directory::prepare(settings.state_directory.as_deref()) {
             Ok(directory) => sandbox.grant_state(directory),
             // Each request has an instance of its own, and their writes share a lock in the store.
             Err(error) if matches!(command, Some(Command::Serve { .. })) => {
-                return Ok(refuse(&format!(
-                    "`serve` needs state, and {error:#}. {STATE_ADVICE}"
-                )));
+                return Ok(refuse(
+                    command.as_ref(),
+                    &format!("`serve` needs state, and {error:#}. {STATE_ADVICE}"),
+                ));
             }
             Err(error) => eprintln!(
                 "audiobookshelf-mcp: running without state, because {error:#}. {STATE_ADVICE}"
@@ -129,7 +135,23 @@ fn start(component: &Component, settings: Settings, command: Option<Command>) ->
     outcome
 }
 
-fn refuse(message: &str) -> ExitCode {
-    eprintln!("{message}");
+/// Other programs read `HTTPS_PROXY` too, so a value that is of no use here does not stop this one.
+fn proxy(settings: &Settings) -> Option<Proxy> {
+    let exceptions = settings.no_proxy.as_deref().unwrap_or_default();
+    let proxy = Proxy::new(settings.proxy.as_deref()?, exceptions);
+    if proxy.is_none() {
+        eprintln!(
+            "audiobookshelf-mcp: connecting directly, because HTTPS_PROXY is not an address \
+             such as http://proxy.example.com:3128."
+        );
+    }
+    proxy
+}
+
+fn refuse(command: Option<&Command>, message: &str) -> ExitCode {
+    match command {
+        Some(Command::Check) => println!("FIX Settings: {message}"),
+        _ => eprintln!("{message}"),
+    }
     ExitCode::from(BAD_SETTINGS)
 }

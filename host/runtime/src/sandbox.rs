@@ -39,7 +39,7 @@ impl Sandbox {
             component: linker.instantiate_pre(component)?,
             settings,
             memory_megabytes,
-            outbound: Outbound::new(Policy::default()),
+            outbound: Outbound::default(),
             directories: Vec::new(),
         })
     }

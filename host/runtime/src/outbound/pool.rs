@@ -22,31 +22,38 @@ use rustls::ClientConfig;
 use tower_service::Service;
 use wasmtime_wasi_http::{Error, WasiBody};
 
+use super::proxy::{Proxy, ProxyConnector};
+
 /// This is shorter than the minute or more after which proxies and routers forget a quiet connection.
 const IDLE_TIMEOUT: Duration = Duration::from_secs(50);
 /// This is shorter than the component's deadline, so that it learns that nothing was sent.
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 
-/// A pool follows no redirect and uses no proxy.
+/// A pool follows no redirect.
 pub(super) struct Pool {
     client: Client<Connector, WasiBody>,
     connections_opened: Arc<AtomicU64>,
 }
 
 impl Pool {
-    pub(super) fn new(tls: ClientConfig) -> Self {
-        Self::limited_to(|_| true, tls)
+    pub(super) fn new(tls: ClientConfig, proxy: Option<Proxy>) -> Self {
+        Self::build(|_| true, tls, proxy)
     }
 
     /// Connects to a name only if all its addresses are allowed, and then to those very addresses.
+    /// It uses no proxy, which would resolve the name again.
     pub(super) fn limited_to(is_allowed: fn(IpAddr) -> bool, tls: ClientConfig) -> Self {
+        Self::build(is_allowed, tls, None)
+    }
+
+    fn build(is_allowed: fn(IpAddr) -> bool, tls: ClientConfig, proxy: Option<Proxy>) -> Self {
         let mut tcp = HttpConnector::new_with_resolver(Resolver { is_allowed });
         tcp.enforce_http(false);
         tcp.set_nodelay(true);
         tcp.set_connect_timeout(Some(CONNECT_TIMEOUT));
         let connections_opened = Arc::<AtomicU64>::default();
         let connector = Connector {
-            inner: (tcp, tls).into(),
+            inner: (ProxyConnector { tcp, proxy }, tls).into(),
             opened: connections_opened.clone(),
         };
         let client = Client::builder(TokioExecutor::new())
@@ -126,7 +133,7 @@ fn causes(error: &legacy::Error) -> impl Iterator<Item = &(dyn StdError + 'stati
     })
 }
 
-type Https = HttpsConnector<HttpConnector<Resolver>>;
+type Https = HttpsConnector<ProxyConnector<HttpConnector<Resolver>>>;
 
 /// Counts connections, which tells whether a request went out on a kept one.
 #[derive(Clone)]

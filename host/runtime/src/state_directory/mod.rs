@@ -4,12 +4,12 @@
 mod permissions;
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use wasmtime::Result;
 use wasmtime::error::Context;
 
-use crate::settings::unquote;
+use crate::settings::{expand_home, unquote};
 
 /// Makes the directory if it is missing. The state in it, and whatever the process creates from
 /// here on, is for its owner only.
@@ -31,11 +31,7 @@ fn locate(setting: Option<&str>) -> Option<PathBuf> {
         let base = dirs::state_dir().or_else(dirs::data_local_dir)?;
         return Some(base.join("audiobookshelf-mcp"));
     }
-    // A client's configuration file passes through no shell that would expand this.
-    match Path::new(setting).strip_prefix("~") {
-        Ok(rest) => Some(dirs::home_dir()?.join(rest)),
-        Err(_) => Some(setting.into()),
-    }
+    expand_home(setting)
 }
 
 #[cfg(test)]

@@ -31,6 +31,10 @@ fn server(answers: usize) -> (String, Receiver<(usize, String)>) {
     (url, requests)
 }
 
+fn direct() -> Pool {
+    Pool::new(tls::unused(), None)
+}
+
 async fn send(pool: &Pool, method: Method, url: &str) -> Result<u16, Error> {
     let request = Request::builder().method(method).uri(url);
     let response = pool.send(request.body(WasiBody::default()).unwrap()).await;
@@ -47,7 +51,7 @@ fn seen(requests: &Receiver<(usize, String)>) -> Vec<String> {
 #[tokio::test]
 async fn a_get_that_loses_a_kept_connection_is_sent_again() {
     let (url, requests) = server(1);
-    let pool = Pool::new(tls::unused());
+    let pool = direct();
     for _ in 0..2 {
         assert_eq!(send(&pool, Method::GET, &url).await.unwrap(), 204);
     }
@@ -58,7 +62,7 @@ async fn a_get_that_loses_a_kept_connection_is_sent_again() {
 async fn a_write_that_loses_a_kept_connection_is_not_sent_again() {
     for method in [Method::POST, Method::PATCH, Method::DELETE] {
         let (url, requests) = server(1);
-        let pool = Pool::new(tls::unused());
+        let pool = direct();
         send(&pool, Method::GET, &url).await.unwrap();
         let outcome = send(&pool, method.clone(), &url).await;
         assert!(matches!(outcome, Err(Error::ConnectionTerminated)));
@@ -69,7 +73,7 @@ async fn a_write_that_loses_a_kept_connection_is_not_sent_again() {
 #[tokio::test]
 async fn a_get_that_loses_a_new_connection_is_not_sent_again() {
     let (url, requests) = server(0);
-    let outcome = send(&Pool::new(tls::unused()), Method::GET, &url).await;
+    let outcome = send(&direct(), Method::GET, &url).await;
     assert!(matches!(outcome, Err(Error::ConnectionTerminated)));
     assert_eq!(seen(&requests), ["GET on 0"]);
 }
@@ -80,7 +84,7 @@ async fn a_port_that_nothing_listens_on_is_a_refused_connection() {
     let socket = tokio::net::TcpSocket::new_v4().unwrap();
     socket.bind(([127, 0, 0, 1], 0).into()).unwrap();
     let url = format!("http://{}/", socket.local_addr().unwrap());
-    let outcome = send(&Pool::new(tls::unused()), Method::POST, &url).await;
+    let outcome = send(&direct(), Method::POST, &url).await;
     assert!(matches!(outcome, Err(Error::ConnectionRefused)));
 }
 
@@ -88,7 +92,7 @@ async fn a_port_that_nothing_listens_on_is_a_refused_connection() {
 async fn a_name_that_cannot_exist_is_a_dns_error() {
     // A label holds 63 bytes, so the resolver refuses this one without asking any server.
     let url = format!("http://{}.invalid/", "a".repeat(64));
-    let outcome = send(&Pool::new(tls::unused()), Method::POST, &url).await;
+    let outcome = send(&direct(), Method::POST, &url).await;
     assert!(matches!(outcome, Err(Error::DnsError { .. })));
 }
 
@@ -101,6 +105,6 @@ async fn https_to_a_plain_server_is_a_tls_error() {
         socket.write_all(b"HTTP/1.1 400 \r\n\r\n").unwrap();
         socket.read_to_end(&mut Vec::new())
     });
-    let outcome = send(&Pool::new(tls::unused()), Method::POST, &url).await;
+    let outcome = send(&direct(), Method::POST, &url).await;
     assert!(matches!(outcome, Err(Error::TlsProtocolError)));
 }

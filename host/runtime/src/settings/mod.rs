@@ -1,11 +1,23 @@
-//! Selects the environment variables that reach the component.
+//! Gathers the settings, and selects those that reach the component.
 
+mod files;
+
+use std::collections::BTreeMap;
 use std::env;
 use std::ffi::OsString;
 use std::ops::RangeInclusive;
+use std::path::{Path, PathBuf};
 
 const PREFIXES: [&str; 5] = ["AUDIOBOOKSHELF_", "MCP_", "SPEECH_", "NARRATION_", "OAUTH_"];
-const NAMES: [&str; 4] = ["ELICITATION", "TZ", "BASE_URL", "AUTH_SECRET"];
+const NAMES: [&str; 5] = [
+    "ELICITATION",
+    "TZ",
+    "BASE_URL",
+    "AUTH_SECRET",
+    "AUTH_SECRET_FILE",
+];
+const PROXY: [&str; 2] = ["HTTPS_PROXY", "https_proxy"];
+const NO_PROXY: [&str; 2] = ["NO_PROXY", "no_proxy"];
 const STATE_DIRECTORY: &str = "MCP_STATE_DIR";
 const MEMORY: &str = "MCP_MEMORY_MB";
 const HOST_FEATURES: &str = "MCP_HOST_FEATURES";
@@ -21,20 +33,25 @@ pub(crate) struct Settings {
     pub state_directory: Option<String>,
     /// The limit applies to each instance.
     pub memory_megabytes: u16,
+    pub proxy: Option<String>,
+    pub no_proxy: Option<String>,
 }
 
 impl Settings {
-    /// Reads the settings, and blanks them in the process's environment.
+    /// Reads the settings, and blanks them in the process's environment. A variable in the
+    /// environment takes precedence over the same one in `env_file`.
     ///
     /// # Safety
     ///
     /// No other thread may be using the environment.
-    pub(crate) unsafe fn take_from_environment() -> Result<Self, String> {
+    pub(crate) unsafe fn take_from_environment(env_file: Option<&Path>) -> Result<Self, String> {
         // The component cannot see the system's time zone, so it is passed as a setting.
         let zone = iana_time_zone::get_timezone().ok();
-        let zone = zone.filter(|_| env::var_os(HOST_TIME_ZONE).is_none());
-        let zone = zone.map(|name| (HOST_TIME_ZONE.into(), name.into()));
-        let settings = Self::select(env::vars_os().chain(zone));
+        let zone = zone.map(|name| (HOST_TIME_ZONE.to_owned(), name));
+        let from_file = env_file.map(files::read_env_file).transpose()?;
+        let defaults = zone.into_iter().chain(from_file.into_iter().flatten());
+        let defaults = defaults.map(|(name, value)| (name.into(), value.into()));
+        let settings = Self::select(defaults.chain(env::vars_os()));
         // SAFETY: the caller vouches for it.
         #[cfg(unix)]
         unsafe {
@@ -43,12 +60,9 @@ impl Settings {
         settings
     }
 
+    /// Of two values for one name, the later is used. An empty value counts as unset.
     fn select(variables: impl IntoIterator<Item = (OsString, OsString)>) -> Result<Self, String> {
-        let mut settings = Self {
-            for_component: vec![(HOST_FEATURES.into(), "insecure-tls,public-web".into())],
-            state_directory: None,
-            memory_megabytes: DEFAULT_MEGABYTES,
-        };
+        let mut selected = BTreeMap::new();
         for (name, value) in variables {
             let Some(name) = name.to_str().filter(|name| is_setting(name)) else {
                 continue;
@@ -56,14 +70,31 @@ impl Settings {
             let value = value
                 .into_string()
                 .map_err(|_| format!("{name} is not UTF-8 text."))?;
-            match name {
-                HOST_FEATURES => {}
-                STATE_DIRECTORY => settings.state_directory = Some(value),
-                MEMORY => settings.memory_megabytes = megabytes(&value)?,
-                _ => settings.for_component.push((name.into(), value)),
+            if !unquote(&value).is_empty() {
+                selected.insert(name.to_owned(), value);
             }
         }
-        Ok(settings)
+        files::read_secrets(&mut selected)?;
+        selected.insert(HOST_FEATURES.into(), "insecure-tls,public-web".into());
+        let mut take_either = |names: [&str; 2]| {
+            let [upper, lower] = names.map(|name| selected.remove(name));
+            upper.or(lower).map(|value| unquote(&value).to_owned())
+        };
+        Ok(Self {
+            proxy: take_either(PROXY),
+            no_proxy: take_either(NO_PROXY),
+            state_directory: selected.remove(STATE_DIRECTORY),
+            memory_megabytes: megabytes(&selected.remove(MEMORY).unwrap_or_default())?,
+            for_component: selected.into_iter().collect(),
+        })
+    }
+}
+
+/// Expands a leading `~`, because a client's configuration file passes through no shell.
+pub(crate) fn expand_home(path: impl AsRef<Path>) -> Option<PathBuf> {
+    match path.as_ref().strip_prefix("~") {
+        Ok(rest) => Some(dirs::home_dir()?.join(rest)),
+        Err(_) => Some(path.as_ref().into()),
     }
 }
 
@@ -85,7 +116,10 @@ fn megabytes(value: &str) -> Result<u16, String> {
 }
 
 fn is_setting(name: &str) -> bool {
-    NAMES.contains(&name) || PREFIXES.iter().any(|prefix| name.starts_with(prefix))
+    NAMES.contains(&name)
+        || PROXY.contains(&name)
+        || NO_PROXY.contains(&name)
+        || PREFIXES.iter().any(|prefix| name.starts_with(prefix))
 }
 
 /// Overwrites each setting's value where it lies. Unsetting a variable leaves its bytes in place,
@@ -128,11 +162,13 @@ mod tests {
             ("MCP_HOST_FEATURES", "made-up"),
             ("MCP_STATE_DIR", "/var/state"),
             ("MCP_MEMORY_MB", " '64' "),
+            ("https_proxy", "http://ann:password@proxy.example"),
+            ("TZ", ""),
         ];
         let settings = Settings::select(variables.map(|(name, value)| (name.into(), value.into())));
         let expected = [
-            ("MCP_HOST_FEATURES", "insecure-tls,public-web"),
             ("AUDIOBOOKSHELF_API_KEY", "key"),
+            ("MCP_HOST_FEATURES", "insecure-tls,public-web"),
             ("TZ", "Asia/Tokyo"),
         ];
         let expected = Settings {
@@ -141,6 +177,8 @@ mod tests {
                 .into(),
             state_directory: Some("/var/state".into()),
             memory_megabytes: 64,
+            proxy: Some("http://ann:password@proxy.example".into()),
+            no_proxy: None,
         };
         assert_eq!(settings, Ok(expected));
     }
