@@ -82,3 +82,12 @@ test("the call after a trap works", async () => {
   await assert.rejects(worker.call("list_libraries"));
   assert.equal((await worker.call("set_media_progress", move)).error, undefined);
 });
+
+test("a VPC binding reaches a server that fetch does not", async () => {
+  const unreachable = { AUDIOBOOKSHELF_URL: `http://127.0.0.1:${String(await servers.freePort())}` };
+  const unbound = await startWorker(await servers.temporaryDirectory(), unreachable);
+  assert.match(String((await unbound.call("list_libraries")).error?.message), /AUDIOBOOKSHELF_VPC/);
+  const binding = { AUDIOBOOKSHELF_VPC: new URL(library.url).host };
+  const bound = await startWorker(await servers.temporaryDirectory(), { ...unreachable, ...binding });
+  assert.equal((await bound.call("set_media_progress", move)).error, undefined);
+});

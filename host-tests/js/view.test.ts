@@ -65,10 +65,11 @@ async function picture(page: Page, name: string): Promise<void> {
 }
 
 for (const era of ERAS) {
-  test(`only a ${era} client that shows views hears of one`, async () => {
+  test(`a ${era} client hears of the view whether or not it declares views`, async () => {
     const [plain, showing] = [await connect(overHttp(url), era, () => "decline"), await connectWithViews(era)];
     assert.equal(await viewUri(showing, "list_items_in_progress"), "ui://audiobookshelf/view.html");
-    assert.doesNotMatch(JSON.stringify([await plain.listTools(), await plain.listResources()]), /ui:\/\//);
+    assert.equal(await viewUri(plain, "list_items_in_progress"), "ui://audiobookshelf/view.html");
+    assert.match(JSON.stringify(await plain.listResources()), /ui:\/\//);
     await Promise.all([plain.close(), showing.close()]);
   });
 }

@@ -22,8 +22,9 @@ const DEFAULT_WAIT: Duration = Duration::from_secs(5);
 
 const PROXY_ADVICE: &str = "A sign-in portal or access proxy may stand in front of Audiobookshelf: give \
     it what it needs in AUDIOBOOKSHELF_HEADERS, or set AUDIOBOOKSHELF_URL to an address behind it.";
-const TUNNEL_ADVICE: &str = "A Cloudflare Worker cannot reach a home network address or a bare IP address. \
-    Give Audiobookshelf a public host name, for example through a Cloudflare Tunnel.";
+const TUNNEL_ADVICE: &str = "A Cloudflare Worker cannot reach a home network address or a bare IP address \
+    by itself. Bind a Workers VPC service as AUDIOBOOKSHELF_VPC, or give Audiobookshelf a public host name, \
+    for example through a Cloudflare Tunnel.";
 
 pub(super) struct Diagnosis<'a> {
     pub(super) ports: &'a Ports,
@@ -36,6 +37,7 @@ impl Diagnosis<'_> {
     /// Explains an exchange in which no reply came.
     pub(super) fn failure(&self, failure: &Failure) -> Error {
         let tunnel = self.needs_tunnel().then_some(TUNNEL_ADVICE);
+        let tls_advice = self.tls_advice();
         let (code, cause, advice) = match failure {
             Failure::TimedOut => {
                 let seconds = self.route.kind.deadline().as_secs();
@@ -44,7 +46,7 @@ impl Diagnosis<'_> {
             }
             Failure::Transport(error) => {
                 let advice = match error {
-                    TransportError::Tls => self.certificate_advice(),
+                    TransportError::Tls => &tls_advice,
                     TransportError::OverQuota => {
                         "Repeat it, ask for less at once, or use the paid plan."
                     }
@@ -169,15 +171,19 @@ impl Diagnosis<'_> {
         )
     }
 
-    fn certificate_advice(&self) -> &'static str {
-        if !self.ports.network.can_skip_certificate_check {
-            "This runtime trusts public certificates only and cannot honour \
+    /// A handshake also fails on a port that speaks plain HTTP, as Audiobookshelf's own does.
+    fn tls_advice(&self) -> String {
+        let certificate = if !self.ports.network.can_skip_certificate_check {
+            " This runtime trusts public certificates only and cannot honour \
              AUDIOBOOKSHELF_INSECURE_TLS. For a self-signed one, use the audiobookshelf-mcp program."
         } else if self.upstream.insecure_tls {
-            "Check that the port in AUDIOBOOKSHELF_URL really speaks https."
+            ""
         } else {
-            "If its certificate is self-signed, set AUDIOBOOKSHELF_INSECURE_TLS=true."
-        }
+            " If its certificate is self-signed, set AUDIOBOOKSHELF_INSECURE_TLS=true."
+        };
+        format!(
+            "If that port does not use HTTPS, write http:// in AUDIOBOOKSHELF_URL.{certificate}"
+        )
     }
 
     fn needs_tunnel(&self) -> bool {

@@ -22,6 +22,11 @@ pub use self::upstream::Upstream;
 use self::vars::Vars;
 pub use self::vars::unquote;
 
+/// This is the default size limit of a result, and the highest.
+pub const MAX_RESULT_BYTES: usize = 100_000;
+/// A lower limit would leave no room for entries beside the notice of truncation.
+const MIN_RESULT_BYTES: usize = 10_000;
+
 #[derive(Debug)]
 pub struct Config {
     /// This is `None` until `AUDIOBOOKSHELF_URL` is set.
@@ -31,6 +36,7 @@ pub struct Config {
     pub allow_tools: Vec<String>,
     pub deny_tools: Vec<String>,
     pub elicitation: bool,
+    pub max_result_bytes: usize,
     pub time_zone: Option<TimeZone>,
     pub auth_token: Option<Secret>,
     /// Each origin is serialized as in an `Origin` header.
@@ -61,6 +67,7 @@ impl Config {
             allow_tools: vars.list("AUDIOBOOKSHELF_ALLOW_TOOLS")?,
             deny_tools: vars.list("AUDIOBOOKSHELF_DENY_TOOLS")?,
             elicitation: vars.flag("ELICITATION")?.unwrap_or(true),
+            max_result_bytes: max_result_bytes(&vars)?,
             time_zone: time_zone(&vars)?,
             auth_token: auth_token(&vars)?,
             allowed_origins: allowed_origins(&vars)?,
@@ -112,6 +119,18 @@ impl Config {
     pub fn needs_public_web(&self) -> bool {
         self.sign_in.is_some() || self.narration.is_on()
     }
+}
+
+fn max_result_bytes(vars: &Vars) -> Result<usize, ConfigError> {
+    const NAME: &str = "MCP_MAX_RESULT_BYTES";
+    let bytes = vars.amount(NAME, MAX_RESULT_BYTES as u64).ok();
+    let bytes = bytes.and_then(|bytes| usize::try_from(bytes).ok());
+    let bytes = bytes.filter(|bytes| (MIN_RESULT_BYTES..=MAX_RESULT_BYTES).contains(bytes));
+    bytes.ok_or_else(|| {
+        let problem =
+            format!("must be a whole number from {MIN_RESULT_BYTES} to {MAX_RESULT_BYTES}.");
+        ConfigError::new(NAME, problem)
+    })
 }
 
 fn auth_token(vars: &Vars) -> Result<Option<Secret>, ConfigError> {

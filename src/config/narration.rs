@@ -39,8 +39,8 @@ impl Narration {
         Ok(Self {
             providers: providers.collect::<Result<_, _>>()?,
             library: vars.text("NARRATION_LIBRARY").map(str::to_owned),
-            daily_characters: amount(vars, DAILY_CHARACTERS, 1_000_000)?,
-            storage_bytes: amount(vars, STORAGE_MB, 4000)?.saturating_mul(1_000_000),
+            daily_characters: vars.amount(DAILY_CHARACTERS, 1_000_000)?,
+            storage_bytes: vars.amount(STORAGE_MB, 4000)?.saturating_mul(1_000_000),
             previous_url: vars.base_url("NARRATION_PREVIOUS_URL")?,
         })
     }
@@ -102,14 +102,6 @@ fn names(vars: &Vars, setting: &str) -> Vec<String> {
     let entries = vars.text(setting).unwrap_or_default().split([',', '\n']);
     let entries = entries.map(|entry| unquote(entry).trim_matches('"').to_owned());
     entries.filter(|entry| !entry.is_empty()).collect()
-}
-
-fn amount(vars: &Vars, setting: &str, default: u64) -> Result<u64, ConfigError> {
-    vars.text(setting).map_or(Ok(default), |text| {
-        let number = text.replace([',', '_', ' '], "").parse().ok();
-        let number = number.filter(|number| *number > 0);
-        number.ok_or_else(|| ConfigError::new(setting, "must be a whole number above 0."))
-    })
 }
 
 #[cfg(test)]

@@ -130,3 +130,20 @@ fn another_programs_base_url_stops_nothing_but_http() {
     assert_eq!(config.base_url(), None);
     assert_eq!(config.for_http().unwrap_err().setting, "BASE_URL");
 }
+
+#[test]
+fn the_result_limit_can_be_lowered_within_its_range() {
+    let limit =
+        |typed| read(&[("MCP_MAX_RESULT_BYTES", typed)]).map(|config| config.max_result_bytes);
+    assert_eq!(limit(""), Ok(100_000));
+    assert_eq!(limit("40,000"), Ok(40_000));
+    for typed in ["9999", "100001", "0", "40 kB"] {
+        assert!(
+            limit(typed)
+                .unwrap_err()
+                .problem
+                .contains("10000 to 100000"),
+            "{typed}"
+        );
+    }
+}

@@ -29,6 +29,15 @@ impl Vars {
         self.text(name).map(parse).transpose()
     }
 
+    /// Reads a whole number above 0, with or without separators between its thousands.
+    pub(super) fn amount(&self, name: &str, default: u64) -> Result<u64, ConfigError> {
+        self.text(name).map_or(Ok(default), |text| {
+            let number = text.replace([',', '_', ' '], "").parse().ok();
+            let number = number.filter(|number| *number > 0);
+            number.ok_or_else(|| ConfigError::new(name, "must be a whole number above 0."))
+        })
+    }
+
     /// Splits a value at commas and white space, and lower-cases the entries.
     pub(super) fn list(&self, name: &str) -> Result<Vec<String>, ConfigError> {
         let Some(text) = self.text(name) else {

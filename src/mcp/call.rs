@@ -181,7 +181,7 @@ fn redact_and_truncate(
         Some(redacted) => RawValue::from_string(redacted).unwrap_or_default(),
         None => json,
     };
-    truncation::fit(json, tool, arguments)
+    truncation::fit(json, tool, arguments, cx.config.max_result_bytes)
 }
 
 fn failure(tool: &Tool, error: &Error) -> CallToolResult {

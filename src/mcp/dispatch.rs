@@ -91,9 +91,9 @@ async fn dispatch<'a>(
             ))
         }
         "tools/list" => Ok(ServerResult::ListTools {
-            tools: server.tool_list(client.shows_views),
+            tools: server.tool_list(),
         }),
-        "resources/list" => Ok(resources::list(server, peer)),
+        "resources/list" => Ok(resources::list(server)),
         "resources/templates/list" => Ok(resources::templates(server)),
         "resources/read" => resources::read(server, peer, request).await,
         "prompts/list" => Ok(prompts::list(server)),

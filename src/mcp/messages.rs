@@ -126,8 +126,16 @@ pub(super) struct Tool {
     pub input_schema: &'static RawValue,
     pub output_schema: &'static RawValue,
     pub annotations: ToolAnnotations,
+    pub security_schemes: Option<[SecurityScheme; 1]>,
     #[serde(rename = "_meta")]
     pub meta: Option<UiMeta>,
+}
+
+/// OpenAI's extension to a tool, from which ChatGPT learns the scopes to ask for.
+#[derive(Serialize)]
+#[serde(tag = "type", rename_all = "lowercase")]
+pub(super) enum SecurityScheme {
+    OAuth2 { scopes: [&'static str; 1] },
 }
 
 #[derive(Serialize)]

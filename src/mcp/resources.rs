@@ -77,7 +77,7 @@ fn registered(server: &Server) -> impl Iterator<Item = &'static ToolResource> {
         .filter(|resource| server.tool(resource.tool).is_some())
 }
 
-pub(super) fn list(server: &Server, peer: &Peer) -> ServerResult<'static> {
+pub(super) fn list(server: &Server) -> ServerResult<'static> {
     let fixed = registered(server).filter(|resource| !resource.is_template());
     let fixed = fixed.map(|resource| Resource {
         uri: resource.uri,
@@ -85,9 +85,8 @@ pub(super) fn list(server: &Server, peer: &Peer) -> ServerResult<'static> {
         description: resource.description,
         mime_type: resource.media_type,
     });
-    let view = peer.client.shows_views.then_some(view::RESOURCE);
     ServerResult::ListResources {
-        resources: fixed.chain(view).collect(),
+        resources: fixed.chain([view::RESOURCE]).collect(),
     }
 }
 

@@ -79,7 +79,8 @@ impl Server {
         )
     }
 
-    pub(super) fn tool_list(&self, shows_views: bool) -> &RawValue {
-        self.tool_list.get(&self.tools, shows_views)
+    pub(super) fn tool_list(&self) -> &RawValue {
+        self.tool_list
+            .get(&self.tools, self.config.sign_in.is_some())
     }
 }

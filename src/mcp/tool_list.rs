@@ -4,24 +4,24 @@ use std::cell::OnceCell;
 
 use serde_json::value::{RawValue, to_raw_value};
 
-use super::messages::{self, ToolAnnotations};
+use super::messages::{self, SecurityScheme, ToolAnnotations};
 use super::view;
 use crate::tools::{Access, Tool};
 
-/// The serialized list, once for clients without views and once for clients with them.
+/// The list, which is serialized only once.
 #[derive(Default)]
-pub(super) struct ToolListCache([OnceCell<Box<RawValue>>; 2]);
+pub(super) struct ToolListCache(OnceCell<Box<RawValue>>);
 
 impl ToolListCache {
-    pub(super) fn get(&self, tools: &[Tool], shows_views: bool) -> &RawValue {
-        self.0[usize::from(shows_views)].get_or_init(|| {
-            let tools = Vec::from_iter(tools.iter().map(|tool| describe(tool, shows_views)));
+    pub(super) fn get(&self, tools: &[Tool], has_sign_in: bool) -> &RawValue {
+        self.0.get_or_init(|| {
+            let tools = Vec::from_iter(tools.iter().map(|tool| describe(tool, has_sign_in)));
             to_raw_value(&tools).unwrap_or_default()
         })
     }
 }
 
-fn describe(tool: &Tool, shows_views: bool) -> messages::Tool {
+fn describe(tool: &Tool, has_sign_in: bool) -> messages::Tool {
     let schemas = tool.schemas();
     messages::Tool {
         name: tool.name,
@@ -38,6 +38,10 @@ fn describe(tool: &Tool, shows_views: bool) -> messages::Tool {
             idempotent_hint: !matches!(tool.access, Access::Create | Access::Adjust),
             open_world_hint: tool.is_open_world,
         },
-        meta: (tool.has_view && shows_views).then_some(view::TOOL_META),
+        security_schemes: has_sign_in.then_some([SecurityScheme::OAuth2 {
+            scopes: [tool.scope.name()],
+        }]),
+        // Some clients draw views without declaring that they can, so every client is told.
+        meta: tool.has_view.then_some(view::TOOL_META),
     }
 }

@@ -3,7 +3,7 @@
 use serde_json::value::{RawValue, to_raw_value};
 use serde_json::{Map, Value, json};
 
-use crate::tools::{Access, MAX_LIMIT, MAX_RESULT_BYTES, Tool, original_length};
+use crate::tools::{Access, MAX_LIMIT, Tool, original_length};
 
 /// The bytes reserved for the `truncated` block, not counting the arguments that it repeats.
 const NOTICE_BYTES: usize = 3000;
@@ -11,22 +11,27 @@ const MAX_LISTED_CUTS: usize = 10;
 
 type Arguments = Map<String, Value>;
 
-pub(super) fn fit(json: Box<RawValue>, tool: &Tool, arguments: Arguments) -> Box<RawValue> {
-    if json.get().len() <= MAX_RESULT_BYTES {
+pub(super) fn fit(
+    json: Box<RawValue>,
+    tool: &Tool,
+    arguments: Arguments,
+    max_result_bytes: usize,
+) -> Box<RawValue> {
+    if json.get().len() <= max_result_bytes {
         return json;
     }
     let mut result: Value = serde_json::from_str(json.get()).unwrap_or_default();
     // Only a read is offered again, because repeating a write would repeat its change.
     let arguments = Some(arguments)
-        .filter(|arguments| tool.access == Access::Read && size(arguments) < MAX_RESULT_BYTES / 4);
-    let max_bytes = MAX_RESULT_BYTES - NOTICE_BYTES - 2 * size(&arguments);
+        .filter(|arguments| tool.access == Access::Read && size(arguments) < max_result_bytes / 4);
+    let max_bytes = max_result_bytes - NOTICE_BYTES - 2 * size(&arguments);
     let call = |changes: Value| {
         let mut arguments = arguments.clone()?;
         arguments.extend(changes.as_object()?.clone());
         Some(json!({"tool": tool.name, "arguments": arguments}))
     };
 
-    let mut notice = json!({"message": format!("The result was over {MAX_RESULT_BYTES} bytes, so whole entries were left out.")});
+    let mut notice = json!({"message": format!("The result was over {max_result_bytes} bytes, so whole entries were left out.")});
     if let Some((page, limit)) = shorten_page(&mut result, tool.paged_lists, max_bytes)
         && let Some(next) = call(json!({"page": page, "limit": limit}))
     {
@@ -170,6 +175,7 @@ fn size(value: &impl serde::Serialize) -> usize {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::config::MAX_RESULT_BYTES;
     use crate::tools::registry;
 
     fn fitted(result: &Value, arguments: Value) -> Value {
@@ -181,6 +187,7 @@ mod tests {
             to_raw_value(result).unwrap(),
             &tool,
             arguments.as_object().unwrap().clone(),
+            MAX_RESULT_BYTES,
         );
         assert!(
             json.get().len() <= MAX_RESULT_BYTES,

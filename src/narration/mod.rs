@@ -2,6 +2,7 @@
 
 mod audio;
 mod audiobooks;
+mod check;
 mod delivery;
 mod documents;
 mod finished;
@@ -19,6 +20,7 @@ mod user_store;
 mod voice;
 
 pub use self::audio::{AudioFile, Id3Tags, Recording, Track, frames_of};
+pub use self::check::{check_library, check_provider};
 pub use self::delivery::UploadStatus;
 pub use self::documents::Chapter;
 pub use self::finished::FinishedAudiobook;

@@ -34,24 +34,13 @@ pub async fn speak(
     let input = String::from_iter(words.chars().map(without_markup));
     let body = json!({"model": speaker.model, "voice": speaker.voice, "input": input, "response_format": "mp3"});
     let name = format!("The speech provider {}", provider.name);
-    let advice = || {
-        format!(
-            "Check that it is running, and that {} is right.",
-            provider.setting("URL")
-        )
-    };
     let ports = &outbound::for_one_call(ports.clone());
     let reply = match send(ports, provider, Kind::Speech, "audio/speech", Some(body)).await {
         Ok(reply) => reply,
         Err(Failure::TimedOut) => {
             return Err(JobError::billed(format!("{name} did not answer in time.")));
         }
-        Err(Failure::Transport(error)) => {
-            return Err(JobError::transient(format!(
-                "{name} could not be reached: {error}. {}",
-                advice()
-            )));
-        }
+        Err(Failure::Transport(error)) => return Err(unreachable_error(provider, &error)),
     };
     if !reply.head.status.is_success() {
         return Err(status_error(ports, provider, &reply));
@@ -62,6 +51,23 @@ pub async fn speak(
         Err(BodyError::Transport(_)) => Err("is cut short"),
     };
     audio.map_err(|fault| JobError::billed(format!("{name} gave a reply that {fault}.")))
+}
+
+/// Fails if the provider gives no answer at all. Any status will do, since not all list their models.
+pub(super) async fn require_reachable(ports: &Ports, provider: &Provider) -> Result<(), JobError> {
+    match send(ports, provider, Kind::SpeechVoices, "models", None).await {
+        Ok(_) => Ok(()),
+        Err(Failure::TimedOut) => Err(unreachable_error(provider, &TransportError::Unreachable)),
+        Err(Failure::Transport(error)) => Err(unreachable_error(provider, &error)),
+    }
+}
+
+fn unreachable_error(provider: &Provider, cause: &TransportError) -> JobError {
+    JobError::transient(format!(
+        "The speech provider {} could not be reached: {cause}. Check that it is running, and that {} is right.",
+        provider.name,
+        provider.setting("URL")
+    ))
 }
 
 /// Replaces a character that a known provider reads as markup with one that looks like it.

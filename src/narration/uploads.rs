@@ -7,7 +7,7 @@ use super::job::record::{Job, Status};
 use super::restrictions::Restrictions;
 use super::user_store::UserStore;
 use crate::abs::records::{Item, User};
-use crate::abs::{Client, Page};
+use crate::abs::{Client, Id, Page};
 use crate::auth::CredentialRef;
 use crate::error::{Code, Error, Result};
 use crate::library::fold;
@@ -84,26 +84,16 @@ impl Uploads<'_> {
             let cause = "This user lacks Audiobookshelf's upload permission, which an administrator gives under Settings → Users.";
             return Err(cannot_upload(Code::Forbidden, cause));
         }
-        let mut libraries = abs.libraries().await?;
-        libraries.retain(|library| {
-            !library.is_podcasts()
-                && (library.id.eq_ignore_ascii_case(named) || fold(&library.name) == fold(named))
-        });
-        let place = match libraries.as_slice() {
-            [library] => library
-                .folders
-                .iter()
-                .find_map(|folder| Some((library, folder, folder.full_path.clone()?))),
-            _ => None,
-        };
-        let unknown = "NARRATION_LIBRARY is not the name or id of exactly one book library that this user can open.";
-        let (library, folder, folder_path) =
-            place.ok_or_else(|| cannot_upload(Code::NotConfigured, unknown))?;
+        let place = upload_folder(abs, named).await;
+        let (library, folder, folder_path) = place.map_err(|error| match error.code {
+            Code::NotConfigured => cannot_upload(error.code, &error.message),
+            _ => error,
+        })?;
         Ok(Delivery {
             credential: credential.clone(),
             setting: named.into(),
-            library: library.id.clone(),
-            folder: folder.id.clone(),
+            library,
+            folder,
             folder_path,
             directory: None,
             sent: 0,
@@ -142,6 +132,27 @@ impl Uploads<'_> {
         .await?;
         Ok(changed.unwrap_or(job))
     }
+}
+
+/// Returns the id of the book library `named`, and the id and the path of its first folder.
+pub(super) async fn upload_folder(abs: &Client, named: &str) -> Result<(Id, Id, String)> {
+    let mut libraries = abs.libraries().await?;
+    libraries.retain(|library| {
+        !library.is_podcasts()
+            && (library.id.eq_ignore_ascii_case(named) || fold(&library.name) == fold(named))
+    });
+    let place = match libraries.as_slice() {
+        [library] => library.folders.iter().find_map(|folder| {
+            Some((
+                library.id.clone(),
+                folder.id.clone(),
+                folder.full_path.clone()?,
+            ))
+        }),
+        _ => None,
+    };
+    let unknown = "NARRATION_LIBRARY is not the name or id of exactly one book library that this user can open.";
+    place.ok_or_else(|| Error::new(Code::NotConfigured, unknown))
 }
 
 fn cannot_upload(code: Code, cause: &str) -> Error {

@@ -1,5 +1,6 @@
 //! The only code that knows where it runs.
 
+pub mod check;
 pub mod directory_store;
 pub mod job_queue;
 

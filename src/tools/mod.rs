@@ -33,7 +33,7 @@ pub use self::args::{Days, MAX_LIMIT, Moment, Position};
 pub use self::context::{Context, ReportProgress, ResolvedTitles};
 pub use self::presets::Preset;
 pub use self::tool::{Access, Proposal, Tool, UNTRUSTED_SOURCE};
-pub use self::views::{MAX_RESULT_BYTES, original_length};
+pub use self::views::original_length;
 
 /// Every tool, in the order in which clients list them.
 pub fn registry() -> Vec<Tool> {

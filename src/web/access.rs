@@ -5,6 +5,7 @@ use headers::authorization::{Authorization, Bearer};
 use http::header::{ORIGIN, WWW_AUTHENTICATE};
 use http::request::Parts;
 use http::{Response, StatusCode};
+use serde_json::{Value, json};
 use url::{Host, Url};
 
 use super::reply;
@@ -15,6 +16,13 @@ use crate::mcp::Server;
 use crate::oauth::{AuthorizationServer, paths, scope_text};
 use crate::outbound::header_text;
 use crate::ports::{Body, StoreError};
+
+/// Hosted connectors call from their vendors' servers, and may name the chat site as their origin.
+const HOSTED_CONNECTORS: [&str; 3] = [
+    "https://claude.ai",
+    "https://claude.com",
+    "https://chatgpt.com",
+];
 
 pub(super) enum AccessError {
     UntrustedOrigin,
@@ -74,6 +82,10 @@ fn is_trusted_origin(config: &Config, request: &Parts) -> bool {
     if config.allowed_origins.contains(&origin) || config.base_url() == Some(&origin) {
         return true;
     }
+    // With sign-in, each request needs a token, which a browser does not add by itself.
+    if config.sign_in.is_some() && HOSTED_CONNECTORS.contains(&&*origin) {
+        return true;
+    }
     // In DNS rebinding, Origin and Host both carry the attacker's name. So the host that was asked
     // for counts as our own only where it cannot be rebound.
     Url::parse(&request.uri.to_string()).is_ok_and(|own| {
@@ -91,6 +103,23 @@ impl AccessError {
         };
         let scopes = caller.scopes.iter().copied().chain([needed]);
         Self::InsufficientScope(scopes.collect(), error.message.clone())
+    }
+
+    /// Answers a call that was denied with the JSON-RPC response `json`. For a missing scope, a tool's
+    /// result repeats the challenge, because that is where ChatGPT looks for it.
+    pub(super) fn response_to_call(self, server: &Server, json: &str) -> Response<Body> {
+        let mut response = self.response(server);
+        let mut message: Value = serde_json::from_str(json).unwrap_or_default();
+        if response.status() == StatusCode::FORBIDDEN
+            && let Some(challenge) = header_text(response.headers(), WWW_AUTHENTICATE)
+            && let Some(result) = message.get_mut("result")
+        {
+            let challenge =
+                format!("{challenge}, error_description=\"This app needs a further permission.\"");
+            result["_meta"]["mcp/www_authenticate"] = json!([challenge]);
+            *response.body_mut() = message.to_string().into();
+        }
+        response
     }
 
     pub(super) fn response(self, server: &Server) -> Response<Body> {

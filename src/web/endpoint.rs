@@ -131,7 +131,8 @@ async fn respond(
     match select(call.boxed_local(), messages.next()).await {
         Either::Left((response, _)) => {
             if let Some(error) = &response.denial {
-                return AccessError::of_call(&caller, error).response(server);
+                return AccessError::of_call(&caller, error)
+                    .response_to_call(server, &response.json);
             }
             let is_unknown_method =
                 is_stateless && response.error_code == Some(RpcError::METHOD_NOT_FOUND);

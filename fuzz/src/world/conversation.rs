@@ -1,9 +1,9 @@
 use std::iter::from_fn;
 
+use audiobookshelf_mcp::config::MAX_RESULT_BYTES;
 use audiobookshelf_mcp::mcp::{Connection, Server};
 use audiobookshelf_mcp::ports::Body;
 use audiobookshelf_mcp::testing::TestPorts;
-use audiobookshelf_mcp::tools::MAX_RESULT_BYTES;
 use futures_channel::mpsc::{UnboundedReceiver, unbounded};
 use futures_executor::block_on;
 use http::{Request, Response};

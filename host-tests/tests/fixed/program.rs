@@ -1,5 +1,7 @@
 //! What the program adds to the component.
 
+mod settings;
+
 use host_tests::harness::{Abs, Launch, MCP_TOKEN, Profile, Runtime};
 use host_tests::mock::{Fault, Options};
 use serde_json::json;
@@ -78,6 +80,12 @@ async fn check_says_what_to_fix() {
         "delet_*",
     )
     .await;
+    let https = abs.ids.url.replace("http://", "https://");
+    advises(
+        program(&abs).set("AUDIOBOOKSHELF_URL", &https),
+        "write http://",
+    )
+    .await;
     let untrusted = self_signed().await;
     advises(program(&untrusted), INSECURE_TLS).await;
     abs.mock().inject(Fault::portal().on("/"));
@@ -123,7 +131,7 @@ async fn a_stock_runtime_says_that_it_cannot_accept_one() {
 }
 
 #[tokio::test]
-async fn no_other_origin_is_reached_by_redirect_or_by_proxy_setting() {
+async fn a_local_server_is_reached_without_a_proxy_and_its_redirect_is_not_followed() {
     let (abs, other) = (self_signed().await, mocked().await);
     let proxied = ["http_proxy", "https_proxy", "HTTPS_PROXY", "ALL_PROXY"]
         .iter()

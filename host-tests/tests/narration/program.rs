@@ -42,7 +42,8 @@ async fn the_next_start_finishes_a_job_and_export_writes_it_for_its_owner() {
         "AUDIOBOOKSHELF_API_KEY",
         &studio.abs.account("root").api_key,
     );
-    assert!(!other.run(&export).await.0);
+    let (succeeded, said) = other.run(&export).await;
+    assert!(!succeeded && said.contains("MCP_STATE_DIR"), "{said}");
     assert_eq!(
         studio.launch.run(&export).await,
         (true, "Tides.mp3\n".into())

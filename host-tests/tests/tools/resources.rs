@@ -84,7 +84,10 @@ async fn resources_hold_what_the_tools_return() {
     let client = abs.client_of("user").await;
     assert_eq!(
         json!(client.sdk.list_all_resources().await.unwrap()).each("uri"),
-        ["audiobookshelf://in-progress"]
+        [
+            "audiobookshelf://in-progress",
+            "ui://audiobookshelf/view.html"
+        ]
     );
     let scarlet = abs.ids.book("scarlet");
     for (uri, tool, arguments) in [

@@ -175,3 +175,22 @@ async fn one_enormous_text_does_not_hide_its_book() {
     let (items, _) = follow(&client, "list_library_items", arguments, "results").await;
     assert_eq!(items.list().len(), 40);
 }
+
+#[tokio::test]
+async fn a_lower_limit_gives_smaller_results_and_loses_no_entry() {
+    let abs = mock_or_skip!();
+    grow(&abs, 120);
+    let launch = abs.launch(abs.account("user"));
+    let lowered = launch.clone().set("MCP_MAX_RESULT_BYTES", "10,000");
+    let (usual, lowered) = (launch.connect().await, lowered.connect().await);
+    let tool = "list_library_items";
+    let arguments = json!({"library_id": abs.ids.library("books"), "limit": 100});
+    let first = lowered.call(tool, arguments.clone()).await;
+    assert!(first.to_string().len() <= 10_000);
+    let (all, _) = follow(&usual, tool, arguments.clone(), "results").await;
+    assert!(all.list().len() > 120);
+    assert_eq!(
+        follow(&lowered, tool, arguments, "results").await,
+        (all, true)
+    );
+}

@@ -32,7 +32,7 @@ impl Kind {
 
 #[derive(Debug)]
 pub struct JobError {
-    pub(super) message: String,
+    pub(in crate::narration) message: String,
     kind: Kind,
     wait: Option<Duration>,
 }

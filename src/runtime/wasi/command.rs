@@ -1,12 +1,15 @@
 //! The `wasi:cli/run` export.
 
+use std::io::Write;
+
 use wstd::runtime::block_on;
 
 use super::setup::server;
 use super::system::System;
-use super::{check, export, stdio, supervisor};
+use super::{export, stdio, supervisor};
 use crate::mcp::Client;
 use crate::ports::Log;
+use crate::runtime::check;
 
 struct Command;
 
@@ -16,6 +19,9 @@ impl wasi::exports::cli::run::Guest for Command {
     fn run() -> Result<(), ()> {
         let arguments = wasi::cli::environment::get_arguments();
         let arguments: Vec<_> = arguments.iter().skip(1).map(String::as_str).collect();
+        if arguments == ["check"] {
+            return print_check();
+        }
         let server = server().map_err(|error| System.line(&error.to_string()))?;
         match arguments.as_slice() {
             [] | ["supervised", _] => {
@@ -26,7 +32,6 @@ impl wasi::exports::cli::run::Guest for Command {
                 Ok(())
             }
             ["interrupted"] => supervisor::answer_interrupted_line().map_err(drop),
-            ["check"] => block_on(check::report(&server)),
             ["export", id] => {
                 block_on(export::export(&server, id)).map_err(|error| System.line(&error.message))
             }
@@ -39,4 +44,16 @@ impl wasi::exports::cli::run::Guest for Command {
             }
         }
     }
+}
+
+/// Prints a line for each test, and fails if anything needs fixing.
+fn print_check() -> Result<(), ()> {
+    let mut outcome = Ok(());
+    block_on(check::run(server(), &mut |finding| {
+        if finding.needs_fixing() {
+            outcome = Err(());
+        }
+        let _ = writeln!(std::io::stdout(), "{finding}");
+    }));
+    outcome
 }

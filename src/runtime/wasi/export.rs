@@ -15,6 +15,8 @@ use crate::tools::Context;
 
 /// Where the host has opened the directory to write to.
 const DIRECTORY: &str = "/out";
+const WRONG_PLACE_ADVICE: &str = " If the id is right, run export with the MCP_STATE_DIR and the \
+    AUDIOBOOKSHELF_URL of the server that made it, and with an API key of the same user.";
 
 /// Prints the file's name.
 pub(super) async fn export(server: &Server, id: &str) -> Result<()> {
@@ -29,7 +31,13 @@ pub(super) async fn export(server: &Server, id: &str) -> Result<()> {
         .narrator()
         .await?
         .visible_audiobook(&cx.abs, id.trim())
-        .await?;
+        .await
+        .map_err(|mut error| {
+            if error.code == Code::NotFound {
+                error.message += WRONG_PLACE_ADVICE;
+            }
+            error
+        })?;
     let (audio, name) = (book.file(&job), book.file_name());
     let failed = |error: io::Error| {
         let message = match error.kind() {

@@ -1,7 +1,6 @@
 //! The component: three exports, and the ports on WASI 0.2.
 
 mod background;
-mod check;
 mod client;
 mod command;
 mod embedded;

@@ -10,14 +10,15 @@ use worker::wasm_bindgen_futures::JsFuture;
 use super::abort::AbortOnDrop;
 use super::convert;
 use super::system::global_scope;
+use super::vpc::Vpc;
 use crate::ports::{Body, HttpClient, TransportError};
 
-pub(super) struct FetchClient;
+pub(super) struct FetchClient(pub Option<Vpc>);
 
 #[async_trait(?Send)]
 impl HttpClient for FetchClient {
     async fn send(&self, request: Request<Body>) -> Result<Response<Body>, TransportError> {
-        let response = fetch(request).await;
+        let response = fetch(request, self.0.as_ref()).await;
         response.map_err(|error| {
             if error.to_string().contains("Too many subrequests") {
                 return TransportError::OverQuota;
@@ -28,7 +29,7 @@ impl HttpClient for FetchClient {
     }
 }
 
-async fn fetch(request: Request<Body>) -> worker::Result<Response<Body>> {
+async fn fetch(request: Request<Body>, vpc: Option<&Vpc>) -> worker::Result<Response<Body>> {
     let (mut head, mut body) = request.into_parts();
     // If a kept connection breaks, the runtime sends a DELETE again, unless it has a body.
     if head.method == Method::DELETE && matches!(&body, Body::Full(bytes) if bytes.is_empty()) {
@@ -46,7 +47,11 @@ async fn fetch(request: Request<Body>) -> worker::Result<Response<Body>> {
     init.set_cache(RequestCache::NoStore);
     init.set_signal(Some(&exchange.signal()));
 
-    let response = global_scope().fetch_with_str_and_init(&head.uri.to_string(), &init);
+    let url = head.uri.to_string();
+    let response = match vpc.and_then(|vpc| vpc.fetcher_for(&head.uri)) {
+        Some(binding) => binding.fetch_with_str_and_init(&url, &init)?,
+        None => global_scope().fetch_with_str_and_init(&url, &init),
+    };
     let mut response = convert::response_from_js(&JsFuture::from(response).await?.into())?;
     // The runtime decodes these two encodings, spelled exactly so, and leaves their headers in place.
     let headers = response.headers_mut();

@@ -8,6 +8,7 @@ mod partition;
 mod setup;
 mod store;
 mod system;
+mod vpc;
 
 use std::cell::Cell;
 use std::pin::pin;

@@ -10,13 +10,16 @@ use super::client::FetchClient;
 use super::store::client::PartitionClient;
 use super::store::remote::RemoteStore;
 use super::system::System;
+use super::vpc::{self, Vpc};
 use crate::ports::{Limits, Network, Ports};
 
 pub(super) type Variables = Vec<(String, String)>;
 
 pub(super) fn ports(env: Env) -> Ports {
+    let vpc = Vpc::of(&env);
+    let reaches_public_names_only = vpc.is_none();
     Ports {
-        http: Rc::new(FetchClient),
+        http: Rc::new(FetchClient(vpc)),
         store: Rc::new(RemoteStore(PartitionClient(env.clone()))),
         scheduler: Rc::new(PartitionClient(env)),
         clock: Rc::new(System),
@@ -24,7 +27,7 @@ pub(super) fn ports(env: Env) -> Ports {
         log: Rc::new(System),
         network: Network {
             can_skip_certificate_check: false,
-            reaches_public_names_only: true,
+            reaches_public_names_only,
             // The flag `global_fetch_strictly_public` in wrangler.toml does the checking.
             checks_addresses: true,
         },
@@ -42,7 +45,12 @@ pub(super) fn variables(env: &Env) -> Variables {
     let entries = Object::entries(&Object::from(JsValue::from(env)));
     let variable = |entry: JsValue| {
         let entry = Array::from(&entry);
-        Some((entry.get(0).as_string()?, as_text(&entry.get(1))?))
+        // A service binding treats any method as a remote call, and serializing it may call `toJSON`.
+        let name = entry
+            .get(0)
+            .as_string()
+            .filter(|name| name != vpc::BINDING)?;
+        Some((name, as_text(&entry.get(1))?))
     };
     entries.into_iter().filter_map(variable).collect()
 }

@@ -19,7 +19,7 @@ pub(super) fn plan_deletion<M: MemberView>(group: EditableGroup<M>) -> Plan<Dele
         group.link(),
         group.count_and_length(&group.members),
         created(&group.cx, group.created_at),
-        previous.size_warning(),
+        previous.size_warning(group.cx.config.max_result_bytes),
     );
     Plan::new(Some(group.proposal(question, &[])), async move {
         let outcome = group.cx.abs.delete_group::<M>(&group.id).await;

@@ -8,7 +8,7 @@ use super::views::{GroupPreview, MemberView, PREVIEW_PAGE};
 use crate::abs::Id;
 use crate::abs::records::{Group, MemberId, User};
 use crate::library::group_members::SkippedMember;
-use crate::tools::views::{ByteBudget, Detail, MAX_RESULT_BYTES, non_empty};
+use crate::tools::views::{ByteBudget, Detail, non_empty};
 
 #[skip_serializing_none]
 #[derive(Serialize, JsonSchema)]
@@ -111,10 +111,10 @@ impl PreviousState {
     }
 
     /// A sentence for the confirmation, or nothing if this state fits in a result.
-    pub(super) fn size_warning(&self) -> &'static str {
+    pub(super) fn size_warning(&self, max_result_bytes: usize) -> &'static str {
         // The rest of a result needs some of the bytes too.
         let json = serde_json::to_string(self).unwrap_or_default();
-        if json.len() <= MAX_RESULT_BYTES * 3 / 4 {
+        if json.len() <= max_result_bytes * 3 / 4 {
             return "";
         }
         " Its members and description are too long to be returned whole, so they could not be restored from the result."

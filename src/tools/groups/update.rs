@@ -44,7 +44,7 @@ pub(super) fn plan_update<M: MemberView>(
                 group.link(),
                 group.member_links(order),
                 created(&group.cx, group.created_at),
-                previous.size_warning(),
+                previous.size_warning(group.cx.config.max_result_bytes),
             );
             Some(group.proposal(question, order))
         }

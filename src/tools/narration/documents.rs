@@ -20,10 +20,10 @@ use crate::text::Text;
 use crate::tools::args::{PageInfo, Paging, Reference};
 use crate::tools::context::Context;
 use crate::tools::tool::{Access, Plan, Proposal, Tool};
-use crate::tools::views::{Iso, MAX_RESULT_BYTES, non_empty};
+use crate::tools::views::{Iso, non_empty};
 
-/// This limit leaves space for the other fields of the result.
-const MAX_RETURNED_TEXT_BYTES: usize = MAX_RESULT_BYTES - 2000;
+/// A result that returns a document's text needs this much for its other fields.
+const OTHER_FIELDS_BYTES: usize = 2000;
 const PAGE: Fetch = Fetch {
     accept: "text/html, application/xhtml+xml, text/markdown;q=0.9, text/plain;q=0.8",
     max_bytes: 5 * 1024 * 1024,
@@ -345,12 +345,9 @@ async fn pasted_text(
     if document.origin.is_some() || cx.require(Scope::DocumentsRead).is_err() {
         return Ok(None);
     }
-    let fits = |text: &String| serde_json::json!(text).to_string().len() <= MAX_RETURNED_TEXT_BYTES;
-    match narrator
-        .documents()
-        .text(document, MAX_RETURNED_TEXT_BYTES)
-        .await
-    {
+    let max_bytes = cx.config.max_result_bytes - OTHER_FIELDS_BYTES;
+    let fits = |text: &String| serde_json::json!(text).to_string().len() <= max_bytes;
+    match narrator.documents().text(document, max_bytes).await {
         // An interrupted deletion has removed the words already.
         Err(error) if error.code == Code::NotFound => Ok(None),
         text => Ok(text?.filter(fits)),

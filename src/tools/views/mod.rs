@@ -14,7 +14,7 @@ pub(super) use self::episode::EpisodeSummary;
 pub(super) use self::item::{ItemSummary, ListedBook, summaries};
 pub(super) use self::people::{AuthorSummary, Mention, SeriesSummary};
 pub(super) use self::progress::{ChapterList, ChapterMention, ProgressSummary, ProgressView};
+pub use self::raw::original_length;
 pub(super) use self::raw::{ByteBudget, raw, raw_episodes};
-pub use self::raw::{MAX_RESULT_BYTES, original_length};
 pub(super) use self::text::{created, description};
 pub(super) use self::units::{Decimal, Iso, non_empty};

@@ -12,8 +12,8 @@ use serde_json::{Map, Value, json};
 use crate::abs::lenient::parse;
 use crate::abs::records::Episode;
 use crate::abs::redact_links;
+use crate::config::MAX_RESULT_BYTES;
 
-pub const MAX_RESULT_BYTES: usize = 100_000;
 /// A list or a string of this size is certain to be truncated in the result, so no more is built.
 const MAX_FIELD_BYTES: usize = 2 * MAX_RESULT_BYTES;
 /// A record with several long lists stays under these. Past them, it loses its remaining fields.

@@ -126,13 +126,35 @@ fn the_view_is_declared_to_a_client_that_has_views() {
         );
         assert_eq!(reply.json()["result"]["capabilities"]["extensions"], ours);
     }
-    let session = [("mcp-session-id", "2025-03-26.views.0")];
-    let batch = post(
-        &site,
-        &session,
-        json!([request("resources/list", json!({}))]),
-    );
-    assert!(batch.body.contains("ui://"));
+}
+
+#[test]
+fn the_view_is_listed_to_a_client_that_declares_nothing() {
+    let site = TestSite::new();
+    for method in ["tools/list", "resources/list"] {
+        let reply = stateless(&site, method, json!({}), json!({}), &[]);
+        assert!(reply.body.contains("ui://"), "{method}");
+    }
+}
+
+#[test]
+fn with_sign_in_a_hosted_connectors_origin_is_trusted() {
+    let site = TestSite::new();
+    for (origin, status) in [
+        ("https://claude.ai", 200),
+        ("https://chatgpt.com", 200),
+        ("https://claude.ai.other.example", 403),
+        ("http://claude.ai", 403),
+    ] {
+        let reply = stateless(
+            &site,
+            "prompts/list",
+            json!({}),
+            json!({}),
+            &[("origin", origin)],
+        );
+        assert_eq!(reply.status, status, "{origin}");
+    }
 }
 
 #[test]

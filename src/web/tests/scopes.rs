@@ -101,3 +101,23 @@ fn a_refused_scope_stays_unticked_until_the_user_allows_it() {
     second.approve(&request);
     assert!(is_ticked(&first, &request));
 }
+
+#[test]
+fn a_tool_declares_its_scope_and_its_result_repeats_the_challenge() {
+    let site = TestSite::new();
+    let (access, _) = site.app().connect(&site.signed_in("ann"));
+    let list = json!({"jsonrpc": "2.0", "id": 1, "method": "tools/list"});
+    let list = site.post_mcp(&access, list).json();
+    let mut tools = list["result"]["tools"].as_array().unwrap().iter();
+    let tool = tools.find(|tool| tool["name"] == "create_playlist");
+    assert_eq!(
+        tool.unwrap()["securitySchemes"],
+        json!([{"type": "oauth2", "scopes": ["library:write"]}])
+    );
+    let reply = site.call(&access, "create_playlist");
+    let result = &reply.json()["result"];
+    assert_eq!((reply.status, &result["isError"]), (403, &json!(true)));
+    let challenge = result["_meta"]["mcp/www_authenticate"][0].as_str().unwrap();
+    assert!(challenge.starts_with(reply.header("www-authenticate")));
+    assert!(challenge.contains("error_description="));
+}
