@@ -40,7 +40,7 @@ async fn by_title(indexer: &Indexer<'_>, title: &str) -> Result<Item> {
         }
     }
     let mut ids = ids_of_titles(indexer, &[title], None, NameMatch::Exact, Medium::Any).await?;
-    Ok(indexer.abs.item(&ids.remove(0)?).await?)
+    indexer.abs.item(&ids.remove(0)?).await
 }
 
 /// Returns the one of `devices` that `typed` names, or else the only one.
