@@ -23,6 +23,7 @@ const SPELLINGS: &[(&str, &[&str])] = &[
     ("humor", &["humour", "humorous", "comedy"]),
     ("biography", &["memoir", "autobiography"]),
     ("thriller", &["suspense"]),
+    ("espionage", &["spy"]),
     ("cozy", &["cosy"]),
 ];
 

@@ -1,7 +1,7 @@
 //! A series in reading order, with what is finished, what comes next and what is not owned.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::ops::RangeInclusive;
 
 use super::index::Book;
@@ -361,6 +361,31 @@ impl<'a> SeriesProgress<'a> {
         self.next_volume()?.work.next_copies().first().copied()
     }
 
+    /// Returns the copy to hear next from the furthest work that is begun or heard, if
+    /// [`Self::next`] goes back before that work. The inner `None` means that nothing follows it.
+    pub fn next_from_furthest(&self) -> Option<Option<&WorkCopy<'a>>> {
+        let start = |volume: &Volume| volume.span.map(|(first, _)| first);
+        let reached = self.volumes.iter();
+        let reached = reached.filter(|volume| volume.is_heard || volume.work.is_begun());
+        let furthest = reached.filter_map(start).reduce(f64::max)?;
+        (start(self.next_volume()?)? < furthest).then(|| {
+            let onward = self.unheard().find(|own| start(own) >= Some(furthest))?;
+            onward.work.next_copies().first().copied()
+        })
+    }
+
+    /// Returns the missing numbers that `namesakes`, the series of this name by other authors, hold.
+    /// Another author may have continued a series, or may only have used the same name.
+    pub fn gaps_held_by(&self, namesakes: &[&Self]) -> BTreeSet<u32> {
+        let gaps = self.gaps();
+        let volumes = namesakes.iter().flat_map(|series| &series.volumes);
+        let complete = volumes.filter(|volume| volume.work.is_complete());
+        let numbers = complete.filter_map(Volume::whole_numbers).flatten();
+        numbers
+            .filter(|number| gaps.iter().any(|gap| gap.contains(number)))
+            .collect()
+    }
+
     /// Returns the whole numbers up to the highest that the library has no complete copy of.
     pub fn gaps(&self) -> Vec<RangeInclusive<u32>> {
         let mut gaps = Vec::new();
@@ -397,8 +422,8 @@ mod tests {
     use crate::abs::records::User;
     use crate::library::index::tests::index_of;
 
-    /// Returns the next book's sequence and the missing numbers. A `*` marks a finished book.
-    fn outline(sequences: &[&str]) -> (Option<String>, Vec<u32>) {
+    /// Reads a series with these sequences. A `*` marks a finished book.
+    fn with_series<T>(sequences: &[&str], read: impl FnOnce(&SeriesProgress) -> T) -> T {
         let book = |sequence: &&str| {
             let place = format!("Saga #{}", sequence.trim_end_matches('*'));
             json!({"title": sequence, "seriesName": place.trim_end_matches(" #")})
@@ -409,11 +434,17 @@ mod tests {
             .map(|book| json!({"id": "p", "libraryItemId": book.id(), "isFinished": true}))
             .collect();
         let user: User = parse(&json!({"id": "u", "mediaProgress": records}).to_string()).unwrap();
-        let series = &series_progress(index.books(), &user.progress_index())[0];
-        let next = series
-            .next()
-            .map(|next| next.sequence.unwrap_or("none").to_owned());
-        (next, series.gaps().into_iter().flatten().collect())
+        read(&series_progress(index.books(), &user.progress_index())[0])
+    }
+
+    /// Returns the next book's sequence and the missing numbers.
+    fn outline(sequences: &[&str]) -> (Option<String>, Vec<u32>) {
+        with_series(sequences, |series| {
+            let next = series
+                .next()
+                .map(|next| next.sequence.unwrap_or("none").to_owned());
+            (next, series.gaps().into_iter().flatten().collect())
+        })
     }
 
     #[test]
@@ -471,6 +502,37 @@ mod tests {
             let expected = (next.map(String::from), missing.to_vec());
             assert_eq!(outline(sequences), expected, "{sequences:?}");
         }
+    }
+
+    #[test]
+    fn going_back_in_a_series_also_gives_the_way_forward() {
+        for (sequences, onward) in [
+            (&["1", "3", "5*", "6"][..], Some(Some("6"))),
+            (&["1", "2*"], Some(None)),
+            (&["1*", "2", "3"], None),
+            (&["0.5", "1*", "2"], None),
+            (&["1", "2"], None),
+        ] {
+            with_series(sequences, |series| {
+                let found = series.next_from_furthest();
+                let found = found.map(|copy| copy.and_then(|copy| copy.sequence));
+                assert_eq!(found, onward, "{sequences:?}");
+            });
+        }
+    }
+
+    #[test]
+    fn a_namesake_by_another_author_may_hold_the_missing_numbers() {
+        let index = index_of([
+            json!({"title": "One", "authorName": "Bo Marsh", "seriesName": "Wren #1"}),
+            json!({"title": "Two", "authorName": "Bo Marsh", "seriesName": "Wren #2"}),
+            json!({"title": "Four", "authorName": "Cy Reed", "seriesName": "Wren Series #4"}),
+        ]);
+        let user: User = parse(r#"{"id": "u"}"#).unwrap();
+        let all_series = series_progress(index.books(), &user.progress_index());
+        let namesakes = Vec::from_iter(&all_series);
+        let held = |at: usize| Vec::from_iter(all_series[at].gaps_held_by(&namesakes));
+        assert_eq!((held(0), held(1)), (vec![], vec![1, 2]));
     }
 
     #[test]

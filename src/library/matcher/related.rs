@@ -5,9 +5,11 @@ use super::entry::{AuthorWord, Entry, Name};
 use super::pasted::PastedLine;
 use super::series::Series;
 use super::vocabulary::is_number;
+use crate::library::normalize::{has_each, without_article, words};
 
 pub(super) const SIMILAR: &str = "The title is only similar.";
 pub(super) const TITLE_AND_AUTHOR: &str = "The line has this title and author, among other words.";
+pub(super) const TITLE_AMONG_WORDS: &str = "The line has this title among other words.";
 pub(super) const SAME_PLACE: &str = "The title differs, but the series and number are this book's.";
 pub(super) const SHORT_SERIES_NAME: &str =
     "This book has that number in a series with a longer name.";
@@ -35,17 +37,21 @@ impl Entry<'_> {
             return Some((SHORT_SERIES_NAME, 95));
         }
         let names_author = || {
-            let words = self
+            let author_words = self
                 .author_words
                 .get_or_init(|| AuthorWord::all_of(self.book));
-            words.iter().any(|word| word.is_in(pasted))
+            author_words.iter().any(|word| word.is_in(pasted))
         };
+        let has_word = |word: &str| pasted.line.tokens(pasted.line.all()).any(|own| own == word);
         let titles = self.names.iter().filter(|name| name.place.is_none());
         match titles
             .filter_map(|name| self.words_shared(name, pasted))
             .max()
         {
             Some((true, _)) if names_author() => Some((TITLE_AND_AUTHOR, 90)),
+            Some((true, 2..)) if has_word("https") || self.has_series_words(has_word) => {
+                Some((TITLE_AMONG_WORDS, 60))
+            }
             Some((false, shared)) if shared > 2 || (shared == 2 && names_author()) => {
                 Some((SIMILAR, 60))
             }
@@ -59,6 +65,17 @@ impl Entry<'_> {
             }
             _ => None,
         }
+    }
+
+    /// Returns true if the line has the first two words of one of the book's series, as "Percy
+    /// Jackson and the Lightning Thief" has those of "Percy Jackson and the Olympians".
+    fn has_series_words(&self, has_word: impl Fn(&str) -> bool) -> bool {
+        self.book.places().any(|(series, _)| {
+            let (series, title) = (words(series), self.book.title_words());
+            let first = without_article(&series).split(' ').take(2);
+            let found = first.filter(|word| has_word(word) && !has_each(title, word));
+            found.count() == 2
+        })
     }
 
     /// Returns whether the line has every word of the name, and how many it has. Returns `None` if

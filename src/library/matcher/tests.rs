@@ -222,6 +222,7 @@ fn an_unsure_line_is_a_maybe_with_its_reason() {
         json!({"title": "Der Process", "authorName": "Franz Kafka", "language": "Deutsch"}),
         json!({"title": "The Stranger", "authorName": "Albert Camus", "language": "English"}),
         json!({"title": "Harry Potter and the Philosopher's Stone", "authorName": "J.K. Rowling"}),
+        json!({"title": "The Lightning Thief", "seriesName": "Percy Jackson and the Olympians #1"}),
         json!({"title": "Northern Lights", "seriesName": "His Dark Materials #1"}),
         json!({"title": "Magic Tree House: Books 1-8", "authorName": "Mary Pope Osborne", "seriesName": "Magic Tree House #1-8"}),
     ]);
@@ -230,6 +231,14 @@ fn an_unsure_line_is_a_maybe_with_its_reason() {
         ("Dead Simple by P.D. James", Some(OTHER_AUTHOR)),
         ("Carrie by Stephen Kind", Some(OTHER_AUTHOR)),
         ("Dante's Inferno", Some(TITLE_AND_AUTHOR)),
+        (
+            "Percy Jackson and the Lightning Thief",
+            Some(related::TITLE_AMONG_WORDS),
+        ),
+        (
+            "https://books.example/book/show/4012-good-deeds",
+            Some(related::TITLE_AMONG_WORDS),
+        ),
         ("King S Carrie Doubleday 1974", Some(TITLE_AND_AUTHOR)),
         ("Harry Potter and the Sorcerer's Stone", Some(SIMILAR)),
         (

@@ -72,6 +72,9 @@ impl<'a> NameFilters<'a> {
             self.understood
                 .extend(meaning.map(|meaning| (typed.clone(), meaning)));
         }
+        if matches!(facet, Facet::Genres | Facet::Languages) {
+            self.count_unlabelled(catalog, facet, is_wanted);
+        }
         self.conditions.push(Condition {
             facet,
             names,
@@ -80,6 +83,18 @@ impl<'a> NameFilters<'a> {
             is_wanted,
         });
         Ok(())
+    }
+
+    /// Says how many books have no value at all, because the condition cannot judge them.
+    fn count_unlabelled(&mut self, catalog: &Catalog, facet: Facet, is_wanted: bool) {
+        let is_unlabelled = |book: &Book| book.names(facet).next().is_none();
+        let count = catalog.books().filter(is_unlabelled).count();
+        if count > 0 {
+            let outcome = if is_wanted { "left out" } else { "kept" };
+            self.understood
+                .entry(format!("books without a {}", facet.noun()))
+                .or_insert(format!("{count}, which this condition {outcome}"));
+        }
     }
 
     pub(super) fn holds(&self, book: Book) -> bool {

@@ -172,9 +172,9 @@ pub(crate) fn describe(kind: NameKind, typed: &str, names: &[&str]) -> Option<St
     let genre = TypedGenre::new(typed);
     let is_undecided = |name: &&str| kind == NameKind::Genre && genre.is_undecided_in(name);
     let (undecided, plain): (Vec<&str>, Vec<&str>) = names.iter().copied().partition(is_undecided);
-    let undecided = undecided
-        .iter()
-        .map(|name| format!("{name} (these books may be either)"));
+    let undecided = undecided.iter().map(|name| {
+        format!("{name} (a combined genre, so these books may belong to its other part)")
+    });
     let names = Vec::from_iter(undecided.chain(plain.into_iter().map(String::from)));
     let (listed, rest) = names.split_at(names.len().min(MAX_DESCRIBED));
     let more = (!rest.is_empty()).then(|| format!("; and {} more", rest.len()));
@@ -312,7 +312,7 @@ mod tests {
         let names = ["Sci-Fi & Fantasy:Fantasy", "Sci-Fi & Fantasy"];
         assert_eq!(
             describe(NameKind::Genre, "fantasy", &names).unwrap(),
-            "Sci-Fi & Fantasy (these books may be either); Sci-Fi & Fantasy:Fantasy"
+            "Sci-Fi & Fantasy (a combined genre, so these books may belong to its other part); Sci-Fi & Fantasy:Fantasy"
         );
     }
 

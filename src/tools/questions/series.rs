@@ -9,7 +9,7 @@ use crate::abs::Id;
 use crate::abs::records::MediaKind;
 use crate::error::Result;
 use crate::library::query::{retain_named_series, sort_by_last_heard};
-use crate::library::{Edition, SeriesProgress, series_key, series_progress};
+use crate::library::{Edition, SeriesProgress, WorkCopy, series_key, series_progress};
 use crate::tools::args::{PageInfo, Paging, Reference};
 use crate::tools::context::Context;
 use crate::tools::presets::Preset;
@@ -18,6 +18,7 @@ use crate::tools::views::{Decimal, Iso, ProgressSummary, non_empty};
 
 const MAX_LISTED_MISSING: usize = 50;
 const MAX_LISTED_SKIPPED: usize = 5;
+const GOES_BACK: &str = "next is an earlier book: a later one is already begun or finished.";
 
 pub(super) fn tools() -> Vec<Tool> {
     vec![
@@ -67,7 +68,11 @@ struct SeriesView {
     /// Both count works: the editions and parts of one book count once.
     finished: usize,
     total: usize,
+    /// The first unfinished book.
     next: Option<NextBook>,
+    /// Where to go on, when the listener is already past `next`.
+    next_from_furthest: Option<NextBook>,
+    note: Option<String>,
     /// Titles of the first unheard prequels and side stories that `next` passes over.
     skipped: Option<Vec<String>>,
     missing: Option<Vec<u32>>,
@@ -94,6 +99,7 @@ async fn get_series_progress(cx: Rc<Context>, args: GetSeriesProgress) -> Result
         .catalog(args.library_id.as_ref(), MediaKind::Books)
         .await?;
     let mut all_series = series_progress(catalog.books(), &catalog.user.progress_index());
+    let held_by_namesakes = gaps_held_by_namesakes(&all_series);
     if let Some(id) = args.series.as_ref().and_then(Reference::as_id) {
         let named = cx.abs.series(&id).await?.record;
         all_series.retain(|series| series.sources.contains(&(&named.name, &named.library_id)));
@@ -114,11 +120,15 @@ async fn get_series_progress(cx: Rc<Context>, args: GetSeriesProgress) -> Result
                 .skipped()
                 .take(MAX_LISTED_SKIPPED)
                 .chain(series.next())
+                .chain(series.next_from_furthest().flatten())
         })
         .map(|copy| copy.book);
     catalog.check_visible(&cx.abs, next_books).await?;
     let libraries = cx.library_names(&catalog).await?;
-    let show = |series| series_view(series, &libraries);
+    let show = |series: &SeriesProgress| {
+        let held = held_by_namesakes.get(&source_key(series));
+        series_view(series, held, &libraries)
+    };
     Ok(SeriesList {
         page: requested.info(all_series.len()),
         indexed_at: catalog.indexed_at().map(Iso),
@@ -126,7 +136,57 @@ async fn get_series_progress(cx: Rc<Context>, args: GetSeriesProgress) -> Result
     })
 }
 
-fn series_view(series: &SeriesProgress, libraries: &HashMap<Id, String>) -> SeriesView {
+/// Returns the name and library of a series' first source, which no other series has.
+fn source_key(series: &SeriesProgress) -> (String, Id) {
+    let (name, library) = series.sources[0];
+    (name.to_owned(), library.clone())
+}
+
+/// Returns, by [`source_key`], the missing numbers that a series of the same name holds.
+fn gaps_held_by_namesakes(all_series: &[SeriesProgress]) -> HashMap<(String, Id), BTreeSet<u32>> {
+    let mut by_name = HashMap::<_, Vec<_>>::new();
+    for series in all_series {
+        let namesakes = by_name.entry(series_key(series.name)).or_default();
+        namesakes.push(series);
+    }
+    let mut held = HashMap::new();
+    for namesakes in by_name.values().filter(|namesakes| namesakes.len() > 1) {
+        let gaps = |own: &&SeriesProgress| (source_key(own), own.gaps_held_by(namesakes));
+        held.extend(namesakes.iter().map(gaps));
+    }
+    held.retain(|_, numbers| !numbers.is_empty());
+    held
+}
+
+fn series_view(
+    series: &SeriesProgress,
+    held_by_namesakes: Option<&BTreeSet<u32>>,
+    libraries: &HashMap<Id, String>,
+) -> SeriesView {
+    let next_book = |next: &WorkCopy| NextBook {
+        id: next.book.owned_id(),
+        files_missing: next.book.is_broken().then_some(true),
+        title: next.book.title().to_owned(),
+        sequence: next.sequence.map(String::from),
+        edition: next.edition.if_unusual(),
+        library: libraries.get(next.book.library).cloned(),
+        duration_seconds: next.book.duration().map(Decimal::seconds),
+        progress: next
+            .progress
+            .map(|progress| ProgressSummary::new(progress, next.book.duration())),
+    };
+    let from_furthest = series.next_from_furthest();
+    let mut notes = Vec::new();
+    if from_furthest.is_some() {
+        notes.push(GOES_BACK.to_owned());
+    }
+    if let Some(numbers) = held_by_namesakes {
+        let numbers = Vec::from_iter(numbers.iter().take(MAX_LISTED_MISSING));
+        notes.push(format!(
+            "A series of the same name by other authors has numbers {numbers:?}. If this one \
+             continues it, those books are owned and not missing."
+        ));
+    }
     let missing = series.gaps().into_iter().flatten();
     let library = series.sources[0].1;
     let is_in_one_library = series.sources.iter().all(|(_, own)| *own == library);
@@ -141,18 +201,9 @@ fn series_view(series: &SeriesProgress, libraries: &HashMap<Id, String>) -> Seri
         library_id: (is_in_one_library && !libraries.is_empty()).then(|| library.clone()),
         finished: series.num_finished(),
         total: series.volumes.len(),
-        next: series.next().map(|next| NextBook {
-            id: next.book.owned_id(),
-            files_missing: next.book.is_broken().then_some(true),
-            title: next.book.title().to_owned(),
-            sequence: next.sequence.map(String::from),
-            edition: next.edition.if_unusual(),
-            library: libraries.get(next.book.library).cloned(),
-            duration_seconds: next.book.duration().map(Decimal::seconds),
-            progress: next
-                .progress
-                .map(|progress| ProgressSummary::new(progress, next.book.duration())),
-        }),
+        next: series.next().map(next_book),
+        next_from_furthest: from_furthest.flatten().map(next_book),
+        note: (!notes.is_empty()).then(|| notes.join(" ")),
         skipped: non_empty(
             series
                 .skipped()
