@@ -56,6 +56,8 @@ pub struct Error {
     pub candidates: Vec<Candidate>,
     /// With `outcome_unknown`: the state before the write, from which it can be restored.
     pub previous: Option<Box<Value>>,
+    /// With `outcome_unknown`: the token that undoes as much of a progress change as was saved.
+    pub undo_token: Option<Box<str>>,
 }
 
 /// Something that the caller may have meant.
@@ -77,6 +79,7 @@ impl Error {
             required_scope: None,
             candidates: Vec::new(),
             previous: None,
+            undo_token: None,
         }
     }
 

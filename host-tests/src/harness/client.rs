@@ -70,6 +70,7 @@ pub struct Failure {
     pub candidates: Value,
     #[serde(default)]
     pub previous: Value,
+    pub undo_token: Option<String>,
 }
 
 impl Failure {

@@ -53,6 +53,8 @@ impl World {
         let mut rehearsed = scene.questions();
         rehearsed.retain(|(tool, _)| *tool != "mark_finished");
         let mut calls = scene.all_calls(&every_tool(&abs, &scene).await);
+        // A token exists only in the state of the server that made the change.
+        calls.retain(|(tool, _)| *tool != "undo_progress");
         // The lane supplies these ids, once it has made a document or an audiobook.
         let mut take_calls_with = |argument: &str| {
             let taken = calls.extract_if(.., |(_, arguments)| {

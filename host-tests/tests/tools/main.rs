@@ -9,6 +9,7 @@ mod collections;
 mod confirmation;
 mod find_books;
 mod find_episodes;
+mod finish_by_rule;
 mod hide_series;
 mod index;
 mod index_edits;
@@ -36,6 +37,7 @@ mod send_ebook;
 mod settings;
 mod size;
 mod totals;
+mod undo;
 mod upstream_reads;
 mod upstream_writes;
 

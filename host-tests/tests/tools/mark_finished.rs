@@ -154,3 +154,21 @@ async fn an_ok_that_saved_nothing_is_a_failure() {
         json!({"outcome": "failed", "finishedAt": null}),
     );
 }
+
+#[tokio::test]
+async fn an_episode_can_be_named_by_its_title() {
+    let abs = Abs::start().await;
+    let client = abs.client(&abs.new_user().await).await;
+    let (podcast, episode) = abs.ids.episode("science", 3);
+    let entry = |episode: &str| json!({"library_item_id": podcast, "episode_id": episode});
+    let read = client.call("get_podcast_episode", entry(episode)).await;
+    let items = json!([
+        "No Such Book",
+        entry("No Such Episode"),
+        entry(read["title"].text())
+    ]);
+    let marked = client.call("mark_finished", json!({"items": items})).await;
+    let results = &marked["results"];
+    assert_eq!(results.each("outcome"), ["failed", "failed", "finished"]);
+    assert_eq!(results[2]["episodeId"], episode);
+}

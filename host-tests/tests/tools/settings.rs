@@ -159,14 +159,15 @@ async fn a_missing_or_wrong_key_is_named() {
 }
 
 #[tokio::test]
-async fn classic_is_the_44_and_listener_a_dozen() {
+async fn classic_is_the_44_and_listener_13() {
     let client = launch(&[(ALLOW, "classic")]).connect().await;
     assert_eq!(
         sorted(client.tool_names()),
         sorted(classic().keys().map(String::as_str).collect())
     );
     let listener = "check_owned create_playlist find_books find_episodes get_library_item get_listening_stats \
-                    get_series_progress list_items_in_progress mark_finished recommend_books search_library set_media_progress";
+                    get_series_progress list_items_in_progress mark_finished recommend_books search_library set_media_progress \
+                    undo_progress";
     let client = launch(&[(ALLOW, "listener")]).connect().await;
     assert_eq!(
         sorted(client.tool_names()),
@@ -175,14 +176,20 @@ async fn classic_is_the_44_and_listener_a_dozen() {
 }
 
 #[tokio::test]
-async fn denying_set_media_progress_denies_mark_finished() {
+async fn denying_set_media_progress_denies_mark_finished_and_undo_progress() {
     for (denied, left) in [
         ("set_media_progress", &["get_me"][..]),
         ("set_*", &["get_me"]),
-        ("mark_finished", &["get_me", "set_media_progress"]),
+        (
+            "mark_finished",
+            &["get_me", "set_media_progress", "undo_progress"],
+        ),
     ] {
         let settings = [
-            (ALLOW, "get_me,mark_finished,set_media_progress"),
+            (
+                ALLOW,
+                "get_me,mark_finished,set_media_progress,undo_progress",
+            ),
             (DENY, denied),
         ];
         assert_eq!(sorted(launch(&settings).connect().await.tool_names()), left);

@@ -11,13 +11,15 @@ use serde_json::{Value, json};
 use crate::abs::client::Client;
 use crate::abs::id::Id;
 use crate::abs::lenient::Sourced;
-use crate::abs::records::{FinishRule, Progress, User};
+use crate::abs::records::{FinishRule, Progress, ProgressState, User};
 use crate::abs::route::Route;
 use crate::error::{Code, Error, Result};
 
 /// No book has this many seconds left, so a finished record stays finished when it moves.
 const STAY_FINISHED: u32 = u32::MAX;
 const STAY_OPEN: u32 = 0;
+/// With this, a record stays open even if its position is past its end.
+const STAY_OPEN_PAST_END: i32 = i32::MIN;
 /// How far a reopening first moves a record whose position is to stay as it is.
 const NUDGE_SECONDS: f64 = 0.001;
 
@@ -35,6 +37,7 @@ pub struct ProgressUpdate {
 }
 
 /// The book or episode that an update is for. The user must be known to have access to it.
+#[derive(Clone, Copy)]
 pub struct ProgressTarget<'a> {
     pub item: &'a Id,
     pub episode: Option<&'a Id>,
@@ -42,6 +45,32 @@ pub struct ProgressTarget<'a> {
     pub length: Option<f64>,
     /// The record before the update, if there is one.
     pub stored: Option<&'a Progress>,
+}
+
+impl<'a> ProgressTarget<'a> {
+    pub fn of_record(record: &'a Progress) -> Self {
+        Self {
+            item: &record.library_item_id,
+            episode: record.episode_id.as_ref(),
+            length: None,
+            stored: Some(record),
+        }
+    }
+
+    /// The id of the episode, or else of the book.
+    pub fn media_id(&self) -> &'a Id {
+        self.episode.unwrap_or(self.item)
+    }
+
+    fn batch_entries(&self, mut bodies: Vec<Value>) -> Vec<Value> {
+        for body in &mut bodies {
+            body["libraryItemId"] = json!(self.item);
+            if let Some(episode) = self.episode {
+                body["episodeId"] = json!(episode);
+            }
+        }
+        bodies
+    }
 }
 
 impl Client {
@@ -83,26 +112,39 @@ impl Client {
         Ok(())
     }
 
-    /// Writes many updates in one request, and returns the user's record as it then is. The route
-    /// answers OK whatever became of each entry, so only that record shows what was saved.
+    /// Writes many updates in one request. The route answers OK whatever became of each entry, so
+    /// only [`Self::read_progress_back`] shows what was saved.
     ///
     /// The route checks neither that the user may see an item nor that an episode belongs to it.
     pub async fn update_progress_batch(
         &self,
         updates: &[(ProgressTarget<'_>, ProgressUpdate)],
-    ) -> Result<User> {
-        let mut batch = Vec::new();
-        for (target, update) in updates {
-            for mut body in update.request_bodies(target.stored, target.length) {
-                body["libraryItemId"] = json!(target.item);
-                if let Some(episode) = target.episode {
-                    body["episodeId"] = json!(episode);
-                }
-                batch.push(body);
-            }
-        }
-        let route = Route::patch("/api/me/progress/batch/update", batch.into());
-        self.write_without_result(route).await?;
+    ) -> Result<()> {
+        let entries = updates.iter().flat_map(|(target, update)| {
+            target.batch_entries(update.request_bodies(target.stored, target.length))
+        });
+        self.write_progress_batch(entries.collect()).await
+    }
+
+    /// Puts each record into exactly the state beside it, in one request like
+    /// [`Self::update_progress_batch`].
+    pub async fn restore_progress_batch(
+        &self,
+        states: &[(ProgressTarget<'_>, ProgressState)],
+    ) -> Result<()> {
+        let entries = states.iter().flat_map(|(target, state)| {
+            target.batch_entries(restoring_bodies(state, target.stored))
+        });
+        self.write_progress_batch(entries.collect()).await
+    }
+
+    async fn write_progress_batch(&self, entries: Value) -> Result<()> {
+        let route = Route::patch("/api/me/progress/batch/update", entries);
+        self.write_without_result(route).await
+    }
+
+    /// Reads the user after a batch, to see what was saved.
+    pub async fn read_progress_back(&self) -> Result<User> {
         self.me().await.map_err(|error| {
             let message = format!(
                 "The changes were sent, but could not be read back. It is safe to repeat this \
@@ -209,6 +251,40 @@ impl ProgressUpdate {
             _ => vec![request],
         }
     }
+}
+
+/// The requests that turn `stored` into `wanted`, whatever either holds.
+fn restoring_bodies(wanted: &ProgressState, stored: Option<&Progress>) -> Vec<Value> {
+    let milliseconds = |moment: Option<Timestamp>| json!(moment.map(Timestamp::as_millisecond));
+    let mut last = json!({
+        "duration": wanted.duration,
+        "currentTime": wanted.position,
+        "hideFromContinueListening": wanted.is_hidden,
+        "ebookProgress": wanted.ebook_progress,
+        "ebookLocation": wanted.ebook_location,
+        "finishedAt": milliseconds(wanted.finished_at),
+        "markAsFinishedTimeRemaining": STAY_OPEN_PAST_END,
+    });
+    // Reopening sets the position and the fraction to 0, so one request is enough to empty a record.
+    if stored.is_some_and(|stored| stored.is_finished) && *wanted == wanted.emptied() {
+        last["isFinished"] = false.into();
+        return vec![last];
+    }
+    // Without a duration, nothing finishes by itself, and the only fraction that is dropped is 0.
+    // A negative one is saved as 0.
+    let mut bodies = vec![json!({"isFinished": false, "duration": 0})];
+    let is_zero = wanted.fraction == 0.0;
+    last["progress"] = if is_zero { -1.0 } else { wanted.fraction }.into();
+    if stored.is_none() {
+        bodies[0]["createdAt"] = milliseconds(wanted.started_at);
+    }
+    // A move would reopen the record, so it comes before the finish.
+    if wanted.is_finished {
+        bodies.push(json!({"currentTime": wanted.position}));
+        bodies.push(json!({"isFinished": true}));
+    }
+    bodies.push(last);
+    bodies
 }
 
 /// The nearest fraction to `wanted` that will be saved. Audiobookshelf drops one that equals the

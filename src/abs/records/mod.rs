@@ -17,5 +17,5 @@ pub use self::library::{
 };
 pub use self::listening::{ListeningSession, ListeningStats, YearStats};
 pub use self::listing::Listing;
-pub use self::progress::Progress;
+pub use self::progress::{Progress, ProgressState};
 pub use self::user::{Bookmark, ProgressIndex, User};

@@ -1,7 +1,8 @@
 //! A user's progress in one book or episode.
 
 use jiff::Timestamp;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
+use serde_with::skip_serializing_none;
 
 use super::macros::recognized_by_id;
 use crate::abs::id::Id;
@@ -30,7 +31,50 @@ pub struct Progress {
     pub finished_at: Option<Timestamp>,
 }
 
+/// What an undo compares and restores. Undo records store it, so its field names are a format.
+///
+/// It leaves out the record's id, which changes when a deleted record is made again, and the time of
+/// the last update, by which apps decide whether their own copy is newer.
+#[skip_serializing_none]
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct ProgressState {
+    pub duration: f64,
+    pub position: f64,
+    pub fraction: f64,
+    pub ebook_progress: f64,
+    pub ebook_location: Option<String>,
+    pub is_finished: bool,
+    pub is_hidden: bool,
+    pub started_at: Option<Timestamp>,
+    pub finished_at: Option<Timestamp>,
+}
+
+impl ProgressState {
+    /// The same record with nothing heard or read, which counts as not started.
+    pub fn emptied(&self) -> Self {
+        Self {
+            duration: self.duration,
+            started_at: self.started_at,
+            ..Self::default()
+        }
+    }
+}
+
 impl Progress {
+    pub fn state(&self) -> ProgressState {
+        ProgressState {
+            duration: self.duration,
+            position: self.current_time,
+            fraction: self.progress,
+            ebook_progress: self.ebook_progress,
+            ebook_location: self.ebook_location.clone(),
+            is_finished: self.is_finished,
+            is_hidden: self.hide_from_continue_listening,
+            started_at: self.started_at,
+            finished_at: self.finished_at,
+        }
+    }
+
     /// The id of the episode, or else of the book.
     pub(super) fn media_id(&self) -> &str {
         self.episode_id.as_ref().unwrap_or(&self.library_item_id)

@@ -77,7 +77,7 @@ impl EpisodeQuery {
 
 /// Returns the day of publication. An episode that is dated by day only is stored as midnight UTC,
 /// and keeps that day in every zone.
-fn publication_day(moment: Timestamp, zone: &TimeZone) -> Date {
+pub fn publication_day(moment: Timestamp, zone: &TimeZone) -> Date {
     match TimeZone::UTC.to_datetime(moment) {
         utc if utc.time() == Time::midnight() => utc.date(),
         _ => zone.to_datetime(moment).date(),

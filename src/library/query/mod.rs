@@ -13,7 +13,7 @@ mod series;
 
 pub use self::books::{BookQuery, BookSort};
 pub use self::details::{BookDetail, BookFormat};
-pub use self::episodes::{EpisodeQuery, EpisodeSort};
+pub use self::episodes::{EpisodeQuery, EpisodeSort, publication_day};
 pub use self::filter::{Bounds, ListeningStatus};
 pub use self::groups::{BookGroup, GroupBy};
 pub use self::names::NameFilters;

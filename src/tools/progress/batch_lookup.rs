@@ -77,7 +77,7 @@ impl BatchEntry {
 pub(super) async fn look_up_batch(
     cx: &Context,
     library_name: Option<&Reference>,
-    wanted: &[(&Reference, Option<&Id>)],
+    wanted: &[(&Reference, Option<&Reference>)],
 ) -> Result<(User, Vec<Result<BatchEntry>>)> {
     let library = match library_name {
         None => None,
@@ -91,7 +91,8 @@ pub(super) async fn look_up_batch(
         .each_audio_item_id(&references, library.as_ref(), NameMatch::Exact)
         .await?;
     let user = cx.abs.me().await?;
-    let episodes = wanted.iter().map(|(_, episode)| *episode);
+    let (ids, episodes) = with_episode_ids(cx, ids, wanted).await;
+    let episodes = episodes.iter().map(Option::as_ref);
 
     // A few episodes are read singly, because a show can have thousands.
     let reads_episodes_singly =
@@ -137,6 +138,25 @@ pub(super) async fn look_up_batch(
     };
     let entries = try_join_all(requested.into_iter().map(look_up)).await?;
     Ok((user, entries))
+}
+
+/// Adds the id of each entry's episode. An episode that is not found fails only its own entry.
+async fn with_episode_ids(
+    cx: &Context,
+    items: Vec<Result<Id>>,
+    wanted: &[(&Reference, Option<&Reference>)],
+) -> (Vec<Result<Id>>, Vec<Option<Id>>) {
+    let entries = items.iter().zip(wanted);
+    let entries = entries.filter_map(|(item, (_, episode))| Some((item.as_ref().ok()?, *episode)));
+    let entries = Vec::from_iter(entries);
+    let episodes = cx.each_episode_id(&entries, NameMatch::Exact).await;
+    let mut episodes = episodes.into_iter();
+    let with_episode = |item: Result<Id>| match item.is_ok().then(|| episodes.next()).flatten() {
+        Some(Ok(episode)) => (item, episode),
+        Some(Err(error)) => (Err(error), None),
+        None => (item, None),
+    };
+    items.into_iter().map(with_episode).unzip()
 }
 
 fn current_chapter(

@@ -7,7 +7,9 @@ use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
 use super::active_player::active_player_warning;
+use super::undo_token::{Undo, with_undo_token};
 use crate::abs::Id;
+use crate::abs::api::progress::ProgressTarget;
 use crate::abs::records::Progress;
 use crate::error::{Code, Result};
 use crate::library::progress::media::{BookOrEpisode, find_progress_record};
@@ -41,8 +43,9 @@ struct DeleteProgress {
 #[serde(rename_all = "camelCase")]
 struct DeletedProgress {
     deleted: bool,
-    /// set_media_progress makes the record again from this.
     previous: ProgressView,
+    undo_token: Option<String>,
+    note: Option<String>,
     warning: Option<String>,
 }
 
@@ -51,7 +54,8 @@ async fn delete_media_progress(
     args: DeleteProgress,
 ) -> Result<Plan<DeletedProgress>> {
     let id = args.media_progress_id;
-    let record = find_progress_record(&cx.abs.me().await?, &id)?.clone();
+    let mut user = cx.abs.me().await?;
+    let record = find_progress_record(&user, &id)?.clone();
     let (item, episode) = (record.library_item_id.clone(), record.episode_id.clone());
     let (previous, length) = match BookOrEpisode::load(&cx.abs, item, episode).await {
         Ok(media) => (ProgressView::of_media(&media, Some(&record)), media.length),
@@ -67,10 +71,16 @@ async fn delete_media_progress(
     };
     Ok(Plan::new(Some(proposal), async move {
         let outcome = cx.abs.delete_progress(&record).await;
-        outcome.map_err(|error| error.with_previous(&previous))?;
+        let outcome = outcome.map_err(|error| error.with_previous(&previous));
+        let targets = [ProgressTarget::of_record(&record)];
+        with_undo_token(&cx, &targets, outcome).await?;
+        user.media_progress.retain(|other| other.id != record.id);
+        let undo = Undo::save(&cx, &user, &targets).await;
         Ok(DeletedProgress {
             deleted: true,
             previous,
+            undo_token: undo.token,
+            note: undo.note,
             warning: active_player_warning(&cx, [&record]).await,
         })
     }))

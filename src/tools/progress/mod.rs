@@ -7,6 +7,8 @@ mod get;
 mod in_progress;
 mod mark_finished;
 mod set;
+mod undo;
+mod undo_token;
 
 use crate::tools::tool::Tool;
 
@@ -17,6 +19,7 @@ pub(super) fn tools() -> Vec<Tool> {
         set::tools(),
         mark_finished::tools(),
         delete::tools(),
+        undo::tools(),
     ];
     files.into_iter().flatten().collect()
 }

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
 use super::active_player::active_player_warning;
+use super::undo_token::{Undo, with_undo_token};
 use crate::abs::api::progress::ProgressUpdate;
 use crate::error::{Error, Result};
 use crate::library::progress::last_heard::last_heard;
@@ -73,6 +74,7 @@ struct UpdatedProgress {
     stored: Option<ProgressView>,
     /// Absent if it had not been started.
     previous: Option<ProgressView>,
+    undo_token: Option<String>,
     note: Option<String>,
     warning: Option<String>,
 }
@@ -125,10 +127,13 @@ async fn set_media_progress(cx: Rc<Context>, args: SetProgress) -> Result<Update
         .map_err(name_default)?;
     let previous_view = ProgressView::of_media(&media, previous);
     let written = cx.abs.update_progress(&media.target(), &update).await;
-    written.map_err(|error| error.with_previous(&previous_view))?;
+    let written = written.map_err(|error| error.with_previous(&previous_view));
+    let targets = [media.target()];
+    with_undo_token(&cx, &targets, written).await?;
 
-    let (read_back, warning) = join!(
+    let (read_back, undo, warning) = join!(
         cx.abs.progress(&media.item, media.episode.as_ref()),
+        Undo::read_and_save(&cx, &targets),
         active_player_warning(&cx, previous)
     );
     let read_back_note = read_back.is_err().then(|| {
@@ -138,6 +143,7 @@ async fn set_media_progress(cx: Rc<Context>, args: SetProgress) -> Result<Update
         .chapter
         .and_then(|typed| ChapterList::new(&media.chapters).counting_note(&typed));
     notes.extend(read_back_note.into_iter().chain(chapter_note));
+    notes.extend(undo.note);
     Ok(UpdatedProgress {
         title: media.title.clone().filter(|_| is_named),
         edition: media.edition.filter(|_| is_named),
@@ -146,6 +152,7 @@ async fn set_media_progress(cx: Rc<Context>, args: SetProgress) -> Result<Update
             .ok()
             .map(|stored| ProgressView::of_media(&media, stored.as_deref())),
         previous: previous.and(Some(previous_view)),
+        undo_token: undo.token,
         warning,
     })
 }
