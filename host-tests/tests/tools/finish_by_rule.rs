@@ -81,7 +81,8 @@ async fn a_rule_that_is_unclear_changes_nothing() {
             "invalid_argument",
         ),
         (json!({"podcast": "Emma"}), "invalid_argument"),
-        (json!({"series": "Salt"}), "not_found"),
+        (json!({"series": "Salt"}), "ambiguous"),
+        (json!({"series": "Stories of the North"}), "not_found"),
     ] {
         let refusal = client.refused("mark_finished", arguments).await;
         assert_eq!(refusal.code, code, "{refusal:?}");
