@@ -13,6 +13,7 @@ use crate::error::Result;
 
 const TOP_LIST_LENGTH: usize = 10;
 
+/// Returns the names and values of a library, without those that only hidden books have.
 pub async fn filter_data(indexer: &Indexer<'_>, user: &User, library: &Id) -> Result<FilterData> {
     if user.is_restricted() {
         indexed_filter_data(indexer, user, library).await

@@ -85,7 +85,8 @@ pub struct Tool {
     pub further_scopes: &'static [Scope],
     /// True if the result can hold text that third parties wrote.
     pub is_untrusted: bool,
-    /// The lists in its result that `page` and `limit` move through. `*` is every entry of a list.
+    /// The lists in its result that `page` and `limit` move through. In `groups/*/books`, `*`
+    /// is every entry of a list.
     pub paged_lists: &'static [&'static str],
     /// True if the MCP Apps view can draw the result.
     pub has_view: bool,
@@ -222,6 +223,7 @@ impl Tool {
         self
     }
 
+    /// Replaces the scope that the tool needs by default.
     pub fn needs(mut self, scope: Scope) -> Self {
         self.scope = scope;
         self
@@ -242,6 +244,7 @@ impl Tool {
         self
     }
 
+    /// Names the lists to shorten when a result is too long. The handler still does the paging.
     pub fn paged(mut self, lists: &'static [&'static str]) -> Self {
         self.paged_lists = lists;
         self

@@ -63,7 +63,9 @@ async fn a_move_starts_from_the_position_in_the_book_heard_last() {
         let result = small_result(&client, SET, change.clone()).await;
         assert_eq!(api.get(&path).await["currentTime"], position, "{change}");
         assert_eq!(result["title"], "Three Hundred Fables");
-        assert_eq!(result["note"].is_string(), position == 0, "{result}");
+        // This book numbers every entry, so a chapter that is chosen by number has a note too.
+        let has_note = position == 0 || change["chapter"].is_number();
+        assert_eq!(result["note"].is_string(), has_note, "{result}");
     }
     for (change, words) in [
         (json!({"chapter": "next"}), "last chapter"),

@@ -35,6 +35,7 @@ impl Client {
     }
 
     /// Reads the names of a library's narrators. Unlike filter data, the list shows an edit at once.
+    /// Do not show it to a restricted user, whose names must come from the index.
     pub async fn narrators(&self, library: &Id) -> Result<Vec<String>> {
         let listing: Listing<Named> = self.read(Route::library(library, "/narrators")).await?;
         let narrators = listing.into_entries().into_iter();

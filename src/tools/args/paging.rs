@@ -28,7 +28,7 @@ impl Paging {
         }
     }
 
-    /// The whole list, unless a page is asked for.
+    /// Returns the first [`WHOLE_LIST`] entries, unless a page is asked for.
     pub(crate) fn page_or_all(&self) -> Page {
         self.page(if self.page.is_some() {
             MAX_LIMIT
