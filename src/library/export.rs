@@ -21,6 +21,8 @@ pub struct ListedTitle {
     pub isbns: Vec<String>,
     /// The date on which the book was read, as the list spells it.
     pub date_read: Option<String>,
+    /// The row's shelf or status, such as `read` or `to-read`.
+    pub shelf: Option<String>,
 }
 
 impl ListedTitle {
@@ -70,6 +72,7 @@ struct Columns {
     author: Option<usize>,
     isbns: [Option<usize>; 2],
     date_read: Option<usize>,
+    shelf: Option<usize>,
 }
 
 impl Columns {
@@ -86,6 +89,7 @@ impl Columns {
                 column(&["isbn", "isbn/uid"]),
             ],
             date_read: column(&["date read", "last date read", "date finished"]),
+            shelf: column(&["exclusive shelf", "read status"]),
         };
         (columns.author.is_some() || columns.isbns != [None, None]).then_some(columns)
     }
@@ -98,6 +102,7 @@ impl Columns {
                 author: Some(1),
                 isbns: [Some(3), None],
                 date_read: Some(7),
+                shelf: Some(5),
             });
         }
         row[0].parse::<u64>().ok()?;
@@ -118,6 +123,7 @@ impl Columns {
             author: Some(2),
             isbns: [Some(6), Some(5)],
             date_read: Some(date_added - 1),
+            shelf: Some(date_added + 3),
         })
     }
 
@@ -138,6 +144,7 @@ impl Columns {
             text_with_series: (title != whole_title).then(|| line(whole_title)),
             isbns: isbns.filter(|isbn| !isbn.is_empty()).collect(),
             date_read: field(self.date_read).map(String::from),
+            shelf: field(self.shelf).map(String::from),
         }
     }
 }
@@ -208,6 +215,8 @@ mod tests {
             saved_with(b'\t', &whole),
         ] {
             assert_eq!(read(&text), expected, "{text}");
+            let shelves = read_export(&text).unwrap().filter_map(|row| row.shelf);
+            assert_eq!(Vec::from_iter(shelves), ["read", "to-read"], "{text}");
         }
     }
 

@@ -54,4 +54,4 @@ pub use self::resolve::books::{BookMatches, Medium, resolve_books};
 pub use self::resolve::names::{NameKind, NameMatch, Resolution, resolve};
 pub use self::search::{Query, Terms};
 pub use self::series::{SeriesProgress, series_progress};
-pub use self::works::{WorkCopy, duplicates};
+pub use self::works::{WorkCopy, duplicates, finished_in_another_copy};

@@ -80,6 +80,17 @@ pub(super) fn without_role(name: &str) -> &str {
     split_role(name).map_or(name, |(name, _)| name)
 }
 
+/// Returns a name without its role, and without degrees such as ", M.D." at its end.
+pub(super) fn bare_name(name: &str) -> &str {
+    let mut name = without_role(name);
+    while let Some((rest, last)) = name.rsplit_once(' ')
+        && DEGREES.contains(&last.replace('.', "").to_lowercase().as_str())
+    {
+        name = rest.trim_end_matches([',', ' ']);
+    }
+    name
+}
+
 /// Returns the words of a name with the given names first, and apart from them any "Jr.".
 pub(super) fn in_order(name: &str) -> (Vec<String>, String) {
     let (mut names, mut generation) = (Vec::new(), String::new());

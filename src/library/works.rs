@@ -1,7 +1,7 @@
 //! Which books are one work. A work has editions, an edition may come in parts, and two copies of
 //! the same part of the same edition are duplicates.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::edition::Edition;
 use super::index::{Book, Facet};
@@ -122,6 +122,14 @@ impl<'a> Work<'a> {
         next_copies.into_iter().map(|(_, copy)| copy).collect()
     }
 
+    /// Returns the copy with which to go on in each edition that is begun and not finished.
+    pub(super) fn copies_to_resume(&self) -> impl Iterator<Item = &WorkCopy<'a>> {
+        self.readings()
+            .filter(|reading| reading.iter().any(WorkCopy::is_begun))
+            .filter(|reading| !is_all_of_it(reading, WorkCopy::is_finished))
+            .filter_map(|reading| reading.iter().find(|copy| !copy.is_finished()))
+    }
+
     /// Returns true if `copy` is a later part whose predecessor has not been finished.
     pub(super) fn skips_a_part(&self, copy: &WorkCopy) -> bool {
         copy.part.is_some_and(|part| {
@@ -213,6 +221,24 @@ fn title_keys(book: Book) -> Vec<String> {
 
 pub(super) fn is_one_work(books: &[Book]) -> bool {
     works(books).len() == 1
+}
+
+/// Returns the ids of the unfinished `shown` books whose work is finished in another copy.
+pub fn finished_in_another_copy<'a>(
+    shown: &[Book<'a>],
+    all: impl Iterator<Item = Book<'a>>,
+    progress: &ProgressIndex<'a>,
+) -> HashSet<&'a str> {
+    let is_finished = |book: &Book| progress.get(book.id()).is_some_and(|own| own.is_finished);
+    let mut books = Vec::from_iter(shown.iter().copied().filter(|book| !is_finished(book)));
+    let authors: HashSet<_> = books.iter().copied().flat_map(creators).collect();
+    let finished = all.filter(is_finished);
+    books.extend(finished.filter(|book| creators(*book).any(|own| authors.contains(&own))));
+    let heard = works(&books)
+        .into_iter()
+        .filter(|work| work.len() > 1 && Work::of(work.clone(), progress).is_finished());
+    let unfinished = heard.flatten().filter(|book| !is_finished(book));
+    unfinished.map(|book| book.id()).collect()
 }
 
 /// Returns groups of two or more copies of the same edition and part, each in the order of `books`.

@@ -9,7 +9,7 @@ use super::spelling::{Fit, find};
 use super::vocabulary::{self as known, is_in, is_number, is_volume};
 use crate::library::index::{Book, Facet};
 use crate::library::normalize::{is_alike, is_unspaced_script};
-use crate::library::people::{DEGREES, without_role};
+use crate::library::people::{DEGREES, bare_name};
 use crate::library::sequence::Sequence;
 
 /// A title this long is not one letter away from another.
@@ -77,14 +77,14 @@ impl<'a> Coverage<'a> {
         }
         self.mark_series();
         for name in self.book.names(Facet::Authors) {
-            self.names_author |= self.mark_person(name).is_some();
+            self.names_author |= self.mark_person(bare_name(name)).is_some();
         }
         for name in self
             .book
             .names(Facet::Narrators)
             .chain(self.book.contributors())
         {
-            self.mark_person(without_role(name));
+            self.mark_person(bare_name(name));
         }
         self.mark_small_words();
         for part in &self.line.parts {
@@ -137,7 +137,7 @@ impl<'a> Coverage<'a> {
         let mut people = book
             .credited(Facet::Authors)
             .chain(book.names(Facet::Narrators));
-        !people.any(|name| coverage.mark_person(without_role(name)).is_some())
+        !people.any(|name| coverage.mark_person(bare_name(name)).is_some())
     }
 
     fn touches_title(&self, at: usize) -> bool {

@@ -82,6 +82,22 @@ fn the_held_out_lines() {
 }
 
 #[test]
+fn an_authors_degree_need_not_be_typed() {
+    let index = index_of([
+        json!({"title": "The Gene", "authorName": "Siddhartha Mukherjee MD"}),
+        json!({"title": "Why We Sleep", "authorName": "Matthew Walker Ph.D."}),
+    ]);
+    let lines = [
+        "The Gene by Siddhartha Mukherjee",
+        "The Gene by Siddhartha Mukherjee, MD",
+        "Why We Sleep - Matthew Walker",
+    ];
+    for matches in match_titles(&lines, index.books(), 1) {
+        assert_eq!(matches[0].doubt, None);
+    }
+}
+
+#[test]
 fn part_of_a_title_or_another_author_is_a_maybe() {
     let index = library();
     let lines = [

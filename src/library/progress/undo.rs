@@ -16,7 +16,7 @@ use crate::strings::digest;
 const LIFETIME: Duration = Duration::from_secs(7 * 24 * 60 * 60);
 
 /// The most records that one call changes. Their undo record must fit in one stored value.
-pub(crate) const MAX_CHANGES: usize = 3500;
+pub(crate) const MAX_CHANGES: usize = 3200;
 
 #[derive(Serialize, Deserialize)]
 struct UndoRecord {

@@ -13,7 +13,7 @@ use crate::library::query::{
     BookDetail, BookFormat, BookGroup, BookQuery, BookSort, Bounds, GroupBy, ListeningStatus,
     NameFilters,
 };
-use crate::library::{Book, Catalog, Facet, Terms, filter_data};
+use crate::library::{Book, Catalog, Facet, Terms, filter_data, finished_in_another_copy};
 use crate::tools::args::{Days, PageInfo, Paging, Reference};
 use crate::tools::context::Context;
 use crate::tools::presets::Preset;
@@ -185,7 +185,9 @@ async fn find_books(cx: Rc<Context>, mut args: FindBooks) -> Result<Found> {
         .check_visible(&cx.abs, requested.of(&books).iter().copied())
         .await?;
     let libraries = cx.library_names(&catalog).await?;
+    let heard = finished_in_another_copy(requested.of(&books), catalog.books(), &progress);
     let show = |book: &Book| ListedBook {
+        finished_in_another_edition: heard.contains(book.id()).then_some(true),
         added_at: book
             .added_at()
             .filter(|_| query.sort == Some(BookSort::Added) || query.added.is_set())

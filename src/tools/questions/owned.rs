@@ -72,6 +72,7 @@ struct Answer {
     status: Ownership,
     /// For mark_finished's finished_at.
     date_read: Option<String>,
+    shelf: Option<String>,
     note: Option<String>,
     matches: Option<Vec<Owned>>,
 }
@@ -149,6 +150,10 @@ async fn check_owned(cx: Rc<Context>, args: CheckOwned) -> Result<Checked> {
             title: clip(&title.text, MAX_ECHO_CHARS),
             status: Ownership::of(matches),
             date_read,
+            shelf: title
+                .shelf
+                .as_deref()
+                .map(|shelf| clip(shelf, MAX_ECHO_CHARS)),
             note: cut.or(problem),
             matches: non_empty(matches.iter().map(show)),
         }

@@ -72,6 +72,8 @@ struct SeriesView {
     next: Option<NextBook>,
     /// Where to go on, when the listener is already past `next`.
     next_from_furthest: Option<NextBook>,
+    /// Half-heard editions of books that are finished in another.
+    also_begun: Option<Vec<NextBook>>,
     note: Option<String>,
     /// Titles of the first unheard prequels and side stories that `next` passes over.
     skipped: Option<Vec<String>>,
@@ -119,6 +121,7 @@ async fn get_series_progress(cx: Rc<Context>, args: GetSeriesProgress) -> Result
             series
                 .skipped()
                 .take(MAX_LISTED_SKIPPED)
+                .chain(series.also_begun().take(MAX_LISTED_SKIPPED))
                 .chain(series.next())
                 .chain(series.next_from_furthest().flatten())
         })
@@ -203,6 +206,7 @@ fn series_view(
         total: series.volumes.len(),
         next: series.next().map(next_book),
         next_from_furthest: from_furthest.flatten().map(next_book),
+        also_begun: non_empty(series.also_begun().take(MAX_LISTED_SKIPPED).map(next_book)),
         note: (!notes.is_empty()).then(|| notes.join(" ")),
         skipped: non_empty(
             series

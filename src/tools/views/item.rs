@@ -137,6 +137,7 @@ pub(crate) struct ListedBook {
     pub summary: ItemSummary,
     pub progress: Option<ProgressSummary>,
     pub finished_at: Option<Iso>,
+    pub finished_in_another_edition: Option<bool>,
     pub added_at: Option<Iso>,
 }
 
@@ -147,6 +148,7 @@ impl ListedBook {
             summary: ItemSummary::of_indexed(book),
             progress: progress.map(|progress| ProgressSummary::new(progress, book.duration())),
             finished_at: progress.and_then(|progress| progress.finished_at.map(Iso)),
+            finished_in_another_edition: None,
             added_at: None,
         }
     }
