@@ -97,9 +97,14 @@ impl Config {
     /// Lists the servers that receive credentials. An untrusted URL may never point at one.
     pub fn origins(&self) -> Vec<Origin> {
         let upstream = self.upstream.iter();
+        // Single sign-on begins at the address that browsers use.
+        let public = upstream.clone().filter(|upstream| {
+            self.sign_in.is_some() && upstream.public_url.origin() != upstream.url.origin()
+        });
         let providers = self.narration.providers.iter();
         upstream
             .map(|upstream| Origin::of(&upstream.url, upstream.insecure_tls))
+            .chain(public.map(|upstream| Origin::of(&upstream.public_url, false)))
             .chain(providers.map(|provider| Origin::of(&provider.url, false)))
             .collect()
     }

@@ -22,6 +22,9 @@ const WEIGHTS: [(Facet, f64); 4] = [
 const SAME_AUTHOR_AGAIN: f64 = 0.7;
 /// The very same genre counts for this much more than one that shares only a step or a synonym.
 const SAME_GENRE: f64 = 1.25;
+/// Nearly every novel is filed under these, so sharing one says little.
+const BROAD_TERMS: [&str; 3] = ["literature", "fiction", "nonfiction"];
+const BROAD_TERM_WEIGHT: f64 = 0.1;
 const MAX_REASONS: usize = 3;
 
 pub struct Recommendation<'a> {
@@ -234,6 +237,7 @@ impl<'a> Preferences<'a> {
                         keys.into_iter().map(feature).collect()
                     });
             }
+            let broad = BROAD_TERMS.map(|term| known.get(term).copied());
             let [in_library, in_references] =
                 [books, references].map(|books| preferences.counts(books, facet));
             for &reference in references {
@@ -246,6 +250,12 @@ impl<'a> Preferences<'a> {
                 for (feature, _) in features {
                     let rarity = books.len() as f64 / in_library[feature].max(1.0);
                     let popularity = 1.0 + in_references[feature].ln();
+                    let weight = match facet {
+                        Facet::Genres if broad.contains(&Some(feature)) => {
+                            weight * BROAD_TERM_WEIGHT
+                        }
+                        _ => weight,
+                    };
                     preferences.weights[feature] =
                         Some((weight * popularity * rarity.ln_1p(), reference));
                 }
@@ -415,6 +425,18 @@ mod tests {
             ),
             ["", "Fen"]
         );
+    }
+
+    #[test]
+    fn a_shared_kind_of_story_outweighs_a_shared_top_category() {
+        let index = index_of([
+            json!({"title": "Ash", "genres": ["Literature & Fiction:Horror"]}),
+            json!({"title": "Bay", "genres": ["Children's Audiobooks:Literature & Fiction"]}),
+            json!({"title": "Cove", "genres": ["Horror"]}),
+        ]);
+        let (books, user) = (Vec::from_iter(index.books()), User::default());
+        let ranked = recommend(&books, &user.progress_index(), Some(books[0]), |_| true);
+        assert_eq!(ranked[0].book.title(), "Cove");
     }
 
     #[test]

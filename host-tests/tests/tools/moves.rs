@@ -125,6 +125,54 @@ async fn what_was_heard_last_follows_sessions_and_not_other_changes() {
     assert_history_was_not_read(&abs);
 }
 
+#[tokio::test]
+async fn what_was_heard_last_outlasts_a_change_to_many_books() {
+    let abs = mock_or_skip!();
+    let client = abs.client_of("user").await;
+    add_session(&abs, abs.ids.book("sign"), None, 1, 1800);
+    let titles = ["Ash", "Birch", "Cedar", "Dogwood", "Elm", "Fir", "Gum"];
+    let ids = abs
+        .mock()
+        .edit(|state| state.add_books(titles.into_iter().map(NewBook::titled)));
+    for id in ids {
+        let position = json!({"currentTime": 5, "duration": 100});
+        let path = format!("/api/me/progress/{id}");
+        abs.api(abs.account("user")).patch(&path, position).await;
+    }
+    let moved = small_result(&client, SET, json!({"move_by": "-10s"})).await;
+    assert_eq!(moved["libraryItemId"], abs.ids.book("sign"));
+}
+
+#[tokio::test]
+async fn a_series_is_named_in_place_of_a_collections_books() {
+    let abs = mock_or_skip!();
+    let client = abs.client_of("root").await;
+    let new = json!({"name": "All of Oz", "series": "oz"});
+    let made = small_result(&client, "create_collection", new).await;
+    let in_series = json!({"series": ["Oz"], "sort": "series"});
+    let found = client.call("find_books", in_series).await;
+    let expected = found["books"].each("id");
+    let path = format!("/api/collections/{}", made["id"].text());
+    let stored = abs.api(abs.account("root")).get(&path).await;
+    assert!(expected.len() > 1);
+    assert_eq!(stored["books"].each("id"), expected);
+    let both = json!({"name": "Both", "series": "Oz", "library_item_ids": expected});
+    let refusal = client.refused("create_collection", both).await;
+    refusal.mentions(&["series", "library_item_ids"]);
+}
+
+#[tokio::test]
+async fn a_book_that_is_finished_in_the_past_did_not_start_later() {
+    let abs = Abs::start().await;
+    let client = abs.client(&abs.new_user().await).await;
+    let book = json!({"library_item_id": abs.ids.book("many_chapters")});
+    let unheard = client.call("get_media_progress", book.clone()).await;
+    assert_eq!(unheard["remainingSeconds"], 36000);
+    let finished = book.with(json!({"finished_at": "2024-03-05"}));
+    let finished = client.call(SET, finished).await;
+    assert!(finished["startedAt"].text().starts_with("2024-03-05"));
+}
+
 fn assert_history_was_not_read(abs: &Abs) {
     for request in abs.mock().take_requests() {
         assert!(!request.target().contains("/me/listening-"));

@@ -222,7 +222,10 @@ impl ProgressUpdate {
                 Some(accepted_fraction(position / length, stored).into()),
             );
         }
-        set("createdAt", self.started_at.map(milliseconds));
+        // Without a start date, a new record that was finished in the past would start after that.
+        let finished_unrecorded = self.finished_at.filter(|_| stored.is_none());
+        let started_at = self.started_at.or(finished_unrecorded);
+        set("createdAt", started_at.map(milliseconds));
         set("hideFromContinueListening", self.is_hidden.map(Value::from));
         set("ebookProgress", self.ebook_progress.map(Value::from));
         set(

@@ -19,7 +19,7 @@ const MIN_SUBTITLE_WORDS: usize = 4;
 
 pub(super) const SPELLING: &str = "The title is spelled differently.";
 pub(super) const OTHER_AUTHOR: &str = "The author differs.";
-const OTHER_WORDS: &str = "The rest of the line does not fit this book.";
+pub(super) const OTHER_WORDS: &str = "The rest of the line does not fit this book.";
 const OTHER_ARTICLE: &str = "The title has another article, and no author confirms it.";
 const LONGER_TITLE: &str = "This book's title has more to it.";
 
@@ -107,11 +107,16 @@ impl<'a> Coverage<'a> {
             });
         let is_long = self.line.key(self.range.clone()).chars().count() >= LONG_TITLE_CHARS;
         let mut left = self.line.all().filter(|at| !self.is_covered[*at]);
+        // After the author's whole name and a comma, a translator or a co-author may follow.
+        let is_in_authors_name = |at: usize| {
+            let part = self.line.part_of(at);
+            let mut after_name = part.tokens.start + 2..=at;
+            part.separator == Separator::By
+                && !(self.names_author && after_name.any(|at| self.line.has_pause_before(at)))
+        };
         match left.clone().next() {
             _ if left.any(|at| self.touches_title(at)) => Verdict::Other,
-            Some(at) if self.line.part_of(at).separator == Separator::By => {
-                Verdict::Doubt(OTHER_AUTHOR)
-            }
+            Some(at) if is_in_authors_name(at) => Verdict::Doubt(OTHER_AUTHOR),
             Some(_) => Verdict::Doubt(OTHER_WORDS),
             None if !is_title_covered => Verdict::Doubt(LONGER_TITLE),
             None if has_other_article && !self.names_author => Verdict::Doubt(OTHER_ARTICLE),

@@ -12,7 +12,8 @@ use super::spelling::{Bigrams, allowed_errors};
 use super::vocabulary::{self as known, is_in, is_volume};
 use crate::library::index::{Book, Facet};
 use crate::library::marks::Part;
-use crate::library::normalize::is_alike;
+use crate::library::normalize::{is_alike, series_key};
+use crate::library::numerals::value;
 use crate::library::people::in_order;
 use crate::library::title::Title;
 
@@ -94,7 +95,10 @@ pub(super) struct Entry<'a> {
 
 impl<'a> Entry<'a> {
     pub(super) fn new(book: Book<'a>, parsed: &Title) -> Self {
-        let title = Line::of_title(book.title());
+        let title = match book.subtitle().filter(|_| is_titled_by_its_place(book)) {
+            Some(subtitle) => Line::of_title(&format!("{}: {subtitle}", book.title())),
+            None => Line::of_title(book.title()),
+        };
         let mut names = vec![Name::new(&title, None, title.all())];
         for part in title.parts.iter().filter(|_| title.parts.len() > 1) {
             let mut tokens = title.tokens(part.tokens.clone());
@@ -144,6 +148,18 @@ impl<'a> Entry<'a> {
             names,
         }
     }
+}
+
+/// Returns true if the title is only a series and a number, as in "Dark Tower II". The book's own
+/// name is then its subtitle.
+fn is_titled_by_its_place(book: Book) -> bool {
+    let split = book.title_words().rsplit_once(' ');
+    split.is_some_and(|(name, number)| {
+        value(&[number]).is_some()
+            && book
+                .names(Facet::Series)
+                .any(|series| series_key(series) == series_key(name))
+    })
 }
 
 /// Returns true for the "Complete" of "The Complete Stories", but not of "Complete & Uncut".

@@ -82,6 +82,24 @@ fn the_held_out_lines() {
 }
 
 #[test]
+fn a_book_titled_by_its_place_in_a_series_is_found_by_its_subtitle() {
+    let index = index_of([json!({
+        "title": "Dark Tower II",
+        "subtitle": "The Drawing of the Three",
+        "authorName": "Stephen King",
+        "seriesName": "The Dark Tower #II",
+    })]);
+    let lines = [
+        "The Drawing of the Three",
+        "The Drawing of the Three by Stephen King",
+        "Dark Tower II",
+    ];
+    for (line, matches) in lines.iter().zip(match_titles(&lines, index.books(), 1)) {
+        assert_eq!(matches[0].doubt, None, "{line}");
+    }
+}
+
+#[test]
 fn an_authors_degree_need_not_be_typed() {
     let index = index_of([
         json!({"title": "The Gene", "authorName": "Siddhartha Mukherjee MD"}),
@@ -246,6 +264,10 @@ fn an_unsure_line_is_a_maybe_with_its_reason() {
         ("Cover Her Face by Peter James", Some(OTHER_AUTHOR)),
         ("Dead Simple by P.D. James", Some(OTHER_AUTHOR)),
         ("Carrie by Stephen Kind", Some(OTHER_AUTHOR)),
+        (
+            "Inferno by Dante Alighieri, John Ciardi",
+            Some(coverage::OTHER_WORDS),
+        ),
         ("Dante's Inferno", Some(TITLE_AND_AUTHOR)),
         (
             "Percy Jackson and the Lightning Thief",

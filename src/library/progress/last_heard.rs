@@ -3,17 +3,21 @@
 //! The latest progress record is not always that one, because hiding a book or marking it finished
 //! updates its record too. The list of all sessions would tell, but Audiobookshelf loads the user's
 //! whole history for it. So the latest few records are checked against their own sessions.
+//! The history is read only if that cannot settle it, as after an undo of many records.
 
 use std::cmp::Reverse;
 
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 
-use crate::abs::Client;
 use crate::abs::records::Progress;
+use crate::abs::{Client, Page};
 use crate::error::Result;
 
 /// How many unfinished records are checked, and how many finished ones.
 const MAX_CHECKED: usize = 5;
+/// More records than that within this time were changed by a program, not by listening.
+const BULK_CHANGE: SignedDuration = SignedDuration::from_mins(1);
+const HISTORY_PAGE: Page = Page { page: 0, limit: 10 };
 
 /// Returns the one of `records` that was heard last, among those that the user may still see.
 pub(crate) async fn last_heard<'a>(
@@ -23,13 +27,13 @@ pub(crate) async fn last_heard<'a>(
     let mut records = Vec::from_iter(records.filter(|record| has_audio_position(record)));
     records.sort_by_key(|record| Reverse(record.last_update));
     let mut counts = [0, 0];
-    records.retain(|record| {
+    let (checked, unchecked): (Vec<&Progress>, Vec<_>) = records.iter().partition(|record| {
         let count = &mut counts[usize::from(record.is_finished)];
         *count += 1;
         *count <= MAX_CHECKED
     });
     let mut latest: Option<(Timestamp, &Progress)> = None;
-    for record in records {
+    for record in checked {
         // Listening updates the record, so no older record can have been heard later.
         if latest.is_some_and(|(heard, _)| Some(heard) >= record.last_update) {
             break;
@@ -39,7 +43,35 @@ pub(crate) async fn last_heard<'a>(
             latest = heard.zip(Some(record));
         }
     }
+    let next_unfinished = unchecked.iter().find(|record| !record.is_finished);
+    let is_unsettled = next_unfinished
+        .and_then(|record| record.last_update)
+        .is_some_and(|updated| {
+            latest.is_none_or(|(heard, _)| heard.duration_since(updated) < BULK_CHANGE)
+        });
+    if is_unsettled && let Some(record) = last_in_history(abs, &records).await? {
+        return Ok(Some(record));
+    }
     Ok(latest.map(|(_, record)| record))
+}
+
+/// Returns the one of `records` that has the latest session, among those that the user may see.
+async fn last_in_history<'a>(
+    abs: &Client,
+    records: &[&'a Progress],
+) -> Result<Option<&'a Progress>> {
+    for session in abs.sessions(HISTORY_PAGE).await?.0 {
+        let is_its_record = |record: &&&Progress| {
+            session.library_item_id.as_ref() == Some(&record.library_item_id)
+                && session.episode_id == record.episode_id
+        };
+        if let Some(record) = records.iter().find(is_its_record)
+            && abs.sessions_of(record, 1).await?.is_some()
+        {
+            return Ok(Some(record));
+        }
+    }
+    Ok(None)
 }
 
 /// True also for a book that was moved back to its start, but not for one that was only read as an

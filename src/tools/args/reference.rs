@@ -10,6 +10,12 @@ use crate::abs::Id;
 #[schemars(description = "")]
 pub struct Reference(String);
 
+impl From<Id> for Reference {
+    fn from(id: Id) -> Self {
+        Self(id.to_string())
+    }
+}
+
 impl Reference {
     pub fn text(&self) -> &str {
         &self.0

@@ -17,10 +17,10 @@ use super::results::{DeleteResult, EditResult};
 use super::update::plan_update;
 use super::views::{GroupPage, GroupPreview, MemberView};
 use crate::abs::Id;
-use crate::abs::records::MediaKind;
-use crate::abs::records::{Item, MemberId, ProgressIndex};
-use crate::error::Result;
+use crate::abs::records::{Item, MediaKind, MemberId, ProgressIndex};
+use crate::error::{Error, Result};
 use crate::library::NameMatch;
+use crate::library::progress::rule::books_of_series;
 use crate::tools::args::{LibraryPage, PageInfo, Paging, Reference};
 use crate::tools::context::Context;
 use crate::tools::presets::Preset;
@@ -58,7 +58,8 @@ pub(super) fn tools() -> Vec<Tool> {
         Tool::named(
             "update_collection",
             "Edit a collection",
-            "Renames, describes or reorders a collection, or moves one member. Asks the user before a whole new order.",
+            "Renames, describes or reorders a collection, or moves one member. Asks the user \
+             before a whole new order.",
         )
         .guards(update_collection)
         .in_presets(&[Preset::Classic]),
@@ -157,11 +158,32 @@ struct CreateCollection {
     name: String,
     #[schemars(length(max = MAX_DESCRIPTION_CHARS))]
     description: Option<String>,
+    #[serde(default)]
     #[schemars(length(max = MAX_BATCH))]
     library_item_ids: Vec<Reference>,
+    /// All its books in order, in place of library_item_ids.
+    series: Option<Reference>,
 }
 
-async fn create_collection(cx: Rc<Context>, args: CreateCollection) -> Result<EditResult<Item>> {
+async fn create_collection(
+    cx: Rc<Context>,
+    mut args: CreateCollection,
+) -> Result<EditResult<Item>> {
+    if args.series.is_some() != args.library_item_ids.is_empty() {
+        return Err(Error::invalid(
+            "Give either series, or at least one book in library_item_ids.",
+        ));
+    }
+    if let Some(series) = &args.series {
+        let catalog = cx.catalog(args.library_id.as_ref(), MediaKind::Books);
+        let (_, books) = books_of_series(&cx.abs, &catalog.await?, series.text()).await?;
+        if books.len() > MAX_BATCH {
+            return Err(Error::invalid(format!(
+                "This series has more than the {MAX_BATCH} books that one call can add."
+            )));
+        }
+        args.library_item_ids = books.into_iter().map(|book| book.item.into()).collect();
+    }
     let named = Vec::from_iter(&args.library_item_ids);
     let members = cx.each_item_id(&named, None, NameMatch::Exact);
     let library = choose_library(&cx, args.library_id.as_ref(), MediaKind::Books, members).await?;

@@ -10,8 +10,7 @@ use super::results::EditResult;
 use super::views::MemberView;
 use crate::abs::Id;
 use crate::abs::api::groups::check_permission;
-use crate::abs::records::MediaKind;
-use crate::abs::records::MemberId;
+use crate::abs::records::{MediaKind, MemberId};
 use crate::error::{Code, Error, Result};
 use crate::library::NameMatch;
 use crate::library::group_members::MemberSelection;
@@ -48,7 +47,7 @@ pub(super) async fn choose_library(
     match libraries.next() {
         Some(first) if libraries.all(|other| other == first) => Ok(first.clone()),
         Some(_) => Err(Error::invalid(
-            "Nothing was changed. These are in several libraries, and a collection or playlist holds items of only one.",
+            "Nothing was changed. These are in several libraries, and a collection or playlist holds items of only one. Choose it with library_id.",
         )),
         None => Err(undecided),
     }

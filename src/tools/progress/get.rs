@@ -13,15 +13,15 @@ use crate::tools::args::Reference;
 use crate::tools::context::Context;
 use crate::tools::presets::Preset;
 use crate::tools::tool::Tool;
-use crate::tools::views::{Detail, Detailed, ProgressView};
+use crate::tools::views::{Decimal, Detail, Detailed, ProgressView};
 
 pub(super) fn tools() -> Vec<Tool> {
     vec![
         Tool::named(
             "get_media_progress",
             "Get progress",
-            "The user's position, chapter, percentage and finished state in one book or \
-             episode.",
+            "The user's position, chapter, time left and finished state in one book or \
+             episode, by id or title.",
         )
         .reads(get_media_progress)
         .in_presets(&[Preset::Essential, Preset::Classic]),
@@ -43,6 +43,9 @@ struct TitledProgress {
     title: Option<String>,
     #[serde(flatten)]
     progress: ProgressView,
+    /// At normal speed.
+    #[serde(rename = "remainingSeconds")]
+    remaining_seconds: Option<Decimal>,
 }
 
 async fn get_media_progress(
@@ -57,7 +60,14 @@ async fn get_media_progress(
         .await?;
     let media = BookOrEpisode::load(&cx.abs, item, episode).await?;
     let is_named = args.library_item_id.as_id().is_none();
+    let stored = media.progress.as_deref();
+    let remaining = media.length.map(|length| match stored {
+        Some(stored) if stored.is_finished => 0.0,
+        Some(stored) => (length - stored.current_time).max(0.0),
+        None => length,
+    });
     let titled = |progress| TitledProgress {
+        remaining_seconds: remaining.map(Decimal::whole),
         title: media.title.clone().filter(|_| is_named),
         progress,
     };

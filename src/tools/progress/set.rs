@@ -26,9 +26,10 @@ pub(super) fn tools() -> Vec<Tool> {
         Tool::named(
             "set_media_progress",
             "Set progress",
-            "Moves the position (by current_time, move_by, progress or chapter), finishes or reopens, or \
-             hides from Continue Listening. Defaults to the item heard last. Moving in a finished book needs is_finished. \
-             Reopening without a position starts over. Returns the new and the previous state.",
+            "Moves the position (by current_time, move_by, progress or chapter), finishes or \
+             reopens, or hides from Continue Listening. Takes ids or titles; defaults to the item \
+             heard last. Moving in a finished book needs is_finished. Reopening without a position \
+             starts over. Returns the new and the previous state.",
         )
         .writes(Access::Adjust, set_media_progress)
         .in_presets(&[Preset::Essential, Preset::Listener, Preset::Classic]),
@@ -171,8 +172,9 @@ impl SetProgress {
 async fn load_media(cx: &Context, args: &SetProgress) -> Result<BookOrEpisode> {
     if let Some(reference) = &args.library_item_id {
         let item = cx.audio_item_id(reference, NameMatch::Exact).await?;
+        // Within one show, words that only one title has are enough, and the result names it.
         let episode = cx
-            .episode_id(&item, args.episode_id.as_ref(), NameMatch::Exact)
+            .episode_id(&item, args.episode_id.as_ref(), NameMatch::Partial)
             .await?;
         return BookOrEpisode::load(&cx.abs, item, episode).await;
     }

@@ -25,8 +25,8 @@ pub(super) fn tools() -> Vec<Tool> {
         Tool::named(
             "get_year_stats",
             "Year in review",
-            "Audiobookshelf's review of one year, with books finished. For time listened, \
-             prefer get_listening_stats.",
+            "Audiobookshelf's review of one year, with books finished and the top month. For \
+             time listened, prefer get_listening_stats.",
         )
         .reads(get_year_stats)
         .in_presets(&[Preset::Classic]),
