@@ -31,11 +31,8 @@ fn describe(tool: &Tool, has_sign_in: bool) -> messages::Tool {
         output_schema: schemas.output,
         annotations: ToolAnnotations {
             read_only_hint: tool.access == Access::Read,
-            destructive_hint: matches!(
-                tool.access,
-                Access::Overwrite | Access::Adjust | Access::Guarded
-            ),
-            idempotent_hint: !matches!(tool.access, Access::Create | Access::Adjust),
+            destructive_hint: matches!(tool.access, Access::Overwrite | Access::Guarded),
+            idempotent_hint: tool.is_idempotent,
             open_world_hint: tool.is_open_world,
         },
         security_schemes: has_sign_in.then_some([SecurityScheme::OAuth2 {

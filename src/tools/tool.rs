@@ -31,8 +31,6 @@ pub enum Access {
     Add,
     /// The tool replaces a value.
     Overwrite,
-    /// The tool replaces a value, and calling it again can change that value further.
-    Adjust,
     /// The tool can remove something, so it asks for confirmation.
     Guarded,
     /// The tool can cost money, so it asks for confirmation when the job is large.
@@ -92,6 +90,8 @@ pub struct Tool {
     pub has_view: bool,
     /// True if the tool reaches a server other than Audiobookshelf.
     pub is_open_world: bool,
+    /// True if repeating a call changes nothing more.
+    pub is_idempotent: bool,
     /// Returns true if the settings provide what the tool needs.
     pub is_available: fn(&Config) -> bool,
     /// The presets that include this tool.
@@ -191,6 +191,7 @@ impl ToolBuilder {
             paged_lists: &[],
             has_view: false,
             is_open_world: false,
+            is_idempotent: access != Access::Create,
             is_available: |_| true,
             presets: &[],
             denied_with: None,
@@ -231,6 +232,12 @@ impl Tool {
 
     pub fn may_need(mut self, scopes: &'static [Scope]) -> Self {
         self.further_scopes = scopes;
+        self
+    }
+
+    /// Marks a tool that can make a relative change, which a repeated call makes again.
+    pub fn not_idempotent(mut self) -> Self {
+        self.is_idempotent = false;
         self
     }
 

@@ -1,8 +1,10 @@
 //! What can go wrong between a client and Audiobookshelf, and on which requests.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use serde_json::Value;
+use tokio::sync::Barrier;
 
 use super::{Reply, Request};
 
@@ -16,6 +18,8 @@ pub enum Fault {
     Reply(Reply),
     /// Answers properly, late.
     Delay(Duration),
+    /// Answers properly, once all the requests that the barrier waits for have arrived.
+    Together(Arc<Barrier>),
     /// Sends the proper headers, then a space every 200 ms for ever.
     Trickle,
     /// Sends half of the proper body and closes the connection.
@@ -33,6 +37,12 @@ pub enum Fault {
 impl Fault {
     pub fn status(status: u16) -> Self {
         Self::Reply(Reply::status(status))
+    }
+
+    /// Answers the next `count` requests to `route` together, so that no later one overtakes them.
+    pub fn together(count: usize, route: &str) -> Rule {
+        let barrier = Arc::new(Barrier::new(count));
+        Self::Together(barrier).on(route).times(count)
     }
 
     pub fn wrong_shape(body: Value) -> Self {

@@ -145,6 +145,10 @@ async fn spoil(mut proper: Reply, fault: Fault, shared: &Shared) -> io::Result<R
             sleep(delay).await;
             whole(proper)
         }
+        Fault::Together(barrier) => {
+            barrier.wait().await;
+            whole(proper)
+        }
         Fault::Trickle => {
             let spaces = stream::repeat(()).then(move |()| async move {
                 sleep(pause).await;

@@ -36,6 +36,8 @@ pub(crate) enum Needs {
     Document,
     /// It takes the `audiobook_id` of a book that has been uploaded, and not yet looked for.
     Upload,
+    /// It takes the `undo_token` of a progress change.
+    Change,
 }
 
 impl World {
@@ -53,9 +55,7 @@ impl World {
         let mut rehearsed = scene.questions();
         rehearsed.retain(|(tool, _)| *tool != "mark_finished");
         let mut calls = scene.all_calls(&every_tool(&abs, &scene).await);
-        // A token exists only in the state of the server that made the change.
-        calls.retain(|(tool, _)| *tool != "undo_progress");
-        // The lane supplies these ids, once it has made a document or an audiobook.
+        // The lane supplies these ids, once it has made a document, an audiobook or a change.
         let mut take_calls_with = |argument: &str| {
             let taken = calls.extract_if(.., |(_, arguments)| {
                 arguments
@@ -67,6 +67,7 @@ impl World {
             Vec::from_iter(taken)
         };
         let mut on_document = take_calls_with("document_id");
+        let on_change = take_calls_with("undo_token");
         let on_upload = take_calls_with("audiobook_id");
         for (tool, arguments) in calls.iter_mut().chain(&mut on_document) {
             match *tool {
@@ -81,6 +82,7 @@ impl World {
             (Needs::Rehearsal, rehearsed),
             (Needs::Document, on_document),
             (Needs::Upload, on_upload),
+            (Needs::Change, on_change),
         ];
         let calls = groups.into_iter().flat_map(|(needs, calls)| {
             calls.into_iter().map(move |(tool, arguments)| Call {

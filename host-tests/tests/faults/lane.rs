@@ -113,6 +113,12 @@ impl<'a> Lane<'a> {
             }
             Needs::Document => self.add_document().await,
             Needs::Upload => self.upload().await,
+            Needs::Change => {
+                // A new record would have a new id in the path of its removal, which no case can name.
+                let change = json!({"move_by": "+1s"});
+                let changed = self.call("set_media_progress", &change).await;
+                json!({"undo_token": changed["undoToken"].text()})
+            }
         };
         call.arguments.clone().with(needed)
     }

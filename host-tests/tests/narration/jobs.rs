@@ -139,7 +139,8 @@ async fn the_same_request_twice_at_once_is_one_audiobook(runtime: Runtime) {
 
 async fn deleting_a_document_stops_its_job(runtime: Runtime) {
     let studio = Studio::on(runtime).await;
-    studio.provider.inject(Fault::Stall.on(SPEECH).after(3));
+    studio.provider.inject(Fault::together(3, SPEECH));
+    studio.provider.inject(Fault::Stall.on(SPEECH));
     let client = studio.launch.connect().await;
     let request = request_for(&client, &book(1, 20)).await;
     let created = client.call("create_audiobook", request.clone()).await;
@@ -213,9 +214,8 @@ async fn a_job_stops_when_its_user_is_switched_off(runtime: Runtime) {
 
 async fn a_respelled_address_keeps_documents_and_jobs(runtime: Runtime) {
     let studio = Studio::on(runtime).await;
-    studio
-        .provider
-        .inject(Fault::Stall.on(SPEECH).after(3).times(3));
+    studio.provider.inject(Fault::together(3, SPEECH));
+    studio.provider.inject(Fault::Stall.on(SPEECH).times(3));
     let (client, text) = (studio.launch.connect().await, book(1, 8));
     let request = request_for(&client, &text).await;
     let created = client.call("create_audiobook", request.clone()).await;

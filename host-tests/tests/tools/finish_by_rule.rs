@@ -109,6 +109,22 @@ async fn a_rule_asks_first_above_25() {
 }
 
 #[tokio::test]
+async fn the_newest_episodes_can_be_kept() {
+    let abs = mock_or_skip!();
+    let show = add_daily_episodes(&abs, 20);
+    let client = abs.client(&abs.new_user().await).await;
+    let old = json!({"podcast": show, "published_before": "2000-01-11"});
+    assert_eq!(client.call("mark_finished", old).await["numFinished"], 10);
+    let all = json!({"podcast": show, "keep_newest": 100});
+    assert_eq!(client.call("mark_finished", all).await["numFinished"], 0);
+    let most = json!({"podcast": show, "keep_newest": 8, "published_before": "2000-01-11"});
+    assert_eq!(
+        client.call("mark_finished", most).await["numAlreadyFinished"],
+        10
+    );
+}
+
+#[tokio::test]
 async fn a_rule_lists_its_first_five_failures() {
     let abs = mock_or_skip!();
     let show = add_daily_episodes(&abs, 20);

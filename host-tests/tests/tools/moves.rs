@@ -332,7 +332,12 @@ async fn a_long_series_becomes_a_collection_and_one_of_its_books_moves() {
     let change = json!({"collection_id": "By id", "move": "dunes", "to_position": 1});
     let result = small_result(&client, "update_collection", change).await;
     assert_eq!(result["moved"]["fromPosition"], 31);
-    ids.rotate_right(1);
+    for (place, from) in [("#-1", 31), ("#2", 2), ("#2", 2)] {
+        let change = json!({"collection_id": "By id", "move": place, "to_position": 1});
+        let result = small_result(&client, "update_collection", change).await;
+        assert_eq!(result["moved"]["fromPosition"], from);
+    }
+    ids.rotate_right(2);
     let path = format!("/api/collections/{}", result["id"].text());
     assert_eq!(
         abs.api(abs.account("root")).get(&path).await["books"].each("id"),

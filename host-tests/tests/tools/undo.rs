@@ -174,7 +174,8 @@ async fn a_token_works_for_its_user_only_and_after_a_restart() {
 #[tokio::test]
 async fn without_state_a_change_works_and_has_no_token() {
     let abs = Abs::start().await;
-    let launch = abs.launch_on(Runtime::Program, &abs.new_user().await);
+    // The program falls back on a default state directory, and wasmtime has none.
+    let launch = abs.launch_on(Runtime::WasmtimeRun, &abs.new_user().await);
     let client = launch.without_state().connect().await;
     let change = json!({"library_item_id": "Emma", "current_time": 60});
     assert_has(

@@ -27,7 +27,11 @@ pub struct Match<'a> {
     closeness: usize,
 }
 
-impl Match<'_> {
+impl<'a> Match<'a> {
+    pub(super) fn with_book(self, book: Book<'a>) -> Self {
+        Self { book, ..self }
+    }
+
     pub(super) fn order(&self) -> impl Ord + use<> {
         (self.doubt.is_some(), Reverse(self.closeness))
     }

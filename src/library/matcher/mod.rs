@@ -25,7 +25,9 @@ use self::pasted::PastedLine;
 use self::vocabulary::{self as known, is_in, is_volume};
 use super::index::{Book, Facet};
 use super::marks::Part;
+use super::normalize::fold;
 use super::title::Title;
+use super::works::creators;
 
 const NO_FILES: &str = "Its files are missing.";
 
@@ -38,12 +40,16 @@ pub fn match_titles<'a>(
     let lines: Vec<_> = lines.iter().map(|text| PastedLine::new(text)).collect();
     let mut all = vec![Vec::<Match>::new(); lines.len()];
     let mut parts = HashMap::<_, Vec<Part>>::new();
+    let mut volumes = HashMap::<_, Vec<Book>>::new();
     let mut authors = HashSet::new();
     for book in books.take_while(|_| !lines.is_empty()) {
         authors.extend(book.names(Facet::Authors));
         let title = Title::without_subtitle(book);
         if let Some(part) = title.marks.part.filter(|_| !book.is_broken()) {
             parts.entry(identity(&title)).or_default().push(part);
+        }
+        if let Some(work) = work_in_volumes(book, &title) {
+            volumes.entry(work).or_default().push(book);
         }
         let entry = Entry::new(book, &title);
         for (pasted, matches) in lines.iter().zip(&mut all) {
@@ -78,9 +84,33 @@ pub fn match_titles<'a>(
         matches.sort_by_key(Match::order);
         if matches.first().is_some_and(|best| best.doubt.is_none()) {
             matches.retain(|found| found.doubt.is_none());
+            let best = matches[0];
+            let work = work_in_volumes(best.book, &Title::without_subtitle(best.book));
+            let names_a_volume = || {
+                let mut tokens = pasted.line.tokens(pasted.line.all());
+                tokens.any(is_volume) || best.book.codes().any(|code| code == pasted.code)
+            };
+            if let Some(work) = work.filter(|_| !names_a_volume()) {
+                let others = volumes[&work].iter().take(limit);
+                let others =
+                    others.filter(|book| matches.iter().all(|own| own.book.id() != book.id()));
+                let others = Vec::from_iter(others.map(|&book| best.with_book(book)));
+                matches.extend(others);
+                matches.truncate(limit);
+            }
         }
     }
     all
+}
+
+/// Returns the title and author of a book such as "War and Peace, Volume 2", which is in no series.
+/// A line that names no volume means all of them.
+fn work_in_volumes(book: Book, title: &Title) -> Option<(String, String)> {
+    let is_volume = title.marks.volume.is_some() && book.places().next().is_none();
+    if !is_volume || book.is_broken() {
+        return None;
+    }
+    Some((fold(&title.base), creators(book).next()?))
 }
 
 /// Returns the keys that stay the same from one copy to another: the title with any volume number,

@@ -100,6 +100,17 @@ fn a_book_titled_by_its_place_in_a_series_is_found_by_its_subtitle() {
 }
 
 #[test]
+fn a_work_in_volumes_gives_each_unless_the_line_names_one() {
+    let index = index_of([1, 2].map(
+        |n| json!({"title": format!("War and Peace, Volume {n}"), "authorName": "Leo Tolstoy"}),
+    ));
+    let lines = ["War and Peace by Leo Tolstoy", "War and Peace Volume 2"];
+    let answers = match_titles(&lines, index.books(), 3);
+    let ids = |at: usize| Vec::from_iter(answers[at].iter().map(|found| found.book.id()));
+    assert_eq!((ids(0), ids(1)), (vec!["0", "1"], vec!["1"]));
+}
+
+#[test]
 fn an_authors_degree_need_not_be_typed() {
     let index = index_of([
         json!({"title": "The Gene", "authorName": "Siddhartha Mukherjee MD"}),

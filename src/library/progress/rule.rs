@@ -71,11 +71,18 @@ pub(crate) async fn books_of_series(
     Err(error.with_candidates(found.iter().map(candidate).collect()))
 }
 
-/// Returns the episodes of `podcast`. With `before`, only those known to be from an earlier day.
+/// Which episodes of a show to choose. Either condition leaves out episodes without a date.
+#[derive(Clone, Copy)]
+pub(crate) struct EpisodeRule {
+    pub published_before: Option<Date>,
+    pub keep_newest: usize,
+}
+
+/// Returns the episodes of `podcast` that `rule` chooses.
 pub(crate) async fn episodes_of_podcast(
     abs: &Client,
     podcast: &Id,
-    before: Option<Date>,
+    rule: EpisodeRule,
     zone: &TimeZone,
 ) -> Result<Vec<Chosen>> {
     let episodes = abs.all_episodes::<Episode>(podcast).await;
@@ -87,7 +94,12 @@ pub(crate) async fn episodes_of_podcast(
         )));
     }
     let mut episodes = episodes?;
-    if let Some(before) = before {
+    if rule.keep_newest > 0 {
+        episodes.retain(|episode| episode.published().is_some());
+        episodes.sort_by_key(Episode::published);
+        episodes.truncate(episodes.len().saturating_sub(rule.keep_newest));
+    }
+    if let Some(before) = rule.published_before {
         let is_earlier = |moment| publication_day(moment, zone) < before;
         episodes.retain(|episode| episode.published().is_some_and(is_earlier));
     }

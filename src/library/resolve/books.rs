@@ -49,6 +49,8 @@ pub fn resolve_books<'a>(
     let decide = |mut found: Vec<Book<'a>>| {
         let count = found.len();
         found.truncate(MAX_BOOKS);
+        // Thousands of titles can each match thousands of books.
+        found.shrink_to_fit();
         match found[..] {
             [] => BookMatches::Unknown(found),
             [only] => BookMatches::One(only),

@@ -314,9 +314,13 @@ impl<'a> SeriesProgress<'a> {
     /// Splits the unheard works into the side stories that the listener has gone past and the rest.
     /// Once no other numbered work is left, those stories are among the rest.
     fn skipped_and_ahead(&self) -> (Vec<&Volume<'a>>, Vec<&Volume<'a>>) {
-        let furthest = self.heard_numbers().fold(0.0, f64::max);
+        let begun = self.volumes.iter().filter(|volume| volume.work.is_begun());
+        let begun = begun.filter_map(|volume| Some(volume.span?.0));
+        let furthest = self.heard_numbers().chain(begun).fold(0.0, f64::max);
         let (skipped, ahead): (Vec<_>, Vec<_>) = self.unheard().partition(|volume| {
-            volume.is_side_story() && volume.span.is_some_and(|(first, _)| first < furthest)
+            volume.is_side_story()
+                && !volume.work.is_begun()
+                && volume.span.is_some_and(|(first, _)| first < furthest)
         });
         if ahead.iter().any(|volume| volume.span.is_some()) {
             (skipped, ahead)

@@ -23,7 +23,7 @@ pub(super) struct NameAndDescription {
 
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct MoveMember {
-    /// A member's title or id.
+    /// A member's title or id, or #3 for the third; #-1 is the last.
     #[serde(rename = "move")]
     member: Option<String>,
     #[schemars(range(min = 1))]

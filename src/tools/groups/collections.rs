@@ -62,6 +62,7 @@ pub(super) fn tools() -> Vec<Tool> {
              before a whole new order.",
         )
         .guards(update_collection)
+        .not_idempotent()
         .in_presets(&[Preset::Classic]),
         Tool::named(
             "add_books_to_collection",

@@ -60,6 +60,7 @@ pub(super) fn tools() -> Vec<Tool> {
             "Renames, describes or reorders a playlist, or moves one member. Asks the user before a whole new order.",
         )
         .guards(update_playlist)
+.not_idempotent()
         .in_presets(&[Preset::Classic]),
         Tool::named(
             "add_items_to_playlist",

@@ -87,7 +87,10 @@ fn move_member<M>(
     typed: &str,
     position: u64,
 ) -> Result<(Vec<MemberId>, MovedMember)> {
-    let from = find_member(&group.members, &group.titles, typed)?;
+    let from = match index_of_place(typed, group.members.len()) {
+        Some(index) => index,
+        None => find_member(&group.members, &group.titles, typed)?,
+    };
     let mut order = group.members.clone();
     let to_position = position.clamp(1, order.len() as u64) as usize;
     let member = order.remove(from);
@@ -99,4 +102,14 @@ fn move_member<M>(
         to_position,
     };
     Ok((order, moved))
+}
+
+/// Reads `#3` as the third member, and `#-1` as the last. A bare number may be a title, as 1984 is.
+fn index_of_place(typed: &str, count: usize) -> Option<usize> {
+    let place: isize = typed.trim().strip_prefix('#')?.parse().ok()?;
+    let index = match usize::try_from(place) {
+        Ok(from_top) => from_top.checked_sub(1)?,
+        Err(_) => count.checked_add_signed(place)?,
+    };
+    (index < count).then_some(index)
 }

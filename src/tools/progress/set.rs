@@ -31,7 +31,8 @@ pub(super) fn tools() -> Vec<Tool> {
              heard last. Moving in a finished book needs is_finished. Reopening without a position \
              starts over. Returns the new and the previous state.",
         )
-        .writes(Access::Adjust, set_media_progress)
+        .writes(Access::Overwrite, set_media_progress)
+        .not_idempotent()
         .in_presets(&[Preset::Essential, Preset::Listener, Preset::Classic]),
     ]
 }

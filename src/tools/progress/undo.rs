@@ -8,6 +8,7 @@ use serde_with::skip_serializing_none;
 
 use super::active_player::active_player_warning;
 use crate::abs::Id;
+use crate::abs::records::Progress;
 use crate::error::Result;
 use crate::library::progress::bulk::BulkWriter;
 use crate::library::progress::undo::{self, Change, UndoStatus};
@@ -82,7 +83,11 @@ async fn undo_progress(cx: Rc<Context>, args: UndoProgress) -> Result<UndoResult
     let note = if !failed.is_empty() {
         Some("Audiobookshelf did not save the failed ones. They may have left the library.")
     } else if remaining.is_empty() {
-        None
+        let is_open =
+            |change: &&&Change| change.current(&after).is_some_and(Progress::is_in_progress);
+        (restored.iter().filter(is_open).count() > 1).then_some(
+            "Those that are in progress again count as just updated, so they now lead Continue Listening.",
+        )
     } else if with_status(&[UndoStatus::Pending]).is_empty() {
         Some(
             "The remaining ones already count as not started. Repeat this call to remove their \

@@ -94,7 +94,8 @@ struct Found {
     /// The number of matching books, where `total` counts groups.
     num_books: Option<usize>,
     num_ungrouped: Option<usize>,
-    note: Option<&'static str>,
+    /// How the books were put into groups, where that is not obvious.
+    grouping: Option<&'static str>,
     /// What each name was taken for, where that is not just what was typed.
     understood: Option<BTreeMap<String, String>>,
     indexed_at: Option<Iso>,
@@ -158,7 +159,7 @@ async fn find_books(cx: Rc<Context>, mut args: FindBooks) -> Result<Found> {
         total_duration_seconds: Decimal::whole(seconds.fold(0.0, |sum, seconds| sum + seconds)),
         num_books: None,
         num_ungrouped: None,
-        note: None,
+        grouping: None,
         understood: Some(query.names.understood.clone()).filter(|names| !names.is_empty()),
         indexed_at: catalog.indexed_at().map(Iso),
         books: None,
@@ -171,7 +172,7 @@ async fn find_books(cx: Rc<Context>, mut args: FindBooks) -> Result<Found> {
             page: requested.info(all.groups.len()),
             num_books: Some(books.len()),
             num_ungrouped: Some(all.num_ungrouped).filter(|count| *count > 0),
-            note: matches!(group_by, GroupBy::Genre).then_some(
+            grouping: matches!(group_by, GroupBy::Genre).then_some(
                 "A book counts in every genre that covers one of its own, as Fiction covers Horror.",
             ),
             groups: Some(

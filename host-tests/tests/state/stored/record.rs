@@ -68,7 +68,8 @@ async fn record(fixture: &Fixture) {
     home.call("find_books", json!({})).await;
     home.call("find_episodes", json!({})).await;
 
-    abs.mock().inject(Fault::Stall.on(SPEECH).after(3));
+    abs.mock().inject(Fault::together(3, SPEECH));
+    abs.mock().inject(Fault::Stall.on(SPEECH));
     let order = json!({"document_id": second, "add_to_library": true});
     let half_spoken = home
         .call_as(&apps[0].access, "create_audiobook", order)

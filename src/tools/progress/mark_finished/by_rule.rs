@@ -11,7 +11,7 @@ use crate::abs::records::{MediaKind, User};
 use crate::error::Result;
 use crate::library::NameMatch;
 use crate::library::progress::bulk::BulkWriter;
-use crate::library::progress::rule::{Chosen, books_of_series, episodes_of_podcast};
+use crate::library::progress::rule::{Chosen, EpisodeRule, books_of_series, episodes_of_podcast};
 use crate::library::progress::undo::MAX_CHANGES;
 use crate::strings::digest;
 use crate::tools::args::Reference;
@@ -54,7 +54,7 @@ impl Selection {
         cx: &Context,
         library: Option<&Reference>,
         podcast: &Reference,
-        published_before: Option<Date>,
+        rule: EpisodeRule,
     ) -> Result<Self> {
         let library = cx.optional_library_id(library).await?;
         let ids = cx
@@ -63,13 +63,13 @@ impl Selection {
         let zone = cx.time_zone();
         let (user, chosen) = try_join!(
             cx.abs.me(),
-            episodes_of_podcast(&cx.abs, &ids[0], published_before, &zone)
+            episodes_of_podcast(&cx.abs, &ids[0], rule, &zone)
         )?;
         Ok(Self {
             user,
             chosen,
             series: None,
-            published_before,
+            published_before: rule.published_before,
         })
     }
 

@@ -13,6 +13,7 @@ use self::by_items::EntryArgument;
 use self::by_rule::Selection;
 use self::result::MarkFinishedResult;
 use crate::error::{Error, Result};
+use crate::library::progress::rule::EpisodeRule;
 use crate::tools::args::{Days, Reference};
 use crate::tools::context::Context;
 use crate::tools::presets::Preset;
@@ -42,6 +43,8 @@ struct MarkFinished {
     podcast: Option<Reference>,
     /// YYYY-MM-DD, exclusive.
     published_before: Option<Days>,
+    /// Episodes to leave.
+    keep_newest: Option<usize>,
 }
 
 async fn mark_finished(cx: Rc<Context>, args: MarkFinished) -> Result<Plan<MarkFinishedResult>> {
@@ -49,20 +52,24 @@ async fn mark_finished(cx: Rc<Context>, args: MarkFinished) -> Result<Plan<MarkF
     // Some models send an empty list beside a rule.
     let has_rule = args.series.is_some() || args.podcast.is_some();
     let items = args.items.filter(|items| !items.is_empty() || !has_rule);
-    let selection = match (items, args.series, args.podcast, args.published_before) {
-        (Some(items), None, None, None) => {
+    let episodes = EpisodeRule {
+        published_before: args.published_before.map(|days| days.first),
+        keep_newest: args.keep_newest.unwrap_or(0),
+    };
+    let limits_episodes = episodes.published_before.is_some() || episodes.keep_newest > 0;
+    let selection = match (items, args.series, args.podcast, limits_episodes) {
+        (Some(items), None, None, false) => {
             return Ok(Plan::new(None, by_items::finish(cx, library, items)));
         }
-        (None, Some(series), None, None) => {
+        (None, Some(series), None, false) => {
             Selection::of_series(&cx, library.as_ref(), &series).await?
         }
-        (None, None, Some(podcast), before) => {
-            let before = before.map(|days| days.first);
-            Selection::of_podcast(&cx, library.as_ref(), &podcast, before).await?
+        (None, None, Some(podcast), _) => {
+            Selection::of_podcast(&cx, library.as_ref(), &podcast, episodes).await?
         }
         _ => {
             return Err(Error::invalid(
-                "Give exactly one of items, series and podcast. published_before goes only with podcast.",
+                "Give exactly one of items, series and podcast. published_before and keep_newest go only with podcast.",
             ));
         }
     };
