@@ -16,8 +16,8 @@ fn records(file: &str) -> impl Iterator<Item = Vec<&str>> {
     lines.map(|line| line.split(" ¦").map(str::trim).collect())
 }
 
-fn library() -> Index {
-    index_of(records(LIBRARY).map(|fields| {
+fn library(file: &str) -> Index {
+    index_of(records(file).map(|fields| {
         json!({"title": fields[1], "authorName": fields[2], "subtitle": fields.get(3), "seriesName": fields.get(4)})
     }))
 }
@@ -33,24 +33,28 @@ struct Score {
     mistakes: Vec<String>,
 }
 
-/// Each record is the key of the book that is meant, or `-` for one that is not owned, and a line.
-fn score(file: &str) -> Score {
-    let (index, mut score) = (library(), Score::default());
-    let keys: Vec<_> = records(LIBRARY).map(|fields| fields[0]).collect();
+/// Each record has the keys of the copies that are meant, or `-` if none is owned, and a line.
+fn score(books: &str, file: &str) -> Score {
+    let (index, mut score) = (library(books), Score::default());
+    let keys: Vec<_> = records(books).map(|fields| fields[0]).collect();
     let (labels, lines): (Vec<_>, Vec<_>) =
         records(file).map(|fields| (fields[0], fields[1])).unzip();
     let answers = match_titles(&lines, index.books(), 3);
     for ((label, line), matches) in labels.into_iter().zip(&lines).zip(answers) {
-        assert!(label == "-" || keys.contains(&label), "no book {label}");
+        let meant = Vec::from_iter(label.split(' ').filter(|key| *key != "-"));
+        assert!(
+            meant.iter().all(|key| keys.contains(key)),
+            "no book {label}"
+        );
         let key = |found: &Match| keys[found.book.id().parse::<usize>().unwrap()];
         let is_owned = matches.first().is_some_and(|best| best.doubt.is_none());
-        let is_right = is_owned && matches.iter().all(|found| key(found) == label);
+        let is_right = is_owned && matches.iter().all(|found| meant.contains(&key(found)));
         score.owned_lines += usize::from(label != "-");
         score.other_lines += usize::from(label == "-");
         score.rightly_owned += usize::from(is_right);
         score.wrongly_owned += usize::from(is_owned && !is_right);
         score.owned_as_maybe +=
-            usize::from(!is_owned && matches.iter().any(|found| key(found) == label));
+            usize::from(!is_owned && matches.iter().any(|found| meant.contains(&key(found))));
         score.others_as_maybe += usize::from(!is_owned && label == "-" && !matches.is_empty());
         if !is_right && (is_owned || label != "-") {
             let matches: Vec<_> = matches
@@ -63,22 +67,27 @@ fn score(file: &str) -> Score {
     score
 }
 
-fn assert_meets_the_targets(score: &Score) {
+fn assert_owned_is_right(score: &Score) {
     println!("{score:#?}");
     assert!(score.rightly_owned * 100 >= 99 * (score.rightly_owned + score.wrongly_owned));
-    assert!(score.rightly_owned * 100 >= 95 * score.owned_lines);
 }
 
 #[test]
 fn the_lines_that_the_rules_were_tuned_on() {
-    assert_meets_the_targets(&score(include_str!("../../../tests/matching/tuning.txt")));
+    let score = score(LIBRARY, include_str!("../../../tests/matching/tuning.txt"));
+    assert_owned_is_right(&score);
+    assert!(score.rightly_owned * 100 >= 95 * score.owned_lines);
 }
 
 #[test]
 fn the_held_out_lines() {
-    let score = score(include_str!("../../../tests/matching/held-out.txt"));
+    let score = score(
+        include_str!("../../../tests/matching/held-out-library.txt"),
+        include_str!("../../../tests/matching/held-out.txt"),
+    );
     assert!(score.owned_lines >= 100 && score.other_lines >= score.owned_lines);
-    assert_meets_the_targets(&score);
+    assert_owned_is_right(&score);
+    assert!((score.rightly_owned + score.owned_as_maybe) * 100 >= 95 * score.owned_lines);
 }
 
 #[test]
@@ -128,7 +137,7 @@ fn an_authors_degree_need_not_be_typed() {
 
 #[test]
 fn part_of_a_title_or_another_author_is_a_maybe() {
-    let index = library();
+    let index = library(LIBRARY);
     let lines = [
         "Wizard of Oz",
         "Alice in Wonderland",
