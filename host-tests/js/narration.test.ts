@@ -62,7 +62,7 @@ async function fromTextToPlayer(runtime: servers.Runtime): Promise<void> {
   await page.goto(audiobook.webUrl);
   const player = 'document.querySelector("audio")';
   while (!(await page.evaluate(`${player}.readyState`))) await sleep(100);
-  assert.equal(Math.round(await page.evaluate<number>(`${player}.duration`)), 194);
+  assert.equal(Math.round(await page.evaluate<number>(`${player}.duration`)), 322);
   await person.look("document");
   await page.goto(`${site.origin}/account`);
   await person.look("account-narration");

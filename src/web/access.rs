@@ -108,16 +108,17 @@ impl AccessError {
     /// Answers a call that was denied with the JSON-RPC response `json`. For a missing scope, a tool's
     /// result repeats the challenge, because that is where ChatGPT looks for it.
     pub(super) fn response_to_call(self, server: &Server, json: &str) -> Response<Body> {
-        let mut response = self.response(server);
+        let response = self.response(server);
         let mut message: Value = serde_json::from_str(json).unwrap_or_default();
         if response.status() == StatusCode::FORBIDDEN
-            && let Some(challenge) = header_text(response.headers(), WWW_AUTHENTICATE)
+            && let Some(header) = header_text(response.headers(), WWW_AUTHENTICATE)
             && let Some(result) = message.get_mut("result")
         {
             let challenge =
-                format!("{challenge}, error_description=\"This app needs a further permission.\"");
+                format!("{header}, error_description=\"This app needs a further permission.\"");
             result["_meta"]["mcp/www_authenticate"] = json!([challenge]);
-            *response.body_mut() = message.to_string().into();
+            let with_result = reply::json(response.status(), message.to_string());
+            return reply::with_header(with_result, WWW_AUTHENTICATE, header);
         }
         response
     }
