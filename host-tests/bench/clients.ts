@@ -39,9 +39,12 @@ export class StdioClient {
   /** The response, unparsed. */
   async send(method: string, params: object): Promise<string> {
     this.#child.stdin.write(`${JSON.stringify({ jsonrpc: "2.0", id: ++this.#lastId, method, params })}\n`);
-    const line = await this.#lines.next();
-    assert.ok(!line.done, "the server ended");
-    return line.value;
+    for (;;) {
+      const line = await this.#lines.next();
+      assert.ok(!line.done, "the server ended");
+      // A peer may send a notification first. Parsing every line would add to the time measured.
+      if (!line.value.slice(0, 60).includes('"method":"notifications/')) return line.value;
+    }
   }
 
   /** The time until the response had arrived, the server's processor time, and the result's text. */
