@@ -32,8 +32,8 @@ struct Phrase<'a> {
 /// Returns the number at `tokens[at]`, which stands beside `word` and may be in its language.
 fn number_beside(word: &Token, tokens: &[Token], at: usize) -> Option<Number> {
     let token = tokens.get(at)?;
-    let Some(value) = value_of(&token.text).filter(|_| !word.is_in("chapter part book volume act"))
-    else {
+    let is_english = word.is_in("chapter part book volume act");
+    let Some(value) = (!is_english).then(|| value_of(&token.text)).flatten() else {
         return number_at(tokens, at);
     };
     // One word of "dix-sept" or "vigésimo segundo" is not the number.

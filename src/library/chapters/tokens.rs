@@ -77,7 +77,11 @@ fn class(c: char) -> Class {
 }
 
 pub(super) fn tokenize(title: &str) -> Vec<Token> {
-    let chars: Vec<_> = title.nfkc().take(MAX_CHARS).collect();
+    let chars: Vec<_> = if title.is_ascii() {
+        title.chars().take(MAX_CHARS).collect()
+    } else {
+        title.nfkc().take(MAX_CHARS).collect()
+    };
     let mut tokens: Vec<Token> = Vec::new();
     for run in chars.chunk_by(|a, b| class(*a) == class(*b) && class(*a) != Class::Ideograph) {
         let text = String::from_iter(run);
@@ -139,8 +143,12 @@ pub(super) fn number_at(tokens: &[Token], at: usize) -> Option<Number> {
 }
 
 fn position(list: &str, word: &str) -> Option<u32> {
-    let mut entries = list.split(' ').zip(0..);
-    entries.find_map(|(entry, at)| (entry == word).then_some(at))
+    // No list has digits, and most titles do.
+    if word.starts_with(|c: char| c.is_ascii_digit()) {
+        return None;
+    }
+    let mut entries = list.as_bytes().split(|byte| *byte == b' ').zip(0..);
+    entries.find_map(|(entry, at)| (entry == word.as_bytes()).then_some(at))
 }
 
 /// Reads only the standard spelling of 1 to 899, so that "mix" and "civil" stay words.
