@@ -66,11 +66,16 @@ async fn opens_whole(fixture: &Fixture) {
     assert!(home.download(&browser, &known.finished).await == audio);
 
     assert_eq!(known.in_session(&home, known.answer()).await.0, 202);
-    // A confirmation holds only for the question that was asked, which these releases worded differently.
-    let outdated = home
+    let deletion = home
         .try_call(MCP_TOKEN, "delete_collection", known.confirmation.clone())
         .await;
-    assert_eq!(outdated["error"]["code"], "invalid_confirmation");
+    // A confirmation holds only for the question that was asked, which changed in 0.3.0.
+    let mut folders = fixture.directory.iter();
+    if folders.any(|folder| folder == "0.1.0" || folder == "0.2.0") {
+        assert_eq!(deletion["error"]["code"], "invalid_confirmation");
+    } else {
+        assert_eq!(deletion["deleted"], true, "{deletion}");
+    }
 
     let text = &known.half_spoken_text;
     home.assert_audio(&browser, &known.half_spoken, text).await;
