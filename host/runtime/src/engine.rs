@@ -15,6 +15,7 @@ fn config() -> Config {
 }
 
 /// Compiles `wasm` for every CPU of the `target` triple, whatever the CPU that builds it can do.
+#[cfg(feature = "compiler")]
 pub fn precompile(wasm: &[u8], target: &str) -> Result<Vec<u8>> {
     Engine::new(config().target(target)?)?.precompile_component(wasm)
 }
@@ -23,7 +24,7 @@ pub fn precompile(wasm: &[u8], target: &str) -> Result<Vec<u8>> {
 ///
 /// `code` must be the output of [`precompile`].
 #[cfg(not(target_os = "linux"))]
-pub unsafe fn load(code: &'static Precompiled<[u8]>) -> Result<Component> {
+pub(crate) unsafe fn load(code: &'static Precompiled<[u8]>) -> Result<Component> {
     // SAFETY: the caller vouches for the bytes.
     unsafe { Component::deserialize(&Engine::new(&config())?, &code.0) }
 }

@@ -22,7 +22,9 @@ use tokio::runtime::Builder;
 use wasmtime::Result;
 use wasmtime::component::Component;
 
-pub use self::engine::{Precompiled, precompile};
+pub use self::engine::Precompiled;
+#[cfg(feature = "compiler")]
+pub use self::engine::precompile;
 use self::outbound::{Outbound, Proxy};
 use self::sandbox::Sandbox;
 use self::settings::Settings;
