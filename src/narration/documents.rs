@@ -16,7 +16,7 @@ use crate::error::{Code, Error, Result};
 use crate::ports::Key;
 use crate::storage::Record;
 use crate::strings::{clip, digest};
-use crate::text::{Text, clean};
+use crate::text::{Section, Text, clean};
 
 const OUTLINE: &str = "outline";
 const PAGE: &str = "page-";
@@ -70,7 +70,7 @@ impl Documents<'_> {
         let Some(opening) = text
             .chapters
             .first()
-            .and_then(|first| first.words.lines().next())
+            .and_then(|first| first.paragraphs.first())
         else {
             return Err(Error::invalid(
                 "It has no words to speak: it is empty, or holds only pictures, markup or scripts.",
@@ -79,12 +79,13 @@ impl Documents<'_> {
         let title = title
             .map(clean)
             .filter(|title| !title.is_empty())
-            .or(text.title.clone());
+            .or(text.metadata.title.clone());
         let title = title.map_or_else(
-            || clip(opening, OPENING_CHARS),
+            || clip(&opening.text, OPENING_CHARS),
             |title| clip(&title, MAX_TITLE_CHARS),
         );
-        let (chapters, parts) = split_chapters(text, &title);
+        let words: Vec<_> = text.chapters.iter().map(Section::words).collect();
+        let (chapters, parts) = split_chapters(text, &words, &title);
         let headings = chapters.iter().map(|chapter| &*chapter.title);
         let identity: Vec<_> = [&*title]
             .into_iter()
@@ -95,8 +96,9 @@ impl Documents<'_> {
             id: self.user.ports.random.id(),
             fingerprint: digest(&identity),
             author: text
-                .author
-                .as_deref()
+                .metadata
+                .authors
+                .first()
                 .map(|author| clip(author, MAX_TITLE_CHARS)),
             origin: origin.map(|origin| clip(origin, MAX_ORIGIN_CHARS)),
             added: self.user.ports.clock.now(),
@@ -298,11 +300,15 @@ fn page_key(document: &str, page: usize) -> Key {
     key(document, &format!("{PAGE}{page}"))
 }
 
-fn split_chapters<'a>(text: &'a Text, title: &str) -> (Vec<Chapter>, Vec<&'a str>) {
+fn split_chapters<'a>(
+    text: &Text,
+    words: &'a [String],
+    title: &str,
+) -> (Vec<Chapter>, Vec<&'a str>) {
     let (mut chapters, mut parts) = (Vec::new(), Vec::new());
-    for (index, section) in text.chapters.iter().enumerate() {
+    for (index, (section, words)) in text.chapters.iter().zip(words).enumerate() {
         let start = parts.len();
-        parts.extend(split::parts(&section.words));
+        parts.extend(split::parts(words));
         let own = || parts[start..].iter();
         chapters.push(Chapter {
             title: match &section.title {

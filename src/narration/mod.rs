@@ -30,7 +30,7 @@ pub use self::migration::legacy_addresses;
 pub use self::narrator::Narrator;
 pub use self::provider::{VoiceSettings, speak, voices};
 pub use self::quota::MAX_UNCONFIRMED_CHARACTERS;
-pub use self::split::{MAX_PART_BYTES, parts};
+pub use self::split::{MAX_PART_BYTES, ends_scene, parts};
 pub use self::user_documents::{Document, UserDocuments};
 pub use self::voice::{VoiceChoice, choose_voice};
 

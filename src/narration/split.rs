@@ -9,15 +9,27 @@ pub const MAX_PART_BYTES: usize = 2000;
 const LOOKAHEAD_BYTES: usize = 100;
 
 /// Splits `words`, which has a line for each paragraph, into parts of at most [`MAX_PART_BYTES`].
+/// An empty line is a scene break. It ends a part, which keeps a line end for [`ends_scene`].
 pub fn parts(words: &str) -> Vec<&str> {
     let mut parts = Vec::new();
-    let mut rest = words.trim();
-    while !rest.is_empty() {
-        let (part, after) = rest.split_at(cut(rest));
-        parts.push(part.trim_end());
-        rest = after.trim_start();
+    for scene in words.trim().split_inclusive("\n\n") {
+        let mut rest = scene.strip_suffix('\n').unwrap_or(scene).trim_start();
+        while !rest.is_empty() {
+            let (part, after) = rest.split_at(cut(rest));
+            parts.push(if after.is_empty() {
+                part
+            } else {
+                part.trim_end()
+            });
+            rest = after.trim_start();
+        }
     }
     parts
+}
+
+/// Returns true if a scene break follows the part.
+pub fn ends_scene(part: &str) -> bool {
+    part.ends_with('\n')
 }
 
 /// Returns the best place to end the first part: a paragraph, a sentence, a clause, a word or a
@@ -95,6 +107,13 @@ mod tests {
                 assert_eq!(part.replace(sentence.trim(), "").trim(), "", "{sentence}");
             }
         }
+    }
+
+    #[test]
+    fn a_scene_break_ends_a_part() {
+        let parts = parts("Night fell.\nAll slept.\n\nDay came.\n");
+        assert_eq!(parts, ["Night fell.\nAll slept.\n", "Day came."]);
+        assert!(ends_scene(parts[0]) && !ends_scene(parts[1]));
     }
 
     #[test]

@@ -1,10 +1,11 @@
 //! Reduces a web page to its article, by where its prose is.
 
 use super::blocks::{blocks, is_never_spoken, is_silent, opening_heading};
-use super::chapters::{ChapterBuilder, Text};
+use super::chapters::ChapterBuilder;
 use super::encoding::{decode_markup, decode_text};
 use super::epub::from_epub;
 use super::markdown::from_markdown;
+use super::model::{Metadata, Text};
 use super::pdf::refuse_pdf;
 use super::tree::{Node, Syntax, Tree};
 use super::words::clean;
@@ -126,9 +127,12 @@ fn from_html(markup: &str) -> Result<Text> {
     };
     let title = meta("og:title").or_else(|| opening_heading(&blocks));
     Ok(Text {
-        title: title.or_else(|| tree.first_label("title")),
-        author: meta("author"),
-        chapters: ChapterBuilder::by_headings(&blocks)?,
+        metadata: Metadata {
+            title: title.or_else(|| tree.first_label("title")),
+            authors: Vec::from_iter(meta("author")),
+            ..Metadata::default()
+        },
+        chapters: ChapterBuilder::by_headings(blocks)?,
     })
 }
 

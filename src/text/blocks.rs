@@ -75,10 +75,28 @@ const SILENT_CLASSES: &[&str] = &[
 
 #[derive(Debug, PartialEq)]
 pub(super) enum Block {
-    Heading(u8, String),
-    Paragraph(String),
+    Words(Words),
+    SceneBreak,
     /// A place that a link can point to.
     Anchor(String),
+}
+
+/// A heading or a paragraph.
+#[derive(Debug, Default, PartialEq)]
+pub(super) struct Words {
+    pub text: String,
+    pub heading: Option<u8>,
+    /// The last block element or line break that began before the words.
+    pub element: usize,
+}
+
+impl Block {
+    pub(super) fn heading(&self) -> Option<u8> {
+        match self {
+            Self::Words(words) => words.heading,
+            _ => None,
+        }
+    }
 }
 
 pub(super) fn is_silent(tree: &Tree, index: usize) -> bool {
@@ -140,7 +158,7 @@ pub(super) fn blocks(tree: &Tree, root: usize, is_dropped: impl Fn(usize) -> boo
             silent_until = node.end;
         }
         if index >= silent_until {
-            reader.enter(node);
+            reader.enter(node, index);
             open.push(node);
         }
         reader
@@ -157,6 +175,7 @@ struct Reader {
     words: String,
     heading: Option<u8>,
     code_depth: usize,
+    element: usize,
 }
 
 impl Reader {
@@ -184,9 +203,10 @@ impl Reader {
         words.map(|words| self.words += &words).is_some()
     }
 
-    fn enter(&mut self, node: &Node) {
+    fn enter(&mut self, node: &Node, index: usize) {
         if node.is_block() {
             self.end_block();
+            self.element = index;
         }
         self.heading = node.heading_level().or(self.heading);
         match &*node.name {
@@ -196,6 +216,7 @@ impl Reader {
             }
             "" => self.words += &node.text,
             "br" => self.words.push(' '),
+            "hr" => self.blocks.push(Block::SceneBreak),
             "pre" | "code" => self.code_depth += 1,
             "td" | "th" => {
                 self.words.truncate(self.words.trim_end().len());
@@ -221,10 +242,14 @@ impl Reader {
     fn end_block(&mut self) {
         let words = clean(&without_note_marks(&std::mem::take(&mut self.words)));
         if is_speakable(&words) {
-            self.blocks.push(match self.heading {
-                Some(level) => Block::Heading(level, words),
-                None => Block::Paragraph(words),
-            });
+            self.blocks.push(Block::Words(Words {
+                text: words,
+                heading: self.heading,
+                element: self.element,
+            }));
+        } else if words.contains(['*', '⁂', '#', '~', '•', '◆', '❦']) && self.code_depth == 0
+        {
+            self.blocks.push(Block::SceneBreak);
         }
     }
 }
@@ -233,9 +258,9 @@ impl Reader {
 pub(super) fn opening_heading(blocks: &[Block]) -> Option<String> {
     match blocks
         .iter()
-        .find(|block| !matches!(block, Block::Anchor(_)))?
+        .find(|block| matches!(block, Block::Words(_)))?
     {
-        Block::Heading(1, title) => Some(title.clone()),
+        Block::Words(words) if words.heading == Some(1) => Some(words.text.clone()),
         _ => None,
     }
 }

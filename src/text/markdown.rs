@@ -6,7 +6,8 @@ use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd, html};
 use unicode_normalization::UnicodeNormalization;
 
 use super::blocks::{blocks, is_silent, opening_heading};
-use super::chapters::{ChapterBuilder, Text};
+use super::chapters::ChapterBuilder;
+use super::model::{Metadata, Text};
 use super::pdf::refuse_pdf;
 use super::tree::{Syntax, Tree, VOID};
 use crate::error::{Code, Error, Result};
@@ -46,9 +47,11 @@ pub fn from_markdown(source: &str) -> Result<Text> {
     )?;
     let blocks = blocks(&tree, 0, |index| is_silent(&tree, index));
     Ok(Text {
-        title: opening_heading(&blocks),
-        author: None,
-        chapters: ChapterBuilder::by_headings(&blocks)?,
+        metadata: Metadata {
+            title: opening_heading(&blocks),
+            ..Metadata::default()
+        },
+        chapters: ChapterBuilder::by_headings(blocks)?,
     })
 }
 
@@ -94,7 +97,7 @@ fn to_html(source: &str) -> String {
         Event::InlineHtml(markup) if !tags.is_markup(span.start, true) => vec![Event::Text(markup)],
         Event::Start(Tag::HtmlBlock) | Event::End(TagEnd::HtmlBlock) => {
             is_block_of_html = None;
-            vec![Event::Rule]
+            vec![Event::Html("<div></div>".into())]
         }
         Event::Html(line)
             if !*is_block_of_html.get_or_insert_with(|| tags.is_markup(span.start, false)) =>

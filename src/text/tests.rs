@@ -7,13 +7,13 @@ use unicode_normalization::UnicodeNormalization;
 use super::*;
 use crate::error::{Code, Result};
 
-fn chapters(text: &Text) -> Vec<(&str, &str)> {
+fn chapters(text: &Text) -> Vec<(&str, &'static str)> {
     let sections = text.chapters.iter();
     sections
         .map(|section| {
             (
                 section.title.as_deref().unwrap_or_default(),
-                section.words.trim_end(),
+                section.words().leak().trim_end(),
             )
         })
         .collect()
@@ -23,7 +23,7 @@ fn spoken(markdown: &str) -> String {
     let text = from_markdown(markdown).unwrap();
     text.chapters
         .into_iter()
-        .map(|section| section.words)
+        .map(|section| section.words())
         .collect()
 }
 
@@ -38,8 +38,8 @@ fn markdown_loses_its_markup_and_is_cut_at_its_headings() {
         ![alt](a.png)here.\nSame <b>paragraph</b>.[2]\n\n***\n\n### Deeper\n\n- item\n\n\
         ## Two?\n\n| a | b |\n|---|---|\n| 1 | 2 |\n\n[^1]: A note.";
     let text = from_markdown(source).unwrap();
-    assert_eq!(text.title.as_deref(), Some("Book"));
-    let one = "Book.\nOne.\nA bold link here. Same paragraph.\nDeeper.\nitem";
+    assert_eq!(text.metadata.title.as_deref(), Some("Book"));
+    let one = "Book.\nOne.\nA bold link here. Same paragraph.\n\nDeeper.\nitem";
     assert_eq!(
         chapters(&text),
         [("One", one), ("Two?", "Two?\na, b\n1, 2")]
@@ -60,7 +60,7 @@ fn plain_text_that_looks_like_markup_keeps_its_words() {
     );
     assert_eq!(
         spoken("---\nKept: it is\nno field.\n\n---\nEnd."),
-        "Kept: it is no field.\nEnd.\n"
+        "Kept: it is no field.\n\nEnd.\n"
     );
 }
 
@@ -81,7 +81,7 @@ fn text_that_mentions_markup_is_spoken_as_written() {
     assert_eq!(spoken("~~$50~~ $30 <!-- no -->"), "$30\n");
     assert_eq!(
         spoken("---\n# Agenda\n- Eat\n---\nEnd."),
-        "Agenda.\nEat\nEnd.\n"
+        "Agenda.\nEat\n\nEnd.\n"
     );
     assert_eq!(
         spoken("A.\n\n\t*So* [dark][1].\n\n\tB.\n\n[1]: http://a.example"),
@@ -202,7 +202,7 @@ fn a_page_is_reduced_to_its_article() {
         )]
     );
     assert_eq!(
-        (text.title.unwrap(), text.author.unwrap()),
+        (text.metadata.title.unwrap(), text.metadata.authors.concat()),
         ("Tides".into(), "A. Writer".into())
     );
 }
@@ -214,7 +214,7 @@ fn a_page_is_read_in_the_encoding_that_it_declares() {
             .unwrap()
             .chapters
             .remove(0)
-            .words
+            .words()
     };
     assert_eq!(
         words(b"<p>caf\xe9", "text/html; Charset=ISO-8859-1"),
@@ -360,7 +360,7 @@ fn an_epub_is_read_in_the_order_of_its_spine_with_the_titles_of_its_contents() {
         ];
         assert_eq!(chapters(&text), expected);
         assert_eq!(
-            (text.title.unwrap(), text.author.unwrap()),
+            (text.metadata.title.unwrap(), text.metadata.authors.concat()),
             ("Sea & Sky".into(), "N. Body".into())
         );
     }
@@ -408,7 +408,7 @@ fn a_damaged_epub_never_panics_or_gives_other_words() {
     let words = |text: Text| {
         text.chapters
             .into_iter()
-            .map(|section| section.words)
+            .map(|section| section.words())
             .collect::<String>()
     };
     let expected = words(from_epub(&whole).unwrap());
@@ -420,4 +420,26 @@ fn a_damaged_epub_never_panics_or_gives_other_words() {
             assert_eq!(words(text), expected);
         }
     }
+}
+
+#[test]
+fn a_paragraph_of_an_epub_knows_its_spine_item_and_element() {
+    let page = "<html><head/><body><h2>II</h2> <div><img/><p>Third.</p></div>\
+        <table><tr><td>a</td></tr><tr><td>b</td></tr></table></body></html>";
+    let text = from_epub(&epub(NAV, &[("OPS/Text/a.xhtml", page)])).unwrap();
+    let paragraphs = text.chapters.iter().flat_map(|section| &section.paragraphs);
+    let locations: Vec<_> = paragraphs.skip(2).map(|p| p.location.clone()).collect();
+    let at = |steps: &[u32]| Location::Epub {
+        spine_index: 3,
+        steps: steps.into(),
+    };
+    assert_eq!(
+        locations,
+        [
+            at(&[4, 2]),
+            at(&[4, 4, 4]),
+            at(&[4, 6, 2, 2]),
+            at(&[4, 6, 2, 4])
+        ]
+    );
 }

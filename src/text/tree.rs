@@ -15,6 +15,8 @@ const MAX_NAME_BYTES: usize = 100;
 /// An element that is nested deeper is read as empty, and its content as what follows it.
 const MAX_DEPTH: usize = 200;
 const MAX_LABEL_CHARS: usize = 300;
+/// The path to a deeper element ends at one of its ancestors.
+const MAX_CFI_STEPS: usize = 16;
 
 pub(super) const VOID: &[&str] = &[
     "area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "param", "source",
@@ -70,6 +72,9 @@ pub(super) struct Node {
     pub parent: usize,
     /// The index after the node's last descendant.
     pub end: usize,
+    /// The element's place among its parent's elements, from 1.
+    position: u32,
+    child_elements: u32,
 }
 
 impl Node {
@@ -152,6 +157,13 @@ impl Tree {
     pub(super) fn ancestors(&self, index: usize) -> impl Iterator<Item = usize> {
         let parent = |index: &usize| Some(self.0[*index].parent).filter(|parent| *parent > 0);
         std::iter::successors(parent(&index), parent)
+    }
+
+    /// Returns the steps of an EPUB CFI from the document's root element to this one.
+    pub(super) fn cfi_steps(&self, index: usize) -> Box<[u32]> {
+        let path: Vec<_> = [index].into_iter().chain(self.ancestors(index)).collect();
+        let steps = path.iter().rev().map(|index| self.0[*index].position * 2);
+        steps.skip(1).take(MAX_CFI_STEPS).collect()
     }
 
     pub(super) fn named(&self, under: usize, name: &str) -> impl Iterator<Item = usize> {
@@ -254,6 +266,16 @@ impl Builder {
         {
             self.close_from(self.open.len() - 1);
         }
+        // A browser adds this element, and an EPUB CFI counts it.
+        let parent = self.open.last().map(|open| &self.nodes[*open]);
+        if is_html && node.is("tr") && parent.is_some_and(|parent| parent.is("table")) {
+            self.parts += 1;
+            self.push(Node {
+                name: "tbody".into(),
+                ..Node::default()
+            });
+            self.open.push(self.nodes.len() - 1);
+        }
         let is_empty = is_self_closing || (is_html && VOID.contains(&&*node.name));
         self.push(node);
         if !is_empty && self.open.len() < MAX_DEPTH {
@@ -277,8 +299,11 @@ impl Builder {
     }
 
     fn push(&mut self, node: Node) {
+        let parent = self.open.last().copied().unwrap_or(0);
+        self.nodes[parent].child_elements += u32::from(!node.name.is_empty());
         self.nodes.push(Node {
-            parent: self.open.last().copied().unwrap_or(0),
+            parent,
+            position: self.nodes[parent].child_elements,
             end: self.nodes.len() + 1,
             ..node
         });

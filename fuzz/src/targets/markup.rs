@@ -32,15 +32,16 @@ pub(crate) fn check(input: &[u8]) {
 /// A provider refuses a part without words, and a control character has no sound.
 pub(crate) fn assert_speakable(text: &Text) {
     for chapter in &text.chapters {
-        assert!(chapter.words.ends_with('\n'), "{:?}", chapter.words);
-        for line in chapter.words.lines() {
+        assert!(!chapter.paragraphs.is_empty());
+        for line in chapter.paragraphs.iter().map(|paragraph| &*paragraph.text) {
             assert!(line.contains(char::is_alphanumeric), "{line:?}");
             assert!(!line.contains(char::is_control), "{line:?}");
             assert_eq!(line, collapse_spaces(line));
         }
     }
     let titles = text.chapters.iter().map(|chapter| &chapter.title);
-    for title in titles.chain([&text.title, &text.author]).flatten() {
+    let titles = titles.chain([&text.metadata.title]).flatten();
+    for title in titles.chain(&text.metadata.authors) {
         assert!(!clean(title).is_empty(), "{title:?}");
         assert!(!title.contains(char::is_control), "{title:?}");
     }

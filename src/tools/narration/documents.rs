@@ -206,7 +206,10 @@ async fn ebook(cx: &Context, item: &Reference) -> Result<(Text, Option<String>)>
         .authors
         .first()
         .and_then(|author| known(&author.name));
-    (text.title, text.author) = (known(item.title()).or(text.title), author.or(text.author));
+    text.metadata.title = known(item.title()).or(text.metadata.title);
+    if let Some(author) = author {
+        text.metadata.authors = vec![author];
+    }
     Ok((text, Some(id.to_string())))
 }
 

@@ -7,10 +7,10 @@ use flate2::bufread::DeflateDecoder;
 use rawzip::{CompressionMethod, ZipArchive, ZipArchiveEntryWayfinder, ZipSliceArchive};
 use unicode_normalization::UnicodeNormalization;
 
-use super::encoding::decode_markup;
-use super::tree::{Syntax, Tree};
 use crate::error::{Code, Error, Result};
 use crate::strings::digest;
+use crate::text::encoding::decode_markup;
+use crate::text::tree::{Syntax, Tree};
 
 pub(super) const MAX_FILES: usize = 20_000;
 const MAX_FILE_MB: u64 = 8;
@@ -58,24 +58,11 @@ impl<'a> Archive<'a> {
     /// Parses the file at `path`, which is in the form that [`path_key`] gives. Returns `None` if
     /// there is no such file.
     pub(super) fn parse(&mut self, path: &str, syntax: Syntax) -> Result<Option<Tree>> {
-        let Some(file) = self.files.get(&digest(&[path])) else {
+        let limit = (MAX_FILE_MB << 20).min((MAX_UNPACKED_MB << 20) - self.unpacked);
+        let Some(bytes) = self.unpack(path, limit + 1)? else {
             return Ok(None);
         };
-        if file.is_encrypted {
-            return Err(locked());
-        }
-        let unreadable = || damaged("one of its files cannot be unpacked");
-        let entry = self.zip.get_entry(file.place).map_err(|_| unreadable())?;
-        let content: Box<dyn Read> = match file.method {
-            CompressionMethod::STORE => Box::new(entry.data()),
-            CompressionMethod::DEFLATE => Box::new(DeflateDecoder::new(entry.data())),
-            _ => return Err(unreadable()),
-        };
-        // The sizes that an archive declares may be false.
-        let limit = (MAX_FILE_MB << 20).min((MAX_UNPACKED_MB << 20) - self.unpacked);
-        let mut bytes = Vec::new();
-        let mut content = entry.verifying_reader(content).take(limit + 1);
-        let length = content.read_to_end(&mut bytes).map_err(|_| unreadable())? as u64;
+        let length = bytes.len() as u64;
         let markup = decode_markup(&bytes, "");
         drop(bytes);
         // In an old encoding, a byte can stand for three.
@@ -91,6 +78,27 @@ impl<'a> Archive<'a> {
         }
         self.unpacked += length;
         Tree::parse(&markup?, syntax).map(Some)
+    }
+
+    /// Returns at most `limit` bytes of a file. The sizes that an archive declares may be false.
+    pub(super) fn unpack(&self, path: &str, limit: u64) -> Result<Option<Vec<u8>>> {
+        let Some(file) = self.files.get(&digest(&[path])) else {
+            return Ok(None);
+        };
+        if file.is_encrypted {
+            return Err(locked());
+        }
+        let unreadable = || damaged("one of its files cannot be unpacked");
+        let entry = self.zip.get_entry(file.place).map_err(|_| unreadable())?;
+        let content: Box<dyn Read> = match file.method {
+            CompressionMethod::STORE => Box::new(entry.data()),
+            CompressionMethod::DEFLATE => Box::new(DeflateDecoder::new(entry.data())),
+            _ => return Err(unreadable()),
+        };
+        let mut bytes = Vec::new();
+        let mut content = entry.verifying_reader(content).take(limit);
+        content.read_to_end(&mut bytes).map_err(|_| unreadable())?;
+        Ok(Some(bytes))
     }
 }
 

@@ -1,17 +1,22 @@
 //! An EPUB 2 or 3, in reading order and with the chapters of its table of contents.
 
+mod archive;
+mod metadata;
+
 use std::collections::{HashMap, HashSet};
 
 use percent_encoding::percent_decode_str;
 
-use super::archive::{Archive, MAX_FILES, damaged, locked, path_key};
+use self::archive::{Archive, MAX_FILES, damaged, locked, path_key};
 use super::blocks::{Block, blocks, is_silent};
-use super::chapters::{ChapterBuilder, Text};
+use super::chapters::ChapterBuilder;
+use super::model::{Cover, Location, Metadata, Text};
 use super::pdf::refuse_pdf;
 use super::tree::{Node, Syntax, Tree};
 use crate::error::Result;
 
 const MAX_LINK_BYTES: usize = 1024;
+const MAX_COVER_BYTES: usize = 4 * 1024 * 1024;
 
 /// A line of the table of contents.
 struct Entry {
@@ -31,16 +36,18 @@ pub fn from_epub(bytes: &[u8]) -> Result<Text> {
     let files = package.reading_order();
     refuse_encrypted(&mut archive, &files)?;
     let mut starts = chapter_starts(package.contents(&mut archive)?);
-    let [title, author] = ["title", "creator"].map(|name| package.tree.first_label(name));
+    let metadata = Metadata {
+        cover: package.cover(&archive),
+        ..metadata::read(&package.tree)
+    };
     drop(package);
-    let has_contents = files.iter().any(|path| starts.contains_key(path));
+    let has_contents = files.iter().any(|(_, path)| starts.contains_key(path));
 
     let mut chapters = ChapterBuilder::default();
-    for path in &files {
+    for (spine_index, path) in &files {
         let tree = archive.parse(path, Syntax::Html)?;
         let tree = tree.ok_or_else(|| damaged("one of its chapters is missing"))?;
         let blocks = blocks(&tree, 0, |index| is_silent(&tree, index));
-        drop(tree);
         let mut titles = starts.remove(path).unwrap_or_default();
         let is_target =
             |block: &Block| matches!(block, Block::Anchor(id) if titles.contains_key(id));
@@ -52,19 +59,24 @@ pub fn from_epub(bytes: &[u8]) -> Result<Text> {
         if top.is_some() || !has_contents {
             chapters.start(top.cloned());
         }
-        for block in &blocks {
-            if let Block::Anchor(id) = block
-                && let Some(title) = titles.remove(id)
-            {
-                chapters.start(Some(title));
+        for block in blocks {
+            match block {
+                Block::Anchor(id) => {
+                    if let Some(title) = titles.remove(&id) {
+                        chapters.start(Some(title));
+                    }
+                }
+                Block::SceneBreak => chapters.scene_break(),
+                Block::Words(words) => {
+                    let (spine_index, steps) = (*spine_index, tree.cfi_steps(words.element));
+                    chapters.add(words, Location::Epub { spine_index, steps })?;
+                }
             }
-            chapters.add(block)?;
         }
     }
     Ok(Text {
-        title,
-        author,
-        chapters: chapters.sections,
+        metadata,
+        chapters: chapters.finish(),
     })
 }
 
@@ -93,22 +105,31 @@ impl Package {
         Some(self.path_of(item))
     }
 
+    fn cover(&self, archive: &Archive) -> Option<Cover> {
+        let id = metadata::named_meta(&self.tree, "cover");
+        let path = self
+            .item_path(|item| item.has_token("properties", &["cover-image"]))
+            .or_else(|| self.item_path(|item| Some(item.attribute("id")) == id.as_deref()))?;
+        let bytes = archive.unpack(&path, MAX_COVER_BYTES as u64 + 1).ok()??;
+        Cover::new(bytes).filter(|cover| cover.bytes.len() <= MAX_COVER_BYTES)
+    }
+
     fn navigation_path(&self) -> Option<String> {
         self.item_path(|item| item.has_token("properties", &["nav"]))
     }
 
     /// Returns each file of text once, without the table of contents and what the book marks as
     /// auxiliary.
-    fn reading_order(&self) -> Vec<String> {
+    fn reading_order(&self) -> Vec<(u32, String)> {
         let items = self.tree.elements("item");
         let texts = items.filter(|item| !item.attribute("media-type").starts_with("image/"));
         let mut items: HashMap<_, _> = texts.map(|item| (item.attribute("id"), item)).collect();
-        let spine = self.tree.elements("itemref");
-        let linear = spine.filter(|entry| entry.attribute("linear") != "no");
+        let spine = (0..).zip(self.tree.elements("itemref"));
+        let linear = spine.filter(|(_, entry)| entry.attribute("linear") != "no");
         let mut paths: Vec<_> = linear
-            .filter_map(|entry| items.remove(entry.attribute("idref")))
+            .filter_map(|(index, entry)| Some((index, items.remove(entry.attribute("idref"))?)))
             .take(MAX_FILES + 1)
-            .map(|item| self.path_of(item))
+            .map(|(index, item)| (index, self.path_of(item)))
             .collect();
         // With a fragment, the file holds more than the table of contents.
         let is_contents_page =
@@ -122,7 +143,7 @@ impl Package {
             return paths;
         }
         seen.extend(self.navigation_path());
-        paths.retain(|path| seen.insert(path.clone()));
+        paths.retain(|(_, path)| seen.insert(path.clone()));
         paths
     }
 
@@ -200,7 +221,7 @@ fn chapter_starts(entries: Vec<Entry>) -> Starts {
 
 /// Fails if one of `files` is encrypted. Fonts are often listed as encrypted too, and that is not
 /// DRM.
-fn refuse_encrypted(archive: &mut Archive, files: &[String]) -> Result<()> {
+fn refuse_encrypted(archive: &mut Archive, files: &[(u32, String)]) -> Result<()> {
     let Some(tree) = archive.parse("meta-inf/encryption.xml", Syntax::Xml)? else {
         return Ok(());
     };
@@ -208,7 +229,7 @@ fn refuse_encrypted(archive: &mut Archive, files: &[String]) -> Result<()> {
     let encrypted: HashSet<_> = references
         .map(|node| resolve("", node.attribute("uri")).0)
         .collect();
-    if files.iter().any(|path| encrypted.contains(path)) {
+    if files.iter().any(|(_, path)| encrypted.contains(path)) {
         return Err(locked());
     }
     Ok(())

@@ -1,0 +1,139 @@
+//! What is extracted from a book, a page or a text: its metadata, chapters and paragraphs.
+
+#[derive(Debug, Default, PartialEq)]
+pub struct Text {
+    pub metadata: Metadata,
+    /// The chapters in reading order, with the front and back matter among them.
+    pub chapters: Vec<Section>,
+}
+
+impl Text {
+    /// Removes the front and back matter and returns it. A text that has nothing else stays whole.
+    pub fn leave_out_matter(&mut self) -> Vec<Section> {
+        let has_body = self.chapters.iter().any(|section| section.matter.is_none());
+        let is_left_out = |section: &mut Section| has_body && section.matter.is_some();
+        self.chapters.extract_if(.., is_left_out).collect()
+    }
+}
+
+/// What a source says about itself.
+#[derive(Debug, Default, PartialEq)]
+pub struct Metadata {
+    pub title: Option<String>,
+    pub authors: Vec<String>,
+    /// Plain text, with a line for each paragraph.
+    pub description: Option<String>,
+    pub series: Option<Series>,
+    pub year: Option<u16>,
+    /// As the source gives it, such as `en-GB`.
+    pub language: Option<String>,
+    pub cover: Option<Cover>,
+}
+
+#[derive(Debug, PartialEq)]
+pub struct Series {
+    pub name: String,
+    pub sequence: Option<String>,
+}
+
+#[derive(Debug, PartialEq)]
+pub struct Cover {
+    pub media_type: &'static str,
+    pub bytes: Vec<u8>,
+}
+
+impl Cover {
+    /// Returns `None` unless `bytes` are a JPEG or a PNG, which are what every player shows.
+    pub fn new(bytes: Vec<u8>) -> Option<Self> {
+        let media_type = match bytes.as_slice() {
+            [0xff, 0xd8, 0xff, ..] => "image/jpeg",
+            [0x89, b'P', b'N', b'G', ..] => "image/png",
+            _ => return None,
+        };
+        Some(Self { media_type, bytes })
+    }
+}
+
+/// A chapter, or a piece of front or back matter.
+#[derive(Debug, PartialEq)]
+pub struct Section {
+    pub title: Option<String>,
+    pub matter: Option<Matter>,
+    /// A section has at least one paragraph.
+    pub paragraphs: Vec<Paragraph>,
+}
+
+impl Section {
+    /// Returns the text to speak, with a line for each paragraph and an empty line for a scene
+    /// break.
+    pub fn words(&self) -> String {
+        let mut words = String::new();
+        for paragraph in &self.paragraphs {
+            // Without a stop, a voice runs on from a heading into the next sentence.
+            let needs_stop =
+                paragraph.is_heading && paragraph.text.ends_with(char::is_alphanumeric);
+            words.extend([
+                if paragraph.follows_scene_break {
+                    "\n"
+                } else {
+                    ""
+                },
+                &paragraph.text,
+                if needs_stop { ".\n" } else { "\n" },
+            ]);
+        }
+        words
+    }
+}
+
+#[derive(Debug, Default, PartialEq)]
+pub struct Paragraph {
+    /// One line, which is never empty.
+    pub text: String,
+    pub is_heading: bool,
+    pub follows_scene_break: bool,
+    pub location: Location,
+}
+
+/// Where a paragraph starts in its source. Locations sort in reading order.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Location {
+    #[default]
+    Unknown,
+    Epub {
+        /// The file's place among all the spine's items, from 0.
+        spine_index: u32,
+        /// The steps of an EPUB CFI from `<html>` to the element, so the first is usually 4.
+        steps: Box<[u32]>,
+    },
+    /// A page of a PDF, from 1.
+    Page(u32),
+}
+
+/// A kind of front or back matter that a narrator would not read.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Matter {
+    Cover,
+    Copyright,
+    Licence,
+    Contents,
+    OtherBooks,
+    Notes,
+    Bibliography,
+    Index,
+}
+
+impl Matter {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Cover => "Cover",
+            Self::Copyright => "Copyright",
+            Self::Licence => "Licence",
+            Self::Contents => "Contents",
+            Self::OtherBooks => "Other books",
+            Self::Notes => "Notes",
+            Self::Bibliography => "Bibliography",
+            Self::Index => "Index",
+        }
+    }
+}
