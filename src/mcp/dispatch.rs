@@ -118,7 +118,10 @@ async fn dispatch<'a>(
 async fn call_tool(server: &Rc<Server>, request: &Request, peer: &Peer) -> Step {
     let Some(tool) = server.tool_for(request) else {
         let name = request.text("name").unwrap_or_default();
-        let error = RpcError::invalid_params(format!("Unknown tool: {}", clip(name, 100)));
+        let error = RpcError::invalid_params(match server.cause_of_hiding(name) {
+            Some(cause) => format!("Unknown tool: {name} is switched off, because {cause}."),
+            None => format!("Unknown tool: {}", clip(name, 100)),
+        });
         return Step::Done(Response::error(&request.id, error));
     };
     Step::Done(match call::call(server, tool, request, peer).await {

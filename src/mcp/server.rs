@@ -6,7 +6,7 @@ use serde_json::value::RawValue;
 
 use super::jsonrpc::Request;
 use super::operator_key::OperatorKeyCheck;
-use super::tool_filter;
+use super::tool_filter::{self, HiddenTool};
 use super::tool_list::ToolListCache;
 use crate::abs::WriteLock;
 use crate::auth::Scopes;
@@ -21,12 +21,13 @@ pub struct Server {
     pub(super) write_lock: WriteLock,
     pub(super) operator_key: OperatorKeyCheck,
     tools: Vec<Tool>,
+    hidden_tools: Vec<HiddenTool>,
     tool_list: ToolListCache,
 }
 
 impl Server {
     pub fn new(config: Config, mut ports: Ports) -> Result<Self, ConfigError> {
-        let tools = tool_filter::select(tools::registry(), &config)?;
+        let (tools, hidden_tools) = tool_filter::select(tools::registry(), &config)?;
         ports.http = Rc::new(GzipClient(ports.http));
         Ok(Self {
             write_lock: WriteLock::new(ports.clone()),
@@ -34,6 +35,7 @@ impl Server {
             config: Rc::new(config),
             ports,
             tools,
+            hidden_tools,
             tool_list: ToolListCache::default(),
         })
     }
@@ -50,6 +52,12 @@ impl Server {
 
     pub fn tool(&self, name: &str) -> Option<&Tool> {
         self.tools.iter().find(|tool| tool.name == name)
+    }
+
+    /// If the settings leave out the tool `name`, a clause that says which setting does.
+    pub(super) fn cause_of_hiding(&self, name: &str) -> Option<&str> {
+        let hidden = self.hidden_tools.iter().find(|tool| tool.name == name)?;
+        Some(&hidden.cause)
     }
 
     /// The tool that `request` calls.

@@ -69,6 +69,12 @@ impl<R> Plan<R> {
     }
 }
 
+#[derive(Clone, Copy)]
+pub struct RequiredSetting {
+    pub name: &'static str,
+    pub is_set: fn(&Config) -> bool,
+}
+
 type Json = Box<RawValue>;
 type Handler = Box<dyn Fn(Rc<Context>, Value, bool) -> LocalBoxFuture<'static, Result<Plan<Json>>>>;
 
@@ -92,8 +98,8 @@ pub struct Tool {
     pub is_open_world: bool,
     /// True if repeating a call changes nothing more.
     pub is_idempotent: bool,
-    /// Returns true if the settings provide what the tool needs.
-    pub is_available: fn(&Config) -> bool,
+    /// The setting without which the tool is left out.
+    pub required_setting: Option<RequiredSetting>,
     /// The presets that include this tool.
     pub presets: &'static [Preset],
     /// Denying the tool of this name denies this tool too, because this one can do the same.
@@ -192,7 +198,7 @@ impl ToolBuilder {
             has_view: false,
             is_open_world: false,
             is_idempotent: access != Access::Create,
-            is_available: |_| true,
+            required_setting: None,
             presets: &[],
             denied_with: None,
             input_schema: OnceCell::new(),
@@ -246,8 +252,9 @@ impl Tool {
         self
     }
 
-    pub fn only_if(mut self, is_available: fn(&Config) -> bool) -> Self {
-        self.is_available = is_available;
+    /// Leaves the tool out unless the setting `name` is set.
+    pub fn only_with(mut self, name: &'static str, is_set: fn(&Config) -> bool) -> Self {
+        self.required_setting = Some(RequiredSetting { name, is_set });
         self
     }
 

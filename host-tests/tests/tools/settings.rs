@@ -58,10 +58,14 @@ async fn an_unregistered_tool_is_an_unknown_tool() {
         (DENY, "delete_*"),
     ] {
         let client = abs.launch(&scene.account).set(name, value).connect().await;
-        for tool in ["delete_playlist", "no_such_tool"] {
+        for (tool, said) in [
+            ("delete_playlist", name),
+            ("no_such_tool", "Unknown tool: no_such_tool"),
+        ] {
             let answer = client.call_unchecked(tool, scene.deletion()).await;
             assert!(
-                matches!(&answer, Err(ServiceError::McpError(error)) if error.code.0 == -32602),
+                matches!(&answer, Err(ServiceError::McpError(error))
+                    if error.code.0 == -32602 && error.message.contains(said)),
                 "{name}: {answer:?}"
             );
         }
@@ -73,7 +77,11 @@ async fn an_unregistered_tool_is_an_unknown_tool() {
 async fn the_lists_choose_tools_by_name_prefix_and_preset() {
     let essential = "get_item_chapters get_library_item get_media_progress list_items_in_progress list_libraries \
                      list_library_items search_library set_media_progress";
-    let cases: [(&[(&str, &str)], &str); 5] = [
+    let cases: [(&[(&str, &str)], &str); 6] = [
+        (
+            &[(ALLOW, "abs-get-me,abs-list-lib*")],
+            "get_me list_libraries list_library_items",
+        ),
         (&[(ALLOW, "essential")], essential),
         (
             &[(ALLOW, "essential"), (READ_ONLY, "1")],

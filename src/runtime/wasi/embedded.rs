@@ -9,7 +9,7 @@ use wstd::runtime::block_on;
 use self::bindings::exports::audiobookshelf::mcp::handler::{Guest, GuestConnection, Origin};
 use super::background::Background;
 use super::setup::{config, server};
-use super::state::{SWEEP_SLICE, store};
+use super::state::{SWEEP_SLICE, store, sweep_if_due};
 use crate::config::ConfigError;
 use crate::mcp::{Connection, Incoming, Message, Response, RpcError};
 
@@ -73,6 +73,8 @@ impl GuestConnection for EmbeddedConnection {
             connection.end_unanswered_dialogs().await;
             connection.handle(message.as_bytes()).await;
         });
+        // A host that makes an instance for each call is never idle, so it may not call `run-pending`.
+        sweep_if_due();
         let mut messages = self.messages.borrow_mut();
         std::iter::from_fn(|| messages.try_recv().ok()).collect()
     }

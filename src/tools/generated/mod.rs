@@ -17,7 +17,14 @@ const COMMAND: &str = "REGENERATE=1 cargo test -p audiobookshelf-mcp-core genera
 fn the_schemas_are_current() {
     let line = |tool: &Tool| {
         let (input, output) = (schema::of_input(tool), schema::of_output(tool));
-        let schemas = json!({"tool": tool.name, "input": input, "output": output});
+        // The Wassette adapter is generated from this file, and needs the description and access.
+        let schemas = json!({
+            "tool": tool.name,
+            "description": tool.description,
+            "access": format!("{:?}", tool.access),
+            "input": input,
+            "output": output,
+        });
         format!("{schemas}\n")
     };
     let lines: String = registry().iter().map(line).collect();

@@ -11,6 +11,6 @@ pub(super) fn tools() -> Vec<Tool> {
     let files = [documents::tools(), voices::tools(), audiobooks::tools()];
     let tools = files.into_iter().flatten();
     tools
-        .map(|tool| tool.only_if(|config| config.narration.is_on()))
+        .map(|tool| tool.only_with("SPEECH_PROVIDERS", |config| config.narration.is_on()))
         .collect()
 }
