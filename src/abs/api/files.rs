@@ -75,8 +75,18 @@ impl Client {
 
     /// Returns an item's main ebook.
     pub async fn ebook(&self, item: &Id) -> Result<Vec<u8>> {
-        let mut route =
-            Route::get(format!("/api/items/{item}/ebook")).about("ebook of library item", item);
+        self.ebook_at(format!("/api/items/{item}/ebook"), item)
+            .await
+    }
+
+    /// Returns another of an item's ebooks, by the `ino` of its file.
+    pub async fn supplementary_ebook(&self, item: &Id, file: &Id) -> Result<Vec<u8>> {
+        self.ebook_at(format!("/api/items/{item}/ebook/{file}"), item)
+            .await
+    }
+
+    async fn ebook_at(&self, path: String, item: &Id) -> Result<Vec<u8>> {
+        let mut route = Route::get(path).about("ebook of library item", item);
         route.kind = Kind::Transfer;
         let reply = self.read_reply(&route).await?;
         // Or else the ebook would be blamed for a portal's page.

@@ -3,6 +3,7 @@
 mod group;
 mod item;
 mod library;
+mod library_file;
 mod listening;
 mod listing;
 mod macros;
@@ -15,6 +16,7 @@ pub use self::library::{
     Authorization, FilterData, FinishRule, Library, LibraryStats, MediaKind, RankedItem,
     SearchResults, ServerStatus, Shelf,
 };
+pub use self::library_file::LibraryFile;
 pub use self::listening::{ListeningSession, ListeningStats, YearStats};
 pub use self::listing::Listing;
 pub use self::progress::{Progress, ProgressState};

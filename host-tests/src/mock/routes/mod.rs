@@ -185,7 +185,7 @@ fn api(call: &mut Call, route: &[&str]) -> Outcome {
         ("GET", ["libraries", id, rest @ ..]) => in_library(call, id, rest),
         ("GET", [kind @ ("tags" | "genres")]) => libraries::labels(call, kind),
         ("GET", ["items", id]) => items::get(call, id),
-        ("GET", ["items", id, "ebook"]) => files::ebook(call, id),
+        ("GET", ["items", id, "ebook"] | ["items", id, "ebook", _]) => files::ebook(call, id),
         ("POST", ["filesystem", "pathexists"]) => files::path_exists(call),
         ("POST", ["upload"]) => files::upload(call),
         ("POST", ["items", "batch", "get"]) => items::batch(call),
