@@ -1,17 +1,20 @@
-FROM rust:1.95-slim-trixie AS build
+# On Alpine, the program is linked statically.
+FROM rust:1.95-alpine AS build
+# hadolint ignore=DL3018
+RUN apk add --no-cache bash musl-dev
 WORKDIR /src
 COPY . .
-RUN scripts/build \
-    && install -D target/release/audiobookshelf-mcp /out/usr/local/bin/audiobookshelf-mcp \
-    && install -D -m 644 LICENSE /out/usr/share/doc/audiobookshelf-mcp/LICENSE \
-    && scripts/notices >/out/usr/share/doc/audiobookshelf-mcp/THIRD-PARTY-NOTICES \
-    && install -d -m 700 /volume/state
+RUN scripts/build && scripts/image-files target/release/audiobookshelf-mcp "$(rustc --print host-tuple)" /out
 
-# glibc, libgcc and CA roots, with no shell.
-FROM gcr.io/distroless/cc-debian13:nonroot
+# A release has its programs already, and replaces this stage with --build-context files=DIRECTORY.
+FROM scratch AS files
 COPY --from=build /out/ /
+
+FROM scratch
+ARG TARGETARCH
+COPY --from=files /$TARGETARCH/root/ /
 # A new volume takes its owner and mode from this directory.
-COPY --from=build --chown=65532:65532 /volume/ /
+COPY --from=files --chown=65532:65532 /$TARGETARCH/volume/ /
 ENV MCP_STATE_DIR=/state
 VOLUME /state
 USER 65532:65532

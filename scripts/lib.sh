@@ -74,13 +74,25 @@ need_checker() {
   has "$1" || from_conda_forge "$1" "The checks need $1. Install it with your package manager, or install micromamba."
 }
 
+# from_apt ADVICE PACKAGE...
+from_apt() {
+  if ! has apt-get || ((EUID != 0)); then fail "$1"; fi
+  apt-get update -qq
+  DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes "${@:2}" >&2
+}
+
 need_chromium() {
   if [[ -n ${CHROMIUM:-} ]] || has chromium || has chromium-browser || has google-chrome; then return; fi
-  if ! has apt-get || ((EUID != 0)); then
-    fail "The browser tests need Chromium. Install it with your package manager, or set CHROMIUM to its path."
+  from_apt "The browser tests need Chromium. Install it with your package manager, or set CHROMIUM to its path." chromium
+}
+
+# Zig is the C compiler and the linker for other systems.
+need_zig() {
+  if [[ ! -x $tools/zig/bin/cargo-zigbuild ]]; then
+    python3 -m venv "$tools/zig"
+    "$tools/zig/bin/pip" install --quiet cargo-zigbuild==0.24.1 ziglang==0.15.2 >&2
   fi
-  apt-get update -qq
-  DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes chromium >&2
+  PATH="$tools/zig/bin:$PATH"
 }
 
 need_node_packages() {
@@ -95,6 +107,16 @@ need_node_packages() {
 
 # shellcheck disable=SC2034 # The scripts use it.
 component=target/wasm32-wasip2/release/audiobookshelf_mcp.wasm
+
+build_component() {
+  need_target wasm32-wasip2
+  cargo rustc --release --package audiobookshelf-mcp-core --target wasm32-wasip2 \
+    --config .cargo/component.toml --crate-type cdylib
+}
+
+# The systems that a release is built for.
+# shellcheck disable=SC2034 # The scripts use them.
+zig_targets=({x86_64,aarch64}-unknown-linux-musl x86_64-pc-windows-gnu) mac_targets=({x86_64,aarch64}-apple-darwin)
 
 # These two go together in every cargo command. Either one alone gets other features from its
 # dependencies, and compiles wasmtime again.

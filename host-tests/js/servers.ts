@@ -12,6 +12,15 @@ export const PROGRAM = join(ROOT, "target/release/audiobookshelf-mcp");
 export const COMPONENT = join(ROOT, "target/wasm32-wasip2/release/audiobookshelf_mcp.wasm");
 export const TOKEN = "test-mcp-token-0123456789abcdefghijklmnop";
 
+/** Nothing leaves this machine: no telemetry, update check or request for `cf` metadata. */
+export const OFFLINE_WRANGLER = {
+  WRANGLER_SEND_METRICS: "false",
+  WRANGLER_SEND_ERROR_REPORTS: "false",
+  WRANGLER_HIDE_BANNER: "true",
+  CLOUDFLARE_CF_FETCH_ENABLED: "false",
+  NO_COLOR: "1",
+};
+
 export const RUNTIMES = ["program", "wasmtime-serve", "workerd"] as const;
 export type Runtime = (typeof RUNTIMES)[number] | "wrangler-dev";
 export type Settings = Record<string, string>;
@@ -150,16 +159,7 @@ async function commandFor(
       await writeFile(secrets, Object.entries(settings).map(([name, value]) => `${name}=${value}\n`));
       const listen = ["--ip", "127.0.0.1", "--port", String(port), "--inspector-port", "0"];
       const args = ["dev", "--local", ...listen, "--persist-to", state, "--env-file", secrets];
-      // Nothing leaves this machine: no telemetry, update check or request for `cf` metadata.
-      const env = {
-        WRANGLER_SEND_METRICS: "false",
-        WRANGLER_SEND_ERROR_REPORTS: "false",
-        WRANGLER_HIDE_BANNER: "true",
-        CLOUDFLARE_CF_FETCH_ENABLED: "false",
-        XDG_CONFIG_HOME: state,
-        NO_COLOR: "1",
-      };
-      return [join(ROOT, "node_modules/.bin/wrangler"), args, env];
+      return [join(ROOT, "node_modules/.bin/wrangler"), args, { ...OFFLINE_WRANGLER, XDG_CONFIG_HOME: state }];
     }
   }
 }

@@ -3,20 +3,15 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { access, readdir, readFile } from "node:fs/promises";
-import { basename, dirname, join } from "node:path";
+import { dirname, join } from "node:path";
 import { after, test } from "node:test";
 import { getMcpConfigForManifest, unpackExtension, vAny } from "@anthropic-ai/mcpb";
 import * as servers from "../servers.ts";
 import { worksFromAnEmptyHome } from "./empty-home.ts";
+import { DIST, released, TARGET, unpack } from "./released.ts";
 
-const DIST = join(servers.ROOT, "dist");
 const library = await servers.chosenLibrary();
 after(servers.stopAll);
-
-async function released(ending: string): Promise<string> {
-  const name = (await readdir(DIST)).find((name) => name.endsWith(ending));
-  return join(DIST, name ?? assert.fail(`dist/ has no ${ending}`));
-}
 
 async function carriesLicences(directory: string): Promise<void> {
   assert.match(await readFile(join(directory, "LICENSE"), "utf8"), /^MIT License/);
@@ -38,17 +33,14 @@ async function carriesWhatItsDocsLinkTo(directory: string): Promise<void> {
   await Promise.all(targets.map((target) => access(target)));
 }
 
-test("the checksums cover both files", async () => {
+test("the checksums cover every file", async () => {
   const report = execFileSync("shasum", ["--check", "SHA256SUMS"], { cwd: DIST, encoding: "utf8" });
-  const files = [await released(".mcpb"), await released(".tar.gz")];
-  assert.equal(report, files.map((path) => `${basename(path)}: OK\n`).join(""));
+  const files = (await readdir(DIST)).filter((name) => name !== "SHA256SUMS");
+  assert.deepEqual(report.trim().split("\n").sort(), files.map((name) => `${name}: OK`).sort());
 });
 
 test("the archive", async () => {
-  const [archive, parent] = [await released(".tar.gz"), await servers.temporaryDirectory()];
-  execFileSync("tar", ["-xzf", archive, "-C", parent]);
-  const directory = join(parent, basename(archive, ".tar.gz"));
-
+  const directory = await unpack(TARGET);
   await carriesLicences(directory);
   await carriesWhatItsDocsLinkTo(directory);
   const sources = { "audiobookshelf_mcp.wasm": servers.COMPONENT, "wit/world.wit": join(servers.ROOT, "wit/world.wit") };
@@ -61,7 +53,7 @@ test("the archive", async () => {
 test("the bundle, launched as its manifest says", async () => {
   // Claude Desktop's own folder has a space in its path.
   const directory = join(await servers.temporaryDirectory(), "Claude Extensions");
-  assert.ok(await unpackExtension({ mcpbPath: await released(".mcpb"), outputDir: directory, silent: true }));
+  assert.ok(await unpackExtension({ mcpbPath: released(`${TARGET}.mcpb`), outputDir: directory, silent: true }));
   await carriesLicences(directory);
 
   const manifest = vAny.McpbManifestSchema.parse(JSON.parse(await readFile(join(directory, "manifest.json"), "utf8")));
@@ -77,4 +69,17 @@ test("the bundle, launched as its manifest says", async () => {
   assert.equal(await launchWith({ api_key }), undefined, "the address is required");
   const { command, args = [], env = {} } = (await launchWith({ url, api_key })) ?? assert.fail("no command");
   await worksFromAnEmptyHome(library, command, args, env);
+});
+
+test("the prebuilt Worker, which wrangler takes with no Rust", async () => {
+  const directory = await unpack("worker");
+  await carriesLicences(directory);
+  const wrangler = [join(servers.ROOT, "node_modules/.bin/wrangler"), "deploy", "--dry-run", "--outdir", "upload"];
+  const env = { ...servers.OFFLINE_WRANGLER, HOME: directory, PATH: "" };
+  const report = execFileSync(process.execPath, wrangler, { cwd: directory, env, encoding: "utf8" });
+  assert.match(report, /env\.STATE \(Partition\) +Durable Object/);
+
+  const uploaded = (await readdir(join(directory, "upload"))).find((name) => name.endsWith(".wasm"));
+  const wasm = await readFile(join(directory, "upload", uploaded ?? assert.fail("no module would be uploaded")));
+  assert.ok(wasm.equals(await readFile(join(servers.ROOT, "build/index_bg.wasm"))), "it is the Worker that was tested");
 });
