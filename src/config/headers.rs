@@ -3,8 +3,10 @@
 use std::collections::BTreeMap;
 
 use http::{HeaderMap, HeaderName, HeaderValue};
+use url::Url;
 
 use super::error::ConfigError;
+use super::secret::Secret;
 use super::vars::{Vars, unquote};
 
 /// Headers that the client or the transport sets.
@@ -23,6 +25,15 @@ const RESERVED: &[&str] = &[
 ];
 
 pub(super) fn parse(vars: &Vars, setting: &str) -> Result<HeaderMap, ConfigError> {
+    parse_allowing(vars, setting, &[])
+}
+
+/// Parses headers that may include the reserved ones in `allowed`.
+pub(super) fn parse_allowing(
+    vars: &Vars,
+    setting: &str,
+    allowed: &[HeaderName],
+) -> Result<HeaderMap, ConfigError> {
     let malformed = || {
         ConfigError::new(
             setting,
@@ -40,7 +51,7 @@ pub(super) fn parse(vars: &Vars, setting: &str) -> Result<HeaderMap, ConfigError
     let mut headers = HeaderMap::new();
     for (name, value) in pairs.ok_or_else(malformed)? {
         let name = HeaderName::try_from(unquote(&name)).map_err(|_| malformed())?;
-        if RESERVED.contains(&name.as_str()) {
+        if RESERVED.contains(&name.as_str()) && !allowed.contains(&name) {
             let problem = format!("cannot set {name}, which this server sets itself.");
             return Err(ConfigError::new(setting, problem));
         }
@@ -49,6 +60,19 @@ pub(super) fn parse(vars: &Vars, setting: &str) -> Result<HeaderMap, ConfigError
         headers.try_append(name, value).map_err(|_| malformed())?;
     }
     Ok(headers)
+}
+
+/// Returns the parts of the headers' values that must be kept out of results and errors.
+pub(super) fn secrets(headers: &HeaderMap, addresses: &[&Url]) -> Vec<Secret> {
+    let values = headers.values().filter_map(|value| value.to_str().ok());
+    // An echo may hold one cookie of several, or a token without its scheme.
+    let parts = values.flat_map(|value| value.split([' ', ';', '=', '"', '\\']));
+    // A forwarded host is no secret, and results link to it.
+    let is_public = |part: &&str| addresses.iter().any(|url| url.as_str().contains(part));
+    parts
+        .filter(|part| !is_public(part))
+        .map(Secret::new)
+        .collect()
 }
 
 /// Splits where a separator is followed by another `Name:`, so that a cookie keeps its own.

@@ -28,23 +28,11 @@ pub(super) fn parse(vars: &Vars) -> Result<Option<Upstream>, ConfigError> {
     Ok(vars.base_url("AUDIOBOOKSHELF_URL")?.map(|url| {
         let public_url = public_url.unwrap_or_else(|| url.clone());
         Upstream {
-            header_secrets: header_secrets(&headers, [&url, &public_url]),
+            header_secrets: headers::secrets(&headers, &[&url, &public_url]).into(),
             url,
             public_url,
             headers,
             insecure_tls,
         }
     }))
-}
-
-fn header_secrets(headers: &HeaderMap, addresses: [&Url; 2]) -> Arc<[Secret]> {
-    let values = headers.values().filter_map(|value| value.to_str().ok());
-    // An echo may hold one cookie of several, or a token without its scheme.
-    let parts = values.flat_map(|value| value.split([' ', ';', '=', '"', '\\']));
-    // A forwarded host is no secret, and results link to it.
-    let is_public = |part: &&str| addresses.iter().any(|url| url.as_str().contains(part));
-    parts
-        .filter(|part| !is_public(part))
-        .map(Secret::new)
-        .collect()
 }

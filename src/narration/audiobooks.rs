@@ -1,19 +1,25 @@
-//! Plans, starts and looks up the jobs that make audiobooks.
+//! Plans, starts, looks up and deletes the jobs that make audiobooks.
 
+use std::time::Duration;
+
+use super::audio::{AudioFile, Id3Tags};
 use super::delivery::Delivery;
-use super::documents::Documents;
+use super::documents::{Chapter, Documents};
 use super::finished::FinishedAudiobook;
+use super::job::parts;
 use super::job::record::{self as job, Job, Status};
-use super::pace;
 use super::quota::{MAX_UNCONFIRMED_CHARACTERS, Reservation};
-use super::user_documents::no_document;
+use super::request::{AudiobookRequest, measure};
+use super::user_documents::{UserDocuments, no_document};
 use super::user_store::UserStore;
-use super::voice::{VoiceChoice, resolve_voice};
+use super::voice::resolve_voice;
 use crate::auth::CredentialRef;
 use crate::error::{Code, Error, Result};
 use crate::storage::is_random_id;
-use crate::strings::{count, digest};
 
+/// A request for an audiobook that has just been deleted waits this often for its audio to go.
+const REMOVAL_WAITS: u32 = 10;
+const REMOVAL_WAIT: Duration = Duration::from_millis(500);
 /// The audio bytes for each byte of text at 128 kbit/s, the most that the common providers send.
 const AUDIO_BYTES_PER_BYTE: u64 = 1100;
 
@@ -26,69 +32,67 @@ pub struct AudiobookPlan {
     pub needs_confirmation: bool,
 }
 
+/// A chapter that an audiobook has, or will have.
+pub struct AudiobookChapter {
+    /// Its place in the document, counted from 1.
+    pub position: usize,
+    pub title: String,
+    pub characters: u64,
+    pub is_playable: bool,
+}
+
 /// One user's audiobooks, finished or not.
 pub struct Audiobooks<'a> {
     pub(super) user: &'a UserStore,
 }
 
 impl Audiobooks<'_> {
-    /// Checks a request for an audiobook without changing anything. `chapter` counts from 1.
-    pub async fn plan(
-        &self,
-        document: &str,
-        chapter: Option<usize>,
-        named: &VoiceChoice,
-    ) -> Result<AudiobookPlan> {
-        let mut record = self.user.load().await?;
-        let document = record.document(document)?.clone();
-        let all = self.documents().chapters(&document).await?;
-        let chapters = match chapter {
-            None => &all[..],
-            Some(number) => all.get(number.wrapping_sub(1)..number).ok_or_else(|| {
-                let has = count(all.len(), "chapter", "chapters");
-                Error::invalid(format!("The document has {has}, counted from 1."))
-            })?,
-        };
-        let (first, last) = chapters
-            .first()
-            .zip(chapters.last())
-            .ok_or_else(no_document)?;
-        let parts = first.parts.start..last.parts.end;
+    /// Checks a request for an audiobook without changing anything.
+    pub async fn plan(&self, request: &AudiobookRequest<'_>) -> Result<AudiobookPlan> {
+        let UserStore {
+            config,
+            ports,
+            owner,
+            ..
+        } = self.user;
+        let record = self.user.load().await?;
+        let document = record.document(request.document)?;
+        let chapters = self.documents().chapters(document).await?;
         let speaker = resolve_voice(
-            &self.user.config.narration,
-            &self.user.ports,
-            named,
+            &config.narration,
+            ports,
+            &request.voice,
             &record.preferences,
-        )
-        .await?;
-        let identity = [
-            &document.id,
-            &format!("{parts:?}"),
-            &speaker.provider,
-            &speaker.model,
-            &speaker.voice,
-        ];
-        let id = digest(&identity.map(String::as_str))[..32].to_owned();
-        let stored = Job::load(&self.user.ports, &id).await?;
-        let is_new = stored.is_none();
-        let mut job = stored.unwrap_or_else(|| Job {
-            id,
-            owner: self.user.owner.clone(),
-            document: document.id,
-            chapter: chapter.filter(|_| all.len() > 1),
-            speaker,
-            characters: chapters.iter().map(|chapter| chapter.characters).sum(),
-            text_bytes: chapters.iter().map(|chapter| chapter.bytes).sum(),
-            parts,
-            status: Status::Queued,
-            spoken: Default::default(),
-            attempts: Default::default(),
-            failure: None,
-            delivery: None,
-            is_deleted: false,
-            credential: None,
-            is_confirmed: false,
-        });
+        );
+        let mut new = request.job(owner, &document.id, &chapters, speaker.await?)?;
+        match self.load_unless_deleted(&new.id).await? {
+            Some(stored) => self.check_limits(record, stored, false),
+            None => {
+                measure(self.user, &mut new).await?;
+                self.check_limits(record, new, true)
+            }
+        }
+    }
+
+    /// Loads a job. A deleted one keeps its id until its audio is gone, so that is waited for.
+    async fn load_unless_deleted(&self, id: &str) -> Result<Option<Job>> {
+        for _ in 0..REMOVAL_WAITS {
+            match Job::load(&self.user.ports, id).await? {
+                Some(job) if job.is_deleted => self.wake_if_idle(&job).await?,
+                other => return Ok(other),
+            }
+            self.user.ports.clock.sleep(REMOVAL_WAIT).await;
+        }
+        let message = "The same audiobook is still being deleted. Ask again in a moment.";
+        Err(Error::new(Code::RateLimited, message).retry_after(REMOVAL_WAIT * REMOVAL_WAITS))
+    }
+
+    fn check_limits(
+        &self,
+        mut record: UserDocuments,
+        mut job: Job,
+        is_new: bool,
+    ) -> Result<AudiobookPlan> {
         // Releases up to 0.2.1 asked about every job of this size, and did not store the answer.
         job.is_confirmed |= !is_new && job.characters > MAX_UNCONFIRMED_CHARACTERS;
         let mut needs_confirmation = false;
@@ -107,16 +111,69 @@ impl Audiobooks<'_> {
         })
     }
 
-    /// Estimates the length of the whole audiobook.
-    pub async fn estimated_milliseconds(&self, job: &Job) -> Result<u64> {
-        let parts = self
-            .documents()
-            .parts(&job.document, job.parts.clone())
+    /// Resumes a failed job, whose cost the user has just agreed to. Nothing is uploaded.
+    pub async fn retry(&self, id: &str, credential: &CredentialRef) -> Result<Job> {
+        let job = self.own_job(id).await?;
+        if job.status != Status::Failed {
+            return Ok(job);
+        }
+        let plan = self.check_limits(self.user.load().await?, job, false)?;
+        self.start(plan, credential, None).await
+    }
+
+    /// Stops an audiobook's job and deletes its audio. Its document and any library item stay.
+    pub async fn delete(&self, id: &str) -> Result<()> {
+        let (ports, id) = (&self.user.ports, self.own_job(id).await?.id);
+        // A newer release's book is refused before any of it has gone.
+        ports
+            .store
+            .has_record::<FinishedAudiobook>(&job::key(&id, job::BOOK))
             .await?;
-        Ok(parts
-            .iter()
-            .map(|part| pace::ordinary_milliseconds(part))
-            .sum())
+        match Job::cancel(ports, &id).await? {
+            Some(job) => self.user.forget_audiobook(&job).await,
+            None => Ok(()),
+        }
+    }
+
+    /// Returns the audiobook's chapters in order, at any stage of its job.
+    pub async fn chapters(&self, job: &Job) -> Result<Vec<AudiobookChapter>> {
+        let describe = |(position, chapter): (usize, Chapter)| AudiobookChapter {
+            position,
+            is_playable: job.has_spoken(&chapter.parts),
+            characters: chapter.characters,
+            title: chapter.title,
+        };
+        Ok(self.own_chapters(job).await?.map(describe).collect())
+    }
+
+    /// Returns one spoken chapter as an MP3. `position` counts from 1 in the document.
+    pub async fn chapter_file(&self, job: &Job, position: usize) -> Result<AudioFile> {
+        let found = self
+            .own_chapters(job)
+            .await?
+            .find(|(at, _)| *at == position);
+        let (_, chapter) =
+            found.ok_or_else(|| Error::not_found("The audiobook has no such chapter."))?;
+        if !job.has_spoken(&chapter.parts) {
+            return Err(Error::new(
+                Code::Conflict,
+                "The chapter has not been spoken yet.",
+            ));
+        }
+        let tracks = [parts::track(&self.user.ports, job, chapter).await?];
+        let tags = Id3Tags {
+            book: &tracks[0].title,
+            ..Id3Tags::default()
+        };
+        Ok(AudioFile::new(&job::partition(&job.id), &tags, &tracks))
+    }
+
+    /// Returns the job's chapters with their positions in the document.
+    async fn own_chapters(&self, job: &Job) -> Result<impl Iterator<Item = (usize, Chapter)>> {
+        let all = self.documents().outline(&job.document).await?.chapters;
+        Ok((1..)
+            .zip(all)
+            .filter(|(_, chapter)| job.has_part(chapter.parts.start)))
     }
 
     /// Starts the job, or resumes it if it has failed. It runs for as long as `credential` works.
@@ -252,11 +309,12 @@ impl Audiobooks<'_> {
 
 fn reservation(job: &Job) -> Reservation<'_> {
     let text_left = job.text_bytes * job.characters_left() / job.characters.max(1);
+    let audio_left = (text_left * AUDIO_BYTES_PER_BYTE) as f64 / job.options.speed_factor();
     Reservation {
         document: &job.document,
         audiobook: &job.id,
         characters: job.characters_left(),
-        bytes: job.spoken.bytes + text_left * AUDIO_BYTES_PER_BYTE,
+        bytes: job.spoken.bytes + audio_left as u64,
         is_resuming: job.status == Status::Failed,
         is_confirmed: job.is_confirmed,
     }

@@ -1,7 +1,7 @@
 //! Tests narration's settings for the `check` command.
 
 use super::job::error::JobError;
-use super::provider;
+use super::provider::{self, SpeechRequest};
 use super::uploads::upload_folder;
 use super::voice::{VoiceChoice, resolve_voice};
 use crate::abs::Client;
@@ -25,12 +25,13 @@ pub async fn check_provider(
         ..VoiceChoice::default()
     };
     let voice = resolve_voice(narration, ports, &choice, &choice).await?;
-    provider::speak(ports, provider, &voice, "Hello.")
+    provider::speak(ports, &SpeechRequest::new(provider, &voice), "Hello.")
         .await
         .map_err(to_fix)?;
     Ok(format!(
         "speaks with the model {:?} and the voice {:?}",
-        voice.model, voice.voice
+        voice.model,
+        voice.voice_name()
     ))
 }
 

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::finished::FinishedAudiobook;
 use super::job::record::{self as job, Job};
+use super::metadata::{BookMetadata, store_cover};
 use super::split;
 use super::user_documents::{Document, no_document};
 use super::user_store::UserStore;
@@ -16,7 +17,7 @@ use crate::error::{Code, Error, Result};
 use crate::ports::Key;
 use crate::storage::Record;
 use crate::strings::{clip, digest};
-use crate::text::{Section, Text, clean};
+use crate::text::{Cover, Metadata, Section, Text, clean};
 
 const OUTLINE: &str = "outline";
 const PAGE: &str = "page-";
@@ -37,8 +38,11 @@ pub struct Chapter {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Outline {
-    chapters: Vec<Chapter>,
+pub(super) struct Outline {
+    pub chapters: Vec<Chapter>,
+    /// What the file or page said about itself. Releases up to 0.3.0 stored none.
+    #[serde(default)]
+    pub metadata: BookMetadata,
 }
 
 impl Record for Outline {
@@ -92,6 +96,8 @@ impl Documents<'_> {
             .chain(headings)
             .chain(parts.iter().copied())
             .collect();
+        let cover = text.metadata.cover.as_ref();
+        let cover_bytes = cover.map_or(0, |cover| cover.bytes.len() as u64);
         let new = Document {
             id: self.user.ports.random.id(),
             fingerprint: digest(&identity),
@@ -104,7 +110,7 @@ impl Documents<'_> {
             added: self.user.ports.clock.now(),
             characters: chapters.iter().map(|chapter| chapter.characters).sum(),
             chapters: chapters.len(),
-            text_bytes: chapters.iter().map(|chapter| chapter.bytes).sum(),
+            text_bytes: chapters.iter().map(|chapter| chapter.bytes).sum::<u64>() + cover_bytes,
             audiobooks: Vec::new(),
             is_leaving: false,
             title: title.clone(),
@@ -120,7 +126,9 @@ impl Documents<'_> {
         self.user
             .update(|record| Ok(record.arriving.insert(new.id.clone(), new.added)))
             .await?;
-        let stored = self.store_text(&new.id, &chapters, &parts).await;
+        let stored = self
+            .store_text(&new.id, &text.metadata, &chapters, &parts)
+            .await;
         let added = match &stored {
             Ok(()) => self.register(&new).await,
             Err(error) => Err(error.clone()),
@@ -174,10 +182,11 @@ impl Documents<'_> {
     }
 
     pub async fn chapters(&self, document: &Document) -> Result<Vec<Chapter>> {
-        Ok(self
-            .read::<Outline>(&key(&document.id, OUTLINE))
-            .await?
-            .chapters)
+        Ok(self.outline(&document.id).await?.chapters)
+    }
+
+    pub(super) async fn outline(&self, document: &str) -> Result<Outline> {
+        self.read(&key(document, OUTLINE)).await
     }
 
     /// Returns the text as it would be spoken, with a Markdown heading where a chapter had one.
@@ -247,6 +256,9 @@ impl Documents<'_> {
         for page in store.keys(&partition(id), PAGE).await? {
             store.remove_record::<Page>(&page).await?;
         }
+        store
+            .keep_only_blobs(&partition(id), [].into_iter())
+            .await?;
         Ok(())
     }
 
@@ -270,7 +282,13 @@ impl Documents<'_> {
             .record)
     }
 
-    async fn store_text(&self, id: &str, chapters: &[Chapter], parts: &[&str]) -> Result<()> {
+    async fn store_text(
+        &self,
+        id: &str,
+        source: &Metadata,
+        chapters: &[Chapter],
+        parts: &[&str],
+    ) -> Result<()> {
         let store = &self.user.ports.store;
         for (index, parts) in parts.chunks(PARTS_PER_PAGE).enumerate() {
             let parts = parts.iter().map(|&part| part.into()).collect();
@@ -278,8 +296,14 @@ impl Documents<'_> {
                 .insert_record(&page_key(id, index), &Page { parts }, None)
                 .await?;
         }
+        let mut metadata = BookMetadata::of_text(source);
+        if let Some(Cover { media_type, bytes }) = &source.cover {
+            let ports = &self.user.ports;
+            metadata.cover = Some(store_cover(ports, &partition(id), media_type, bytes).await?);
+        }
         let outline = Outline {
             chapters: chapters.into(),
+            metadata,
         };
         store
             .insert_record(&key(id, OUTLINE), &outline, None)
@@ -288,7 +312,7 @@ impl Documents<'_> {
     }
 }
 
-fn partition(document: &str) -> String {
+pub(super) fn partition(document: &str) -> String {
     format!("document-{document}")
 }
 

@@ -6,9 +6,13 @@ use super::audiobooks::Audiobooks;
 use super::documents::Documents;
 use super::finished::FinishedAudiobook;
 use super::job::record::Job;
+use super::narrated_item::{NarratedPart, narrated_parts};
+use super::sample::sample;
 use super::uploads::Uploads;
 use super::user_store::UserStore;
+use super::voice::VoiceChoice;
 use crate::abs::Client;
+use crate::abs::records::Item;
 use crate::config::Config;
 use crate::error::Result;
 use crate::ports::Ports;
@@ -35,6 +39,20 @@ impl Narrator {
 
     pub fn uploads(&self) -> Uploads<'_> {
         Uploads { user: &self.user }
+    }
+
+    /// Returns a few seconds of a voice as an MP3.
+    pub async fn sample(&self, voice: &VoiceChoice) -> Result<Vec<u8>> {
+        sample(&self.user, voice).await
+    }
+
+    /// Returns the words and times of a library item, if this user narrated it here.
+    pub async fn narrated_parts(
+        &self,
+        abs: &Client,
+        item: &Item,
+    ) -> Result<Option<Vec<NarratedPart>>> {
+        narrated_parts(&self.user, abs, item).await
     }
 
     /// Returns a finished audiobook, or fails if its document's source is hidden from the user.

@@ -17,9 +17,11 @@ pub(super) struct Pace {
 }
 
 impl Pace {
-    /// Returns true if `milliseconds` is too short for `words` in any voice, or in this one.
-    pub(super) fn is_too_short(self, words: &str, milliseconds: u64) -> bool {
-        milliseconds < letters(words) * MIN_MILLISECONDS_PER_LETTER
+    /// Returns true if `milliseconds` is too short for `words` in this voice, or in any that was
+    /// asked for `speed`. A provider may ignore a request to slow down.
+    pub(super) fn is_too_short(self, words: &str, milliseconds: u64, speed: f64) -> bool {
+        let at_normal_speed = (milliseconds as f64 * speed.max(1.0)) as u64;
+        at_normal_speed < letters(words) * MIN_MILLISECONDS_PER_LETTER
             || self.is_under_half(words, milliseconds)
     }
 
@@ -45,7 +47,7 @@ impl Pace {
 }
 
 /// Estimates how long an ordinary voice takes for `words`.
-pub(super) fn ordinary_milliseconds(words: &str) -> u64 {
+pub fn ordinary_milliseconds(words: &str) -> u64 {
     letters(words) * ORDINARY_MILLISECONDS_PER_LETTER
 }
 
@@ -83,7 +85,7 @@ mod tests {
     fn whole_speech_passes_in_any_script_at_twice_the_speed_and_a_quarter_of_it_does_not() {
         for (sentence, milliseconds) in SENTENCES {
             let (words, ordinary) = (sentence.repeat(30), milliseconds * 30);
-            let is_too_short = |length| Pace::default().is_too_short(&words, length);
+            let is_too_short = |length| Pace::default().is_too_short(&words, length, 1.0);
             let lengths = [ordinary * 4, ordinary, ordinary / 2, ordinary / 4];
             assert_eq!(
                 lengths.map(is_too_short),
@@ -99,9 +101,9 @@ mod tests {
             for (first, first_milliseconds) in SENTENCES {
                 let mut pace = Pace::default();
                 pace.record(&first.repeat(30), first_milliseconds * 30 / speed);
-                assert!(pace.is_too_short(&first.repeat(30), first_milliseconds * 14 / speed));
+                assert!(pace.is_too_short(&first.repeat(30), first_milliseconds * 14 / speed, 1.0));
                 for (next, milliseconds) in SENTENCES {
-                    assert!(!pace.is_too_short(&next.repeat(30), milliseconds * 30 / speed));
+                    assert!(!pace.is_too_short(&next.repeat(30), milliseconds * 30 / speed, 1.0));
                 }
             }
         }
@@ -114,6 +116,6 @@ mod tests {
         pace.record("One.", 2000);
         pace.record(&"1987 23,456\n".repeat(100), 500_000);
         pace.record(&"BBC NHS FBI ".repeat(100), 300_000);
-        assert!(!pace.is_too_short(&prose.repeat(30), milliseconds * 30));
+        assert!(!pace.is_too_short(&prose.repeat(30), milliseconds * 30, 1.0));
     }
 }

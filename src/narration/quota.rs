@@ -66,8 +66,9 @@ impl Quota {
     }
 
     /// Returns true if the audiobook's job has a reservation that is not settled yet.
-    pub(super) fn has_open(&mut self, audiobook: &str) -> bool {
-        self.open_usage(audiobook).is_some()
+    pub(super) fn has_open(&self, audiobook: &str) -> bool {
+        let mut entries = self.entries.iter();
+        entries.any(|usage| usage.is_open && usage.audiobook == audiobook)
     }
 
     /// Returns true if the reservation would exceed [`MAX_UNCONFIRMED_CHARACTERS`].
@@ -91,7 +92,12 @@ impl Quota {
         daily_limit: u64,
         now: Timestamp,
     ) -> Result<()> {
-        self.check_limits(reservation.characters, daily_limit, now)?;
+        self.check_daily_limit(reservation.characters, daily_limit, now)?;
+        if self.entries.iter().filter(|usage| usage.is_open).count() >= MAX_UNFINISHED {
+            let message =
+                format!("{MAX_UNFINISHED} audiobooks are being made. Try again when one is ready.");
+            return Err(Error::new(Code::RateLimited, message).retry_after(WAIT_FOR_UNFINISHED));
+        }
         if self.needs_confirmation(reservation, now) {
             let message = "Nothing was started. Another audiobook began at the same moment, so \
                 this one needs the user's confirmation. Repeat the call to ask for it.";
@@ -103,6 +109,20 @@ impl Quota {
             characters: reservation.characters,
             is_open: true,
             is_confirmed: reservation.is_confirmed,
+        });
+        Ok(())
+    }
+
+    /// Counts a voice sample, or fails if it would exceed the daily limit.
+    pub(super) fn add_sample(&mut self, characters: u64, limit: u64, now: Timestamp) -> Result<()> {
+        self.expire(now);
+        self.check_daily_limit(characters, limit, now)?;
+        self.entries.push(Usage {
+            audiobook: "sample".into(),
+            at: now,
+            characters,
+            is_open: false,
+            is_confirmed: true,
         });
         Ok(())
     }
@@ -124,15 +144,20 @@ impl Quota {
         self.spent() <= limit
     }
 
+    pub(super) fn spent_in_last_day(&self, now: Timestamp) -> u64 {
+        let recent = self.entries.iter().filter(|usage| usage.at + DAY > now);
+        recent.map(|usage| usage.characters).sum()
+    }
+
     fn spent(&self) -> u64 {
         self.entries.iter().map(|usage| usage.characters).sum()
     }
 
-    fn check_limits(&self, characters: u64, limit: u64, now: Timestamp) -> Result<()> {
+    fn check_daily_limit(&self, characters: u64, limit: u64, now: Timestamp) -> Result<()> {
         if characters > limit {
             let message = format!(
-                "This takes {characters} characters, and the limit is {limit} a day. Make one \
-                 chapter at a time, or ask the operator to raise {DAILY_CHARACTERS}."
+                "This takes {characters} characters, and the limit is {limit} a day. Ask for \
+                 fewer chapters at a time, or ask the operator to raise {DAILY_CHARACTERS}."
             );
             return Err(Error::new(Code::TooLarge, message));
         }
@@ -151,11 +176,6 @@ impl Quota {
             );
             let wait = free_at.duration_since(now).unsigned_abs();
             return Err(Error::new(Code::RateLimited, message).retry_after(wait));
-        }
-        if self.entries.iter().filter(|usage| usage.is_open).count() >= MAX_UNFINISHED {
-            let message =
-                format!("{MAX_UNFINISHED} audiobooks are being made. Try again when one is ready.");
-            return Err(Error::new(Code::RateLimited, message).retry_after(WAIT_FOR_UNFINISHED));
         }
         Ok(())
     }

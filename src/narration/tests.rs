@@ -1,9 +1,12 @@
 //! Jobs and limits, with time and the provider as inputs.
 
 mod access;
+mod book;
 mod confirmation;
 mod limits;
 mod migration;
+mod providers;
+mod slow_providers;
 
 use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
@@ -34,6 +37,8 @@ struct Fixture {
     test: TestPorts,
     /// What the provider was asked to speak, refused or not.
     inputs: Rc<RefCell<Vec<String>>>,
+    /// The bodies of the same requests.
+    bodies: Rc<RefCell<Vec<Value>>>,
     /// Audiobookshelf's status and body for `/api/me`.
     me: Rc<RefCell<(u16, Value)>>,
     /// How long the provider takes for a part.
@@ -46,7 +51,8 @@ fn fixture(
     refusal: impl Fn(usize) -> Option<Response<Body>> + 'static,
 ) -> Fixture {
     let inputs = Rc::<RefCell<Vec<String>>>::default();
-    let seen = inputs.clone();
+    let bodies = Rc::<RefCell<Vec<Value>>>::default();
+    let (seen, seen_bodies) = (inputs.clone(), bodies.clone());
     let user = json!({"id": "user", "username": "ann", "isActive": true});
     let me = Rc::new(RefCell::new((200, user)));
     let (delay, clock) = (
@@ -70,6 +76,7 @@ fn fixture(
         let refusal = refusal(seen.borrow().len());
         seen.borrow_mut()
             .push(body["input"].as_str().unwrap().into());
+        seen_bodies.borrow_mut().push(body);
         Ok(refusal.unwrap_or_else(|| Response::new(audio::silence(FRAMES_PER_PART).into())))
     });
     clock.get_or_init(|| test.clock.clone());
@@ -98,6 +105,7 @@ fn fixture(
         narrator,
         test,
         inputs,
+        bodies,
         me,
         delay,
     }
@@ -108,6 +116,13 @@ fn refused(status: u16, body: &str) -> Response<Body> {
         .status(status)
         .body(body.to_owned().into())
         .unwrap()
+}
+
+fn whole(document: &str) -> AudiobookRequest<'_> {
+    AudiobookRequest {
+        document,
+        ..AudiobookRequest::default()
+    }
 }
 
 impl Fixture {
@@ -124,11 +139,11 @@ impl Fixture {
     }
 
     fn create(&self, document: &str) -> Result<Job> {
-        let plan = block_on(self.narrator.audiobooks().plan(
-            document,
-            None,
-            &VoiceChoice::default(),
-        ))?;
+        self.order(&whole(document))
+    }
+
+    fn order(&self, request: &AudiobookRequest) -> Result<Job> {
+        let plan = block_on(self.narrator.audiobooks().plan(request))?;
         block_on(
             self.narrator
                 .audiobooks()
@@ -200,7 +215,7 @@ fn a_lasting_fault_ends_the_job_with_its_cause_and_without_the_key() {
     let cases = [
         (400, echo, "No voice for [redacted]", 1),
         (401, echo, "SPEECH_A_API_KEY", 1),
-        (200, "<html>", "not MP3", 6),
+        (200, "<html>", "not MP3", 1),
         (503, "", "HTTP 503", 10),
     ];
     for (status, body, cause, requests) in cases {
@@ -412,7 +427,7 @@ fn an_items_ebook_is_not_merged_with_the_same_words_from_elsewhere() {
 #[test]
 fn speech_that_was_paid_for_and_lost_counts_against_the_limit() {
     let fixture = fixture(&[("NARRATION_DAILY_CHARACTERS", "5000")], |_| {
-        Some(refused(200, "RIFF"))
+        Some(refused(200, "RIFF....WAVE"))
     });
     let document = fixture.document("T", 1);
     let (job, _) = fixture.finish(&fixture.create(&document).unwrap());

@@ -55,6 +55,7 @@ pub struct Document {
     pub added: Timestamp,
     pub characters: u64,
     pub chapters: usize,
+    /// The size of its words and its cover.
     pub(super) text_bytes: u64,
     /// Each audiobook's id and its actual or estimated size in bytes, oldest first.
     pub audiobooks: Vec<(String, u64)>,
@@ -62,7 +63,28 @@ pub struct Document {
     pub(super) is_leaving: bool,
 }
 
+/// How much of the two limits a user has used.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Usage {
+    pub storage_bytes: u64,
+    pub storage_limit: u64,
+    /// The characters of the last 24 hours.
+    pub characters: u64,
+    pub characters_limit: u64,
+}
+
+impl Usage {
+    pub fn characters_left(&self) -> u64 {
+        self.characters_limit.saturating_sub(self.characters)
+    }
+}
+
 impl Document {
+    /// Returns the storage that its text and audiobooks take or have reserved.
+    pub fn bytes(&self) -> u64 {
+        self.text_bytes + self.audiobooks.iter().map(|(_, bytes)| bytes).sum::<u64>()
+    }
+
     /// Returns the library item whose ebook this is. A web address is never a valid id.
     pub fn source_item(&self) -> Option<Id> {
         Id::parse(self.origin.as_deref()?)
@@ -94,6 +116,24 @@ impl UserDocuments {
         documents
             .find(|document| document.id.eq_ignore_ascii_case(id))
             .ok_or_else(no_document)
+    }
+
+    /// Returns true if the audiobook's speech is under way.
+    pub fn is_being_made(&self, audiobook: &str) -> bool {
+        self.charges.has_open(audiobook)
+    }
+
+    pub(super) fn usage(&self, limits: &Narration, now: Timestamp) -> Usage {
+        Usage {
+            storage_bytes: self.bytes(),
+            storage_limit: limits.storage_bytes,
+            characters: self.charges.spent_in_last_day(now),
+            characters_limit: limits.daily_characters,
+        }
+    }
+
+    fn bytes(&self) -> u64 {
+        self.documents.iter().map(Document::bytes).sum()
     }
 
     pub(super) fn document_mut(&mut self, id: &str) -> Result<&mut Document> {
@@ -179,6 +219,13 @@ impl UserDocuments {
         self.charges.settle(audiobook, unused_characters);
     }
 
+    pub(super) fn remove_audiobook(&mut self, audiobook: &str, unused_characters: u64) {
+        self.charges.settle(audiobook, unused_characters);
+        for document in &mut self.documents {
+            document.audiobooks.retain(|(id, _)| id != audiobook);
+        }
+    }
+
     pub(super) fn resize(&mut self, audiobook: &str, change: impl FnOnce(u64) -> u64) {
         if let Some(bytes) = self.size_of(audiobook) {
             *bytes = change(*bytes);
@@ -186,25 +233,14 @@ impl UserDocuments {
     }
 
     pub(super) fn check_storage(&self, limits: &Narration) -> Result<()> {
-        let audio = |document: &Document| {
-            document
-                .audiobooks
-                .iter()
-                .map(|(_, bytes)| bytes)
-                .sum::<u64>()
-        };
-        let sizes = self
-            .documents
-            .iter()
-            .map(|document| document.text_bytes + audio(document));
-        let needed: u64 = sizes.sum();
+        let needed = self.bytes();
         if needed <= limits.storage_bytes {
             return Ok(());
         }
         let (needed, limit) = (needed.div_ceil(1_000_000), limits.storage_bytes / 1_000_000);
         let message = format!(
             "This would bring the user's storage to about {needed} MB, past the limit of {limit} MB. \
-             Free space with delete_document, or ask the operator to raise {STORAGE_MB}."
+             Free space with delete_audiobook or delete_document, or ask the operator to raise {STORAGE_MB}."
         );
         Err(Error::new(Code::TooLarge, message))
     }

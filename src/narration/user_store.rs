@@ -4,8 +4,9 @@ use std::cell::RefCell;
 use std::ops::ControlFlow;
 use std::rc::Rc;
 
+use super::job::record::Job;
 use super::migration;
-use super::user_documents::{UserDocuments, key};
+use super::user_documents::{Usage, UserDocuments, key};
 use super::voice::VoiceChoice;
 use crate::config::Config;
 use crate::error::{Error, Result};
@@ -77,6 +78,20 @@ impl UserStore {
     pub async fn save_preferences(&self, preferences: &VoiceChoice) -> Result<()> {
         self.update(|record| {
             record.preferences = preferences.clone();
+            Ok(())
+        })
+        .await
+    }
+
+    pub async fn usage(&self) -> Result<Usage> {
+        let record = self.load().await?;
+        Ok(record.usage(&self.config.narration, self.ports.clock.now()))
+    }
+
+    /// Frees a deleted audiobook's storage and unused characters. Repeating it changes nothing.
+    pub(super) async fn forget_audiobook(&self, job: &Job) -> Result<()> {
+        self.update(|record| {
+            record.remove_audiobook(&job.id, job.characters_never_sent());
             Ok(())
         })
         .await

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::provider::{self, VoiceSettings};
 use crate::config::{Narration, Provider};
-use crate::error::{Code, Error, Result};
+use crate::error::{Error, Result};
 use crate::ports::Ports;
 use crate::strings::clip;
 
@@ -85,17 +85,10 @@ pub(super) async fn resolve_voice(
             spelled.or(offered.iter().min()).cloned()
         }
     };
-    let voice = voice.ok_or_else(|| {
-        let setting = provider.setting("VOICES");
-        let message = format!(
-            "The provider lists no voices. Name one, or ask the operator to set {setting}."
-        );
-        Error::new(Code::NotConfigured, message)
-    })?;
     Ok(VoiceSettings {
         provider: provider.name.clone(),
         model: model.into(),
-        voice,
+        voice: voice.unwrap_or_default(),
     })
 }
 

@@ -33,7 +33,8 @@ pub enum Kind {
     AudiobookshelfRenewal,
     /// A file to or from Audiobookshelf. Its deadline starts again with every 64 KB.
     Transfer,
-    Speech,
+    /// A part of an audiobook. Its deadline follows the speed that the provider has shown.
+    Speech(Duration),
     SpeechVoices,
 }
 
@@ -45,7 +46,7 @@ impl Kind {
             Self::AudiobookshelfSession => Duration::from_secs(10),
             Self::AudiobookshelfRenewal => Duration::from_secs(45),
             Self::Transfer => Duration::from_secs(60),
-            Self::Speech => Duration::from_secs(300),
+            Self::Speech(deadline) => deadline,
             Self::SpeechVoices => Duration::from_secs(5),
         }
     }
@@ -54,10 +55,10 @@ impl Kind {
         match self {
             Self::AudiobookshelfMembers
             | Self::AudiobookshelfSession
-            | Self::AudiobookshelfRenewal => 32,
+            | Self::AudiobookshelfRenewal
+            | Self::Speech(_) => 32,
             Self::Audiobookshelf | Self::SpeechVoices => 5,
             Self::Transfer => 48,
-            Self::Speech => 12,
         }
     }
 }
@@ -66,6 +67,8 @@ pub struct Reply {
     pub head: Parts,
     /// The status may be known although the body is not.
     pub body: Result<Vec<u8>, BodyError>,
+    /// True if some of the body arrived, even if the rest did not.
+    pub has_bytes: bool,
 }
 
 #[derive(Debug, PartialEq)]
@@ -100,10 +103,19 @@ pub async fn exchange(
     let work = async {
         let response = ports.http.send(request.map(watched)).await;
         let (head, body) = response.map_err(Failure::Transport)?.into_parts();
-        let body = watched(body)
+        let has_bytes = Rc::new(Cell::new(false));
+        let seen = has_bytes.clone();
+        let chunks = watched(body)
+            .into_stream()
+            .inspect_ok(move |chunk| seen.set(seen.get() || !chunk.is_empty()));
+        let body = Body::Stream(chunks.boxed_local())
             .collect(&head.headers, kind.max_megabytes() * MB)
             .await;
-        Ok(Reply { head, body })
+        Ok(Reply {
+            head,
+            body,
+            has_bytes: has_bytes.get(),
+        })
     };
     let deadline = async {
         loop {

@@ -23,7 +23,7 @@ fn each_kind_has_its_deadline_and_its_size() {
         (Kind::AudiobookshelfSession, 10, 32),
         (Kind::AudiobookshelfRenewal, 45, 32),
         (Kind::Transfer, 60, 48),
-        (Kind::Speech, 300, 12),
+        (Kind::Speech(Duration::from_secs(300)), 300, 32),
         (Kind::SpeechVoices, 5, 5),
     ] {
         let send = |ports: &Ports| {

@@ -1,6 +1,8 @@
 //! The limits and capabilities that a runtime hands down. Other code reads these, and never asks
 //! which runtime it is on.
 
+use std::time::Duration;
+
 /// What a runtime's outbound HTTP can do.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Network {
@@ -19,4 +21,6 @@ pub struct Limits {
     pub requests_per_call: Option<usize>,
     /// The memory that all calls in one instance share.
     pub memory_bytes: Option<usize>,
+    /// The longest that a step of background work may wait for one reply.
+    pub background_wait: Option<Duration>,
 }

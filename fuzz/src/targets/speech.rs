@@ -1,9 +1,10 @@
-//! What a speech provider answers: MP3 frames and tags, voices, errors and `Retry-After`.
+//! What a speech provider answers: MP3 frames and tags, WAV, voices, errors and `Retry-After`.
 //!
 //! The input is a reply.
 
 use audiobookshelf_mcp::narration::{
-    AudioFile, Id3Tags, Recording, Track, VoiceSettings, frames_of, speak, voices,
+    AudioFile, Id3Tags, Recording, Speech, SpeechRequest, Track, VoiceSettings, frames_of, speak,
+    voices,
 };
 use audiobookshelf_mcp::testing::TestPorts;
 use futures_executor::block_on;
@@ -25,7 +26,8 @@ pub(crate) fn check(input: &[u8]) {
     };
     let voices = block_on(voices(&ports, provider, &speaker.model));
     assert_no_secret(&format!("{voices:?}"), input);
-    let (clip, sound) = match block_on(speak(&ports, provider, &speaker, "Words.")) {
+    let request = SpeechRequest::new(provider, &speaker);
+    let Speech { clip, sound, .. } = match block_on(speak(&ports, &request, "Words.")) {
         Ok(audio) => audio,
         Err(setback) => return assert_no_secret(&format!("{setback:?}"), input),
     };
@@ -38,8 +40,7 @@ pub(crate) fn check(input: &[u8]) {
     };
     let label = Id3Tags {
         book: "Book",
-        author: None,
-        track: None,
+        ..Id3Tags::default()
     };
     let file = AudioFile::new("book", &label, &[track]);
     let chunks = file.read(&ports.store, 0..file.length());

@@ -62,6 +62,19 @@ pub fn audio(text: &str) -> Vec<u8> {
     audio
 }
 
+/// A buzz at 24 kHz, with the placeholder lengths of a provider that streams.
+pub fn streamed_wav(seconds: usize) -> Vec<u8> {
+    let format = [1, 1, 24_000, 0, 48_000, 0, 2, 16].map(u16::to_le_bytes);
+    let period = Vec::from_iter((-50..50_i16).flat_map(|step| (step * 100).to_le_bytes()));
+    [
+        &b"RIFF\xff\xff\xff\xffWAVEfmt \x10\0\0\0"[..],
+        &format.concat(),
+        b"data\xff\xff\xff\xff",
+        &period.repeat(240 * seconds),
+    ]
+    .concat()
+}
+
 /// What a file that the server made says. It must be one tag, one frame with the true number of
 /// frames, and then nothing but frames.
 pub fn heard(file: &[u8]) -> String {

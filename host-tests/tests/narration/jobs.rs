@@ -139,8 +139,7 @@ async fn the_same_request_twice_at_once_is_one_audiobook(runtime: Runtime) {
 
 async fn deleting_a_document_stops_its_job(runtime: Runtime) {
     let studio = Studio::on(runtime).await;
-    studio.provider.inject(Fault::together(3, SPEECH));
-    studio.provider.inject(Fault::Stall.on(SPEECH));
+    studio.provider.inject(Fault::Stall.on(SPEECH).after(1));
     let client = studio.launch.connect().await;
     let request = request_for(&client, &book(1, 20)).await;
     let created = client.call("create_audiobook", request.clone()).await;
@@ -164,7 +163,7 @@ async fn deleting_a_document_stops_its_job(runtime: Runtime) {
         .await;
     assert_eq!(gone.code, "not_found");
     assert_eq!(client.call("list_documents", json!({})).await["total"], 0);
-    assert_eq!(studio.take_inputs().len(), 6);
+    assert_eq!(studio.take_inputs().len(), 1 + 3);
     if runtime != Runtime::Workerd {
         let job = studio
             .launch
@@ -214,8 +213,9 @@ async fn a_job_stops_when_its_user_is_switched_off(runtime: Runtime) {
 
 async fn a_respelled_address_keeps_documents_and_jobs(runtime: Runtime) {
     let studio = Studio::on(runtime).await;
-    studio.provider.inject(Fault::together(3, SPEECH));
-    studio.provider.inject(Fault::Stall.on(SPEECH).times(3));
+    studio
+        .provider
+        .inject(Fault::Stall.on(SPEECH).after(1).times(3));
     let (client, text) = (studio.launch.connect().await, book(1, 8));
     let request = request_for(&client, &text).await;
     let created = client.call("create_audiobook", request.clone()).await;

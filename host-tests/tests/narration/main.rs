@@ -1,5 +1,6 @@
 //! Narration from the tool call to the audio, with a mock provider whose audio holds its text.
 
+mod book;
 mod documents;
 mod jobs;
 mod library;

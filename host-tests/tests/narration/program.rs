@@ -9,8 +9,9 @@ use super::*;
 async fn the_next_start_finishes_a_job_and_export_writes_it_for_its_owner() {
     let studio = Studio::on(Runtime::Program).await;
     let directory = tempfile::tempdir().unwrap();
-    studio.provider.inject(Fault::together(3, SPEECH));
-    studio.provider.inject(Fault::Stall.on(SPEECH).times(3));
+    studio
+        .provider
+        .inject(Fault::Stall.on(SPEECH).after(1).times(3));
     let (client, text) = (studio.launch.connect().await, book(2, 5));
     let document = client
         .call("add_document", json!({"title": "Tides", "text": text}))

@@ -13,26 +13,41 @@ use crate::ports::{Store, StoreError};
 use crate::storage::Blob;
 
 pub struct AudioFile {
-    header: Bytes,
     partition: String,
-    blobs: Vec<Blob>,
+    pieces: Vec<Piece>,
+}
+
+#[derive(Clone)]
+enum Piece {
+    Computed(Bytes),
+    Stored(Blob),
+}
+
+impl Piece {
+    fn length(&self) -> u64 {
+        match self {
+            Self::Computed(bytes) => bytes.len() as u64,
+            Self::Stored(blob) => blob.length,
+        }
+    }
 }
 
 impl AudioFile {
     pub fn new(partition: &str, tags: &Id3Tags, tracks: &[Track]) -> Self {
         let recordings: Vec<_> = tracks.iter().flat_map(|track| &track.recordings).collect();
+        let stored = |blob: &Blob| Piece::Stored(blob.clone());
+        let mut pieces = vec![Piece::Computed(header::tag(tags, tracks).into())];
+        pieces.extend(tags.cover.map(|cover| stored(&cover.blob)));
+        pieces.push(Piece::Computed(header::summary_frame(&recordings).into()));
+        pieces.extend(recordings.iter().map(|recording| stored(&recording.blob)));
         Self {
-            header: header::of(tags, tracks, &recordings).into(),
             partition: partition.into(),
-            blobs: recordings
-                .iter()
-                .map(|recording| recording.blob.clone())
-                .collect(),
+            pieces,
         }
     }
 
     pub fn length(&self) -> u64 {
-        self.header.len() as u64 + self.blobs.iter().map(|blob| blob.length).sum::<u64>()
+        self.pieces.iter().map(Piece::length).sum()
     }
 
     pub fn read(
@@ -41,22 +56,22 @@ impl AudioFile {
         range: Range<u64>,
     ) -> LocalBoxStream<'static, Result<Bytes, StoreError>> {
         let mut offset = 0;
-        let mut overlap = |length: u64| {
-            let within = |position: u64| position.saturating_sub(offset).min(length);
+        let overlap = |piece: &Piece| {
+            let within = |position: u64| position.saturating_sub(offset).min(piece.length());
             let overlap = within(range.start)..within(range.end);
-            offset += length;
-            (!overlap.is_empty()).then_some(overlap)
+            offset += piece.length();
+            (!overlap.is_empty()).then(|| (piece.clone(), overlap))
         };
-        let header = overlap(self.header.len() as u64)
-            .map(|part| Ok(self.header.slice(part.start as usize..part.end as usize)));
-        let blobs = self.blobs.iter();
-        let pieces: Vec<_> = blobs
-            .filter_map(|blob| Some((blob.clone(), overlap(blob.length)?)))
-            .collect();
+        let wanted = Vec::from_iter(self.pieces.iter().filter_map(overlap));
         let (store, partition) = (store.clone(), self.partition.clone());
-        let sound = stream::iter(pieces)
-            .flat_map(move |(blob, part)| store.clone().read_blob(&partition, &blob, part));
-        stream::iter(header).chain(sound).boxed_local()
+        let read = move |(piece, part): (Piece, Range<u64>)| match piece {
+            Piece::Computed(bytes) => {
+                let bytes = bytes.slice(part.start as usize..part.end as usize);
+                stream::iter([Ok(bytes)]).boxed_local()
+            }
+            Piece::Stored(blob) => store.clone().read_blob(&partition, &blob, part),
+        };
+        stream::iter(wanted).flat_map(read).boxed_local()
     }
 }
 
@@ -71,7 +86,7 @@ mod tests {
     use super::super::frames::tests::silence;
     use super::super::frames_of;
     use super::*;
-    use crate::narration::audio::Recording;
+    use crate::narration::audio::{Cover, Recording};
     use crate::testing::TestPorts;
 
     #[test]
@@ -87,15 +102,17 @@ mod tests {
             }
         };
         let tracks: Vec<_> = (0..300).map(track).collect();
-        let file = AudioFile::new(
-            "p",
-            &Id3Tags {
-                book: "Book",
-                author: None,
-                track: None,
-            },
-            &tracks,
-        );
+        let picture = vec![0xff; 70_000];
+        let cover = Cover {
+            media_type: "image/jpeg".into(),
+            blob: block_on(store.put_blob("p", "cover".into(), &picture)).unwrap(),
+        };
+        let tags = Id3Tags {
+            book: "Book",
+            cover: Some(&cover),
+            ..Id3Tags::default()
+        };
+        let file = AudioFile::new("p", &tags, &tracks);
         let read =
             |range| block_on(file.read(&store, range).map_ok(Vec::from).try_concat()).unwrap();
 
@@ -103,6 +120,8 @@ mod tests {
         assert_eq!(whole.len() as u64, file.length());
         assert_eq!(frames_of(&whole).unwrap().0.frames, 1500);
         let tag = Tag::read_from2(Cursor::new(&whole)).unwrap();
+        let front = tag.get("APIC").unwrap().content().to_unknown().unwrap();
+        assert!(front.data == [&b"\0image/jpeg\0\x03\0"[..], &picture].concat());
         let last = tag.chapters().last().unwrap();
         assert_eq!(
             (last.title(), last.start_time, last.end_time),

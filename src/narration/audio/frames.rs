@@ -1,5 +1,7 @@
 //! MPEG audio layer III, a frame at a time.
 
+use std::time::Duration;
+
 use serde::{Deserialize, Serialize};
 
 const MPEG1_KBPS: [usize; 15] = [
@@ -36,13 +38,19 @@ impl Format {
 
     /// Returns a frame's size without padding, or `None` for the free and the forbidden bit rate.
     fn frame_bytes(self, bit_rate: u8) -> Option<usize> {
+        self.bytes_of(1, bit_rate)
+    }
+
+    /// Returns the size of `frames` frames, with the padding that keeps them at their bit rate.
+    fn bytes_of(self, frames: u64, bit_rate: u8) -> Option<usize> {
         let table = if self.is_mpeg1() {
             MPEG1_KBPS
         } else {
             MPEG2_KBPS
         };
         let kbps = table.get(usize::from(bit_rate)).filter(|kbps| **kbps > 0)?;
-        Some(self.frame_samples() * 125 * kbps / self.sample_rate())
+        let bytes = frames * (self.frame_samples() * 125 * kbps) as u64 / self.sample_rate() as u64;
+        Some(bytes as usize)
     }
 
     /// Returns the offset of a Xing header, which follows the frame's own header and side
@@ -82,12 +90,41 @@ pub struct Clip {
     pub frames: u64,
     /// The index of the bit rate, if that is constant.
     pub bit_rate: Option<u8>,
+    /// How many of the last frames are a pause that this server added.
+    #[serde(default)]
+    pause_frames: u64,
 }
+
+impl Clip {
+    /// Returns the length without the pause.
+    pub fn speech_milliseconds(&self) -> u64 {
+        let frames = self.frames.saturating_sub(self.pause_frames);
+        self.format.milliseconds(frames)
+    }
+
+    /// Appends silence to the clip and to its `sound`. A constant bit rate stays constant.
+    pub fn add_pause(&mut self, sound: &mut Vec<u8>, pause: Duration) {
+        let (format, bit_rate) = (self.format, self.bit_rate.unwrap_or(1));
+        let samples = pause.as_millis() as u64 * format.sample_rate() as u64 / 1000;
+        let frames = samples / format.frame_samples() as u64;
+        let (start, bytes_of) = (sound.len(), |frames| format.bytes_of(frames, bit_rate));
+        for end in (1..=frames).filter_map(bytes_of) {
+            let is_padded = Some(start + end - sound.len()) != bytes_of(1);
+            let header = format.0 | u32::from(bit_rate) << 12 | u32::from(is_padded) << 9;
+            // Side information of zeros means that the frame has no sound.
+            sound.extend(header.to_be_bytes());
+            sound.resize(start + end, 0);
+        }
+        self.frames += frames;
+        self.pause_frames += frames;
+    }
+}
+
+pub(crate) const NOT_MP3: &str = "is not MP3 or WAV audio";
+pub(crate) const CUT_SHORT: &str = "is cut short";
 
 /// Returns the sound frames of an MP3, without tags and summary frames, or what is wrong with it.
 pub fn frames_of(mut rest: &[u8]) -> Result<(Clip, Vec<u8>), &'static str> {
-    const NOT_MP3: &str = "is not MP3 audio";
-    const CUT_SHORT: &str = "is cut short";
     let mut sound = Vec::with_capacity(rest.len());
     let mut clip: Option<Clip> = None;
     let mut announced_frames = 0;
@@ -111,6 +148,7 @@ pub fn frames_of(mut rest: &[u8]) -> Result<(Clip, Vec<u8>), &'static str> {
             format,
             frames: 0,
             bit_rate: Some(bit_rate),
+            pause_frames: 0,
         });
         if clip.format != format {
             return Err("changes its sample rate or channels");
@@ -191,9 +229,22 @@ pub(super) mod tests {
         let fault = |bytes: &[u8]| frames_of(bytes).unwrap_err();
         assert_eq!(fault(&silence(3)[..400]), "is cut short");
         assert_eq!(fault(&[announcing(9), silence(3)].concat()), "is cut short");
-        assert_eq!(fault(b"<html>Sign in</html>"), "is not MP3 audio");
-        assert_eq!(fault(b"RIFF\0\0\0\0WAVE"), "is not MP3 audio");
+        assert_eq!(fault(b"<html>Sign in</html>"), NOT_MP3);
+        assert_eq!(fault(b"OggS\0\0\0\0"), NOT_MP3);
         assert_eq!(fault(b""), "holds no sound");
+    }
+
+    #[test]
+    fn a_pause_is_whole_frames_at_the_clips_bit_rate() {
+        // At 44.1 kHz and 128 kbit/s, most frames need a byte of padding.
+        let mut frame = vec![0xff, 0xfb, 0x90, 0x00];
+        frame.resize(417, 0);
+        let (mut clip, mut sound) = frames_of(&frame).unwrap();
+        clip.add_pause(&mut sound, Duration::from_secs(32));
+        let (read, _) = frames_of(&sound).unwrap();
+        assert_eq!((read.frames, read.bit_rate), (1226, Some(9)));
+        assert_eq!((clip.frames, clip.speech_milliseconds()), (1226, 26));
+        assert_eq!(sound.len(), 417 + 32 * 16_000);
     }
 
     #[test]

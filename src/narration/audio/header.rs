@@ -1,35 +1,44 @@
 //! Builds the start of an MP3 file: the ID3 tag with its chapters, and the Xing frame.
 
-use id3::frame::{Chapter, TableOfContents};
+use id3::frame::{Chapter, Comment, ExtendedText, TableOfContents};
 use id3::{Frame, Tag, TagLike, Version};
+use serde::{Deserialize, Serialize};
 
 use super::track::{Recording, Track};
+use crate::storage::Blob;
 
 /// A table of contents counts its entries in one byte.
 const ENTRIES_PER_TABLE: usize = 255;
+const ID3_HEADER_BYTES: usize = 10;
+const FRONT_COVER: u8 = 3;
 
-/// The title, author and track that go into a file's ID3 tag.
+/// What a file's ID3 tag says about it.
+#[derive(Default)]
 pub struct Id3Tags<'a> {
     pub book: &'a str,
-    pub author: Option<&'a str>,
+    pub authors: &'a [String],
+    pub narrator: Option<&'a str>,
+    pub description: Option<&'a str>,
+    /// The name of the series, and the book's place in it.
+    pub series: Option<(&'a str, Option<&'a str>)>,
+    pub year: Option<u16>,
+    pub language: Option<&'a str>,
+    pub cover: Option<&'a Cover>,
     /// The track's title and number, if the book has several files.
     pub track: Option<(&'a str, u32)>,
 }
 
-pub(super) fn of(tags: &Id3Tags, tracks: &[Track], recordings: &[&Recording]) -> Vec<u8> {
-    [tag(tags, tracks), summary_frame(recordings)].concat()
+/// A picture that is stored in the same partition as the audio.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Cover {
+    pub media_type: String,
+    pub blob: Blob,
 }
 
-fn tag(tags: &Id3Tags, tracks: &[Track]) -> Vec<u8> {
-    let mut tag = Tag::new();
-    tag.set_album(tags.book);
-    tag.set_title(tags.track.map_or(tags.book, |(title, _)| title));
-    if let Some((_, number)) = tags.track {
-        tag.set_track(number);
-    }
-    if let Some(author) = tags.author {
-        tag.set_artist(author);
-    }
+/// Returns the ID3 tag. With a cover, it stops where the picture's own bytes begin, so that they
+/// are read from the store only when they are sent.
+pub(super) fn tag(tags: &Id3Tags, tracks: &[Track]) -> Vec<u8> {
+    let mut tag = description(tags);
     let table = |element_id: &str, elements: &[String]| TableOfContents {
         element_id: element_id.into(),
         top_level: element_id == "toc",
@@ -65,11 +74,66 @@ fn tag(tags: &Id3Tags, tracks: &[Track]) -> Vec<u8> {
     let mut bytes = Vec::new();
     // Writing to memory cannot fail.
     let _ = tag.write_to(&mut bytes, Version::Id3v23);
+    if let Some(cover) = tags.cover {
+        begin_picture(&mut bytes, cover);
+    }
     bytes
 }
 
+/// Returns the frames that describe the book, under the names that Audiobookshelf reads.
+fn description(tags: &Id3Tags) -> Tag {
+    let mut tag = Tag::new();
+    tag.set_album(tags.book);
+    tag.set_title(tags.track.map_or(tags.book, |(title, _)| title));
+    if let Some((_, number)) = tags.track {
+        tag.set_track(number);
+    }
+    if !tags.authors.is_empty() {
+        tag.set_artist(tags.authors.join(", "));
+    }
+    let year = tags.year.map(|year| year.to_string());
+    // By custom, an audiobook's narrator is its composer.
+    let texts = [
+        ("TCOM", tags.narrator),
+        ("TYER", year.as_deref()),
+        ("TLAN", tags.language),
+    ];
+    for (id, text) in texts {
+        tag.extend(text.map(|text| Frame::text(id, text)));
+    }
+    let (series, place) = tags.series.unzip();
+    for (name, value) in [("SERIES", series), ("SERIES-PART", place.flatten())] {
+        if let Some(value) = value {
+            tag.add_frame(ExtendedText {
+                description: name.into(),
+                value: value.into(),
+            });
+        }
+    }
+    if let Some(text) = tags.description {
+        tag.add_frame(Comment {
+            lang: "XXX".into(),
+            description: String::new(),
+            text: text.into(),
+        });
+    }
+    tag
+}
+
+/// Appends the start of an `APIC` frame, and makes the tag's size include the picture.
+fn begin_picture(tag: &mut Vec<u8>, cover: &Cover) {
+    let picture_bytes = cover.blob.length as usize;
+    // The fields are the text encoding, the media type, the picture's role and an empty caption.
+    let fields = [&[0], cover.media_type.as_bytes(), &[0, FRONT_COVER, 0]].concat();
+    let frame_size = (fields.len() + picture_bytes) as u32;
+    tag.extend([b"APIC", &frame_size.to_be_bytes()[..], &[0, 0], &fields].concat());
+    let size = tag.len() + picture_bytes - ID3_HEADER_BYTES;
+    let size = [21, 14, 7, 0].map(|shift| (size >> shift) as u8 & 0x7f);
+    tag[6..ID3_HEADER_BYTES].copy_from_slice(&size);
+}
+
 /// Returns the Xing frame, from which a player knows the duration and where to seek.
-fn summary_frame(recordings: &[&Recording]) -> Vec<u8> {
+pub(super) fn summary_frame(recordings: &[&Recording]) -> Vec<u8> {
     let Some(Recording { clip: first, .. }) = recordings.first() else {
         return Vec::new();
     };

@@ -55,14 +55,7 @@ impl JobContext {
             let abs = self.act_as_owner(job, reference);
             async { document.check_visible(&abs.await?).await }.await
         };
-        outcome.map_err(|error| match error.code {
-            Code::SignedOut | Code::Unauthorized | Code::Forbidden => {
-                JobError::permanent(error.message)
-            }
-            // The job waits out a restart of Audiobookshelf, and pays for nothing meanwhile.
-            _ => JobError::throttled(error.message)
-                .after(error.retry_after_ms.map(Duration::from_millis)),
-        })
+        outcome.map_err(access_error)
     }
 
     /// Returns a client that acts as the job's user, whom Audiobookshelf has just confirmed.
@@ -86,9 +79,9 @@ impl JobContext {
         (self.credentials)(&self.config, &self.ports, reference).ok_or_else(no_credential)
     }
 
-    pub(super) async fn settle(&self, job: &Job, unused_characters: u64) -> Result<()> {
+    pub(super) async fn settle(&self, job: &Job, bytes: u64, unused_characters: u64) -> Result<()> {
         let settle = |record: &mut UserDocuments| {
-            record.settle(&job.id, job.spoken.bytes, unused_characters);
+            record.settle(&job.id, bytes, unused_characters);
             Ok(())
         };
         self.user(job).update(settle).await
@@ -107,6 +100,18 @@ impl JobContext {
         let line =
             json!({"event": "narration", "audiobook": id, "outcome": outcome, "cause": cause});
         self.ports.log.line(&line.to_string());
+    }
+}
+
+/// Classifies a failure to act as the job's user.
+pub(super) fn access_error(error: Error) -> JobError {
+    match error.code {
+        Code::SignedOut | Code::Unauthorized | Code::Forbidden => {
+            JobError::permanent(error.message)
+        }
+        // The job waits out a restart of Audiobookshelf, and pays for nothing meanwhile.
+        _ => JobError::throttled(error.message)
+            .after(error.retry_after_ms.map(Duration::from_millis)),
     }
 }
 

@@ -14,6 +14,8 @@ pub(super) const MAX_WAIT: Duration = Duration::from_secs(60 * 60);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Kind {
     Permanent,
+    /// The request was abandoned, and the provider may have billed it.
+    TimedOut,
     Billed,
     Transient,
     Throttled,
@@ -23,6 +25,7 @@ impl Kind {
     fn max_attempts(self) -> u32 {
         match self {
             Self::Permanent => 0,
+            Self::TimedOut => 4,
             Self::Billed => 6,
             Self::Transient => 10,
             Self::Throttled => MAX_ATTEMPTS,
@@ -47,6 +50,10 @@ impl JobError {
         Self::new(message, Kind::Billed)
     }
 
+    pub fn timed_out(message: String) -> Self {
+        Self::new(message, Kind::TimedOut)
+    }
+
     pub fn transient(message: String) -> Self {
         Self::new(message, Kind::Transient)
     }
@@ -56,7 +63,11 @@ impl JobError {
     }
 
     pub(super) fn is_billed(&self) -> bool {
-        self.kind == Kind::Billed
+        matches!(self.kind, Kind::Billed | Kind::TimedOut)
+    }
+
+    pub(super) fn has_timed_out(&self) -> bool {
+        self.kind == Kind::TimedOut
     }
 
     /// Delays the retry by at least `wait`. A wait over [`MAX_WAIT`] makes the error permanent.

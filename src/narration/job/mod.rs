@@ -3,7 +3,11 @@
 
 pub(super) mod context;
 pub(super) mod error;
+mod finish;
+pub(super) mod parts;
+mod provider_speed;
 pub(super) mod record;
 mod speech;
+mod spoken;
 mod upload;
 pub(super) mod worker;

@@ -8,12 +8,14 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::error::MAX_WAIT;
+use super::provider_speed::{MAX_PARTS_AT_ONCE, ProviderSpeed};
+use super::spoken::Spoken;
 use crate::auth::CredentialRef;
 use crate::error::Result;
-use crate::narration::audio::Format;
 use crate::narration::delivery::{Delivery, UploadStatus};
-use crate::narration::pace::Pace;
+use crate::narration::options::SpeechOptions;
 use crate::narration::provider::VoiceSettings;
+use crate::narration::split::MAX_PART_BYTES;
 use crate::ports::{Clock, Key, Ports};
 use crate::storage::Record;
 
@@ -22,6 +24,8 @@ pub(crate) const JOB: &str = "job";
 pub(crate) const BOOK: &str = "book";
 /// How long a job waits for a worker that has died.
 pub const LEASE: Duration = Duration::from_secs(10);
+/// In less text than this, titles and pauses would distort an estimate of the whole.
+const CHARACTERS_TO_EXTRAPOLATE: u64 = 5000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -37,12 +41,28 @@ pub struct Job {
     pub id: String,
     pub(crate) owner: String,
     pub document: String,
-    /// The chapter, counted from 1, or `None` for a whole document.
+    /// The position of its chapter, counted from 1, if it is one chapter of several.
     pub chapter: Option<usize>,
+    /// See [`Self::scope`]. Releases up to 0.3.0 stored only `chapter`.
+    pub(crate) scope: Option<String>,
     pub speaker: VoiceSettings,
+    #[serde(default)]
+    pub options: SpeechOptions,
+    /// The characters that go to the provider, with the pronunciations in place.
     pub characters: u64,
     pub(crate) text_bytes: u64,
+    /// The document's parts from the first to the last that the audiobook has.
     pub(crate) parts: Range<usize>,
+    /// The chapters within `parts` that were not asked for.
+    #[serde(default)]
+    pub(crate) skipped: Vec<Range<usize>>,
+    /// How long an ordinary voice would take. Releases up to 0.3.0 stored none.
+    pub(crate) planned_milliseconds: Option<u64>,
+    #[serde(default)]
+    pub(in crate::narration) provider_speed: ProviderSpeed,
+    /// True once the provider has shown that it gives WAV and not MP3.
+    #[serde(default)]
+    pub(crate) needs_wav: bool,
     pub status: Status,
     pub spoken: Spoken,
     pub attempts: Attempts,
@@ -57,19 +77,8 @@ pub struct Job {
 }
 
 impl Record for Job {
-    const FORMAT: u32 = 1;
-}
-
-/// The parts that are stored, from the first and without a gap.
-#[derive(Clone, Default, Serialize, Deserialize)]
-pub struct Spoken {
-    pub(super) parts: usize,
-    pub characters: u64,
-    pub bytes: u64,
-    pub(super) frames: u64,
-    pub(super) format: Option<Format>,
-    #[serde(default)]
-    pub(super) pace: Pace,
+    /// Format 2 adds `options` and `skipped`. An earlier release would go on without them.
+    const FORMAT: u32 = 2;
 }
 
 /// The attempts since the job last made progress.
@@ -91,8 +100,60 @@ impl Job {
     }
 
     pub fn milliseconds(&self) -> u64 {
-        let Spoken { format, frames, .. } = self.spoken;
-        format.map_or(0, |format| format.milliseconds(frames))
+        self.spoken.milliseconds()
+    }
+
+    /// Estimates the length of the whole audiobook, from the voice's own pace once that is known.
+    pub fn estimated_milliseconds(&self) -> Option<u64> {
+        match self.spoken.characters {
+            done if done >= self.characters.clamp(1, CHARACTERS_TO_EXTRAPOLATE) => {
+                Some(self.milliseconds() * self.characters / done)
+            }
+            _ => self.planned_milliseconds,
+        }
+    }
+
+    /// Estimates how long the rest of the speech will take to make.
+    pub fn time_left(&self) -> Option<Duration> {
+        let time = self.provider_speed.time_for(self.characters_left());
+        time.filter(|_| self.is_speaking())
+    }
+
+    /// Names the chapters, as in "chapters 3-5", unless it is the whole document. The name holds
+    /// none of the document's words.
+    pub fn scope(&self) -> Option<String> {
+        let chapter = self.chapter.map(|position| format!("chapter {position}"));
+        self.scope.clone().or(chapter)
+    }
+
+    /// Returns the indexes in the document of the parts that the audiobook has, in order.
+    pub(crate) fn part_indexes(&self) -> impl Iterator<Item = usize> {
+        self.parts.clone().filter(|index| self.has_part(*index))
+    }
+
+    pub(crate) fn has_part(&self, index: usize) -> bool {
+        self.parts.contains(&index) && !self.skipped.iter().any(|gap| gap.contains(&index))
+    }
+
+    /// Returns the index of the first part that is still to be spoken.
+    pub(crate) fn next_part(&self) -> Option<usize> {
+        self.part_indexes().nth(self.spoken.parts)
+    }
+
+    /// Returns true if all of `parts`, which are the job's own, have been spoken.
+    pub(crate) fn has_spoken(&self, parts: &Range<usize>) -> bool {
+        let skipped = self.skipped.iter().filter(|gap| gap.end <= parts.start);
+        let skipped: usize = skipped.map(Range::len).sum();
+        parts.end <= self.parts.start + skipped + self.spoken.parts
+    }
+
+    /// Returns the characters that a deleted job gives back. Those in flight may have been billed.
+    pub(crate) fn characters_never_sent(&self) -> u64 {
+        let in_flight = match self.status {
+            Status::Queued => 0,
+            _ => MAX_PARTS_AT_ONCE * MAX_PART_BYTES,
+        };
+        self.characters_left().saturating_sub(in_flight as u64)
     }
 
     pub fn is_speaking(&self) -> bool {
@@ -117,10 +178,11 @@ impl Job {
         Ok(stored.map(|stored| stored.record))
     }
 
-    /// Marks the job as deleted, and wakes a worker to remove its audio.
-    pub(crate) async fn cancel(ports: &Ports, id: &str) -> Result<()> {
-        Self::change(ports, id, |job| job.is_deleted = true).await?;
-        Ok(ports.scheduler.wake(&partition(id)).await?)
+    /// Marks the job as deleted, and wakes a worker to remove its audio. Returns the job as it stopped.
+    pub(crate) async fn cancel(ports: &Ports, id: &str) -> Result<Option<Self>> {
+        let job = Self::change(ports, id, |job| job.is_deleted = true).await?;
+        ports.scheduler.wake(&partition(id)).await?;
+        Ok(job)
     }
 
     /// Applies `change` and returns the changed job, or `None` if there is no such job.

@@ -1,115 +1,173 @@
 //! The step that speaks the next few parts.
 
 use std::cell::Cell;
-use std::future::ready;
-use std::pin::pin;
+use std::time::Duration;
 
-use futures_util::{StreamExt, stream};
+use futures_util::StreamExt;
+use futures_util::stream::FuturesOrdered;
 use jiff::Timestamp;
 
 use super::context::JobContext;
 use super::error::JobError;
-use super::record::{Attempts, BOOK, JOB, Job, Spoken, Status, key, partition};
+use super::parts::{self, missing_part, part_key};
+use super::record::{Attempts, JOB, Job, key, partition};
 use crate::config::{DAILY_CHARACTERS, Provider};
 use crate::error::{Error, Result};
-use crate::narration::audio::{Clip, Recording, Track};
+use crate::narration::audio::Recording;
 use crate::narration::documents::Documents;
-use crate::narration::finished::FinishedAudiobook;
-use crate::narration::pace::Pace;
-use crate::narration::provider;
-use crate::narration::user_documents::UserDocuments;
-use crate::ports::Key;
+use crate::narration::provider::{self, SpeechRequest};
+use crate::narration::split;
+use crate::narration::user_documents::{Document, UserDocuments};
 
-pub(super) const PARTS_AT_ONCE: usize = 3;
 /// A Worker on the free plan may make 50 requests in one invocation.
 const PARTS_PER_STEP: usize = 30;
-pub(super) const PART: &str = "part-";
+/// Encoding a part takes a second or two, and a Worker has 30 seconds of CPU time by default.
+const WAV_PARTS_PER_STEP: usize = 6;
+const CHAPTER_PAUSE: Duration = Duration::from_millis(2500);
+const SCENE_PAUSE: Duration = Duration::from_millis(1500);
 
 pub(super) struct SpeechStep {
     pub cx: JobContext,
 }
 
+struct Part {
+    index: usize,
+    /// The words that go to the provider.
+    words: String,
+    pause_after: Duration,
+}
+
+/// A part whose audio is in the store.
+struct Recorded {
+    recording: Recording,
+    /// How long the provider took, unless an earlier step stored the part.
+    latency: Option<Duration>,
+    was_wav: bool,
+}
+
 impl SpeechStep {
     pub(super) async fn run(&self, job: &Job, deadline: Timestamp) -> Result<(), JobError> {
-        let next = job.parts.start + job.spoken.parts;
-        if next == job.parts.end {
-            return Ok(self.finish(job).await?);
-        }
-        let provider = self
-            .cx
-            .config
-            .narration
-            .provider(&job.speaker.provider)
-            .ok_or_else(|| {
-                JobError::permanent(format!(
-                    "SPEECH_PROVIDERS no longer lists {}.",
-                    job.speaker.provider
-                ))
-            })?;
-        let user = self.cx.user(job);
-        // The reserved storage is only an estimate.
-        let stay_within_limit = |record: &mut UserDocuments| {
-            record.resize(&job.id, |set_aside| set_aside.max(job.spoken.bytes));
-            record.check_storage(&self.cx.config.narration)?;
-            record.document(&job.document).cloned()
-        };
-        let document = &user.update(stay_within_limit).await?;
-        let parts = Documents { user: &user }
-            .parts(
-                &job.document,
-                next..job.parts.end.min(next + PARTS_PER_STEP),
-            )
-            .await?;
+        let (clock, provider) = (&self.cx.ports.clock, self.provider(job)?);
+        let document = self.check_storage(job).await?;
+        let parts = self.next_parts(job, &document).await?;
 
-        let (has_stopped, checked) = (&Cell::new(false), &Cell::new(None));
-        let is_in_time =
-            |index| index < next + PARTS_AT_ONCE || self.cx.ports.clock.now() < deadline;
-        let recordings = stream::iter((next..).zip(&parts))
-            .take_while(|(index, _)| ready(!has_stopped.get() && is_in_time(*index)))
-            .then(|(index, words)| async move {
-                let access = self.cx.check_access(job, document, checked).await;
-                // Set at once, because the next part would rely on this check.
-                (index, words, access.inspect_err(|_| has_stopped.set(true)))
-            })
-            .map(|(index, words, access)| async move {
-                let recording = match access {
-                    Ok(()) => self.record(job, provider, index, words).await,
-                    Err(error) => Err(error),
-                };
-                (
-                    index,
-                    words,
-                    recording.inspect_err(|_| has_stopped.set(true)),
-                )
-            })
-            .buffered(PARTS_AT_ONCE);
-        let mut recordings = pin!(recordings);
-        // After an error the parts in flight are still stored, and the next step finds them.
+        let (has_failed, checked) = (&Cell::new(false), &Cell::new(None));
+        let (mut in_flight, mut started) = (FuturesOrdered::new(), 0);
+        let (mut latest, mut last_reply) = (job.clone(), clock.now());
         let mut error: Option<JobError> = None;
-        while let Some((index, words, recording)) = recordings.next().await {
-            let outcome = match recording {
-                Ok(recording) if error.is_none() => {
-                    self.advance(job, index, words, &recording).await
+        loop {
+            // After a failure, one request at a time shows whether the provider has recovered.
+            let at_once = match latest.attempts.count == 0 && latest.attempts.setback.is_none() {
+                true => latest.provider_speed.parts_at_once(),
+                false => 1,
+            };
+            let may_start = !has_failed.get()
+                && in_flight.len() < at_once
+                && (started < at_once || clock.now() < deadline)
+                && !(latest.needs_wav && started >= WAV_PARTS_PER_STEP);
+            if let Some(part) = parts.get(started).filter(|_| may_start) {
+                if let Err(refusal) = self.cx.check_access(job, &document, checked).await {
+                    has_failed.set(true);
+                    error = Some(refusal);
+                    continue;
+                }
+                let request = self.request(job, &latest, provider);
+                in_flight.push_back(async move {
+                    let recorded = self.record(job, &request, part).await;
+                    (part, recorded.inspect_err(|_| has_failed.set(true)))
+                });
+                started += 1;
+                continue;
+            }
+            let Some((part, recorded)) = in_flight.next().await else {
+                return error.map_or(Ok(()), Err);
+            };
+            // After an error the parts in flight are still stored, and the next step finds them.
+            let outcome = match recorded {
+                Ok(recorded) if error.is_none() => {
+                    let interval = clock.since(std::mem::replace(&mut last_reply, clock.now()));
+                    let advanced = self.advance(job, part, &recorded, interval).await;
+                    advanced.map(|job| latest = job)
                 }
                 other => other.map(drop),
             };
             if let Err(new) = outcome {
-                has_stopped.set(true);
-                let new = self.count_billed_failure(job, words, new).await;
+                has_failed.set(true);
+                let new = self.note_failure(job, part, new).await;
                 error = error.into_iter().chain([new]).reduce(JobError::and);
             }
         }
-        error.map_or(Ok(()), Err)
     }
 
-    async fn count_billed_failure(&self, job: &Job, words: &str, error: JobError) -> JobError {
+    fn provider(&self, job: &Job) -> Result<&Provider, JobError> {
+        let name = &job.speaker.provider;
+        let provider = self.cx.config.narration.provider(name);
+        provider
+            .ok_or_else(|| JobError::permanent(format!("SPEECH_PROVIDERS no longer lists {name}.")))
+    }
+
+    /// Fails if the job has outgrown its reservation, which is only an estimate, and the limit.
+    async fn check_storage(&self, job: &Job) -> Result<Document> {
+        let check = |record: &mut UserDocuments| {
+            record.resize(&job.id, |reserved| reserved.max(job.spoken.bytes));
+            record.check_storage(&self.cx.config.narration)?;
+            record.document(&job.document).cloned()
+        };
+        self.cx.user(job).update(check).await
+    }
+
+    async fn next_parts(&self, job: &Job, document: &Document) -> Result<Vec<Part>> {
+        let user = &self.cx.user(job);
+        let indexes = job.part_indexes().skip(job.spoken.parts);
+        let indexes = Vec::from_iter(indexes.take(PARTS_PER_STEP));
+        let words = parts::words(user, job, &indexes).await?;
+        let chapters = Documents { user }.chapters(document).await?;
+        let part = |(index, words): (usize, String)| Part {
+            index,
+            pause_after: if index + 1 == job.parts.end {
+                Duration::ZERO
+            } else if chapters
+                .iter()
+                .any(|chapter| chapter.parts.end == index + 1)
+            {
+                CHAPTER_PAUSE
+            } else if split::ends_scene(&words) {
+                SCENE_PAUSE
+            } else {
+                Duration::ZERO
+            },
+            words: job.options.pronounce(&words),
+        };
+        Ok(indexes.into_iter().zip(words).map(part).collect())
+    }
+
+    /// Makes a request for `job` from what its `latest` state shows of the provider.
+    fn request<'a>(&self, job: &'a Job, latest: &Job, provider: &'a Provider) -> SpeechRequest<'a> {
+        SpeechRequest {
+            provider,
+            speaker: &job.speaker,
+            speed: job.options.speed,
+            instructions: job.options.instructions.as_deref(),
+            deadline: latest
+                .provider_speed
+                .deadline(self.cx.ports.limits.background_wait),
+            asks_for_wav: latest.needs_wav,
+            has_worked: latest.spoken.parts > 0,
+        }
+    }
+
+    /// Remembers a timeout, and counts speech that was billed and lost against the daily limit.
+    async fn note_failure(&self, job: &Job, part: &Part, error: JobError) -> JobError {
+        if error.has_timed_out() {
+            let note = |job: &mut Job| job.provider_speed.has_timed_out = true;
+            // If the store is failing, recording the error itself will report that.
+            let _ = Job::change(&self.cx.ports, &job.id, note).await;
+        }
         if !error.is_billed() {
             return error;
         }
-        let (characters, limit) = (
-            words.chars().count() as u64,
-            self.cx.config.narration.daily_characters,
-        );
+        let characters = part.words.chars().count() as u64;
+        let limit = self.cx.config.narration.daily_characters;
         let add_billed =
             |record: &mut UserDocuments| Ok(record.charges.add_billed(&job.id, characters, limit));
         match self.cx.user(job).update(add_billed).await {
@@ -125,73 +183,79 @@ impl SpeechStep {
     async fn record(
         &self,
         job: &Job,
-        provider: &Provider,
-        index: usize,
-        words: &str,
-    ) -> Result<Recording, JobError> {
-        if let Some(recording) = self.recording(job, index).await? {
-            return Ok(recording);
+        request: &SpeechRequest<'_>,
+        part: &Part,
+    ) -> Result<Recorded, JobError> {
+        let ports = &self.cx.ports;
+        if let Some(recording) = parts::recording(ports, job, part.index).await? {
+            return Ok(Recorded {
+                recording,
+                latency: None,
+                was_wav: false,
+            });
         }
-        let (clip, sound) = provider::speak(&self.cx.ports, provider, &job.speaker, words).await?;
-        let (store, partition) = (&self.cx.ports.store, partition(&job.id));
+        let mut speech = provider::speak(ports, request, &part.words).await?;
+        speech.clip.add_pause(&mut speech.sound, part.pause_after);
+        let (store, partition) = (&ports.store, partition(&job.id));
         let stored = async {
             let blob = store
-                .put_blob(&partition, self.cx.ports.random.id(), &sound)
+                .put_blob(&partition, ports.random.id(), &speech.sound)
                 .await?;
-            let recording = Recording { clip, blob };
-            if store
-                .insert_record(&part_key(job, index), &recording, None)
-                .await?
-                .is_some()
-            {
+            let recording = Recording {
+                clip: speech.clip,
+                blob,
+            };
+            let key = part_key(job, part.index);
+            if store.insert_record(&key, &recording, None).await?.is_some() {
                 return Ok(recording);
             }
             // A worker that had lost its lease, and did not know yet, was first.
             store.remove_blob(&partition, &recording.blob).await?;
-            self.recording(job, index).await?.ok_or_else(missing_part)
+            parts::recording(ports, job, part.index)
+                .await?
+                .ok_or_else(missing_part)
         };
-        Ok(stored.await?)
+        Ok(Recorded {
+            recording: stored.await?,
+            latency: Some(speech.latency),
+            was_wav: speech.was_wav,
+        })
     }
 
-    async fn recording(&self, job: &Job, index: usize) -> Result<Option<Recording>> {
-        let stored = self
-            .cx
-            .ports
-            .store
-            .get_record(&part_key(job, index))
-            .await?;
-        Ok(stored.map(|stored| stored.record))
-    }
-
+    /// Adds a part to the job's progress and returns the job, or discards a part that is defective.
     async fn advance(
         &self,
         job: &Job,
-        index: usize,
-        words: &str,
-        recording: &Recording,
-    ) -> Result<(), JobError> {
-        let Recording { clip, blob } = recording;
+        part: &Part,
+        recorded: &Recorded,
+        interval: Duration,
+    ) -> Result<Job, JobError> {
+        let Recording { clip, blob } = &recorded.recording;
         let advance = |stored: &mut Option<Job>| {
             let Some(job) = stored.as_mut().filter(|job| !job.is_deleted) else {
-                return Err(Error::not_found("The document was deleted."));
+                return Err(Error::not_found("The audiobook was deleted."));
             };
-            let spoken = &mut job.spoken;
-            if job.parts.start + spoken.parts != index {
-                return Ok(None);
-            }
-            let defect = spoken.defect_of(words, clip);
-            if defect.is_none() {
-                spoken.add(words, recording);
+            if job.next_part() == Some(part.index) {
+                let speed = job.options.speed_factor();
+                if let Some(defect) = job.spoken.defect_of(&part.words, clip, speed) {
+                    return Ok(Err(defect));
+                }
+                job.spoken.add(&part.words, &recorded.recording);
                 job.attempts = Attempts::default();
+                job.needs_wav |= recorded.was_wav;
+                if let Some(latency) = recorded.latency {
+                    job.provider_speed.record(&part.words, latency, interval);
+                }
             }
-            Ok(defect)
+            Ok(Ok(job.clone()))
         };
         let store = &self.cx.ports.store;
-        let Some(defect) = store.change_record(&key(&job.id, JOB), advance).await? else {
-            return Ok(());
+        let defect = match store.change_record(&key(&job.id, JOB), advance).await? {
+            Ok(job) => return Ok(job),
+            Err(defect) => defect,
         };
         let discard = async {
-            store.take(&part_key(job, index)).await?;
+            store.take(&part_key(job, part.index)).await?;
             store.remove_blob(&partition(&job.id), blob).await
         };
         discard.await.map_err(Error::from)?;
@@ -200,118 +264,4 @@ impl SpeechStep {
             job.speaker.provider
         )))
     }
-
-    async fn finish(&self, job: &Job) -> Result<()> {
-        let user = self.cx.user(job);
-        let document = user.load().await?.document(&job.document)?.clone();
-        let mut tracks = Vec::new();
-        for chapter in (Documents { user: &user }).chapters(&document).await? {
-            if job.parts.contains(&chapter.parts.start) {
-                let mut recordings = Vec::new();
-                for index in chapter.parts {
-                    recordings.push(self.recording(job, index).await?.ok_or_else(missing_part)?);
-                }
-                tracks.push(Track {
-                    title: chapter.title,
-                    recordings,
-                });
-            }
-        }
-        let words = Documents { user: &user }
-            .parts(&job.document, job.parts.clone())
-            .await?;
-        if let Some(spoken) = Spoken::before_short_part(&words, &tracks) {
-            let rewind =
-                |job: &mut Job| (job.spoken, job.attempts) = (spoken.clone(), Attempts::default());
-            return Job::change(&self.cx.ports, &job.id, rewind).await.map(drop);
-        }
-        let title = match (job.chapter, tracks.first()) {
-            (Some(_), Some(track)) => format!("{}: {}", document.title, track.title),
-            _ => document.title,
-        };
-        let book = FinishedAudiobook {
-            title,
-            author: document.author,
-            tracks,
-        };
-        let store = &self.cx.ports.store;
-        store
-            .insert_record(&key(&job.id, BOOK), &book, None)
-            .await?;
-        let recordings = book.tracks.iter().flat_map(|track| &track.recordings);
-        let blobs = recordings.map(|recording| &recording.blob);
-        store.keep_only_blobs(&partition(&job.id), blobs).await?;
-        self.cx.settle(job, 0).await?;
-        let finish =
-            |job: &mut Job| (job.status, job.attempts) = (Status::Ready, Attempts::default());
-        Job::change(&self.cx.ports, &job.id, finish).await?;
-        self.cx.log(&job.id, "ready", None);
-        Ok(())
-    }
-}
-
-impl Spoken {
-    /// Returns the progress just before the first part that is too short for the pace of the later
-    /// ones. It has that pace, so the next step rejects the part like any other and keeps the rest.
-    fn before_short_part(words: &[String], tracks: &[Track]) -> Option<Self> {
-        let recordings = tracks.iter().flat_map(|track| &track.recordings);
-        let parts = Vec::from_iter(words.iter().zip(recordings));
-        let (mut pace, mut first_short) = (Pace::default(), None);
-        for (index, (words, Recording { clip, .. })) in parts.iter().enumerate().rev() {
-            let milliseconds = clip.format.milliseconds(clip.frames);
-            if pace.is_under_half(words, milliseconds) {
-                first_short = Some((index, pace));
-            } else {
-                pace.record(words, milliseconds);
-            }
-        }
-        let (index, pace) = first_short?;
-        let mut spoken = Self::default();
-        for (words, recording) in &parts[..index] {
-            spoken.add(words, recording);
-        }
-        let format = Some(parts[index].1.clip.format);
-        Some(Self {
-            pace,
-            format,
-            ..spoken
-        })
-    }
-
-    /// Describes what the provider did wrong, if `clip` cannot be the next part.
-    fn defect_of(&self, words: &str, clip: &Clip) -> Option<String> {
-        if self.format.is_some_and(|format| format != clip.format) {
-            return Some("changed its sample rate or channels in the middle of the book".into());
-        }
-        let milliseconds = clip.format.milliseconds(clip.frames);
-        self.pace.is_too_short(words, milliseconds).then(|| {
-            format!(
-                "gave {:.1} seconds of speech for {} characters, which is too short to hold every \
-                 word. Check that the voice speaks the text's language, at no more than twice \
-                 the normal speed",
-                milliseconds as f64 / 1000.0,
-                words.chars().count()
-            )
-        })
-    }
-
-    fn add(&mut self, words: &str, Recording { clip, blob }: &Recording) {
-        self.parts += 1;
-        self.characters += words.chars().count() as u64;
-        self.bytes += blob.length;
-        self.frames += clip.frames;
-        self.format = Some(clip.format);
-        self.pace
-            .record(words, clip.format.milliseconds(clip.frames));
-    }
-}
-
-fn part_key(job: &Job, index: usize) -> Key {
-    key(&job.id, &format!("{PART}{index}"))
-}
-
-fn missing_part() -> Error {
-    Error::not_found(
-        "A spoken part is missing from the server's state. Delete the document and add it again.",
-    )
 }

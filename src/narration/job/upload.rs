@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use askama::filters::{Html, escape};
 use futures_util::{StreamExt, TryStreamExt};
 use serde_json::json;
 
@@ -14,6 +15,7 @@ use crate::narration::audio::{AudioFile, Id3Tags, Track};
 use crate::narration::audiobooks::Audiobooks;
 use crate::narration::delivery::{Delivery, UploadStatus};
 use crate::narration::finished::{FinishedAudiobook, safe_name};
+use crate::narration::narrated_item::ID_CHARS_IN_DIRECTORY;
 use crate::narration::restrictions::Restrictions;
 use crate::ports::{Body, TransportError};
 
@@ -52,7 +54,7 @@ pub(super) async fn upload_next_file(cx: &JobContext, job: &Job) -> Result<()> {
         (None, _) => delivery.directory = Some(new_directory(&abs, &delivery, job, &book).await?),
         // Audiobookshelf keeps the chapters of its first scan, which may come between two files.
         (Some(directory), None) => {
-            let json = metadata(&book, &restrictions);
+            let json = metadata(job, &book, &restrictions);
             let length = json.len() as u64;
             let content: Rc<dyn Fn() -> Body> = Rc::new(move || json.clone().into());
             abs.upload(upload(directory, "metadata.json".into(), length, content))
@@ -64,9 +66,10 @@ pub(super) async fn upload_next_file(cx: &JobContext, job: &Job) -> Result<()> {
         (Some(directory), Some(index)) => {
             let (track, number) = (&files[index], index as u32 + 1);
             let tags = Id3Tags {
-                book: &book.title,
-                author: book.author.as_deref(),
                 track: Some((&track.title, number)),
+                // Audiobookshelf takes the cover from the first file that has one.
+                cover: book.metadata.cover.as_ref().filter(|_| index == 0),
+                ..book.tags()
             };
             let file = AudioFile::new(&partition(&job.id), &tags, &files[index..=index]);
             let (store, length) = (cx.ports.store.clone(), file.length());
@@ -120,7 +123,11 @@ async fn new_directory(
         } else {
             format!("-{attempt}")
         };
-        let name = format!("{} ({}{again})", safe_name(&book.title), &job.id[..8]);
+        let name = format!(
+            "{} ({}{again})",
+            safe_name(&book.title),
+            &job.id[..ID_CHARS_IN_DIRECTORY]
+        );
         if !abs.path_exists(&delivery.folder_path, &name).await? {
             return Ok(name);
         }
@@ -156,7 +163,7 @@ fn files(chapters: &[Track]) -> Vec<Track> {
     files
 }
 
-fn metadata(book: &FinishedAudiobook, restrictions: &Restrictions) -> String {
+fn metadata(job: &Job, book: &FinishedAudiobook, restrictions: &Restrictions) -> String {
     let seconds = |milliseconds: u64| milliseconds as f64 / 1000.0;
     let chapters = book
         .tracks
@@ -166,9 +173,29 @@ fn metadata(book: &FinishedAudiobook, restrictions: &Restrictions) -> String {
     let chapters = chapters.map(|(id, (track, span))| {
         json!({"id": id, "title": track.title, "start": seconds(span.start), "end": seconds(span.end)})
     });
+    let tags = book.tags();
+    let series = book
+        .metadata
+        .series
+        .iter()
+        .map(|(name, place)| match place {
+            // Audiobookshelf reads a place only if it has no space.
+            Some(place) => format!("{name} #{}", place.replace([' ', '#'], "")),
+            None => name.clone(),
+        });
+    // Audiobookshelf shows a description as HTML.
+    let paragraph = |line| {
+        let Ok(text) = escape(line, Html);
+        format!("<p>{text}</p>")
+    };
     json!({
         "title": book.title,
-        "authors": Vec::from_iter(&book.author),
+        "authors": tags.authors,
+        "narrators": [job.speaker.narrator()],
+        "series": Vec::from_iter(series),
+        "description": tags.description.map(|text| String::from_iter(text.lines().map(paragraph))),
+        "publishedYear": tags.year.map(|year| year.to_string()),
+        "language": tags.language,
         "explicit": restrictions.explicit,
         "tags": restrictions.tags,
         "chapters": Vec::from_iter(chapters),

@@ -9,15 +9,16 @@ use jiff::Timestamp;
 
 use super::context::{Credentials, JobContext};
 use super::error::{JobError, MAX_ATTEMPTS};
+use super::finish::finish;
+use super::parts::PART;
 use super::record::{Attempts, BOOK, JOB, Job, LEASE, PREFIX, Status, key, lease_key, partition};
-use super::speech::{PART, PARTS_AT_ONCE, SpeechStep};
+use super::speech::SpeechStep;
 use super::upload::upload_next_file;
 use crate::config::Config;
 use crate::error::Result;
 use crate::narration::audio::Recording;
 use crate::narration::delivery::UploadStatus;
 use crate::narration::finished::FinishedAudiobook;
-use crate::narration::split::MAX_PART_BYTES;
 use crate::ports::Ports;
 use crate::storage::Lease;
 
@@ -114,6 +115,8 @@ impl Worker {
             Err(JobError::permanent(
                 "The server was interrupted each time it tried. Its log may say why.".into(),
             ))
+        } else if job.is_speaking() && job.next_part().is_none() {
+            finish(&self.context(), job).await
         } else if job.is_speaking() {
             SpeechStep { cx: self.context() }.run(job, deadline).await
         } else {
@@ -143,7 +146,9 @@ impl Worker {
             return Job::change(&self.ports, id, postpone).await.map(drop);
         }
         if job.is_speaking() {
-            self.context().settle(&job, job.characters_left()).await?;
+            self.context()
+                .settle(&job, job.spoken.bytes, job.characters_left())
+                .await?;
         }
         let give_up = |job: &mut Job| {
             job.attempts = Attempts::default();
@@ -162,10 +167,7 @@ impl Worker {
     /// Removes a deleted job. Its own record goes last, so that an interrupted removal is taken up
     /// again.
     async fn remove(&self, job: &Job) -> Result<()> {
-        let perhaps_spoken = (PARTS_AT_ONCE * MAX_PART_BYTES) as u64;
-        self.context()
-            .settle(job, job.characters_left().saturating_sub(perhaps_spoken))
-            .await?;
+        self.context().user(job).forget_audiobook(job).await?;
         let (store, partition) = (&self.ports.store, partition(&job.id));
         // Records go before the audio that they name, since a newer release's must keep theirs.
         store

@@ -5,12 +5,7 @@ use crate::narration::audiobooks::AudiobookPlan;
 
 impl Fixture {
     fn plan(&self, document: &str) -> AudiobookPlan {
-        block_on(
-            self.narrator
-                .audiobooks()
-                .plan(document, None, &VoiceChoice::default()),
-        )
-        .unwrap()
+        block_on(self.narrator.audiobooks().plan(&whole(document))).unwrap()
     }
 
     fn start(&self, plan: AudiobookPlan) -> Result<Job> {

@@ -55,11 +55,11 @@ fn a_sixth_unfinished_job_waits() {
 }
 
 #[test]
-fn a_provider_may_throttle_30_times_for_an_hour_each_and_answer_12_mb() {
+fn a_provider_may_throttle_30_times_for_an_hour_each_and_answer_32_mb() {
     for (status, wait, bytes, cause, requests) in [
         (429, 3600, 0, "HTTP 429", 30),
         (429, 3601, 0, "asks for a wait", 1),
-        (200, 0, (12 << 20) + 1, "too large", 6),
+        (200, 0, (32 << 20) + 1, "too large", 1),
     ] {
         let fixture = fixture(&[], move |_| {
             let reply = Response::builder().status(status);

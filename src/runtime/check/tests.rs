@@ -78,7 +78,6 @@ fn everything_that_is_configured_gets_a_line() {
 
 #[test]
 fn each_fault_gets_one_line_that_names_what_to_change() {
-    let no_voices = ("SPEECH_BOX_VOICES", "");
     for (changes, advice) in [
         (&[("ELICITATION", "maybe")][..], "ELICITATION"),
         (
@@ -93,7 +92,10 @@ fn each_fault_gets_one_line_that_names_what_to_change() {
         (&[("NARRATION_LIBRARY", "Boks")], "NARRATION_LIBRARY"),
         (&[("SPEECH_PROVIDERS", "")], "SPEECH_PROVIDERS"),
         (
-            &[("SPEECH_BOX_URL", "http://down.test"), no_voices],
+            &[
+                ("SPEECH_BOX_URL", "http://down.test"),
+                ("SPEECH_BOX_VOICES", ""),
+            ],
             "SPEECH_BOX_URL",
         ),
         (
@@ -101,7 +103,6 @@ fn each_fault_gets_one_line_that_names_what_to_change() {
             "SPEECH_BOX_URL",
         ),
         (&[("SPEECH_BOX_API_KEY", "revoked")], "SPEECH_BOX_API_KEY"),
-        (&[no_voices], "SPEECH_BOX_VOICES"),
     ] {
         let mut lines = report(changes);
         lines.retain(|line| line.starts_with("FIX "));

@@ -1,5 +1,7 @@
 //! Outbound HTTP through `wasi:http`.
 
+use std::time::Duration;
+
 use async_trait::async_trait;
 use futures_util::{StreamExt, TryStreamExt, stream};
 use http::{Request, Response};
@@ -7,6 +9,10 @@ use send_wrapper::SendWrapper;
 use wstd::http::{BodyExt, ErrorCode};
 
 use crate::ports::{Body, HttpClient, TransportError};
+
+/// Every request has its own deadline. Left to itself, wasmtime gives up after ten minutes, which is
+/// too soon for a slow speech provider.
+const HOST_TIMEOUT: Duration = Duration::from_secs(2 * 60 * 60);
 
 pub(super) struct WasiHttp;
 
@@ -20,7 +26,10 @@ impl HttpClient for WasiHttp {
             }
             body => to_wasi(body),
         });
-        let response = wstd::http::Client::new().send(request).await;
+        let mut client = wstd::http::Client::new();
+        client.set_first_byte_timeout(HOST_TIMEOUT);
+        client.set_between_bytes_timeout(HOST_TIMEOUT);
+        let response = client.send(request).await;
         Ok(response.map_err(classify)?.map(from_wasi))
     }
 }

@@ -13,7 +13,7 @@ use crate::narration::{LEASE, Next};
 use crate::ports::{Key, Ports, Store, StoreError};
 use crate::runtime::job_queue;
 
-/// An alarm may run for 15 minutes, and the requests in flight at the end may take 5.
+/// An alarm may run for 15 minutes, and the requests in flight at the end may take 12.
 const STEP_BUDGET: Duration = Duration::from_secs(120);
 const WAIT_FOR_SETTINGS: Duration = Duration::from_secs(10 * 60);
 /// This is the stored name of a task's queue entry. An object ignores the partition of a key.

@@ -1,6 +1,7 @@
 //! Builds the ports and reads the settings from the Worker's environment.
 
 use std::rc::Rc;
+use std::time::Duration;
 
 use wasm_bindgen::JsValue;
 use worker::Env;
@@ -35,6 +36,8 @@ pub(super) fn ports(env: Env) -> Ports {
             // This is the free plan's limit. A Worker cannot tell which plan it is on.
             requests_per_call: Some(50),
             memory_bytes: Some(128 * 1024 * 1024),
+            // An alarm may run for 15 minutes, and a step starts requests during the first two.
+            background_wait: Some(Duration::from_secs(12 * 60)),
         },
         has_command_line: false,
     }

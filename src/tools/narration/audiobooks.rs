@@ -4,10 +4,14 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
+use super::estimate::{Estimate, cost, seconds};
 use crate::abs::Id;
 use crate::auth::Scope;
 use crate::error::{Code, Error, Result};
-use crate::narration::{Job, MAX_UNCONFIRMED_CHARACTERS, Status, UploadStatus, VoiceChoice};
+use crate::narration::{
+    AudiobookRequest, ChapterChoice, Job, MAX_UNCONFIRMED_CHARACTERS, Narrator, SpeechOptions,
+    Status, UploadStatus, VoiceChoice,
+};
 use crate::strings::count;
 use crate::tools::context::Context;
 use crate::tools::tool::{Plan, Proposal, Tool};
@@ -20,7 +24,7 @@ pub(super) fn tools() -> Vec<Tool> {
         Tool::named(
             "create_audiobook",
             "Create an audiobook",
-            "Starts to narrate a document or one chapter, and returns at once: follow it with \
+            "Starts to narrate a document or some chapters, and returns at once: follow it with \
              get_audiobook. Speech can cost money. The same request gives the same audiobook, \
              and resumes a failed one.",
         )
@@ -31,30 +35,78 @@ pub(super) fn tools() -> Vec<Tool> {
         Tool::named(
             "get_audiobook",
             "Get an audiobook's status",
-            "Reports an audiobook's status and progress, why it failed, and once it is ready \
+            "Reports an audiobook's progress and time left, why it failed, and once it is ready \
              where to get it.",
         )
         .reads(get_audiobook)
         .needs(Scope::DocumentsRead),
+        Tool::named(
+            "delete_audiobook",
+            "Delete an audiobook",
+            "Cancels or deletes one audiobook. Its document, and any copy in Audiobookshelf, are \
+             kept. Asks the user first.",
+        )
+        .guards(delete_audiobook)
+        .needs(Scope::DocumentsWrite),
     ]
 }
 
 #[derive(Deserialize, JsonSchema)]
 struct CreateAudiobook {
     document_id: Id,
-    /// Only this chapter, counted from 1.
+    /// By the book's own numbers or titles, such as "3-5" or "Prologue-2, 7".
+    #[schemars(length(max = 200))]
+    chapters: Option<String>,
+    /// Or one chapter by its position, from 1.
     #[schemars(range(min = 1, max = 100_000))]
     chapter: Option<usize>,
     provider: Option<String>,
     model: Option<String>,
     #[schemars(length(max = 200))]
     voice: Option<String>,
+    #[schemars(range(min = 0.25, max = 4))]
+    speed: Option<f64>,
+    /// How to read, such as "calmly". Only some models follow it.
+    instructions: Option<String>,
+    #[schemars(length(max = 100))]
+    pronunciations: Option<Vec<Pronunciation>>,
     /// Also upload it to Audiobookshelf, where everyone who shares the library can see it. It can be asked for later, at no cost.
     add_to_library: Option<bool>,
 }
 
 #[derive(Deserialize, JsonSchema)]
-struct GetAudiobook {
+struct Pronunciation {
+    #[schemars(length(max = 100))]
+    word: String,
+    /// What to say instead, in ordinary spelling.
+    #[schemars(length(max = 100))]
+    say: String,
+}
+
+impl CreateAudiobook {
+    fn request(&self) -> Result<AudiobookRequest<'_>> {
+        let pronunciations = self.pronunciations.iter().flatten();
+        let pronunciations = pronunciations.map(|entry| (entry.word.clone(), entry.say.clone()));
+        Ok(AudiobookRequest {
+            document: &self.document_id,
+            chapters: match (&self.chapters, self.chapter) {
+                (None, None) => ChapterChoice::All,
+                (Some(typed), None) => ChapterChoice::Named(typed),
+                (None, Some(position)) => ChapterChoice::Position(position),
+                _ => return Err(Error::invalid("Give chapters or chapter, not both.")),
+            },
+            voice: VoiceChoice {
+                provider: self.provider.clone(),
+                model: self.model.clone(),
+                voice: self.voice.clone(),
+            },
+            options: SpeechOptions::new(self.speed, self.instructions.as_deref(), pronunciations)?,
+        })
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct OneAudiobook {
     audiobook_id: Id,
 }
 
@@ -65,13 +117,22 @@ struct Audiobook {
     audiobook_id: String,
     document_id: String,
     chapter: Option<usize>,
+    /// What it covers, unless that is the whole document.
+    chapters: Option<String>,
     status: Status,
     characters: u64,
     characters_done: u64,
     percent: u64,
+    num_chapters: usize,
+    /// These can be played at webUrl already.
+    chapters_ready: usize,
+    /// Until the speech is finished.
+    seconds_left: Option<u64>,
+    estimate: Option<Estimate>,
     provider: String,
     model: String,
     voice: String,
+    speed: Option<f64>,
     /// What it is waiting out.
     retrying: Option<String>,
     failure: Option<String>,
@@ -85,8 +146,13 @@ struct Audiobook {
 }
 
 impl Audiobook {
-    fn new(cx: &Context, job: Job) -> Self {
+    async fn new(cx: &Context, narrator: &Narrator, job: Job) -> Result<Self> {
         let is_ready = job.status == Status::Ready;
+        let chapters = narrator.audiobooks().chapters(&job).await?;
+        let estimate = match is_ready {
+            true => None,
+            false => Some(Estimate::of_job(cx, narrator, &job).await?),
+        };
         let base_url = cx.config.base_url();
         let can_export = base_url.is_none() && cx.ports.has_command_line;
         let resume = |cause| format!("{cause} Repeating create_audiobook resumes it.");
@@ -95,13 +161,25 @@ impl Audiobook {
         let library_failure = delivery
             .and_then(|delivery| delivery.failure.clone())
             .map(resume);
-        Self {
+        Ok(Self {
             percent: job.percent(),
-            duration_seconds: is_ready.then(|| (job.milliseconds() + 500) / 1000),
+            chapters: job.scope(),
+            num_chapters: chapters.len(),
+            chapters_ready: chapters
+                .iter()
+                .filter(|chapter| chapter.is_playable)
+                .count(),
+            seconds_left: job.time_left().map(|left| left.as_secs()),
+            estimate,
+            voice: job.speaker.voice_name().into(),
+            speed: job.options.speed,
+            duration_seconds: is_ready.then(|| seconds(job.milliseconds())),
             library_status: delivery.map(|delivery| delivery.stage),
             library_failure: library_failure.or(overdue.map(|_| OVERDUE.into())),
             library_item_id: delivery.and_then(|delivery| delivery.item.clone()),
-            web_url: cx.document_url(&job.document),
+            web_url: base_url
+                .as_ref()
+                .map(|base| format!("{base}/audiobooks/{}/listen", job.id)),
             web_download_url: base_url
                 .filter(|_| is_ready)
                 .map(|base| format!("{base}/audiobooks/{}", job.id)),
@@ -114,10 +192,9 @@ impl Audiobook {
             characters_done: job.spoken.characters,
             provider: job.speaker.provider,
             model: job.speaker.model,
-            voice: job.speaker.voice,
             retrying: job.attempts.setback,
             failure: job.failure.map(resume),
-        }
+        })
     }
 }
 
@@ -131,15 +208,7 @@ async fn create_audiobook(cx: Rc<Context>, args: CreateAudiobook) -> Result<Plan
         .documents()
         .visible(&cx.abs, &args.document_id)
         .await?;
-    let named = VoiceChoice {
-        provider: args.provider,
-        model: args.model,
-        voice: args.voice,
-    };
-    let plan = narrator
-        .audiobooks()
-        .plan(&args.document_id, args.chapter, &named)
-        .await?;
+    let plan = narrator.audiobooks().plan(&args.request()?).await?;
     let job = &plan.job;
     let delivery = match add_to_library {
         true => {
@@ -163,9 +232,9 @@ async fn create_audiobook(cx: Rc<Context>, args: CreateAudiobook) -> Result<Plan
     }
     let mut proposal = None;
     if plan.needs_confirmation {
-        let milliseconds = narrator.audiobooks().estimated_milliseconds(job).await?;
+        let estimate = Estimate::of_job(&cx, &narrator, job).await?;
         proposal = Some(Proposal {
-            question: question(job, milliseconds, add_to_library) + &cx.document_links(&document),
+            question: question(&cx, job, &estimate, add_to_library) + &cx.document_links(&document),
             target: job.id.clone(),
         });
     }
@@ -174,25 +243,27 @@ async fn create_audiobook(cx: Rc<Context>, args: CreateAudiobook) -> Result<Plan
             .audiobooks()
             .start(plan, &cx.caller.credential_ref, delivery)
             .await?;
-        Ok(Audiobook::new(&cx, job))
+        Audiobook::new(&cx, &narrator, job).await
     }))
 }
 
-fn question(job: &Job, milliseconds: u64, add_to_library: bool) -> String {
-    let chapter = job.chapter.map(|number| format!("chapter {number} of "));
-    let length = match milliseconds.div_ceil(60_000) {
-        minutes @ ..60 => count(minutes as usize, "minute", "minutes"),
-        minutes => format!("{:.1} hours", minutes as f64 / 60.0),
-    };
+fn question(cx: &Context, job: &Job, estimate: &Estimate, add_to_library: bool) -> String {
     let mut question = format!(
-        "Have {} speak {} characters of {}document {}, with the model {}? The audiobook will be \
-         about {length} long. The provider may charge for each character.",
+        "Have {} speak {} characters of {}, with the model {}?",
         job.speaker.provider,
         job.characters_left(),
-        chapter.unwrap_or_default(),
-        job.document,
+        subject(job),
         job.speaker.model,
     );
+    if let Some(seconds) = estimate.duration_seconds {
+        question += &format!(" The audiobook will be about {} long.", length(seconds));
+    }
+    question += &match cost(cx, job, job.characters_left()) {
+        Some(cost) => format!(" The speech will cost about {cost}."),
+        None => " The provider may charge for each character.".into(),
+    };
+    let left = estimate.allowance_characters_left;
+    question += &format!(" Your allowance for 24 hours has {left} characters left.");
     if job.characters_left() <= MAX_UNCONFIRMED_CHARACTERS {
         question += &format!(
             " With the other audiobooks of the last 24 hours, that is more than \
@@ -205,18 +276,66 @@ fn question(job: &Job, milliseconds: u64, add_to_library: bool) -> String {
     question
 }
 
-async fn get_audiobook(cx: Rc<Context>, args: GetAudiobook) -> Result<Audiobook> {
+fn subject(job: &Job) -> String {
+    let scope = job.scope().map(|scope| format!("{scope} of "));
+    format!("{}document {}", scope.unwrap_or_default(), job.document)
+}
+
+fn length(seconds: u64) -> String {
+    match seconds.div_ceil(60) {
+        minutes @ ..60 => count(minutes as usize, "minute", "minutes"),
+        minutes => format!("{:.1} hours", minutes as f64 / 60.0),
+    }
+}
+
+async fn get_audiobook(cx: Rc<Context>, args: OneAudiobook) -> Result<Audiobook> {
     let narrator = cx.narrator().await?;
     let job = narrator.audiobooks().get(&args.audiobook_id).await?;
     narrator.documents().visible(&cx.abs, &job.document).await?;
     // The download is there whatever the library does.
-    Ok(
-        match narrator.uploads().refresh(&cx.abs, job.clone()).await {
-            Ok(job) => Audiobook::new(&cx, job),
-            Err(error) => Audiobook {
-                library_failure: Some(error.message),
-                ..Audiobook::new(&cx, job)
-            },
-        },
-    )
+    match narrator.uploads().refresh(&cx.abs, job.clone()).await {
+        Ok(job) => Audiobook::new(&cx, &narrator, job).await,
+        Err(error) => Ok(Audiobook {
+            library_failure: Some(error.message),
+            ..Audiobook::new(&cx, &narrator, job).await?
+        }),
+    }
+}
+
+#[skip_serializing_none]
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Deleted {
+    deleted: bool,
+    audiobook_id: String,
+    document_id: String,
+    /// The copy that stays in Audiobookshelf.
+    library_item_id: Option<Id>,
+}
+
+async fn delete_audiobook(cx: Rc<Context>, args: OneAudiobook) -> Result<Plan<Deleted>> {
+    let narrator = cx.narrator().await?;
+    let job = narrator.audiobooks().get(&args.audiobook_id).await?;
+    let document = narrator.user.load().await?.document(&job.document)?.clone();
+    // The question leaves out the progress, which changes while the user thinks.
+    let proposal = Proposal {
+        question: format!(
+            "Delete audiobook {} ({} characters of {}), and stop it if it is being made? Making it \
+             again takes new speech. The document is kept, and nothing in Audiobookshelf is deleted.{}",
+            job.id,
+            job.characters,
+            subject(&job),
+            cx.document_links(&document)
+        ),
+        target: job.id.clone(),
+    };
+    Ok(Plan::new(Some(proposal), async move {
+        narrator.audiobooks().delete(&job.id).await?;
+        Ok(Deleted {
+            deleted: true,
+            audiobook_id: job.id,
+            document_id: job.document,
+            library_item_id: job.delivery.and_then(|delivery| delivery.item),
+        })
+    }))
 }

@@ -7,10 +7,11 @@ use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 use url::Url;
 
+use super::estimate::Estimate;
 use crate::abs::Id;
 use crate::auth::Scope;
 use crate::error::{Code, Error, Result};
-use crate::library::{NameMatch, fold};
+use crate::library::{NameMatch, TableOfContents, fold};
 use crate::narration::{Chapter, Document, Narrator};
 use crate::outbound::untrusted::Fetch;
 use crate::outbound::{header_text, untrusted};
@@ -93,28 +94,37 @@ struct DocumentView {
     num_chapters: usize,
     audiobook_ids: Option<Vec<String>>,
     web_url: Option<String>,
+    /// For the whole document, in the default voice.
+    estimate: Option<Estimate>,
     chapters: Option<Vec<ChapterView>>,
 }
 
+#[skip_serializing_none]
 #[derive(Serialize, JsonSchema)]
 struct ChapterView {
+    /// Its position, for create_audiobook's chapter.
     chapter: usize,
+    /// The book's own number, for create_audiobook's chapters.
+    number: Option<u32>,
     title: String,
     characters: u64,
 }
 
+impl ChapterView {
+    fn list(chapters: &[Chapter]) -> Vec<Self> {
+        let contents = TableOfContents::new(chapters.iter().map(|chapter| &*chapter.title));
+        let view = |(offset, chapter): (usize, &Chapter)| Self {
+            chapter: offset + 1,
+            number: contents.number(offset),
+            title: chapter.title.clone(),
+            characters: chapter.characters,
+        };
+        chapters.iter().enumerate().map(view).collect()
+    }
+}
+
 impl DocumentView {
     fn new(cx: &Context, document: Document, chapters: Option<Vec<Chapter>>) -> Self {
-        let view = |(
-            chapter,
-            Chapter {
-                title, characters, ..
-            },
-        )| ChapterView {
-            chapter,
-            title,
-            characters,
-        };
         let audiobooks: Vec<_> = document.audiobooks.into_iter().map(|(id, _)| id).collect();
         Self {
             web_url: cx.document_url(&document.id),
@@ -127,7 +137,8 @@ impl DocumentView {
             characters: document.characters,
             num_chapters: document.chapters,
             audiobook_ids: non_empty(audiobooks),
-            chapters: chapters.map(|chapters| (1..).zip(chapters).map(view).collect()),
+            estimate: None,
+            chapters: chapters.as_deref().map(ChapterView::list),
         }
     }
 
@@ -158,7 +169,10 @@ async fn add_document(cx: Rc<Context>, args: AddDocument) -> Result<DocumentView
         .documents()
         .add(args.title.as_deref(), &text, origin.as_deref())
         .await?;
-    Ok(DocumentView::new(&cx, document, Some(chapters)))
+    Ok(DocumentView {
+        estimate: Some(Estimate::of_text(&cx, &narrator, &text, document.characters).await?),
+        ..DocumentView::new(&cx, document, Some(chapters))
+    })
 }
 
 async fn web_page(cx: &Context, typed: &str) -> Result<(Text, Option<String>)> {

@@ -3,6 +3,7 @@
 mod audiobooks;
 mod context;
 mod documents;
+mod estimate;
 mod voices;
 
 use crate::tools::tool::Tool;

@@ -43,7 +43,7 @@ async fn record(fixture: &Fixture) {
     let first = home.add("Finished 物語", &book(2, 1)).await;
     let finished = home.narrate(&first).await;
     let audio = home.download(&browser, &finished).await;
-    let half_spoken_text = book(2, 2);
+    let half_spoken_text = book(5, 1);
     let second = home.add("Half spoken", &half_spoken_text).await;
 
     let deletion = json!({"collection_id": abs.ids.collections.values().next()});
@@ -68,8 +68,9 @@ async fn record(fixture: &Fixture) {
     home.call("find_books", json!({})).await;
     home.call("find_episodes", json!({})).await;
 
-    abs.mock().inject(Fault::together(3, SPEECH));
-    abs.mock().inject(Fault::Stall.on(SPEECH));
+    // The first part is spoken alone, the next three together, and the last never.
+    abs.mock().inject(Fault::together(3, SPEECH).after(1));
+    abs.mock().inject(Fault::Stall.on(SPEECH).after(1));
     let order = json!({"document_id": second, "add_to_library": true});
     let half_spoken = home
         .call_as(&apps[0].access, "create_audiobook", order)

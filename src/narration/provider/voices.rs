@@ -1,0 +1,60 @@
+//! Asks a provider which voices it has.
+
+use serde_json::Value;
+
+use super::errors::transport_error;
+use super::request::{json_of, redacted, send};
+use crate::config::Provider;
+use crate::narration::job::error::JobError;
+use crate::outbound::{Failure, Kind};
+use crate::ports::{Ports, TransportError};
+
+const MAX_VOICE_CHARS: usize = 200;
+
+/// Returns the voices that the provider lists, or `None` if it lists none, as with OpenAI.
+pub async fn voices(ports: &Ports, provider: &Provider, model: &str) -> Option<Vec<String>> {
+    let targets = [
+        // Speaches lists a model's own voices here, and every model's under audio/voices.
+        &format!("models/{model}"),
+        "audio/voices",
+        // OpenRouter lists the voices of each model in its catalogue.
+        "models?output_modalities=speech",
+    ];
+    for target in targets {
+        let reply = send(ports, provider, Kind::SpeechVoices, target, None)
+            .await
+            .ok()?;
+        let listing = json_of(&reply);
+        let mut catalogue = listing["data"].as_array().into_iter().flatten();
+        let entries = match catalogue.find(|entry| entry["id"] == model) {
+            Some(entry) => &entry["supported_voices"],
+            None => &listing["voices"],
+        };
+        let entries = entries.as_array().into_iter().flatten();
+        let names = entries.filter_map(|entry| {
+            [entry, &entry["id"], &entry["name"]]
+                .into_iter()
+                .find_map(Value::as_str)
+        });
+        let names = names.filter(|name| name.len() <= MAX_VOICE_CHARS);
+        let mut names: Vec<_> = names.map(|name| redacted(provider, name)).collect();
+        if reply.head.status.is_success() && !names.is_empty() {
+            names.sort();
+            names.dedup();
+            return Some(names);
+        }
+    }
+    None
+}
+
+/// Fails if the provider gives no answer at all. Any status will do, since not all list their models.
+pub(in crate::narration) async fn require_reachable(
+    ports: &Ports,
+    provider: &Provider,
+) -> Result<(), JobError> {
+    match send(ports, provider, Kind::SpeechVoices, "models", None).await {
+        Ok(_) => Ok(()),
+        Err(Failure::TimedOut) => Err(transport_error(provider, &TransportError::Unreachable)),
+        Err(Failure::Transport(error)) => Err(transport_error(provider, &error)),
+    }
+}
