@@ -72,7 +72,7 @@ impl Runtime {
         let mut command = match self {
             Self::Program => the_program(setup, &[]),
             Self::ProgramHttp => the_program(setup, &["serve", "--listen", &address]),
-            Self::WasmtimeRun => wasmtime(setup, &["run", "-Shttp"]),
+            Self::WasmtimeRun => wasmtime(setup, &["run", "-Shttp"], &component()),
             // The wasmtime that the scripts install is built without the pooling allocator.
             Self::WasmtimeServe => wasmtime(
                 setup,
@@ -83,6 +83,7 @@ impl Runtime {
                     "--addr",
                     &address,
                 ],
+                &component(),
             ),
             Self::Workerd => workerd(setup),
             Self::Embed => {
@@ -104,7 +105,7 @@ fn the_program(setup: &Setup, arguments: &[&str]) -> Command {
     command
 }
 
-fn wasmtime(setup: &Setup, arguments: &[&str]) -> Command {
+pub(super) fn wasmtime(setup: &Setup, arguments: &[&str], component: &Path) -> Command {
     let mut command = isolated(tool("wasmtime"));
     command.args(arguments);
     if let Some(state) = setup.state {
@@ -114,7 +115,7 @@ fn wasmtime(setup: &Setup, arguments: &[&str]) -> Command {
     }
     command
         .args(setup.settings.keys().flat_map(|name| ["--env", name]))
-        .arg(component());
+        .arg(component);
     command
 }
 

@@ -11,7 +11,7 @@ use serde_json::json;
 use tempfile::TempDir;
 
 use super::process::{Log, Process};
-use super::runtime::{Setup, target_directory};
+use super::runtime::{Setup, target_directory, wasmtime};
 use super::{Client, Profile, RawHttp, RawStdio, Runtime, checks, modern, patiently};
 use crate::mock::{Mock, lock, speech};
 
@@ -103,12 +103,16 @@ impl Launch {
         Self { port, ..self }
     }
 
-    fn command(&self) -> tokio::process::Command {
-        self.runtime.command(&Setup {
+    fn setup(&self) -> Setup<'_> {
+        Setup {
             settings: &self.settings,
             state: self.state_directory(),
             port: self.port,
-        })
+        }
+    }
+
+    fn command(&self) -> tokio::process::Command {
+        self.runtime.command(&self.setup())
     }
 
     pub async fn start(&self) -> Server {
@@ -192,6 +196,21 @@ impl Launch {
         let printed = String::from_utf8([stdout, stderr].concat()).expect("UTF-8");
         checks::no_secrets(&printed, &self.secrets);
         (status.success(), printed)
+    }
+
+    /// Makes one `call` of a function of `component`, in a wasmtime of its own, and returns its stdout.
+    pub async fn invoke(&self, component: &Path, call: &str) -> String {
+        // The calls are short, so compiling quickly matters more than running quickly.
+        let quickly = ["-Oopt-level=0", "-Oregalloc-algorithm=single-pass"];
+        let arguments = [&["run", "-Shttp", "--invoke", call], &quickly[..]].concat();
+        let mut command = wasmtime(&self.setup(), &arguments, component);
+        let output = command.envs(&self.settings).kill_on_drop(true).output();
+        let output = patiently(call, output).await.expect("it ran");
+        let [stdout, log] =
+            [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).expect("UTF-8"));
+        checks::no_secrets(&[&*stdout, &log].concat(), &self.secrets);
+        assert!(output.status.success(), "{call}: {log}");
+        stdout
     }
 }
 
