@@ -14,6 +14,8 @@ pub mod tools;
 
 pub mod narration;
 
+pub mod transcription;
+
 pub mod library;
 
 pub mod text;
@@ -33,6 +35,8 @@ pub mod error;
 mod future;
 
 pub mod json;
+
+pub mod mp3;
 
 pub mod strings;
 

@@ -6,3 +6,4 @@ pub mod ids;
 pub mod json;
 pub mod mock;
 pub mod recording;
+pub mod timed_audio;

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use headers::{Authorization, ContentType, HeaderMapExt};
-use http::header::{ACCEPT, CONTENT_LENGTH, CONTENT_TYPE, IF_NONE_MATCH, USER_AGENT};
+use http::header::{ACCEPT, CONTENT_LENGTH, CONTENT_TYPE, IF_NONE_MATCH, RANGE, USER_AGENT};
 use http::request::Builder;
 use http::{Request, StatusCode};
 use jiff::Timestamp;
@@ -200,6 +200,9 @@ impl Client {
             .header(USER_AGENT, outbound::OUR_USER_AGENT);
         if let Some(etag) = &route.if_none_match {
             request = request.header(IF_NONE_MATCH, etag);
+        }
+        if let Some(range) = &route.range {
+            request = request.header(RANGE, format!("bytes={}-{}", range.start, range.end - 1));
         }
         if let Some(headers) = request.headers_mut() {
             headers.extend(self.upstream.headers.clone());

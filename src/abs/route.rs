@@ -1,6 +1,7 @@
 //! Describes a request to Audiobookshelf. Only `abs` builds one.
 
 use std::fmt::{Display, Write};
+use std::ops::Range;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use http::Method;
@@ -25,6 +26,8 @@ pub(super) struct Route {
     pub(super) must_be_fresh: bool,
     /// The `ETag` of a reply that the caller already has.
     pub(super) if_none_match: Option<String>,
+    /// The bytes of a file that are asked for.
+    pub(super) range: Option<Range<u64>>,
     /// The subject of error messages, such as "library item 1a2b".
     pub(super) subject: Option<String>,
 }
@@ -47,6 +50,7 @@ impl Route {
             kind: Kind::Audiobookshelf,
             must_be_fresh: false,
             if_none_match: None,
+            range: None,
             subject: None,
         }
     }

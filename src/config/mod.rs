@@ -6,6 +6,7 @@ mod narration;
 mod origins;
 mod secret;
 mod sign_in;
+mod transcription;
 mod upstream;
 mod vars;
 
@@ -18,6 +19,7 @@ pub use self::origins::Origin;
 pub use self::secret::Secret;
 use self::secret::require_min_length;
 pub use self::sign_in::{SignIn, is_loopback};
+pub use self::transcription::{DAILY_MINUTES, Transcription};
 pub use self::upstream::Upstream;
 use self::vars::Vars;
 pub use self::vars::unquote;
@@ -47,6 +49,7 @@ pub struct Config {
     /// The operator allows untrusted URLs to point at these origins.
     pub fetch_hosts: Vec<Url>,
     pub narration: Narration,
+    pub transcription: Option<Transcription>,
 }
 
 impl Config {
@@ -75,6 +78,7 @@ impl Config {
             sign_in: sign_in.unwrap_or(None),
             fetch_hosts: origins::fetch_hosts(&vars)?,
             narration: Narration::from_vars(&vars)?,
+            transcription: transcription::parse(&vars)?,
         })
     }
 
@@ -102,10 +106,12 @@ impl Config {
             self.sign_in.is_some() && upstream.public_url.origin() != upstream.url.origin()
         });
         let providers = self.narration.providers.iter();
+        let transcription = self.transcription.iter();
         upstream
             .map(|upstream| Origin::of(&upstream.url, upstream.insecure_tls))
             .chain(public.map(|upstream| Origin::of(&upstream.public_url, false)))
             .chain(providers.map(|provider| Origin::of(&provider.url, false)))
+            .chain(transcription.map(|provider| Origin::of(&provider.url, false)))
             .collect()
     }
 

@@ -102,13 +102,8 @@ impl Provider {
             let problem = format!("is missing. Give it a value such as {example}.");
             ConfigError::new(&setting(&name, suffix), problem)
         };
-        let url = vars.base_url(&setting(&name, "URL"))?;
-        let mut url = url.ok_or_else(|| missing("URL", "https://api.openai.com/v1"))?;
-        let path = match url.path().trim_end_matches("/audio/speech") {
-            "/" => "/v1".to_owned(),
-            path => path.to_owned(),
-        };
-        url.set_path(&path);
+        let url = vars.api_url(&setting(&name, "URL"), "/audio/speech")?;
+        let url = url.ok_or_else(|| missing("URL", "https://api.openai.com/v1"))?;
         let models = names(vars, &setting(&name, "MODELS"));
         if models.is_empty() {
             return Err(missing("MODELS", "tts-1"));

@@ -92,6 +92,18 @@ impl Vars {
         url.set_path(&path);
         Ok(Some(url))
     }
+
+    /// Reads the address of an OpenAI-style API, typed with or without `/v1` and its `endpoint`.
+    pub(super) fn api_url(&self, name: &str, endpoint: &str) -> Result<Option<Url>, ConfigError> {
+        Ok(self.base_url(name)?.map(|mut url| {
+            let path = match url.path().trim_end_matches(endpoint) {
+                "/" => "/v1".to_owned(),
+                path => path.to_owned(),
+            };
+            url.set_path(&path);
+            url
+        }))
+    }
 }
 
 pub fn unquote(text: &str) -> &str {

@@ -36,6 +36,7 @@ pub enum Kind {
     /// A part of an audiobook. Its deadline follows the speed that the provider has shown.
     Speech(Duration),
     SpeechVoices,
+    Transcription,
 }
 
 impl Kind {
@@ -48,6 +49,7 @@ impl Kind {
             Self::Transfer => Duration::from_secs(60),
             Self::Speech(deadline) => deadline,
             Self::SpeechVoices => Duration::from_secs(5),
+            Self::Transcription => Duration::from_secs(300),
         }
     }
 
@@ -57,7 +59,7 @@ impl Kind {
             | Self::AudiobookshelfSession
             | Self::AudiobookshelfRenewal
             | Self::Speech(_) => 32,
-            Self::Audiobookshelf | Self::SpeechVoices => 5,
+            Self::Audiobookshelf | Self::SpeechVoices | Self::Transcription => 5,
             Self::Transfer => 48,
         }
     }

@@ -4,6 +4,7 @@ mod body;
 mod exchange;
 mod gzip;
 mod memory_budget;
+pub mod openai;
 #[cfg(test)]
 mod tests;
 pub mod untrusted;

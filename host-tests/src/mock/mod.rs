@@ -2,10 +2,12 @@
 
 mod exchange;
 mod faults;
+mod multipart;
 mod routes;
 mod server;
 pub mod speech;
 pub mod state;
+pub mod transcription;
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};

@@ -2,6 +2,7 @@
 //!
 //! Request bodies and the server's quirks are kept beside the routes that they apply to.
 
+pub mod audio;
 pub mod auth;
 pub mod authors;
 pub mod bookmarks;

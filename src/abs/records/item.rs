@@ -3,6 +3,7 @@
 use jiff::Timestamp;
 use serde::Deserialize;
 
+use super::library_file::{FileDetails, LibraryFile};
 use super::macros::recognized_by_id;
 use super::progress::Progress;
 use crate::abs::id::Id;
@@ -32,6 +33,8 @@ pub struct Item {
     pub media_type: String,
     pub media: Media,
     pub size: Option<u64>,
+    /// Only an expanded item has them.
+    pub library_files: Vec<LibraryFile>,
     pub added_at: Option<Timestamp>,
     pub updated_at: Option<Timestamp>,
     pub is_missing: bool,
@@ -141,9 +144,14 @@ pub struct Chapter {
 }
 
 #[serde_with::apply(_ => #[serde(deserialize_with = "field")])]
-#[derive(Default, Deserialize)]
+#[derive(Clone, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct AudioFile {
+    /// The file's id within its item.
+    pub ino: Id,
+    pub metadata: FileDetails,
+    /// FFmpeg's name for the codec, such as `aac`.
+    pub codec: Id,
     pub duration: Option<f64>,
 }
 
@@ -151,6 +159,7 @@ pub struct AudioFile {
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct EbookFile {
+    pub ino: Option<String>,
     pub ebook_format: Option<String>,
 }
 
@@ -172,7 +181,7 @@ pub struct Episode {
     pub_date: Option<String>,
     pub chapters: Vec<Chapter>,
     duration: Option<f64>,
-    audio_file: Option<AudioFile>,
+    pub audio_file: Option<AudioFile>,
     /// Only the list of recent episodes includes the podcast.
     pub podcast: Option<PodcastMention>,
 }

@@ -17,9 +17,10 @@ pub struct LibraryFile {
 }
 
 #[serde_with::apply(_ => #[serde(deserialize_with = "field")])]
-#[derive(Default, Deserialize)]
+#[derive(Clone, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct FileDetails {
+    pub filename: String,
     /// The extension with its dot, in the letter case of the file's name.
     pub ext: String,
     pub size: u64,

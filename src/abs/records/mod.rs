@@ -11,7 +11,7 @@ mod progress;
 mod user;
 
 pub use self::group::{Group, MemberId, PlaylistEntry};
-pub use self::item::{Author, Chapter, Episode, Item, Metadata, Named, Series};
+pub use self::item::{AudioFile, Author, Chapter, Episode, Item, Metadata, Named, Series};
 pub use self::library::{
     Authorization, FilterData, FinishRule, Library, LibraryStats, MediaKind, RankedItem,
     SearchResults, ServerStatus, Shelf,

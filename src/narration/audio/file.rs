@@ -83,9 +83,9 @@ mod tests {
     use futures_util::TryStreamExt;
     use id3::{Tag, TagLike};
 
-    use super::super::frames::tests::silence;
     use super::super::frames_of;
     use super::*;
+    use crate::mp3::tests::silence;
     use crate::narration::audio::{Cover, Recording};
     use crate::testing::TestPorts;
 

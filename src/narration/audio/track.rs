@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::frames::Clip;
+use crate::mp3::Clip;
 use crate::storage::{Blob, Record};
 
 /// One spoken part.

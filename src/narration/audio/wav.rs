@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use rusty_mp3::{Mp3Encoder, Mp3EncoderConfig};
 
-use super::frames::{CUT_SHORT, NOT_MP3};
+use crate::mp3::{CUT_SHORT, NOT_MP3};
 use crate::ports::Clock;
 
 /// This is ample for one voice in mono, and half the storage of most providers' MP3.

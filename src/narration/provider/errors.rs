@@ -1,17 +1,12 @@
 //! Decides whether a provider's failure will last, and what advice goes with it.
 
 use jiff::Timestamp;
-use serde_json::Value;
 
-use super::request::{json_of, redacted};
 use crate::config::Provider;
 use crate::narration::audio::NOT_MP3;
 use crate::narration::job::error::JobError;
-use crate::outbound::{self, Reply};
+use crate::outbound::{self, Reply, openai};
 use crate::ports::TransportError;
-use crate::strings::{clip, collapse_spaces};
-
-const MAX_QUOTED_CHARS: usize = 300;
 
 pub(super) fn transport_error(provider: &Provider, cause: &TransportError) -> JobError {
     let message = format!(
@@ -44,16 +39,13 @@ impl BadReply<'_> {
 
     /// Makes the error for a status other than success.
     pub(super) fn status_error(&self, now: Timestamp) -> JobError {
-        let (provider, body) = (self.provider, json_of(self.reply));
+        let provider = self.provider;
         let status = self.reply.head.status.as_u16();
         let bare = format!(
             "The speech provider {} answered HTTP {status}",
             provider.name
         );
         let answered = format!("{bare}{}.", self.quotation());
-        let is_out_of_credit = ["code", "type"]
-            .iter()
-            .any(|field| body["error"][field] == "insufficient_quota");
         let wait = outbound::retry_after(&self.reply.head.headers, now);
         // Several servers answer an unknown voice or model with the text of an exception.
         let blames_request = !self.has_worked
@@ -61,7 +53,7 @@ impl BadReply<'_> {
             && self.mentions(&["invalid", "unknown", "not found", "no such", "not exist"]);
         let advise = |advice: &str| JobError::permanent(format!("{answered} {advice}"));
         match status {
-            _ if is_out_of_credit || status == 402 => JobError::permanent(format!(
+            _ if openai::is_out_of_credit(self.reply) => JobError::permanent(format!(
                 "{bare}: its quota is spent. The operator must add credit there."
             )),
             // The provider's own words may quote part of the key.
@@ -165,23 +157,6 @@ impl BadReply<'_> {
 
     /// Returns the provider's own words about the failure, or nothing.
     fn said(&self) -> String {
-        let body = json_of(self.reply);
-        let (error, detail) = (&body["error"], &body["detail"]);
-        // FastAPI's validation error names the field apart from the message.
-        let field = detail[0]["loc"].as_array().and_then(|path| path.last());
-        let places = [
-            &error["message"],
-            error,
-            &body["details"],
-            &body["message"],
-            &detail["message"],
-            &detail["error"]["message"],
-            detail,
-            field.unwrap_or(&Value::Null),
-            &detail[0]["msg"],
-        ];
-        let said = Vec::from_iter(places.into_iter().filter_map(Value::as_str)).join(": ");
-        let said = collapse_spaces(&redacted(self.provider, &said));
-        clip(&said, MAX_QUOTED_CHARS)
+        openai::explanation(self.reply, &self.provider.secrets)
     }
 }

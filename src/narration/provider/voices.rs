@@ -3,9 +3,10 @@
 use serde_json::Value;
 
 use super::errors::transport_error;
-use super::request::{json_of, redacted, send};
+use super::request::send;
 use crate::config::Provider;
 use crate::narration::job::error::JobError;
+use crate::outbound::openai::{json_of, redacted};
 use crate::outbound::{Failure, Kind};
 use crate::ports::{Ports, TransportError};
 
@@ -37,7 +38,9 @@ pub async fn voices(ports: &Ports, provider: &Provider, model: &str) -> Option<V
                 .find_map(Value::as_str)
         });
         let names = names.filter(|name| name.len() <= MAX_VOICE_CHARS);
-        let mut names: Vec<_> = names.map(|name| redacted(provider, name)).collect();
+        let mut names: Vec<_> = names
+            .map(|name| redacted(&provider.secrets, name))
+            .collect();
         if reply.head.status.is_success() && !names.is_empty() {
             names.sort();
             names.dedup();

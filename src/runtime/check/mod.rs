@@ -13,6 +13,7 @@ use crate::oauth::paths;
 use crate::ports::Key;
 use crate::strings::count;
 use crate::tools::{Access, Context};
+use crate::transcription;
 
 const LIBRARY: &str = "Narration library";
 
@@ -86,11 +87,15 @@ pub async fn run(server: Result<Rc<Server>, ConfigError>, show: &mut dyn FnMut(F
     if let Some(named) = &config.narration.library {
         show(library(config, connection.with_key.as_ref(), named).await);
     }
+    if let Some(settings) = &config.transcription {
+        let outcome = transcription::check_provider(&server.ports, settings).await;
+        show(Finding::of("Transcription", outcome));
+    }
     let has_writes = server
         .tools()
         .iter()
         .any(|tool| tool.access != Access::Read);
-    if config.sign_in.is_some() || has_writes {
+    if config.sign_in.is_some() || config.transcription.is_some() || has_writes {
         show(Finding::of("State", state(&server).await));
     }
 }

@@ -1,14 +1,12 @@
 //! Ebooks and uploads.
 
-use std::collections::HashMap;
-
-use bytes::Bytes;
 use serde_json::{Value, json};
 
 use super::{Call, done, ok};
 use crate::json::Json;
 use crate::mock::Reply;
 use crate::mock::exchange::{Outcome, Stop, require};
+use crate::mock::multipart::form;
 use crate::mock::state::{new_id, now};
 
 /// The file is the one that a test has put under the item's id.
@@ -37,11 +35,7 @@ pub(super) fn path_exists(call: &Call) -> Outcome {
 /// Overwrites silently. The item appears at once, where a real server's watcher takes some seconds.
 pub(super) fn upload(call: &mut Call) -> Outcome {
     require(call.user().may("upload"), 403)?;
-    let media_type = call.request.header("content-type").unwrap_or_default();
-    let (_, boundary) = media_type
-        .split_once("boundary=")
-        .ok_or(Stop::status(400))?;
-    let mut parts = form(&call.request.bytes, boundary).ok_or(Stop::status(400))?;
+    let mut parts = form(call.request).ok_or(Stop::status(400))?;
     let (name, content) = parts.remove("file").ok_or(Stop::status(400))?;
     let field = |name| {
         parts
@@ -91,27 +85,4 @@ pub(super) fn upload(call: &mut Call) -> Outcome {
         state.items.push(item);
     }
     done()
-}
-
-/// Each part's file name and content, by the part's name.
-fn form(body: &Bytes, boundary: &str) -> Option<HashMap<String, (String, Bytes)>> {
-    let split = |bytes: &Bytes, mark: &str| {
-        let at = bytes
-            .windows(mark.len())
-            .position(|window| window == mark.as_bytes())?;
-        Some((bytes.slice(..at), bytes.slice(at + mark.len()..)))
-    };
-    let mut parts = HashMap::new();
-    let mut rest = split(body, &format!("--{boundary}"))?.1;
-    while rest != "--\r\n" {
-        let (head, after) = split(&rest, "\r\n\r\n")?;
-        let (content, after) = split(&after, &format!("\r\n--{boundary}"))?;
-        let quoted: Vec<_> = str::from_utf8(&head).ok()?.split('"').collect();
-        parts.insert(
-            quoted.get(1)?.to_string(),
-            (quoted.get(3).unwrap_or(&"").to_string(), content),
-        );
-        rest = after;
-    }
-    Some(parts)
 }

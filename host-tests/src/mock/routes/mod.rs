@@ -1,6 +1,7 @@
 //! The route table, authentication and the response cache. Each family of routes has a file.
 
 mod accounts;
+mod audio;
 mod authors;
 mod bookmarks;
 mod collections;
@@ -26,7 +27,7 @@ use serde_json::{Value, json};
 
 use super::exchange::{Outcome, Stop, require};
 use super::state::{Item, State, User};
-use super::{Reply, Request, speech};
+use super::{Reply, Request, speech, transcription};
 use crate::json::Json;
 use crate::recording::recorded;
 
@@ -118,6 +119,7 @@ pub(super) fn answer(state: &mut State, base_path: &str, request: &Request) -> O
         ("GET", ["auth", "openid", "callback"]) => openid::callback(state, request),
         ("GET", ["provider"]) => openid::provider(state, request),
         ("POST", ["logout"]) => sign_in::log_out(state, request),
+        ("POST", ["v1", "audio", "transcriptions"]) => transcription::answer(request),
         (_, ["v1", route @ ..]) => speech::answer(request, route),
         (_, ["api", route @ ..]) => {
             let key = request
@@ -185,6 +187,7 @@ fn api(call: &mut Call, route: &[&str]) -> Outcome {
         ("GET", ["libraries", id, rest @ ..]) => in_library(call, id, rest),
         ("GET", [kind @ ("tags" | "genres")]) => libraries::labels(call, kind),
         ("GET", ["items", id]) => items::get(call, id),
+        ("GET", ["items", id, "file", inode]) => audio::file(call, id, inode),
         ("GET", ["items", id, "ebook"] | ["items", id, "ebook", _]) => files::ebook(call, id),
         ("POST", ["filesystem", "pathexists"]) => files::path_exists(call),
         ("POST", ["upload"]) => files::upload(call),

@@ -1,5 +1,6 @@
 //! What the mock stores. Records keep Audiobookshelf's own JSON form wherever routes only pass them on.
 
+mod audio;
 mod generated;
 mod item;
 mod keys;
@@ -34,7 +35,7 @@ pub struct State {
     pub playlists: Vec<Group>,
     pub users: Vec<User>,
     pub openid: OpenId,
-    /// Uploads by their path inside the library's folder, and ebooks by their item's id.
+    /// Uploads by their path inside the library's folder, ebooks by their item's id, and audio by its inode.
     pub files: BTreeMap<String, Bytes>,
     /// Answers to `GET /api/libraries/…`, by user and URL.
     pub(super) cache: HashMap<(usize, String), Reply>,

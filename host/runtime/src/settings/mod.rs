@@ -8,7 +8,14 @@ use std::ffi::OsString;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
-const PREFIXES: [&str; 5] = ["AUDIOBOOKSHELF_", "MCP_", "SPEECH_", "NARRATION_", "OAUTH_"];
+const PREFIXES: [&str; 6] = [
+    "AUDIOBOOKSHELF_",
+    "MCP_",
+    "SPEECH_",
+    "NARRATION_",
+    "TRANSCRIPTION_",
+    "OAUTH_",
+];
 const NAMES: [&str; 5] = [
     "ELICITATION",
     "TZ",

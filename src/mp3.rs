@@ -27,12 +27,12 @@ impl Format {
         (self.0 >> 19) & 3 == 3
     }
 
-    fn sample_rate(self) -> usize {
+    pub fn sample_rate(self) -> usize {
         let full = [44_100, 48_000, 32_000, 32_000][(self.0 >> 10) as usize & 3];
         full / [4, 4, 2, 1][(self.0 >> 19) as usize & 3]
     }
 
-    fn frame_samples(self) -> usize {
+    pub fn frame_samples(self) -> usize {
         if self.is_mpeg1() { 1152 } else { 576 }
     }
 
@@ -69,7 +69,7 @@ impl Format {
 
     /// Returns a silent frame that holds `xing`, at `bit_rate` or the lowest above it that has
     /// room.
-    pub(super) fn xing_frame(self, bit_rate: u8, xing: &[u8]) -> Vec<u8> {
+    pub fn xing_frame(self, bit_rate: u8, xing: &[u8]) -> Vec<u8> {
         let needed = self.xing_offset() + xing.len();
         let mut sizes = (bit_rate..15).filter_map(|rate| Some((rate, self.frame_bytes(rate)?)));
         let (rate, length) = sizes
@@ -81,6 +81,48 @@ impl Format {
         frame.resize(length, 0);
         frame
     }
+}
+
+/// The header of one frame.
+#[derive(Clone, Copy)]
+pub struct Header {
+    pub format: Format,
+    bit_rate: u8,
+    /// The frame's size, with this header and any padding.
+    pub length: usize,
+}
+
+impl Header {
+    pub fn at(bytes: &[u8], offset: usize) -> Option<Self> {
+        let word = word_at(bytes, offset)?;
+        let (format, bit_rate) = (Format::of(word)?, (word >> 12) as u8 & 15);
+        Some(Self {
+            format,
+            bit_rate,
+            length: format.frame_bytes(bit_rate)? + (word >> 9) as usize % 2,
+        })
+    }
+
+    /// True if both frames have the same bit rate and sample rate.
+    pub fn has_rate_of(&self, other: &Self) -> bool {
+        (self.bit_rate, self.format.sample_rate()) == (other.bit_rate, other.format.sample_rate())
+    }
+
+    /// Returns the mean size of such frames, which an encoder keeps to by padding some.
+    pub fn mean_bytes(&self) -> f64 {
+        // As many frames as the sample rate have a whole number of bytes.
+        let frames = self.format.sample_rate() as u64;
+        self.format.bytes_of(frames, self.bit_rate).unwrap_or(0) as f64 / frames as f64
+    }
+}
+
+/// What a Xing, Info or VBRI frame says about its file. A number that it does not give is 0.
+#[derive(Default)]
+pub struct Summary {
+    pub frames: u32,
+    /// The size of all frames, this one included.
+    pub bytes: u32,
+    pub is_variable: bool,
 }
 
 /// The format and length of a sequence of frames.
@@ -134,13 +176,15 @@ pub fn frames_of(mut rest: &[u8]) -> Result<(Clip, Vec<u8>), &'static str> {
             rest = rest.get(length..).ok_or(CUT_SHORT)?;
             continue;
         }
-        let header = word_at(rest, 0).ok_or(fault)?;
-        let format = Format::of(header).ok_or(NOT_MP3)?;
-        let bit_rate = (header >> 12) as u8 & 15;
-        let length = format.frame_bytes(bit_rate).ok_or(NOT_MP3)? + (header >> 9) as usize % 2;
+        word_at(rest, 0).ok_or(fault)?;
+        let Header {
+            format,
+            bit_rate,
+            length,
+        } = Header::at(rest, 0).ok_or(NOT_MP3)?;
         let (frame, after) = rest.split_at_checked(length).ok_or(CUT_SHORT)?;
         rest = after;
-        if let Some(frames) = summary(format, frame) {
+        if let Some(Summary { frames, .. }) = summary(format, frame) {
             announced_frames += u64::from(frames);
             continue;
         }
@@ -169,7 +213,8 @@ fn word_at(bytes: &[u8], offset: usize) -> Option<u32> {
     Some(u32::from_be_bytes(*bytes.get(offset..)?.first_chunk()?))
 }
 
-fn tag_length(bytes: &[u8]) -> Option<usize> {
+/// Returns the size of the ID3 tag that `bytes` starts with.
+pub fn tag_length(bytes: &[u8]) -> Option<usize> {
     match bytes {
         [b'I', b'D', b'3', _, _, flags, a, b, c, d, ..] => {
             let size = [a, b, c, d]
@@ -183,20 +228,29 @@ fn tag_length(bytes: &[u8]) -> Option<usize> {
     }
 }
 
-/// Returns the number of frames that a summary frame announces, or `None` for any other frame.
-fn summary(format: Format, frame: &[u8]) -> Option<u32> {
+/// Reads a summary frame, or returns `None` for any other frame.
+pub fn summary(format: Format, frame: &[u8]) -> Option<Summary> {
     let offset = format.xing_offset();
     match (&word_at(frame, offset)?.to_be_bytes(), frame.get(36..40)) {
-        (b"Xing" | b"Info", _) if word_at(frame, offset + 4)? & 1 == 1 => {
-            word_at(frame, offset + 8)
+        (name @ (b"Xing" | b"Info"), _) => {
+            let flags = word_at(frame, offset + 4)?;
+            let field = |flag, at| word_at(frame, offset + at).filter(|_| flags & flag == flag);
+            Some(Summary {
+                frames: field(1, 8).unwrap_or(0),
+                bytes: field(3, 12).unwrap_or(0),
+                is_variable: name == b"Xing",
+            })
         }
-        (b"Xing" | b"Info", _) | (_, Some(b"VBRI")) => Some(0),
+        (_, Some(b"VBRI")) => Some(Summary {
+            is_variable: true,
+            ..Summary::default()
+        }),
         _ => None,
     }
 }
 
 #[cfg(test)]
-pub(super) mod tests {
+pub(crate) mod tests {
     use super::*;
 
     /// Returns silent frames of MPEG-2 at 24 kHz, mono and 64 kbit/s: 192 bytes and 24 ms each.
