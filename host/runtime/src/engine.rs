@@ -7,17 +7,18 @@ use wasmtime::{Config, Engine, Result};
 #[repr(C, align(65536))]
 pub struct Precompiled<Bytes: ?Sized>(pub Bytes);
 
-fn config() -> Config {
+fn config(for_windows: bool) -> Config {
     let mut config = Config::new();
-    // Only native debuggers read these tables, and registering them slows the start.
-    config.native_unwind_info(cfg!(windows));
+    // Windows requires these tables. Elsewhere only debuggers read them, and they slow the start.
+    config.native_unwind_info(for_windows);
     config
 }
 
 /// Compiles `wasm` for every CPU of the `target` triple, whatever the CPU that builds it can do.
 #[cfg(feature = "compiler")]
 pub fn precompile(wasm: &[u8], target: &str) -> Result<Vec<u8>> {
-    Engine::new(config().target(target)?)?.precompile_component(wasm)
+    let mut config = config(target.contains("-windows-"));
+    Engine::new(config.target(target)?)?.precompile_component(wasm)
 }
 
 /// # Safety
@@ -26,7 +27,7 @@ pub fn precompile(wasm: &[u8], target: &str) -> Result<Vec<u8>> {
 #[cfg(not(target_os = "linux"))]
 pub(crate) unsafe fn load(code: &'static Precompiled<[u8]>) -> Result<Component> {
     // SAFETY: the caller vouches for the bytes.
-    unsafe { Component::deserialize(&Engine::new(&config())?, &code.0) }
+    unsafe { Component::deserialize(&Engine::new(&config(cfg!(windows)))?, &code.0) }
 }
 
 #[cfg(target_os = "linux")]
@@ -46,7 +47,8 @@ mod in_place {
     ///
     /// `code` must be the output of [`precompile`](super::precompile).
     pub(crate) unsafe fn load(code: &'static Precompiled<[u8]>) -> Result<Component> {
-        let engine = Engine::new(config().with_custom_code_memory(Some(Arc::new(ReadOnlyData))))?;
+        let mut config = config(false);
+        let engine = Engine::new(config.with_custom_code_memory(Some(Arc::new(ReadOnlyData))))?;
         // SAFETY: the caller vouches for the bytes, which are static and never written.
         unsafe { Component::deserialize_raw(&engine, (&code.0).into()) }
     }

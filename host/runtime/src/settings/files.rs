@@ -8,7 +8,7 @@ use std::path::Path;
 use super::{expand_home, unquote};
 
 const MAX_BYTES: u64 = 1 << 20;
-const SECRETS: [&str; 3] = ["AUDIOBOOKSHELF_HEADERS", "MCP_AUTH_TOKEN", "AUTH_SECRET"];
+const SECRET_ENDINGS: [&str; 4] = ["_API_KEY", "_HEADERS", "MCP_AUTH_TOKEN", "AUTH_SECRET"];
 
 /// Parses a file of `NAME=value` lines. An error never quotes a line, which may hold a secret.
 pub(super) fn read_env_file(path: &Path) -> Result<Vec<(String, String)>, String> {
@@ -55,7 +55,8 @@ pub(super) fn read_secrets(variables: &mut BTreeMap<String, String>) -> Result<(
 
 fn secret_name(setting: &str) -> Option<&str> {
     let name = setting.strip_suffix("_FILE")?;
-    (name.ends_with("_API_KEY") || SECRETS.contains(&name)).then_some(name)
+    let is_secret = SECRET_ENDINGS.iter().any(|ending| name.ends_with(ending));
+    is_secret.then_some(name)
 }
 
 fn read(path: &Path) -> io::Result<String> {
