@@ -63,9 +63,6 @@ async function fromTextToPlayer(runtime: servers.Runtime): Promise<void> {
   const player = 'document.querySelector("audio")';
   while (!(await page.evaluate(`${player}.readyState`))) await sleep(100);
   assert.equal(Math.round(await page.evaluate<number>(`${player}.duration`)), 322);
-  await person.look("document");
-  await page.goto(`${site.origin}/account`);
-  await person.look("account-narration");
   const [download] = await Promise.all([page.waitForEvent("download"), page.goto(audiobook.webDownloadUrl)]);
   assert.equal(download.suggestedFilename(), "Tides.mp3");
 }

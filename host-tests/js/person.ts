@@ -1,4 +1,4 @@
-// A person at a headless Chromium, with JavaScript switched off.
+// A person at a headless Chromium, with JavaScript switched off unless a test asks for it.
 
 import assert from "node:assert/strict";
 import type { Browser, Page } from "playwright-core";
@@ -14,8 +14,9 @@ export class Person {
     this.account = account;
   }
 
-  static async at(browser: Browser, account: Account): Promise<Person> {
-    const page = await browser.newPage({ javaScriptEnabled: false });
+  static async at(browser: Browser, account: Account, { javaScriptEnabled = false } = {}): Promise<Person> {
+    const page = await browser.newPage({ javaScriptEnabled });
+    page.on("pageerror", (error) => assert.fail(error));
     page.on("console", (message) => {
       assert.doesNotMatch(message.text(), /Content Security Policy/);
     });
@@ -47,13 +48,21 @@ export class Person {
     return new URL(this.page.url());
   }
 
-  /** Checks that the page fits a phone and a desktop, and saves a picture of each. */
+  /** Follows a link, and returns the address that it leads to. */
+  async follow(name: string | RegExp): Promise<URL> {
+    await this.leave(() => this.page.getByRole("link", { name }).first().press("Enter"));
+    return new URL(this.page.url());
+  }
+
+  /** Checks that the page fits a phone and a desktop, and saves a light and a dark picture of each. */
   async look(name: string): Promise<void> {
-    for (const [width, colorScheme] of [[360, "dark"], [1100, "light"]] as const) {
+    for (const [screen, width] of [["phone", 360], ["desktop", 1100]] as const) {
       await this.page.setViewportSize({ width, height: 740 });
-      await this.page.emulateMedia({ colorScheme });
       assert.equal(await this.page.evaluate("document.documentElement.scrollWidth"), width, name);
-      await screenshot(this.page, `${name}-${colorScheme}`);
+      for (const colorScheme of ["dark", "light"] as const) {
+        await this.page.emulateMedia({ colorScheme });
+        await screenshot(this.page, `${name}-${screen}-${colorScheme}`);
+      }
     }
   }
 

@@ -111,14 +111,17 @@ impl Audiobooks<'_> {
         })
     }
 
-    /// Resumes a failed job, whose cost the user has just agreed to. Nothing is uploaded.
+    /// Resumes a failed job, whose cost the user has just agreed to. Its upload is kept only if
+    /// `credential` is the one that asked for it.
     pub async fn retry(&self, id: &str, credential: &CredentialRef) -> Result<Job> {
         let job = self.own_job(id).await?;
         if job.status != Status::Failed {
             return Ok(job);
         }
+        let delivery = job.delivery.clone();
+        let delivery = delivery.filter(|delivery| delivery.credential == *credential);
         let plan = self.check_limits(self.user.load().await?, job, false)?;
-        self.start(plan, credential, None).await
+        self.start(plan, credential, delivery).await
     }
 
     /// Stops an audiobook's job and deletes its audio. Its document and any library item stay.

@@ -18,6 +18,7 @@ mod quota;
 mod request;
 mod restrictions;
 mod sample;
+mod search;
 mod selection;
 mod split;
 mod uploads;
@@ -41,10 +42,11 @@ pub use self::pace::ordinary_milliseconds;
 pub use self::provider::{Speech, SpeechRequest, VoiceSettings, speak, voices};
 pub use self::quota::MAX_UNCONFIRMED_CHARACTERS;
 pub use self::request::AudiobookRequest;
+pub use self::search::DocumentQuery;
 pub use self::selection::ChapterChoice;
 pub use self::split::{MAX_PART_BYTES, ends_scene, parts};
 pub use self::user_documents::{Document, Usage, UserDocuments};
-pub use self::voice::{VoiceChoice, choose_voice};
+pub use self::voice::{OfferedVoices, VoiceChoice, choose_voice};
 
 #[cfg(test)]
 mod tests;

@@ -4,8 +4,7 @@ use std::time::Duration;
 
 use super::provider::{self, SpeechRequest};
 use super::user_store::UserStore;
-use super::voice::{VoiceChoice, resolve_voice};
-use crate::config::Provider;
+use super::voice::{OfferedVoices, VoiceChoice, resolve_voice};
 use crate::error::{Code, Error, Result};
 use crate::ports::{Key, MAX_VALUE_BYTES};
 use crate::strings::{clip, digest};
@@ -30,7 +29,9 @@ pub(super) async fn sample(user: &UserStore, choice: &VoiceChoice) -> Result<Vec
         let message = "This server is read-only, so it makes no speech.";
         return Err(Error::new(Code::NotConfigured, message));
     }
-    if !is_listed(user, provider, &speaker.model, &speaker.voice).await {
+    let offered = OfferedVoices::of(ports, provider, &speaker.model).await;
+    let is_listed = speaker.voice.is_empty() || offered.names.contains(&speaker.voice);
+    if !is_listed && !offered.may_know(&speaker.voice) {
         return Err(no_such(&speaker.voice));
     }
     let (limit, now) = (narration.daily_characters, ports.clock.now());
@@ -40,21 +41,14 @@ pub(super) async fn sample(user: &UserStore, choice: &VoiceChoice) -> Result<Vec
     let sound = speech
         .map_err(|error| Error::new(Code::UpstreamError, error.message))?
         .sound;
-    if sound.len() <= MAX_VALUE_BYTES {
+    // Only the samples of listed voices are stored, which bounds their number.
+    if is_listed && sound.len() <= MAX_VALUE_BYTES {
         ports
             .store
             .insert(&key, &sound, Some(ports.clock.after(LIFETIME)))
             .await?;
     }
     Ok(sound)
-}
-
-/// Only listed voices have samples, which bounds how many are stored.
-async fn is_listed(user: &UserStore, provider: &Provider, model: &str, voice: &String) -> bool {
-    voice.is_empty()
-        || provider.voices.contains(voice)
-        || (provider::voices(&user.ports, provider, model).await)
-            .is_some_and(|offered| offered.contains(voice))
 }
 
 fn no_such(voice: &str) -> Error {

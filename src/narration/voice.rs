@@ -88,8 +88,37 @@ pub(super) async fn resolve_voice(
     Ok(VoiceSettings {
         provider: provider.name.clone(),
         model: model.into(),
+        // Without a voice, the model speaks with its own.
         voice: voice.unwrap_or_default(),
     })
+}
+
+/// The voices that the operator and the provider list for one model, the default first.
+pub struct OfferedVoices {
+    pub names: Vec<String>,
+}
+
+impl OfferedVoices {
+    pub async fn of(ports: &Ports, provider: &Provider, model: &str) -> Self {
+        let listed = provider::voices(ports, provider, model).await;
+        let mut listed = listed.unwrap_or_default();
+        listed.retain(|voice| !provider.voices.contains(voice));
+        Self {
+            names: [provider.voices.clone(), listed].concat(),
+        }
+    }
+
+    /// Returns the listed voice that `typed` names, in any letter case.
+    pub fn find(&self, typed: &str) -> Option<&String> {
+        find_name(typed, &self.names)
+    }
+
+    /// Returns true if only the provider can tell whether it has an unlisted voice: nothing is
+    /// listed, or it is a blend of listed voices, such as `af_bella(2)+af_sky`.
+    pub fn may_know(&self, typed: &str) -> bool {
+        let mut names = typed.split('+').filter_map(|part| part.split('(').next());
+        self.names.is_empty() || names.all(|name| self.find(name.trim()).is_some())
+    }
 }
 
 fn find_name<'a>(typed: &str, known: &'a [String]) -> Option<&'a String> {

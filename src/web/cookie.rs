@@ -29,6 +29,11 @@ pub(super) const DEVICE: Cookie = Cookie {
     name: "device",
     lifetime: Duration::from_secs(365 * 24 * 60 * 60),
 };
+/// This cookie names the audiobook whose page should start a download, once.
+pub(super) const DOWNLOAD: Cookie = Cookie {
+    name: "download",
+    lifetime: Duration::from_secs(60),
+};
 
 impl Cookie {
     pub(super) fn read<'a>(self, auth: &AuthorizationServer, head: &'a Parts) -> Option<&'a str> {

@@ -10,7 +10,8 @@ use http::{Response, StatusCode};
 use super::reply::{self, with_header};
 use crate::ports::{Body, StoreError};
 
-const POLICY: &str = "default-src 'none'; style-src 'self'; img-src data:; media-src 'self'; base-uri 'none'; frame-ancestors 'none'";
+const POLICY: &str =
+    "default-src 'none'; style-src 'self'; img-src data:; base-uri 'none'; frame-ancestors 'none'";
 
 /// The result of a page handler. Its error is the response to send in place of the page.
 pub(super) type PageResult<T = Response<Body>> = Result<T, PageError>;
@@ -58,6 +59,15 @@ pub(super) fn show(status: StatusCode, page: &impl Template) -> Response<Body> {
     )
 }
 
+/// Renders a page that may run this server's scripts and play its audio. No other page can, and so
+/// none that takes a password or approves an app.
+pub(super) fn show_with_scripts(status: StatusCode, page: &impl Template) -> Response<Body> {
+    let policy = format!(
+        "{POLICY}; form-action 'self'; script-src 'self'; connect-src 'self'; media-src 'self' data:"
+    );
+    with_header(show(status, page), CONTENT_SECURITY_POLICY, &policy)
+}
+
 /// Renders a page whose form redirects to another site. It has no `form-action` policy, because
 /// browsers apply that to every later redirect too, and an app's callback may lead anywhere.
 pub(super) fn show_with_external_redirect(
@@ -88,8 +98,18 @@ pub(super) fn see_other(location: &str) -> Response<Body> {
 }
 
 pub(super) fn style_sheet() -> Response<Body> {
-    let css = include_str!("templates/style.css");
-    let mut response = reply::content(StatusCode::OK, "text/css; charset=utf-8", css.into());
+    asset(
+        "text/css; charset=utf-8",
+        include_str!("templates/style.css"),
+    )
+}
+
+pub(super) fn script(source: &str) -> Response<Body> {
+    asset("text/javascript; charset=utf-8", source)
+}
+
+fn asset(media_type: &str, text: &str) -> Response<Body> {
+    let mut response = reply::content(StatusCode::OK, media_type, text.into());
     let cache_control = CacheControl::new().with_max_age(Duration::from_secs(600));
     response.headers_mut().typed_insert(cache_control);
     response

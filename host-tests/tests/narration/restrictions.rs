@@ -14,7 +14,7 @@ impl Studio {
         });
     }
 
-    fn allow_only_tag(&self, tag: &str) {
+    pub(crate) fn allow_only_tag(&self, tag: &str) {
         self.abs.mock().edit(|state| {
             let user = &mut state.user_mut(&self.account.username).record;
             user["permissions"]["accessAllTags"] = json!(false);
@@ -115,9 +115,9 @@ async fn a_document_is_withheld_while_its_source_is_hidden_and_can_be_deleted() 
     let created = client.call("create_audiobook", document.clone()).await;
     let ready = wait_for(&client, &created, "webDownloadUrl").await;
     let (page, download) = (ready["webUrl"].text(), ready["webDownloadUrl"].text());
-    let (file, account) = (
+    let (file, list) = (
         format!("{download}/audio.mp3"),
-        format!("{BASE_URL}/account"),
+        format!("{BASE_URL}/documents"),
     );
     let mut browser = Browser::at(&client.server);
     browser.sign_in(page, &studio.account).await;
@@ -154,12 +154,12 @@ async fn a_document_is_withheld_while_its_source_is_hidden_and_can_be_deleted() 
     for address in [page, download, &file] {
         assert_eq!(browser.get(address, &[]).await.status(), 403);
     }
-    assert!(!browser.read(&account).await.contains("Flatland"));
+    assert!(!browser.read(&list).await.contains("Flatland"));
 
     studio.restrict_source(false, &["family"]);
     assert_eq!(search().await["total"], 1);
     assert_eq!(browser.get(&file, &[]).await.status(), 200);
-    assert!(browser.read(&account).await.contains("Flatland"));
+    assert!(browser.read(&list).await.contains("Flatland"));
 
     studio.restrict_source(false, &[]);
     let (deleted, _) = client.confirmed("delete_document", document).await;

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::credential::LoginCredential;
 use crate::abs::Client;
 use crate::abs::api::auth::{Session, UserIdentity};
+use crate::auth::CredentialRef;
 use crate::error::Error;
 use crate::oauth::keys::hash;
 use crate::oauth::logins::login::{LoginId, partition};
@@ -42,6 +43,14 @@ pub struct BrowserSession {
     pub username: String,
     pub(in crate::oauth) login: LoginId,
     key: Key,
+}
+
+impl BrowserSession {
+    /// Names the browser's credential, for work that goes on after the request.
+    pub fn credential_ref(&self) -> CredentialRef {
+        let LoginId { account, id } = self.login.clone();
+        CredentialRef::SignIn { account, id }
+    }
 }
 
 pub struct Cookies {

@@ -11,8 +11,8 @@ use super::estimate::Estimate;
 use crate::abs::Id;
 use crate::auth::Scope;
 use crate::error::{Code, Error, Result};
-use crate::library::{NameMatch, TableOfContents, fold};
-use crate::narration::{Chapter, Document, Narrator};
+use crate::library::{NameMatch, TableOfContents};
+use crate::narration::{Chapter, Document, DocumentQuery, Narrator};
 use crate::outbound::untrusted::Fetch;
 use crate::outbound::{header_text, untrusted};
 use crate::strings::{clip, count};
@@ -255,27 +255,12 @@ async fn list_documents(cx: Rc<Context>, args: ListDocuments) -> Result<Document
             .source_item()
             .is_some_and(|item| hidden.contains(&item))
     };
-    let query = args.q.unwrap_or_default();
-    let words: Vec<_> = query.split_whitespace().map(fold).collect();
-    let matches = |document: &&Document| {
-        let fields = [
-            Some(&document.title).filter(|_| !is_hidden(document)),
-            document.author.as_ref().filter(|_| !is_hidden(document)),
-            document.origin.as_ref(),
-        ];
-        let fields: Vec<_> = fields
-            .into_iter()
-            .flatten()
-            .map(|field| fold(field))
-            .collect();
-        document.id.eq_ignore_ascii_case(&query)
-            || words
-                .iter()
-                .all(|word| fields.iter().any(|field| field.contains(word)))
-    };
+    let search = args.q.unwrap_or_default();
+    let query = DocumentQuery::new(&search);
+    let matches = |document: &&Document| query.matches(document, is_hidden(document));
     let found: Vec<_> = record.documents().filter(matches).collect();
     let mut chapters = match found.as_slice() {
-        [only] if !words.is_empty() => match narrator.documents().chapters(only).await {
+        [only] if !search.is_empty() => match narrator.documents().chapters(only).await {
             // One whose deletion was interrupted has none left, and must still be listed.
             Err(error) if error.code == Code::NotFound => None,
             chapters => Some(chapters?),

@@ -1,74 +1,60 @@
-//! The MP3 itself, and the page that starts its download.
+//! The MP3 itself.
 
 use std::ops::Range;
-use std::rc::Rc;
 
-use askama::Template;
 use futures_util::{StreamExt, TryStreamExt};
 use headers::{AcceptRanges, ContentLength, ContentRange, HeaderMapExt};
 use http::header::{CONTENT_DISPOSITION, CONTENT_TYPE, ETAG, HeaderValue, IF_RANGE, RANGE};
-use http::request::Parts;
 use http::{Method, Response, StatusCode};
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 
-use super::shared::clock_time;
-use crate::abs::Client;
-use crate::error::Result;
-use crate::narration::{FinishedAudiobook, Job, Narrator};
+use super::context::PageContext;
+use crate::error::{Code, Result};
+use crate::narration::AudioFile;
 use crate::outbound::header_text;
-use crate::ports::{Body, Store, TransportError};
-use crate::web::page;
+use crate::ports::{Body, TransportError};
+use crate::web::page::{self, Notice};
 use crate::web::reply::{self, with_header};
 
-#[derive(Template)]
-#[template(path = "download.html")]
-struct Download {
-    job: Job,
-    book: FinishedAudiobook,
-    duration: String,
-    size: String,
-}
-
-pub(super) async fn page(narrator: &Narrator, abs: &Client, id: &str) -> Result<Response<Body>> {
-    let (job, book) = narrator.visible_audiobook(abs, id).await?;
-    let duration = clock_time(job.milliseconds());
-    let size = file_size(book.file(&job).length());
-    Ok(page::show(
-        StatusCode::OK,
-        &Download {
-            job,
-            book,
-            duration,
-            size,
-        },
-    ))
-}
-
-/// Formats a size as `4.5 KB` or `120 MB`, with a decimal only below ten.
-fn file_size(bytes: u64) -> String {
-    let (unit, name) = match bytes {
-        ..999_500 => (1_000, "KB"),
-        999_500..999_500_000 => (1_000_000, "MB"),
-        _ => (1_000_000_000, "GB"),
+/// Serves the finished audiobook, or with `?chapter=N` one chapter as soon as that is spoken.
+pub(super) async fn file(cx: &PageContext<'_>, id: &str) -> Result<Response<Body>> {
+    let outcome = match cx.chapter() {
+        Some(position) => chapter(cx, id, position).await,
+        None => whole(cx, id).await,
     };
-    let rounded = |unit: u64| bytes.saturating_add(unit / 2) / unit;
-    match rounded(unit / 10) {
-        tenths @ ..100 => format!("{}.{} {name}", tenths / 10, tenths % 10),
-        _ => format!("{} {name}", rounded(unit)),
+    match outcome {
+        Err(error) if error.code == Code::Conflict => {
+            let notice = Notice {
+                title: "This audio is unfinished",
+                text: "The audiobook's page says how far it is, or why it stopped.",
+                link: Some(("Go to the audiobook", "listen")),
+            };
+            Ok(page::show(StatusCode::CONFLICT, &notice))
+        }
+        outcome => outcome,
     }
 }
 
-pub(super) async fn file(
-    narrator: &Narrator,
-    abs: &Client,
-    store: &Rc<dyn Store>,
-    head: &Parts,
-    id: &str,
-) -> Result<Response<Body>> {
-    let (job, book) = narrator.visible_audiobook(abs, id).await?;
-    let file = book.file(&job);
-    let length = file.length();
-    let tag = format!("\"{}-{length}\"", job.id);
+async fn chapter(cx: &PageContext<'_>, id: &str, position: usize) -> Result<Response<Body>> {
+    let (job, _) = cx.audiobook(id).await?;
+    let audiobooks = cx.narrator.audiobooks();
+    let file = audiobooks.chapter_file(&job, position).await?;
+    Ok(serve(cx, &file, &format!("{}-{position}", job.id)))
+}
+
+async fn whole(cx: &PageContext<'_>, id: &str) -> Result<Response<Body>> {
+    let (job, book) = cx.narrator.visible_audiobook(&cx.abs, id).await?;
+    let name = book.file_name();
+    let name = utf8_percent_encode(&name, NON_ALPHANUMERIC);
+    let disposition = format!("attachment; filename*=UTF-8''{name}");
+    let response = serve(cx, &book.file(&job), &job.id);
+    Ok(with_header(response, CONTENT_DISPOSITION, &disposition))
+}
+
+/// Answers with the file or a range of it. `identity` tells it from every other file.
+fn serve(cx: &PageContext, file: &AudioFile, identity: &str) -> Response<Body> {
+    let (head, length) = (&cx.head, file.length());
+    let tag = format!("\"{identity}-{length}\"");
     let is_current = head.headers.get(IF_RANGE).is_none_or(|known| *known == tag);
     let asked = header_text(&head.headers, RANGE).filter(|_| is_current);
     let requested = asked.and_then(|asked| byte_range(asked, length));
@@ -82,7 +68,7 @@ pub(super) async fn file(
                 response
                     .headers_mut()
                     .typed_insert(ContentRange::unsatisfied_bytes(length));
-                return Ok(response);
+                return response;
             };
             let mut response = reply::empty(StatusCode::PARTIAL_CONTENT);
             response.headers_mut().typed_insert(content_range);
@@ -94,21 +80,14 @@ pub(super) async fn file(
     headers.insert(CONTENT_TYPE, HeaderValue::from_static("audio/mpeg"));
     headers.typed_insert(ContentLength(range.end - range.start));
     headers.typed_insert(AcceptRanges::bytes());
-    let name = book.file_name();
-    let name = utf8_percent_encode(&name, NON_ALPHANUMERIC);
-    let disposition = format!("attachment; filename*=UTF-8''{name}");
-    let response = with_header(
-        with_header(response, CONTENT_DISPOSITION, &disposition),
-        ETAG,
-        &tag,
-    );
+    let response = with_header(response, ETAG, &tag);
     if head.method == Method::HEAD {
-        return Ok(response);
+        return response;
     }
     let chunks = file
-        .read(store, range)
+        .read(&cx.auth.ports.store, range)
         .map_err(|_| TransportError::Interrupted);
-    Ok(response.map(|_| Body::Stream(chunks.boxed_local())))
+    response.map(|_| Body::Stream(chunks.boxed_local()))
 }
 
 /// Parses a `Range` header. The range is empty if it lies past the end. Anything but one range of
@@ -135,14 +114,6 @@ pub fn byte_range(header: &str, length: u64) -> Option<Range<u64>> {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn a_size_is_shown_in_the_unit_that_fits_it() {
-        assert_eq!(
-            [4_500, 9_960, 999_499, 999_500, 120_400_000, 2_340_000_000].map(file_size),
-            ["4.5 KB", "10 KB", "999 KB", "1.0 MB", "120 MB", "2.3 GB"]
-        );
-    }
 
     #[test]
     fn every_form_of_one_range_is_read_and_the_rest_ignored() {

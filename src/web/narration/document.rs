@@ -1,107 +1,52 @@
-//! A document's page: its audiobooks, a player and its chapters. It needs no script.
+//! A document's page: its audiobooks and its chapters.
 
 use askama::Template;
-use http::request::Parts;
+use futures_util::future::try_join_all;
 use http::{Response, StatusCode};
 
-use super::shared::clock_time;
-use crate::abs::Client;
-use crate::error::{Code, Result};
-use crate::narration::{Chapter, Document, Job, Narrator, Status, Track};
+use super::audiobook_view::AudiobookView;
+use super::context::PageContext;
+use super::paging::Paging;
+use super::{format, player};
+use crate::error::Result;
+use crate::narration::{Chapter, Document};
 use crate::ports::Body;
-use crate::web::{page, request};
-
-const MAX_AUDIOBOOKS_SHOWN: usize = 20;
+use crate::web::page;
 
 #[derive(Template)]
-#[template(path = "document.html")]
+#[template(path = "narration/document.html")]
 struct DocumentPage<'a> {
+    cx: &'a PageContext<'a>,
     document: &'a Document,
     chapters: Vec<Chapter>,
-    /// The document's audiobooks, newest first.
-    jobs: Vec<Job>,
-    player: Option<Player>,
-}
-
-/// The audiobook that the address names, or else the newest, if it is ready.
-struct Player {
-    job: Job,
-    /// When each of its chapters starts, in milliseconds.
-    starts: Vec<u64>,
-    /// The chapter that the address asks to hear.
-    playing: Option<usize>,
-}
-
-impl Player {
-    /// Returns when a chapter starts. `chapter` counts from 1 in the document.
-    fn start_of(&self, chapter: usize) -> Option<u64> {
-        let first = self.job.chapter.unwrap_or(1);
-        self.starts.get(chapter.checked_sub(first)?).copied()
-    }
-
-    fn fragment(&self) -> Option<String> {
-        let start = self.start_of(self.playing?)?;
-        Some(format!("#t={}.{:03}", start / 1000, start % 1000))
-    }
+    /// One page of the document's audiobooks, newest first.
+    audiobooks: Vec<AudiobookView>,
+    paging: Paging,
 }
 
 impl DocumentPage<'_> {
-    /// Returns true if the page should refresh itself. A page with a player never does, because a
-    /// reload would stop it.
-    fn should_reload(&self) -> bool {
-        self.player.is_none() && self.jobs.iter().any(Job::is_speaking)
-    }
-
-    /// Returns the audiobook that has a chapter, and when it starts there.
-    fn cue(&self, chapter: &usize) -> Option<(&str, String)> {
-        let player = self.player.as_ref()?;
-        Some((&player.job.id, clock_time(player.start_of(*chapter)?)))
-    }
-
-    fn duration(&self, job: &Job) -> String {
-        clock_time(job.milliseconds())
+    fn is_live(&self) -> bool {
+        let mut audiobooks = self.audiobooks.iter();
+        audiobooks.any(|audiobook| audiobook.job.is_speaking())
     }
 }
 
-pub(super) async fn page(
-    narrator: &Narrator,
-    abs: &Client,
-    head: &Parts,
-    id: &str,
-) -> Result<Response<Body>> {
-    let document = &narrator.documents().visible(abs, id).await?;
-    let mut jobs = Vec::new();
-    for (id, _) in document.audiobooks.iter().rev().take(MAX_AUDIOBOOKS_SHOWN) {
-        match narrator.audiobooks().get(id).await {
-            // It is listed a moment before it is there.
-            Err(error) if error.code == Code::NotFound => {}
-            job => jobs.push(job?),
-        }
+pub(super) async fn show(cx: &PageContext<'_>, id: &str) -> Result<Response<Body>> {
+    let document = &cx.narrator.documents().visible(&cx.abs, id).await?;
+    let ids = Vec::from_iter(document.audiobooks.iter().rev().map(|(id, _)| id));
+    // Releases up to 0.3.0 had the player here, and linked to it with `?audiobook=`.
+    let named = cx.fields.get("audiobook");
+    if let Some(id) = ids.iter().find(|id| named == Some(id.as_str())) {
+        return Ok(player::redirect(cx, id));
     }
-    let query = request::query(head);
-    let chosen = jobs
-        .iter()
-        .find(|job| query.get("audiobook").is_none_or(|id| id == job.id));
-    let mut player = None;
-    if let Some(job) = chosen.filter(|job| job.status == Status::Ready) {
-        let (job, book) = narrator.visible_audiobook(abs, &job.id).await?;
-        player = Some(Player {
-            job,
-            starts: Track::spans(&book.tracks)
-                .iter()
-                .map(|span| span.start)
-                .collect(),
-            playing: query.get("chapter").and_then(|number| number.parse().ok()),
-        });
-    }
-    let chapters = narrator.documents().chapters(document).await?;
-    Ok(page::show(
-        StatusCode::OK,
-        &DocumentPage {
-            document,
-            chapters,
-            jobs,
-            player,
-        },
-    ))
+    let (paging, ids) = Paging::of(&ids, &cx.fields);
+    let jobs = try_join_all(ids.iter().map(|id| cx.listed_audiobook(id))).await?;
+    let page = DocumentPage {
+        cx,
+        document,
+        chapters: cx.narrator.documents().chapters(document).await?,
+        audiobooks: jobs.into_iter().flatten().map(AudiobookView::new).collect(),
+        paging,
+    };
+    Ok(page::show_with_scripts(StatusCode::OK, &page))
 }

@@ -11,10 +11,10 @@ use super::sign_in;
 use crate::auth::Scope;
 use crate::oauth::{AuthorizationServer, ConnectedApp, paths};
 use crate::ports::Body;
+use crate::web::form;
 use crate::web::page::{self, PageResult};
 use crate::web::paths::ACCOUNT;
 use crate::web::user::{self, SignedInUser};
-use crate::web::{form, narration};
 
 #[derive(Template)]
 #[template(path = "account.html")]
@@ -23,8 +23,7 @@ struct Account<'a> {
     apps: Vec<ConnectedApp>,
     endpoint: String,
     time_zone: TimeZone,
-    /// Further cards, each rendered from a template of its own.
-    sections: Vec<String>,
+    has_narration: bool,
 }
 
 impl Account<'_> {
@@ -49,7 +48,7 @@ pub(crate) async fn show(auth: &AuthorizationServer<'_>, head: &Parts) -> PageRe
         apps: auth.connected_apps().list(&user.browser).await?,
         endpoint: auth.url(paths::RESOURCE),
         time_zone: auth.config.local_zone(),
-        sections: Vec::from_iter(narration::settings::card(auth, &user).await?),
+        has_narration: auth.config.narration.is_on(),
         user: &user,
     };
     Ok(page::show(StatusCode::OK, &page))

@@ -45,9 +45,12 @@ async fn opens_whole(fixture: &Fixture) {
     let third = App::with(id, &home.try_redeem(id, code).await);
     let mut browser = known.browser(&home);
     let account = browser.read("/account").await;
+    assert!(account.contains("Reader"), "{account}");
+    let voices = browser.read("/account/narration").await;
     assert!(
-        account.contains("Reader") && account.contains(r#"value="mock/large" selected"#),
-        "{account}"
+        voices.contains(r#"value="mock/large" aria-current"#)
+            && voices.contains(r#"value="bob" checked"#),
+        "{voices}"
     );
     browser.read(&App::request(&known.apps[0].id)).await;
     for document in &known.documents {
