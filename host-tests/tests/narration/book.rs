@@ -87,7 +87,7 @@ async fn the_librarys_copy_has_the_sources_cover_and_metadata() {
         api.get(&format!("/api/items/{source}")).await["media"]["metadata"]["authors"].take();
     let expected = json!({
         "authors": authors.each("name"), "narrators": ["ann (synthetic voice)"], "series": ["Novels #4"],
-        "description": "<p>1 &#60; 2</p><p>Rich</p>", "publishedYear": "1815", "language": "English",
+        "description": "<p>1 &#60; 2</p>\n<p>Rich</p>\n", "publishedYear": "1815", "language": "English",
     });
     assert_eq!(metadata.clone().with(expected), metadata);
     let cover = include_bytes!("../../src/mock/routes/cover.jpg");

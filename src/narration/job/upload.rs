@@ -186,7 +186,7 @@ fn metadata(job: &Job, book: &FinishedAudiobook, restrictions: &Restrictions) ->
     // Audiobookshelf shows a description as HTML.
     let paragraph = |line| {
         let Ok(text) = escape(line, Html);
-        format!("<p>{text}</p>")
+        format!("<p>{text}</p>\n")
     };
     json!({
         "title": book.title,

@@ -33,8 +33,15 @@ pub(super) struct BadReply<'a> {
 impl BadReply<'_> {
     /// Returns true if the provider turned down the format that was asked for, as Groq does MP3.
     pub(super) fn refuses_format(&self) -> bool {
-        matches!(self.reply.head.status.as_u16(), 400 | 406 | 415 | 422)
-            && self.mentions(&["response_format", "wav", "mp3"])
+        let is_refusal = match self.reply.head.status.as_u16() {
+            400 | 406 | 415 | 422 => true,
+            // A server that lacks its encoder fails with the text of an exception.
+            500 | 501 => !self.has_worked,
+            _ => false,
+        };
+        // A voice may be named `Emily.wav` or `en-US-Wavenet-A`.
+        let names_format = self.mentions(&["wav", "mp3"]) && !self.mentions(&["voice"]);
+        is_refusal && (names_format || self.mentions(&["response_format"]))
     }
 
     /// Makes the error for a status other than success.

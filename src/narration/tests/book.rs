@@ -97,6 +97,10 @@ fn a_request_has_the_id_that_earlier_releases_gave_it_and_each_option_makes_anot
         ..whole(&document)
     };
     assert_eq!([id(by_position), with(Some(1.0), None, None)], [earlier; 2]);
+    // Stored audiobooks have ids of this form too, so a new option must not change it.
+    let further = r#"[[],{"speed":1.2,"instructions":"Calm.","pronunciations":{"one":"won"}}]"#;
+    let with_all = &digest(&[&document, "1..2", "a", "a1", "ann", further])[..32];
+    assert_eq!(with(Some(1.2), Some("Calm."), Some("won")), with_all);
     let ids = std::collections::BTreeSet::from([
         earlier.into(),
         with(Some(1.2), None, None),

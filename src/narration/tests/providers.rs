@@ -43,16 +43,23 @@ fn a_provider_that_always_sends_wav_works() {
 
 #[test]
 fn a_provider_that_refuses_mp3_is_asked_for_wav_from_then_on() {
-    let groq = r#"{"error":{"message":"response_format must be one of [wav]"}}"#;
-    let fixture = fixture(&[], move |earlier| {
-        Some(if earlier == 0 {
-            refused(400, groq)
-        } else {
-            wav()
-        })
-    });
-    assert_eq!(fixture.speak_briefly().status, Status::Ready);
-    assert_eq!(fixture.formats(), ["mp3", "wav", "wav"]);
+    for (status, body) in [
+        (
+            400,
+            r#"{"error":{"message":"response_format must be one of [wav]"}}"#,
+        ),
+        (500, r#"{"detail":"Cannot convert to mp3: no ffmpeg"}"#),
+    ] {
+        let fixture = fixture(&[], move |earlier| {
+            Some(if earlier == 0 {
+                refused(status, body)
+            } else {
+                wav()
+            })
+        });
+        assert_eq!(fixture.speak_briefly().status, Status::Ready);
+        assert_eq!(fixture.formats(), ["mp3", "wav", "wav"]);
+    }
 }
 
 #[test]
@@ -72,6 +79,11 @@ fn a_lasting_fault_fails_on_the_first_reply_with_the_advice_that_fits() {
             200,
             r#"{"error":"No such speaker"}"#,
             r#""No such speaker". Check the voice"#,
+        ),
+        (
+            400,
+            r#"{"error":"No voice en-US-Wavenet-A"}"#,
+            "Check the voice",
         ),
         (302, "", "set SPEECH_A_HEADERS"),
         (
