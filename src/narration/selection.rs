@@ -3,12 +3,17 @@
 use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
+use unicode_normalization::UnicodeNormalization;
+
 use crate::error::{Code, Error, Result};
-use crate::library::{TableOfContents, fold};
+use crate::library::{TableOfContents, words};
 use crate::strings::{clip, count};
 
 const LIST_MARKS: [&str; 4] = [";", "&", " and ", "、"];
-const RANGE_MARKS: [&str; 7] = ["–", "—", "..", "~", " to ", " through ", " thru "];
+/// These always make a range. A hyphen does so only without them, because titles have hyphens too.
+const RANGE_MARKS: [&str; 8] = ["—", "..", "~", "〜", " - ", " to ", " through ", " thru "];
+const HYPHENS: [&str; 3] = ["\u{2010}", "\u{2011}", "\u{2212}"];
+const EVERYTHING: [&str; 4] = ["all", "all chapter", "everything", "*"];
 const PART_WORDS: [&str; 3] = ["part", "book", "volume"];
 const OPEN_ENDS: [&str; 4] = ["", "end", "the end", "last"];
 
@@ -61,18 +66,25 @@ struct Book<'a> {
 
 impl Book<'_> {
     fn offsets(&self, typed: &str) -> Result<BTreeSet<usize>> {
-        // A title may hold the marks of a list or a range.
-        let is_title = self.titles.iter().any(|title| fold(title) == fold(typed));
-        if is_title && typed.contains(char::is_alphabetic) {
-            return Ok(self.find(typed, None)?.collect());
-        }
         let unify = |text: String, marks: &[&str], one| {
             marks
                 .iter()
                 .fold(text, |text, mark| text.replace(mark, one))
         };
-        let text = typed.to_lowercase().replace("chapters", "chapter");
-        let text = unify(unify(text, &LIST_MARKS, ","), &RANGE_MARKS, "-");
+        let text = String::from_iter(typed.trim().nfkc())
+            .to_lowercase()
+            .replace("chapters", "chapter");
+        if EVERYTHING.contains(&&*text) {
+            return Ok((0..self.titles.len()).collect());
+        }
+        // Words of a title may hold the marks of a list or a range.
+        let phrase = format!(" {} ", words(typed));
+        let has_phrase = |title: &&str| format!(" {} ", words(title)).contains(&phrase);
+        if typed.contains(char::is_alphabetic) && self.titles.iter().any(has_phrase) {
+            return Ok(self.find(typed, None)?.collect());
+        }
+        let text = unify(text.trim_start_matches("from ").into(), &HYPHENS, "-");
+        let text = unify(unify(text, &LIST_MARKS, ","), &RANGE_MARKS, "–");
         let mut entries = Vec::<String>::new();
         for entry in text
             .split(',')
@@ -81,7 +93,8 @@ impl Book<'_> {
         {
             // The comma in "Part 2, Chapter 3" does not make a list.
             let follows_part = |last: &&mut String| {
-                is_part(last.rsplit('-').next().unwrap_or_default()) && entry.starts_with("ch")
+                is_part(last.rsplit(['-', '–']).next().unwrap_or_default())
+                    && entry.starts_with("ch")
             };
             match entries.last_mut().filter(follows_part) {
                 Some(last) => *last += &format!(" {entry}"),
@@ -181,35 +194,46 @@ impl Book<'_> {
     /// Names the chapters by the book's numbers. If those do not identify them, they are called
     /// sections and counted from 1.
     fn name(&self, offsets: &BTreeSet<usize>) -> String {
-        let mut runs = Vec::<[usize; 2]>::new();
-        for &offset in offsets {
-            match runs.last_mut().filter(|[_, end]| end + 1 == offset) {
-                Some([_, end]) => *end = offset,
-                None => runs.push([offset, offset]),
-            }
+        let number = |offset| self.contents.number(offset).map(|number| number as usize);
+        let numbers = BTreeSet::from_iter(offsets.iter().copied().filter_map(number));
+        let is_mistakable = |offset: usize| {
+            !offsets.contains(&offset) && number(offset).is_some_and(|own| numbers.contains(&own))
+        };
+        if numbers.is_empty() || (0..self.titles.len()).any(is_mistakable) {
+            return list(
+                "section",
+                &offsets.iter().map(|offset| offset + 1).collect(),
+            );
         }
-        let numbers = Vec::from_iter((0..self.titles.len()).map(|at| self.contents.number(at)));
-        let own_number = |offset: usize| {
-            let namesakes = numbers.iter().filter(|other| **other == numbers[offset]);
-            numbers[offset].filter(|_| namesakes.count() == 1)
-        };
-        let is_numbered = runs.iter().flatten().all(|end| own_number(*end).is_some());
-        let label = |offset| match own_number(offset).filter(|_| is_numbered) {
-            Some(number) => number as usize,
-            None => offset + 1,
-        };
-        let runs = runs.iter().map(|&[start, end]| match start == end {
-            true => label(start).to_string(),
-            false => format!("{}-{}", label(start), label(end)),
-        });
-        let noun = if is_numbered { "chapter" } else { "section" };
-        let plural = if offsets.len() == 1 { "" } else { "s" };
-        format!("{noun}{plural} {}", Vec::from_iter(runs).join(", "))
+        let chapters = list("chapter", &numbers);
+        match offsets.iter().filter(|at| number(**at).is_none()).count() {
+            0 => chapters,
+            others => format!(
+                "{chapters} and {}",
+                count(others, "other section", "other sections")
+            ),
+        }
     }
 }
 
-/// Splits at the first hyphen that is not inside a number such as "twenty-one".
+/// Writes numbers after their noun, as in "chapters 1, 3-5".
+fn list(noun: &str, numbers: &BTreeSet<usize>) -> String {
+    let numbers = Vec::from_iter(numbers);
+    let runs = numbers
+        .chunk_by(|a, b| **b - **a == 1)
+        .map(|run| match run {
+            [first, .., last] => format!("{first}-{last}"),
+            _ => run[0].to_string(),
+        });
+    let plural = if numbers.len() == 1 { "" } else { "s" };
+    format!("{noun}{plural} {}", Vec::from_iter(runs).join(", "))
+}
+
+/// Splits at a dash, or else at the first hyphen that is not inside a number such as "twenty-one".
 fn split_range(entry: &str) -> Option<(&str, &str)> {
+    if let Some((first, last)) = entry.split_once('–') {
+        return Some((first.trim(), last.trim()));
+    }
     let is_range = |at: &usize| {
         let (before, after) = (&entry[..*at], &entry[at + 1..]);
         let mut units = "one two three four five six seven eight nine".split(' ');
@@ -265,6 +289,8 @@ mod tests {
             "5, 3 and 4",
             "3..5",
             "The Quay-Home",
+            "from ３－５",
+            "3\u{2011}5",
         ] {
             let expected = (vec![4, 5, 6], "chapters 3-5".into());
             assert_eq!(select(&NOVEL, typed), Ok(expected), "{typed}");
@@ -273,10 +299,18 @@ mod tests {
 
     #[test]
     fn lists_titles_parts_and_open_ends_are_read() {
-        let cases: [(&[&str], _, &[usize], _); 9] = [
+        let cases: [(&[&str], _, &[usize], _); 12] = [
             (&NOVEL, "1, 4-5", &[2, 5, 6], "chapters 1, 4-5"),
-            (&NOVEL, "Prologue-1", &[1, 2], "sections 2-3"),
-            (&NOVEL, "5-", &[6, 7], "sections 7-8"),
+            (
+                &NOVEL,
+                "Prologue-1",
+                &[1, 2],
+                "chapter 1 and 1 other section",
+            ),
+            (&NOVEL, "5-", &[6, 7], "chapter 5 and 1 other section"),
+            (&NOVEL, "Preface, Epilogue", &[0, 7], "sections 1, 8"),
+            (&NOVEL, "Tide-Water to Quay", &[3, 4], "chapters 2-3"),
+            (&["All at Sea", "Home"], "All", &[0, 1], ""),
             (&NOVEL, NOVEL[3], &[3], "chapter 2"),
             (
                 &["Spring", "Summer", "Autumn"],

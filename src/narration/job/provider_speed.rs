@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::narration::split::MAX_PART_BYTES;
 
-pub(super) const MAX_PARTS_AT_ONCE: usize = 3;
+const MAX_PARTS_AT_ONCE: usize = 3;
 /// Requests go out together only if a provider that takes them in turn would finish within this.
 const ROUND: Duration = Duration::from_secs(3 * 60);
 /// A provider may become this many times slower, as when other jobs start, and lose nothing.

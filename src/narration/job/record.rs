@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::error::MAX_WAIT;
-use super::provider_speed::{MAX_PARTS_AT_ONCE, ProviderSpeed};
+use super::provider_speed::ProviderSpeed;
 use super::spoken::Spoken;
 use crate::auth::CredentialRef;
 use crate::error::Result;
@@ -147,11 +147,20 @@ impl Job {
         parts.end <= self.parts.start + skipped + self.spoken.parts
     }
 
+    /// Returns how many requests may be in flight. After a failure, one at a time shows whether the
+    /// provider has recovered.
+    pub(super) fn parts_at_once(&self) -> usize {
+        match self.attempts.setback {
+            Some(_) => 1,
+            None => self.provider_speed.parts_at_once(),
+        }
+    }
+
     /// Returns the characters that a deleted job gives back. Those in flight may have been billed.
     pub(crate) fn characters_never_sent(&self) -> u64 {
         let in_flight = match self.status {
             Status::Queued => 0,
-            _ => MAX_PARTS_AT_ONCE * MAX_PART_BYTES,
+            _ => self.parts_at_once() * MAX_PART_BYTES,
         };
         self.characters_left().saturating_sub(in_flight as u64)
     }

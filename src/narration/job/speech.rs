@@ -56,11 +56,7 @@ impl SpeechStep {
         let (mut latest, mut last_reply) = (job.clone(), clock.now());
         let mut error: Option<JobError> = None;
         loop {
-            // After a failure, one request at a time shows whether the provider has recovered.
-            let at_once = match latest.attempts.count == 0 && latest.attempts.setback.is_none() {
-                true => latest.provider_speed.parts_at_once(),
-                false => 1,
-            };
+            let at_once = latest.parts_at_once();
             let may_start = !has_failed.get()
                 && in_flight.len() < at_once
                 && (started < at_once || clock.now() < deadline)
