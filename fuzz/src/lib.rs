@@ -15,7 +15,9 @@ use std::thread;
 
 use audiobookshelf_mcp::ports;
 
-use self::targets::{catalog, epub, lines, markup, rpc, speech, store, typed, upstream, web};
+use self::targets::{
+    audio, catalog, epub, lines, markup, rpc, speech, store, typed, upstream, web,
+};
 
 /// As much as the component has.
 const STACK_BYTES: usize = 1024 * 1024;
@@ -27,6 +29,7 @@ pub struct Target {
 }
 
 pub const TARGETS: &[Target] = &[
+    Target::new("audio", audio::check),
     Target::new("catalog", catalog::check),
     Target::new("epub", epub::check),
     Target::new("lines", lines::check),

@@ -25,6 +25,7 @@ fn each_kind_has_its_deadline_and_its_size() {
         (Kind::Transfer, 60, 48),
         (Kind::Speech(Duration::from_secs(300)), 300, 32),
         (Kind::SpeechVoices, 5, 5),
+        (Kind::Transcription, 300, 5),
     ] {
         let send = |ports: &Ports| {
             let request = Request::new(Body::empty());

@@ -429,6 +429,20 @@ fn a_file_that_cannot_be_cut_is_refused_with_the_reason() {
 }
 
 #[test]
+fn a_clip_over_20_mb_is_refused_unread() {
+    let mut file = Layout::M4bIndexFirst.file(0..60);
+    let last_chunk = memchr::memmem::find(&file, b"mdat").unwrap() - 8;
+    file[last_chunk..][..4].copy_from_slice(&20_900_000_u32.to_be_bytes());
+    file.resize(21_000_000, 0);
+    let book = Book::of_files(vec![(("m4b", "aac"), file)], 60);
+    assert_eq!(
+        book.transcribe(0.0..60.0, ALL).unwrap_err().code,
+        Code::TooLarge
+    );
+    assert!(book.servers.bytes_read.get() < 100_000);
+}
+
+#[test]
 fn a_proxy_that_ignores_ranges_is_named() {
     let book = Book::of(&[Layout::ConstantMp3], 60);
     book.servers.ignores_range.set(true);

@@ -1,3 +1,4 @@
+pub(crate) mod audio;
 pub(crate) mod catalog;
 pub(crate) mod epub;
 pub(crate) mod lines;

@@ -7,7 +7,7 @@ use super::*;
 use crate::ports::{Body, TransportError};
 use crate::testing::TestPorts;
 
-const WORKING: [(&str, &str); 8] = [
+const WORKING: [(&str, &str); 11] = [
     ("AUDIOBOOKSHELF_URL", "http://abs.test"),
     ("AUDIOBOOKSHELF_API_KEY", "uploader"),
     ("SPEECH_PROVIDERS", "box"),
@@ -16,6 +16,9 @@ const WORKING: [(&str, &str); 8] = [
     ("SPEECH_BOX_MODELS", "tts-1"),
     ("SPEECH_BOX_VOICES", "amy"),
     ("NARRATION_LIBRARY", "books"),
+    ("TRANSCRIPTION_URL", "http://speech.test"),
+    ("TRANSCRIPTION_MODEL", "whisper-1"),
+    ("TRANSCRIPTION_API_KEY", "speech-key"),
 ];
 const BASE_URL: (&str, &str) = ("BASE_URL", "https://mcp.test");
 const AUTH_SECRET: (&str, &str) = ("AUTH_SECRET", "0123456789abcdef0123456789abcdef");
@@ -44,6 +47,7 @@ fn answer(request: Request<Body>) -> Result<Response<Body>, TransportError> {
             let frame = [&[0xff, 0xfb, 0x90, 0][..], &[0; 413]].concat();
             return Ok(Response::new(frame.repeat(20).into()));
         }
+        ("speech.test", "/v1/audio/transcriptions") => json!({"segments": []}),
         ("speech.test", _) => return refusal(404),
         _ => return Err(TransportError::Unreachable),
     };
@@ -71,6 +75,7 @@ fn everything_that_is_configured_gets_a_line() {
             r#"ok  Sign-in: apps connect to https://mcp.test/api/mcp, and Audiobookshelf offers the methods ["local"]"#,
             r#"ok  Speech provider box: speaks with the model "tts-1" and the voice "amy""#,
             r#"ok  Narration library: audiobooks go into "/books""#,
+            r#"ok  Transcription: takes M4A audio with the model "whisper-1", for up to 120 minutes a day for each user"#,
             "ok  State: can be written",
         ]
     );
@@ -103,6 +108,14 @@ fn each_fault_gets_one_line_that_names_what_to_change() {
             "SPEECH_BOX_URL",
         ),
         (&[("SPEECH_BOX_API_KEY", "revoked")], "SPEECH_BOX_API_KEY"),
+        (
+            &[("TRANSCRIPTION_URL", "http://down.test")],
+            "TRANSCRIPTION_URL",
+        ),
+        (
+            &[("TRANSCRIPTION_API_KEY", "revoked")],
+            "TRANSCRIPTION_API_KEY",
+        ),
     ] {
         let mut lines = report(changes);
         lines.retain(|line| line.starts_with("FIX "));
