@@ -12,6 +12,7 @@ import * as servers from "./servers.ts";
 
 interface Audiobook {
   audiobookId: string;
+  durationSeconds?: number;
   libraryItemId?: string;
   failure?: string;
   libraryFailure?: string;
@@ -62,7 +63,7 @@ async function fromTextToPlayer(runtime: servers.Runtime): Promise<void> {
   await page.goto(audiobook.webUrl);
   const player = 'document.querySelector("audio")';
   while (!(await page.evaluate(`${player}.readyState`))) await sleep(100);
-  assert.equal(Math.round(await page.evaluate<number>(`${player}.duration`)), 322);
+  assert.equal(Math.round(await page.evaluate<number>(`${player}.duration`)), audiobook.durationSeconds);
   const [download] = await Promise.all([page.waitForEvent("download"), page.goto(audiobook.webDownloadUrl)]);
   assert.equal(download.suggestedFilename(), "Tides.mp3");
 }

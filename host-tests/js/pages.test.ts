@@ -30,7 +30,7 @@ const pause = (page: Page) =>
     audio.pause();
   });
 
-async function findAndDeleteDocuments({ origin, assistant, speech, withoutScripts: person }: Studio) {
+async function findAndDeleteDocuments({ origin, assistant, speech, withScripts, withoutScripts: person }: Studio) {
   const { page } = person;
   await page.getByText("Nothing here yet").waitFor();
   await person.look("documents-empty");
@@ -54,7 +54,9 @@ async function findAndDeleteDocuments({ origin, assistant, speech, withoutScript
   }
   assert.match(await page.getByRole("region", { name: "Usage" }).innerText(), /KB of 4\.0 GB[^]*[1-9]\d\d of 1,000,000 characters/);
   await person.look("documents");
+  await withScripts.page.goto(`${origin}/documents`);
   speech.held.clear();
+  await withScripts.page.locator(".rows > li").nth(2).getByText("Ready").waitFor();
   const seen = await titlesOn(page);
   while (await page.getByRole("link", { name: "Older" }).count()) {
     await person.follow("Older");
@@ -79,13 +81,13 @@ async function findAndDeleteDocuments({ origin, assistant, speech, withoutScript
   assert.deepEqual(await search("miserables 58"), []);
 }
 
-async function reachAndDeleteAudiobooks({ assistant, speech, withoutScripts: person }: Studio) {
+async function reachAndDeleteAudiobooks({ assistant, speech, withScripts, withoutScripts: person }: Studio) {
   const { page } = person;
   const document = await assistant.add(String(TITLES[0]), book(untidyTitles(100)));
   const oldest = await assistant.narrate(document, "ready");
   for (let chapter = 1; chapter <= 22; chapter++) await assistant.narrate(document, "ready", { chapter });
   speech.refused.add("tide");
-  const failed = await assistant.narrate(document, "failed", { provider: "edge" });
+  const failed = await assistant.narrate(document, "failed", { provider: "edge", chapters: "3-5" });
   speech.refused.clear();
   speech.held.add("Война");
   const running = await assistant.narrate(document, "running", { voice: "声のサンプル" });
@@ -93,8 +95,10 @@ async function reachAndDeleteAudiobooks({ assistant, speech, withoutScripts: per
   await page.goto(oldest.webUrl);
   assert.match(String(await page.locator("audio").getAttribute("src")), new RegExp(oldest.audiobookId));
   assert.equal(await page.locator(".chapters a").count(), 100);
+  await withScripts.page.goto(document.webUrl);
+  await withScripts.look("document");
   await person.follow("All its audiobooks");
-  await person.look("document");
+  assert.equal(await page.locator('meta[http-equiv="refresh"]').count(), 1);
   await person.follow("Cancel: The whole document");
   await person.look("cancel-audiobook");
   assert.ok(await assistant.has(running));
@@ -134,9 +138,9 @@ async function listen({ assistant, withScripts: person, withoutScripts }: Studio
   await pause(page);
   const { currentTime } = await audioOn(page);
   const isAt = (seconds: number) => until(`it is at ${String(seconds)}`, async () => Math.abs((await audioOn(page)).currentTime - seconds) < 0.1);
-  await page.getByRole("button", { name: "Forward 30 seconds" }).click();
+  await page.getByRole("button", { name: "skip forward" }).click();
   await isAt(currentTime + 30);
-  await page.getByRole("button", { name: "Back 30 seconds" }).click({ clickCount: 2 });
+  await page.getByRole("button", { name: "skip back" }).click({ clickCount: 2 });
   await isAt(currentTime - 30);
   await until("the chapter before is marked", async () => (await currentChapter(page)) === untidyTitles(3)[2]);
   await page.reload();
@@ -154,6 +158,26 @@ async function listen({ assistant, withScripts: person, withoutScripts }: Studio
   await withoutScripts.follow("Ebb");
   await audioLoads(withoutScripts.page);
   assert.ok((await audioOn(withoutScripts.page)).currentTime >= start - 0.1);
+}
+
+async function listenAtAVariableBitRate({ assistant, withScripts: { page } }: Studio) {
+  const document = await assistant.add("Moons", book(["New", "Full"], 40));
+  await page.goto((await assistant.narrate(document, "ready", { provider: "edge" })).webUrl);
+  await page.getByRole("link", { name: "Full" }).click();
+  await audioLoads(page);
+  assert.match(String(await page.locator("audio").getAttribute("src")), /chapter=2$/);
+  await page.getByRole("button", { name: "skip back" }).click();
+  await until("the end of the chapter before plays", async () => {
+    const { currentTime, duration, paused } = await audioOn(page);
+    return !paused && duration - currentTime < 30 && duration - currentTime > 20 && (await currentChapter(page)) === "New";
+  });
+  await page.getByRole("button", { name: "skip forward" }).click();
+  await until("the last chapter plays", async () => (await currentChapter(page)) === "Full");
+  await audioLoads(page);
+  await page.getByRole("button", { name: "skip forward" }).click({ clickCount: 2 });
+  await until("the book has ended", async () => (await audioOn(page)).ended);
+  await page.reload();
+  assert.equal(await currentChapter(page), "New");
 }
 
 async function downloadOnce({ assistant, withScripts, withoutScripts }: Studio) {
@@ -184,7 +208,7 @@ async function listenWhileItIsSpoken({ assistant, speech, withScripts: person, w
   await audioLoads(withoutScripts.page);
   await withoutScripts.page.goto("about:blank");
 
-  await page.getByRole("button", { name: "Forward 30 seconds" }).click({ clickCount: 2 });
+  await page.getByRole("button", { name: "skip forward" }).click({ clickCount: 2 });
   await until("the first chapter has ended", async () => (await audioOn(page)).ended);
   speech.held.clear();
   await page.getByRole("link", { name: "Download" }).waitFor();
@@ -198,7 +222,7 @@ async function keepThePlaceOnceItIsReady({ assistant, speech, withScripts: perso
   await page.goto((await assistant.narrate(document, "running")).webUrl);
   await page.getByRole("link", { name: "Summer" }).click();
   await audioLoads(page);
-  await page.getByRole("button", { name: "Forward 30 seconds" }).click();
+  await page.getByRole("button", { name: "skip forward" }).click();
   speech.held.clear();
   await page.getByRole("link", { name: "Download" }).waitFor();
   assert.ok(!(await audioOn(page)).paused, "new progress did not stop the player");
@@ -248,6 +272,9 @@ async function chooseAVoice({ origin, assistant, speech, withScripts, withoutScr
   assert.match(await save("af_sky"), /Nothing was saved.*edge does not offer the voice “af_sky”/);
   await person.look("voice-refused");
   assert.equal(await spokenWith(), "kokoro af_sky");
+  await page.getByRole("radio", { name: "de-DE" }).check();
+  await person.press("Save");
+  await page.getByRole("status").getByText("Saved.").waitFor();
   assert.equal(await save(" EN-gb-sonianeural "), "Saved.");
   assert.ok(await page.getByRole("radio", { name: "en-GB-SoniaNeural" }).isChecked());
   assert.equal(await spokenWith(), "edge en-GB-SoniaNeural");
@@ -266,6 +293,7 @@ const TASKS = {
   "60 documents are listed, searched and deleted": findAndDeleteDocuments,
   "25 audiobooks are reached, cancelled, retried and deleted": reachAndDeleteAudiobooks,
   "the player jumps, skips, marks its chapter and remembers its place": listen,
+  "at a variable bit rate, each chapter plays from its own file": listenAtAVariableBitRate,
   "going back does not download the file again": downloadOnce,
   "chapters play one after another while the rest is spoken": listenWhileItIsSpoken,
   "a place in an unfinished audiobook holds once it is ready": keepThePlaceOnceItIsReady,

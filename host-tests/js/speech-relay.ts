@@ -6,6 +6,7 @@ import { listen } from "./relay.ts";
 import type { Settings } from "./servers.ts";
 
 const KEY = "mock-speech-key-0123456789";
+const SILENT_FRAME = Buffer.from([0xff, 0xf3, 0x14, 0xc0]);
 /** Each provider's voices. The third lists none, as OpenAI does, and has only this one. */
 const VOICES: Record<string, string[]> = {
   kokoro: ["af_bella", "af_heart", "af_sky", "bm_george", "jf_alpha", "zf_xiaobei", "声のサンプル"],
@@ -52,10 +53,14 @@ export class SpeechRelay {
     if (!request.voice.split("+").every((voice) => voices.includes(voice))) return refusal("Unknown voice");
     if (has(this.refused)) return refusal("The text was flagged");
     while (has(this.held)) await sleep(20, undefined, { ref: false });
-    return fetch(`${mock}/v1/audio/speech`, {
+    const reply = await fetch(`${mock}/v1/audio/speech`, {
       method: "POST",
       headers: { authorization: `Bearer ${KEY}`, "content-type": "application/json" },
       body: JSON.stringify({ ...request, voice: "ann" }),
     });
+    // The mock's audio has a variable bit rate. Its silent frames alone have a constant one.
+    const audio = Buffer.from(await reply.arrayBuffer());
+    const start = provider === "edge" ? 0 : audio.indexOf(SILENT_FRAME);
+    return new Response(audio.subarray(start), { headers: { "content-type": "audio/mpeg" } });
   }
 }

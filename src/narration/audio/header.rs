@@ -145,13 +145,8 @@ pub(super) fn summary_frame(recordings: &[&Recording]) -> Vec<u8> {
         .iter()
         .map(|recording| recording.blob.length)
         .sum();
-    let is_constant = |rate: &u8| {
-        recordings
-            .iter()
-            .all(|recording| recording.clip.bit_rate == Some(*rate))
-    };
     // At a constant rate a player can compute a position, which is finer than any table.
-    let (name, bit_rate, table) = match first.bit_rate.filter(is_constant) {
+    let (name, bit_rate, table) = match Recording::constant_bit_rate(recordings.iter().copied()) {
         Some(rate) => (b"Info", rate, Vec::new()),
         None => (b"Xing", 1, seek_table(recordings, frames, bytes)),
     };

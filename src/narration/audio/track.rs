@@ -18,6 +18,14 @@ impl Record for Recording {
     const FORMAT: u32 = 1;
 }
 
+impl Recording {
+    /// Returns the index of the bit rate, if every frame of `recordings` has the same one.
+    pub fn constant_bit_rate<'a>(mut recordings: impl Iterator<Item = &'a Self>) -> Option<u8> {
+        let first = recordings.next()?.clip.bit_rate;
+        first.filter(|_| recordings.all(|other| other.clip.bit_rate == first))
+    }
+}
+
 /// One spoken chapter.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Track {

@@ -11,7 +11,6 @@ use crate::error::Result;
 use crate::narration::Job;
 use crate::oauth;
 use crate::ports::Body;
-use crate::strings::count;
 use crate::web::page;
 use crate::web::paths::DOCUMENTS;
 
@@ -35,7 +34,8 @@ pub(super) async fn ask_delete_document(cx: &PageContext<'_>, id: &str) -> Resul
     let document = record.document(id)?;
     let audio = match document.audiobooks.len() {
         0 => String::new(),
-        number => format!(" and its {}", count(number, "audiobook", "audiobooks")),
+        1 => " and its audiobook".into(),
+        number => format!(" and its {number} audiobooks"),
     };
     let consequence = format!(
         "This deletes its text{audio} from this server for good, and frees {}. Nothing in \

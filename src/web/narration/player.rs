@@ -7,7 +7,7 @@ use super::audiobook_view::AudiobookView;
 use super::context::PageContext;
 use super::format;
 use crate::error::Result;
-use crate::narration::{AudiobookChapter, Document, Job, Status, Track};
+use crate::narration::{AudiobookChapter, Document, Job, Recording, Status, Track};
 use crate::ports::Body;
 use crate::web::{cookie, page};
 
@@ -26,10 +26,25 @@ struct PlayerPage<'a> {
 
 /// Where a chapter can be heard.
 struct Cue {
-    source: String,
-    /// Its start in the whole audiobook, in milliseconds. Until that is ready, each chapter is a
-    /// file of its own.
+    position: usize,
+    /// Its start in the whole file, in milliseconds, once that exists.
     start: Option<u64>,
+    /// True if a browser can seek to `start`. At a variable bit rate it can miss by 1/256 of the
+    /// file, which is minutes in a long book, so the script plays each chapter's own file instead.
+    is_exact: bool,
+}
+
+impl PlayerPage<'_> {
+    /// Returns the address at which the player starts. Without a script, only the whole file plays
+    /// on from one chapter to the next.
+    fn source(&self, cue: &Cue) -> String {
+        let file = format!("/audiobooks/{}/audio.mp3", self.audiobook.job.id);
+        match cue.start {
+            None => format!("{file}?chapter={}", cue.position),
+            Some(0) => file,
+            Some(start) => format!("{file}#t={}", format::seconds(start)),
+        }
+    }
 }
 
 pub(super) async fn show(cx: &PageContext<'_>, id: &str) -> Result<Response<Body>> {
@@ -56,25 +71,23 @@ pub(super) async fn show(cx: &PageContext<'_>, id: &str) -> Result<Response<Body
 }
 
 async fn chapters(cx: &PageContext<'_>, job: &Job) -> Result<Vec<(AudiobookChapter, Option<Cue>)>> {
-    let audiobooks = cx.narrator.audiobooks();
-    let spans = match job.status {
-        Status::Ready => {
-            let (_, book) = cx.narrator.visible_audiobook(&cx.abs, &job.id).await?;
-            Track::spans(&book.tracks)
-        }
-        _ => Vec::new(),
-    };
-    let file = format!("/audiobooks/{}/audio.mp3", job.id);
+    let mut tracks = Vec::new();
+    if job.status == Status::Ready {
+        let (_, book) = cx.narrator.visible_audiobook(&cx.abs, &job.id).await?;
+        tracks = book.tracks;
+    }
+    let spans = Track::spans(&tracks);
+    let recordings = tracks.iter().flat_map(|track| &track.recordings);
+    let is_exact = Recording::constant_bit_rate(recordings).is_some();
     let with_cue = |(index, chapter): (usize, AudiobookChapter)| {
-        let start = spans.get(index).map(|span| span.start);
-        let source = match start {
-            Some(_) => file.clone(),
-            None => format!("{file}?chapter={}", chapter.position),
-        };
-        let cue = chapter.is_playable.then_some(Cue { source, start });
+        let cue = chapter.is_playable.then_some(Cue {
+            position: chapter.position,
+            start: spans.get(index).map(|span| span.start),
+            is_exact,
+        });
         (chapter, cue)
     };
-    let chapters = audiobooks.chapters(job).await?;
+    let chapters = cx.narrator.audiobooks().chapters(job).await?;
     Ok(chapters.into_iter().enumerate().map(with_cue).collect())
 }
 

@@ -27,8 +27,6 @@ struct VoicePage<'a> {
     current: Model<'a>,
     current_voice: Option<String>,
     has_saved: bool,
-    /// The voice that was refused, for the user to correct.
-    typed: &'a str,
     problem: Option<String>,
 }
 
@@ -116,7 +114,10 @@ async fn form<'a>(cx: &'a PageContext<'a>) -> Result<VoicePage<'a>> {
             if offered.may_know(voice) {
                 voices.insert(0, voice.clone());
             } else {
-                problem = Some(lacks(provider, voice));
+                problem = Some(format!(
+                    "Your saved voice “{voice}” is not in this list. If audiobooks fail, choose \
+                     another."
+                ));
             }
         }
     }
@@ -128,7 +129,6 @@ async fn form<'a>(cx: &'a PageContext<'a>) -> Result<VoicePage<'a>> {
         current: Model { provider, name },
         current_voice,
         has_saved: saved != VoiceChoice::default(),
-        typed: "",
         problem,
     })
 }
@@ -142,7 +142,6 @@ pub(super) async fn save(cx: &PageContext<'_>) -> Result<Response<Body>> {
             Ok(voice) => model.with_voice(&voice),
             Err(problem) => {
                 let page = VoicePage {
-                    typed: &typed,
                     problem: Some(format!("Nothing was saved. {problem}")),
                     ..form(cx).await?
                 };
@@ -164,7 +163,10 @@ async fn checked(cx: &PageContext<'_>, model: Model<'_>, typed: &str) -> Result<
             Ok(_) => Ok(typed.into()),
             Err(error) => Err(error.message),
         },
-        None => Err(lacks(model.provider, typed)),
+        None => Err(format!(
+            "The provider {} does not offer the voice “{typed}”. Choose one from the list.",
+            model.provider.name
+        )),
     }
 }
 
@@ -195,9 +197,4 @@ fn typed(cx: &PageContext) -> String {
     let voices = cx.fields.all("voice").map(str::trim);
     let last = voices.filter(|voice| !voice.is_empty()).last();
     clip(last.unwrap_or_default(), MAX_VOICE_CHARS)
-}
-
-fn lacks(provider: &Provider, voice: &str) -> String {
-    let provider = &provider.name;
-    format!("{provider} does not offer the voice “{voice}”. Choose one from the list.")
 }

@@ -10,12 +10,12 @@ const received = new Map(Array.from(document.querySelectorAll(LIVE), (element) =
 /** @returns {Promise<boolean>} True if more changes are to come. */
 async function update() {
   const response = await fetch(location.href);
-  if (response.status >= 500) return true;
   // The page has been deleted or hidden, or the sign-in has ended. A reload says which.
-  if (!response.ok || response.redirected) {
+  if (response.status === 404 || response.status === 403 || response.redirected) {
     location.reload();
     return false;
   }
+  if (!response.ok) return true;
   const page = new DOMParser().parseFromString(await response.text(), "text/html");
   for (const element of page.querySelectorAll(LIVE)) {
     if (received.get(element.id) === element.outerHTML) continue;

@@ -1,8 +1,8 @@
 // Adds to the browser's own player: it remembers its place, marks the current chapter, skips, jumps
 // without a reload, and goes on into chapters that are finished while it plays.
 //
-// A finished audiobook is one file, and each chapter's link has its `data-start` there. Before that,
-// each chapter is a file of its own. A place is kept as a chapter and a time in it, which fits both.
+// A chapter whose link has `data-start` is played from there in the whole file, and any other from
+// a file of its own. A place is kept as a chapter and a time in it, which fits both.
 
 /** @typedef {{ chapter: number, seconds: number }} Place */
 
@@ -13,11 +13,14 @@ const SEEK_TOLERANCE_SECONDS = 0.05;
 const byId = (/** @type {string} */ id) => /** @type {HTMLElement} */ (document.getElementById(id));
 const player = byId("player");
 const audio = /** @type {HTMLAudioElement} */ (player.querySelector("audio"));
+const wholeFile = `/audiobooks/${String(player.dataset.audiobook)}/audio.mp3`;
 const placeKey = `place:${String(player.dataset.audiobook)}`;
 
 /** The links to the chapters that can be played. `live.js` replaces them as a job goes on. */
 const links = () => [.../** @type {NodeListOf<HTMLElement>} */ (document.querySelectorAll("a[data-chapter]"))];
-const linkTo = (/** @type {number} */ chapter) => links().find((link) => Number(link.dataset.chapter) === chapter);
+const chapterOf = (/** @type {HTMLElement} */ link) => Number(link.dataset.chapter);
+const linkTo = (/** @type {number} */ chapter) => links().find((link) => chapterOf(link) === chapter);
+const fileOf = (/** @type {HTMLElement} */ link) => `${wholeFile}?chapter=${String(chapterOf(link))}`;
 const startOf = (/** @type {HTMLElement} */ link) => Number(link.dataset.start ?? 0);
 const chapterIn = (/** @type {string} */ address) => Number(new URL(address).searchParams.get("chapter"));
 
@@ -28,29 +31,46 @@ function currentPlace() {
   const chapter = chapterIn(audio.src);
   if (chapter) return { chapter, seconds: currentTime };
   const link = links().findLast((link) => startOf(link) <= currentTime + SEEK_TOLERANCE_SECONDS);
-  return link && { chapter: Number(link.dataset.chapter), seconds: Math.max(0, currentTime - startOf(link)) };
+  return link && { chapter: chapterOf(link), seconds: Math.max(0, currentTime - startOf(link)) };
+}
+
+function load(/** @type {string} */ file) {
+  if (audio.getAttribute("src")?.split("#")[0] === file) return;
+  // A new source would otherwise reset the speed that the listener chose.
+  audio.defaultPlaybackRate = audio.playbackRate;
+  audio.src = file;
+  player.hidden = false;
+}
+
+function play() {
+  // If the browser refuses, its player stays paused for the listener to start.
+  audio.play().catch(() => undefined);
 }
 
 function goTo(/** @type {HTMLElement} */ link, seconds = 0) {
-  const source = String(link.dataset.source);
-  if (audio.getAttribute("src")?.split("#")[0] !== source) {
-    // A new source would otherwise reset the speed that the listener chose.
-    audio.defaultPlaybackRate = audio.playbackRate;
-    audio.src = source;
-    player.hidden = false;
-  }
+  load(link.dataset.start ? wholeFile : fileOf(link));
   audio.currentTime = startOf(link) + seconds;
   markChapter();
 }
 
 function playFrom(/** @type {HTMLElement} */ link) {
   goTo(link);
-  // If the browser refuses, its player stays paused for the listener to start.
-  audio.play().catch(() => undefined);
+  play();
 }
 
 function skip(/** @type {number} */ seconds) {
-  audio.currentTime = Math.max(0, audio.currentTime + seconds);
+  const target = audio.currentTime + seconds;
+  const previous = links().findLast((link) => chapterOf(link) < chapterIn(audio.src));
+  if (target >= 0 || !previous) {
+    audio.currentTime = Math.max(0, target);
+    return;
+  }
+  // The length of the previous chapter is known only once its own file has begun to load.
+  const wasPlaying = !audio.paused;
+  const seekFromEnd = () => (audio.currentTime = Math.max(0, audio.duration + target));
+  audio.addEventListener("loadedmetadata", seekFromEnd, { once: true });
+  load(fileOf(previous));
+  if (wasPlaying) play();
 }
 
 function markChapter() {
@@ -69,7 +89,7 @@ function markChapter() {
 /** Shows the player once the first chapter is spoken, and plays the next when one has ended. */
 function advance() {
   const place = currentPlace();
-  const next = links().find((link) => Number(link.dataset.chapter) > (place?.chapter ?? 0));
+  const next = links().find((link) => chapterOf(link) > (place?.chapter ?? 0));
   if (next && !place) goTo(next);
   else if (next && audio.ended) playFrom(next);
   else markChapter();
@@ -77,8 +97,8 @@ function advance() {
 
 function savePlace() {
   if (audio.readyState === HTMLMediaElement.HAVE_NOTHING) return;
-  const isHeardToTheEnd = audio.ended && !chapterIn(audio.src);
-  if (isHeardToTheEnd) localStorage.removeItem(placeKey);
+  const isInLastChapter = document.querySelector(".chapters > :last-child > [aria-current]");
+  if (audio.ended && isInLastChapter) localStorage.removeItem(placeKey);
   else localStorage.setItem(placeKey, JSON.stringify(currentPlace()));
 }
 
@@ -87,7 +107,9 @@ function restorePlace() {
   const saved = JSON.parse(localStorage.getItem(placeKey) ?? "null");
   const place = /** @type {Place | null} */ (saved);
   const link = place && linkTo(place.chapter);
+  const [first] = links();
   if (link) goTo(link, place.seconds);
+  else if (first) goTo(first);
 }
 
 document.addEventListener("click", (event) => {
@@ -104,8 +126,10 @@ audio.addEventListener("timeupdate", savePlace);
 navigator.mediaSession.setActionHandler("seekbackward", skip.bind(null, -SKIP_SECONDS));
 navigator.mediaSession.setActionHandler("seekforward", skip.bind(null, SKIP_SECONDS));
 byId("controls").hidden = false;
-markChapter();
 
 // An address that names a chapter starts there. It is dropped, so that a reload keeps the place.
-if (audio.autoplay) history.replaceState(null, "", location.pathname);
+const asked = linkTo(chapterIn(location.href));
+history.replaceState(null, "", location.pathname);
+audio.autoplay = false;
+if (asked) playFrom(asked);
 else restorePlace();
