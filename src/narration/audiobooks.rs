@@ -7,7 +7,7 @@ use super::delivery::Delivery;
 use super::documents::{Chapter, Documents};
 use super::finished::FinishedAudiobook;
 use super::job::parts;
-use super::job::record::{self as job, Job, Status};
+use super::job::record::{self as job, Job, LEASE, Status};
 use super::quota::{MAX_UNCONFIRMED_CHARACTERS, Reservation};
 use super::request::{AudiobookRequest, measure};
 use super::user_documents::{UserDocuments, no_document};
@@ -15,7 +15,7 @@ use super::user_store::UserStore;
 use super::voice::resolve_voice;
 use crate::auth::CredentialRef;
 use crate::error::{Code, Error, Result};
-use crate::storage::is_random_id;
+use crate::storage::{Lease, is_random_id};
 
 /// A request for an audiobook that has just been deleted waits this often for its audio to go.
 const REMOVAL_WAITS: u32 = 10;
@@ -287,26 +287,27 @@ impl Audiobooks<'_> {
 
     /// Wakes the scheduler if the job is due and no worker holds its lease.
     async fn wake_if_idle(&self, job: &Job) -> Result<()> {
+        let ports = &self.user.ports;
         let is_due = job
-            .due(&*self.user.ports.clock)
-            .is_some_and(|due| due <= self.user.ports.clock.now());
-        if is_due
-            && !self.user.config.read_only
-            && self
-                .user
-                .ports
-                .store
-                .get(&job::lease_key(&job.id))
-                .await?
-                .is_none()
+            .due(&*ports.clock)
+            .is_some_and(|due| due <= ports.clock.now());
+        if !is_due
+            || self.user.config.read_only
+            || ports.store.get(&job::lease_key(&job.id)).await?.is_some()
         {
-            self.user
-                .ports
-                .scheduler
-                .wake(&job::partition(&job.id))
-                .await?;
+            return Ok(());
         }
-        Ok(())
+        // A worker needs room for its lease and for one more write, and cannot record that it has
+        // none. Doing as much here shows the user why a running job has stopped on a full disk.
+        let probe = match job.status {
+            Status::Running => Lease::take(ports, job::key(&job.id, "lease-probe"), LEASE).await?,
+            _ => None,
+        };
+        let woken = ports.scheduler.wake(&job::partition(&job.id)).await;
+        if let Some(probe) = probe {
+            probe.release().await?;
+        }
+        Ok(woken?)
     }
 }
 

@@ -90,7 +90,7 @@ async fn outage(words: [&str; 2], begin: impl Fn(&Disk), end: impl Fn(&Disk)) {
     let document = home.add("Finished", &text).await;
     let finished = home.narrate(&document).await;
     home.assert_audio(&browser, &finished, &text).await;
-    abs.mock().inject(Fault::Stall.on(SPEECH));
+    abs.mock().inject(Fault::Stall.on(SPEECH).after(1));
     let waiting = home.narrate(&home.add("Waiting", &text).await).await;
     eventually("three parts in flight", || abs.mock().stalled() == 3).await;
 

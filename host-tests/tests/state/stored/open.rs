@@ -4,7 +4,7 @@ use std::fs;
 
 use host_tests::harness::{MCP_TOKEN, Runtime};
 use host_tests::json::Json;
-use serde_json::json;
+use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use super::{Fixture, mock};
@@ -23,6 +23,17 @@ async fn a_state_directory_opens_whole() {
 async fn durable_objects_open_whole() {
     for fixture in Fixture::all(Runtime::Workerd) {
         opens_whole(&fixture).await;
+    }
+}
+
+/// Returns true if `now` has all that `then` had. A later release may add fields.
+fn includes(now: &Value, then: &Value) -> bool {
+    match (now, then) {
+        (_, Value::Object(fields)) => fields.iter().all(|(name, old)| includes(&now[name], old)),
+        (Value::Array(now), Value::Array(then)) => {
+            now.len() == then.len() && now.iter().zip(then).all(|(now, then)| includes(now, then))
+        }
+        _ => now == then,
     }
 }
 
@@ -60,7 +71,7 @@ async fn opens_whole(fixture: &Fixture) {
         for (field, value) in document.as_object().unwrap() {
             // Its time has been moved with all the others.
             assert!(
-                field == "addedAt" || listed["documents"][0][field] == *value,
+                field == "addedAt" || includes(&listed["documents"][0][field], value),
                 "{field} in {listed}"
             );
         }
