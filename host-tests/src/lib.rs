@@ -5,5 +5,6 @@ pub mod harness;
 pub mod ids;
 pub mod json;
 pub mod mock;
+pub mod pdf;
 pub mod recording;
 pub mod timed_audio;

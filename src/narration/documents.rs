@@ -25,9 +25,11 @@ const PARTS_PER_PAGE: usize = 200;
 /// Unregistered text is removed after this long. A call gives up after half of it, so its text is
 /// never removed while it runs.
 const ABANDONED_AFTER: Duration = Duration::from_secs(60 * 60);
-const MAX_TITLE_CHARS: usize = 150;
+pub(super) const MAX_TITLE_CHARS: usize = 150;
 const MAX_ORIGIN_CHARS: usize = 300;
 const OPENING_CHARS: usize = 50;
+/// Rises with each release that reads or splits the same source differently.
+pub(super) const TEXT_RULES: u32 = 1;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Chapter {
@@ -43,6 +45,9 @@ pub(super) struct Outline {
     /// What the file or page said about itself. Releases up to 0.3.0 stored none.
     #[serde(default)]
     pub metadata: BookMetadata,
+    /// The [`TEXT_RULES`] that made the text, or 0 for a release up to 0.3.0.
+    #[serde(default)]
+    pub text_rules: u32,
 }
 
 impl Record for Outline {
@@ -302,6 +307,7 @@ impl Documents<'_> {
             metadata.cover = Some(store_cover(ports, &partition(id), media_type, bytes).await?);
         }
         let outline = Outline {
+            text_rules: TEXT_RULES,
             chapters: chapters.into(),
             metadata,
         };

@@ -5,6 +5,7 @@ mod audiobooks;
 mod check;
 mod delivery;
 mod documents;
+mod earlier;
 mod finished;
 mod job;
 mod metadata;

@@ -8,6 +8,10 @@ pub const MAX_PART_BYTES: usize = 2000;
 /// Whether a stop ends a sentence depends on what follows it.
 const LOOKAHEAD_BYTES: usize = 100;
 
+/// The abbreviations that neither a capital nor an inner stop gives away.
+const ABBREVIATIONS: &str = "v vs cf ca viz p pp ch chap fig vol ed eds approx lieut messrs sergt \
+    mmes mlles bzw vgl";
+
 /// Splits `words`, which has a line for each paragraph, into parts of at most [`MAX_PART_BYTES`].
 /// An empty line is a scene break. It ends a part, which keeps a line end for [`ends_scene`].
 pub fn parts(words: &str) -> Vec<&str> {
@@ -57,6 +61,11 @@ fn cut(text: &str) -> usize {
             .filter(|end| !ends_in_abbreviation(&text[..*end]))
             .last()
     };
+    let space = || {
+        let ends = fitting.rmatch_indices(' ').map(|(at, _)| at + 1);
+        ends.take_while(late)
+            .find(|end| !ends_in_abbreviation(&text[..*end]))
+    };
     let word = || {
         window
             .split_word_bound_indices()
@@ -72,7 +81,7 @@ fn cut(text: &str) -> usize {
     after_last(&["\n"])
         .or_else(sentence)
         .or_else(|| after_last(&[", ", "; ", ": ", "、", "，", "；", "، "]))
-        .or_else(|| after_last(&[" "]))
+        .or_else(space)
         .or_else(word)
         .or_else(letter)
         .unwrap_or(fitting.len())
@@ -81,10 +90,17 @@ fn cut(text: &str) -> usize {
 /// Returns true if `text` ends in "Mr.", an initial or the like, after which Unicode's rules
 /// wrongly end a sentence.
 fn ends_in_abbreviation(text: &str) -> bool {
-    let word = text
-        .strip_suffix(". ")
-        .and_then(|text| text.rsplit([' ', '\n']).next());
-    word.is_some_and(|word| word.len() <= 4 && word.starts_with(char::is_uppercase))
+    let word = text.strip_suffix(". ").and_then(|text| {
+        text.rsplit(|c: char| !c.is_alphanumeric() && c != '.')
+            .next()
+    });
+    word.is_some_and(|word| {
+        (word.chars().count() <= 4 && word.starts_with(char::is_uppercase))
+            || (word.contains('.') && word.split('.').all(|piece| piece.len() <= 2))
+            || ABBREVIATIONS
+                .split(' ')
+                .any(|known| known.eq_ignore_ascii_case(word))
+    })
 }
 
 #[cfg(test)]
@@ -105,6 +121,23 @@ mod tests {
             assert!(parts.len() > 3);
             for part in parts {
                 assert_eq!(part.replace(sentence.trim(), "").trim(), "", "{sentence}");
+            }
+        }
+    }
+
+    #[test]
+    fn no_part_ends_at_an_abbreviation() {
+        for short in [
+            "“Mr.", "(Dr.", "e.g.", "vs.", "Lieut.", "p.m.", "J.", "U.S.",
+        ] {
+            for opening in ["It began. ", ""] {
+                let filler = "a ".repeat((MAX_PART_BYTES - opening.len() - short.len() - 3) / 2);
+                let text = format!("{opening}{filler}{short} Darcy went home");
+                let kept = format!("{short} Darcy");
+                assert!(
+                    parts(&text).iter().any(|part| part.contains(&kept)),
+                    "{short}"
+                );
             }
         }
     }

@@ -3,6 +3,7 @@
 mod access;
 mod book;
 mod confirmation;
+mod earlier;
 mod limits;
 mod migration;
 mod providers;

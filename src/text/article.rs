@@ -1,15 +1,13 @@
 //! Reduces a web page to its article, by where its prose is.
 
-use super::blocks::{blocks, is_never_spoken, is_silent, opening_heading};
 use super::chapters::ChapterBuilder;
-use super::encoding::{decode_markup, decode_text};
-use super::epub::from_epub;
-use super::markdown::from_markdown;
-use super::model::{Metadata, Text};
-use super::pdf::refuse_pdf;
+use super::headings::opening_heading;
+use super::markup::blocks;
+use super::model::{Location, Metadata, Text};
+use super::silent::{is_never_spoken, is_silent};
 use super::tree::{Node, Syntax, Tree};
 use super::words::clean;
-use crate::error::{Error, Result};
+use crate::error::Result;
 
 const SURROUNDING_ROLES: &[&str] = &[
     "banner",
@@ -75,21 +73,7 @@ const LISTS: &[&str] = &["ul", "ol", "dl", "table", "div", "section"];
 /// A paragraph with this many letters outside links counts as part of the article.
 const PARAGRAPH_LETTERS: usize = 40;
 
-pub fn from_page(bytes: &[u8], media_type: &str) -> Result<Text> {
-    refuse_pdf(bytes)?;
-    let essence = media_type.split(';').next().unwrap_or_default();
-    match essence.trim().to_ascii_lowercase().as_str() {
-        "text/html" | "application/xhtml+xml" | "" => from_html(&decode_markup(bytes, media_type)?),
-        "text/plain" | "text/markdown" => from_markdown(&decode_text(bytes, media_type)?),
-        "application/epub+zip" => from_epub(bytes),
-        other => Err(Error::invalid(format!(
-            "The address gives {:?}, which is not a web page or a text.",
-            crate::strings::clip(other, 60)
-        ))),
-    }
-}
-
-fn from_html(markup: &str) -> Result<Text> {
+pub(super) fn from_html(markup: &str) -> Result<Text> {
     let tree = Tree::parse(markup, Syntax::Html)?;
     let (mut is_dropped, mut stats) = prune(&tree, true);
     // Some pages hide their article until a script shows it.
@@ -132,7 +116,7 @@ fn from_html(markup: &str) -> Result<Text> {
             authors: Vec::from_iter(meta("author")),
             ..Metadata::default()
         },
-        chapters: ChapterBuilder::by_headings(blocks)?,
+        chapters: ChapterBuilder::by_headings(blocks, |_| Location::Unknown)?.finish_text(),
     })
 }
 

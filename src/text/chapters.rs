@@ -1,6 +1,10 @@
 //! Groups blocks into chapters, within the limits of a document.
 
 use super::blocks::{Block, Words};
+use super::capitals::lower_opening_words;
+use super::headings::is_title;
+use super::labels::{is_label, is_roman, letters, names_chapter, names_part, words};
+use super::matter::{kind_of, mark_apparatus, mark_gutenberg};
 use super::model::{Location, Paragraph, Section};
 use crate::error::{Code, Error, Result};
 
@@ -17,6 +21,7 @@ pub(super) struct ChapterBuilder {
     /// The title of a chapter that starts with the next block.
     starting: Option<Option<String>>,
     has_prose: bool,
+    opening_lines: usize,
     is_after_break: bool,
     bytes: usize,
     paragraphs: usize,
@@ -28,30 +33,61 @@ impl ChapterBuilder {
         self.starting = Some(title);
     }
 
+    /// Starts a chapter that its heading will name, unless one has only just started.
+    pub(super) fn start_unless_new(&mut self) {
+        let title = self.sections.last().and_then(|last| last.title.as_deref());
+        if self.has_prose || title.is_some_and(names_part) {
+            self.starting.get_or_insert(None);
+        }
+    }
+
+    /// Returns true while a chapter whose title is like "Chapter 3" is being read.
+    pub(super) fn is_in_numbered_chapter(&self) -> bool {
+        let title = self.sections.last().and_then(|last| last.title.as_deref());
+        title.is_some_and(names_chapter)
+    }
+
     pub(super) fn scene_break(&mut self) {
         self.is_after_break = true;
     }
 
     pub(super) fn add(&mut self, words: Words, location: Location) -> Result<()> {
-        let (text, is_heading) = (words.text, words.heading.is_some());
+        let Words { text, matter, .. } = words;
+        let mut is_heading = words.heading.is_some();
         let first = self.sections.is_empty().then_some(None);
         if let Some(title) = self.starting.take().or(first) {
             // Headings alone, such as "Part One", open the chapter that follows them.
-            let opening = self.sections.pop_if(|_| !self.has_prose);
+            let title = title.or_else(|| is_heading.then(|| text.clone()));
+            let is_body = matter.is_none() && title.as_deref().and_then(kind_of).is_none();
+            let opening = self.sections.pop_if(|last| {
+                !self.has_prose && is_body && last.title.as_deref().and_then(kind_of).is_none()
+            });
             self.sections.push(Section {
-                title: title.or_else(|| is_heading.then(|| text.clone())),
+                title,
                 matter: None,
                 paragraphs: opening
                     .map(|section| section.paragraphs)
                     .unwrap_or_default(),
             });
-            self.has_prose = false;
+            (self.has_prose, self.opening_lines) = (false, 0);
+        }
+        if !self.has_prose
+            && self.opening_lines < 3
+            && let Some(Section {
+                title: Some(title), ..
+            }) = self.sections.last_mut()
+        {
+            is_heading |= is_line_of_title(&text, title);
+            if is_heading {
+                complete_title(title, &text, self.opening_lines);
+            }
+            self.opening_lines += 1;
         }
         let follows_scene_break = std::mem::take(&mut self.is_after_break)
             && self.has_prose
             && self.scene_breaks < MAX_SCENE_BREAKS;
         self.scene_breaks += usize::from(follows_scene_break);
-        self.has_prose |= !is_heading;
+        self.has_prose |= !is_heading || matter.is_some();
         self.bytes += text.len();
         self.paragraphs += 1;
         if self.bytes > MAX_SPOKEN_BYTES
@@ -71,18 +107,53 @@ impl ChapterBuilder {
                 text,
                 is_heading,
                 follows_scene_break,
+                matter,
                 location,
             });
         }
         Ok(())
     }
 
-    pub(super) fn finish(self) -> Vec<Section> {
+    /// Returns the chapters of a book, which has front and back matter.
+    pub(super) fn finish_book(mut self) -> Vec<Section> {
+        mark_gutenberg(&mut self.sections);
+        mark_apparatus(&mut self.sections);
+        self.complete()
+    }
+
+    /// Returns the chapters of a text or a web page.
+    pub(super) fn finish_text(mut self) -> Vec<Section> {
+        mark_gutenberg(&mut self.sections);
+        self.complete()
+    }
+
+    fn complete(mut self) -> Vec<Section> {
+        lower_opening_words(&mut self.sections);
+        for section in &mut self.sections {
+            let kinds = || section.paragraphs.iter().map(|paragraph| paragraph.matter);
+            let is_matter = kinds().all(|kind| kind.is_some());
+            section.matter = kinds().next().flatten().filter(|_| is_matter);
+            // What follows a table of contents is not called "Contents".
+            if !is_matter
+                && section.paragraphs[0].matter.is_some()
+                && section.title.as_deref().is_some_and(|title| {
+                    kind_of(title).is_some() || title.contains("Project Gutenberg")
+                })
+            {
+                let first = section
+                    .paragraphs
+                    .iter()
+                    .find(|paragraph| paragraph.matter.is_none());
+                section.title = first
+                    .filter(|first| first.is_heading)
+                    .map(|first| first.text.clone());
+            }
+        }
         self.sections
     }
 
     /// Cuts at the highest level of heading that occurs more than once.
-    pub(super) fn by_headings(blocks: Vec<Block>) -> Result<Vec<Section>> {
+    pub(super) fn by_headings(blocks: Vec<Block>, locate: fn(usize) -> Location) -> Result<Self> {
         let headings = |level| {
             let is_of_level = move |block: &&Block| block.heading() == Some(level);
             blocks.iter().filter(is_of_level).count()
@@ -95,11 +166,47 @@ impl ChapterBuilder {
                 chapters.start(None);
             }
             match block {
-                Block::Words(words) => chapters.add(words, Location::Unknown)?,
+                Block::Words(words) => {
+                    let location = locate(words.element);
+                    chapters.add(words, location)?;
+                }
                 Block::SceneBreak => chapters.scene_break(),
                 Block::Anchor(_) => {}
             }
         }
-        Ok(chapters.finish())
+        Ok(chapters)
+    }
+}
+
+/// Returns true if a paragraph at the start of a chapter repeats the title or gives the number.
+fn is_line_of_title(text: &str, title: &str) -> bool {
+    let is_whole = || text.len() < 300 && letters(text) == letters(title);
+    is_label(text) || is_whole() || (is_title(text) && letters(title).contains(&letters(text)))
+}
+
+/// Adds to a title the number that only its heading gives, or to a number the name below it.
+fn complete_title(title: &mut String, heading: &str, line: usize) {
+    let is_numbered = |title: &str| {
+        names_chapter(title)
+            || names_part(title)
+            || words(title)
+                .next()
+                .is_some_and(|word| is_roman(word) || word.starts_with(char::is_numeric))
+            || title.split(['.', ':']).next().is_some_and(is_label)
+    };
+    let stop = |label: &str| {
+        if label.ends_with(char::is_alphanumeric) {
+            ". "
+        } else {
+            " "
+        }
+    };
+    if line == 0 && !is_numbered(title) && !letters(title).contains(&letters(heading)) {
+        let label = heading.split(['.', ':']).next().unwrap_or_default();
+        if is_label(label) && !names_part(label) {
+            *title = [label, stop(label), title].concat();
+        }
+    } else if line == 1 && is_label(title) && !names_part(title) && !is_numbered(heading) {
+        *title = [title, stop(title), heading].concat();
     }
 }

@@ -5,10 +5,11 @@ use std::collections::HashMap;
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd, html};
 use unicode_normalization::UnicodeNormalization;
 
-use super::blocks::{blocks, is_silent, opening_heading};
 use super::chapters::ChapterBuilder;
-use super::model::{Metadata, Text};
-use super::pdf::refuse_pdf;
+use super::headings::opening_heading;
+use super::markup::blocks;
+use super::model::{Location, Metadata, Text};
+use super::silent::is_silent;
 use super::tree::{Syntax, Tree, VOID};
 use crate::error::{Code, Error, Result};
 
@@ -26,7 +27,11 @@ const HTML_ELEMENTS: &str = "a abbr article aside b blockquote body br center ci
     source span strong style sub summary sup svg table tbody td th thead tr tt u ul var video";
 
 pub fn from_markdown(source: &str) -> Result<Text> {
-    refuse_pdf(source.as_bytes())?;
+    if source.starts_with("%PDF-") {
+        return Err(Error::invalid(
+            "This text is the bytes of a PDF. Give its url or its library item instead.",
+        ));
+    }
     let source = source.trim_start_matches('\u{feff}').trim();
     let source: String = source
         .replace("\r\n", "\n")
@@ -51,7 +56,7 @@ pub fn from_markdown(source: &str) -> Result<Text> {
             title: opening_heading(&blocks),
             ..Metadata::default()
         },
-        chapters: ChapterBuilder::by_headings(blocks)?,
+        chapters: ChapterBuilder::by_headings(blocks, |_| Location::Unknown)?.finish_text(),
     })
 }
 

@@ -1,28 +1,61 @@
-//! From Markdown, a web page or an EPUB to the words that are to be spoken.
+//! From Markdown, a web page, an EPUB or a PDF to chapters of words.
 
 mod article;
 mod blocks;
+mod capitals;
 mod chapters;
+mod contents;
 mod encoding;
 mod epub;
+mod headings;
+mod labels;
 mod markdown;
+mod markup;
+mod math;
+mod matter;
 mod model;
+mod note_marks;
 mod pdf;
+mod silent;
 mod tree;
 mod words;
 
-pub use self::article::from_page;
+use self::encoding::{decode_markup, decode_text};
 pub use self::epub::from_epub;
 pub use self::markdown::{MAX_TEXT_BYTES, from_markdown};
 pub use self::model::{Cover, Location, Matter, Metadata, Paragraph, Section, Series, Text};
+pub use self::note_marks::without_note_marks;
+pub use self::pdf::from_pdf;
 pub use self::words::clean;
+use crate::error::{Error, Result};
+use crate::strings::clip;
 
-/// Rises whenever the same file gives other words, so that a cache of them is renewed.
-pub const EXTRACTOR_VERSION: u32 = 1;
+/// Reads an EPUB or a PDF.
+pub fn from_ebook(bytes: Vec<u8>) -> Result<Text> {
+    match pdf::is_pdf(&bytes) {
+        true => from_pdf(bytes),
+        false => from_epub(&bytes),
+    }
+}
 
-/// Reads an ebook, whose first bytes give its format.
-pub fn from_ebook(bytes: &[u8]) -> crate::error::Result<Text> {
-    from_epub(bytes)
+/// Returns true if `bytes` start as an EPUB or a PDF does. Servers often mislabel both.
+pub fn is_ebook(bytes: &[u8]) -> bool {
+    bytes.starts_with(b"PK\x03\x04") || pdf::is_pdf(bytes)
+}
+
+/// Reads a web page or a text file.
+pub fn from_page(bytes: &[u8], media_type: &str) -> Result<Text> {
+    let essence = media_type.split(';').next().unwrap_or_default();
+    match essence.trim().to_ascii_lowercase().as_str() {
+        "text/html" | "application/xhtml+xml" | "" => {
+            article::from_html(&decode_markup(bytes, media_type)?)
+        }
+        "text/plain" | "text/markdown" => from_markdown(&decode_text(bytes, media_type)?),
+        other => Err(Error::invalid(format!(
+            "The address gives {:?}, which is not a web page, a text, an EPUB or a PDF.",
+            clip(other, 60)
+        ))),
+    }
 }
 
 #[cfg(test)]

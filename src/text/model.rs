@@ -8,11 +8,32 @@ pub struct Text {
 }
 
 impl Text {
-    /// Removes the front and back matter and returns it. A text that has nothing else stays whole.
-    pub fn leave_out_matter(&mut self) -> Vec<Section> {
-        let has_body = self.chapters.iter().any(|section| section.matter.is_none());
-        let is_left_out = |section: &mut Section| has_body && section.matter.is_some();
-        self.chapters.extract_if(.., is_left_out).collect()
+    /// Removes the front and back matter, and returns how many characters of each kind that was.
+    /// A text that has nothing else stays whole.
+    pub fn leave_out_matter(&mut self) -> Vec<(Matter, usize)> {
+        let mut left_out: Vec<(Matter, usize)> = Vec::new();
+        if self.chapters.iter().all(|section| section.matter.is_some()) {
+            return left_out;
+        }
+        for section in &mut self.chapters {
+            section.paragraphs.retain(|paragraph| {
+                let Some(kind) = paragraph.matter else {
+                    return true;
+                };
+                let characters = paragraph.text.chars().count();
+                match left_out.iter_mut().find(|(known, _)| *known == kind) {
+                    Some((_, total)) => *total += characters,
+                    None => left_out.push((kind, characters)),
+                }
+                false
+            });
+            if let Some(first) = section.paragraphs.first_mut() {
+                first.follows_scene_break = false;
+            }
+        }
+        self.chapters
+            .retain(|section| !section.paragraphs.is_empty());
+        left_out
     }
 }
 
@@ -58,6 +79,7 @@ impl Cover {
 #[derive(Debug, PartialEq)]
 pub struct Section {
     pub title: Option<String>,
+    /// Set if all of its paragraphs are front or back matter.
     pub matter: Option<Matter>,
     /// A section has at least one paragraph.
     pub paragraphs: Vec<Paragraph>,
@@ -86,12 +108,14 @@ impl Section {
     }
 }
 
-#[derive(Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Paragraph {
     /// One line, which is never empty.
     pub text: String,
     pub is_heading: bool,
     pub follows_scene_break: bool,
+    /// Set if it is front or back matter, which a chapter can hold too.
+    pub matter: Option<Matter>,
     pub location: Location,
 }
 
@@ -121,6 +145,8 @@ pub enum Matter {
     Notes,
     Bibliography,
     Index,
+    /// What an EPUB puts outside its reading order, such as the answers to exercises.
+    Supplement,
 }
 
 impl Matter {
@@ -134,6 +160,7 @@ impl Matter {
             Self::Notes => "Notes",
             Self::Bibliography => "Bibliography",
             Self::Index => "Index",
+            Self::Supplement => "Supplement",
         }
     }
 }

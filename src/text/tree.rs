@@ -73,7 +73,7 @@ pub(super) struct Node {
     /// The index after the node's last descendant.
     pub end: usize,
     /// The element's place among its parent's elements, from 1.
-    position: u32,
+    pub position: u32,
     child_elements: u32,
 }
 
@@ -96,11 +96,15 @@ impl Node {
 
     /// Returns true if the element has this name, with or without a namespace prefix.
     pub(super) fn is(&self, name: &str) -> bool {
-        self.name.rsplit(':').next() == Some(name)
+        self.local_name() == name
+    }
+
+    pub(super) fn local_name(&self) -> &str {
+        self.name.rsplit(':').next().unwrap_or_default()
     }
 
     pub(super) fn is_any(&self, names: &[&str]) -> bool {
-        names.iter().any(|name| self.is(name))
+        names.contains(&self.local_name())
     }
 
     pub(super) fn is_block(&self) -> bool {

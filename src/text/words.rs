@@ -35,63 +35,11 @@ pub fn clean(text: &str) -> String {
     cleaned
 }
 
-/// Removes note marks, such as the `[12]` of "as shown.[12]".
-pub(super) fn without_note_marks(text: &str) -> String {
-    let mut pieces = text.split('[');
-    let mut kept = pieces.next().unwrap_or_default().to_owned();
-    for piece in pieces {
-        // After a name of one letter, it is an index.
-        let is_name = kept.ends_with(|c: char| c.is_ascii_alphabetic())
-            && ending(&kept, char::is_alphanumeric) == 1;
-        let is_attached = kept.ends_with(|c: char| !c.is_whitespace()) && !is_name;
-        match piece.split_once(']') {
-            Some((mark, rest)) if is_attached && is_small_number(mark) => kept.push_str(rest),
-            _ => kept.extend(["[", piece]),
-        }
-    }
-    kept
-}
-
-/// Returns what a raised number stands for, between `before` and `after`. `None` if `label` is no
-/// number.
-pub(super) fn raised_number(before: &str, label: &str, after: &str) -> Option<String> {
-    let digits = label.trim_start_matches(['-', '−']);
-    if !is_small_number(digits) {
-        return None;
-    }
-    if after.starts_with(['/', '⁄']) {
-        return Some(format!(" {label}"));
-    }
-    // A short number, a variable or a unit has an exponent. A word, a year or a sentence has a note.
-    let is_exponent = digits != label
-        || before.ends_with(')')
-        || (1..=3).contains(&ending(before, |c| c.is_ascii_digit()))
-        || (1..=2).contains(&ending(before, char::is_alphabetic));
-    let raise = |c: char| {
-        c.to_digit(10).map_or(Some('⁻'), |digit| {
-            "⁰¹²³⁴⁵⁶⁷⁸⁹".chars().nth(digit as usize)
-        })
-    };
-    Some(
-        label
-            .chars()
-            .filter(|_| is_exponent)
-            .filter_map(raise)
-            .collect(),
-    )
-}
-
-/// Returns how many of the last few characters are of one kind.
-fn ending(text: &str, is_of_kind: impl Fn(char) -> bool) -> usize {
-    text.chars()
-        .rev()
-        .take(5)
-        .take_while(|c| is_of_kind(*c))
-        .count()
-}
-
-pub(super) fn is_small_number(text: &str) -> bool {
-    (1..=3).contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_digit())
+/// Returns true for a line such as `* * *`, which marks a scene break.
+pub(super) fn is_ornament(line: &str) -> bool {
+    let is_ornament = |c: char| "*∗⁂#~•·§—–-_=".contains(c) || ('─'..='➿').contains(&c);
+    let mut marks = line.chars().filter(|c| !c.is_whitespace()).peekable();
+    marks.peek().is_some() && marks.all(is_ornament)
 }
 
 pub(super) fn is_speakable(text: &str) -> bool {

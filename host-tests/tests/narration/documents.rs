@@ -2,10 +2,14 @@
 
 use host_tests::harness::Answer;
 use host_tests::mock::{Fault, Reply};
+use host_tests::pdf::pdf;
 
 use super::*;
 
-on_servers!(a_web_page_is_fetched_without_credentials_and_reduced_to_its_article);
+on_servers!(
+    a_web_page_is_fetched_without_credentials_and_reduced_to_its_article,
+    an_ebook_at_an_address_is_read_whatever_its_label
+);
 
 async fn a_web_page_is_fetched_without_credentials_and_reduced_to_its_article(runtime: Runtime) {
     let (studio, site) = (
@@ -72,7 +76,7 @@ async fn a_web_page_that_fails_leaves_no_document_and_the_next_call_works() {
 }
 
 #[tokio::test]
-async fn a_library_item_gives_its_epub_or_the_reason_why_not() {
+async fn a_library_item_gives_its_ebook_or_the_reason_why_not() {
     let studio = Studio::on(Runtime::Program).await;
     let (client, ids) = (studio.launch.connect().await, &studio.abs.ids);
     let item = json!({"library_item_id": ids.book("ebook_only")});
@@ -94,11 +98,14 @@ async fn a_library_item_gives_its_epub_or_the_reason_why_not() {
         .refused("add_document", item.clone())
         .await
         .mentions(&["no words"]);
-    offer(b"%PDF-1.7".into());
+    offer(pdf(&["I call our world flat."]));
+    let document = client.call("add_document", item.clone()).await;
+    assert_eq!(document["characters"], "I call our world flat.".len());
+    offer(pdf(&[""]));
     client
         .refused("add_document", item.clone())
         .await
-        .mentions(&["PDF"]);
+        .mentions(&["PDF", "no text layer"]);
     client
         .refused("add_document", json!({"library_item_id": ids.book("emma")}))
         .await
@@ -107,6 +114,69 @@ async fn a_library_item_gives_its_epub_or_the_reason_why_not() {
         .refused("add_document", item.with(json!({"text": "Both."})))
         .await
         .mentions(&["exactly one"]);
+    client
+        .refused("add_document", json!({"text": " \n"}))
+        .await
+        .mentions(&["text is empty"]);
+}
+
+async fn an_ebook_at_an_address_is_read_whatever_its_label(runtime: Runtime) {
+    let (studio, site) = (
+        Studio::on(runtime).await,
+        Mock::start(Options::default()).await,
+    );
+    let launch = studio.launch.clone().set("MCP_FETCH_HOSTS", &site.ids.url);
+    let client = launch.connect().await;
+    let address = json!({"url": format!("{}/book", site.ids.url)});
+    for (mut file, title) in [
+        (pdf(&["Tides rise."]), "Tides rise."),
+        (epub("Tides fall."), "Tides fall."),
+    ] {
+        if file.starts_with(b"%PDF") {
+            // An ebook may be larger than a page.
+            file.resize(6 << 20, b' ');
+        }
+        let reply = Reply::new(200, "application/octet-stream", file);
+        site.inject(Fault::Reply(reply).on("/book").times(1));
+        assert_eq!(
+            client.call("add_document", address.clone()).await["title"],
+            title
+        );
+    }
+}
+
+#[tokio::test]
+async fn front_and_back_matter_is_listed_and_can_be_kept() {
+    let studio = Studio::on(Runtime::Program).await;
+    let (client, book) = (
+        studio.launch.connect().await,
+        studio.abs.ids.book("ebook_only"),
+    );
+    let pages = [
+        "<p>Copyright © 1884 A. Square",
+        "<h1>One</h1><p>It is flat.",
+        "<h1>Index</h1><p>flat, 1",
+    ];
+    let file = host_tests::epub::of(&pages.map(String::from), 0);
+    studio
+        .abs
+        .mock()
+        .edit(|state| state.files.insert(book.into(), file.into()));
+    let item = json!({"library_item_id": book});
+
+    let document = client.call("add_document", item.clone()).await;
+    assert_eq!(document["chapters"].each("title"), ["One"]);
+    assert_eq!(
+        document["leftOut"],
+        json!([{"kind": "Copyright", "characters": 26}, {"kind": "Index", "characters": 12}])
+    );
+    let keep = item.with(json!({"keep_front_and_back_matter": true}));
+    let whole = client.call("add_document", keep).await;
+    assert_eq!(
+        whole["chapters"].each("title"),
+        ["Flatland", "One", "Index"]
+    );
+    assert!(whole["leftOut"].is_null());
 }
 
 #[tokio::test]

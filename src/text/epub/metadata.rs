@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 
 use crate::strings::clip;
-use crate::text::blocks::{Block, blocks};
+use crate::text::blocks::Block;
+use crate::text::markup::blocks;
 use crate::text::model::{Metadata, Series};
 use crate::text::tree::{Syntax, Tree};
 use crate::text::words::clean;

@@ -8,29 +8,31 @@ use std::collections::{HashMap, HashSet};
 use percent_encoding::percent_decode_str;
 
 use self::archive::{Archive, MAX_FILES, damaged, locked, path_key};
-use super::blocks::{Block, blocks, is_silent};
+use super::blocks::{Block, Words};
 use super::chapters::ChapterBuilder;
-use super::model::{Cover, Location, Metadata, Text};
-use super::pdf::refuse_pdf;
+use super::contents::{self, chapter_entries};
+use super::labels::names_chapter;
+use super::markup::{NoteLinks, book_blocks};
+use super::matter::MAX_ENTRY_BYTES;
+use super::model::{Cover, Location, Matter, Metadata, Text};
+use super::silent::is_silent_in_book;
 use super::tree::{Node, Syntax, Tree};
 use crate::error::Result;
 
 const MAX_LINK_BYTES: usize = 1024;
 const MAX_COVER_BYTES: usize = 4 * 1024 * 1024;
 
-/// A line of the table of contents.
-struct Entry {
-    depth: usize,
-    title: String,
-    path: String,
-    fragment: String,
-}
+/// This many paragraphs in a row that are only links are a table of contents.
+const MIN_CONTENTS_LINKS: usize = 4;
+const MIN_FULL_CONTENTS: usize = 5;
+
+/// A line of the table of contents, which leads to a file and a fragment.
+type Entry = contents::Entry<(String, String)>;
 
 /// Chapter titles by file, then by fragment. The empty fragment is the top of the file.
 type Starts = HashMap<String, HashMap<String, String>>;
 
 pub fn from_epub(bytes: &[u8]) -> Result<Text> {
-    refuse_pdf(bytes)?;
     let mut archive = Archive::open(bytes)?;
     let package = Package::read(&mut archive)?;
     let files = package.reading_order();
@@ -40,14 +42,35 @@ pub fn from_epub(bytes: &[u8]) -> Result<Text> {
         cover: package.cover(&archive),
         ..metadata::read(&package.tree)
     };
+    let contents_pages = package.contents_pages();
     drop(package);
-    let has_contents = files.iter().any(|(_, path)| starts.contains_key(path));
+    let entries: usize = files
+        .iter()
+        .filter_map(|file| starts.get(&file.path))
+        .map(HashMap::len)
+        .sum();
 
     let mut chapters = ChapterBuilder::default();
-    for (spine_index, path) in &files {
+    let mut notes = NoteLinks::new();
+    for SpineItem {
+        index: spine_index,
+        path,
+        is_linear,
+    } in &files
+    {
         let tree = archive.parse(path, Syntax::Html)?;
+        if tree.is_none() && !is_linear {
+            continue;
+        }
         let tree = tree.ok_or_else(|| damaged("one of its chapters is missing"))?;
-        let blocks = blocks(&tree, 0, |index| is_silent(&tree, index));
+        let name = path.rsplit('/').next().unwrap_or_default();
+        let mut blocks = book_blocks(&tree, 0, name, &mut notes, &|index| {
+            is_silent_in_book(&tree, index)
+        });
+        mark_contents(
+            &mut blocks,
+            files.len() > 1 && contents_pages.contains(path),
+        );
         let mut titles = starts.remove(path).unwrap_or_default();
         let is_target =
             |block: &Block| matches!(block, Block::Anchor(id) if titles.contains_key(id));
@@ -56,7 +79,14 @@ pub fn from_epub(bytes: &[u8]) -> Result<Text> {
         let top = titles
             .get("")
             .or(titles.values().next().filter(|_| is_stray));
-        if top.is_some() || !has_contents {
+        // Without contents, a file is a chapter, unless it was cut from one for its size. A lone
+        // entry, such as "Start", is no contents.
+        let first = blocks.iter().find(|block| matches!(block, Block::Words(_)));
+        let is_chapter = match first.and_then(Block::heading) {
+            Some(level) => entries <= 1 && (level <= 2 || !chapters.is_in_numbered_chapter()),
+            None => entries == 0 && !chapters.is_in_numbered_chapter(),
+        };
+        if top.is_some() || is_chapter {
             chapters.start(top.cloned());
         }
         for block in blocks {
@@ -67,7 +97,15 @@ pub fn from_epub(bytes: &[u8]) -> Result<Text> {
                     }
                 }
                 Block::SceneBreak => chapters.scene_break(),
-                Block::Words(words) => {
+                Block::Words(mut words) => {
+                    // Short contents may lack the chapters themselves.
+                    if entries < MIN_FULL_CONTENTS
+                        && words.heading.is_some()
+                        && names_chapter(&words.text)
+                    {
+                        chapters.start_unless_new();
+                    }
+                    words.matter = words.matter.or((!is_linear).then_some(Matter::Supplement));
                     let (spine_index, steps) = (*spine_index, tree.cfi_steps(words.element));
                     chapters.add(words, Location::Epub { spine_index, steps })?;
                 }
@@ -76,8 +114,43 @@ pub fn from_epub(bytes: &[u8]) -> Result<Text> {
     }
     Ok(Text {
         metadata,
-        chapters: chapters.finish(),
+        chapters: chapters.finish_book(),
     })
+}
+
+/// Marks lists of links as contents, and every line of a page that the package calls its contents.
+fn mark_contents(blocks: &mut [Block], is_contents_page: bool) {
+    let lines = blocks.iter_mut().filter_map(|block| match block {
+        Block::Words(words) => Some(words),
+        _ => None,
+    });
+    let mut lines: Vec<_> = lines.collect();
+    let is_all_contents = is_contents_page
+        && lines
+            .iter()
+            .all(|line| line.is_link || line.text.len() < MAX_ENTRY_BYTES * 2);
+    // A heading may link back to the contents.
+    let is_entry = |line: &Words| line.is_link && line.heading.is_none();
+    let mut is_introduced = false;
+    for run in lines.chunk_by_mut(|a, b| is_entry(a) && is_entry(b)) {
+        // A list that a sentence leads up to is part of the text.
+        let is_contents = run.len() >= MIN_CONTENTS_LINKS && !is_introduced;
+        is_introduced =
+            run[0].heading.is_none() && run[0].text.len() > 30 && run[0].text.ends_with(':');
+        if is_all_contents || is_contents {
+            for line in run {
+                line.matter.get_or_insert(Matter::Contents);
+            }
+        }
+    }
+}
+
+/// A file of text in the reading order.
+struct SpineItem {
+    index: u32,
+    path: String,
+    /// False if the book marks it as auxiliary.
+    is_linear: bool,
 }
 
 struct Package {
@@ -118,33 +191,35 @@ impl Package {
         self.item_path(|item| item.has_token("properties", &["nav"]))
     }
 
-    /// Returns each file of text once, without the table of contents and what the book marks as
-    /// auxiliary.
-    fn reading_order(&self) -> Vec<(u32, String)> {
+    /// Returns each file of text once.
+    fn reading_order(&self) -> Vec<SpineItem> {
         let items = self.tree.elements("item");
-        let texts = items.filter(|item| !item.attribute("media-type").starts_with("image/"));
+        let texts = items.filter(|item| {
+            let media_type = item.attribute("media-type");
+            !media_type.starts_with("image/") || media_type == "image/svg+xml"
+        });
         let mut items: HashMap<_, _> = texts.map(|item| (item.attribute("id"), item)).collect();
         let spine = (0..).zip(self.tree.elements("itemref"));
-        let linear = spine.filter(|(_, entry)| entry.attribute("linear") != "no");
-        let mut paths: Vec<_> = linear
-            .filter_map(|(index, entry)| Some((index, items.remove(entry.attribute("idref"))?)))
-            .take(MAX_FILES + 1)
-            .map(|(index, item)| (index, self.path_of(item)))
-            .collect();
+        let file = |(index, entry): (u32, &Node)| {
+            Some(SpineItem {
+                index,
+                path: self.path_of(items.remove(entry.attribute("idref"))?),
+                is_linear: entry.attribute("linear") != "no",
+            })
+        };
+        let mut files: Vec<_> = spine.filter_map(file).take(MAX_FILES + 1).collect();
+        let mut seen = HashSet::new();
+        files.retain(|file| seen.insert(file.path.clone()));
+        files
+    }
+
+    fn contents_pages(&self) -> HashSet<String> {
         // With a fragment, the file holds more than the table of contents.
         let is_contents_page =
             |node: &&Node| node.attribute("type") == "toc" && !node.attribute("href").contains('#');
         let guide = self.tree.elements("reference").filter(is_contents_page);
-        let mut seen: HashSet<_> = guide
-            .take(MAX_FILES)
-            .map(|node| self.path_of(node))
-            .collect();
-        if paths.len() == 1 {
-            return paths;
-        }
-        seen.extend(self.navigation_path());
-        paths.retain(|(_, path)| seen.insert(path.clone()));
-        paths
+        let pages = guide.take(MAX_FILES).map(|node| self.path_of(node));
+        pages.chain(self.navigation_path()).collect()
     }
 
     fn contents(&self, archive: &mut Archive) -> Result<Vec<Entry>> {
@@ -185,7 +260,6 @@ impl Package {
 impl Entry {
     /// Reads an entry. `level` is the element whose nesting gives the depth.
     fn new(tree: &Tree, label: usize, level: &str, base: &str, link: &str) -> Self {
-        let (path, fragment) = resolve(base, link);
         // A line that links to nothing only groups others.
         let is_group = |outer| {
             tree.children(outer)
@@ -196,32 +270,32 @@ impl Entry {
         Self {
             depth: tree.ancestors(label).filter(is_level).count(),
             title: tree.label(label),
-            path,
-            fragment,
+            target: resolve(base, link),
+            opens_file: true,
         }
     }
 }
 
-/// Finds where chapters start: at each entry of the highest level that has several, and at the
-/// first entry of each file. So a book's parts have chapters, and a chapter keeps its sections.
-fn chapter_starts(entries: Vec<Entry>) -> Starts {
-    let mut depths: Vec<_> = entries.iter().map(|entry| entry.depth).collect();
-    depths.sort_unstable();
-    let deepest = depths.get(1).copied().unwrap_or(usize::MAX);
+fn chapter_starts(mut entries: Vec<Entry>) -> Starts {
+    for index in 1..entries.len() {
+        entries[index].opens_file = entries[index].target.0 != entries[index - 1].target.0;
+    }
     let mut starts = Starts::new();
-    for entry in entries.into_iter().filter(|entry| !entry.title.is_empty()) {
-        let titles = starts.entry(entry.path).or_default();
-        // Where a part and its first chapter point to one place, the chapter names it.
-        if titles.is_empty() || entry.depth <= deepest || titles.contains_key(&entry.fragment) {
-            titles.insert(entry.fragment, entry.title);
-        }
+    // Where a part and its first chapter point to one place, the chapter names it.
+    for Entry {
+        title,
+        target: (path, fragment),
+        ..
+    } in chapter_entries(entries)
+    {
+        starts.entry(path).or_default().insert(fragment, title);
     }
     starts
 }
 
 /// Fails if one of `files` is encrypted. Fonts are often listed as encrypted too, and that is not
 /// DRM.
-fn refuse_encrypted(archive: &mut Archive, files: &[(u32, String)]) -> Result<()> {
+fn refuse_encrypted(archive: &mut Archive, files: &[SpineItem]) -> Result<()> {
     let Some(tree) = archive.parse("meta-inf/encryption.xml", Syntax::Xml)? else {
         return Ok(());
     };
@@ -229,7 +303,7 @@ fn refuse_encrypted(archive: &mut Archive, files: &[(u32, String)]) -> Result<()
     let encrypted: HashSet<_> = references
         .map(|node| resolve("", node.attribute("uri")).0)
         .collect();
-    if files.iter().any(|(_, path)| encrypted.contains(path)) {
+    if files.iter().any(|file| encrypted.contains(&file.path)) {
         return Err(locked());
     }
     Ok(())

@@ -17,7 +17,7 @@ use crate::outbound::untrusted::Fetch;
 use crate::outbound::{header_text, untrusted};
 use crate::strings::{clip, count};
 use crate::text;
-use crate::text::Text;
+use crate::text::{Matter, Text};
 use crate::tools::args::{PageInfo, Paging, Reference};
 use crate::tools::context::Context;
 use crate::tools::tool::{Access, Plan, Proposal, Tool};
@@ -25,9 +25,11 @@ use crate::tools::views::{Iso, non_empty};
 
 /// A result that returns a document's text needs this much for its other fields.
 const OTHER_FIELDS_BYTES: usize = 2000;
+/// Only an ebook may be larger.
+const MAX_PAGE_BYTES: usize = 5 * 1024 * 1024;
 const PAGE: Fetch = Fetch {
-    accept: "text/html, application/xhtml+xml, text/markdown;q=0.9, text/plain;q=0.8",
-    max_bytes: 5 * 1024 * 1024,
+    accept: "text/html, application/xhtml+xml, text/markdown;q=0.9, text/plain;q=0.8, application/pdf;q=0.7, application/epub+zip;q=0.7",
+    max_bytes: 25 * 1024 * 1024,
     max_redirects: 5,
 };
 
@@ -45,7 +47,7 @@ pub(super) fn tools() -> Vec<Tool> {
         Tool::named(
             "add_document",
             "Add a document",
-            "Adds a text, a public web page or a library item's EPUB as a private document, and \
+            "Adds a text, a web page, or an EPUB or PDF as a private document, and \
              returns its chapters and length. Give one of text, url and library_item_id. It \
              makes no speech: create_audiobook does.",
         )
@@ -72,11 +74,14 @@ struct AddDocument {
     // Twice the limit, which applies once line ends and Unicode forms have been made uniform.
     #[schemars(length(max = text::MAX_TEXT_BYTES * 2))]
     text: Option<String>,
-    /// A public web page.
+    /// A public web page, EPUB or PDF.
     #[schemars(length(max = 4000))]
     url: Option<String>,
-    /// An item that has an EPUB.
+    /// An item that has an EPUB or PDF.
     library_item_id: Option<Reference>,
+    /// Also speak what leftOut lists, such as contents, copyright and notes.
+    #[serde(default)]
+    keep_front_and_back_matter: bool,
 }
 
 #[skip_serializing_none]
@@ -96,7 +101,16 @@ struct DocumentView {
     web_url: Option<String>,
     /// For the whole document, in the default voice.
     estimate: Option<Estimate>,
+    left_out: Option<Vec<LeftOut>>,
+    note: Option<&'static str>,
     chapters: Option<Vec<ChapterView>>,
+}
+
+/// Front or back matter that will not be spoken.
+#[derive(Serialize, JsonSchema)]
+struct LeftOut {
+    kind: &'static str,
+    characters: usize,
 }
 
 #[skip_serializing_none]
@@ -138,6 +152,8 @@ impl DocumentView {
             num_chapters: document.chapters,
             audiobook_ids: non_empty(audiobooks),
             estimate: None,
+            left_out: None,
+            note: None,
             chapters: chapters.as_deref().map(ChapterView::list),
         }
     }
@@ -154,10 +170,16 @@ impl DocumentView {
 }
 
 async fn add_document(cx: Rc<Context>, args: AddDocument) -> Result<DocumentView> {
-    let (text, origin) = match (args.text, args.url, args.library_item_id) {
+    let (mut text, origin) = match (args.text, args.url, args.library_item_id) {
         (Some(text), None, None) => (text::from_markdown(&text)?, None),
         (None, Some(url), None) => web_page(&cx, &url).await?,
         (None, None, Some(item)) => ebook(&cx, &item).await?,
+        // Blank arguments have been dropped by now.
+        (None, None, None) => {
+            return Err(Error::invalid(
+                "The text is empty or missing. Give one of text, url and library_item_id.",
+            ));
+        }
         _ => {
             return Err(Error::invalid(
                 "Give exactly one of text, url and library_item_id.",
@@ -165,12 +187,35 @@ async fn add_document(cx: Rc<Context>, args: AddDocument) -> Result<DocumentView
         }
     };
     let narrator = cx.narrator().await?;
-    let (document, chapters) = narrator
-        .documents()
-        .add(args.title.as_deref(), &text, origin.as_deref())
-        .await?;
+    let (documents, title, origin) = (
+        narrator.documents(),
+        args.title.as_deref(),
+        origin.as_deref(),
+    );
+    let (earlier, mut left_out) = match args.keep_front_and_back_matter {
+        true => (None, Vec::new()),
+        false => (
+            documents.made_earlier(title, &text, origin).await?,
+            text.leave_out_matter(),
+        ),
+    };
+    let note = earlier.is_some().then_some(
+        "An earlier release added this document, so it keeps that release's words and \
+         audiobooks. To have it read by today's rules, add it with another title.",
+    );
+    left_out.retain(|_| earlier.is_none());
+    let (document, chapters) = match earlier {
+        Some(earlier) => earlier,
+        None => documents.add(title, &text, origin).await?,
+    };
+    let view = |(kind, characters): (Matter, usize)| LeftOut {
+        kind: kind.name(),
+        characters,
+    };
     Ok(DocumentView {
         estimate: Some(Estimate::of_text(&cx, &narrator, &text, document.characters).await?),
+        left_out: non_empty(left_out.into_iter().map(view)),
+        note,
         ..DocumentView::new(&cx, document, Some(chapters))
     })
 }
@@ -187,7 +232,17 @@ async fn web_page(cx: &Context, typed: &str) -> Result<(Text, Option<String>)> {
     })?;
     let page = untrusted::get(&cx.config, &cx.ports, &url, PAGE).await?;
     let media_type = header_text(&page.headers, CONTENT_TYPE);
-    let text = text::from_page(&page.body, media_type.unwrap_or_default())?;
+    let text = if text::is_ebook(&page.body) {
+        text::from_ebook(page.body)?
+    } else if page.body.len() > MAX_PAGE_BYTES {
+        let message = format!(
+            "The page is over the limit of {} KB.",
+            MAX_PAGE_BYTES / 1024
+        );
+        return Err(Error::new(Code::TooLarge, message));
+    } else {
+        text::from_page(&page.body, media_type.unwrap_or_default())?
+    };
     // A query can hold a token that was never meant to be shown again.
     Ok((text, Some(url[..url::Position::AfterPath].into())))
 }
@@ -202,16 +257,16 @@ async fn ebook(cx: &Context, item: &Reference) -> Result<(Text, Option<String>)>
         .as_ref()
         .and_then(|file| file.ebook_format.as_deref());
     match format.map(str::to_uppercase).as_deref() {
-        Some("EPUB") => {}
+        Some("EPUB" | "PDF") => {}
         Some(other) => {
             let other = clip(other, 10);
             return Err(Error::invalid(format!(
-                "The ebook of library item {id} is a {other}, and only an EPUB can be narrated."
+                "The ebook of library item {id} is a {other}, and only an EPUB or a PDF can be narrated."
             )));
         }
         None => return Err(Error::invalid(format!("Library item {id} has no ebook."))),
     }
-    let mut text = text::from_epub(&cx.abs.ebook(&id).await?)?;
+    let mut text = text::from_ebook(cx.abs.ebook(&id).await?)?;
     // The library's own record may have been corrected, and the file's not.
     let known = |name: &str| Some(text::clean(name)).filter(|name| !name.is_empty());
     let author = item

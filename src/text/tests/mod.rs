@@ -1,21 +1,36 @@
+//! Markdown and web pages, and the helpers of the other tests.
+
+mod epub;
+mod pdf;
+mod reading_aloud;
+
 use std::io::Write;
 
-use flate2::write::DeflateEncoder;
-use rawzip::{CompressionMethod, ZipArchiveWriter};
 use unicode_normalization::UnicodeNormalization;
 
 use super::*;
 use crate::error::{Code, Result};
 
+/// Returns the titles and words of what is not front or back matter.
 fn chapters(text: &Text) -> Vec<(&str, &'static str)> {
-    let sections = text.chapters.iter();
+    let body = |section: &Section| {
+        let paragraphs = section.paragraphs.iter().filter(|p| p.matter.is_none());
+        let paragraphs = paragraphs.cloned().collect();
+        Section {
+            title: None,
+            matter: None,
+            paragraphs,
+        }
+        .words()
+        .leak()
+        .trim_end()
+    };
+    let sections = text
+        .chapters
+        .iter()
+        .filter(|section| section.matter.is_none());
     sections
-        .map(|section| {
-            (
-                section.title.as_deref().unwrap_or_default(),
-                section.words().leak().trim_end(),
-            )
-        })
+        .map(|section| (section.title.as_deref().unwrap_or_default(), body(section)))
         .collect()
 }
 
@@ -168,7 +183,7 @@ fn input_past_a_limit_is_refused_and_deep_nesting_is_read() {
     let nested = from_page(format!("{}deep", "<div><b>".repeat(5000)).as_bytes(), "").unwrap();
     assert_eq!(chapters(&nested), [("", "deep")]);
     assert!(
-        from_page(b"%PDF-1.7", "text/html")
+        from_markdown("%PDF-1.7")
             .unwrap_err()
             .message
             .contains("PDF")
@@ -281,165 +296,4 @@ fn a_page_that_cannot_be_decoded_is_refused_with_the_cause() {
             );
         }
     }
-}
-
-fn zip(files: &[(&str, &str)]) -> Vec<u8> {
-    let mut bytes = Vec::new();
-    let mut archive = ZipArchiveWriter::new(&mut bytes);
-    for (name, content) in files {
-        let file = archive
-            .new_file(*name)
-            .compression_method(CompressionMethod::DEFLATE);
-        let (mut entry, config) = file.start().unwrap();
-        let mut writer = config.wrap(DeflateEncoder::new(&mut entry, flate2::Compression::fast()));
-        writer.write_all(content.as_bytes()).unwrap();
-        let (encoder, descriptor) = writer.finish().unwrap();
-        encoder.finish().unwrap();
-        entry.finish(descriptor).unwrap();
-    }
-    archive.finish().unwrap();
-    bytes
-}
-
-const NAV: &str = r#"<item id="nav" href="nav.xhtml" properties="nav"/>"#;
-const NCX: &str = r#"<item id="ncx" href="toc.ncx" media-type="application/x-dtbncx+xml"/>"#;
-
-/// A later file replaces an earlier one of the same name.
-fn epub(contents: &str, more: &[(&str, &str)]) -> Vec<u8> {
-    let package = format!(
-        r#"<package><metadata><dc:title>Sea &amp; Sky</dc:title><dc:creator>N. Body</dc:creator></metadata>
-        <manifest>{contents}<item id="z" href="Text/z%20z.xhtml"/><item id="a" href="Text/a.xhtml"/>
-        <item id="m" href="Text/more.xhtml"/><item id="n" href="notes.xhtml"/></manifest><spine>
-        <itemref idref="nav"/><itemref idref="z"/><itemref idref="m"/><itemref idref="a"/>
-        <itemref idref="n" linear="no"/></spine></package>"#
-    );
-    let files = [
-        (
-            "META-INF/container.xml",
-            r#"<container><rootfile full-path="OPS/book.opf"/></container>"#,
-        ),
-        ("OPS/book.opf", &package),
-        ("OPS/notes.xhtml", "<p>Auxiliary."),
-        (
-            "OPS/Text/a.xhtml",
-            r#"<h2><a id="two"/>II</h2><p>Third.</p><p id="s">Section.</p><p id="three">Fourth.</p>"#,
-        ),
-        (
-            "OPS/Text/more.xhtml",
-            r#"<p>Sec<span epub:type="pagebreak">7</span>ond.</p>"#,
-        ),
-        (
-            "OPS/Text/z z.xhtml",
-            r##"<head><title/></head><body><p>First.<a epub:type="noteref" href="#n">1</a></p><aside epub:type="footnote">Note.</aside>"##,
-        ),
-        (
-            "OPS/nav.xhtml",
-            r#"<nav epub:type="toc"><ol><li><a href="Text/z%20z.xhtml">One</a></li>
-            <li><a href="Text/a.xhtml#two">Two</a><ol><li><a href="Text/a.xhtml#s">Within</a></li></ol></li>
-            <li><a href="./Text/../Text/a.xhtml#three">Three</a></li></ol></nav>"#,
-        ),
-        (
-            "OPS/toc.ncx",
-            r#"<navMap><navPoint><navLabel><text><![CDATA[One]]></text></navLabel><content src="Text/z%20z.xhtml#gone"/></navPoint>
-            <navPoint><navLabel><text>Two</text></navLabel><content src="Text/a.xhtml#two"/>
-            <navPoint><navLabel><text>Within</text></navLabel><content src="Text/a.xhtml#s"/></navPoint></navPoint>
-            <navPoint><navLabel><text>Three</text></navLabel><content src="Text/a.xhtml#three"/></navPoint></navMap>"#,
-        ),
-    ];
-    zip(&[&files, more].concat())
-}
-
-#[test]
-fn an_epub_is_read_in_the_order_of_its_spine_with_the_titles_of_its_contents() {
-    for contents in [NAV, NCX] {
-        let text = from_epub(&epub(contents, &[])).unwrap();
-        let expected = [
-            ("One", "First.\nSecond."),
-            ("Two", "II.\nThird.\nSection."),
-            ("Three", "Fourth."),
-        ];
-        assert_eq!(chapters(&text), expected);
-        assert_eq!(
-            (text.metadata.title.unwrap(), text.metadata.authors.concat()),
-            ("Sea & Sky".into(), "N. Body".into())
-        );
-    }
-    assert_eq!(from_epub(&epub("", &[])).unwrap().chapters.len(), 3);
-}
-
-#[test]
-fn an_epub_that_cannot_be_read_is_refused_with_the_cause() {
-    let encrypted = |path| {
-        let listing = format!(r#"<encryption><enc:CipherReference URI="{path}"/></encryption>"#);
-        from_epub(&epub(NAV, &[("META-INF/encryption.xml", &listing)]))
-    };
-    assert!(encrypted("OPS/font.otf").is_ok());
-    assert!(
-        encrypted("OPS/Text/z%20z.xhtml")
-            .unwrap_err()
-            .message
-            .contains("DRM")
-    );
-    let bomb = epub(
-        NAV,
-        &[("OPS/Text/a.xhtml", &" ".repeat(8 * 1024 * 1024 + 1))],
-    );
-    assert!(
-        from_epub(&bomb)
-            .unwrap_err()
-            .message
-            .contains("unpacks past")
-    );
-    assert!(from_epub(b"%PDF-1.4").unwrap_err().message.contains("PDF"));
-    let (item, spine) = ("a".repeat(200_000), "<itemref idref='a'/>".repeat(10_000));
-    let package = format!("<item id='a' href='{item}'/>{spine}");
-    assert!(
-        from_epub(&epub(NAV, &[("OPS/book.opf", &package)]))
-            .unwrap_err()
-            .message
-            .contains("missing")
-    );
-    assert!(from_epub(b"words").unwrap_err().message.contains("ZIP"));
-}
-
-#[test]
-fn a_damaged_epub_never_panics_or_gives_other_words() {
-    let whole = epub(NAV, &[]);
-    let words = |text: Text| {
-        text.chapters
-            .into_iter()
-            .map(|section| section.words())
-            .collect::<String>()
-    };
-    let expected = words(from_epub(&whole).unwrap());
-    let mut random = fastrand::Rng::with_seed(7);
-    for _ in 0..300 {
-        let mut bytes = whole.clone();
-        bytes[random.usize(..whole.len())] = random.u8(..);
-        if let Ok(text) = from_epub(&bytes) {
-            assert_eq!(words(text), expected);
-        }
-    }
-}
-
-#[test]
-fn a_paragraph_of_an_epub_knows_its_spine_item_and_element() {
-    let page = "<html><head/><body><h2>II</h2> <div><img/><p>Third.</p></div>\
-        <table><tr><td>a</td></tr><tr><td>b</td></tr></table></body></html>";
-    let text = from_epub(&epub(NAV, &[("OPS/Text/a.xhtml", page)])).unwrap();
-    let paragraphs = text.chapters.iter().flat_map(|section| &section.paragraphs);
-    let locations: Vec<_> = paragraphs.skip(2).map(|p| p.location.clone()).collect();
-    let at = |steps: &[u32]| Location::Epub {
-        spine_index: 3,
-        steps: steps.into(),
-    };
-    assert_eq!(
-        locations,
-        [
-            at(&[4, 2]),
-            at(&[4, 4, 4]),
-            at(&[4, 6, 2, 2]),
-            at(&[4, 6, 2, 4])
-        ]
-    );
 }

@@ -1,0 +1,90 @@
+//! Recognizes the labels that books put on their divisions, such as "Chapter Two" and "Part III".
+
+const CHAPTER_WORDS: &str = "chapter canto stave chapitre kapitel kapittel capítulo capitulo \
+    capitolo capítol capitolul hoofdstuk rozdział kapitola luku глава розділ";
+const PART_WORDS: &str = "part book volume vol partie livre tome teil buch band parte libro \
+    livro partea deel część часть книга том";
+const NUMBER_WORDS: &str = "one two three four five six seven eight nine ten eleven twelve \
+    thirteen fourteen fifteen sixteen seventeen eighteen nineteen twenty thirty forty fifty sixty \
+    seventy eighty ninety hundred first second third fourth fifth sixth seventh eighth ninth tenth \
+    last premier première erster zweiter dritter primera segunda первая вторая третья";
+
+/// Returns true if `title` starts with "Chapter" and a number, or the like.
+pub(super) fn names_chapter(title: &str) -> bool {
+    is_named(title, CHAPTER_WORDS, &['章', '回'])
+}
+
+/// Returns true if `title` starts with "Part" and a number, or the like.
+pub(super) fn names_part(title: &str) -> bool {
+    is_named(title, PART_WORDS, &['部', '卷', '巻', '篇'])
+}
+
+/// Returns true if `text` is only a label, such as "Chapter Twenty-One", "XII" or "3.".
+pub(super) fn is_label(text: &str) -> bool {
+    let is_of_label = |word: &str| {
+        is_number(word)
+            || [CHAPTER_WORDS, PART_WORDS, "the"]
+                .iter()
+                .any(|list| is_in(list, word))
+    };
+    // "One." and "The last" are words of the story.
+    let is_sentence = || {
+        words(text).all(|word| is_in(NUMBER_WORDS, word) || is_in("the i", word))
+            && (text.contains(['!', '?', '“', '"'])
+                || text.to_lowercase().starts_with("the")
+                || (text.ends_with('.') && text.contains(char::is_lowercase)))
+    };
+    text.len() < 50 && words(text).any(is_number) && words(text).all(is_of_label) && !is_sentence()
+}
+
+fn is_named(title: &str, names: &str, counters: &[char]) -> bool {
+    if let Some(rest) = title.strip_prefix('第') {
+        return rest.chars().take(6).any(|c| counters.contains(&c));
+    }
+    let mut words = words(title).filter(|word| !word.eq_ignore_ascii_case("the"));
+    words
+        .next()
+        .zip(words.next())
+        .is_some_and(|(first, second)| {
+            (is_in(names, first) && is_number(second))
+                || (is_in(names, second) && is_in(NUMBER_WORDS, first) && words.next().is_none())
+        })
+}
+
+fn is_number(word: &str) -> bool {
+    word.chars().all(char::is_numeric) || is_roman(word) || is_in(NUMBER_WORDS, word)
+}
+
+/// Returns true for a Roman numeral below 400, in either case.
+pub(super) fn is_roman(word: &str) -> bool {
+    let word = word.to_ascii_lowercase();
+    let mut rest = word.trim_start_matches('c');
+    for (nine, four, five, one) in [("xc", "xl", 'l', 'x'), ("ix", "iv", 'v', 'i')] {
+        let subtracted = rest.strip_prefix(nine).or(rest.strip_prefix(four));
+        rest = subtracted.unwrap_or_else(|| {
+            rest.strip_prefix(five)
+                .unwrap_or(rest)
+                .trim_start_matches(one)
+        });
+    }
+    rest.is_empty() && !word.is_empty()
+}
+
+pub(super) fn words(text: &str) -> impl DoubleEndedIterator<Item = &str> + Clone {
+    text.split(|c: char| !c.is_alphanumeric())
+        .filter(|word| !word.is_empty())
+}
+
+/// Returns true if `word`, in any case, is in a `list` of lower-case words with spaces between.
+pub(super) fn is_in(list: &str, word: &str) -> bool {
+    let word = word.to_lowercase();
+    list.split(' ').any(|known| known == word)
+}
+
+/// Returns the letters and digits of `text` in lower case, for comparing titles.
+pub(super) fn letters(text: &str) -> String {
+    words(text)
+        .flat_map(str::chars)
+        .flat_map(char::to_lowercase)
+        .collect()
+}

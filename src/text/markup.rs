@@ -1,0 +1,379 @@
+//! Reads a tree as headings, paragraphs and scene breaks.
+
+use std::collections::{HashMap, HashSet};
+
+use super::blocks::{Block, Words};
+use super::headings::{join_heading_lines, promote_labels};
+use super::labels::{is_in, is_label, letters};
+use super::math;
+use super::model::Matter;
+use super::note_marks::{
+    is_small_number, raised_text, without_bracketed_marks, without_note_marks,
+};
+use super::silent::{is_note_mark, matter_of};
+use super::tree::{Node, Tree};
+use super::words::{clean, is_ornament, is_speakable};
+
+/// Stands for a `<br>` until its paragraph is complete.
+const LINE_BREAK: char = '\u{2028}';
+const SCENE_BREAK_CLASSES: &[&str] = &[
+    "scenebreak",
+    "scene-break",
+    "scene_break",
+    "spacebreak",
+    "space-break",
+    "sectionbreak",
+    "section-break",
+    "transition",
+    "tb",
+];
+/// After a drop cap "I", these are words of their own.
+const WORDS_AFTER_I: &str = "am was have had do did don didn can could will would shall should \
+    think thought remember know knew see saw went woke never first";
+
+/// The letters of each note's mark, by the link that it has: a file's name, `#` and a fragment.
+pub(super) type NoteLinks = HashMap<String, String>;
+
+/// Returns the blocks under `root`, without the elements for which `is_dropped` holds.
+pub(super) fn blocks(tree: &Tree, root: usize, is_dropped: impl Fn(usize) -> bool) -> Vec<Block> {
+    book_blocks(tree, root, "", &mut NoteLinks::new(), &is_dropped)
+}
+
+/// Returns the blocks of a book's `file`. A note's mark may be in an earlier file than the note.
+pub(super) fn book_blocks(
+    tree: &Tree,
+    root: usize,
+    file: &str,
+    notes: &mut NoteLinks,
+    is_dropped: &dyn Fn(usize) -> bool,
+) -> Vec<Block> {
+    let mut reader = Reader::default();
+    let mut open: Vec<&Node> = Vec::new();
+    let mut silent_until = 0;
+    for index in tree.descendants(root) {
+        while let Some(ended) = open.pop_if(|node| node.end <= index) {
+            reader.leave(ended);
+        }
+        reader.matter.take_if(|(_, end)| *end <= index);
+        let node = &tree.0[index];
+        let follows_words = reader.has_words;
+        if index >= silent_until && (is_dropped(index) || reader.read_inline_element(tree, index)) {
+            silent_until = node.end;
+        }
+        if index >= silent_until {
+            reader.enter(tree, index);
+            open.push(node);
+        } else if follows_words && let Some((link, mark)) = note_link(tree, index, file) {
+            notes.insert(link, mark);
+        }
+        let names = [node.attribute("id"), node.attribute("name")];
+        for name in names.into_iter().filter(|name| !name.is_empty()) {
+            if !reader.has_words
+                && !notes.is_empty()
+                && let Some(mark) = notes.remove(&format!("{file}#{name}"))
+            {
+                reader.start_note(tree, index, &mark);
+            }
+            reader.blocks.push(Block::Anchor(name.into()));
+        }
+    }
+    reader.end_block();
+    promote_labels(&mut reader.blocks);
+    reader.blocks
+}
+
+/// Returns the key and the value that a note's mark has in [`NoteLinks`].
+fn note_link(tree: &Tree, index: usize, file: &str) -> Option<(String, String)> {
+    let (path, fragment) = tree.0[index].attribute("href").split_once('#')?;
+    let mark = tree.label(index);
+    let name = path
+        .rsplit('/')
+        .next()
+        .filter(|name| !name.is_empty())
+        .unwrap_or(file);
+    (is_note_mark(tree, index) || is_small_number(&mark)).then(|| {
+        (
+            format!("{}#{fragment}", name.to_lowercase()),
+            letters(&mark),
+        )
+    })
+}
+
+#[derive(Default)]
+struct Reader {
+    blocks: Vec<Block>,
+    words: String,
+    has_words: bool,
+    /// Where the last line of `words` starts.
+    line_start: usize,
+    has_code: bool,
+    has_unlinked_words: bool,
+    heading: Option<u8>,
+    code_depth: usize,
+    link_depth: usize,
+    element: usize,
+    /// The matter that is being read, and the node at which it ends.
+    matter: Option<(Matter, usize)>,
+    /// The numbers of the marks in brackets whose notes have not come yet.
+    marks: HashSet<u16>,
+}
+
+impl Reader {
+    /// Reads an element that stands for other words than its text. Returns false for any other.
+    fn read_inline_element(&mut self, tree: &Tree, index: usize) -> bool {
+        let node = &tree.0[index];
+        let before = &self.words[self
+            .words
+            .floor_char_boundary(self.words.len().saturating_sub(40))..];
+        let is_attached = before.ends_with(|c: char| !c.is_whitespace() && !"([§#".contains(c));
+        let words = match node.local_name() {
+            "sup" if self.matter.is_none() => {
+                let after = tree.0.get(node.end).map_or("", |next| &next.text);
+                raised_text(before, &tree.label(index), after)
+            }
+            "a" if is_attached && node.attribute("href").contains('#') => {
+                is_small_number(&tree.label(index)).then(String::new)
+            }
+            // A picture of one letter is a drop cap, or a character that fonts lack.
+            "img" => Some(node.attribute("alt").to_owned()).filter(|alt| {
+                let is_in_word = !self.has_words || !alt.is_ascii();
+                (alt.chars().count() == 1 && is_in_word)
+                    || tree.0[node.parent].is_any(&["ruby", "rb"])
+            }),
+            "ruby" => reading_without_base(tree, index),
+            "math" => Some(format!(
+                "{}{}",
+                if before.ends_with(char::is_alphanumeric) {
+                    " "
+                } else {
+                    ""
+                },
+                math::spoken(tree, index)
+            )),
+            // An `epub:switch` holds the same content in several forms.
+            "case" if tree.0[node.parent].is("switch") => Some(String::new()),
+            _ => None,
+        };
+        words.map(|words| self.push(&words)).is_some()
+    }
+
+    /// Treats the block around `target` as a note, if it starts with the `mark` that links to it.
+    fn start_note(&mut self, tree: &Tree, target: usize, mark: &str) {
+        let mut around = [target].into_iter().chain(tree.ancestors(target).take(4));
+        let Some(block) = around.find(|index| tree.0[*index].is_block()) else {
+            return;
+        };
+        let label = tree.label(block);
+        let first = label.split([' ', ']', '.']).next().unwrap_or_default();
+        let is_small = tree.descendants(block).len() < 200;
+        let is_note = is_small
+            && letters(first) == mark
+            && tree.0[block].is_any(&["p", "div", "li", "aside", "dd"]);
+        if is_note && self.matter.is_none() {
+            self.matter = Some((Matter::Notes, tree.0[block].end));
+        }
+    }
+
+    fn push(&mut self, text: &str) {
+        self.has_words |= is_speakable(text);
+        self.has_unlinked_words |= self.link_depth == 0 && text.contains(char::is_alphabetic);
+        self.words += text;
+    }
+
+    fn enter(&mut self, tree: &Tree, index: usize) {
+        let node = &tree.0[index];
+        if node.is_block() {
+            self.end_block();
+            self.element = index;
+            self.matter = self.matter.or_else(|| Some((matter_of(node)?, node.end)));
+            if node.has_token("class", SCENE_BREAK_CLASSES) {
+                self.blocks.push(Block::SceneBreak);
+            }
+        }
+        self.heading = node.heading_level().or(self.heading);
+        self.link_depth += usize::from(is_inner_link(node));
+        match node.local_name() {
+            "" if self.code_depth > 0 => {
+                // In code, `a[1]` has no note's mark. A whole book may be preformatted, too.
+                let text = node.text.replace('[', "(").replace(']', ")");
+                for (index, paragraph) in text.split("\n\n").enumerate() {
+                    if index > 0 {
+                        self.end_block();
+                    }
+                    self.has_code = true;
+                    self.push(paragraph);
+                }
+            }
+            "" => self.push(&node.text),
+            "br" => self.end_line(index),
+            "hr" => self.blocks.push(Block::SceneBreak),
+            "pre" | "code" => self.code_depth += 1,
+            "td" | "th" => {
+                self.words.truncate(self.words.trim_end().len());
+                self.line_start = 0;
+                let needs_pause = self.words.ends_with(char::is_alphanumeric);
+                self.words += if needs_pause { ", " } else { " " };
+            }
+            "text" => self.start_drawn_line(),
+            "tspan" if node.has_attribute("y") || node.has_attribute("dy") => {
+                self.start_drawn_line()
+            }
+            // A style sheet puts the title on a line below its number.
+            "span" if self.heading.is_some() && self.words.len() < 100 && is_label(&self.words) => {
+                let title = tree.label(index);
+                if title.starts_with(char::is_uppercase) && title.len() > 2 && !is_label(&title) {
+                    self.words.push(LINE_BREAK);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn leave(&mut self, node: &Node) {
+        if node.is_block() {
+            self.end_block();
+        }
+        if node.heading_level().is_some() {
+            self.heading = None;
+        }
+        self.link_depth -= usize::from(is_inner_link(node));
+        self.code_depth -= usize::from(node.is_any(&["pre", "code"]));
+    }
+
+    /// Starts a line of SVG, in which a word may be broken with a hyphen as it is in print.
+    fn start_drawn_line(&mut self) {
+        let stem = self
+            .words
+            .trim_end_matches([' ', '\n', '\t', '\r'])
+            .strip_suffix('-');
+        match stem.filter(|stem| stem.ends_with(char::is_lowercase)) {
+            Some(stem) => self.words.truncate(stem.len()),
+            None => self.words.push('\u{a0}'),
+        }
+    }
+
+    /// Ends a line. An empty one ends the paragraph, and one of ornaments is a scene break.
+    fn end_line(&mut self, element: usize) {
+        if self.heading.is_some() || is_speakable(&self.words[self.line_start..]) {
+            self.words.push(LINE_BREAK);
+            self.line_start = self.words.len();
+        } else {
+            self.end_block();
+            self.element = element;
+        }
+    }
+
+    fn end_block(&mut self) {
+        let mut source = std::mem::take(&mut self.words);
+        let line_start = std::mem::take(&mut self.line_start);
+        let has_code = std::mem::take(&mut self.has_code);
+        let is_link = !std::mem::take(&mut self.has_unlinked_words);
+        self.has_words = false;
+        let is_break = !has_code && is_ornament(&source[line_start..]);
+        if is_break {
+            source.truncate(line_start);
+        }
+        let mut text = if has_code {
+            without_bracketed_marks(&source)
+        } else {
+            without_note_marks(&source)
+        };
+        if self.heading.is_some() {
+            text = join_heading_lines(text.split(LINE_BREAK));
+        }
+        let is_note = !has_code && self.is_plain_note(&source);
+        let mut words = Words {
+            text: clean(&text),
+            heading: self.heading,
+            element: self.element,
+            matter: self
+                .matter
+                .map(|(kind, _)| kind)
+                .or(is_note.then_some(Matter::Notes)),
+            is_link: is_link && text.contains(char::is_alphabetic),
+        };
+        if is_speakable(&words.text) {
+            self.join_drop_cap(&mut words, source.starts_with([' ', '\u{a0}']));
+            self.blocks.push(Block::Words(words));
+        }
+        if is_break {
+            self.blocks.push(Block::SceneBreak);
+        }
+    }
+
+    /// Returns true if `text` starts with a mark such as `[3]` that an earlier paragraph had.
+    fn is_plain_note(&mut self, text: &str) -> bool {
+        let number = |rest: &str| rest.split_once(']')?.0.parse::<u16>().ok();
+        let own = text.trim_start().strip_prefix('[').and_then(number);
+        let is_note = own.is_some_and(|own| self.marks.remove(&own));
+        self.marks.extend(
+            text.split('[')
+                .skip(1 + usize::from(own.is_some()))
+                .filter_map(number),
+        );
+        is_note
+    }
+
+    /// Moves a capital that stands alone before `words` to their start.
+    fn join_drop_cap(&mut self, words: &mut Words, starts_with_space: bool) {
+        let is_words = |block: &Block| matches!(block, Block::Words(_));
+        let Some(back) = self.blocks.iter().rev().take(4).position(is_words) else {
+            return;
+        };
+        let at = self.blocks.len() - 1 - back;
+        let Block::Words(cap) = &self.blocks[at] else {
+            return;
+        };
+        let letter = cap.text.trim_start_matches(['“', '‘', '"', '«']);
+        let first = words
+            .text
+            .split(|c: char| !c.is_alphabetic())
+            .next()
+            .unwrap_or_default();
+        let is_letter = letter.chars().count() == 1 && letter.starts_with(char::is_uppercase);
+        // Under a letter of an index, the entries start with that letter. "I" may number a chapter.
+        let continues = (first.starts_with(char::is_lowercase)
+            && !first.starts_with(&letter.to_lowercase()))
+            || (first.len() > 1
+                && !first.contains(char::is_lowercase)
+                && words.text.len() > 80
+                && !is_label(letter));
+        if is_letter
+            && continues
+            && cap.heading.is_none()
+            && words.heading.is_none()
+            && cap.matter.is_none()
+        {
+            let is_word = (starts_with_space && "AIO".contains(letter))
+                || (letter == "I" && is_in(WORDS_AFTER_I, first));
+            words.text = [
+                cap.text.as_str(),
+                if is_word { " " } else { "" },
+                &words.text,
+            ]
+            .concat();
+            words.text = clean(&words.text);
+            words.element = cap.element;
+            self.blocks.remove(at);
+        }
+    }
+}
+
+fn is_inner_link(node: &Node) -> bool {
+    node.is("a") && node.has_attribute("href") && !node.attribute("href").contains(':')
+}
+
+/// Returns the reading of a `ruby` whose base is a picture without words.
+fn reading_without_base(tree: &Tree, ruby: usize) -> Option<String> {
+    let is_base = |index: usize| {
+        let node = &tree.0[index];
+        !tree.0[node.parent].is_any(&["rt", "rp"])
+            && (is_speakable(&node.text) || is_speakable(node.attribute("alt")))
+    };
+    let inside = tree.descendants(ruby);
+    (inside.len() < 20 && !inside.into_iter().any(is_base)).then(|| {
+        tree.named(ruby, "rt")
+            .map(|reading| tree.label(reading))
+            .collect()
+    })
+}

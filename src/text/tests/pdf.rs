@@ -1,0 +1,258 @@
+//! PDFs, written as their operators. They have no table of offsets, which the parser rebuilds.
+
+use flate2::write::ZlibEncoder;
+
+use super::*;
+
+/// Lines of this length fill a column.
+const FULL: &str = "The ferry left the quay before the morning came";
+
+fn stream(entries: &str, data: &[u8]) -> Vec<u8> {
+    let head = format!("<<{entries}/Length {}>>stream\n", data.len());
+    [head.as_bytes(), data, b"\nendstream"].concat()
+}
+
+fn deflated(data: &[u8]) -> Vec<u8> {
+    let mut encoder = ZlibEncoder::new(Vec::new(), flate2::Compression::fast());
+    encoder.write_all(data).unwrap();
+    encoder.finish().unwrap()
+}
+
+/// Page `n` is object `100 + n`. Of the `more` objects, 3 is the outline, 4 is drawn by `/X Do`,
+/// 5 is the font `/G`, and 6 is the document's information.
+fn pdf(pages: &[String], more: &[(usize, Vec<u8>)]) -> Vec<u8> {
+    let kids = String::from_iter((0..pages.len()).map(|n| format!("{} 0 R ", 100 + n)));
+    let resources = "/Resources<</Font<</F<</Subtype/Type1/BaseFont/Courier/Encoding/WinAnsiEncoding>>/G 5 0 R>>/XObject<</X 4 0 R>>>>";
+    let mut objects = vec![
+        (1, b"<</Type/Catalog/Pages 2 0 R/Outlines 3 0 R/Lang(en)/Names<</Dests<</Names[(two)[101 0 R/XYZ 0 660 0]]>>>>>>".to_vec()),
+        (2, format!("<</Type/Pages/MediaBox[0 0 700 800]{resources}/Kids[{kids}]>>").into()),
+    ];
+    for (n, content) in pages.iter().enumerate() {
+        objects.push((
+            100 + n,
+            format!("<</Type/Page/Contents {} 0 R>>", 10_000 + n).into(),
+        ));
+        objects.push((10_000 + n, stream("", content.as_bytes())));
+    }
+    let mut file = b"%PDF-1.7\n".to_vec();
+    for (number, object) in objects.iter().chain(more) {
+        file.extend(
+            [
+                format!("{number} 0 obj\n").as_bytes(),
+                object,
+                b"\nendobj\n",
+            ]
+            .concat(),
+        );
+    }
+    file.extend(b"trailer\n<</Root 1 0 R/Info 6 0 R>>");
+    file
+}
+
+fn lines(x: u32, y: u32, size: u32, lines: &[&str]) -> String {
+    let shown = String::from_iter(lines.iter().map(|line| format!("({line})Tj T* ")));
+    format!("BT /F {size} Tf {} TL {x} {y} Td {shown} ET ", size + 2)
+}
+
+fn words(pages: &[String]) -> &'static str {
+    chapters(&from_pdf(pdf(pages, &[])).unwrap())[0].1
+}
+
+fn refusal(file: Vec<u8>) -> String {
+    from_pdf(file).unwrap_err().message
+}
+
+#[test]
+fn running_heads_page_numbers_and_line_end_hyphens_are_not_spoken() {
+    let page = |number: usize, head: &str, body: &[&str]| {
+        lines(50, 760, 10, &[head])
+            + &lines(50, 700, 10, body)
+            + &lines(300, 40, 10, &[&number.to_string()])
+    };
+    let pages = [
+        page(
+            7,
+            "TIDES",
+            &[
+                "A well-known boat lay there, and it was a well-",
+                "known fact that nobody on it would speak of wea-",
+            ],
+        ),
+        page(
+            8,
+            "TIDES",
+            &[
+                "ther.",
+                "   Then the second paragraph began, and it went",
+                "on.",
+            ],
+        ),
+        page(9, "TIDES", &["The end."]),
+    ];
+    let expected = "A well-known boat lay there, and it was a well-known fact that nobody on it \
+        would speak of weather.\nThen the second paragraph began, and it went on.\nThe end.";
+    assert_eq!(words(&pages), expected);
+}
+
+#[test]
+fn columns_are_read_in_order_however_they_are_drawn() {
+    let row = |column: &str, n: u32| format!("{column} {n} {}", &FULL[..36]);
+    let draw = |(column, n): (&str, u32)| {
+        lines(
+            if column == "west" { 50 } else { 350 },
+            700 - n * 12,
+            10,
+            &[&row(column, n)],
+        )
+    };
+    let down = |columns: [&'static str; 2]| {
+        columns
+            .into_iter()
+            .flat_map(|column| (0..5).map(move |n| (column, n)))
+    };
+    let across = (0..5).flat_map(|n| [("west", n), ("east", n)]);
+    let expected =
+        Vec::from_iter(down(["west", "east"]).map(|(column, n)| row(column, n))).join(" ");
+    for order in [
+        Vec::from_iter(down(["west", "east"])),
+        down(["east", "west"]).collect(),
+        across.collect(),
+    ] {
+        let page = String::from_iter(order.into_iter().map(draw)) + &lines(50, 750, 20, &["Tides"]);
+        assert_eq!(words(&[page]), format!("Tides.\n{expected}"));
+    }
+}
+
+#[test]
+fn the_outline_gives_the_chapters_and_each_paragraph_knows_its_page() {
+    let pages = [
+        lines(50, 700, 10, &["It left."]),
+        lines(50, 700, 10, &["It sank."]) + &lines(50, 640, 10, &["It rose."]),
+    ];
+    let more = [
+        (3, "<</First 7 0 R>>"),
+        (6, "<</Title<FEFF00C9>/Author(A. One; B. Two)>>"),
+        (7, "<</Title(Ferry\\220s)/Dest[100 0 R/Fit]/Next 8 0 R>>"),
+        // The outline runs in a circle.
+        (8, "<</Title(Quay)/A<</S/GoTo/D(two)>>/Next 7 0 R>>"),
+    ];
+    let text = from_pdf(pdf(
+        &pages,
+        &more.map(|(number, object)| (number, object.into())),
+    ))
+    .unwrap();
+    assert_eq!(
+        chapters(&text),
+        [("Ferry’s", "It left.\nIt sank."), ("Quay", "It rose.")]
+    );
+    assert_eq!(text.chapters[0].paragraphs[1].location, Location::Page(2));
+    let Metadata {
+        title,
+        authors,
+        language,
+        ..
+    } = text.metadata;
+    assert_eq!(
+        (title, authors.join("+"), language),
+        (Some("É".into()), "A. One+B. Two".into(), Some("en".into()))
+    );
+}
+
+#[test]
+fn without_an_outline_the_headings_give_the_chapters() {
+    let page =
+        |title| lines(50, 700, 18, &[title]) + &lines(50, 650, 10, &[&format!("{title}: {FULL}")]);
+    let contents = lines(
+        50,
+        700,
+        10,
+        &["Contents", "Ferry . . . . 2", "Quay . . . . 3"],
+    );
+    let text = from_pdf(pdf(&[contents, page("Ferry"), page("Quay")], &[])).unwrap();
+    assert_eq!(
+        Vec::from_iter(chapters(&text).iter().map(|(title, _)| *title)),
+        ["Ferry", "Quay"]
+    );
+}
+
+#[test]
+fn footnotes_stamps_drop_caps_and_accents_are_told_from_the_text() {
+    let body = "BT /F 30 Tf 50 676 Td (N)Tj /F 10 Tf 20 24 Td [(obody)-600(saw the caf)(\\264)600(e.)]TJ \
+        /F 7 Tf 4 Ts (1)Tj /F 10 Tf 0 Ts ( It shut early that day.)Tj ET ";
+    let note = "BT /F 5 Tf 50 100 Td 3 Ts (1)Tj /F 8 Tf 0 Ts (A note.)Tj ET ";
+    let stamp = "BT /F 10 Tf 0 1 -1 0 20 300 Tm (DRAFT)Tj ET";
+    assert_eq!(
+        words(&[[body, note, stamp].concat()]),
+        "Nobody saw the café. It shut early that day."
+    );
+}
+
+#[test]
+fn a_pdf_without_readable_words_is_refused_with_the_cause() {
+    let picture = [(4, stream("/Subtype/Image", b""))];
+    assert!(refusal(pdf(&["/X Do".into()], &picture)).contains("is a scan"));
+    let stamped = format!("/X Do {}", lines(50, 20, 8, &["Scanned by a library"]));
+    assert!(refusal(pdf(&[stamped], &picture)).contains("is a scan"));
+    let recognized = format!("/X Do 3 Tr {}", lines(50, 700, 10, &[FULL, FULL, FULL]));
+    assert!(from_pdf(pdf(&[recognized], &picture)).is_ok());
+
+    let font = b"<</Subtype/Type0/Encoding/Identity-H/DescendantFonts[<</Subtype/CIDFontType2>>]>>";
+    let glyphs = "BT /G 10 Tf 50 700 Td <00010002>Tj ET".into();
+    assert!(refusal(pdf(&[glyphs], &[(5, font.into())])).contains("which letters"));
+    assert!(refusal(b"%PDF-1.7 and no more".into()).contains("damaged"));
+    let mut locked = pdf(
+        &[lines(50, 700, 10, &[FULL])],
+        &[(7, stream("/Type/ObjStm/N 1/First 4", b"9 0 1"))],
+    );
+    locked.extend(b"\ntrailer<</Root 1 0 R/Encrypt<</Filter/Standard>>>>");
+    assert!(refusal(locked).contains("locked"));
+}
+
+#[test]
+fn a_pdf_is_read_up_to_each_of_its_limits() {
+    let page = || lines(50, 700, 10, &[FULL]) + "/X Do BT /G 9 Tf ET";
+    let with = |more: &[(usize, Vec<u8>)]| pdf(&[page()], more);
+    let bomb = deflated(&vec![b' '; (16 << 20) + 1]);
+    let form = |entries: &str, data: &[u8]| (4, stream(&format!("/Subtype/Form{entries}"), data));
+    let font = (5, b"<</Subtype/Type1/ToUnicode 7 0 R>>".to_vec());
+    let rows = deflated(&vec![1; 500_001]);
+    let repeated = format!("%{}\n{}", " ".repeat(100_000), "/X Do ".repeat(9));
+    for (file, limit) in [
+        (with(&[form("/Filter/FlateDecode", &bomb)]), "16 MB"),
+        (
+            with(&[font, (7, stream("/Filter/FlateDecode", &bomb))]),
+            "16 MB",
+        ),
+        (
+            with(&[(
+                7,
+                stream("/Type/ObjStm/N 1/First 4/Filter/FlateDecode", &bomb),
+            )]),
+            "16 MB",
+        ),
+        (
+            with(&[form("/Filter[/FlateDecode/FlateDecode]", &deflated(&bomb))]),
+            "not supported",
+        ),
+        (
+            with(&[(
+                7,
+                stream("/Type/XRef/Size 9/W[0 1 0]/Filter/FlateDecode", &rows),
+            )]),
+            "500000 objects",
+        ),
+        (with(&[form("", repeated.as_bytes())]), "256 MB"),
+        (pdf(&vec![String::new(); 5001], &[]), "5000 pages"),
+        (
+            pdf(
+                &[format!("BT /F 1 Tf -0.6 Tc ({})Tj", "a".repeat(200_001))],
+                &[],
+            ),
+            "200000 letters",
+        ),
+    ] {
+        let message = refusal(file);
+        assert!(message.contains(limit), "{limit}: {message}");
+    }
+    assert!(from_pdf(with(&[form("", b"/X Do")])).is_ok());
+}
