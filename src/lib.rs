@@ -12,6 +12,8 @@ pub mod mcp;
 
 pub mod tools;
 
+pub mod reading;
+
 pub mod narration;
 
 pub mod transcription;

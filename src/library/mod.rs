@@ -22,6 +22,7 @@ mod people;
 pub mod query;
 mod reading_order;
 mod recommend;
+mod related_items;
 mod resolve;
 mod search;
 mod sequence;
@@ -43,13 +44,14 @@ pub use self::export::ListedTitle;
 pub use self::facets::{filter_data, stats};
 pub use self::hidden_series::{books_in_hidden_series, whole_series};
 pub use self::index::{
-    Book, Catalog, Episodes, Facet, Index, IndexBudget, IndexedEpisode, Indexer, Manifest, Table,
-    Writer, distinct,
+    Book, Cache, Cached, Catalog, Episodes, Facet, Index, IndexBudget, IndexedEpisode, Indexer,
+    Keep, Manifest, Table, Writer, distinct,
 };
 pub use self::matcher::{Match, match_titles};
-pub use self::normalize::{fold, nearest, series_key, words};
+pub use self::normalize::{fold, is_unspaced_script, nearest, series_key, words};
 pub use self::people::{is_contributor, person_key};
 pub use self::recommend::recommend;
+pub use self::related_items::{finished_in_series, is_part_of_a_book, other_copies};
 pub use self::resolve::books::{BookMatches, Medium, resolve_books};
 pub use self::resolve::names::{NameKind, NameMatch, Resolution, resolve};
 pub use self::search::{Query, Terms};

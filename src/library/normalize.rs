@@ -113,7 +113,7 @@ fn is_optional(c: char) -> bool {
 
 /// Returns true if `c` is of a script whose words no spaces mark, or in which it is a whole
 /// syllable.
-pub(super) fn is_unspaced_script(c: char) -> bool {
+pub fn is_unspaced_script(c: char) -> bool {
     matches!(c, '\u{e00}'..='\u{eff}' | '\u{2e80}'..='\u{d7af}' | '\u{20000}'..='\u{3ffff}')
 }
 

@@ -73,11 +73,14 @@ const PROMPTS: &[PromptTemplate] = &[
                 "list_items_in_progress",
                 "my position, my chapter and the time left",
             ),
-            ("get_library_item", "the book's description"),
-            ("get_item_chapters", "the chapters before mine"),
+            (
+                "read_book",
+                "the book's own words up to my place: the last 20 minutes, and the previous chapter if you need more",
+            ),
+            ("search_book", "who a person in those words is"),
             ("list_bookmarks", "what I marked"),
         ],
-        answer: "Say where I am and recap the story up to there, as far as you know it. Reveal nothing after my position.",
+        answer: "Say where I am and recap the story up to there, only from the words that the tools return. If they return none, say why and do not recap from memory. Reveal nothing after my position.",
     },
     PromptTemplate {
         name: "year_in_review",

@@ -22,6 +22,7 @@ mod podcasts;
 mod presets;
 mod progress;
 mod questions;
+mod reading;
 mod search;
 mod series;
 mod server;
@@ -50,6 +51,7 @@ pub fn registry() -> Vec<Tool> {
         authors::tools,
         podcasts::tools,
         progress::tools,
+        reading::tools,
         stats::tools,
         sessions::tools,
         bookmarks::tools,

@@ -231,15 +231,18 @@ impl Scene {
 
     /// The calls whose arguments are written out in this file.
     pub fn written_calls(&self) -> Calls {
+        let ebook = json!({"library_item_id": self.ids.book("ebook_only")});
+        let ahead = ebook.clone().with(json!({"allow_spoilers": true}));
         [
             self.reads(),
             self.questions(),
             self.plain_writes(),
             self.guarded_writes(),
-            vec![(
-                "send_ebook",
-                json!({"library_item_id": self.ids.book("ebook_only")}),
-            )],
+            vec![
+                ("read_book", ahead.clone()),
+                ("search_book", ahead.with(json!({"q": "Flatland"}))),
+                ("send_ebook", ebook),
+            ],
         ]
         .concat()
     }

@@ -28,6 +28,7 @@ mod positions;
 mod previous;
 mod progress;
 mod progress_records;
+mod reading;
 mod reading_lists;
 mod registry;
 mod resources;

@@ -150,7 +150,7 @@ async fn a_denied_tool_takes_its_resources_prompts_and_suggestions_with_it() {
     assert_eq!(prompt(&client, "year_in_review", json!({})).await, None);
     let text = prompt(&client, "catch_me_up", json!({})).await.unwrap();
     assert!(
-        text.contains("get_item_chapters") && !text.contains("list_bookmarks"),
+        text.contains("read_book") && !text.contains("list_bookmarks"),
         "{text}"
     );
     assert_eq!(

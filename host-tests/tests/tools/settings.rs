@@ -174,8 +174,8 @@ async fn classic_is_the_44_and_listener_13() {
         sorted(classic().keys().map(String::as_str).collect())
     );
     let listener = "check_owned create_playlist find_books find_episodes get_library_item get_listening_stats \
-                    get_series_progress list_items_in_progress mark_finished recommend_books search_library set_media_progress \
-                    undo_progress";
+                    get_series_progress list_items_in_progress mark_finished read_book recommend_books search_book \
+                    search_library set_media_progress undo_progress";
     let client = launch(&[(ALLOW, "listener")]).connect().await;
     assert_eq!(
         sorted(client.tool_names()),

@@ -135,7 +135,7 @@ impl Object for Named {
 }
 
 #[serde_with::apply(_ => #[serde(deserialize_with = "field")])]
-#[derive(Default, Deserialize)]
+#[derive(Clone, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Chapter {
     pub title: Option<String>,

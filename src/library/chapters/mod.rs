@@ -96,6 +96,29 @@ impl<'a> TableOfContents<'a> {
         Some(self.entries.get(offset)?.parts.last()?.number)
     }
 
+    pub fn title(&self, offset: usize) -> Option<&'a str> {
+        Some(self.entries.get(offset)?.title)
+    }
+
+    /// Returns an entry's number only if its title gives it as a chapter's, which "Track 3" and a
+    /// counted entry do not.
+    pub fn stated_number(&self, offset: usize) -> Option<u32> {
+        let entry = self.entries.get(offset)?;
+        entry
+            .number
+            .filter(|_| entry.numbers_a_chapter && !self.is_counted)
+    }
+
+    /// Returns the words of an entry's title that are neither its number nor its part.
+    pub fn name_words(&self, offset: usize) -> Vec<String> {
+        Request::new(&self.entries[offset].tokens).other_words
+    }
+
+    /// Forgets the entries from `length` on. The others keep their numbers.
+    pub fn truncate(&mut self, length: usize) {
+        self.entries.truncate(length);
+    }
+
     /// Returns the offset that a tool's `chapter` and `chapter_index` name, if it was given either.
     pub fn resolve(&self, chapter: Option<&str>, index: Option<usize>) -> Result<Option<usize>> {
         let length = self.entries.len();

@@ -45,7 +45,7 @@ thread_local! {
     static MEMORY: RefCell<BTreeMap<Key, MemoryEntry>> = RefCell::default();
 }
 
-/// The tables of one server, user and set of permissions.
+/// The tables of one partition of the store.
 pub struct Cache {
     pub ports: Ports,
     partition: String,
@@ -54,12 +54,18 @@ pub struct Cache {
 }
 
 impl Cache {
+    /// The tables of one server, user and set of permissions.
     pub fn of(abs: &Client, ports: &Ports, user: &User) -> Self {
         let view = json!([LAYOUT, COLUMNS, user.permissions.0, user.item_tags_selected]);
         let scope = digest(&[abs.upstream().url.as_str(), &user.id, &view.to_string()]);
+        Self::in_partition(ports, format!("index-{scope}"))
+    }
+
+    /// The tables of `partition`. The caller checks who may read them.
+    pub fn in_partition(ports: &Ports, partition: String) -> Self {
         Self {
             ports: ports.clone(),
-            partition: format!("index-{scope}"),
+            partition,
             has_store: Cell::new(true),
         }
     }

@@ -11,6 +11,7 @@ mod manifest;
 mod table;
 
 pub use self::book::{Book, Facet, distinct};
+pub use self::cache::{Cache, Cached, Keep};
 pub use self::catalog::Catalog;
 pub use self::episodes::{Episodes, IndexedEpisode};
 pub use self::indexer::{IndexBudget, Indexer};

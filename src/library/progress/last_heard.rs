@@ -9,7 +9,7 @@ use std::cmp::Reverse;
 
 use jiff::{SignedDuration, Timestamp};
 
-use crate::abs::records::Progress;
+use crate::abs::records::{Progress, User};
 use crate::abs::{Client, Page};
 use crate::error::Result;
 
@@ -53,6 +53,13 @@ pub(crate) async fn last_heard<'a>(
         return Ok(Some(record));
     }
     Ok(latest.map(|(_, record)| record))
+}
+
+/// Returns the latest of the user's records that have a position in an ebook.
+pub(crate) fn last_read(user: &User) -> Option<&Progress> {
+    let records = user.media_progress.iter();
+    let read = records.filter(|it| it.ebook_location.is_some() || it.ebook_progress > 0.0);
+    read.max_by_key(|record| record.last_update)
 }
 
 /// Returns the one of `records` that has the latest session, among those that the user may see.

@@ -8,14 +8,20 @@ use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
 use super::view::BookmarkView;
+use crate::abs::lenient::Sourced;
+use crate::abs::records::Bookmark;
 use crate::error::Result;
 use crate::library::NameMatch;
 use crate::library::bookmarks::sort_bookmarks;
+use crate::reading::{Excerpt, Stretch};
 use crate::tools::args::{MAX_LIMIT, PageInfo, Paging, Reference};
 use crate::tools::context::Context;
 use crate::tools::presets::Preset;
 use crate::tools::tool::Tool;
 use crate::tools::views::{Detail, Detailed};
+
+/// Each bookmark's words may cost a download or a transcription.
+const MAX_WITH_WORDS: usize = 5;
 
 pub(super) fn tools() -> Vec<Tool> {
     vec![
@@ -33,6 +39,9 @@ pub(super) fn tools() -> Vec<Tool> {
 #[derive(Deserialize, JsonSchema)]
 struct ListBookmarks {
     library_item_id: Option<Reference>,
+    /// The minute of the book at each, 5 to a page.
+    #[serde(default)]
+    include_words: bool,
     #[serde(flatten)]
     paging: Paging,
     #[serde(default)]
@@ -50,7 +59,10 @@ struct BookmarkList {
 }
 
 async fn list_bookmarks(cx: Rc<Context>, args: ListBookmarks) -> Result<BookmarkList> {
-    let requested = args.paging.page(MAX_LIMIT);
+    let mut requested = args.paging.page(MAX_LIMIT);
+    if args.include_words {
+        requested.limit = requested.limit.min(MAX_WITH_WORDS);
+    }
     let (all, books) = match &args.library_item_id {
         Some(reference) => {
             let id = cx.audio_item_id(reference, NameMatch::Partial).await?;
@@ -72,16 +84,33 @@ async fn list_bookmarks(cx: Rc<Context>, args: ListBookmarks) -> Result<Bookmark
             (user.bookmarks, books)
         }
     };
+    let shown = requested.of(&all);
+    let words = match args.include_words {
+        true => words_at(&cx, shown).await,
+        false => Vec::new(),
+    };
+    let mut words = words.into_iter();
     Ok(BookmarkList {
         num_bookmarks: all.len(),
         page: requested.info(all.len()),
-        bookmarks: args.detail.show_all(requested.of(&all), |bookmark| {
-            BookmarkView::new(
-                bookmark,
-                books
-                    .iter()
-                    .find(|book| book.id == bookmark.library_item_id),
-            )
+        bookmarks: args.detail.show_all(shown, |bookmark| {
+            let book = books.iter().find(|it| it.id == bookmark.library_item_id);
+            BookmarkView::new(bookmark, book).with_words(words.next())
         }),
     })
+}
+
+/// Returns the words at each bookmark, or why they cannot be shown.
+async fn words_at(cx: &Context, bookmarks: &[Sourced<Bookmark>]) -> Vec<Result<Excerpt>> {
+    let (reader, mut all) = (cx.reader(), Vec::new());
+    for of_book in bookmarks.chunk_by(|a, b| a.library_item_id == b.library_item_id) {
+        let mut book = reader.open(&of_book[0].library_item_id, None).await;
+        for bookmark in of_book {
+            all.push(match &mut book {
+                Ok(book) => book.read(Stretch::at_bookmark(bookmark.time)).await,
+                Err(error) => Err(error.clone()),
+            });
+        }
+    }
+    all
 }

@@ -6,6 +6,8 @@ use serde_with::skip_serializing_none;
 
 use crate::abs::Id;
 use crate::abs::records::{Bookmark, Item};
+use crate::error::Result;
+use crate::reading::{Excerpt, Source};
 use crate::tools::views::{ChapterMention, Decimal, Iso};
 
 #[skip_serializing_none]
@@ -18,6 +20,12 @@ pub(super) struct BookmarkView {
     book_title: Option<String>,
     chapter: Option<ChapterMention>,
     created_at: Option<Iso>,
+    /// With `include_words`: the book's words around the bookmark, or else why there are none.
+    words: Option<String>,
+    words_from: Option<Source>,
+    /// By how much the words may be off.
+    margin_seconds: Option<Decimal>,
+    no_words_because: Option<String>,
 }
 
 impl BookmarkView {
@@ -29,6 +37,26 @@ impl BookmarkView {
             book_title: book.and_then(|book| book.media.metadata.title.clone()),
             chapter: book.and_then(|book| ChapterMention::at(&book.media.chapters, bookmark.time)),
             created_at: bookmark.created_at.map(Iso),
+            words: None,
+            words_from: None,
+            margin_seconds: None,
+            no_words_because: None,
+        }
+    }
+
+    pub(super) fn with_words(self, words: Option<Result<Excerpt>>) -> Self {
+        match words {
+            None => self,
+            Some(Ok(excerpt)) => Self {
+                words: Some(excerpt.text),
+                words_from: Some(excerpt.source),
+                margin_seconds: excerpt.margin.map(Decimal::whole),
+                ..self
+            },
+            Some(Err(error)) => Self {
+                no_words_because: Some(error.message),
+                ..self
+            },
         }
     }
 }

@@ -2,6 +2,7 @@
 
 mod active_player;
 mod batch_lookup;
+mod by_words;
 mod delete;
 mod get;
 mod in_progress;

@@ -8,10 +8,12 @@ use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
 use super::active_player::active_player_warning;
+use super::by_words::{Destination, SyncDirection, WordsMove};
 use super::undo_token::{Undo, with_undo_token};
+use crate::abs::Id;
 use crate::abs::api::progress::ProgressUpdate;
 use crate::error::{Error, Result};
-use crate::library::progress::last_heard::last_heard;
+use crate::library::progress::last_heard::last_read;
 use crate::library::progress::media::BookOrEpisode;
 use crate::library::progress::moves::{Move, resumes_just_finished};
 use crate::library::{Edition, NameMatch};
@@ -19,15 +21,15 @@ use crate::tools::args::{Moment, Offset, Position, Reference};
 use crate::tools::context::Context;
 use crate::tools::presets::Preset;
 use crate::tools::tool::{Access, Tool};
-use crate::tools::views::{ChapterList, ProgressView, non_empty};
+use crate::tools::views::{ChapterList, Decimal, ProgressView, non_empty};
 
 pub(super) fn tools() -> Vec<Tool> {
     vec![
         Tool::named(
             "set_media_progress",
             "Set progress",
-            "Moves the position (by current_time, move_by, progress or chapter), finishes or \
-             reopens, or hides from Continue Listening. Takes ids or titles; defaults to the item \
+            "Moves the position (by current_time, move_by, progress, chapter, passage or sync), \
+             finishes or reopens, or hides from Continue Listening. Takes ids or titles; defaults to the item \
              heard last. Moving in a finished book needs is_finished. Reopening without a position \
              starts over. Returns the new and the previous state.",
         )
@@ -53,6 +55,9 @@ struct SetProgress {
     /// Position in the chapter list, from 1.
     #[schemars(range(min = 1, max = 100_000))]
     chapter_index: Option<usize>,
+    /// A few words of the book to go to.
+    passage: Option<String>,
+    sync: Option<SyncDirection>,
     is_finished: Option<bool>,
     /// YYYY-MM-DD or ISO time; marks it finished.
     finished_at: Option<Moment>,
@@ -76,6 +81,10 @@ struct UpdatedProgress {
     stored: Option<ProgressView>,
     /// Absent if it had not been started.
     previous: Option<ProgressView>,
+    /// After `passage` or `sync`: by how much the place may be off.
+    margin_seconds: Option<Decimal>,
+    /// After `to_ebook`: words at the place, to search for on an e-reader.
+    search_phrase: Option<String>,
     undo_token: Option<String>,
     note: Option<String>,
     warning: Option<String>,
@@ -91,10 +100,20 @@ async fn set_media_progress(cx: Rc<Context>, args: SetProgress) -> Result<Update
             "finished_at cannot go with is_finished=false.",
         ));
     }
-    let media = load_media(&cx, &args).await?;
-    let is_named = (args.episode_id.as_ref().or(args.library_item_id.as_ref()))
-        .and_then(Reference::as_id)
-        .is_none();
+    let words_move = args.words_move()?;
+    let (named, episode) = named_media(&cx, &args).await?;
+    let by_words = match words_move {
+        Some(words_move) => (words_move.destination(&cx, &named, episode.as_ref())).await?,
+        None => Destination {
+            item: named.clone(),
+            ..Destination::default()
+        },
+    };
+    let media = BookOrEpisode::load(&cx.abs, by_words.item, episode).await?;
+    let is_named = media.item != named
+        || (args.episode_id.as_ref().or(args.library_item_id.as_ref()))
+            .and_then(Reference::as_id)
+            .is_none();
     let name_default = |mut error: Error| {
         if let (None, Some(title)) = (&args.library_item_id, &media.title) {
             error.message += &format!(" The item heard last is {title:?}.");
@@ -102,6 +121,7 @@ async fn set_media_progress(cx: Rc<Context>, args: SetProgress) -> Result<Update
         error
     };
     let (position, mut notes) = requested_position(&args, &media).map_err(name_default)?;
+    notes.extend(by_words.notes);
     let mut is_finished = args.is_finished.or(finished_at.map(|_| true));
     let resumes = |position| resumes_just_finished(&media, position, &*cx.ports.clock);
     if is_finished.is_none() && args.relative_move().is_some() && position.is_some_and(resumes) {
@@ -109,17 +129,17 @@ async fn set_media_progress(cx: Rc<Context>, args: SetProgress) -> Result<Update
         notes.push("It had just been finished, and is now in progress again.".into());
     }
     let update = ProgressUpdate {
-        position,
+        position: position.or(by_words.update.position),
         is_finished,
         finished_at,
         started_at,
         is_hidden: args.hide_from_continue_listening,
-        ebook_progress: args.ebook_progress,
-        ebook_location: args.ebook_location.clone(),
+        ebook_progress: args.ebook_progress.or(by_words.update.ebook_progress),
+        ebook_location: (args.ebook_location.clone()).or(by_words.update.ebook_location),
     };
-    if update == ProgressUpdate::default() {
+    if update == ProgressUpdate::default() && words_move.is_none() {
         return Err(Error::invalid(
-            "There is nothing to change. Give current_time, move_by, progress, chapter, chapter_index, is_finished, finished_at or hide_from_continue_listening.",
+            "There is nothing to change. Give current_time, move_by, progress, chapter, chapter_index, passage, sync, is_finished, finished_at or hide_from_continue_listening.",
         ));
     }
     let previous = media.progress.as_deref();
@@ -154,6 +174,8 @@ async fn set_media_progress(cx: Rc<Context>, args: SetProgress) -> Result<Update
             .ok()
             .map(|stored| ProgressView::of_media(&media, stored.as_deref())),
         previous: previous.and(Some(previous_view)),
+        margin_seconds: by_words.margin.map(Decimal::whole),
+        search_phrase: by_words.phrase,
         undo_token: undo.token,
         warning,
     })
@@ -167,33 +189,37 @@ impl SetProgress {
             .map(|offset| Move::By(offset.0))
             .or_else(|| Move::of_chapter(self.chapter.as_deref()?))
     }
+
+    fn words_move(&self) -> Result<Option<WordsMove<'_>>> {
+        let passage = self.passage.as_deref().map(WordsMove::Passage);
+        let has_other_move = self.relative_move().is_some()
+            || self.chapter.is_some()
+            || self.chapter_index.is_some()
+            || self.current_time.is_some()
+            || self.progress.is_some()
+            || self.ebook_location.is_some();
+        match (passage, self.sync.map(WordsMove::Sync)) {
+            (None, None) => Ok(None),
+            (Some(only), None) | (None, Some(only)) if !has_other_move => Ok(Some(only)),
+            _ => Err(Error::invalid(
+                "passage and sync each name a position, so give no other beside them.",
+            )),
+        }
+    }
 }
 
-/// Loads the book or episode that the arguments name, or else the one heard last.
-async fn load_media(cx: &Context, args: &SetProgress) -> Result<BookOrEpisode> {
-    if let Some(reference) = &args.library_item_id {
-        let item = cx.audio_item_id(reference, NameMatch::Exact).await?;
-        // Within one show, words that only one title has are enough, and the result names it.
-        let episode = cx
-            .episode_id(&item, args.episode_id.as_ref(), NameMatch::Partial)
-            .await?;
-        return BookOrEpisode::load(&cx.abs, item, episode).await;
+/// Returns the book or episode that the arguments name, or else the one heard last. A move from
+/// the ebook is from the one read last.
+async fn named_media(cx: &Context, args: &SetProgress) -> Result<(Id, Option<Id>)> {
+    let (item, episode) = (args.library_item_id.as_ref(), args.episode_id.as_ref());
+    if args.sync == Some(SyncDirection::FromEbook)
+        && item.or(episode).is_none()
+        && let Some(record) = last_read(&cx.abs.me().await?)
+    {
+        return Ok((record.library_item_id.clone(), None));
     }
-    if args.episode_id.is_some() {
-        return Err(Error::invalid(
-            "episode_id needs its podcast's library_item_id.",
-        ));
-    }
-    let user = cx.abs.me().await?;
-    let record = last_heard(&cx.abs, user.media_progress.iter()).await?;
-    let record = record
-        .ok_or_else(|| Error::invalid("Nothing has been heard yet. Give library_item_id."))?;
-    BookOrEpisode::load(
-        &cx.abs,
-        record.library_item_id.clone(),
-        record.episode_id.clone(),
-    )
-    .await
+    cx.named_or_last_heard(item, episode, NameMatch::Exact)
+        .await
 }
 
 /// The position that the arguments ask for, and notes on it for the result.

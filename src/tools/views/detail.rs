@@ -33,7 +33,7 @@ impl Detail {
     pub(crate) fn show_all<'a, R, T>(
         self,
         sources: &'a [Sourced<R>],
-        compact: impl Fn(&'a R) -> T,
+        compact: impl FnMut(&'a R) -> T,
     ) -> Vec<Detailed<T>> {
         self.show_within(&ByteBudget::default(), sources, compact)
     }
@@ -43,7 +43,7 @@ impl Detail {
         self,
         budget: &ByteBudget,
         sources: &'a [Sourced<R>],
-        compact: impl Fn(&'a R) -> T,
+        mut compact: impl FnMut(&'a R) -> T,
     ) -> Vec<Detailed<T>> {
         let show = |source: &'a Sourced<R>| {
             self.raw_within(budget, &source.json)

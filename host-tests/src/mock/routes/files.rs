@@ -9,14 +9,15 @@ use crate::mock::exchange::{Outcome, Stop, require};
 use crate::mock::multipart::form;
 use crate::mock::state::{new_id, now};
 
-/// The file is the one that a test has put under the item's id.
+/// The file is the one that a test has put under the item's id. Otherwise an item with an ebook
+/// has one that holds only its title, as the recorded library does.
 pub(super) fn ebook(call: &Call, id: &str) -> Outcome {
-    let file = call
-        .state
-        .files
-        .get(call.item(id)?.id())
-        .ok_or(Stop::status(404))?;
-    Ok(Reply::new(200, "application/epub+zip", file.clone()))
+    let item = call.item(id)?;
+    let recorded = || crate::epub::epub(&format!("<h1>{}</h1>", item.title())).into();
+    let file = call.state.files.get(item.id()).cloned();
+    let file = file.or_else(|| item.contents["ebookFile"].is_object().then(recorded));
+    let file = file.ok_or(Stop::status(404))?;
+    Ok(Reply::new(200, "application/epub+zip", file))
 }
 
 pub(super) fn path_exists(call: &Call) -> Outcome {
