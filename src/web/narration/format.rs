@@ -42,6 +42,14 @@ pub(super) fn time_left(left: Duration) -> String {
     }
 }
 
+/// Names a provider's model. A model with its provider's name, such as `kokoro`, is named once.
+pub(super) fn model(provider: &str, model: &str) -> String {
+    match provider.eq_ignore_ascii_case(model) {
+        true => provider.into(),
+        false => format!("{provider}: {model}"),
+    }
+}
+
 /// Formats a number as `1,234,567`.
 pub(super) fn thousands(number: impl Borrow<u64>) -> String {
     match *number.borrow() {

@@ -5,6 +5,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use http::{Response, StatusCode};
 
 use super::context::PageContext;
+use super::format;
 use crate::config::Provider;
 use crate::error::Result;
 use crate::narration::{OfferedVoices, VoiceChoice, choose_voice};
