@@ -3,8 +3,10 @@
 use wasmtime::component::Component;
 use wasmtime::{Config, Engine, Result};
 
-/// Machine code from [`precompile`], aligned to the largest page size so that it can run in place.
-#[repr(C, align(65536))]
+/// Machine code from [`precompile`]. On Linux it runs in place, so it is aligned to the largest page
+/// size. Windows's object files cannot express that alignment.
+#[repr(C)]
+#[cfg_attr(target_os = "linux", repr(align(65536)))]
 pub struct Precompiled<Bytes: ?Sized>(pub Bytes);
 
 fn config(for_windows: bool) -> Config {
