@@ -21,7 +21,7 @@ use crate::narration::user_documents::{Document, UserDocuments};
 
 /// A Worker on the free plan may make 50 requests in one invocation.
 const PARTS_PER_STEP: usize = 30;
-/// Encoding a part takes a second or two, and a Worker has 30 seconds of CPU time by default.
+/// Encoding a part takes about a second on a fast core, and a Worker has 30 seconds of CPU time by default.
 const WAV_PARTS_PER_STEP: usize = 6;
 const CHAPTER_PAUSE: Duration = Duration::from_millis(2500);
 const SCENE_PAUSE: Duration = Duration::from_millis(1500);
