@@ -1,5 +1,6 @@
 //! One call, from a function's parameters to the text that Wassette shows.
 
+use std::thread::sleep;
 use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
@@ -9,6 +10,8 @@ use crate::{arguments, registry, results};
 /// One poll narrates for this long. With the requests then in flight, it should end within the
 /// minute that many clients wait.
 const NARRATION_PER_POLL: Duration = Duration::from_secs(15);
+/// With no work left, a poll looks again at this interval, while Audiobookshelf scans the new book.
+const SCAN_INTERVAL: Duration = Duration::from_secs(1);
 
 const NO_STATE: &str = "Wassette has not given this component a state directory. Its policy must allow \
     reading and writing fs://state, as the example audiobookshelf_wassette.policy.yaml does.";
@@ -41,8 +44,15 @@ pub fn call(server: &impl Server, tool: &str, parameters: Vec<Value>) -> String 
     let arguments = arguments::for_server(parameters, schema);
 
     let mut result = send(server, tool, &arguments);
-    if tool == "get_audiobook" && is_narrating(&result) {
-        narrate(server);
+    // Nothing runs between calls, because each has an instance of its own. So a poll does the work.
+    let started = Instant::now();
+    while tool == "get_audiobook"
+        && is_narrating(&result)
+        && let Some(budget) = NARRATION_PER_POLL.checked_sub(started.elapsed())
+    {
+        if !server.run_pending(budget) {
+            sleep(SCAN_INTERVAL);
+        }
         result = send(server, tool, &arguments);
     }
     if is_narrating(&result) {
@@ -79,14 +89,6 @@ fn send(server: &impl Server, tool: &str, arguments: &Value) -> Value {
     result
 }
 
-/// Nothing runs between calls, because each has an instance of its own.
-fn narrate(server: &impl Server) {
-    let started = Instant::now();
-    while let Some(budget) = NARRATION_PER_POLL.checked_sub(started.elapsed())
-        && server.run_pending(budget)
-    {}
-}
-
 /// True if the result is an audiobook that is still being spoken or added to the library.
 fn is_narrating(result: &Value) -> bool {
     let is_being_added = result["libraryStatus"].is_string()
@@ -113,4 +115,39 @@ fn not_configured(message: &str) -> Value {
 
 fn failure(code: &str, message: &str) -> Value {
     json!({"error": {"code": code, "message": message}})
+}
+
+#[cfg(test)]
+mod tests {
+    use std::cell::RefCell;
+
+    use super::*;
+
+    /// Reports each of these library statuses in turn, and has no work of its own left.
+    struct Scanning(RefCell<Vec<&'static str>>);
+
+    impl Server for Scanning {
+        fn exchange(&self, _: &str) -> String {
+            let status = self.0.borrow_mut().remove(0);
+            let audiobook = json!({"audiobookId": "a", "status": "ready", "libraryStatus": status});
+            json!({"result": {"structuredContent": audiobook}}).to_string()
+        }
+
+        fn run_pending(&self, _: Duration) -> bool {
+            false
+        }
+
+        fn has_state(&self) -> bool {
+            true
+        }
+    }
+
+    #[test]
+    fn a_poll_waits_for_the_scan_so_that_the_model_need_not_repeat_it() {
+        let server = Scanning(vec!["scanning", "scanning", "added"].into());
+        assert_eq!(
+            call(&server, "get_audiobook", vec!["a".into()]),
+            r#"{"audiobookId":"a","status":"ready","libraryStatus":"added"}"#
+        );
+    }
 }

@@ -12,6 +12,7 @@ use crate::registry::Tool;
 
 /// The fields that hold the server's own sentences. `*` is every entry of a list.
 const SENTENCES: &[&str] = &[
+    "bookmarks/*/noWordsBecause",
     "collections/*/more",
     "error/message",
     "failure",
@@ -22,12 +23,15 @@ const SENTENCES: &[&str] = &[
     "playlists/*/more",
     "question",
     "retrying",
+    "searchNote",
     "skipped/*/reason",
     "truncated/message",
     "warning",
 ];
 /// A chapter's detail begins with an argument's name, and may go on with a title.
 const CANDIDATE_DETAILS: &str = "error/candidates/*/detail";
+/// These hold the arguments that put back what a write replaced.
+const ARGUMENTS: [&str; 2] = ["/previous", "/error/previous"];
 
 pub(crate) fn respell(result: &mut Value, tools: &[Tool]) {
     let names = Names::of(tools);
@@ -42,7 +46,13 @@ pub(crate) fn respell(result: &mut Value, tools: &[Tool]) {
             None => text.into(),
         },
     );
-    respell_calls_and_keys(result, tools, &names);
+    respell_calls(result, tools);
+    respell_own_keys(result, &names);
+    for pointer in ARGUMENTS {
+        if let Some(arguments) = result.pointer_mut(pointer) {
+            respell_all_keys(arguments, &names);
+        }
+    }
 }
 
 fn replace_texts(value: &mut Value, path: &str, replace: &dyn Fn(&str) -> String) {
@@ -62,28 +72,35 @@ fn replace_texts(value: &mut Value, path: &str, replace: &dyn Fn(&str) -> String
     }
 }
 
-/// A result may hold a whole call to make next, and has an argument's name as the key of a value
-/// to pass on, such as `confirm_token`.
-fn respell_calls_and_keys(value: &mut Value, tools: &[Tool], names: &Names) {
+/// Rewrites each call that the result offers as the next one, so that it can be sent as it is.
+fn respell_calls(value: &mut Value, tools: &[Tool]) {
     if let Some(arguments) = value.get("arguments")
         && let Some(tool) = tools.iter().find(|tool| value["tool"] == *tool.name)
     {
         let arguments = for_wassette(arguments, &tool.input);
         *value = json!({"tool": function_name(&tool.name), "arguments": arguments});
-        return;
+    } else if let Value::Object(fields) = value {
+        for field in fields.values_mut() {
+            respell_calls(field, tools);
+        }
     }
+}
+
+/// A value to pass on has its argument's name as its key, as `confirm_token` does.
+fn respell_own_keys(value: &mut Value, names: &Names) {
+    if let Value::Object(fields) = value {
+        for (key, field) in take(fields) {
+            fields.insert(names.respell_word(&key).into(), field);
+        }
+    }
+}
+
+fn respell_all_keys(value: &mut Value, names: &Names) {
+    respell_own_keys(value, names);
+    let respell = |inner| respell_all_keys(inner, names);
     match value {
-        Value::Array(entries) => {
-            for entry in entries {
-                respell_calls_and_keys(entry, tools, names);
-            }
-        }
-        Value::Object(fields) => {
-            for (key, mut field) in take(fields) {
-                respell_calls_and_keys(&mut field, tools, names);
-                fields.insert(names.respell_word(&key).into(), field);
-            }
-        }
+        Value::Array(entries) => entries.iter_mut().for_each(respell),
+        Value::Object(fields) => fields.values_mut().for_each(respell),
         _ => {}
     }
 }
@@ -99,6 +116,7 @@ mod tests {
             json!({
                 "note": format!("Use {tool}."),
                 "text": "Use get_me.",
+                "understood": {"episode_id": "get_me"},
                 "results": [{"title": "get_me", "note": "Use get_me."}],
                 "skipped": [{"reason": format!("needs {argument}")}],
                 "previous": {"name": "episode_id", "items": [{argument: "episode_id"}]},
