@@ -30,8 +30,8 @@ const SENTENCES: &[&str] = &[
 ];
 /// A chapter's detail begins with an argument's name, and may go on with a title.
 const CANDIDATE_DETAILS: &str = "error/candidates/*/detail";
-/// These hold the arguments that put back what a write replaced.
-const ARGUMENTS: [&str; 2] = ["/previous", "/error/previous"];
+/// These hold arguments for another tool: episodes for a playlist, or what a write replaced.
+const ARGUMENTS: &[&str] = &["/items", "/previous", "/error/previous"];
 
 pub(crate) fn respell(result: &mut Value, tools: &[Tool]) {
     let names = Names::of(tools);

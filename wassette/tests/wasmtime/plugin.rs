@@ -91,7 +91,7 @@ impl Plugin {
         serde_json::from_str(&text).unwrap_or_else(|_| panic!("{call} wrote {stdout}"))
     }
 
-    /// Writes a value as `wasmtime run --invoke` reads it, and refuses what Wassette refuses.
+    /// Writes a value as `wasmtime run --invoke` reads it. Like Wassette, it converts no types.
     fn wave(&self, value: &Value, kind: Type) -> String {
         let id = match (value, kind) {
             (Value::String(text), Type::String) => return format!("\"{}\"", text.escape_default()),
