@@ -9,7 +9,7 @@ const STAMP_BYTES: usize = 11;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Layout {
-    /// With an ID3 tag, an Info frame and padded frames.
+    /// With an ID3 tag, an Info frame, and padding that starts afresh as at each join of a long book.
     ConstantMp3,
     /// With a Xing frame. The second half is much denser than the first.
     VariableMp3,
@@ -100,7 +100,8 @@ fn mp3(layout: Layout, seconds: Range<f64>) -> Vec<u8> {
     let (mut audio, mut count, mut time) = (Vec::new(), 0_u32, seconds.start);
     let mut later_tag = Some(&tag).filter(|_| layout == Layout::JoinedMp3);
     while time < seconds.end {
-        let padding = ((count + 1) * 12 / 49 - count * 12 / 49) as u8;
+        let since_join = count % 5000;
+        let padding = ((since_join + 1) * 12 / 49 - since_join * 12 / 49) as u8;
         let (kbps, rate, padding) = match (layout, time < middle) {
             (Layout::VariableMp3, true) => (8 + 8 * (count % 2) as u8, 22_050, 0),
             (Layout::VariableMp3, false) => (32 + 8 * (count % 3) as u8, 22_050, 0),

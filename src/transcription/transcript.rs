@@ -11,6 +11,7 @@ const TIMING_ERROR_SECONDS: f64 = 3.0;
 const EDGE_SECONDS: f64 = 1.0;
 /// A longer segment is not transcribed again for the sake of one cut word.
 const MAX_OVERLAP_SECONDS: f64 = 12.0;
+const MAX_PAUSE_SECONDS: f64 = 1.5;
 
 /// A phrase, with its times in seconds.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -111,14 +112,24 @@ impl Timeline {
     /// may have been cut in the middle of a word, which the new clip then hears whole.
     pub(super) fn with_overlap(&self, gap: &Range<f64>, bounds: &Range<f64>) -> Range<f64> {
         let segments = || self.entries.iter().map(|entry| &entry.segment);
-        let before = segments().rfind(|segment| segment.start < gap.start - EDGE_SECONDS / 2.0);
-        let start = before.filter(|segment| segment.end > gap.start - EDGE_SECONDS);
-        let start = start.map(|segment| segment.start);
+        let mut earlier =
+            (segments().rev()).skip_while(|it| it.start >= gap.start - EDGE_SECONDS / 2.0);
+        let start = earlier
+            .next()
+            .filter(|it| it.end > gap.start - EDGE_SECONDS)
+            .map(|cut| {
+                // Whisper times the first word after a pause too late, so the clip takes in the pause.
+                let pause_start = earlier.next().map_or(cut.start, |previous| previous.end);
+                pause_start
+                    .max(cut.start - MAX_PAUSE_SECONDS)
+                    .max(bounds.start)
+            });
         let start =
-            start.filter(|start| *start >= bounds.start.max(gap.start - MAX_OVERLAP_SECONDS));
-        let after = segments().find(|segment| segment.end > gap.end + EDGE_SECONDS / 2.0);
-        let end = after.filter(|segment| segment.start < gap.end + EDGE_SECONDS);
-        let end = end.map(|segment| segment.end);
+            start.filter(|start| (gap.start - MAX_OVERLAP_SECONDS..gap.start).contains(start));
+        let later = segments().find(|it| it.end > gap.end + EDGE_SECONDS / 2.0);
+        let end = later
+            .filter(|it| it.start < gap.end + EDGE_SECONDS)
+            .map(|cut| cut.end);
         let end = end.filter(|end| *end <= bounds.end.min(gap.end + MAX_OVERLAP_SECONDS));
         start.unwrap_or(gap.start)..end.unwrap_or(gap.end)
     }
@@ -147,4 +158,31 @@ impl Timeline {
 
 pub(super) fn intersection(a: &Range<f64>, b: &Range<f64>) -> Option<Range<f64>> {
     Some(a.start.max(b.start)..a.end.min(b.end)).filter(|shared| !shared.is_empty())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_overlap_starts_with_the_pause_before_the_cut_phrase_and_stays_in_its_file() {
+        let segment = |(start, end)| Segment {
+            start,
+            end,
+            text: "Words.".into(),
+        };
+        let timeline = Timeline::of(vec![ClipTranscript {
+            made: Timestamp::UNIX_EPOCH,
+            span: 0.0..10.0,
+            segments: [(0.0, 6.0), (7.0, 10.0)].map(segment).into(),
+        }]);
+        assert_eq!(
+            timeline.with_overlap(&(10.0..20.0), &(0.0..30.0)),
+            6.0..20.0
+        );
+        assert_eq!(
+            timeline.with_overlap(&(10.0..20.0), &(10.0..30.0)),
+            10.0..20.0
+        );
+    }
 }

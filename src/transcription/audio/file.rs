@@ -81,8 +81,8 @@ pub(super) fn too_dense() -> Error {
 /// The error for a file that cannot be cut. `fault` completes the sentence "The audio file …".
 pub(super) fn unusable(fault: &str) -> Error {
     Error::invalid(format!(
-        "The audio file {fault}, so it cannot be transcribed. M4B, M4A and MP3 files can. \
-         Audiobookshelf converts a book to M4B under Edit → Tools."
+        "The audio file {fault}, so it cannot be transcribed. Ordinary M4B, M4A and MP3 files \
+         can. Audiobookshelf converts a book to M4B under Edit → Tools."
     ))
 }
 

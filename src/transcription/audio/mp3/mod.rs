@@ -29,6 +29,8 @@ pub(super) struct Mp3File<'a> {
     audio_start: u64,
     /// The first frame's header, until the file proves not to have a constant bit rate.
     constant: Option<Header>,
+    /// How far a frame of a constant rate may be from its computed offset.
+    slack: u64,
     index: SeekIndex<'a>,
 }
 
@@ -71,9 +73,15 @@ impl<'a> Mp3File<'a> {
         };
         let is_constant =
             !summary.is_variable && audio.iter().all(|frame| frame.header.has_rate_of(header));
+        // Each join in a file that was made of several moves the later frames by up to a byte.
+        let computed_end = audio_start as f64 + f64::from(summary.frames) * header.mean_bytes();
+        let drift = end.map(|end| end.offset.abs_diff(computed_end as u64));
+        let drift =
+            drift.filter(|drift| drift.saturating_add(SLACK_BYTES) < header.length as u64 / 2);
         let known = [start].into_iter().chain(end).collect();
         Ok(Self {
             constant: is_constant.then_some(*header),
+            slack: SLACK_BYTES + drift.unwrap_or(0),
             index: SeekIndex::new(ports, key, known, file.length as f64 / seconds),
             audio_start,
             file,
@@ -105,14 +113,14 @@ impl<'a> Mp3File<'a> {
         if offset(first + MIN_FRAMES) + MAX_TRAILER_BYTES > self.file.length {
             return Ok(Some(clip));
         }
-        let start = offset(first).saturating_sub(SLACK_BYTES);
+        let start = offset(first).saturating_sub(self.slack);
         let end = offset(first + count + MIN_FRAMES);
         let bytes = self.file.read(start..end).await?;
         let mut frames = frames_in(&bytes, false);
         frames.truncate(count as usize);
         let is_in_place = |(frame, number): (&Frame, u64)| {
             let drift = (start + frame.bytes.start as u64).abs_diff(offset(number));
-            frame.header.has_rate_of(header) && drift <= SLACK_BYTES
+            frame.header.has_rate_of(header) && drift <= self.slack
         };
         if frames.is_empty() || !frames.iter().zip(first..).all(is_in_place) {
             return Ok(None);
