@@ -38,6 +38,7 @@ mod send_ebook;
 mod settings;
 mod size;
 mod totals;
+mod transcription;
 mod undo;
 mod upstream_reads;
 mod upstream_writes;
