@@ -443,6 +443,30 @@ fn a_clip_over_20_mb_is_refused_unread() {
 }
 
 #[test]
+fn no_damage_to_a_file_makes_the_cutting_panic() {
+    let mut random = fastrand::Rng::with_seed(3);
+    for layout in Layout::ALL {
+        let whole = layout.file(0..2);
+        // The damage goes where the structure is: after an MP3's tag, or in an M4B's index.
+        let structure = [&b"moov"[..], b"\xff\xf3"].map(|mark| memchr::memmem::find(&whole, mark));
+        let start = structure.into_iter().flatten().next().unwrap();
+        for _ in 0..200 {
+            let mut file = whole.clone();
+            for _ in 0..3 {
+                let at = random.usize(start..(start + 900).min(whole.len() - 4));
+                let byte = random.choice([0, 1, 0x7f, 0xff]).unwrap();
+                file[at..][..random.usize(1..=4)].fill(byte);
+            }
+            let book = Book::of_files(vec![(layout.format(), file)], 100);
+            let start = random.choice([0.0, 1.0, 90.0]).unwrap();
+            if let Ok(transcript) = book.transcribe(start..100.0, 99.0) {
+                assert!(transcript.words().all(|(time, _)| time <= 99.0));
+            }
+        }
+    }
+}
+
+#[test]
 fn a_proxy_that_ignores_ranges_is_named() {
     let book = Book::of(&[Layout::ConstantMp3], 60);
     book.servers.ignores_range.set(true);

@@ -132,6 +132,7 @@ impl<'a> Mp3File<'a> {
     async fn cut_by_counting(&mut self, ticks: &Range<u64>) -> Result<ClipFrames> {
         let mut clip = ClipFrames::default();
         let mut point = self.index.seek(&self.file, ticks.start).await?;
+        let start = point.offset;
         while point.tick < ticks.end && point.offset < self.file.length {
             let block = self.index.read_after(&self.file, point, ticks.end).await?;
             for (start, frame) in &block.frames {
@@ -139,7 +140,7 @@ impl<'a> Mp3File<'a> {
                     clip.push(frame, &block.bytes);
                 }
             }
-            if clip.bytes.len() as u64 > MAX_CLIP_BYTES {
+            if block.end.offset - start > MAX_CLIP_BYTES {
                 return Err(too_dense());
             }
             point = block.end;
