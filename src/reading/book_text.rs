@@ -169,7 +169,8 @@ impl BookText {
         // The paragraphs of a page, or of loose text, share a location.
         let first = locations.partition_point(|saved| parse(saved) < last);
         let is_inside = match (&last, &position.location) {
-            (Location::Page(own), Location::Page(page)) if own == page => true,
+            // A paragraph from an earlier page may run on past this one.
+            (Location::Page(own), Location::Page(page)) => own == page,
             (
                 Location::Epub { spine_index, steps },
                 Location::Epub {
@@ -179,6 +180,9 @@ impl BookText {
             ) if spine_index == file => path.starts_with(steps),
             _ => return next_start,
         };
+        if !is_inside && next_start.is_none() {
+            return None;
+        }
         let first = first.min(next - 1);
         let paragraph = &self.words()[start(first)..start(first + 1)];
         let mut units = if is_inside { position.characters } else { 0 };

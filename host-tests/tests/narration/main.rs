@@ -6,6 +6,7 @@ mod jobs;
 mod library;
 mod pages;
 mod program;
+mod reading;
 mod restrictions;
 
 use std::time::Duration;

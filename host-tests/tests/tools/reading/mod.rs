@@ -141,8 +141,13 @@ impl Shelf {
     }
 
     fn put_ebook(&self, id: &str, bytes: Vec<u8>, is_main: bool) {
-        let metadata = json!({"ext": ".EPUB", "size": bytes.len(), "mtimeMs": 1});
-        let file = json!({"ino": "77", "ebookFormat": "epub", "metadata": metadata});
+        let extension = if bytes.starts_with(b"%PDF") {
+            ".pdf"
+        } else {
+            ".EPUB"
+        };
+        let metadata = json!({"ext": extension, "size": bytes.len(), "mtimeMs": 1});
+        let file = json!({"ino": "77", "metadata": metadata});
         self.abs.mock().edit(|state| {
             state.files.insert(id.into(), bytes.into());
             let item = state.item_mut(id);

@@ -94,3 +94,25 @@ async fn finishing_one_part_of_a_recording_does_not_open_the_rest() {
     let later = shelf.about(json!({"chapter": "3"}));
     assert_eq!(client.refused("read_book", later).await.code, "not_found");
 }
+
+#[tokio::test]
+async fn a_pdf_is_read_up_to_its_page_unless_it_is_only_a_companion() {
+    let shelf = Shelf::without_ebook(mock_or_skip!());
+    let line = |page: u8| {
+        let words = (0..10).map(|at| format!("w{} ", 1000 + u32::from(page) * 10 + at));
+        // Lines that differ only in their digits would be taken for a running head.
+        let letter = char::from(b'A' + page).to_string();
+        format!("{} {}end.", letter.repeat(9), String::from_iter(words))
+    };
+    let lines = Vec::from_iter((0..12).map(line));
+    let pages = Vec::from_iter(lines.iter().map(String::as_str));
+    shelf.put_ebook(&shelf.book, host_tests::pdf::pdf(&pages), true);
+    shelf.save(&shelf.book, json!({"ebookLocation": "4"})).await;
+    let client = shelf.client().await;
+    let refusal = client.refused("read_book", shelf.about(json!({}))).await;
+    refusal.mentions(&["no EPUB or PDF"]);
+
+    shelf.set_length(&shelf.book, 120);
+    let read = client.call("read_book", shelf.about(json!({}))).await;
+    assert_eq!(span_of(&read["text"]), (1000, 1029));
+}
