@@ -13,10 +13,10 @@ const MAX_PARTS: usize = 500_000;
 /// children.
 const MAX_NAME_BYTES: usize = 100;
 /// An element that is nested deeper is read as empty, and its content as what follows it.
-const MAX_DEPTH: usize = 200;
+pub(super) const MAX_DEPTH: usize = 200;
 const MAX_LABEL_CHARS: usize = 300;
 /// The path to a deeper element ends at one of its ancestors.
-const MAX_CFI_STEPS: usize = 16;
+pub(super) const MAX_CFI_STEPS: usize = 16;
 
 pub(super) const VOID: &[&str] = &[
     "area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "param", "source",
@@ -75,6 +75,7 @@ pub(super) struct Node {
     /// The element's place among its parent's elements, from 1.
     pub position: u32,
     child_elements: u32,
+    pub is_self_closing: bool,
 }
 
 impl Node {
@@ -259,6 +260,7 @@ impl Builder {
         let node = Node {
             name: std::mem::take(&mut self.tag),
             attributes: self.attributes.drain(..).collect(),
+            is_self_closing,
             ..Node::default()
         };
         let is_html = syntax == Syntax::Html;

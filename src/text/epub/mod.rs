@@ -1,6 +1,7 @@
 //! An EPUB 2 or 3, in reading order and with the chapters of its table of contents.
 
 mod archive;
+mod html_dom;
 mod metadata;
 
 use std::collections::{HashMap, HashSet};
@@ -8,6 +9,7 @@ use std::collections::{HashMap, HashSet};
 use percent_encoding::percent_decode_str;
 
 use self::archive::{Archive, MAX_FILES, damaged, locked, path_key};
+use self::html_dom::HtmlDom;
 use super::blocks::{Block, Words};
 use super::chapters::ChapterBuilder;
 use super::contents::{self, chapter_entries};
@@ -89,6 +91,7 @@ pub fn from_epub(bytes: &[u8]) -> Result<Text> {
         if top.is_some() || is_chapter {
             chapters.start(top.cloned());
         }
+        let dom = HtmlDom::of(&tree, path);
         for block in blocks {
             match block {
                 Block::Anchor(id) => {
@@ -106,7 +109,11 @@ pub fn from_epub(bytes: &[u8]) -> Result<Text> {
                         chapters.start_unless_new();
                     }
                     words.matter = words.matter.or((!is_linear).then_some(Matter::Supplement));
-                    let (spine_index, steps) = (*spine_index, tree.cfi_steps(words.element));
+                    let steps = match &dom {
+                        Some(dom) => dom.cfi_steps(words.element),
+                        None => tree.cfi_steps(words.element),
+                    };
+                    let spine_index = *spine_index;
                     chapters.add(words, Location::Epub { spine_index, steps })?;
                 }
             }
