@@ -222,6 +222,10 @@ impl Book<'_> {
         Some(self.audio.as_ref()?.recording.duration())
     }
 
+    pub(super) fn text_end(&self) -> usize {
+        self.ebook.as_ref().map_or(0, |ebook| ebook.text.end())
+    }
+
     /// Adds the book's title to an error, because the caller may not have named the book.
     pub fn named_in(&self, mut error: Error) -> Error {
         if let Some(title) = &self.title {

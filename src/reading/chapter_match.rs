@@ -4,7 +4,7 @@
 //! the right pairs all have about the same one. Where titles say nothing, or a shop has numbered
 //! every track as a chapter, the lengths alone may still tell.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::{Range, RangeInclusive};
 
 use crate::library::TableOfContents;
@@ -75,9 +75,9 @@ pub(super) fn match_chapters(audio: &Chapters, ebook: &Chapters) -> Option<Match
     if audio.spans.len().max(ebook.spans.len()) > MAX_CHAPTERS {
         return None;
     }
-    let (pairs, num_named) = pairs_by_title(audio, ebook);
+    let (pairs, num_names) = pairs_by_title(audio, ebook);
     let by_title = Matching::of(pairs, audio, ebook);
-    let is_named = |found: &Matching| num_named >= 2 && num_named * 2 >= found.pairs.len();
+    let is_named = |found: &Matching| num_names >= 2 && num_names * 2 >= found.pairs.len();
     if by_title.as_ref().is_some_and(is_named) {
         return by_title;
     }
@@ -178,7 +178,7 @@ impl Label {
     }
 }
 
-/// Returns the pairs in order with the most evidence, and how many of them agree in their names.
+/// Returns the pairs in order with the most evidence, and how many names they agree in.
 fn pairs_by_title(audio: &Chapters, ebook: &Chapters) -> (Vec<Pair>, usize) {
     let mut ids = HashMap::new();
     let mut labels = |chapters: &Chapters, pace: f64| {
@@ -207,8 +207,9 @@ fn pairs_by_title(audio: &Chapters, ebook: &Chapters) -> (Vec<Pair>, usize) {
     let score = |track: usize, chapter: usize| tracks[track].score(&chapters[chapter]);
     let pairs = best_alignment(tracks.len(), chapters.len(), score);
     let named = (pairs.iter()).filter(|pair| tracks[pair.0].has_name_of(&chapters[pair.1]));
-    let num_named = named.count();
-    (pairs, num_named)
+    // A name that every title repeats, such as the book's own, is evidence only once.
+    let num_names = HashSet::<_>::from_iter(named.map(|pair| &chapters[pair.1].words)).len();
+    (pairs, num_names)
 }
 
 /// Returns the increasing pairs of a row and a column whose scores have the greatest sum.
@@ -322,9 +323,14 @@ mod tests {
     #[test]
     fn tracks_of_equal_length_are_not_taken_for_chapters() {
         let ebook = list(("Preface", 3.0), |n| format!("Chapter {n}"));
-        for word in ["Track", "Chapter"] {
+        let untitled = list(("Preface", 3.0), |_| "Moby Dick".into());
+        for (word, ebook) in [
+            ("Track", &ebook),
+            ("Chapter", &ebook),
+            ("Moby Dick", &untitled),
+        ] {
             let audio = Vec::from_iter((1..=10).map(|n| (format!("{word} {n}"), 17.0)));
-            assert_eq!(pairs(&audio, &ebook), None, "{word}");
+            assert_eq!(pairs(&audio, ebook), None, "{word}");
         }
     }
 }

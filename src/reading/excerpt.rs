@@ -130,8 +130,11 @@ impl Book<'_> {
         {
             pinned = self.pin(seconds, time_limit).await;
         }
-        // Whether a chapter has begun can depend on the exact place, but a pinned time cannot.
-        let wanted = pinned.unwrap_or(usize::MAX);
+        // The exact place matters where the stretch ends at it, or may reach it.
+        let wanted = match stretch.end {
+            StretchEnd::Place => usize::MAX,
+            _ => pinned.unwrap_or(self.text_end()),
+        };
         let place = self.place(wanted, stretch.spoilers).await;
         let (Some(place), Some(ebook)) = (place, &self.ebook) else {
             return Err(self.no_source());

@@ -211,8 +211,4 @@ impl Book<'_> {
         }
         Ok(())
     }
-
-    fn text_end(&self) -> usize {
-        self.ebook.as_ref().map_or(0, |ebook| ebook.text.end())
-    }
 }

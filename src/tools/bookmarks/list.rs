@@ -58,10 +58,11 @@ struct BookmarkList {
     bookmarks: Vec<Detailed<BookmarkView>>,
 }
 
-async fn list_bookmarks(cx: Rc<Context>, args: ListBookmarks) -> Result<BookmarkList> {
+async fn list_bookmarks(cx: Rc<Context>, mut args: ListBookmarks) -> Result<BookmarkList> {
     let mut requested = args.paging.page(MAX_LIMIT);
     if args.include_words {
         requested.limit = requested.limit.min(MAX_WITH_WORDS);
+        args.detail = Detail::Compact;
     }
     let (all, books) = match &args.library_item_id {
         Some(reference) => {

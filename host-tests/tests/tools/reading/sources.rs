@@ -105,7 +105,8 @@ async fn a_pdf_is_read_up_to_its_page_unless_it_is_only_a_companion() {
         format!("{} {}end.", letter.repeat(9), String::from_iter(words))
     };
     let lines = Vec::from_iter((0..12).map(line));
-    let pages = Vec::from_iter(lines.iter().map(String::as_str));
+    let mut pages = Vec::from_iter(lines.iter().map(String::as_str));
+    pages.insert(3, "Chapter Two");
     shelf.put_ebook(&shelf.book, host_tests::pdf::pdf(&pages), true);
     shelf.save(&shelf.book, json!({"ebookLocation": "4"})).await;
     let client = shelf.client().await;
