@@ -68,6 +68,12 @@ impl Book<'_> {
             return Place::exact(0);
         }
         let heard = ebook.text.offset_at(ebook.timeline.heard_by(position));
+        // What comes before the recording's start has not been heard.
+        let heard = if heard > ebook.extent().start {
+            heard
+        } else {
+            0
+        };
         Place {
             likely: ebook.offset_at(position),
             margin: Some(ebook.timeline.margin_at(position)),
