@@ -6,7 +6,7 @@ import { readdir } from "node:fs/promises";
 import { join } from "node:path";
 import { after, describe, test } from "node:test";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
-import { overHttp } from "../client.ts";
+import { call, connect, overHttp } from "../client.ts";
 import { readWriteAndDelete } from "../round-trip.ts";
 import * as servers from "../servers.ts";
 
@@ -35,6 +35,11 @@ for (const [name, [command, args, emulator]] of Object.entries(platforms)) {
   const settings = async () => {
     return { ...emulator, ...servers.settingsFor(library), MCP_STATE_DIR: await servers.temporaryDirectory() };
   };
+  const serve = async (given: servers.Settings) => {
+    const env = { ...given, MCP_AUTH_TOKEN: servers.TOKEN };
+    const listen = [...args, "serve", "--listen", "127.0.0.1:0"];
+    return new URL((await servers.start(command, listen, env, /Listening on (http:\S+)\s/)).match);
+  };
 
   describe(name, () => {
     test("on stdio", async () => {
@@ -44,10 +49,24 @@ for (const [name, [command, args, emulator]] of Object.entries(platforms)) {
     });
 
     test("over HTTP", async () => {
-      const env = { ...(await settings()), MCP_AUTH_TOKEN: servers.TOKEN };
-      const serve = [...args, "serve", "--listen", "127.0.0.1:0"];
-      const { match } = await servers.start(command, serve, env, /Listening on (http:\S+)\s/);
-      await readWriteAndDelete(library, overHttp(new URL(match)), "2026-07-28");
+      await readWriteAndDelete(library, overHttp(await serve(await settings())), "2026-07-28");
+    });
+
+    test("simultaneous writes through two processes are all kept", async () => {
+      const env = await settings();
+      const start = async () => connect(overHttp(await serve(env)), "2026-07-28", () => "accept");
+      const [first, second] = [await start(), await start()];
+      const [book, ...others] = Object.values(library.books).slice(0, 13);
+      const collection = { library_id: library.libraries.books.id, name: `Raced on ${name}`, library_item_ids: [book] };
+      const { id } = await call<{ id: string }>(first, "create_collection", collection);
+      const add = (other: string, index: number) =>
+        call(index % 2 ? first : second, "add_books_to_collection", { collection_id: id, library_item_ids: [other] });
+      await Promise.all(others.map(add));
+
+      const { books } = await call<{ books: unknown[] }>(second, "get_collection", { collection_id: id });
+      assert.equal(books.length, 13);
+      await call(first, "delete_collection", { collection_id: id });
+      await Promise.all([first.close(), second.close()]);
     });
   });
 }

@@ -13,6 +13,8 @@ use wasmtime_wasi_http::{WasiHttpCtx, WasiHttpCtxView, WasiHttpView};
 
 use crate::bindings;
 use crate::outbound::{Outbound, Policy};
+#[cfg(windows)]
+use crate::state_directory::windows;
 
 const PENDING_BUDGET_MS: u32 = 30_000;
 
@@ -24,6 +26,8 @@ pub(crate) struct Sandbox {
     outbound: Outbound,
     /// Each directory is paired with the path at which the component finds it.
     directories: Vec<(PathBuf, &'static str)>,
+    #[cfg(windows)]
+    lock_file: Option<PathBuf>,
 }
 
 impl Sandbox {
@@ -35,12 +39,16 @@ impl Sandbox {
         let mut linker = Linker::new(component.engine());
         wasmtime_wasi::p2::add_to_linker_async(&mut linker)?;
         wasmtime_wasi_http::p2::add_only_http_to_linker_async(&mut linker)?;
+        #[cfg(windows)]
+        windows::add_to_linker(&mut linker)?;
         Ok(Self {
             component: linker.instantiate_pre(component)?,
             settings,
             memory_megabytes,
             outbound: Outbound::default(),
             directories: Vec::new(),
+            #[cfg(windows)]
+            lock_file: None,
         })
     }
 
@@ -49,6 +57,8 @@ impl Sandbox {
     }
 
     pub(crate) fn grant_state(&mut self, directory: PathBuf) {
+        #[cfg(windows)]
+        self.lock_file.replace(directory.join(windows::LOCK_FILE));
         self.directories.push((directory, "/state"));
     }
 
@@ -139,6 +149,8 @@ impl Sandbox {
                 bytes: 0,
                 max_megabytes: self.memory_megabytes,
             },
+            #[cfg(windows)]
+            lock_file: self.lock_file.clone(),
         };
         let mut store = Store::new(self.component.engine(), guest);
         store.limiter(|guest| &mut guest.memory);
@@ -153,11 +165,20 @@ pub(crate) struct Guest {
     table: ResourceTable,
     outbound: Outbound,
     memory: MemoryUse,
+    #[cfg(windows)]
+    lock_file: Option<PathBuf>,
 }
 
 impl Guest {
     pub(crate) fn memory_bytes(&self) -> usize {
         self.memory.bytes
+    }
+}
+
+#[cfg(windows)]
+impl windows::LockedState for Guest {
+    fn lock_file(&self) -> Option<PathBuf> {
+        self.lock_file.clone()
     }
 }
 

@@ -2,6 +2,8 @@
 
 #[cfg(unix)]
 mod permissions;
+#[cfg(windows)]
+pub(crate) mod windows;
 
 use std::fs;
 use std::path::PathBuf;
