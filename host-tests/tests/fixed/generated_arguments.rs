@@ -128,6 +128,8 @@ async fn no_arguments_trap_the_server_or_stop_audiobookshelf() {
                         "ambiguous",
                         "conflict",
                         "invalid_confirmation",
+                        // The book has no ebook, and this server has no transcription provider.
+                        "not_configured",
                     ];
                     assert!(is_the_callers.contains(&&*failure.code), "{failure:?}");
                 }

@@ -14,11 +14,12 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use host_tests::harness::{Abs, Browser, Runtime};
-use host_tests::mock::Options;
 use host_tests::mock::state::Login;
+use host_tests::mock::{Options, transcription};
+use host_tests::timed_audio::Layout;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use crate::files;
@@ -46,6 +47,8 @@ struct Known {
     finished: Value,
     half_spoken: Value,
     half_spoken_text: String,
+    /// What [`read_from_audio`] gave. Releases before 0.4.0 kept no transcripts.
+    transcript: Option<Value>,
 }
 
 struct Fixture {
@@ -114,7 +117,7 @@ impl Fixture {
                 .map(login)
                 .collect();
         });
-        let home = Household::new(abs, self.runtime);
+        let home = household(abs, self.runtime);
         self.transfer("load", state, home.state());
         home
     }
@@ -157,8 +160,25 @@ impl Known {
     }
 
     fn answer(&self) -> Value {
-        serde_json::json!({"jsonrpc": "2.0", "id": self.dialog.1, "result": {"action": "decline"}})
+        json!({"jsonrpc": "2.0", "id": self.dialog.1, "result": {"action": "decline"}})
     }
+}
+
+fn household(abs: &Abs, runtime: Runtime) -> Household<'_> {
+    let mut home = Household::new(abs, runtime);
+    for (name, value) in transcription::settings(abs.mock()) {
+        home.launch = home.launch.set(name, &value);
+    }
+    home
+}
+
+/// Reads the first minute of a book that has no ebook.
+async fn read_from_audio(home: &Household<'_>) -> Value {
+    let (abs, id) = (home.abs, home.abs.ids.book("emma"));
+    abs.mock()
+        .edit(|state| state.set_book_audio(id, &Layout::ALL, 20));
+    let stretch = json!({"library_item_id": id, "at": 60, "allow_spoilers": true});
+    home.call("read_book", stretch).await["text"].take()
 }
 
 fn releases() -> PathBuf {

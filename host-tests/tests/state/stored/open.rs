@@ -7,7 +7,7 @@ use host_tests::json::Json;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use super::{Fixture, mock};
+use super::{Fixture, mock, read_from_audio};
 use crate::files;
 use crate::household::{App, SPEECH};
 use crate::isolation::isolated;
@@ -100,6 +100,11 @@ async fn opens_whole(fixture: &Fixture) {
         1,
         "only the last part was left"
     );
+
+    if let Some(transcript) = &known.transcript {
+        assert_eq!(read_from_audio(&home).await, *transcript);
+        assert_eq!(home.take_count("POST", "/audio/transcriptions"), 0);
+    }
 
     for mut app in known.apps.clone().into_iter().chain([third]) {
         home.assert_works(&app).await;

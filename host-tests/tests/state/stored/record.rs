@@ -9,8 +9,8 @@ use host_tests::mock::speech::book;
 use jiff::Timestamp;
 use serde_json::json;
 
-use super::{Fixture, Known, mock};
-use crate::household::{Household, SPEECH};
+use super::{Fixture, Known, household, mock, read_from_audio};
+use crate::household::SPEECH;
 
 #[tokio::test]
 #[ignore = "it writes the fixtures of a new release"]
@@ -29,7 +29,7 @@ async fn this_release() {
 
 async fn record(fixture: &Fixture) {
     let abs = mock().await;
-    let mut home = Household::new(&abs, fixture.runtime);
+    let mut home = household(&abs, fixture.runtime);
     home.start().await;
     let (mut browser, mut with_key) = (home.signed_in().await, home.browser());
     with_key.sign_in("/account", home.account()).await;
@@ -67,6 +67,7 @@ async fn record(fixture: &Fixture) {
     let code = home.approve(&home.signed_in().await, &third).await;
     home.call("find_books", json!({})).await;
     home.call("find_episodes", json!({})).await;
+    let transcript = Some(read_from_audio(&home).await);
 
     // The first part is spoken alone, the next three together, and the last never.
     abs.mock().inject(Fault::together(3, SPEECH).after(1));
@@ -109,6 +110,7 @@ async fn record(fixture: &Fixture) {
         finished,
         half_spoken,
         half_spoken_text,
+        transcript,
     };
     let known = serde_json::to_string_pretty(&known).unwrap() + "\n";
     fs::write(fixture.directory.join("known.json"), known).unwrap();
