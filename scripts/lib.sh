@@ -114,10 +114,6 @@ build_component() {
     --config .cargo/component.toml --crate-type cdylib
 }
 
-# The systems that a release is built for.
-# shellcheck disable=SC2034 # The scripts use them.
-zig_targets=({x86_64,aarch64}-unknown-linux-musl x86_64-pc-windows-gnu) mac_targets=({x86_64,aarch64}-apple-darwin)
-
 # These two go together in every cargo command. Either one alone gets other features from its
 # dependencies, and compiles wasmtime again.
 # shellcheck disable=SC2034 # The scripts use it.
