@@ -19,6 +19,9 @@ const WORDS: usize = 3;
 const FAILURE: usize = 4;
 pub(super) const COLUMNS: usize = 5;
 
+/// A page shows this much text, so a reader at its top has that much in view.
+const MAX_SKIPPED_BYTES: usize = 1000;
+
 pub(super) struct BookText {
     cached: Rc<Cached>,
     /// The offset at which each chapter starts.
@@ -180,11 +183,13 @@ impl BookText {
             ) if spine_index == file => path.starts_with(steps),
             _ => return next_start,
         };
-        if !is_inside && next_start.is_none() {
-            return None;
-        }
         let first = first.min(next - 1);
         let paragraph = &self.words()[start(first)..start(first + 1)];
+        // The place is in a picture or a note after the paragraph, unless that is loose text.
+        let is_short = start(next) - start(first) <= MAX_SKIPPED_BYTES;
+        if !is_inside && (is_short || next_start.is_none()) {
+            return next_start;
+        }
         let mut units = if is_inside { position.characters } else { 0 };
         let inside = paragraph.find(|c: char| {
             let left = units.checked_sub(c.len_utf16() as u32);

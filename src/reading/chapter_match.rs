@@ -82,28 +82,34 @@ pub(super) fn match_chapters(audio: &Chapters, ebook: &Chapters) -> Option<Match
         return by_title;
     }
     let by_number = by_title.filter(|found| found.is_steady(audio));
-    // Numbers that start again in each part match only the first part of a list that counts on.
-    let is_better = |by_length: &Matching| {
-        by_number.as_ref().is_none_or(|by_number| {
-            by_length.scatter * 2.0 < by_number.scatter
-                || by_length.pairs.len() > by_number.pairs.len()
-        })
+    let is_better = |other: &Matching, best: &Matching| {
+        other.scatter * 2.0 < best.scatter || other.pairs.len() > best.pairs.len()
     };
-    by_length(audio, ebook).filter(is_better).or(by_number)
+    let all = [by_number, in_order(audio, ebook), by_length(audio, ebook)];
+    let all = all.into_iter().flatten();
+    all.reduce(|best, other| {
+        if is_better(&other, &best) {
+            other
+        } else {
+            best
+        }
+    })
 }
 
 impl Matching {
     fn of(pairs: Vec<Pair>, audio: &Chapters, ebook: &Chapters) -> Option<Self> {
-        // A chapter that is split over several tracks lasts until the next pair.
-        let pace = |(at, pair): (usize, &Pair)| {
-            let speech = ebook.length(pair.1);
-            let until_next = pairs.get(at + 1).filter(|next| next.1 == pair.1 + 1);
-            let seconds = until_next.map_or(audio.length(pair.0), |next| {
-                audio.spans[next.0].start - audio.spans[pair.0].start
-            });
-            speech / seconds.max(1.0)
-        };
-        let (pace, scatter) = median_and_scatter(pairs.iter().enumerate().map(pace))?;
+        // A pair reaches to the next, since either side may split its chapter or join others to it.
+        let pace = |speech: f64, seconds: f64| speech.max(1.0) / seconds.max(1.0);
+        let paces = pairs.windows(2).map(|two| {
+            let speech = ebook.spans[two[1].1].start - ebook.spans[two[0].1].start;
+            pace(
+                speech,
+                audio.spans[two[1].0].start - audio.spans[two[0].0].start,
+            )
+        });
+        let last = pairs.last().filter(|_| pairs.len() < 3);
+        let last = last.map(|pair| pace(ebook.length(pair.1), audio.length(pair.0)));
+        let (pace, scatter) = median_and_scatter(paces.chain(last))?;
         Some(Self {
             pairs,
             pace,
@@ -128,6 +134,18 @@ fn median_and_scatter(values: impl Iterator<Item = f64>) -> Option<(f64, f64)> {
     // One wrong pair counts for no more than a doubling.
     let distances = (values.iter()).map(|value| (value / median).ln().abs().min(2_f64.ln()));
     Some((median, distances.sum::<f64>() / values.len() as f64))
+}
+
+/// Pairs the numbered chapters in order, if both sides have equally many. One side may count on
+/// where the other starts again in each part.
+fn in_order(audio: &Chapters, ebook: &Chapters) -> Option<Matching> {
+    let [tracks, chapters] = [audio, ebook].map(|side| {
+        let is_numbered = |at: &usize| side.contents.stated_number(*at).is_some();
+        Vec::from_iter((0..side.spans.len()).filter(is_numbered))
+    });
+    (tracks.len() == chapters.len()).then_some(())?;
+    let found = Matching::of(tracks.into_iter().zip(chapters).collect(), audio, ebook);
+    found.filter(|found| found.is_steady(audio))
 }
 
 /// Pairs the two lists one to one, at the shift at which their lengths rise and fall together.
@@ -197,10 +215,18 @@ fn pairs_by_title(audio: &Chapters, ebook: &Chapters) -> (Vec<Pair>, usize) {
         Vec::from_iter((0..chapters.spans.len()).map(label))
     };
     let (mut tracks, chapters) = (labels(audio, 1.0), labels(ebook, USUAL_PACE));
+    let is_repeated = |words: &Vec<usize>| {
+        let mut neighbours = chapters.windows(2);
+        neighbours.any(|two| two[0].words == *words && two[1].words == *words)
+    };
     // Only the first track of a chapter that is split over several can start it.
     for at in (1..tracks.len()).rev() {
         let (before, own) = (&tracks[at - 1], &tracks[at]);
-        if own.number.is_some() && (own.number, own.part) == (before.number, before.part) {
+        let is_same = match own.number {
+            Some(_) => (own.number, own.part) == (before.number, before.part),
+            None => own.words == before.words && !is_repeated(&own.words),
+        };
+        if is_same {
             (tracks[at].number, tracks[at].words) = (None, Vec::new());
         }
     }
@@ -318,6 +344,40 @@ mod tests {
         assert_eq!(pairs(&continuous, &ebook), Some(expected));
         let second_part = vec![(0, 5), (1, 6), (2, 7), (3, 8)];
         assert_eq!(pairs(&ebook[5..9], &ebook), Some(second_part));
+    }
+
+    #[test]
+    fn a_track_may_hold_half_a_chapter_or_two() {
+        let names = [
+            "Scandal", "League", "Identity", "Valley", "Pips", "Lip", "Band", "Thumb",
+        ];
+        let ebook = list(("Preface", 3.0), |n| format!("{n}: The {}", names[n - 1]));
+        let halves = (0..16).map(|at| {
+            let title = format!("The {} - Part {}", names[at / 2], at % 2 + 1);
+            (title, MINUTES[at / 2] * [0.2, 0.8][at % 2])
+        });
+        let expected = Vec::from_iter((0..8).map(|at| (at * 2, at + 1)));
+        assert_eq!(pairs(&Vec::from_iter(halves), &ebook), Some(expected));
+
+        let doubles = [1, 3, 5, 7].map(|n| {
+            (
+                format!("Chapters {n}-{}", n + 1),
+                MINUTES[n - 1] + MINUTES[n],
+            )
+        });
+        let expected = vec![(0, 1), (1, 3), (2, 5), (3, 7)];
+        assert_eq!(pairs(&doubles, &ebook), Some(expected));
+    }
+
+    #[test]
+    fn parts_are_matched_to_chapters_that_count_on_even_if_all_are_equally_long() {
+        let ebook = Vec::from_iter((1..=6).map(|n| (format!("Chapter {n}"), 12.0)));
+        let part = |name: &str| [&[(format!("Part {name}"), 0.1)], &ebook[..3]].concat();
+        let expected = vec![(1, 0), (2, 1), (3, 2), (5, 3), (6, 4), (7, 5)];
+        assert_eq!(
+            pairs(&[part("One"), part("Two")].concat(), &ebook),
+            Some(expected)
+        );
     }
 
     #[test]

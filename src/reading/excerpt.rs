@@ -4,13 +4,16 @@ use std::ops::Range;
 
 use super::book::{Audio, Book, ChapterName, Source};
 use super::boundaries::sentence_start;
+use super::chapter_lookup::OpenChapters;
 use super::ebook::Ebook;
 use super::place::{Place, Spoilers, spoiler};
-use crate::error::{Candidate, Code, Error, Result};
-use crate::library::{TableOfContents, words};
+use crate::error::{Code, Error, Result};
 use crate::transcription::MAX_STRETCH_SECONDS;
 
 const DEFAULT_SECONDS: f64 = 300.0;
+/// A stretch that lies in the margin of the place moves back by this much at most. The words from
+/// further back would be an answer to another question.
+const MAX_SHIFT_SECONDS: f64 = 90.0;
 /// A fast speaker's transcript has fewer bytes than this for each second, in any script.
 const MAX_BYTES_PER_SECOND: f64 = 20.0;
 
@@ -101,8 +104,12 @@ impl Book<'_> {
             at => sentence_start(words, at).max(whole.start),
         };
         let page = cut(page.start)..cut(page.end);
+        let margin_note = self.margin_note(place, "is left out");
+        let margin_note = margin_note.filter(|_| page.end == place.limit);
+        let reading_note = place.reading_note(ebook);
+        let reading_note = reading_note.filter(|_| !matches!(stretch.end, StretchEnd::Time(_)));
         self.notes
-            .extend(place.note().filter(|_| page.end == place.limit));
+            .extend(margin_note.into_iter().chain(reading_note));
 
         let end = ebook.timeline.seconds_until(ebook.text.speech_at(page.end));
         let times = ebook
@@ -145,7 +152,7 @@ impl Book<'_> {
         let (start, length) = (ebook.extent().start, stretch.length());
         let opening = start..ebook.moved(start, length);
         let bounds = match stretch.end {
-            StretchEnd::Chapter(typed) => self.chapter_offsets(ebook, typed, place)?,
+            StretchEnd::Chapter(typed) => self.chapter_offsets(ebook, typed, place, time_limit)?,
             StretchEnd::Time(0.0) => opening,
             StretchEnd::Time(_) if !ebook.is_timed => {
                 return Err(Error::invalid(
@@ -156,6 +163,11 @@ impl Book<'_> {
                 if ebook.offset_at(seconds - length) > place.likely.max(place.limit) =>
             {
                 return Err(after_place());
+            }
+            StretchEnd::Time(seconds)
+                if ebook.offset_at(seconds - length - MAX_SHIFT_SECONDS) > place.limit =>
+            {
+                return Err(self.within_margin(place));
             }
             StretchEnd::Time(seconds) => 0..pinned.unwrap_or(ebook.offset_at(seconds)),
             StretchEnd::Place if place.likely == 0 => opening,
@@ -175,6 +187,9 @@ impl Book<'_> {
             start
         };
         let start = sentence_start(words, ebook.moved(end, -length)).max(first);
+        if start >= place.limit {
+            return Err(self.within_margin(place));
+        }
         if start >= end {
             return Err(Error::not_found(
                 "No words of the book come before this place.",
@@ -183,21 +198,35 @@ impl Book<'_> {
         Ok((start..end, place))
     }
 
-    /// Finds a chapter among the ebook's own, or else among the recording's.
-    fn chapter_offsets(&self, ebook: &Ebook, typed: &str, place: Place) -> Result<Range<usize>> {
-        let [open, begun] = [place.limit, place.likely.min(place.limit)]
-            .map(|offset| ebook.text.chapters_before(offset));
-        let own = find_chapter(ebook.text.contents(), typed, open, begun);
+    /// Finds chapters among the ebook's own, or else among the recording's.
+    fn chapter_offsets(
+        &self,
+        ebook: &Ebook,
+        typed: &str,
+        place: Place,
+        time_limit: f64,
+    ) -> Result<Range<usize>> {
+        let text = &ebook.text;
+        let [open, begun] = [place.limit, place.likely].map(|offset| text.chapters_before(offset));
+        let is_whole = place.limit == text.end();
+        let own = OpenChapters::new(text.contents(), open, begun, is_whole).find(typed);
+        // A shop's "Chapter 6" must not stand in for a chapter 6 that the ebook has later.
+        let is_later = || text.contents().resolve(Some(typed), None).is_ok();
         match (own, &self.audio) {
-            (Err(error), Some(audio)) if error.code == Code::NotFound && ebook.is_timed => {
-                let limit = ebook
-                    .timeline
-                    .seconds_until(ebook.text.speech_at(place.limit));
-                let times = chapter_times(audio, typed, limit).map_err(|_| error)?;
-                let offset = |time| sentence_start(ebook.text.words(), ebook.offset_at(time));
+            (Err(error), Some(audio))
+                if error.code == Code::NotFound && ebook.is_timed && !is_later() =>
+            {
+                let read = ebook.timeline.seconds_until(text.speech_at(place.limit));
+                let times = chapter_times(audio, typed, read.max(time_limit));
+                let times = times.map_err(|_| error)?;
+                let offset = |time| sentence_start(text.words(), ebook.offset_at(time));
                 Ok(offset(times.start)..offset(times.end))
             }
-            (own, _) => Ok(ebook.text.chapters().nth(own?).unwrap_or_default()),
+            (own, _) => {
+                let own = own?;
+                let chapter = |offset| text.chapters().nth(offset).unwrap_or_default();
+                Ok(chapter(own.start).start..chapter(own.end - 1).end)
+            }
         }
     }
 
@@ -236,46 +265,11 @@ fn after_place() -> Error {
     spoiler("The listener has not reached this time")
 }
 
+/// Finds chapters among those of the recording that begin before the time `limit`.
 fn chapter_times(audio: &Audio, typed: &str, limit: f64) -> Result<Range<f64>> {
     let [open, begun] = [limit, audio.position()].map(|time| audio.chapters_before(time));
-    let offset = find_chapter(audio.contents(), typed, open, begun)?;
-    let next = audio.chapters.get(offset + 1);
-    Ok(audio.chapters[offset].start..next.map_or(f64::INFINITY, |next| next.start))
-}
-
-/// Finds a chapter among the first `open` of `contents`. The user is in the last of the first `begun`.
-///
-/// A later chapter gives the same error as one that does not exist, and is never a candidate.
-fn find_chapter(
-    mut contents: TableOfContents,
-    typed: &str,
-    open: usize,
-    begun: usize,
-) -> Result<usize> {
-    contents.truncate(open);
-    let relative = words(typed).replace("the ", "").replace(" chapter", "");
-    let found = match &*relative {
-        "this" | "current" => Ok(begun.checked_sub(1)),
-        "previous" | "prev" | "last" => Ok(begun.checked_sub(2)),
-        "next" => Ok(Some(begun).filter(|next| *next < open)),
-        _ => contents.resolve(Some(typed), None),
-    };
-    let (code, cause, candidates) = match found {
-        Ok(Some(offset)) => return Ok(offset),
-        Ok(None) => (Code::NotFound, "none", Vec::new()),
-        Err(error) if error.code == Code::Ambiguous => (error.code, "several", error.candidates),
-        Err(error) => (Code::NotFound, "none", error.candidates),
-    };
-    let message = format!(
-        "{typed:?} names {cause} of the chapters that may be shown. Give a number, a title, or \
-         both part and number, as in \"Part 2, Chapter 3\". A chapter after the listener's place \
-         needs allow_spoilers=true."
-    );
-    let without_index = |mut candidate: Candidate| {
-        let detail = candidate.detail.take().unwrap_or_default();
-        candidate.detail = detail.split_once(", ").map(|(_, part)| part.into());
-        candidate
-    };
-    let candidates = candidates.into_iter().map(without_index).collect();
-    Err(Error::new(code, message).with_candidates(candidates))
+    let found =
+        OpenChapters::new(audio.contents(), open, begun, limit.is_infinite()).find(typed)?;
+    let start = |offset: usize| (audio.chapters.get(offset)).map_or(f64::INFINITY, |it| it.start);
+    Ok(start(found.start)..start(found.end))
 }

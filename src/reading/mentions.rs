@@ -39,8 +39,9 @@ pub struct Mentions {
     pub later: Vec<Mention>,
     /// The number of mentions, with the first.
     pub total: usize,
-    /// The loosest fit in any book.
+    /// Only the books with the best fit count.
     pub fit: Fit,
+    is_respelled: bool,
     pub spellings: BTreeSet<String>,
     /// The source that was searched in the book itself.
     pub source: Option<Source>,
@@ -63,11 +64,19 @@ impl Search<'_> {
         let mut found = self.query.find(text, spelling);
         // A match in another's passage is not a passage of its own.
         (found.matches).dedup_by(|later, kept| later.end < kept.end + CONTEXT / 2);
+        let all = &mut self.found;
+        let rank = (found.fit, found.is_respelled);
+        if found.matches.is_empty() || (all.total > 0 && rank > (all.fit, all.is_respelled)) {
+            return;
+        }
+        if rank < (all.fit, all.is_respelled) {
+            (all.later, all.total, all.spellings) = Default::default();
+        }
+        (all.fit, all.is_respelled) = rank;
         let mention = |range: &Range<usize>, context| Mention {
             text: text[with_context(text, range, context)].trim().into(),
             ..describe(range.start)
         };
-        let all = &mut self.found;
         let latest_first = (all.total..).zip(found.matches.iter().rev());
         let shown =
             latest_first.filter(|(at, _)| (self.page.start()..self.page.end()).contains(at));
@@ -76,7 +85,6 @@ impl Search<'_> {
             all.first = Some(mention(first, FIRST_CONTEXT));
         }
         all.total += found.matches.len();
-        all.fit = all.fit.max(found.fit);
         all.spellings.extend(found.spellings);
     }
 
@@ -111,7 +119,8 @@ impl Book<'_> {
         let (catalog, started) = (reader.catalog().await?, reader.ports.clock.now());
         let series = finished_in_series(catalog, &self.item);
         if series.len() < 2 {
-            let note = "No other book of its series is finished, so only this one was searched.";
+            let note = "Only this book was searched: no other finished book was found in its series. \
+                A change to a series can take a few minutes to show.";
             self.notes.push(note.into());
             return self.search(query, spoilers, page).await;
         }
@@ -180,7 +189,8 @@ impl Book<'_> {
                     text: String::new(),
                 }
             });
-            self.notes.extend(place.note());
+            self.notes
+                .extend(self.margin_note(place, "was not searched"));
             search.found.source = search.found.source.or((!is_other).then_some(Source::Ebook));
             return Ok(());
         }

@@ -5,6 +5,7 @@ mod book;
 mod book_text;
 mod boundaries;
 mod cfi;
+mod chapter_lookup;
 mod chapter_match;
 mod ebook;
 mod ebook_file;

@@ -6,7 +6,7 @@ use memchr::memmem;
 
 use super::book::Book;
 use super::boundaries::{with_context, word_start};
-use super::place::Spoilers;
+use super::place::{Spoilers, rounded_duration};
 use super::search::{Query, Spelling};
 use super::timed_text::TimedText;
 use crate::abs::Id;
@@ -32,6 +32,8 @@ pub struct AudioDestination {
     pub seconds: f64,
     /// By how many seconds it may be off, if it is an estimate.
     pub margin: Option<f64>,
+    /// The book's words that were taken for a passage.
+    pub words: Option<String>,
 }
 
 pub struct EbookDestination {
@@ -60,8 +62,13 @@ impl Book<'_> {
             let text = &ebook.text.words()[start..end];
             let open = place.limit.saturating_sub(start);
             let seconds_at = |offset| ebook.seconds_at(start + offset);
-            let offset = only_match(&query, text, Spelling::Edited, open, seconds_at)?;
-            return self.time_of(start + offset).await;
+            let found = only_match(&query, text, Spelling::Edited, open, seconds_at)?;
+            let words = Some(text[found.clone()].into());
+            let destination = self.time_of(start + found.start).await?;
+            return Ok(AudioDestination {
+                words,
+                ..destination
+            });
         }
         let limit = self.time_limit(spoilers);
         let stored = TimedText::stored(self.reader.ports, &audio.recording, limit).await?;
@@ -69,14 +76,15 @@ impl Book<'_> {
             return Err(self.no_source());
         }
         let seconds_at = |offset| stored.seconds_at(offset);
-        let offset = only_match(&query, &stored.text, Spelling::Transcribed, 0, seconds_at);
-        let offset = offset.map_err(|mut error| {
+        let found = only_match(&query, &stored.text, Spelling::Transcribed, 0, seconds_at);
+        let found = found.map_err(|mut error| {
             error.message += " Only the stretches that read_book has transcribed were searched.";
             error
         })?;
         Ok(AudioDestination {
-            seconds: seconds_at(offset),
+            seconds: seconds_at(found.start).floor(),
             margin: None,
+            words: Some(stored.text[found].into()),
         })
     }
 
@@ -90,7 +98,32 @@ impl Book<'_> {
                  saves one. From any other reader, give some words of the page as passage.",
             )
         })?;
-        self.time_of(offset).await
+        let position = self.audio.as_ref().map_or(0.0, |audio| audio.position());
+        if self.is_where_to_ebook_leads(offset) {
+            let note = "The ebook is still where to_ebook puts it, so the audio stays where it is.";
+            self.notes.push(note.into());
+            return Ok(AudioDestination {
+                seconds: position,
+                margin: None,
+                words: None,
+            });
+        }
+        let destination = self.time_of(offset).await?;
+        let back = Some(position - destination.seconds).filter(|back| *back > NEAR_PIN_SECONDS);
+        self.notes.extend(back.map(|back| {
+            let back = rounded_duration(back);
+            format!("The ebook was behind the audio, so this went back by {back}.")
+        }));
+        Ok(destination)
+    }
+
+    /// True if the reader has not moved from the estimate that is short of the audio's position.
+    fn is_where_to_ebook_leads(&self, offset: usize) -> bool {
+        self.ebook.as_ref().is_some_and(|ebook| {
+            let place = self.estimated_audio_place(ebook);
+            place.reached > 0
+                && ebook.text.location_at(place.reached) == ebook.text.location_at(offset)
+        })
     }
 
     /// Returns the place in the ebook that the user has surely reached in the audio.
@@ -122,9 +155,14 @@ impl Book<'_> {
     async fn time_of(&mut self, offset: usize) -> Result<AudioDestination> {
         let estimate = |book: &Self| {
             let ebook = book.ebook.as_ref().ok_or_else(|| book.no_source())?;
-            let seconds = ebook.seconds_at(offset);
+            // Half a word is of no use to a listener.
+            let seconds = ebook.seconds_at(offset).floor();
             let margin = Some(ebook.timeline.margin_at(seconds));
-            Ok::<_, Error>(AudioDestination { seconds, margin })
+            Ok::<_, Error>(AudioDestination {
+                seconds,
+                margin,
+                words: None,
+            })
         };
         let extent = self.ebook.as_ref().map(|ebook| ebook.extent());
         if extent.is_some_and(|extent| offset > extent.end) {
@@ -149,14 +187,14 @@ fn no_recording() -> Error {
     Error::invalid("This book has no audio, so it has no positions.")
 }
 
-/// Returns the offset of the only match. An error shows only matches before the offset `open`.
+/// Returns the only match. An error shows only matches before the offset `open`.
 fn only_match(
     query: &Query,
     text: &str,
     spelling: Spelling,
     open: usize,
     seconds_at: impl Fn(usize) -> f64,
-) -> Result<usize> {
+) -> Result<Range<usize>> {
     let matches = query.find(text, spelling).matches;
     let candidate = |found: &Range<usize>| Candidate {
         id: None,
@@ -166,7 +204,7 @@ fn only_match(
         detail: Some(format!("current_time {:.0}", seconds_at(found.start))),
     };
     match &matches[..] {
-        [only] => Ok(only.start),
+        [only] => Ok(only.clone()),
         [] => Err(Error::not_found(
             "No passage has these words, so nothing was changed. Give five to ten words as the \
              book has them.",
@@ -199,8 +237,14 @@ fn phrase_before(text: &str, offset: usize) -> String {
             .map(|words| words.join(" "));
         Vec::from_iter(spaced.chain(unspaced))
     });
-    let is_unique =
-        |phrase: &String| memmem::find_iter(text.as_bytes(), phrase).take(2).count() == 1;
+    let lower_case = text.to_ascii_lowercase();
+    let is_unique = |phrase: &String| {
+        let phrase = phrase.to_ascii_lowercase();
+        memmem::find_iter(lower_case.as_bytes(), &phrase)
+            .take(2)
+            .count()
+            == 1
+    };
     let last_words = || &text[word_start(text, offset.saturating_sub(PHRASE_WORDS * 8))..offset];
     let phrase = phrases.take(PHRASE_WORDS * 4).find(is_unique);
     phrase.unwrap_or_else(|| collapse_spaces(last_words()))

@@ -23,7 +23,7 @@ pub enum Spoilers {
     Allowed,
 }
 
-/// The further of the places that the user has reached by listening and by reading.
+/// Where the user is in the text, and how much of it is no spoiler.
 #[derive(Clone, Copy)]
 pub(super) struct Place {
     /// The offset before which every word has been heard or read.
@@ -32,8 +32,11 @@ pub(super) struct Place {
     pub likely: usize,
     /// By how many seconds the place may be off, if `reached` stops short because of that.
     pub margin: Option<f64>,
-    /// The offset before which the text is no spoiler. In a finished book, it is the end.
+    /// The offset before which the text is no spoiler: the further of what has been heard and what
+    /// has been read, or in a finished book the end.
     pub limit: usize,
+    /// The position in an ebook reader, if that is ahead of a recording that has been begun.
+    read_ahead: Option<usize>,
 }
 
 impl Place {
@@ -43,26 +46,36 @@ impl Place {
             likely: offset,
             margin: None,
             limit: offset,
+            read_ahead: None,
         }
     }
 
-    /// Says how far short of the listener's place the words stop, if they do.
-    pub(super) fn note(&self) -> Option<String> {
-        let seconds = self.margin.filter(|_| self.limit < self.likely)?;
-        let margin = match seconds {
-            ..100.0 => format!("{seconds:.0} seconds"),
-            _ => format!("{:.0} minutes", seconds / 60.0),
-        };
-        Some(format!(
-            "The listener's place in the ebook is an estimate that may be off by {margin}, so \
-             the words stop about that far short of it."
-        ))
+    /// Says which of two positions was taken for the place.
+    pub(super) fn reading_note(&self, ebook: &Ebook) -> Option<String> {
+        Some(match self.read_ahead? {
+            read if read == self.likely => {
+                "The place is the position in the ebook, which is ahead of the audio.".into()
+            }
+            read => format!(
+                "The place is the position in the audio. The ebook has been read further: for the \
+                 words up to there, give at={:.0}.",
+                ebook.seconds_at(read)
+            ),
+        })
+    }
+}
+
+/// Returns "40 seconds" or "12 minutes".
+pub(super) fn rounded_duration(seconds: f64) -> String {
+    match seconds {
+        ..100.0 => format!("{seconds:.0} seconds"),
+        _ => format!("{:.0} minutes", seconds / 60.0),
     }
 }
 
 impl Book<'_> {
     /// Returns the place that the listener has reached in the recording, without a transcript.
-    fn estimated_audio_place(&self, ebook: &Ebook) -> Place {
+    pub(super) fn estimated_audio_place(&self, ebook: &Ebook) -> Place {
         let position = self.audio.as_ref().map_or(0.0, |audio| audio.position());
         if position == 0.0 || !ebook.is_timed {
             return Place::exact(0);
@@ -107,15 +120,19 @@ impl Book<'_> {
         let ebook = self.ebook.as_ref()?;
         let (words, end) = (ebook.text.words(), ebook.text.end());
         let read = word_start(words, ebook.read_up_to().unwrap_or(0));
-        let mut place = match read {
-            _ if read >= heard.likely => Place::exact(read),
-            _ if read > heard.reached => Place {
-                reached: read,
-                limit: read,
-                ..heard
-            },
-            _ => heard,
+        // One record does not say which of its two positions moved last, but two records do.
+        let updates = [
+            ebook.progress.as_ref(),
+            self.audio.as_ref().map(|it| &it.progress),
+        ];
+        let [read_at, heard_at] = updates.map(|progress| progress?.last_update);
+        let is_reading = heard.likely == 0 || read_at > heard_at;
+        let mut place = match read >= heard.likely && is_reading {
+            true => Place::exact(read),
+            false => heard,
         };
+        place.limit = place.limit.max(read);
+        place.read_ahead = (read > heard.likely && heard.likely > 0).then_some(read);
         let finished = self.finished_up_to(ebook);
         if place.likely == 0 {
             place = Place::exact(finished);
@@ -188,6 +205,26 @@ impl Book<'_> {
             offset
         });
         Some(last)
+    }
+
+    /// Says what the margin of an estimated place does to the words just before it, if anything.
+    pub(super) fn margin_note(&self, place: Place, effect: &str) -> Option<String> {
+        let margin = rounded_duration(place.margin.filter(|_| place.limit < place.likely)?);
+        let remedy = match self.reader.can_transcribe() {
+            true => "",
+            false => " With TRANSCRIPTION_URL set, the place would be exact.",
+        };
+        Some(format!(
+            "The listener's place in the ebook is an estimate that may be off by {margin}, so \
+             about that much before it {effect}.{remedy}"
+        ))
+    }
+
+    /// The error for a stretch that has probably been heard, but not surely.
+    pub(super) fn within_margin(&self, place: Place) -> Error {
+        let note = self.margin_note(place, "cannot be shown without allow_spoilers=true");
+        let message = format!("This is too near the place. {}", note.unwrap_or_default());
+        Error::invalid(message.trim_end())
     }
 
     /// The error for a book of which nothing may be shown.

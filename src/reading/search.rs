@@ -2,7 +2,7 @@
 //! of what has been heard reveals nothing of the rest.
 
 use std::borrow::Cow;
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::ops::Range;
 
 use super::boundaries::starts_sentence;
@@ -18,6 +18,25 @@ const NEAR_WORDS: usize = 30;
 const COMMON_ONE_IN: usize = 150;
 const MIN_COMMON_COUNT: usize = 30;
 const MAX_SPELLINGS: usize = 8;
+/// In a shorter query, a word that is one letter from an ordinary word is more likely a name that
+/// the text lacks: "Wallis" is not "walls".
+const MIN_WORDS_FOR_SLIPS: usize = 3;
+/// Titles as they are written and as they are dictated.
+const TITLES: &[&[&str]] = &[
+    &["mr", "mister"],
+    &["mrs", "missus", "misses", "missis"],
+    &["ms", "miz"],
+    &["dr", "doctor"],
+    &["st", "saint"],
+    &["prof", "professor"],
+    &["capt", "captain"],
+    &["col", "colonel", "kernel"],
+    &["lt", "lieut", "lieutenant"],
+    &["sgt", "sergeant"],
+    &["rev", "reverend"],
+    &["mme", "madame", "madam"],
+    &["mlle", "mademoiselle"],
+];
 
 pub struct Query {
     words: Vec<String>,
@@ -46,6 +65,8 @@ pub struct Found {
     /// The matches in order. They do not overlap.
     pub matches: Vec<Range<usize>>,
     pub fit: Fit,
+    /// True if a word of the query is there only in another spelling.
+    pub is_respelled: bool,
     /// The text's spellings that were taken for words of the query.
     pub spellings: BTreeSet<String>,
 }
@@ -77,11 +98,30 @@ impl Query {
 
     pub fn find(&self, text: &str, spelling: Spelling) -> Found {
         let found = self.find_words(text, spelling);
+        let ([first, last], []) = (&self.words[..], &found.matches[..]) else {
+            return found;
+        };
+        let find_word = |word| Self { words: vec![word] }.find_words(text, spelling);
         // A name that was only heard may be typed in pieces, as "Tash Tego" is.
-        if found.matches.is_empty() && self.words.len() == 2 {
-            let words = vec![self.words.concat()];
-            return Self { words }.find_words(text, spelling);
+        let joined = find_word(format!("{first}{last}"));
+        if !joined.matches.is_empty() {
+            return joined;
         }
+        // Or its first word is wrong, or its surname is typed as an ordinary word: "Father Maple".
+        let names = vocabulary(text, &[])
+            .into_iter()
+            .filter(|word| word.is_name);
+        let typed = TypedWord::new(last);
+        let fitting =
+            names.filter_map(|name| Some((typed.as_ref()?.distance(&name.key, true)?, name.key)));
+        let Some((_, surname)) = fitting.min() else {
+            return found;
+        };
+        let mut found = find_word(surname.into_owned());
+        (found.matches).retain(|range| !text[range.start..].starts_with(char::is_lowercase));
+        let spelled = found.matches.iter().take(1);
+        (found.spellings).extend(spelled.map(|range| text[range.clone()].to_owned()));
+        (found.fit, found.is_respelled) = (Fit::MostWords, true);
         found
     }
 
@@ -90,11 +130,18 @@ impl Query {
     }
 
     fn find_words(&self, text: &str, spelling: Spelling) -> Found {
-        let with_plural = |(word, bit): (&String, _)| {
+        let forms_of = |(word, bit): (&String, _)| {
             let plural = (word.len() > 2).then(|| (format!("{word}s"), bit));
-            [(word.clone(), bit)].into_iter().chain(plural)
+            let titles = TITLES.iter().filter(|forms| forms.contains(&&**word));
+            let titles = titles.flat_map(|forms| forms.iter().map(|form| (form.to_string(), bit)));
+            Vec::from_iter(
+                [(word.clone(), bit)]
+                    .into_iter()
+                    .chain(plural)
+                    .chain(titles),
+            )
         };
-        let mut forms = Vec::from_iter(self.numbered().flat_map(with_plural));
+        let mut forms = Vec::from_iter(self.numbered().flat_map(forms_of));
         let mut hits = hits_of(text, &forms);
         let present = hits.iter().fold(0, |words, hit| words | hit.words);
         let others = self.other_spellings(text, present, spelling);
@@ -113,6 +160,7 @@ impl Query {
         Found {
             matches,
             fit,
+            is_respelled: others.iter().any(|(_, bit)| present & bit == 0),
             spellings,
         }
     }
@@ -134,7 +182,12 @@ impl Query {
             return Vec::new();
         }
         let initials = Vec::from_iter(wanted.iter().flat_map(|(word, ..)| word.bytes().next()));
-        let vocabulary = vocabulary(text, &initials);
+        let mut vocabulary = vocabulary(text, &initials);
+        if self.words.len() < MIN_WORDS_FOR_SLIPS {
+            let ordinary = vocabulary.iter().filter(|word| word.key == word.written);
+            let ordinary = HashSet::<_>::from_iter(ordinary.map(|word| word.written));
+            vocabulary.retain(|word| word.is_name || !ordinary.contains(&*word.key));
+        }
         let mut others = Vec::new();
         for (own, typed, bit) in wanted {
             let fitting = vocabulary.iter().filter(|word| word.key != **own);
@@ -262,7 +315,8 @@ mod tests {
     use super::*;
 
     const TEXT: &str = "Call me Ishmael. I shared a bed with Queequeg, and Queequeg’s harpoon.\n\
-        Señor Tashtego saw the white whales first. 吾輩は猫である。\nAhab nailed a gold coin to the mast.";
+        Señor Tashtego saw the white whales first. 吾輩は猫である。\nAhab nailed a gold coin to the mast.\n\
+        Dr. Bunger sat by the maple with Father Mapple.";
 
     fn found(typed: &str) -> (Vec<&'static str>, Fit) {
         let found = Query::new(typed).unwrap().find(TEXT, Spelling::Edited);
@@ -279,7 +333,9 @@ mod tests {
             ("\"senor  tashtego\"?", &["Señor Tashtego"]),
             ("Tash Tego", &["Tashtego"]),
             ("white whale", &["white whales"]),
-            ("harpon", &["harpoon"]),
+            ("and Queequeg's harpon", &["and Queequeg’s harpoon"]),
+            ("Wales", &[]),
+            ("Doctor Bunger", &["Dr. Bunger"]),
             ("猫で", &["猫で"]),
             ("Starbuck", &[]),
         ] {
@@ -294,6 +350,7 @@ mod tests {
         let most = (vec!["nailed a gold coin"], Fit::MostWords);
         assert_eq!(found("captain nailed coin"), most);
         assert!(found("captain coin").0.is_empty());
+        assert_eq!(found("Brother Maple"), (vec!["Mapple"], Fit::MostWords));
     }
 
     #[test]

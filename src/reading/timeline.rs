@@ -115,9 +115,9 @@ impl Timeline {
             let next = pairs.get(at + 1);
             let next = next.map_or(closing, |next| anchor(next, |span| span.start));
             anchors.push(start);
-            // What follows on either side is an extra, unless the chapter fits better with it.
+            // What follows on either side is an extra, unless the chapter fits far better with it.
             let tolerance = (end.seconds - start.seconds) * PACE_TOLERANCE;
-            if misfit(start, end) <= misfit(start, next).max(tolerance) {
+            if misfit(start, end) <= (misfit(start, next) + CHAPTER_SLACK).max(tolerance) {
                 anchors.push(end);
             }
         }

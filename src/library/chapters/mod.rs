@@ -114,6 +114,19 @@ impl<'a> TableOfContents<'a> {
         Request::new(&self.entries[offset].tokens).other_words
     }
 
+    /// Returns the offset after the last entry that `typed` names, given its `first`. A part has
+    /// several entries, and so has a chapter that is split.
+    pub fn end_of(&self, typed: &str, first: usize) -> usize {
+        let request = Request::new(&tokenize(typed));
+        let is_part =
+            request.number.is_none() && request.other_words.is_empty() && !request.parts.is_empty();
+        let is_named = |at: &usize| match is_part {
+            true => (request.parts.iter()).all(|part| self.entries[*at].is_in(part)),
+            false => self.continues(*at),
+        };
+        first + 1 + (first + 1..self.entries.len()).take_while(is_named).count()
+    }
+
     /// Forgets the entries from `length` on. The others keep their numbers.
     pub fn truncate(&mut self, length: usize) {
         self.entries.truncate(length);

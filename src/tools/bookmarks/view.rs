@@ -23,6 +23,7 @@ pub(super) struct BookmarkView {
     /// With `include_words`: the book's words around the bookmark, or else why there are none.
     words: Option<String>,
     words_from: Option<Source>,
+    words_end_seconds: Option<Decimal>,
     /// By how much the words may be off.
     margin_seconds: Option<Decimal>,
     no_words_because: Option<String>,
@@ -39,6 +40,7 @@ impl BookmarkView {
             created_at: bookmark.created_at.map(Iso),
             words: None,
             words_from: None,
+            words_end_seconds: None,
             margin_seconds: None,
             no_words_because: None,
         }
@@ -50,6 +52,7 @@ impl BookmarkView {
             Some(Ok(excerpt)) => Self {
                 words: Some(excerpt.text),
                 words_from: Some(excerpt.source),
+                words_end_seconds: excerpt.times.map(|times| Decimal::whole(times.end)),
                 margin_seconds: excerpt.margin.map(Decimal::whole),
                 ..self
             },

@@ -29,6 +29,7 @@ pub(super) struct Destination {
     pub update: ProgressUpdate,
     pub margin: Option<f64>,
     pub phrase: Option<String>,
+    pub matched: Option<String>,
     pub notes: Vec<String>,
 }
 
@@ -57,15 +58,15 @@ impl WordsMove<'_> {
     }
 }
 
-fn in_audio(item: Id, AudioDestination { seconds, margin }: AudioDestination) -> Destination {
+fn in_audio(item: Id, found: AudioDestination) -> Destination {
     Destination {
         item,
         update: ProgressUpdate {
-            // Half a word is of no use to a listener.
-            position: Some(seconds.floor()),
+            position: Some(found.seconds),
             ..ProgressUpdate::default()
         },
-        margin,
+        margin: found.margin,
+        matched: found.words,
         ..Destination::default()
     }
 }

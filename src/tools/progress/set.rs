@@ -83,6 +83,8 @@ struct UpdatedProgress {
     previous: Option<ProgressView>,
     /// After `passage` or `sync`: by how much the place may be off.
     margin_seconds: Option<Decimal>,
+    /// After `passage`: the book's words that were taken for it.
+    matched_words: Option<String>,
     /// After `to_ebook`: words at the place, to search for on an e-reader.
     search_phrase: Option<String>,
     undo_token: Option<String>,
@@ -175,6 +177,7 @@ async fn set_media_progress(cx: Rc<Context>, args: SetProgress) -> Result<Update
             .map(|stored| ProgressView::of_media(&media, stored.as_deref())),
         previous: previous.and(Some(previous_view)),
         margin_seconds: by_words.margin.map(Decimal::whole),
+        matched_words: by_words.matched,
         search_phrase: by_words.phrase,
         undo_token: undo.token,
         warning,

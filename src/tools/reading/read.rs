@@ -43,7 +43,7 @@ struct ReadBook {
     at: Option<Position>,
     #[schemars(range(min = 0, max = 100_000))]
     minutes: Option<f64>,
-    /// A whole chapter: its number, words of its title, current or previous.
+    /// A number, 3-5, words of a title, current or previous.
     chapter: Option<String>,
     /// Only if the user asks to see ahead.
     #[serde(default)]

@@ -64,9 +64,12 @@ struct Passages {
     matched_as: Option<Vec<String>>,
     /// What was and was not searched.
     search_note: Option<String>,
+    /// The number of mentions, with the first.
+    num_mentions: usize,
     first_mention: Option<Passage>,
+    /// Absent unless there are other mentions.
     #[serde(flatten)]
-    page: PageInfo,
+    page: Option<PageInfo>,
     /// The other mentions, latest first.
     passages: Vec<Passage>,
 }
@@ -125,7 +128,8 @@ async fn search_book(cx: Rc<Context>, args: SearchBook) -> Result<Passages> {
         also_searched: non_empty(found.other_books),
         matched_as: non_empty(found.spellings),
         first_mention: found.first.map(Passage::from),
-        page: page.info(found.total.saturating_sub(1)),
+        num_mentions: found.total,
+        page: (found.total > 1).then(|| page.info(found.total - 1)),
         passages: found.later.into_iter().map(Passage::from).collect(),
     })
 }

@@ -30,7 +30,7 @@ async fn no_word_after_the_place_is_returned_with_or_without_matching_chapters()
     for most_left_out in [110, 600] {
         for place in (630..LENGTH - 10).step_by(149) {
             shelf.listen_to(place).await;
-            let around = json!({"at": (place + 200).min(LENGTH), "minutes": 10});
+            let around = json!({"at": (place + 200).min(LENGTH), "minutes": 15});
             for stretch in [json!({}), around] {
                 let read = client.call("read_book", shelf.about(stretch)).await;
                 let last = seconds_in(&read).pop().unwrap_or(0);
@@ -140,22 +140,97 @@ async fn the_pages_of_a_long_stretch_have_each_word_once() {
 }
 
 #[tokio::test]
-async fn the_place_is_the_further_of_the_audio_and_the_ebook() {
+async fn the_limit_is_the_further_of_the_audio_and_the_ebook() {
     let shelf = Shelf::new(mock_or_skip!());
     shelf.listen_to(620).await;
     let client = shelf.client().await;
     for (location, expected) in [
-        // Two words into the second paragraph of chapter 3.
-        ("epubcfi(/6/8[three]!/4/6/1:12)", 1541),
         ("epubcfi(/6/4!/4/6/1:0)", 619),
         // A note at the back of the book, which the reader has only looked up.
         ("epubcfi(/6/20!/4/2/1:0)", 619),
+        // Two words into the second paragraph of chapter 3.
+        ("epubcfi(/6/8[three]!/4/6/1:12)", 1541),
     ] {
         let progress = json!({"ebookLocation": location, "ebookProgress": 0.99});
         shelf.save(&shelf.book, progress).await;
-        let read = client.call("read_book", shelf.about(json!({}))).await;
-        assert_eq!(span_of(&read["text"]).1, expected, "{location}");
+        let all = shelf.about(json!({"chapter": "1-4"}));
+        let read = client.call("read_book", all).await;
+        assert_eq!(span_of(&read["text"]), (20, expected), "{location}");
     }
+    let read = client.call("read_book", json!({})).await;
+    assert_eq!(span_of(&read["text"]).1, 619);
+    assert!(read["note"].text().contains("read further"), "{read}");
+}
+
+#[tokio::test]
+async fn of_two_items_the_default_follows_the_one_that_moved_last() {
+    let shelf = Shelf::without_ebook(mock_or_skip!());
+    let ebook = shelf.add_ebook_item();
+    let client = shelf.client().await;
+    for (read_at, expected) in [(1, 619), (4_000_000_000_000_u64, 1519)] {
+        shelf.listen_to(620).await;
+        let progress = json!({"ebookLocation": "epubcfi(/6/8!/4/2)"});
+        shelf.save(&ebook, progress).await;
+        shelf.abs.mock().edit(|state| {
+            let mut records = state.user_mut("user").progress.iter_mut();
+            let record = records.find(|record| record["libraryItemId"] == *ebook);
+            record.unwrap()["lastUpdate"] = json!(read_at);
+        });
+        let read = client.call("read_book", shelf.about(json!({}))).await;
+        assert_eq!(span_of(&read["text"]).1, expected);
+    }
+}
+
+#[tokio::test]
+async fn parts_ranges_and_the_last_chapter_are_read() {
+    let shelf = Shelf::new(mock_or_skip!());
+    let titles = [
+        "Part One",
+        "Chapter 1",
+        "Chapter 2",
+        "Part Two",
+        "Chapter 1",
+        "Chapter 2",
+        "Credits",
+    ];
+    let starts = [15, 20, 620, 1519, 1520, 2400, 3000];
+    shelf.set_chapters(
+        &shelf.book,
+        titles.map(String::from).into_iter().zip(starts),
+    );
+    shelf.save(&shelf.book, json!({"isFinished": true})).await;
+    let client = shelf.client().await;
+    for (typed, expected) in [
+        ("Part One", (20, 1519)),
+        ("Part Two, Chapter 1", (1520, 2399)),
+        ("chapters 2 to 3", (620, 2399)),
+        ("the final chapter", (2400, 2999)),
+        ("last", (2400, 2999)),
+        ("cross ing", (620, 1519)),
+    ] {
+        let read = client
+            .call("read_book", shelf.about(json!({"chapter": typed})))
+            .await;
+        assert_eq!(span_of(&read["text"]), expected, "{typed}");
+    }
+}
+
+#[tokio::test]
+async fn a_stretch_inside_a_wide_margin_is_refused_with_the_remedy() {
+    let shelf = Shelf::new(mock_or_skip!());
+    let tracks = (0..5).map(|n| (format!("Track 0{}", n + 1), n * 602));
+    shelf.set_chapters(&shelf.book, tracks);
+    shelf.listen_to(1900).await;
+    let client = shelf.client().await;
+    for stretch in [
+        json!({"at": 1890, "minutes": 1}),
+        json!({"chapter": "Track 04"}),
+    ] {
+        let refusal = client.refused("read_book", shelf.about(stretch)).await;
+        refusal.mentions(&["too near", "minutes", "TRANSCRIPTION_URL"]);
+    }
+    let found = client.call("search_book", json!({"q": "w1850"})).await;
+    assert!(found["searchNote"].text().contains("was not searched"));
 }
 
 #[tokio::test]

@@ -23,6 +23,7 @@ async fn a_passage_is_gone_to_and_the_move_can_be_undone() {
         "{moved}"
     );
     assert!(moved["marginSeconds"].number() > 10.0);
+    assert_eq!(moved["matchedWords"], "w2000 w2001 w2002");
     undo(&client, &moved).await;
     let progress = client
         .call("get_media_progress", shelf.about(json!({})))
@@ -69,6 +70,8 @@ async fn the_place_moves_between_the_audio_and_an_ebook_that_is_another_item() {
         json!({"libraryItemId": ebook, "ebookLocation": location}),
     );
     assert_eq!(span_of(&moved["searchPhrase"]).1, 1819);
+    let unmoved = client.call(SET, from_ebook.clone()).await;
+    assert_eq!(unmoved["currentTimeSeconds"], 1900);
     undo(&client, &moved).await;
 
     let read = json!({"ebookLocation": "epubcfi(/6/10!/4/8/1:60)", "ebookProgress": 0.8});

@@ -36,7 +36,7 @@ async fn a_later_name_is_answered_like_one_that_the_book_lacks() {
     let client = shelf.client().await;
     let search = async |q: &str| client.call("search_book", json!({"q": q})).await;
     let absent = search("Starbuck").await;
-    assert_has(&absent, json!({"total": 0, "firstMention": null}));
+    assert_has(&absent, json!({"numMentions": 0, "firstMention": null}));
     for q in [
         "Tashtego",
         "tashtaygo",
@@ -62,7 +62,7 @@ async fn the_finished_books_of_the_series_are_searched_on_request() {
     let sentence = |words: &str| epub::epub(&format!("<p>{words}</p>"));
     for (title, sequence, ebook, is_finished) in [
         ("Salt Origins", "0.5", None, true),
-        ("Salt Water", "1", Some("Queequeg was born."), true),
+        ("Salt Water", "1", Some("Queequeg was born to Zoey."), true),
         ("Salt Ghosts", "3", Some("Queequeg haunts them."), false),
     ] {
         let id = shelf.add_recording(title, sequence);
@@ -75,14 +75,18 @@ async fn the_finished_books_of_the_series_are_searched_on_request() {
     let client = shelf.client().await;
     let arguments = shelf.about(json!({"q": "Queequeg", "include_series": true}));
     let unstarted = client.call("search_book", arguments.clone()).await;
-    assert_eq!(unstarted["total"], 0);
+    assert_has(&unstarted, json!({"numMentions": 1, "total": null}));
 
     shelf.listen_to(1900).await;
     let found = client.call("search_book", arguments).await;
     assert_eq!(found["firstMention"], unstarted["firstMention"]);
-    let first = json!({"bookTitle": "Salt Water", "text": "Queequeg was born."});
+    let first = json!({"bookTitle": "Salt Water", "text": "Queequeg was born to Zoey."});
     assert_has(&found["firstMention"], first);
     assert_has(&found, json!({"total": 3, "alsoSearched": ["Salt Water"]}));
     assert!(found["searchNote"].text().contains("Salt Origins"));
     assert!(!found.to_string().contains("haunts"));
+    // The exact name in this book wins over a like one in an earlier book.
+    let exact = shelf.about(json!({"q": "Zoe", "include_series": true}));
+    let found = client.call("search_book", exact).await;
+    assert_has(&found, json!({"numMentions": 1, "matchedAs": null}));
 }
