@@ -1,6 +1,8 @@
 //! Finds the document that an earlier release made from the same source. That release read the
 //! source by other rules, so the fingerprints differ, and a repeated request would be paid again.
 
+use std::collections::HashSet;
+
 use super::documents::{Chapter, Documents, MAX_TITLE_CHARS, TEXT_RULES};
 use super::user_documents::Document;
 use crate::error::{Code, Result};
@@ -9,6 +11,7 @@ use crate::text::{Text, clean, without_note_marks};
 
 /// Each candidate costs a reading of its text.
 const MAX_CANDIDATES: usize = 5;
+const RUN_BYTES: usize = 24;
 
 impl Documents<'_> {
     /// Returns the document that has the words of `text`, which still has its front and back matter.
@@ -34,10 +37,10 @@ impl Documents<'_> {
                     .as_ref()
                     .is_none_or(|title| *title == comparable(&old.title))
             })
-            .filter(|old| old.characters <= length + length / 4 + 20)
+            .filter(|old| old.characters <= length * 2 + 20)
             .collect();
         candidates.sort_by_key(|old| old.characters.abs_diff(length));
-        // A file or a page now loses more than it did. Text that was typed must be the same.
+        // A file or a page now loses its apparatus, and may gain a formula. Text that was typed must be the same.
         let is_typed = origin.is_none();
         for old in candidates.into_iter().take(MAX_CANDIDATES) {
             let outline = match self.outline(&old.id).await {
@@ -59,7 +62,10 @@ impl Documents<'_> {
             let mut rest = stored.chars();
             let is_same = match is_typed {
                 true => stored == wanted,
-                false => wanted.chars().all(|letter| rest.any(|own| own == letter)),
+                false => {
+                    wanted.chars().all(|letter| rest.any(|own| own == letter))
+                        || has_nearly_all(&stored, &wanted)
+                }
             };
             if is_same {
                 return Ok(Some((old.clone(), outline.chapters)));
@@ -67,6 +73,18 @@ impl Documents<'_> {
         }
         Ok(None)
     }
+}
+
+/// Returns true if nine tenths of `wanted` are runs of letters that `stored` has too.
+fn has_nearly_all(stored: &str, wanted: &str) -> bool {
+    let runs: HashSet<_> = stored.as_bytes().chunks_exact(RUN_BYTES).collect();
+    let (mut rest, mut shared) = (wanted.as_bytes(), 0);
+    while let Some(run) = rest.get(..RUN_BYTES) {
+        let is_shared = runs.contains(run);
+        shared += if is_shared { RUN_BYTES } else { 0 };
+        rest = &rest[if is_shared { RUN_BYTES } else { 1 }..];
+    }
+    shared * 10 >= wanted.len() * 9
 }
 
 /// Drops what the rules have changed: letter case, stops, spaces, ornaments and the marks of notes.

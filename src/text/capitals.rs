@@ -10,6 +10,7 @@ const COMMON_WORDS: &str = "a all am an and are as at be but by call did do for 
     he her him his how if in is it me mr mrs dr my no not now of old on once one our out say see \
     she so the there they this that to two up was we were what when who why with you day man";
 const MAX_WORDS: usize = 15;
+const MAX_KNOWN_WORDS: usize = 50_000;
 
 pub(super) fn lower_opening_words(sections: &mut [Section]) {
     let texts = || {
@@ -20,8 +21,10 @@ pub(super) fn lower_opening_words(sections: &mut [Section]) {
     };
     let openings = texts().flat_map(|text| words(&text[..opening_length(text)]));
     // How the rest of the book writes each of these words tells a name or an acronym.
-    let mut usual: HashMap<_, Option<String>> =
-        openings.map(|word| (word.to_lowercase(), None)).collect();
+    let mut usual: HashMap<_, Option<String>> = openings
+        .take(MAX_KNOWN_WORDS)
+        .map(|word| (word.to_lowercase(), None))
+        .collect();
     if usual.is_empty() {
         return;
     }

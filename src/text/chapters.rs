@@ -7,9 +7,11 @@ use super::labels::{is_label, is_roman, letters, names_chapter, names_part, word
 use super::matter::{kind_of, mark_apparatus, mark_gutenberg};
 use super::model::{Location, Paragraph, Section};
 use crate::error::{Code, Error, Result};
+use crate::strings::clip;
 
 const MAX_SPOKEN_BYTES: usize = 4 * 1024 * 1024;
 const MAX_CHAPTERS: usize = 1000;
+const MAX_TITLE_CHARS: usize = 300;
 const MAX_PARAGRAPHS: usize = 250_000;
 /// Each scene break costs a request for speech, so those past this many are ignored.
 const MAX_SCENE_BREAKS: usize = 2000;
@@ -57,7 +59,7 @@ impl ChapterBuilder {
         let first = self.sections.is_empty().then_some(None);
         if let Some(title) = self.starting.take().or(first) {
             // Headings alone, such as "Part One", open the chapter that follows them.
-            let title = title.or_else(|| is_heading.then(|| text.clone()));
+            let title = title.or_else(|| is_heading.then(|| clip(&text, MAX_TITLE_CHARS)));
             let is_body = matter.is_none() && title.as_deref().and_then(kind_of).is_none();
             let opening = self.sections.pop_if(|last| {
                 !self.has_prose && is_body && last.title.as_deref().and_then(kind_of).is_none()
@@ -78,7 +80,7 @@ impl ChapterBuilder {
             }) = self.sections.last_mut()
         {
             is_heading |= is_line_of_title(&text, title);
-            if is_heading {
+            if is_heading && text.len() < MAX_TITLE_CHARS {
                 complete_title(title, &text, self.opening_lines);
             }
             self.opening_lines += 1;
@@ -206,6 +208,12 @@ fn complete_title(title: &mut String, heading: &str, line: usize) {
         if is_label(label) && !names_part(label) {
             *title = [label, stop(label), title].concat();
         }
+    } else if line == 0
+        && !is_numbered(title)
+        && is_numbered(heading)
+        && heading.ends_with(&**title)
+    {
+        *title = heading.into();
     } else if line == 1 && is_label(title) && !names_part(title) && !is_numbered(heading) {
         *title = [title, stop(title), heading].concat();
     }

@@ -106,6 +106,7 @@ struct Reader {
     has_words: bool,
     /// Where the last line of `words` starts.
     line_start: usize,
+    line_has_words: bool,
     has_code: bool,
     has_unlinked_words: bool,
     heading: Option<u8>,
@@ -175,7 +176,8 @@ impl Reader {
     }
 
     fn push(&mut self, text: &str) {
-        self.has_words |= is_speakable(text);
+        self.line_has_words |= is_speakable(text);
+        self.has_words |= self.line_has_words;
         self.has_unlinked_words |= self.link_depth == 0 && text.contains(char::is_alphabetic);
         self.words += text;
     }
@@ -210,7 +212,7 @@ impl Reader {
             "pre" | "code" => self.code_depth += 1,
             "td" | "th" => {
                 self.words.truncate(self.words.trim_end().len());
-                self.line_start = 0;
+                (self.line_start, self.line_has_words) = (0, self.has_words);
                 let needs_pause = self.words.ends_with(char::is_alphanumeric);
                 self.words += if needs_pause { ", " } else { " " };
             }
@@ -254,9 +256,9 @@ impl Reader {
 
     /// Ends a line. An empty one ends the paragraph, and one of ornaments is a scene break.
     fn end_line(&mut self, element: usize) {
-        if self.heading.is_some() || is_speakable(&self.words[self.line_start..]) {
+        if self.heading.is_some() || self.line_has_words {
             self.words.push(LINE_BREAK);
-            self.line_start = self.words.len();
+            (self.line_start, self.line_has_words) = (self.words.len(), false);
         } else {
             self.end_block();
             self.element = element;
@@ -268,7 +270,7 @@ impl Reader {
         let line_start = std::mem::take(&mut self.line_start);
         let has_code = std::mem::take(&mut self.has_code);
         let is_link = !std::mem::take(&mut self.has_unlinked_words);
-        self.has_words = false;
+        (self.has_words, self.line_has_words) = (false, false);
         let is_break = !has_code && is_ornament(&source[line_start..]);
         if is_break {
             source.truncate(line_start);

@@ -70,8 +70,10 @@ pub(super) fn mark_apparatus(sections: &mut [Section]) {
             let first = &passage[0];
             let is_outer =
                 spoken < (total / 20).max(6000) || total - before < (total / 20).max(3000);
-            // Inside a book, only a heading is a title.
-            let own = kind_of(&first.text).filter(|_| first.is_heading || is_outer);
+            // Inside a book, only a heading or a line in capitals is a title.
+            let own = kind_of(&first.text).filter(|_| {
+                first.is_heading || is_outer || !first.text.contains(char::is_lowercase)
+            });
             // The letters of an index are headings too.
             let continues = !first.is_heading || first.text.chars().count() <= 2;
             open = own

@@ -89,3 +89,12 @@ fn a_source_that_now_loses_its_apparatus_is_found_and_one_with_new_words_is_not(
         None
     );
 }
+
+#[test]
+fn a_long_source_that_now_gains_a_few_words_is_found() {
+    let (fixture, origin) = (fixture(&[], |_| None), Some("https://a.example/"));
+    let story = String::from_iter((0..50).map(|day| format!("On day {day} the ferry left. ")));
+    let id = add_as_earlier(&fixture, &[story.trim(), "3 2"], origin);
+    let source = format!("{story}\n\nthe square root of 3 over 2");
+    assert_eq!(found(&fixture, Some("Tides"), &source, origin), Some(id));
+}

@@ -29,7 +29,10 @@ impl Font<'_> {
             // The bitmap fonts of TeX have no names for their glyphs, but follow ASCII.
             FontGlyph::Type3(glyph) => glyph.as_unicode().or_else(|| {
                 let letter = char::from_u32(code.value).filter(char::is_ascii_graphic);
-                letter.map(BfString::Char)
+                let ligature = (11..=15).zip('ﬀ'..='ﬄ').find(|(own, _)| *own == code.value);
+                letter
+                    .or(ligature.map(|(_, letters)| letters))
+                    .map(BfString::Char)
             }),
         };
         match letters? {
@@ -106,7 +109,7 @@ impl<'a> Fonts<'a> {
             // A table can extend another. The budget ends a circle of them.
             let base = |table: &Stream<'a>| table.dict().get::<Stream>("UseCMap");
             for table in std::iter::successors(font.get::<Stream>(key), base) {
-                let length = budget.keep(&table)?;
+                let length = budget.keep(&table)?.len();
                 budget.hold(FONT_BYTES + if key == "CIDToGIDMap" { 0 } else { length })?;
             }
         }

@@ -6,7 +6,8 @@ use std::io::{self, Read};
 
 use flate2::bufread::DeflateDecoder;
 use hayro_syntax::Filter;
-use hayro_syntax::object::{Array, Dict, Stream};
+use hayro_syntax::bit_reader::BitReader;
+use hayro_syntax::object::Stream;
 use hayro_syntax::reader::{Reader, ReaderContext, ReaderExt};
 
 use crate::error::{Code, Error, Result};
@@ -18,11 +19,6 @@ const MAX_STREAM_MB: usize = 16;
 const MAX_KEPT_MB: usize = 32;
 /// The limit on all that is read. A drawing counts each time that a page shows it.
 const MAX_READ_MB: usize = 256;
-const MAX_OBJECTS: usize = 500_000;
-/// Each object that cannot be parsed may cost a pass over the rest of the file.
-const MAX_BROKEN_OBJECTS: usize = 20;
-/// LZW writes at most 4,096 bytes for 12 bits.
-const MAX_LZW_RATIO: usize = 2731;
 
 #[derive(Default)]
 pub(super) struct Budget {
@@ -31,63 +27,6 @@ pub(super) struct Budget {
 }
 
 impl Budget {
-    /// Checks the streams that the parser unpacks by itself: those of objects and cross-references.
-    pub(super) fn check_structure(&mut self, file: &[u8]) -> Result<()> {
-        let context = ReaderContext::dummy();
-        let (mut broken, mut objects) = (0, 0_usize);
-        let (mut is_encrypted, mut has_object_streams) = (false, false);
-        let after = |word: &'static str| {
-            memchr::memmem::find_iter(file, word).map(move |at| at + word.len())
-        };
-        for start in after("obj").chain(after("trailer")) {
-            let mut reader = Reader::new(&file[start..]);
-            reader.skip_white_spaces_and_comments();
-            self.spend(reader.offset())?;
-            if reader.peek_bytes(2) != Some(b"<<") {
-                continue;
-            }
-            let Some(dict) = reader.clone().read::<Dict>(&context) else {
-                broken += 1;
-                if broken > MAX_BROKEN_OBJECTS {
-                    return Err(damaged());
-                }
-                continue;
-            };
-            self.spend(dict.data().len())?;
-            is_encrypted |= dict.contains_key("Encrypt");
-            let holds_objects = dict.contains_key("First") && dict.contains_key("N");
-            if !holds_objects && !(dict.contains_key("W") && dict.contains_key("Size")) {
-                continue;
-            }
-            has_object_streams |= holds_objects;
-            // A filter that is named in another object cannot be looked up yet.
-            let is_indirect = |key| {
-                let list = dict.get::<Array>(key);
-                dict.get_ref(key).is_some()
-                    || list
-                        .is_some_and(|list| list.raw_iter().any(|item| item.as_obj_ref().is_some()))
-            };
-            let stream = reader.read_indirect::<Stream>(&context);
-            let stream = stream
-                .filter(|_| !is_indirect("Filter") && !is_indirect("F"))
-                .ok_or_else(damaged)?;
-            self.spend(reader.offset())?;
-            let length = self.keep(&stream)?;
-            let widths = dict
-                .get::<[u8; 3]>("W")
-                .map(|widths| widths.map(usize::from).iter().sum());
-            objects += widths.map_or(0, |row: usize| length / row.max(1));
-            if objects > MAX_OBJECTS {
-                return Err(too_large(&format!("{MAX_OBJECTS} objects")));
-            }
-        }
-        // An encrypted stream of objects cannot be measured before the parser opens the file.
-        if is_encrypted && has_object_streams {
-            return Err(locked());
-        }
-        Ok(())
-    }
-
     /// Returns a stream's content, which is empty if the stream is damaged.
     pub(super) fn unpack<'a>(&mut self, stream: &Stream<'a>) -> Result<Cow<'a, [u8]>> {
         let raw = stream.raw_data();
@@ -99,7 +38,10 @@ impl Budget {
             [Filter::Ascii85Decode, Filter::FlateDecode] if raw.len() < 4 << 20 => {
                 inflated_length(&from_ascii85(&raw))
             }
-            [Filter::LzwDecode] => raw.len().saturating_mul(MAX_LZW_RATIO) / 2,
+            [Filter::LzwDecode] => lzw_length(&raw),
+            [Filter::Ascii85Decode, Filter::LzwDecode] if raw.len() < 4 << 20 => {
+                lzw_length(&from_ascii85(&raw))
+            }
             _ => {
                 return Err(Error::invalid(
                     "The PDF is compressed in a way that is not supported. Save it again as a PDF with another program.",
@@ -116,10 +58,10 @@ impl Budget {
         Ok(content)
     }
 
-    /// Checks a stream that the parser will unpack and keep, and returns its length.
-    pub(super) fn keep(&mut self, stream: &Stream) -> Result<usize> {
-        let length = self.unpack(stream)?.len();
-        self.hold(length).map(|()| length)
+    /// Unpacks a stream that the parser will unpack again and keep.
+    pub(super) fn keep<'a>(&mut self, stream: &Stream<'a>) -> Result<Cow<'a, [u8]>> {
+        let content = self.unpack(stream)?;
+        self.hold(content.len()).map(|()| content)
     }
 
     pub(super) fn hold(&mut self, bytes: usize) -> Result<()> {
@@ -163,6 +105,31 @@ fn inflated_length(data: &[u8]) -> usize {
     (limit - limited.limit()).saturating_sub(WINDOW) as usize
 }
 
+/// Returns the length that LZW unpacks `data` to, whichever of its two variants the stream uses.
+fn lzw_length(data: &[u8]) -> usize {
+    const FIRST_ENTRY: usize = 258;
+    let length = |early_change: usize| {
+        let mut bits = BitReader::new(data);
+        // The length of each code's text. The newest entry is the last text and one more byte.
+        let mut entries = vec![1_usize; FIRST_ENTRY];
+        let mut total = 0_usize;
+        loop {
+            let width = (entries.len() - 1 + early_change).ilog2() + 1;
+            match bits.read(width.min(12) as u8).map(|code| code as usize) {
+                Some(256) => entries.truncate(FIRST_ENTRY),
+                Some(code) if code != 257 && code < entries.len() => {
+                    total = total.saturating_add(entries[code]);
+                    if entries.len() < 4096 {
+                        entries.push(entries[code] + 1);
+                    }
+                }
+                _ => return total,
+            }
+        }
+    };
+    length(0).max(length(1))
+}
+
 /// Has the parser undo only the first filter of a stream.
 fn from_ascii85(data: &[u8]) -> Vec<u8> {
     let head = format!("<</Filter/ASCII85Decode/Length {}>>stream\n", data.len());
@@ -188,4 +155,18 @@ pub(super) fn locked() -> Error {
     Error::invalid(
         "The PDF is locked with a password or DRM, so its words cannot be read. Use an unlocked copy.",
     )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn lzw_is_measured_without_being_unpacked() {
+        // This is the example of ISO 32000-1, section 7.4.4.2.
+        assert_eq!(
+            lzw_length(&[0x80, 0x0b, 0x60, 0x50, 0x22, 0x0c, 0x0c, 0x85, 0x01]),
+            10
+        );
+    }
 }

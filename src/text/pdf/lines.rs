@@ -118,6 +118,17 @@ fn is_drop_cap(run: &[Glyph], next: &Glyph) -> bool {
 }
 
 fn line(mut glyphs: Vec<Glyph>, marks: &mut Vec<String>) -> Option<Line> {
+    // In the text layer of a scan, a word may start a little before the last one has ended.
+    for index in 1..glyphs.len() {
+        let back = glyphs[index - 1].x - glyphs[index].x;
+        let is_mirrored = glyphs[index - 1..=index]
+            .iter()
+            .any(|glyph| glyph.text.starts_with(is_right_to_left));
+        if (0.0..glyphs[index].size * 2.0).contains(&back) && !is_mirrored {
+            glyphs[index].x += back;
+            glyphs[index].width -= back.min(glyphs[index].width / 2.0);
+        }
+    }
     glyphs.sort_by(|a, b| a.x.total_cmp(&b.x));
     // Bold is sometimes made by drawing a glyph twice.
     glyphs.dedup_by(|b, a| a.text == b.text && b.x - a.x < a.width * 0.3);

@@ -11,6 +11,7 @@ mod lines;
 mod margins;
 mod outline;
 mod paragraphs;
+mod structure;
 
 use hayro_syntax::object::{self, Dict};
 use hayro_syntax::{LoadPdfError, Pdf};
@@ -36,7 +37,7 @@ pub(super) fn is_pdf(bytes: &[u8]) -> bool {
 
 pub fn from_pdf(bytes: Vec<u8>) -> Result<Text> {
     let mut budget = Budget::default();
-    budget.check_structure(&bytes)?;
+    structure::check(&bytes, &mut budget)?;
     let pdf = Pdf::new(bytes).map_err(|error| match error {
         LoadPdfError::Decryption(_) => locked(),
         LoadPdfError::Invalid => damaged(),
@@ -93,7 +94,7 @@ fn read_pages(pdf: &Pdf, budget: Budget) -> Result<Vec<Page>> {
         }
         pages.push(page);
     }
-    if unknown > known / 4 {
+    if unknown > known / 4 || is_gibberish(&pages) {
         return Err(Error::invalid(
             "The PDF's fonts do not say which letters they draw, so its words cannot be read. Run \
              it through OCR, such as `ocrmypdf --force-ocr`, or use an EPUB.",
@@ -107,6 +108,22 @@ fn read_pages(pdf: &Pdf, budget: Budget) -> Result<Vec<Page>> {
         ));
     }
     Ok(pages)
+}
+
+/// Returns true if Latin text has too few vowels for any language, as it does when a font's codes
+/// only look like ASCII.
+fn is_gibberish(pages: &[Page]) -> bool {
+    let bytes = || {
+        pages
+            .iter()
+            .flat_map(|page| &page.lines)
+            .flat_map(|line| line.text.bytes())
+    };
+    let letters = bytes().filter(u8::is_ascii_alphabetic).count();
+    let vowels = bytes()
+        .filter(|byte| b"aeiouy".contains(&byte.to_ascii_lowercase()))
+        .count();
+    letters > 2000 && letters * 3 > bytes().count() && vowels * 4 < letters
 }
 
 /// Returns the largest words on the first page that has any.

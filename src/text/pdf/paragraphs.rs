@@ -160,7 +160,7 @@ fn continues(last: &Line, line: &Line, spacing: f32) -> bool {
 fn append(text: &mut String, line: &str, compounds: &HashSet<String>) {
     match text.strip_suffix(HYPHENS) {
         Some(stem) if stem.ends_with(char::is_alphanumeric) => {
-            let before = stem
+            let before = stem[stem.floor_char_boundary(stem.len().saturating_sub(60))..]
                 .rsplit(|c: char| !c.is_alphabetic())
                 .next()
                 .unwrap_or_default();
@@ -173,10 +173,7 @@ fn append(text: &mut String, line: &str, compounds: &HashSet<String>) {
                     || !(before.contains(char::is_lowercase)
                         || after.contains(char::is_lowercase)
                         || after.is_empty()));
-            if is_one_word
-                && (before.len() > 50
-                    || !compounds.contains(&format!("{before}-{after}").to_lowercase()))
-            {
+            if is_one_word && !compounds.contains(&format!("{before}-{after}").to_lowercase()) {
                 text.pop();
             }
         }

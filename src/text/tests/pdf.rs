@@ -199,6 +199,13 @@ fn a_pdf_without_readable_words_is_refused_with_the_cause() {
     let font = b"<</Subtype/Type0/Encoding/Identity-H/DescendantFonts[<</Subtype/CIDFontType2>>]>>";
     let glyphs = "BT /G 10 Tf 50 700 Td <00010002>Tj ET".into();
     assert!(refusal(pdf(&[glyphs], &[(5, font.into())])).contains("which letters"));
+    let shuffled = lines(
+        50,
+        700,
+        10,
+        &["TQRS OPcSa W QcTQ cTXW OSQc RObQS SrRQcQc WPSO"; 55],
+    );
+    assert!(refusal(pdf(&[shuffled], &[])).contains("which letters"));
     assert!(refusal(b"%PDF-1.7 and no more".into()).contains("damaged"));
     let mut locked = pdf(
         &[lines(50, 700, 10, &[FULL])],
@@ -217,7 +224,21 @@ fn a_pdf_is_read_up_to_each_of_its_limits() {
     let font = (5, b"<</Subtype/Type1/ToUnicode 7 0 R>>".to_vec());
     let rows = deflated(&vec![1; 500_001]);
     let repeated = format!("%{}\n{}", " ".repeat(100_000), "/X Do ".repeat(9));
+    // Each level of this tree lists the next one twice.
+    let level = |n: usize| {
+        (
+            n,
+            format!(
+                "[<</Type/Pages/Kids {0} 0 R>><</Type/Pages/Kids {0} 0 R>>]",
+                n + 1
+            )
+            .into(),
+        )
+    };
+    let mut tree = Vec::from_iter((20..60).map(level));
+    tree.push((2, b"<</Type/Pages/Kids 20 0 R>>".into()));
     for (file, limit) in [
+        (with(&tree), "damaged"),
         (with(&[form("/Filter/FlateDecode", &bomb)]), "16 MB"),
         (
             with(&[font, (7, stream("/Filter/FlateDecode", &bomb))]),
