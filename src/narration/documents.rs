@@ -17,7 +17,7 @@ use crate::error::{Code, Error, Result};
 use crate::ports::Key;
 use crate::storage::Record;
 use crate::strings::{clip, digest};
-use crate::text::{Cover, Metadata, Section, Text, clean};
+use crate::text::{Cover, Metadata, Section, Text, clean, spoken_heading};
 
 const OUTLINE: &str = "outline";
 const PAGE: &str = "page-";
@@ -208,8 +208,10 @@ impl Documents<'_> {
             let own = parts.get(chapter.parts).ok_or_else(no_document)?;
             let mut title = Some(chapter.title);
             for line in own.iter().flat_map(|part| part.lines()) {
-                let heading =
-                    title.take_if(|title| matches!(line.strip_prefix(&**title), Some("" | ".")));
+                let heading = title.take_if(|title| {
+                    matches!(line.strip_prefix(&**title), Some("" | "."))
+                        || line == spoken_heading(title)
+                });
                 paragraphs.push(match heading {
                     Some(heading) if document.chapters > 1 => format!("# {heading}"),
                     _ => line.to_owned(),

@@ -2,13 +2,9 @@
 
 use std::collections::HashMap;
 
-use super::labels::{is_in, is_roman, words};
+use super::labels::{COMMON_WORDS, is_in, is_roman, words};
 use super::model::Section;
 
-/// Words that are hardly ever acronyms at the start of a sentence.
-const COMMON_WORDS: &str = "a all am an and are as at be but by call did do for from had has have \
-    he her him his how if in is it me mr mrs dr my no not now of old on once one our out say see \
-    she so the there they this that to two up was we were what when who why with you day man";
 const MAX_WORDS: usize = 15;
 const MAX_KNOWN_WORDS: usize = 50_000;
 

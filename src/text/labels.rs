@@ -9,6 +9,12 @@ const NUMBER_WORDS: &str = "one two three four five six seven eight nine ten ele
     seventy eighty ninety hundred first second third fourth fifth sixth seventh eighth ninth tenth \
     last premier première erster zweiter dritter primera segunda первая вторая третья";
 
+/// Words that are hardly ever acronyms at the start of a sentence or in a title.
+pub(super) const COMMON_WORDS: &str = "a all am an and are as at be but by call did do for from \
+    had has have he her him his how if in is it me mr mrs dr my no not now of old on once one our \
+    out say see she so the there they this that to two up was we were what when who why with you \
+    day man end new war sea six ten";
+
 /// Returns true if `title` starts with "Chapter" and a number, or the like.
 pub(super) fn names_chapter(title: &str) -> bool {
     is_named(title, CHAPTER_WORDS, &['章', '回'])
@@ -55,19 +61,41 @@ fn is_number(word: &str) -> bool {
     word.chars().all(char::is_numeric) || is_roman(word) || is_in(NUMBER_WORDS, word)
 }
 
-/// Returns true for a Roman numeral below 400, in either case.
 pub(super) fn is_roman(word: &str) -> bool {
-    let word = word.to_ascii_lowercase();
-    let mut rest = word.trim_start_matches('c');
-    for (nine, four, five, one) in [("xc", "xl", 'l', 'x'), ("ix", "iv", 'v', 'i')] {
-        let subtracted = rest.strip_prefix(nine).or(rest.strip_prefix(four));
-        rest = subtracted.unwrap_or_else(|| {
-            rest.strip_prefix(five)
-                .unwrap_or(rest)
-                .trim_start_matches(one)
-        });
+    roman(word).is_some()
+}
+
+/// Returns the value of a Roman numeral below 400, in either case.
+pub(super) fn roman(word: &str) -> Option<u32> {
+    const DIGITS: [(&str, u32, usize); 9] = [
+        ("C", 100, 3),
+        ("XC", 90, 1),
+        ("L", 50, 1),
+        ("XL", 40, 1),
+        ("X", 10, 3),
+        ("IX", 9, 1),
+        ("V", 5, 1),
+        ("IV", 4, 1),
+        ("I", 1, 3),
+    ];
+    let (mut rest, mut value) = (word, 0);
+    for (digit, worth, repeats) in DIGITS {
+        for _ in 0..repeats {
+            if let Some((first, after)) = rest.split_at_checked(digit.len())
+                && first.eq_ignore_ascii_case(digit)
+            {
+                (rest, value) = (after, value + worth);
+            }
+        }
     }
-    rest.is_empty() && !word.is_empty()
+    (rest.is_empty() && value > 0).then_some(value)
+}
+
+/// Returns true for a word that a division's number follows, such as "Chapter".
+pub(super) fn is_division(word: &str) -> bool {
+    [CHAPTER_WORDS, PART_WORDS, "act scene letter section"]
+        .iter()
+        .any(|list| is_in(list, word))
 }
 
 pub(super) fn words(text: &str) -> impl DoubleEndedIterator<Item = &str> + Clone {

@@ -17,6 +17,7 @@ mod model;
 mod note_marks;
 mod pdf;
 mod silent;
+mod spoken;
 mod tree;
 mod words;
 
@@ -26,6 +27,7 @@ pub use self::markdown::{MAX_TEXT_BYTES, from_markdown};
 pub use self::model::{Cover, Location, Matter, Metadata, Paragraph, Section, Series, Text};
 pub use self::note_marks::without_note_marks;
 pub use self::pdf::from_pdf;
+pub use self::spoken::spoken_heading;
 pub use self::words::clean;
 use crate::error::{Error, Result};
 use crate::strings::clip;

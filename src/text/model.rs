@@ -1,5 +1,7 @@
 //! What is extracted from a book, a page or a text: its metadata, chapters and paragraphs.
 
+use super::spoken::spoken_heading;
+
 #[derive(Debug, Default, PartialEq)]
 pub struct Text {
     pub metadata: Metadata,
@@ -91,18 +93,14 @@ impl Section {
     pub fn words(&self) -> String {
         let mut words = String::new();
         for paragraph in &self.paragraphs {
-            // Without a stop, a voice runs on from a heading into the next sentence.
-            let needs_stop =
-                paragraph.is_heading && paragraph.text.ends_with(char::is_alphanumeric);
-            words.extend([
-                if paragraph.follows_scene_break {
-                    "\n"
-                } else {
-                    ""
-                },
-                &paragraph.text,
-                if needs_stop { ".\n" } else { "\n" },
-            ]);
+            if paragraph.follows_scene_break {
+                words.push('\n');
+            }
+            match paragraph.is_heading {
+                true => words += &spoken_heading(&paragraph.text),
+                false => words += &paragraph.text,
+            }
+            words.push('\n');
         }
         words
     }

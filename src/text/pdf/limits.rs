@@ -88,7 +88,7 @@ fn inflated_length(data: &[u8]) -> usize {
     let body = match data {
         [method, flags, body @ ..]
             if method & 0x0f == 8
-                && u16::from_be_bytes([*method, *flags]) % 31 == 0
+                && u16::from_be_bytes([*method, *flags]).is_multiple_of(31)
                 && flags & 0x20 == 0 =>
         {
             body

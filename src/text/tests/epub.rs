@@ -77,7 +77,7 @@ fn an_epub_is_read_in_the_order_of_its_spine_with_the_titles_of_its_contents() {
         let text = from_epub(&epub(contents, &[])).unwrap();
         let expected = [
             ("One", "First.\nSecond."),
-            ("Two", "II.\nThird.\nSection."),
+            ("Two", "2.\nThird.\nSection."),
             ("Three", "Fourth."),
         ];
         assert_eq!(chapters(&text), expected);

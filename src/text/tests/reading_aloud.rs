@@ -33,13 +33,27 @@ fn a_chapters_number_and_title_each_end_in_a_stop() {
         ),
         (
             "<h2>II</h2><p>The river ran<p>to the sea",
-            "II.\nThe river ran\nto the sea",
+            "2.\nThe river ran\nto the sea",
         ),
     ]);
     assert_eq!(
         spoken("CHAPTER 1\n\nOne day.\n\nCHAPTER 2\n\nThe next."),
-        "CHAPTER 1.\nOne day.\nCHAPTER 2.\nThe next.\n"
+        "Chapter 1.\nOne day.\nChapter 2.\nThe next.\n"
     );
+}
+
+#[test]
+fn a_heading_has_no_capitals_or_roman_numerals_to_spell_out() {
+    for (heading, words) in [
+        ("IV. DEATH BY WATER", "4. Death By Water."),
+        ("CHAPTER XLI", "Chapter 41."),
+        ("Act III, Scene I", "Act 3, Scene 1."),
+        ("I AM WITH THE FBI", "I Am With The FBI."),
+        ("Henry VIII and NASA?", "Henry VIII and NASA?"),
+        ("C. The Editor", "C. The Editor."),
+    ] {
+        assert_eq!(spoken_heading(heading), words);
+    }
 }
 
 #[test]
