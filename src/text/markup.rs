@@ -209,7 +209,7 @@ impl Reader {
             "" => self.push(&node.text),
             "br" => self.end_line(index),
             "hr" => self.blocks.push(Block::SceneBreak),
-            "pre" | "code" => self.code_depth += 1,
+            "pre" | "code" | "samp" => self.code_depth += 1,
             "td" | "th" => {
                 self.words.truncate(self.words.trim_end().len());
                 (self.line_start, self.line_has_words) = (0, self.has_words);
@@ -239,7 +239,7 @@ impl Reader {
             self.heading = None;
         }
         self.link_depth -= usize::from(is_inner_link(node));
-        self.code_depth -= usize::from(node.is_any(&["pre", "code"]));
+        self.code_depth -= usize::from(node.is_any(&["pre", "code", "samp"]));
     }
 
     /// Starts a line of SVG, in which a word may be broken with a hyphen as it is in print.

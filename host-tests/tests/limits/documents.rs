@@ -73,6 +73,11 @@ async fn a_page_is_read_up_to_its_size_markup_and_redirects() {
         (padded("", "<p a b c d e f g>", 5 * MB), Some("500000")),
         (padded("word", "</p>", 5 * MB), None),
         (long_name, None),
+        // The most that the article's library is given.
+        (
+            "<div>".repeat(198) + &"<p>The ferry left.".repeat(24_000),
+            None,
+        ),
         ("<div>".repeat(201) + "word", None),
         ("<div>".repeat(499_999) + "word", None),
     ] {

@@ -143,6 +143,13 @@ async fn an_ebook_at_an_address_is_read_whatever_its_label(runtime: Runtime) {
             title
         );
     }
+    let mut too_large = pdf(&["Tides rise."]);
+    too_large.resize((25 << 20) + 1, b' ');
+    site.inject(Fault::Reply(Reply::new(200, "application/pdf", too_large)).on("/book"));
+    assert_eq!(
+        client.refused("add_document", address).await.code,
+        "too_large"
+    );
 }
 
 #[tokio::test]

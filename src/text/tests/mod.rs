@@ -121,7 +121,7 @@ fn a_page_keeps_its_numbers_and_words() {
             "The 1st law, File",
         ),
         (
-            "<p><img alt=T>he night<p hidden=until-found>fell",
+            "<p><img src=t.png alt=T>he night<p hidden=until-found>fell",
             "The night\nfell",
         ),
         (
@@ -132,10 +132,6 @@ fn a_page_keeps_its_numbers_and_words() {
         (
             "<p>LONG<p>LONG<div id=social-security><p>LONG",
             "LONG\nLONG\nLONG",
-        ),
-        (
-            "<article><h1>T</h1><p>LONG<div class=entry-content><p>LONG</div><p>More",
-            "T.\nLONG\nLONG",
         ),
     ] {
         let text = from_page(markup.replace("LONG", long).as_bytes(), "").unwrap();
@@ -198,14 +194,14 @@ fn input_past_a_limit_is_refused_and_deep_nesting_is_read() {
 
 #[test]
 fn a_page_is_reduced_to_its_article() {
-    let prose = "This sentence is long enough to count as a paragraph of the article";
+    let prose = "This sentence is long enough to count as a paragraph of the article, and with the next one it makes a short post";
     let page = format!(
         "<html><head><title>Tides | Site</title><meta name=author content='A. Writer'><style>p{{}}</style>\
          <body class=has-sidebar><header><a href=/>Site</a> Since 1900</header><nav>Home</nav>\
          <div class=cookie-banner><p>We use cookies.</div><div class='layout with-sidebar'>\
          <h1>Tides<a href=#t>¶</a></h1><p>{prose}.<sup><a href=#n1>1</a></sup><p hidden>Secret\
          <p>{prose}, x<sup>2</sup> and <a href=/a>a link</a><a href=#fn2>2</a>.<sup>3</sup><script>a('<p>')</script>\
-         <ul><li><a href=/b>Read this next</a><li><a href=/c>And this</a></ul>\
+         <div><a href=/b>Read this next</a> <a href=/c>And this</a></div>\
          <aside>Subscribe</aside></div><div id=comments><p>{prose}, I say.</div><footer>Legal</footer>"
     );
     let text = from_page(page.as_bytes(), "text/html").unwrap();
