@@ -16,7 +16,7 @@ use std::thread;
 use audiobookshelf_mcp::ports;
 
 use self::targets::{
-    audio, catalog, epub, lines, markup, reading, rpc, speech, store, typed, upstream, web,
+    audio, catalog, epub, lines, markup, pdf, reading, rpc, speech, store, typed, upstream, web,
 };
 
 /// As much as the component has.
@@ -35,6 +35,7 @@ pub const TARGETS: &[Target] = &[
     Target::new("lines", lines::check),
     Target::new("markup", markup::check),
     Target::new("reading", reading::check),
+    Target::new("pdf", pdf::check),
     Target::new("rpc", rpc::check),
     Target::new("speech", speech::check),
     Target::new("store", store::check),

@@ -182,7 +182,19 @@ fn simplified(page: &Tree, is_dropped: IsDropped) -> Option<String> {
         };
         markup.extend(["<", name]);
         for key in ATTRIBUTES.into_iter().filter(|key| node.has_attribute(key)) {
-            let value = node.attribute(key);
+            // The library would take a wrapper of class `with-sidebar` for the sidebar.
+            let is_layout = |class: &&str| {
+                key == "class"
+                    && ["with-", "has-", "no-"]
+                        .iter()
+                        .any(|start| class.starts_with(start))
+            };
+            let value = node
+                .attribute(key)
+                .split(' ')
+                .take(50)
+                .filter(|word| !is_layout(word));
+            let value = Vec::from_iter(value).join(" ");
             markup.extend([
                 " ",
                 key,

@@ -183,7 +183,16 @@ impl ChapterBuilder {
 /// Returns true if a paragraph at the start of a chapter repeats the title or gives the number.
 fn is_line_of_title(text: &str, title: &str) -> bool {
     let is_whole = || text.len() < 300 && letters(text) == letters(title);
-    is_label(text) || is_whole() || (is_title(text) && letters(title).contains(&letters(text)))
+    // A PDF may print "2 Tides" in plain type for the "Tides" of its outline.
+    let is_numbered = || {
+        text.split_once(' ').is_some_and(|(number, rest)| {
+            is_label(number) && rest.len() < 300 && letters(rest) == letters(title)
+        })
+    };
+    is_label(text)
+        || is_whole()
+        || is_numbered()
+        || (is_title(text) && letters(title).contains(&letters(text)))
 }
 
 /// Adds to a title the number that only its heading gives, or to a number the name below it.
@@ -203,17 +212,14 @@ fn complete_title(title: &mut String, heading: &str, line: usize) {
             " "
         }
     };
-    if line == 0 && !is_numbered(title) && !letters(title).contains(&letters(heading)) {
+    let lacks_number = line == 0 && !is_numbered(title);
+    if lacks_number && is_numbered(heading) && letters(heading).ends_with(&letters(title)) {
+        *title = heading.into();
+    } else if lacks_number && !letters(title).contains(&letters(heading)) {
         let label = heading.split(['.', ':']).next().unwrap_or_default();
         if is_label(label) && !names_part(label) {
             *title = [label, stop(label), title].concat();
         }
-    } else if line == 0
-        && !is_numbered(title)
-        && is_numbered(heading)
-        && heading.ends_with(&**title)
-    {
-        *title = heading.into();
     } else if line == 1 && is_label(title) && !names_part(title) && !is_numbered(heading) {
         *title = [title, stop(title), heading].concat();
     }

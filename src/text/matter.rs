@@ -201,7 +201,7 @@ fn extent(kind: Matter, passage: &[Paragraph], is_outer: bool) -> usize {
                 0
             };
         }
-        Matter::Cover | Matter::Supplement => size(passage) < MAX_ENTRY_BYTES,
+        Matter::Cover | Matter::Diagram | Matter::Supplement => size(passage) < MAX_ENTRY_BYTES,
         Matter::Copyright | Matter::Licence => {
             is_outer
                 && size(passage) < MAX_COPYRIGHT_BYTES

@@ -143,6 +143,8 @@ pub enum Matter {
     Notes,
     Bibliography,
     Index,
+    /// The labels inside a PDF's diagram.
+    Diagram,
     /// What an EPUB puts outside its reading order, such as the answers to exercises.
     Supplement,
 }
@@ -158,6 +160,7 @@ impl Matter {
             Self::Notes => "Notes",
             Self::Bibliography => "Bibliography",
             Self::Index => "Index",
+            Self::Diagram => "Diagram labels",
             Self::Supplement => "Supplement",
         }
     }

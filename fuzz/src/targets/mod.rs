@@ -3,6 +3,7 @@ pub(crate) mod catalog;
 pub(crate) mod epub;
 pub(crate) mod lines;
 pub(crate) mod markup;
+pub(crate) mod pdf;
 pub(crate) mod reading;
 pub(crate) mod rpc;
 pub(crate) mod speech;

@@ -32,6 +32,9 @@ pub(super) struct Line {
     pub size: f32,
     pub is_bold: bool,
     pub starts_with_mark: bool,
+    /// The number of wide gaps in it, which a row of a table has between its cells.
+    pub gaps: usize,
+    pub is_in_diagram: bool,
     /// The edges of its column.
     pub column: (f32, f32),
     /// The title of the chapter that starts here.
@@ -180,6 +183,7 @@ fn line(mut glyphs: Vec<Glyph>, marks: &mut Vec<String>) -> Option<Line> {
     for glyph in &glyphs {
         if glyph.x - end > tracking + glyph.size * SPACE {
             pieces.push((" ", false));
+            line.gaps += usize::from(glyph.x - end > glyph.size * GUTTER);
         }
         pieces.push((&glyph.text, is_raised(glyph)));
         end = end.max(glyph.x + glyph.width);

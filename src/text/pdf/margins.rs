@@ -54,7 +54,7 @@ pub(super) fn remove_running_heads(pages: &mut [Page], body_size: f32) {
         let same_words = level().filter(|other| other.wording == own.wording).count();
         // The pages of a scan are not level with each other.
         let same_number = others()
-            .filter(|other| other.is_outermost)
+            .filter(|other| other.is_outermost && (other.y - own.y).abs() < body_size * 3.0)
             .filter(shares_number)
             .count();
         let is_alone = own.is_apart && own.is_outermost;
@@ -180,8 +180,15 @@ fn candidate(line: &Line, index: usize, page_index: usize, is_apart: bool) -> Ca
     };
     let all = words(&line.text);
     let ends = [all.clone().next(), all.clone().next_back()];
+    // The "2." of a heading is not a page number.
+    let is_heading = ends[0].is_some_and(|first| {
+        line.text
+            .strip_prefix(first)
+            .is_some_and(|rest| rest.starts_with(". "))
+    });
     let numbers = ends
         .into_iter()
+        .skip(usize::from(is_heading))
         .flatten()
         .filter_map(|word| word.parse::<u16>().ok());
     Candidate {

@@ -4,6 +4,7 @@
 //! pages are compared to find their running heads, and the lines are joined into paragraphs.
 
 mod columns;
+mod floats;
 mod fonts;
 mod glyphs;
 mod limits;
@@ -46,6 +47,7 @@ pub fn from_pdf(bytes: Vec<u8>) -> Result<Text> {
     let body_size = lines::body_size(&pages);
     margins::remove_running_heads(&mut pages, body_size);
     margins::separate_footnotes(&mut pages, body_size);
+    floats::mark_diagrams(&mut pages, body_size);
     let entries = outline::mark_entries(&mut pages, chapter_entries(outline::entries(&pdf)));
     let mut metadata = metadata(&pdf);
     metadata.title = metadata.title.or_else(|| printed_title(&pages, body_size));

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 
+use super::floats::is_caption;
 use super::lines::{Line, PROSE_LETTERS, Page, is_right_to_left};
 use crate::text::blocks::{Block, Words};
 use crate::text::headings::promote_labels;
@@ -16,6 +17,7 @@ const BULLETS: [char; 6] = ['•', '◦', '▪', '●', '■', '‣'];
 /// A line that is this many times the size of the text is a heading.
 pub(super) const HEADING_SIZE: f32 = 1.14;
 const MAX_HEADING_BYTES: usize = 200;
+const MAX_FLOAT_BLOCKS: usize = 200;
 
 /// Returns the blocks of all pages. An anchor holds the title of a chapter that starts there.
 pub(super) fn blocks(pages: Vec<Page>, body_size: f32) -> Vec<Block> {
@@ -23,12 +25,13 @@ pub(super) fn blocks(pages: Vec<Page>, body_size: f32) -> Vec<Block> {
     let spacing = line_spacing(&pages, body_size);
     let levels = heading_sizes(&pages, body_size);
     let (count, mut matter) = (pages.len(), None);
-    let mut blocks = Vec::new();
-    // The paragraph so far, and its last line.
-    let mut open: Option<(Words, Line)> = None;
-    // Footnotes wait for the end of the paragraph that runs past them.
-    let mut footnotes = Vec::new();
+    let mut flow = Flow {
+        body_size,
+        levels,
+        ..Flow::default()
+    };
     for (index, page) in pages.into_iter().enumerate() {
+        flow.page = index + 1;
         matter = page_matter(&page, matter, index * 2 < count);
         let list_end = page
             .lines
@@ -36,31 +39,33 @@ pub(super) fn blocks(pages: Vec<Page>, body_size: f32) -> Vec<Block> {
             .rposition(ends_in_page_number)
             .unwrap_or(0);
         for (row, mut line) in page.lines.into_iter().enumerate() {
-            let matter = matter.filter(|_| row <= list_end);
-            if let Some((words, last)) = &mut open
-                && words.matter == matter
-                && continues(last, &line, spacing)
-            {
+            let matter = matter
+                .filter(|_| row <= list_end)
+                .or(line.is_in_diagram.then_some(Matter::Diagram));
+            let is_next = |(words, last): &(Words, Line)| {
+                words.matter == matter && continues(last, &line, spacing)
+            };
+            if !flow.open.as_ref().is_some_and(is_next) {
+                flow.end_paragraph();
+                if matter.is_some() || !flow.resume(&line) {
+                    flow.blocks.extend(line.chapter.take().map(Block::Anchor));
+                    let text = line.text.trim_start_matches(BULLETS).into();
+                    flow.open = Some((
+                        Words {
+                            text,
+                            element: index + 1,
+                            matter,
+                            ..Words::default()
+                        },
+                        line,
+                    ));
+                    continue;
+                }
+            }
+            if let Some((words, last)) = &mut flow.open {
                 append(&mut words.text, &line.text, &compounds);
                 *last = line;
-                continue;
             }
-            blocks.extend(
-                open.take()
-                    .and_then(|(words, last)| finish(words, &last, body_size, &levels)),
-            );
-            blocks.append(&mut footnotes);
-            blocks.extend(line.chapter.take().map(Block::Anchor));
-            let text = line.text.trim_start_matches(BULLETS).into();
-            open = Some((
-                Words {
-                    text,
-                    element: index + 1,
-                    matter,
-                    ..Words::default()
-                },
-                line,
-            ));
         }
         let mut notes = String::new();
         for line in &page.footnotes {
@@ -72,12 +77,75 @@ pub(super) fn blocks(pages: Vec<Page>, body_size: f32) -> Vec<Block> {
             matter: Some(Matter::Notes),
             ..Words::default()
         };
-        footnotes.extend(is_speakable(&notes.text).then_some(Block::Words(notes)));
+        flow.waiting
+            .extend(is_speakable(&notes.text).then_some(Block::Words(notes)));
     }
-    blocks.extend(open.and_then(|(words, last)| finish(words, &last, body_size, &levels)));
-    blocks.append(&mut footnotes);
-    promote_labels(&mut blocks);
-    blocks
+    flow.end_paragraph();
+    promote_labels(&mut flow.blocks);
+    flow.blocks
+}
+
+#[derive(Default)]
+struct Flow {
+    body_size: f32,
+    levels: Vec<f32>,
+    blocks: Vec<Block>,
+    /// The paragraph so far, and its last line.
+    open: Option<(Words, Line)>,
+    /// The footnotes, tables and figures that wait for the end of the open paragraph.
+    waiting: Vec<Block>,
+    /// The index of the last paragraph that stopped in the middle of a sentence, and its last page.
+    unfinished: Option<(usize, usize)>,
+    /// True if a table or a figure has come since then.
+    has_float: bool,
+    page: usize,
+}
+
+impl Flow {
+    fn end_paragraph(&mut self) {
+        if let Some((words, last)) = self.open.take() {
+            let is_float = is_caption(&words.text) || last.is_in_diagram;
+            let is_prose = !is_float
+                && words.matter.is_none()
+                && self.is_prose(&last)
+                && last.column.1 - last.right < last.size * 4.0;
+            if is_prose
+                && words
+                    .text
+                    .ends_with(|c: char| c.is_alphabetic() || ",-".contains(c))
+            {
+                (self.unfinished, self.has_float) = (Some((self.blocks.len(), self.page)), false);
+            }
+            self.has_float |= is_float;
+            self.blocks
+                .extend(finish(words, &last, self.body_size, &self.levels));
+        }
+        self.blocks.append(&mut self.waiting);
+    }
+
+    /// Opens again the paragraph that a table or a figure interrupted, if `line` continues it.
+    fn resume(&mut self, line: &Line) -> bool {
+        let (count, page) = (self.blocks.len(), self.page);
+        self.unfinished.take_if(|(at, last_page)| {
+            line.chapter.is_some() || page > *last_page + 2 || count > *at + MAX_FLOAT_BLOCKS
+        });
+        let continues =
+            self.has_float && self.is_prose(line) && line.text.starts_with(char::is_lowercase);
+        let Some((at, _)) = self.unfinished.take_if(|(at, _)| continues && *at < count) else {
+            return false;
+        };
+        self.waiting = self.blocks.split_off(at + 1);
+        if let Some(Block::Words(words)) = self.blocks.pop() {
+            self.open = Some((words, Line::default()));
+        }
+        self.open.is_some()
+    }
+
+    fn is_prose(&self, line: &Line) -> bool {
+        line.gaps == 0
+            && line.text.len() >= PROSE_LETTERS
+            && (line.size - self.body_size).abs() < 0.5
+    }
 }
 
 fn finish(mut words: Words, last: &Line, body_size: f32, levels: &[f32]) -> Option<Block> {
@@ -116,6 +184,7 @@ fn continues(last: &Line, line: &Line, spacing: f32) -> bool {
         || line.text.starts_with(BULLETS)
         || is_set_off(last)
         || is_set_off(line)
+        || last.gaps > 1 && line.gaps > 1
     {
         return false;
     }
@@ -142,7 +211,8 @@ fn continues(last: &Line, line: &Line, spacing: f32) -> bool {
     if step < size * 0.5 {
         // This is the top of another column or page.
         let is_indented = !is_mirrored && line.left - line.column.0 > size * 0.8;
-        let is_full = !ended_early && last.right - last.left > size * 12.0;
+        let is_float = line.gaps > 0 || is_caption(&line.text);
+        let is_full = !ended_early && !is_float && last.right - last.left > size * 12.0;
         return is_broken_word
             || (runs_on && !last.is_bold)
             || (is_full && !(ends_sentence && is_indented) && last.is_bold == line.is_bold);

@@ -188,6 +188,50 @@ fn footnotes_stamps_drop_caps_and_accents_are_told_from_the_text() {
 }
 
 #[test]
+fn a_paragraph_is_finished_before_the_table_and_the_diagram_that_interrupt_it() {
+    let row = |y, left, right| lines(50, y, 10, &[left]) + &lines(200, y, 10, &[right]);
+    let labels = lines(50, 600, 7, &["Quay", "Boat"]) + &lines(400, 610, 7, &["Sea", "Boat"]);
+    let second = row(700, "Day", "Tide")
+        + &lines(50, 660, 10, &["Table 1: Tides"])
+        + &labels
+        + &lines(50, 500, 10, &["and nobody on board said a word."]);
+    assert_eq!(
+        words(&[lines(50, 100, 10, &[FULL]), second]),
+        format!("{FULL} and nobody on board said a word.\nDay Tide\nTable 1: Tides")
+    );
+}
+
+#[test]
+fn a_numbered_heading_is_no_page_number_and_numbers_its_chapter() {
+    let page = |n: usize| {
+        let (heading, body) = [
+            ("1. Quay", "It left."),
+            ("2. Sea", "It sank."),
+            ("3. Home", "It rose."),
+        ][n];
+        lines(50, 700, 10, &[heading])
+            + &lines(50, 670, 10, &[body])
+            + &lines(300, 40, 10, &[&(n + 1).to_string()])
+    };
+    let outline = [
+        (3, "<</First 7 0 R>>"),
+        (7, "<</Title(Quay)/Dest[100 0 R/Fit]/Next 8 0 R>>"),
+        (8, "<</Title(Sea)/Dest[101 0 R/Fit]>>"),
+    ];
+    let file = pdf(
+        &[0, 1, 2].map(page),
+        &outline.map(|(number, object)| (number, object.into())),
+    );
+    assert_eq!(
+        chapters(&from_pdf(file).unwrap()),
+        [
+            ("1. Quay", "1. Quay.\nIt left."),
+            ("2. Sea", "2. Sea.\nIt sank.\n3. Home\nIt rose.")
+        ]
+    );
+}
+
+#[test]
 fn a_pdf_without_readable_words_is_refused_with_the_cause() {
     let picture = [(4, stream("/Subtype/Image", b""))];
     assert!(refusal(pdf(&["/X Do".into()], &picture)).contains("is a scan"));
