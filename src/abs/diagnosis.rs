@@ -47,6 +47,9 @@ impl Diagnosis<'_> {
             Failure::Transport(error) => {
                 let advice = match error {
                     TransportError::Tls => &tls_advice,
+                    TransportError::Denied => {
+                        "Add AUDIOBOOKSHELF_URL to the addresses that the host's policy allows."
+                    }
                     TransportError::OverQuota => {
                         "Repeat it, ask for less at once, or use the paid plan."
                     }

@@ -62,6 +62,10 @@ impl Config {
         vars: impl IntoIterator<Item = (String, String)>,
     ) -> Result<Self, ConfigError> {
         let vars = Vars::new(vars);
+        // Ignoring one of these would offer tools that the operator meant to hide.
+        vars.refuse_misspelling("AUDIOBOOKSHELF_READ_ONLY")?;
+        vars.refuse_misspelling("AUDIOBOOKSHELF_ALLOW_TOOLS")?;
+        vars.refuse_misspelling("AUDIOBOOKSHELF_DENY_TOOLS")?;
         let sign_in = sign_in::parse(&vars);
         Ok(Self {
             upstream: upstream::parse(&vars)?,

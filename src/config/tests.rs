@@ -31,6 +31,20 @@ fn flags_read_in_every_usual_spelling() {
 }
 
 #[test]
+fn a_misspelt_setting_that_hides_tools_is_refused() {
+    for (typed, meant) in [
+        ("AUDIOBOOKSHELF_READONLY", "AUDIOBOOKSHELF_READ_ONLY"),
+        ("AUDIOBOOKSHELF_read_only", "AUDIOBOOKSHELF_READ_ONLY"),
+        ("AUDIOBOOKSHELF_ALLOWED_TOOLS", "AUDIOBOOKSHELF_ALLOW_TOOLS"),
+        ("AUDIOBOOKSHELF_DENY_TOOL", "AUDIOBOOKSHELF_DENY_TOOLS"),
+    ] {
+        let error = read(&[(typed, "true")]).err().unwrap().to_string();
+        assert!(error.contains(typed) && error.contains(meant), "{error}");
+    }
+    assert!(read(&[("AUDIOBOOKSHELF_DENY_TOOLS", "send_ebook")]).is_ok());
+}
+
+#[test]
 fn headers_read_the_same_in_every_form() {
     for typed in [
         "X-Id: a\r\nCookie: b=1; c=2\r\n",

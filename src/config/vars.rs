@@ -20,6 +20,20 @@ impl Vars {
         (!value.is_empty()).then_some(value)
     }
 
+    /// Refuses a name that is nearly `name`, if `name` itself is not set.
+    pub(super) fn refuse_misspelling(&self, name: &str) -> Result<(), ConfigError> {
+        let is_near = |typed: &&String| {
+            self.text(typed).is_some() && strsim::osa_distance(&typed.to_uppercase(), name) <= 2
+        };
+        match self.0.keys().find(is_near) {
+            Some(typed) if self.text(name).is_none() => {
+                let problem = format!("is not a setting. Rename it to {name}.");
+                Err(ConfigError::new(typed, &problem))
+            }
+            _ => Ok(()),
+        }
+    }
+
     pub(super) fn flag(&self, name: &str) -> Result<Option<bool>, ConfigError> {
         let parse = |value: &str| match value.to_lowercase().as_str() {
             "true" | "1" | "yes" | "on" => Ok(true),

@@ -27,7 +27,7 @@ pub use self::engine::Precompiled;
 pub use self::engine::precompile;
 use self::outbound::{Outbound, Proxy};
 use self::sandbox::Sandbox;
-use self::settings::Settings;
+use self::settings::{Settings, expand_home};
 
 const BAD_SETTINGS: u8 = 2;
 const STATE_ADVICE: &str = "Set MCP_STATE_DIR to a directory that you can write to.";
@@ -126,7 +126,7 @@ fn start(component: &Component, settings: Settings, command: Option<Command>) ->
             None => stdio::serve(&sandbox).await,
             Some(Command::Check) => sandbox.run(&["check"]).await,
             Some(Command::Export { id, directory }) => {
-                sandbox.grant_output(directory);
+                sandbox.grant_output(expand_home(&directory).unwrap_or(directory));
                 sandbox.run(&["export", &id]).await
             }
             Some(Command::Serve { listen }) => serve::serve(sandbox, listen).await,

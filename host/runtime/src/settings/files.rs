@@ -62,10 +62,14 @@ fn secret_name(setting: &str) -> Option<&str> {
 fn read(path: &Path) -> io::Result<String> {
     let path = expand_home(path).ok_or(io::ErrorKind::NotFound)?;
     let mut file = File::open(path)?.take(MAX_BYTES);
-    let text = io::read_to_string(&mut file)?;
+    let mut bytes = Vec::new();
+    file.read_to_end(&mut bytes)?;
     if file.limit() == 0 {
         return Err(io::Error::other("it has 1 MB or more"));
     }
-    // Windows editors start a file with a byte order mark.
-    Ok(text.trim_start_matches('\u{feff}').into())
+    // This follows a byte order mark, which Windows writes before UTF-8 and UTF-16.
+    match encoding_rs::UTF_8.decode(&bytes) {
+        (text, _, false) => Ok(text.into_owned()),
+        _ => Err(io::Error::other("it is not text. Save it as UTF-8")),
+    }
 }

@@ -8,8 +8,8 @@ pub(crate) mod windows;
 use std::fs;
 use std::path::PathBuf;
 
-use wasmtime::Result;
 use wasmtime::error::Context;
+use wasmtime::{Result, ensure};
 
 use crate::settings::{expand_home, unquote};
 
@@ -19,6 +19,12 @@ pub(crate) fn prepare(setting: Option<&str>) -> Result<PathBuf> {
     #[cfg(unix)]
     rustix::process::umask(rustix::fs::Mode::RWXG | rustix::fs::Mode::RWXO);
     let directory = locate(setting).context("this user has no home directory")?;
+    // A client's configuration file passes through no shell.
+    ensure!(
+        !directory.to_string_lossy().starts_with(['%', '$']),
+        "{} starts with a variable, which is not expanded here",
+        directory.display()
+    );
     fs::create_dir_all(&directory)
         .and_then(|()| fs::read_dir(&directory))
         .with_context(|| format!("{} cannot be used", directory.display()))?;
@@ -47,5 +53,13 @@ mod tests {
         assert_eq!(locate(Some("~/state")), home.map(|home| home.join("state")));
         assert_eq!(locate(Some("~state")), Some("~state".into()));
         assert_eq!(locate(Some(" ")), locate(None));
+    }
+
+    #[test]
+    fn a_variable_is_not_taken_for_a_directory() {
+        for typed in [r"%LOCALAPPDATA%\state", "$HOME/state"] {
+            let error = prepare(Some(typed)).unwrap_err().to_string();
+            assert!(error.contains("starts with a variable"), "{error}");
+        }
     }
 }
