@@ -160,6 +160,14 @@ impl Clip {
         self.frames += frames;
         self.pause_frames += frames;
     }
+
+    /// Undoes [`Self::add_pause`].
+    pub fn remove_pause(&mut self, sound: &mut Vec<u8>) {
+        let frames = std::mem::take(&mut self.pause_frames);
+        let bytes = self.format.bytes_of(frames, self.bit_rate.unwrap_or(1));
+        sound.truncate(sound.len().saturating_sub(bytes.unwrap_or_default()));
+        self.frames = self.frames.saturating_sub(frames);
+    }
 }
 
 pub(crate) const NOT_MP3: &str = "is not MP3 or WAV audio";

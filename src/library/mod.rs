@@ -49,6 +49,7 @@ pub use self::index::{
 };
 pub use self::matcher::{Match, match_titles};
 pub use self::normalize::{fold, is_unspaced_script, nearest, series_key, words};
+pub use self::numerals::value as number_value;
 pub use self::people::{is_contributor, person_key};
 pub use self::recommend::recommend;
 pub use self::related_items::{finished_in_series, is_part_of_a_book, other_copies};

@@ -73,7 +73,7 @@ fn roman(word: &str) -> Option<usize> {
 }
 
 /// Returns the number that all of `words` spell, such as "2.5", "twenty one" or "iv".
-pub(super) fn value(words: &[&str]) -> Option<f64> {
+pub fn value(words: &[&str]) -> Option<f64> {
     match words {
         [digits] if digits.starts_with(|c: char| c.is_ascii_digit()) => digits.parse().ok(),
         _ => {

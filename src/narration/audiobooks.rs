@@ -10,6 +10,7 @@ use super::job::parts;
 use super::job::record::{self as job, Job, LEASE, Status};
 use super::quota::{MAX_UNCONFIRMED_CHARACTERS, Reservation};
 use super::request::{AudiobookRequest, measure};
+use super::reuse;
 use super::user_documents::{UserDocuments, no_document};
 use super::user_store::UserStore;
 use super::voice::resolve_voice;
@@ -64,12 +65,12 @@ impl Audiobooks<'_> {
             &request.voice,
             &record.preferences,
         );
-        let mut new = request.job(owner, &document.id, &chapters, speaker.await?)?;
+        let mut new = request.job(owner, document, &chapters, speaker.await?)?;
         match self.load_unless_deleted(&new.id).await? {
-            Some(stored) => self.check_limits(record, stored, false),
+            Some(stored) => self.check_limits(record, stored, false).await,
             None => {
                 measure(self.user, &mut new).await?;
-                self.check_limits(record, new, true)
+                self.check_limits(record, new, true).await
             }
         }
     }
@@ -87,16 +88,21 @@ impl Audiobooks<'_> {
         Err(Error::new(Code::RateLimited, message).retry_after(REMOVAL_WAIT * REMOVAL_WAITS))
     }
 
-    fn check_limits(
+    async fn check_limits(
         &self,
         mut record: UserDocuments,
         mut job: Job,
         is_new: bool,
     ) -> Result<AudiobookPlan> {
         // Releases up to 0.2.1 asked about every job of this size, and did not store the answer.
-        job.is_confirmed |= !is_new && job.characters > MAX_UNCONFIRMED_CHARACTERS;
+        job.is_confirmed |=
+            job.planned_milliseconds.is_none() && job.characters > MAX_UNCONFIRMED_CHARACTERS;
         let mut needs_confirmation = false;
         if is_new || job.status == Status::Failed {
+            let agreed = job.characters_left();
+            reuse::plan(self.user, record.document(&job.document)?, &mut job).await?;
+            // An earlier answer does not cover speech that was going to be copied.
+            job.is_confirmed &= job.characters_left() <= agreed;
             let now = self.user.ports.clock.now();
             needs_confirmation = record.charges.needs_confirmation(&reservation(&job), now);
             job.is_confirmed |= needs_confirmation;
@@ -120,7 +126,9 @@ impl Audiobooks<'_> {
         }
         let delivery = job.delivery.clone();
         let delivery = delivery.filter(|delivery| delivery.credential == *credential);
-        let plan = self.check_limits(self.user.load().await?, job, false)?;
+        let plan = self
+            .check_limits(self.user.load().await?, job, false)
+            .await?;
         self.start(plan, credential, delivery).await
     }
 
@@ -205,6 +213,7 @@ impl Audiobooks<'_> {
             }
             if reservation.is_resuming && job.status == Status::Failed {
                 (job.status, job.failure) = (Status::Queued, None);
+                (job.reuse, job.is_confirmed) = (planned.reuse.clone(), planned.is_confirmed);
                 // An earlier call's wish to publish it does not carry over.
                 job.delivery.clone_from(&delivery);
             }
@@ -312,7 +321,9 @@ impl Audiobooks<'_> {
 }
 
 fn reservation(job: &Job) -> Reservation<'_> {
-    let text_left = job.text_bytes * job.characters_left() / job.characters.max(1);
+    // Copied parts take storage too.
+    let characters_to_store = job.characters.saturating_sub(job.spoken.characters);
+    let text_left = job.text_bytes * characters_to_store / job.characters.max(1);
     let audio_left = (text_left * AUDIO_BYTES_PER_BYTE) as f64 / job.options.speed_factor();
     Reservation {
         document: &job.document,

@@ -44,6 +44,9 @@ pub struct Delivery {
     pub stage: UploadStatus,
     pub failure: Option<String>,
     pub item: Option<Id>,
+    /// True if the library's folder already held an upload of the same audiobook.
+    #[serde(default)]
+    pub is_second_copy: bool,
 }
 
 impl Delivery {

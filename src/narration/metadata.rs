@@ -15,6 +15,10 @@ const MAX_DESCRIPTION_CHARS: usize = 4000;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct BookMetadata {
+    pub subtitle: Option<String>,
+    pub publisher: Option<String>,
+    #[serde(default)]
+    pub genres: Vec<String>,
     pub authors: Vec<String>,
     /// Plain text, with a line for each paragraph.
     pub description: Option<String>,
@@ -38,7 +42,7 @@ impl BookMetadata {
             }),
             year: source.year,
             language: source.language.as_deref().and_then(name),
-            cover: None,
+            ..Self::default()
         }
     }
 
@@ -59,6 +63,9 @@ impl BookMetadata {
         if let Some(description) = description.filter(|text| !text.is_empty()) {
             self.description = Some(clip(&description, MAX_DESCRIPTION_CHARS));
         }
+        self.subtitle = known.subtitle.as_deref().and_then(name);
+        self.publisher = known.publisher.as_deref().and_then(name);
+        self.genres = names(known.genres.iter(), |genre| name(genre));
         self.year = known.year().or(self.year);
         self.language = known
             .language

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::audiobooks::Audiobooks;
 use super::documents::Documents;
+use super::finished::safe_name;
 use super::job::parts;
 use super::user_store::UserStore;
 use crate::abs::Client;
@@ -11,7 +12,7 @@ use crate::abs::records::Item;
 use crate::error::{Code, Result};
 
 /// An upload's directory is named with this much of its audiobook's id.
-pub(super) const ID_CHARS_IN_DIRECTORY: usize = 8;
+const ID_CHARS_IN_DIRECTORY: usize = 8;
 /// An item that differs by more than this has other audio, or only some of it.
 const MAX_DIFFERENCE_SECONDS: f64 = 5.0;
 
@@ -66,6 +67,15 @@ pub(super) async fn narrated_parts(
         }
     });
     Ok(Some(parts.collect()))
+}
+
+/// Names the directory of an audiobook's upload. `copy` counts from 1.
+pub(super) fn directory_name(title: &str, id: &str, copy: usize) -> String {
+    let (title, id) = (safe_name(title), &id[..ID_CHARS_IN_DIRECTORY]);
+    match copy {
+        1 => format!("{title} ({id})"),
+        _ => format!("{title} ({id}-{copy})"),
+    }
 }
 
 /// Returns the start of an audiobook's id from a path such as `Emma (1a2b3c4d)`.

@@ -18,7 +18,7 @@ pub struct SpeechOptions {
     pub speed: Option<f64>,
     pub instructions: Option<String>,
     /// Each word or phrase, with what is said in its place.
-    pronunciations: BTreeMap<String, String>,
+    pub pronunciations: BTreeMap<String, String>,
 }
 
 impl SpeechOptions {

@@ -133,7 +133,8 @@ impl Quota {
             usage.characters = usage.characters.saturating_sub(unused_characters);
             usage.is_open = false;
         }
-        self.entries.retain(|usage| usage.characters > 0);
+        self.entries
+            .retain(|usage| usage.is_open || usage.characters > 0);
     }
 
     /// Adds speech that was billed and lost. Returns true if usage is still within the daily limit.

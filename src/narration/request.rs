@@ -6,9 +6,9 @@ use super::job::record::{Job, Status};
 use super::options::SpeechOptions;
 use super::pace;
 use super::provider::VoiceSettings;
-use super::selection::{ChapterChoice, Selection};
+use super::selection::{ChapterChoice, Selection, table_of_contents};
 use super::split::MAX_PART_BYTES;
-use super::user_documents::no_document;
+use super::user_documents::{Document, no_document};
 use super::user_store::UserStore;
 use super::voice::VoiceChoice;
 use crate::error::{Error, Result};
@@ -31,13 +31,13 @@ impl AudiobookRequest<'_> {
     pub(super) fn job(
         &self,
         owner: &str,
-        document: &str,
+        document: &Document,
         all: &[Chapter],
         speaker: VoiceSettings,
     ) -> Result<Job> {
         self.options.check_model(&speaker.model)?;
-        let titles = Vec::from_iter(all.iter().map(|chapter| &*chapter.title));
-        let Selection { offsets, name } = Selection::new(self.chapters, &titles)?;
+        let contents = table_of_contents(&document.title, all);
+        let Selection { offsets, name } = Selection::new(self.chapters, contents)?;
         let chosen = Vec::from_iter(offsets.iter().map(|offset| &all[*offset].parts));
         let (first, last) = chosen.first().zip(chosen.last()).ok_or_else(no_document)?;
         let parts = first.start..last.end;
@@ -46,7 +46,7 @@ impl AudiobookRequest<'_> {
 
         let range = format!("{parts:?}");
         let mut identity = vec![
-            document,
+            &*document.id,
             &range,
             &speaker.provider,
             &speaker.model,
@@ -61,7 +61,7 @@ impl AudiobookRequest<'_> {
         Ok(Job {
             id: digest(&identity)[..32].into(),
             owner: owner.into(),
-            document: document.into(),
+            document: document.id.clone(),
             chapter: offsets
                 .first()
                 .filter(|_| is_one_of_several)
@@ -73,6 +73,7 @@ impl AudiobookRequest<'_> {
             text_bytes: 0,
             parts,
             skipped,
+            reuse: Default::default(),
             planned_milliseconds: None,
             provider_speed: Default::default(),
             needs_wav: false,

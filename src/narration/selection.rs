@@ -5,17 +5,52 @@ use std::ops::RangeInclusive;
 
 use unicode_normalization::UnicodeNormalization;
 
+use super::documents::Chapter;
 use crate::error::{Code, Error, Result};
-use crate::library::{TableOfContents, words};
+use crate::library::{TableOfContents, fold, number_value, words};
 use crate::strings::{clip, count};
 
 const LIST_MARKS: [&str; 4] = [";", "&", " and ", "、"];
 /// These always make a range. A hyphen does so only without them, because titles have hyphens too.
-const RANGE_MARKS: [&str; 8] = ["—", "..", "~", "〜", " - ", " to ", " through ", " thru "];
+const RANGE_MARKS: [&str; 10] = [
+    "—",
+    "..",
+    "~",
+    "〜",
+    " - ",
+    " up to ",
+    " until ",
+    " to ",
+    " through ",
+    " thru ",
+];
 const HYPHENS: [&str; 3] = ["\u{2010}", "\u{2011}", "\u{2212}"];
 const EVERYTHING: [&str; 4] = ["all", "all chapter", "everything", "*"];
 const PART_WORDS: [&str; 3] = ["part", "book", "volume"];
 const OPEN_ENDS: [&str; 4] = ["", "end", "the end", "last"];
+const OPEN_STARTS: [&str; 4] = ["start", "the start", "beginning", "the beginning"];
+const ONWARDS: [&str; 4] = [" onwards", " onward", " on", "+"];
+/// A subtitle and a byline fit in this many characters.
+const BYLINE_CHARACTERS: u64 = 100;
+const TITLE_PAGE_CHARACTERS: u64 = 500;
+
+/// Numbers the chapters of the document that has this `title`.
+pub fn table_of_contents<'a>(title: &str, chapters: &'a [Chapter]) -> TableOfContents<'a> {
+    let has_title_page = match chapters {
+        [first, rest @ ..] if !rest.is_empty() => {
+            let average =
+                rest.iter().map(|chapter| chapter.characters).sum::<u64>() / rest.len() as u64;
+            let is_byline = first.characters <= title.chars().count() as u64 + BYLINE_CHARACTERS;
+            (fold(&first.title) == fold(title) && is_byline)
+                || first.characters <= TITLE_PAGE_CHARACTERS.min(average / 20)
+        }
+        _ => false,
+    };
+    TableOfContents::of_document(
+        chapters.iter().map(|chapter| &*chapter.title),
+        has_title_page,
+    )
+}
 
 /// The chapters that a request asks for.
 #[derive(Clone, Copy, Default)]
@@ -37,11 +72,9 @@ pub(super) struct Selection {
 }
 
 impl Selection {
-    pub(super) fn new(choice: ChapterChoice, titles: &[&str]) -> Result<Self> {
-        let book = Book {
-            titles,
-            contents: TableOfContents::new(titles.iter().copied()),
-        };
+    pub(super) fn new(choice: ChapterChoice, contents: TableOfContents) -> Result<Self> {
+        let titles = &Vec::from_iter((0..).map_while(|offset| contents.title(offset)));
+        let book = Book { titles, contents };
         let offsets = match choice {
             ChapterChoice::All => (0..titles.len()).collect(),
             ChapterChoice::Position(position) if (1..=titles.len()).contains(&position) => {
@@ -73,7 +106,8 @@ impl Book<'_> {
         };
         let text = String::from_iter(typed.trim().nfkc())
             .to_lowercase()
-            .replace("chapters", "chapter");
+            .replace("chapters", "chapter")
+            .replace(" and including ", " ");
         if EVERYTHING.contains(&&*text) {
             return Ok((0..self.titles.len()).collect());
         }
@@ -83,7 +117,12 @@ impl Book<'_> {
         if typed.contains(char::is_alphabetic) && self.titles.iter().any(has_phrase) {
             return Ok(self.find(typed, None)?.collect());
         }
-        let text = unify(text.trim_start_matches("from ").into(), &HYPHENS, "-");
+        // The space lets a range mark come first, as in "up to 3".
+        let text = unify(
+            format!(" {text}").replace(" parts ", " part "),
+            &HYPHENS,
+            "-",
+        );
         let text = unify(unify(text, &LIST_MARKS, ","), &RANGE_MARKS, "–");
         let mut entries = Vec::<String>::new();
         for entry in text
@@ -96,9 +135,10 @@ impl Book<'_> {
                 is_part(last.rsplit(['-', '–']).next().unwrap_or_default())
                     && entry.starts_with("ch")
             };
+            let entry = with_part_word(entries.last().map_or("", |last| last), entry);
             match entries.last_mut().filter(follows_part) {
                 Some(last) => *last += &format!(" {entry}"),
-                None => entries.push(entry.into()),
+                None => entries.push(entry),
             }
         }
         let mut offsets = BTreeSet::new();
@@ -112,13 +152,20 @@ impl Book<'_> {
     }
 
     fn range(&self, entry: &str, previous: Option<usize>) -> Result<RangeInclusive<usize>> {
-        let Some((first, last)) = split_range(entry) else {
+        let from = entry.strip_prefix("from ");
+        let bare = from.unwrap_or(entry);
+        let onwards = ONWARDS.iter().find_map(|end| bare.strip_suffix(end));
+        let open = onwards.or(from).map(|first| (first, ""));
+        let Some((first, last)) = split_range(bare).or(open) else {
             return self.find(entry, previous);
         };
-        let start = *self.find(first, previous)?.start();
+        let start = match self.find(first, previous) {
+            Err(_) if entry.starts_with('–') || OPEN_STARTS.contains(&first) => 0,
+            found => *found?.start(),
+        };
         let end = match OPEN_ENDS.contains(&last) {
             true => self.titles.len() - 1,
-            false => *self.find(last, Some(start))?.end(),
+            false => *self.find(&with_part_word(first, last), Some(start))?.end(),
         };
         if end < start {
             let message = format!(
@@ -134,8 +181,17 @@ impl Book<'_> {
     /// bare number is in the same part as the entry at `near`.
     fn find(&self, typed: &str, near: Option<usize>) -> Result<RangeInclusive<usize>> {
         let contents = &self.contents;
+        let named = contents.only_named(typed);
+        if let Some(range) = self.first_or_last(typed).filter(|_| named.is_none()) {
+            return Ok(range);
+        }
         let resolve = |typed: &str| contents.resolve(Some(typed), None);
         let found = match (resolve(typed), near.and_then(|near| contents.part(near))) {
+            (Err(_), _) if named.is_some() => Ok(named),
+            // A poem's sections I to V are its parts.
+            (Err(_), _) if is_part(typed) && !self.has_parts() => {
+                resolve(typed.split_whitespace().last().unwrap_or_default())
+            }
             (Err(error), Some(part)) if error.code == Code::Ambiguous => {
                 let chapter = typed.trim_start_matches("chapter");
                 resolve(&format!("part {part} chapter {chapter}")).or(Err(error))
@@ -157,6 +213,37 @@ impl Book<'_> {
         Ok(start..=end.unwrap_or(start))
     }
 
+    /// Reads "last", "the first three chapters" and the like, which count only numbered chapters.
+    fn first_or_last(&self, typed: &str) -> Option<RangeInclusive<usize>> {
+        let typed = words(typed);
+        let is_telling = |word: &&str| !["the", "chapter", "chapters"].contains(word);
+        let typed = Vec::from_iter(typed.split_whitespace().filter(is_telling));
+        let (end, amount) = typed.split_first()?;
+        let amount = match amount {
+            [] => 1,
+            _ => number_value(amount)? as usize,
+        };
+        let mut numbered = Vec::from_iter(0..self.titles.len());
+        numbered.retain(|at| self.contents.number(*at).is_some());
+        let chapters = Vec::from_iter(numbered.chunk_by(|a, b| self.label(*a) == self.label(*b)));
+        let amount = amount.min(chapters.len());
+        let chosen = match *end {
+            "first" => &chapters[..amount],
+            "last" | "final" => &chapters[chapters.len() - amount..],
+            _ => return None,
+        };
+        Some(*chosen.first()?.first()?..=*chosen.last()?.last()?)
+    }
+
+    /// Returns the numbers of an entry's part and chapter.
+    fn label(&self, offset: usize) -> (Option<u32>, Option<u32>) {
+        (self.contents.part(offset), self.contents.number(offset))
+    }
+
+    fn has_parts(&self) -> bool {
+        (0..self.titles.len()).any(|offset| self.contents.part(offset).is_some())
+    }
+
     /// Rewords an error of the table of contents, whose advice is about other tools' arguments.
     fn explain(&self, typed: &str, error: Error) -> Error {
         let mut candidates = error.candidates;
@@ -166,12 +253,15 @@ impl Book<'_> {
         {
             *detail = detail.replace("chapter_index", "position");
         }
+        let advice = match self.has_parts() {
+            true => "Name the part too, as in \"Part 2 Chapter 3-5\"",
+            false => "Give more of the title",
+        };
         let explained = match error.code {
             Code::Ambiguous => Error::new(
                 Code::Ambiguous,
                 format!(
-                    "{:?} fits several chapters. Name the part too, as in \"Part 2 Chapter 3-5\", or \
-                     give one candidate's position as chapter.",
+                    "{:?} fits several chapters. {advice}, or give one candidate's position as chapter.",
                     clip(typed, 60)
                 ),
             ),
@@ -200,10 +290,10 @@ impl Book<'_> {
             !offsets.contains(&offset) && number(offset).is_some_and(|own| numbers.contains(&own))
         };
         if numbers.is_empty() || (0..self.titles.len()).any(is_mistakable) {
-            return list(
-                "section",
-                &offsets.iter().map(|offset| offset + 1).collect(),
-            );
+            let positions = || offsets.iter().map(|offset| offset + 1).collect();
+            return self
+                .name_by_parts(offsets)
+                .unwrap_or_else(|| list("section", &positions()));
         }
         let chapters = list("chapter", &numbers);
         match offsets.iter().filter(|at| number(**at).is_none()).count() {
@@ -213,6 +303,38 @@ impl Book<'_> {
                 count(others, "other section", "other sections")
             ),
         }
+    }
+
+    /// Names the chapters as in "part 1; part 2, chapters 1-3", if those numbers identify them.
+    fn name_by_parts(&self, offsets: &BTreeSet<usize>) -> Option<String> {
+        let labels = BTreeSet::from_iter(offsets.iter().map(|at| self.label(*at)));
+        let others = (0..self.titles.len()).filter(|at| !offsets.contains(at));
+        let others = BTreeSet::from_iter(others.map(|at| self.label(at)));
+        if !labels.is_disjoint(&others) {
+            return None;
+        }
+        let labels = Vec::from_iter(labels);
+        let names = labels.chunk_by(|a, b| a.0 == b.0).map(|chosen| {
+            let part = chosen[0].0?;
+            if others.iter().all(|(other, _)| *other != Some(part)) {
+                return Some(format!("part {part}"));
+            }
+            let numbers = chosen
+                .iter()
+                .filter_map(|(_, number)| Some((*number)? as usize));
+            let numbers = BTreeSet::from_iter(numbers);
+            (!numbers.is_empty()).then(|| format!("part {part}, {}", list("chapter", &numbers)))
+        });
+        Some(names.collect::<Option<Vec<_>>>()?.join("; "))
+    }
+}
+
+/// Makes a bare number into a part if it comes after one, as in "parts 1 and 2".
+fn with_part_word(before: &str, typed: &str) -> String {
+    let is_number = number_value(&Vec::from_iter(typed.split_whitespace())).is_some();
+    match before.split_whitespace().next() {
+        Some(word) if is_number && is_part(before) => format!("{word} {typed}"),
+        _ => typed.into(),
     }
 }
 
@@ -274,7 +396,8 @@ mod tests {
     ];
 
     fn select(titles: &[&str], typed: &str) -> Result<(Vec<usize>, String)> {
-        let Selection { offsets, name } = Selection::new(ChapterChoice::Named(typed), titles)?;
+        let contents = TableOfContents::of_document(titles.iter().copied(), false);
+        let Selection { offsets, name } = Selection::new(ChapterChoice::Named(typed), contents)?;
         Ok((Vec::from_iter(offsets), name.unwrap_or_default()))
     }
 
@@ -325,8 +448,13 @@ mod tests {
                 &[1, 2],
                 "chapters 21-22",
             ),
-            (&IN_PARTS, "Part 2, Chapters 2-3", &[4, 5], "sections 5-6"),
-            (&IN_PARTS, "part two", &[3, 4, 5], "sections 4-6"),
+            (
+                &IN_PARTS,
+                "Part 2, Chapters 2-3",
+                &[4, 5],
+                "part 2, chapters 2-3",
+            ),
+            (&IN_PARTS, "part two", &[3, 4, 5], "part 2"),
         ];
         for (titles, typed, offsets, name) in cases {
             assert_eq!(
@@ -338,12 +466,62 @@ mod tests {
     }
 
     #[test]
+    fn chapters_are_chosen_in_everyday_words() {
+        let arrivals = [
+            "I. The Arrival",
+            "II. The Last Straw",
+            "III. The Arrival of Nemesis",
+        ];
+        let poem = [
+            "I. Burial",
+            "II. Chess",
+            "III. Fire",
+            "IV. Water",
+            "V. Thunder",
+        ];
+        let unnumbered = [
+            "Title Page",
+            "Prologue",
+            "The Storm",
+            "The Calm",
+            "Epilogue",
+        ];
+        let cases: &[(&[&str], _, &[usize])] = &[
+            (&arrivals, "The Arrival", &[0]),
+            (&arrivals, "last", &[2]),
+            (&arrivals, "The Last Straw", &[1]),
+            (&NOVEL, "the last chapter", &[6]),
+            (&NOVEL, "last two", &[5, 6]),
+            (&NOVEL, "first three", &[2, 3, 4]),
+            (&NOVEL, "The first 3 chapters", &[2, 3, 4]),
+            (&NOVEL, "first and last", &[2, 6]),
+            (&NOVEL, "4 onwards", &[5, 6, 7]),
+            (&NOVEL, "from chapter 4", &[5, 6, 7]),
+            (&NOVEL, "up to 2", &[0, 1, 2, 3]),
+            (&NOVEL, "from the start up to and including 1", &[0, 1, 2]),
+            (&poem, "Part 2", &[1]),
+            (&poem, "part III", &[2]),
+            (&poem, "parts 2-3", &[1, 2]),
+            (&IN_PARTS, "parts 1 and 2", &[0, 1, 2, 3, 4, 5]),
+            (&IN_PARTS, "part 1-2", &[0, 1, 2, 3, 4, 5]),
+            (&unnumbered, "1", &[2]),
+            (&unnumbered, "last", &[3]),
+            (&["Preface", "Part One", "Part Two"], "2", &[2]),
+        ];
+        for (titles, typed, offsets) in cases {
+            let chosen = select(titles, typed).map(|(offsets, _)| offsets);
+            assert_eq!(chosen, Ok(offsets.to_vec()), "{typed}");
+        }
+    }
+
+    #[test]
     fn an_unclear_choice_is_refused_with_its_cause() {
         for (titles, typed, cause) in [
             (&NOVEL[..], "4-9", "run from 1 to 5"),
             (&NOVEL, "5-3", "backwards"),
             (&NOVEL, ",", "no chapter"),
             (&NOVEL, "-3", "no chapter"),
+            (&["Red Sky", "Red Sea"], "red", "more of the title"),
             (&IN_PARTS, "2-3", "Name the part"),
         ] {
             let message = select(titles, typed).unwrap_err().message;

@@ -2,8 +2,10 @@
 
 use std::time::Duration;
 
+use super::audiobooks::Audiobooks;
 use super::delivery::{Delivery, UploadStatus};
 use super::job::record::{Job, Status};
+use super::narrated_item::directory_name;
 use super::restrictions::Restrictions;
 use super::user_store::UserStore;
 use crate::abs::records::{Item, User};
@@ -34,11 +36,17 @@ impl Uploads<'_> {
     ) -> Result<Option<Delivery>> {
         let user = abs.me().await?;
         let new = self.new_delivery(abs, &user, credential).await?;
-        let Some(delivery) = self.unless_delivered(abs, job, new).await? else {
+        let Some(mut delivery) = self.unless_delivered(abs, job, new).await? else {
             return Ok(None);
         };
         let record = self.user.load().await?;
         let document = record.document(&job.document)?;
+        if delivery.directory.is_none() {
+            let chapters = Audiobooks { user: self.user }.chapters(job).await?;
+            let titles = Vec::from_iter(chapters.iter().map(|chapter| &*chapter.title));
+            let name = directory_name(&job.title(&document.title, &titles), &job.id, 1);
+            delivery.is_second_copy = abs.path_exists(&delivery.folder_path, &name).await?;
+        }
         match Restrictions::for_upload(abs, &user, document, &delivery.library).await {
             Ok(_) => Ok(Some(delivery)),
             Err(error) if matches!(error.code, Code::Forbidden | Code::NotConfigured) => {
@@ -67,7 +75,11 @@ impl Uploads<'_> {
             || old.stage == UploadStatus::Failed
             || old.is_overdue(new.changed);
         let directory = old.directory.filter(|_| old.folder == new.folder);
-        Ok(should_repeat.then_some(Delivery { directory, ..new }))
+        Ok(should_repeat.then_some(Delivery {
+            directory,
+            is_second_copy: old.is_second_copy,
+            ..new
+        }))
     }
 
     async fn new_delivery(
@@ -103,6 +115,7 @@ impl Uploads<'_> {
             stage: UploadStatus::Waiting,
             failure: None,
             item: None,
+            is_second_copy: false,
         })
     }
 

@@ -78,6 +78,8 @@ pub(super) async fn resolve_voice(
         voice => {
             let offered = provider::voices(ports, provider, model)
                 .await
+                .ok()
+                .flatten()
                 .unwrap_or_default();
             let spelled = voice
                 .as_ref()
@@ -101,7 +103,7 @@ pub struct OfferedVoices {
 impl OfferedVoices {
     pub async fn of(ports: &Ports, provider: &Provider, model: &str) -> Self {
         let listed = provider::voices(ports, provider, model).await;
-        let mut listed = listed.unwrap_or_default();
+        let mut listed = listed.ok().flatten().unwrap_or_default();
         listed.retain(|voice| !provider.voices.contains(voice));
         Self {
             names: [provider.voices.clone(), listed].concat(),

@@ -65,6 +65,7 @@ async fn the_librarys_copy_has_the_sources_cover_and_metadata() {
         media["coverPath"] = json!("/cover.jpg");
         media["metadata"] = media["metadata"].take().with(json!({
             "description": "<p>1 &lt; 2</p><p><b>Rich</b></p>", "language": "English", "publishedYear": "1815",
+            "subtitle": "A Novel", "genres": ["Comedy"], "publisher": "John Murray",
         }));
     });
     let document = client
@@ -88,6 +89,7 @@ async fn the_librarys_copy_has_the_sources_cover_and_metadata() {
     let expected = json!({
         "authors": authors.each("name"), "narrators": ["ann (synthetic voice)"], "series": ["Novels #4"],
         "description": "<p>1 &#60; 2</p>\n<p>Rich</p>\n", "publishedYear": "1815", "language": "English",
+        "subtitle": "A Novel", "genres": ["Comedy"], "publisher": "John Murray",
     });
     assert_eq!(metadata.clone().with(expected), metadata);
     let cover = include_bytes!("../../src/mock/routes/cover.jpg");
@@ -120,7 +122,7 @@ async fn deleting_an_audiobook_stops_its_job_and_the_same_request_then_starts_an
         .confirmed("delete_audiobook", audiobook.clone())
         .await;
     assert!(
-        deleted["deleted"] == true && !question.contains("Tale"),
+        deleted["deleted"] == true && !question.contains("Tale") && question.contains("voice ann"),
         "{question}"
     );
     assert_eq!(

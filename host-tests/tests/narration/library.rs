@@ -72,7 +72,8 @@ async fn a_book_goes_into_a_new_folder_only_when_asked_and_with_no_new_speech() 
         .abs
         .mock()
         .inject(Fault::status(403).on("/api/upload").after(2).times(1));
-    client.call("create_audiobook", request.clone()).await;
+    let second = client.call("create_audiobook", request.clone()).await;
+    assert!(second["libraryWarning"].text().contains("second copy"));
     let refused = wait_for(&client, &created, "libraryItemId").await;
     assert_eq!(
         [&refused["status"], &refused["libraryStatus"]],
@@ -135,7 +136,12 @@ async fn a_resumed_job_is_uploaded_only_if_that_call_asks_for_it() {
     let client = studio.launch.connect().await;
     let request = request_for(&client, "A diary.").await;
     let created = client.call("create_audiobook", request.clone()).await;
-    wait_for(&client, &created, "failure").await;
+    let failed = wait_for(&client, &created, "failure").await;
+    assert!(failed["failure"].text().contains("with add_to_library"));
+    assert_eq!(
+        [failed.get("libraryStatus"), failed.get("exportCommand")],
+        [None; 2]
+    );
     client
         .call(
             "create_audiobook",

@@ -20,6 +20,9 @@ const MAX_PART_LEVELS: usize = 4;
 const FRONT_AND_BACK_MATTER: &str = "credits intro introduction prologue prolog prologo prelude \
     preface foreword vorwort dedication epigraph copyright contents interlude epilogue epilog \
     afterword acknowledgments acknowledgements appendix outro";
+/// A document also has these pages, which are not chapters. They are spelled as [`fold`] gives them.
+const OTHER_PAGES: &str = "cover title titlepage halftitle tableofcontents authorsnote notes \
+    abouttheauthor glossary bibliography index colophon";
 /// A section with one of these names is outside the book's parts.
 const CLOSING_SECTIONS: &str =
     "epilogue epilog epilogo epiloog эпилог afterword nachwort appendix credits";
@@ -84,6 +87,44 @@ impl<'a> TableOfContents<'a> {
             entries,
             is_counted,
         }
+    }
+
+    /// Reads a document's titles. If they have no numbers, only the chapters among them are counted.
+    pub fn of_document(titles: impl IntoIterator<Item = &'a str>, has_title_page: bool) -> Self {
+        let mut contents = Self::new(titles);
+        if !contents.is_counted {
+            return contents;
+        }
+        let is_other_page = |at: usize| {
+            let title = fold(contents.entries[at].title);
+            (at == 0 && has_title_page) || OTHER_PAGES.split(' ').any(|page| page == title)
+        };
+        let mut counted = Vec::from_iter(0..contents.entries.len());
+        counted.retain(|at| !is_other_page(*at) && contents.is_chapter(*at));
+        // A book may have parts and no chapters.
+        let parts = contents.offsets(|entry| entry.names_part);
+        if parts.len() > counted.len() {
+            counted = parts;
+        }
+        if !counted.is_empty() {
+            for (at, entry) in contents.entries.iter_mut().enumerate() {
+                entry.number = counted.binary_search(&at).ok().map(|at| at as u32 + 1);
+            }
+        }
+        contents
+    }
+
+    /// Returns the one entry whose title is `typed`, apart from the number before it.
+    pub fn only_named(&self, typed: &str) -> Option<usize> {
+        let tokens = tokenize(typed);
+        let name = Request::new(&tokens).other_words;
+        let found = self.offsets(|entry| {
+            let mut pairs = entry.tokens.iter().rev().zip(tokens.iter().rev());
+            !name.is_empty()
+                && pairs.all(|(own, typed)| own.text == typed.text)
+                && Request::new(&entry.tokens).other_words == name
+        });
+        found.first().copied().filter(|_| found.len() == 1)
     }
 
     /// Returns the book's own number for an entry. Credits, prologues and the like have none.

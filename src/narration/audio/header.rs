@@ -16,6 +16,9 @@ const FRONT_COVER: u8 = 3;
 #[derive(Default)]
 pub struct Id3Tags<'a> {
     pub book: &'a str,
+    pub subtitle: Option<&'a str>,
+    pub publisher: Option<&'a str>,
+    pub genres: &'a [String],
     pub authors: &'a [String],
     pub narrator: Option<&'a str>,
     pub description: Option<&'a str>,
@@ -92,9 +95,13 @@ fn description(tags: &Id3Tags) -> Tag {
         tag.set_artist(tags.authors.join(", "));
     }
     let year = tags.year.map(|year| year.to_string());
+    let genres = (!tags.genres.is_empty()).then(|| tags.genres.join("; "));
     // By custom, an audiobook's narrator is its composer.
     let texts = [
         ("TCOM", tags.narrator),
+        ("TIT3", tags.subtitle),
+        ("TPUB", tags.publisher),
+        ("TCON", genres.as_deref()),
         ("TYER", year.as_deref()),
         ("TLAN", tags.language),
     ];

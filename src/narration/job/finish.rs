@@ -10,7 +10,6 @@ use super::spoken::Spoken;
 use crate::abs::api::covers::Image;
 use crate::abs::records::Item;
 use crate::error::{Code, Error, Result};
-use crate::narration::audio::Track;
 use crate::narration::documents::{self, Documents};
 use crate::narration::finished::FinishedAudiobook;
 use crate::narration::metadata::{BookMetadata, store_cover};
@@ -39,22 +38,15 @@ pub(super) async fn finish(cx: &JobContext, job: &Job) -> Result<(), JobError> {
         .await
         .map_err(access_error)?;
     let metadata = metadata(cx, job, outline.metadata, source).await?;
+    let titles = Vec::from_iter(tracks.iter().map(|track| &*track.title));
     let book = FinishedAudiobook {
-        title: title(job, &document, &tracks),
+        title: job.title(&document.title, &titles),
         author: metadata.authors.first().cloned().or(document.author),
         narrator: Some(job.speaker.narrator()),
         metadata,
         tracks,
     };
     Ok(publish(cx, job, book).await?)
-}
-
-fn title(job: &Job, document: &Document, tracks: &[Track]) -> String {
-    match (job.scope(), tracks) {
-        (None, _) => document.title.clone(),
-        (Some(_), [only]) => format!("{}: {}", document.title, only.title),
-        (Some(scope), _) => format!("{} ({scope})", document.title),
-    }
 }
 
 /// Reads the library item that the document came from, and its cover, if they are still there.

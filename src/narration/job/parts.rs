@@ -32,8 +32,8 @@ pub(crate) async fn all_spoken_words(user: &UserStore, job: &Job) -> Result<Vec<
     Ok(parts)
 }
 
-pub(super) async fn recording(ports: &Ports, job: &Job, index: usize) -> Result<Option<Recording>> {
-    let stored = ports.store.get_record(&part_key(job, index)).await?;
+pub(crate) async fn recording(ports: &Ports, id: &str, index: usize) -> Result<Option<Recording>> {
+    let stored = ports.store.get_record(&part_key(id, index)).await?;
     Ok(stored.map(|stored| stored.record))
 }
 
@@ -42,7 +42,7 @@ pub(crate) async fn track(ports: &Ports, job: &Job, chapter: Chapter) -> Result<
     let mut recordings = Vec::new();
     for index in chapter.parts {
         recordings.push(
-            recording(ports, job, index)
+            recording(ports, &job.id, index)
                 .await?
                 .ok_or_else(missing_part)?,
         );
@@ -53,8 +53,8 @@ pub(crate) async fn track(ports: &Ports, job: &Job, chapter: Chapter) -> Result<
     })
 }
 
-pub(super) fn part_key(job: &Job, index: usize) -> Key {
-    key(&job.id, &format!("{PART}{index}"))
+pub(super) fn part_key(id: &str, index: usize) -> Key {
+    key(id, &format!("{PART}{index}"))
 }
 
 pub(super) fn missing_part() -> Error {

@@ -15,6 +15,7 @@ use crate::error::Result;
 use crate::narration::delivery::{Delivery, UploadStatus};
 use crate::narration::options::SpeechOptions;
 use crate::narration::provider::VoiceSettings;
+use crate::narration::reuse::Reuse;
 use crate::narration::split::MAX_PART_BYTES;
 use crate::ports::{Clock, Key, Ports};
 use crate::storage::Record;
@@ -56,6 +57,8 @@ pub struct Job {
     /// The chapters within `parts` that were not asked for.
     #[serde(default)]
     pub(crate) skipped: Vec<Range<usize>>,
+    #[serde(default)]
+    pub(in crate::narration) reuse: Reuse,
     /// How long an ordinary voice would take. Releases up to 0.3.0 stored none.
     pub(crate) planned_milliseconds: Option<u64>,
     #[serde(default)]
@@ -91,8 +94,16 @@ pub struct Attempts {
 }
 
 impl Job {
+    /// Returns the characters that the provider has still to speak.
     pub fn characters_left(&self) -> u64 {
-        self.characters.saturating_sub(self.spoken.characters)
+        let done = self.spoken.characters;
+        self.characters
+            .saturating_sub(done + self.reuse.characters_after(done))
+    }
+
+    /// Returns the characters whose speech comes from other audiobooks, at no cost.
+    pub fn characters_reused(&self) -> u64 {
+        self.reuse.characters_after(0)
     }
 
     pub fn percent(&self) -> u64 {
@@ -124,6 +135,15 @@ impl Job {
     pub fn scope(&self) -> Option<String> {
         let chapter = self.chapter.map(|position| format!("chapter {position}"));
         self.scope.clone().or(chapter)
+    }
+
+    /// Returns the audiobook's title, from those of its document and its own chapters.
+    pub(crate) fn title(&self, document: &str, chapters: &[&str]) -> String {
+        match (self.scope(), chapters) {
+            (None, _) => document.into(),
+            (Some(_), [only]) => format!("{document}: {only}"),
+            (Some(scope), _) => format!("{document} ({scope})"),
+        }
     }
 
     /// Returns the indexes in the document of the parts that the audiobook has, in order.

@@ -16,8 +16,8 @@ use crate::error::{Error, Result};
 use crate::narration::audio::Recording;
 use crate::narration::documents::Documents;
 use crate::narration::provider::{self, SpeechRequest};
-use crate::narration::split;
 use crate::narration::user_documents::{Document, UserDocuments};
+use crate::narration::{reuse, split};
 
 /// A Worker on the free plan may make 50 requests in one invocation.
 const PARTS_PER_STEP: usize = 30;
@@ -40,7 +40,7 @@ struct Part {
 /// A part whose audio is in the store.
 struct Recorded {
     recording: Recording,
-    /// How long the provider took, unless an earlier step stored the part.
+    /// How long the provider took, unless the part was copied or an earlier step stored it.
     latency: Option<Duration>,
     was_wav: bool,
 }
@@ -175,7 +175,7 @@ impl SpeechStep {
         }
     }
 
-    /// Speaks and stores a part, unless that has been done.
+    /// Speaks or copies, and stores, a part, unless that has been done.
     async fn record(
         &self,
         job: &Job,
@@ -183,38 +183,45 @@ impl SpeechStep {
         part: &Part,
     ) -> Result<Recorded, JobError> {
         let ports = &self.cx.ports;
-        if let Some(recording) = parts::recording(ports, job, part.index).await? {
+        if let Some(recording) = parts::recording(ports, &job.id, part.index).await? {
             return Ok(Recorded {
                 recording,
                 latency: None,
                 was_wav: false,
             });
         }
-        let mut speech = provider::speak(ports, request, &part.words).await?;
-        speech.clip.add_pause(&mut speech.sound, part.pause_after);
+        let ((mut clip, mut sound), latency, was_wav) = match job.reuse.source(part.index) {
+            Some(source) => (reuse::copy(ports, source, part.index).await?, None, false),
+            None => {
+                let speech = provider::speak(ports, request, &part.words).await?;
+                (
+                    (speech.clip, speech.sound),
+                    Some(speech.latency),
+                    speech.was_wav,
+                )
+            }
+        };
+        clip.add_pause(&mut sound, part.pause_after);
         let (store, partition) = (&ports.store, partition(&job.id));
         let stored = async {
             let blob = store
-                .put_blob(&partition, ports.random.id(), &speech.sound)
+                .put_blob(&partition, ports.random.id(), &sound)
                 .await?;
-            let recording = Recording {
-                clip: speech.clip,
-                blob,
-            };
-            let key = part_key(job, part.index);
+            let recording = Recording { clip, blob };
+            let key = part_key(&job.id, part.index);
             if store.insert_record(&key, &recording, None).await?.is_some() {
                 return Ok(recording);
             }
             // A worker that had lost its lease, and did not know yet, was first.
             store.remove_blob(&partition, &recording.blob).await?;
-            parts::recording(ports, job, part.index)
+            parts::recording(ports, &job.id, part.index)
                 .await?
                 .ok_or_else(missing_part)
         };
         Ok(Recorded {
             recording: stored.await?,
-            latency: Some(speech.latency),
-            was_wav: speech.was_wav,
+            latency,
+            was_wav,
         })
     }
 
@@ -234,6 +241,7 @@ impl SpeechStep {
             if job.next_part() == Some(part.index) {
                 let speed = job.options.speed_factor();
                 if let Some(defect) = job.spoken.defect_of(&part.words, clip, speed) {
+                    job.reuse.reject(part.index);
                     return Ok(Err(defect));
                 }
                 job.spoken.add(&part.words, &recorded.recording);
@@ -251,7 +259,7 @@ impl SpeechStep {
             Err(defect) => defect,
         };
         let discard = async {
-            store.take(&part_key(job, part.index)).await?;
+            store.take(&part_key(&job.id, part.index)).await?;
             store.remove_blob(&partition(&job.id), blob).await
         };
         discard.await.map_err(Error::from)?;

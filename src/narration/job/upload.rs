@@ -15,7 +15,7 @@ use crate::narration::audio::{AudioFile, Id3Tags, Track};
 use crate::narration::audiobooks::Audiobooks;
 use crate::narration::delivery::{Delivery, UploadStatus};
 use crate::narration::finished::{FinishedAudiobook, safe_name};
-use crate::narration::narrated_item::ID_CHARS_IN_DIRECTORY;
+use crate::narration::narrated_item::directory_name;
 use crate::narration::restrictions::Restrictions;
 use crate::ports::{Body, TransportError};
 
@@ -118,16 +118,7 @@ async fn new_directory(
     book: &FinishedAudiobook,
 ) -> Result<String> {
     for attempt in 1..=MAX_FOLDER_NAMES {
-        let again = if attempt == 1 {
-            String::new()
-        } else {
-            format!("-{attempt}")
-        };
-        let name = format!(
-            "{} ({}{again})",
-            safe_name(&book.title),
-            &job.id[..ID_CHARS_IN_DIRECTORY]
-        );
+        let name = directory_name(&book.title, &job.id, attempt);
         if !abs.path_exists(&delivery.folder_path, &name).await? {
             return Ok(name);
         }
@@ -190,6 +181,9 @@ fn metadata(job: &Job, book: &FinishedAudiobook, restrictions: &Restrictions) ->
     };
     json!({
         "title": book.title,
+        "subtitle": tags.subtitle,
+        "genres": tags.genres,
+        "publisher": tags.publisher,
         "authors": tags.authors,
         "narrators": [job.speaker.narrator()],
         "series": Vec::from_iter(series),

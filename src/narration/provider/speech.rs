@@ -17,7 +17,7 @@ use crate::ports::Ports;
 const SENTENCE_DEADLINE: Duration = Duration::from_secs(300);
 
 /// The provider, model and voice that speak an audiobook.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct VoiceSettings {
     pub provider: String,
     pub model: String,

@@ -5,6 +5,7 @@ use serde_json::Value;
 use super::errors::transport_error;
 use super::request::send;
 use crate::config::Provider;
+use crate::error::{Code, Error};
 use crate::narration::job::error::JobError;
 use crate::outbound::openai::{json_of, redacted};
 use crate::outbound::{Failure, Kind};
@@ -12,8 +13,13 @@ use crate::ports::{Ports, TransportError};
 
 const MAX_VOICE_CHARS: usize = 200;
 
-/// Returns the voices that the provider lists, or `None` if it lists none, as with OpenAI.
-pub async fn voices(ports: &Ports, provider: &Provider, model: &str) -> Option<Vec<String>> {
+/// Returns the voices that the provider lists, or `None` if it lists none, as with OpenAI. Fails
+/// if the provider cannot be asked.
+pub async fn voices(
+    ports: &Ports,
+    provider: &Provider,
+    model: &str,
+) -> Result<Option<Vec<String>>, Error> {
     let targets = [
         // Speaches lists a model's own voices here, and every model's under audio/voices.
         &format!("models/{model}"),
@@ -24,7 +30,9 @@ pub async fn voices(ports: &Ports, provider: &Provider, model: &str) -> Option<V
     for target in targets {
         let reply = send(ports, provider, Kind::SpeechVoices, target, None)
             .await
-            .ok()?;
+            .map_err(|failure| {
+                Error::new(Code::Unreachable, no_answer(provider, failure).message)
+            })?;
         let listing = json_of(&reply);
         let mut catalogue = listing["data"].as_array().into_iter().flatten();
         let entries = match catalogue.find(|entry| entry["id"] == model) {
@@ -44,10 +52,10 @@ pub async fn voices(ports: &Ports, provider: &Provider, model: &str) -> Option<V
         if reply.head.status.is_success() && !names.is_empty() {
             names.sort();
             names.dedup();
-            return Some(names);
+            return Ok(Some(names));
         }
     }
-    None
+    Ok(None)
 }
 
 /// Fails if the provider gives no answer at all. Any status will do, since not all list their models.
@@ -55,9 +63,15 @@ pub(in crate::narration) async fn require_reachable(
     ports: &Ports,
     provider: &Provider,
 ) -> Result<(), JobError> {
-    match send(ports, provider, Kind::SpeechVoices, "models", None).await {
-        Ok(_) => Ok(()),
-        Err(Failure::TimedOut) => Err(transport_error(provider, &TransportError::Unreachable)),
-        Err(Failure::Transport(error)) => Err(transport_error(provider, &error)),
+    let reply = send(ports, provider, Kind::SpeechVoices, "models", None).await;
+    reply
+        .map(drop)
+        .map_err(|failure| no_answer(provider, failure))
+}
+
+fn no_answer(provider: &Provider, failure: Failure) -> JobError {
+    match failure {
+        Failure::TimedOut => transport_error(provider, &TransportError::Unreachable),
+        Failure::Transport(error) => transport_error(provider, &error),
     }
 }

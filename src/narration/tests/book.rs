@@ -267,7 +267,7 @@ fn deleting_an_audiobook_frees_its_share_and_keeps_the_document_and_its_other_au
     );
     assert_eq!(left.unwrap(), []);
     // Speech that was made stays counted.
-    let characters = before.characters + again.characters;
+    let characters = before.characters + again.characters - kept.characters;
     assert_eq!(
         fixture.usage(),
         Usage {
@@ -276,6 +276,70 @@ fn deleting_an_audiobook_frees_its_share_and_keeps_the_document_and_its_other_au
         }
     );
     assert_eq!(fixture.book(&kept).tracks.len(), 1);
+}
+
+#[test]
+fn a_title_page_is_not_chapter_1() {
+    for front in ["# Tides\n\nBy Jane Doe", "## Prologue\n\nBefore."] {
+        let fixture = fixture(&[], |_| None);
+        let text = format!("{front}\n\n## The Storm\n\nIt rained.\n\n## The Calm\n\nIt stopped.");
+        let document = fixture.add(&text::from_markdown(&text).unwrap());
+        fixture.finish(&fixture.order(&of_chapters(&document, "1")).unwrap());
+        assert_eq!(*fixture.inputs.borrow(), ["The Storm.\nIt rained."]);
+    }
+}
+
+#[test]
+fn speech_is_paid_for_once_and_outlives_the_audiobook_that_it_came_from() {
+    let audio = |fixture: &Fixture, job: &Job| {
+        frames_of(&fixture.read(&fixture.book(job).file(job))).unwrap()
+    };
+    let fresh = fixture(&[], |_| None);
+    let fixture = fixture(&[], |_| None);
+    let (document, audiobooks) = (fixture.novel(), fixture.narrator.audiobooks());
+    let make = |typed| {
+        fixture
+            .finish(&fixture.order(&of_chapters(&document, typed)).unwrap())
+            .0
+    };
+    let [trial, all, part] = ["2", "all", "1-2"].map(make);
+    assert_eq!(
+        [
+            all.characters_reused(),
+            part.characters_reused(),
+            fixture.usage().characters
+        ],
+        [trial.characters, part.characters, all.characters]
+    );
+    assert_eq!(fixture.inputs.borrow().len(), 6);
+    for source in [trial, all] {
+        block_on(audiobooks.delete(&source.id)).unwrap();
+        while fixture.step(&source) != Next::Nothing {}
+    }
+    let (spoken, _) = fresh.finish(&fresh.order(&of_chapters(&fresh.novel(), "1-2")).unwrap());
+    assert!(audio(&fixture, &part) == audio(&fresh, &spoken));
+
+    let mut other_voice = of_chapters(&document, "1");
+    other_voice.voice.voice = Some("amy".into());
+    assert_eq!(fixture.order(&other_voice).unwrap().characters_reused(), 0);
+}
+
+#[test]
+fn speech_that_is_deleted_before_it_is_copied_is_paid_for_only_on_request() {
+    let fixture = fixture(&[], |_| None);
+    let document = fixture.novel();
+    let (source, _) = fixture.finish(&fixture.create(&document).unwrap());
+    let order = || fixture.order(&of_chapters(&document, "1")).unwrap();
+    let queued = order();
+    block_on(fixture.narrator.audiobooks().delete(&source.id)).unwrap();
+    while fixture.step(&source) != Next::Nothing {}
+    assert_eq!(fixture.finish(&queued).0.status, Status::Failed);
+    assert_eq!(fixture.usage().characters, source.characters);
+    assert_eq!(fixture.finish(&order()).0.status, Status::Ready);
+    assert_eq!(
+        (fixture.inputs.borrow().len(), fixture.usage().characters),
+        (6 + 1, source.characters + queued.characters)
+    );
 }
 
 #[test]

@@ -175,11 +175,20 @@ fn voices_are_found_in_a_catalogue_of_models() {
             _ => refused(404, ""),
         })
     });
-    let voices = |model| block_on(voices(&open_router.ports, provider, model));
+    let voices = |model| block_on(voices(&open_router.ports, provider, model)).unwrap();
     assert_eq!(
         [voices("org/a1"), voices("a2")],
         [Some(vec!["ada".into(), "eve".into()]), None]
     );
+}
+
+#[test]
+fn a_refused_address_is_the_cause_of_a_missing_list_of_voices() {
+    let fixture = fixture(&[], |_| None);
+    let provider = &fixture.narrator.user.config.narration.providers[0];
+    let host = TestPorts::new(|_| Err(TransportError::Denied));
+    let error = block_on(voices(&host.ports, provider, "a1")).unwrap_err();
+    assert!(error.message.contains("SPEECH_A_URL"), "{error:?}");
 }
 
 #[test]

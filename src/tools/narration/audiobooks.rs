@@ -18,6 +18,8 @@ use crate::tools::tool::{Plan, Proposal, Tool};
 
 const OVERDUE: &str = "The files were sent, but Audiobookshelf does not show the whole book to this user. \
     Scan the library there, or repeat create_audiobook with add_to_library to send them again.";
+const SECOND_COPY: &str = "The library already has an earlier upload of this audiobook, so this is a \
+    second copy. Either can be deleted in Audiobookshelf.";
 
 pub(super) fn tools() -> Vec<Tool> {
     vec![
@@ -122,6 +124,8 @@ struct Audiobook {
     status: Status,
     characters: u64,
     characters_done: u64,
+    /// Copied from other audiobooks, at no cost.
+    characters_reused: Option<u64>,
     percent: u64,
     num_chapters: usize,
     /// These can be played at webUrl already.
@@ -139,6 +143,7 @@ struct Audiobook {
     duration_seconds: Option<u64>,
     library_status: Option<UploadStatus>,
     library_failure: Option<String>,
+    library_warning: Option<&'static str>,
     library_item_id: Option<Id>,
     web_url: Option<String>,
     web_download_url: Option<String>,
@@ -154,15 +159,24 @@ impl Audiobook {
             false => Some(Estimate::of_job(cx, narrator, &job).await?),
         };
         let base_url = cx.config.base_url();
-        let can_export = base_url.is_none() && cx.ports.has_command_line;
-        let resume = |cause| format!("{cause} Repeating create_audiobook resumes it.");
-        let delivery = job.delivery.as_ref();
+        let has_failed = job.status == Status::Failed;
+        let can_export = base_url.is_none() && cx.ports.has_command_line && !has_failed;
+        let advice = match job.delivery {
+            Some(_) => {
+                "Repeating create_audiobook with add_to_library resumes it. Without add_to_library, it is not added to the library."
+            }
+            None => "Repeating create_audiobook resumes it.",
+        };
+        let resume = |cause| format!("{cause} {advice}");
+        // A failed job's upload is not waiting, since only another request brings it back.
+        let delivery = job.delivery.as_ref().filter(|_| !has_failed);
         let overdue = delivery.filter(|delivery| delivery.is_overdue(cx.ports.clock.now()));
         let library_failure = delivery
             .and_then(|delivery| delivery.failure.clone())
             .map(resume);
         Ok(Self {
             percent: job.percent(),
+            characters_reused: Some(job.characters_reused()).filter(|reused| *reused > 0),
             chapters: job.scope(),
             num_chapters: chapters.len(),
             chapters_ready: chapters
@@ -176,6 +190,8 @@ impl Audiobook {
             duration_seconds: is_ready.then(|| seconds(job.milliseconds())),
             library_status: delivery.map(|delivery| delivery.stage),
             library_failure: library_failure.or(overdue.map(|_| OVERDUE.into())),
+            library_warning: delivery
+                .and_then(|delivery| delivery.is_second_copy.then_some(SECOND_COPY)),
             library_item_id: delivery.and_then(|delivery| delivery.item.clone()),
             web_url: base_url
                 .as_ref()
@@ -233,8 +249,15 @@ async fn create_audiobook(cx: Rc<Context>, args: CreateAudiobook) -> Result<Plan
     let mut proposal = None;
     if plan.needs_confirmation {
         let estimate = Estimate::of_job(&cx, &narrator, job).await?;
+        let mut question = question(&cx, job, &estimate, add_to_library);
+        if delivery
+            .as_ref()
+            .is_some_and(|delivery| delivery.is_second_copy)
+        {
+            question += &format!(" {SECOND_COPY}");
+        }
         proposal = Some(Proposal {
-            question: question(&cx, job, &estimate, add_to_library) + &cx.document_links(&document),
+            question: question + &cx.document_links(&document),
             target: job.id.clone(),
         });
     }
@@ -255,6 +278,12 @@ fn question(cx: &Context, job: &Job, estimate: &Estimate, add_to_library: bool) 
         subject(job),
         job.speaker.model,
     );
+    if job.characters_reused() > 0 {
+        question += &format!(
+            " Another {} characters are narrated already, and are copied at no cost.",
+            job.characters_reused()
+        );
+    }
     if let Some(seconds) = estimate.duration_seconds {
         question += &format!(" The audiobook will be about {} long.", length(seconds));
     }
@@ -279,6 +308,20 @@ fn question(cx: &Context, job: &Job, estimate: &Estimate, add_to_library: bool) 
 fn subject(job: &Job) -> String {
     let scope = job.scope().map(|scope| format!("{scope} of "));
     format!("{}document {}", scope.unwrap_or_default(), job.document)
+}
+
+/// Describes an audiobook without its progress, which changes while the user thinks.
+fn description(cx: &Context, job: &Job) -> String {
+    let mut description = format!("{} characters of {}", job.characters, subject(job));
+    if job.status == Status::Ready {
+        description += &format!(", {} long", length(seconds(job.milliseconds())));
+    }
+    // A voice that the operator has not listed is text that a caller or a provider chose.
+    let provider = cx.config.narration.provider(&job.speaker.provider);
+    if provider.is_some_and(|provider| provider.voices.contains(&job.speaker.voice)) {
+        description += &format!(", in the voice {}", job.speaker.voice);
+    }
+    description
 }
 
 fn length(seconds: u64) -> String {
@@ -317,14 +360,12 @@ async fn delete_audiobook(cx: Rc<Context>, args: OneAudiobook) -> Result<Plan<De
     let narrator = cx.narrator().await?;
     let job = narrator.audiobooks().get(&args.audiobook_id).await?;
     let document = narrator.user.load().await?.document(&job.document)?.clone();
-    // The question leaves out the progress, which changes while the user thinks.
     let proposal = Proposal {
         question: format!(
-            "Delete audiobook {} ({} characters of {}), and stop it if it is being made? Making it \
-             again takes new speech. The document is kept, and nothing in Audiobookshelf is deleted.{}",
+            "Delete audiobook {} ({}), and stop it if it is being made? Making it \
+             again can take new speech. The document is kept, and nothing in Audiobookshelf is deleted.{}",
             job.id,
-            job.characters,
-            subject(&job),
+            description(&cx, &job),
             cx.document_links(&document)
         ),
         target: job.id.clone(),

@@ -25,7 +25,11 @@ impl Estimate {
     pub(super) async fn of_job(cx: &Context, narrator: &Narrator, job: &Job) -> Result<Self> {
         Ok(Self {
             duration_seconds: job.estimated_milliseconds().map(seconds),
-            cost: cost(cx, job, job.characters),
+            cost: cost(
+                cx,
+                job,
+                job.characters.saturating_sub(job.characters_reused()),
+            ),
             allowance_characters_left: narrator.user.usage().await?.characters_left(),
         })
     }

@@ -86,6 +86,7 @@ struct ListVoices {
     paging: Paging,
 }
 
+#[skip_serializing_none]
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 struct Voices {
@@ -93,6 +94,8 @@ struct Voices {
     model: String,
     /// False if the provider gave none, and these are the operator's.
     is_from_provider: bool,
+    /// Why the provider could not be asked.
+    failure: Option<String>,
     #[serde(flatten)]
     page: PageInfo,
     voices: Vec<String>,
@@ -110,13 +113,17 @@ async fn list_voices(cx: Rc<Context>, args: ListVoices) -> Result<Voices> {
         &named,
         &narrator.user.load().await?.preferences,
     )?;
-    let offered = narration::voices(&cx.ports, provider, model).await;
+    let (offered, failure) = match narration::voices(&cx.ports, provider, model).await {
+        Ok(offered) => (offered, None),
+        Err(error) => (None, Some(error.message)),
+    };
     let voices = offered.as_ref().unwrap_or(&provider.voices);
     let requested = args.paging.page_or_all();
     Ok(Voices {
         provider: provider.name.clone(),
         model: model.into(),
         is_from_provider: offered.is_some(),
+        failure,
         page: requested.info(voices.len()),
         voices: requested.of(voices).into(),
     })

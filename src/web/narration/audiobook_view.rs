@@ -2,6 +2,9 @@
 
 use super::format;
 use crate::narration::{Job, Status};
+use crate::strings::clip;
+
+const MAX_OPTIONS_CHARS: usize = 200;
 
 pub(super) struct AudiobookView {
     pub job: Job,
@@ -16,13 +19,38 @@ impl AudiobookView {
     pub(super) fn coverage(&self) -> String {
         match self.job.scope() {
             None => "The whole document".into(),
-            Some(scope) => scope.replacen("chapter", "Chapter", 1),
+            Some(mut scope) => {
+                if let Some(initial) = scope.get_mut(..1) {
+                    initial.make_ascii_uppercase();
+                }
+                scope
+            }
         }
     }
 
     /// Names the audiobook in the label of a button, where a document has several.
     pub(super) fn name(&self) -> String {
-        format!("{}, {}", self.coverage(), self.job.speaker.voice_name())
+        let names = [self.coverage(), self.job.speaker.voice_name().into()];
+        Vec::from_iter(names.into_iter().chain(self.options())).join(", ")
+    }
+
+    /// Describes the speed, instructions and pronunciations. A description that is cut short ends
+    /// with part of the id, so that two audiobooks never look the same.
+    pub(super) fn options(&self) -> Option<String> {
+        let options = &self.job.options;
+        let speed = options.speed.map(|speed| format!("{speed}× speed"));
+        let instructions = options.instructions.iter().map(|text| format!("“{text}”"));
+        let pronunciations = options
+            .pronunciations
+            .iter()
+            .map(|(word, say)| format!("{word} as “{say}”"));
+        let all =
+            Vec::from_iter(speed.into_iter().chain(instructions).chain(pronunciations)).join(" · ");
+        match clip(&all, MAX_OPTIONS_CHARS) {
+            _ if all.is_empty() => None,
+            shown if shown == all => Some(all),
+            shown => Some(format!("{shown} ({:.8})", self.job.id)),
+        }
     }
 
     pub(super) fn is_ready(&self) -> bool {
