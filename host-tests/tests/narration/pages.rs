@@ -213,3 +213,23 @@ async fn the_pages_list_20_documents_or_audiobooks_at_a_time() {
         }
     }
 }
+
+#[tokio::test]
+async fn a_documents_page_tells_audiobooks_apart_by_their_options() {
+    let studio = Studio::on(Runtime::ProgramHttp).await;
+    let client = with_sign_in(&studio).connect().await;
+    let text =
+        "# My Book\n\nBy Jane Doe\n\n## The Storm\n\nIt rained.\n\n## The Calm\n\nIt stopped.";
+    let document = client.call("add_document", json!({"text": text})).await;
+    assert_eq!(document["chapters"][1]["number"], 1);
+    let order = json!({
+        "document_id": document["documentId"], "speed": 1.5, "instructions": "<b>Calmly",
+        "pronunciations": [{"word": "Doe", "say": "Dough"}],
+    });
+    client.call("create_audiobook", order).await;
+    let mut browser = Browser::at(&client.server);
+    browser.sign_in("/account", &studio.account).await;
+    let shown = browser.read(document["webUrl"].text()).await;
+    let options = "1.5× speed · “&#60;b&#62;Calmly” · Doe as “Dough”";
+    assert!(shown.contains(options), "{shown}");
+}

@@ -11,8 +11,8 @@ use super::estimate::Estimate;
 use crate::abs::Id;
 use crate::auth::Scope;
 use crate::error::{Code, Error, Result};
-use crate::library::{NameMatch, TableOfContents};
-use crate::narration::{Chapter, Document, DocumentQuery, Narrator};
+use crate::library::NameMatch;
+use crate::narration::{Chapter, Document, DocumentQuery, Narrator, table_of_contents};
 use crate::outbound::untrusted::Fetch;
 use crate::outbound::{header_text, untrusted};
 use crate::strings::{clip, count};
@@ -125,8 +125,8 @@ struct ChapterView {
 }
 
 impl ChapterView {
-    fn list(chapters: &[Chapter]) -> Vec<Self> {
-        let contents = TableOfContents::new(chapters.iter().map(|chapter| &*chapter.title));
+    fn list(title: &str, chapters: &[Chapter]) -> Vec<Self> {
+        let contents = table_of_contents(title, chapters);
         let view = |(offset, chapter): (usize, &Chapter)| Self {
             chapter: offset + 1,
             number: contents.number(offset),
@@ -139,6 +139,7 @@ impl ChapterView {
 
 impl DocumentView {
     fn new(cx: &Context, document: Document, chapters: Option<Vec<Chapter>>) -> Self {
+        let chapters = chapters.map(|chapters| ChapterView::list(&document.title, &chapters));
         let audiobooks: Vec<_> = document.audiobooks.into_iter().map(|(id, _)| id).collect();
         Self {
             web_url: cx.document_url(&document.id),
@@ -154,7 +155,7 @@ impl DocumentView {
             estimate: None,
             left_out: None,
             note: None,
-            chapters: chapters.as_deref().map(ChapterView::list),
+            chapters,
         }
     }
 
