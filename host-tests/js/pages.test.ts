@@ -301,7 +301,7 @@ const TASKS = {
 };
 
 for (const runtime of ["program", "workerd"] as const) {
-  await test(runtime, async (t) => {
+  test(runtime, async (t) => {
     const studio = await startStudio(runtime, browser);
     t.after(() => Promise.all([studio.assistant.client.close(), studio.withScripts.page.close(), studio.withoutScripts.page.close()]));
     for (const [name, task] of Object.entries(TASKS)) await t.test(name, () => task(studio));
