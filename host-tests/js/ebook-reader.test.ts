@@ -23,7 +23,7 @@ interface Zip {
 }
 declare const JSZip: new () => Zip;
 declare const ePub: (file: ArrayBuffer) => { renderTo: (element: Element, options: object) => Rendition };
-declare const reader: { rendition: Rendition };
+declare const reader: { rendition: Rendition; open: (cfi: string) => Promise<void> };
 
 const [FIRST, CHAPTER_SECONDS, PARAGRAPH_SECONDS] = [1000, 1200, 30];
 const CHAPTERS = [0, 1, 2].map((n) => ({ title: `Chapter ${String(n + 1)}`, start: FIRST + n * CHAPTER_SECONDS }));
@@ -65,9 +65,16 @@ const epub = await page.evaluate(async (files) => {
   const zip = new JSZip();
   for (const [name, content] of Object.entries(files)) zip.file(name, content);
   const bytes = await zip.generateAsync({ type: "uint8array" });
-  // These are the options of Audiobookshelf's EpubReader.vue.
-  const options = { width: 600, height: 500, spread: "auto", snap: true, manager: "continuous", flow: "paginated" };
-  Object.assign(globalThis, { reader: { rendition: ePub(bytes.buffer).renderTo(document.body, options) } });
+  // Audiobookshelf shows spreads with the "continuous" manager. CFIs resolve alike there, but epub.js
+  // then sometimes scrolls to another page, also for the CFIs that it has written itself.
+  const options = { width: 600, height: 500, spread: "none", flow: "paginated" };
+  // The reader makes a new rendition each time that a book is opened.
+  const open = (cfi: string) => {
+    document.body.replaceChildren();
+    reader.rendition = ePub(bytes.buffer).renderTo(document.body, options);
+    return reader.rendition.display(cfi);
+  };
+  Object.assign(globalThis, { reader: { open } });
   return [...bytes];
 }, files);
 
@@ -95,8 +102,8 @@ after(async () => {
 async function itemWithEbook(path: string): Promise<string> {
   const book = (await (await fetch(library.url + path, { headers })).json()) as { media: object };
   const ebookFile = { ino: "1", metadata: { ext: ".epub" } };
-  const chapters = [...CHAPTERS, { title: "Credits", start: FIRST + CHAPTERS.length * CHAPTER_SECONDS }];
-  return JSON.stringify({ ...book, libraryFiles: [ebookFile], media: { ...book.media, ebookFile, chapters } });
+  const media = { ...book.media, ebookFile, chapters: CHAPTERS, duration: FIRST + CHAPTERS.length * CHAPTER_SECONDS };
+  return JSON.stringify({ ...book, libraryFiles: [ebookFile], media });
 }
 
 function setProgress<Result>(args: object): Promise<Result> {
@@ -117,7 +124,7 @@ test("after to_ebook, epub.js shows the paragraph that is the margin short of th
     await setProgress({ current_time: place });
     const moved = await setProgress<{ ebookLocation: string; marginSeconds: number }>({ sync: "to_ebook" });
     const shown = await page.evaluate(async (cfi) => {
-      await reader.rendition.display(cfi);
+      await reader.open(cfi);
       return reader.rendition.currentLocation();
     }, moved.ebookLocation);
     const paragraph = await secondAt(moved.ebookLocation);
@@ -128,7 +135,7 @@ test("after to_ebook, epub.js shows the paragraph that is the margin short of th
 });
 
 test("from_ebook goes to the top of each page that epub.js saves", async () => {
-  await page.evaluate(() => reader.rendition.display("epubcfi(/6/4!/4/2/2)"));
+  await page.evaluate(() => reader.open("epubcfi(/6/4!/4/2/2)"));
   for (let turns = 0; turns < 8; turns += 1) {
     const cfi = await page.evaluate(async () => {
       await reader.rendition.next();

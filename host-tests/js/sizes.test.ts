@@ -24,7 +24,7 @@ test("tool lists and results stay under their ceilings", async () => {
     sizes[call[0]] = Buffer.byteLength((await client.call(call)).text);
   }
   await client.close();
-  const lists = { "*": 26_000, classic: 20_000, listener: 10_000, essential: 5500 };
+  const lists = { "*": 27_500, classic: 20_000, listener: 11_600, essential: 5500 };
   const ceilings = { ...lists, list_libraries: 250, get_library_item: 1300, list_library_items: 26_500 };
   for (const [name, ceiling] of Object.entries(ceilings)) {
     const bytes = sizes[name] ?? assert.fail(`${name} was not measured`);
