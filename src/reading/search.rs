@@ -2,6 +2,7 @@
 //! of what has been heard reveals nothing of the rest.
 
 use std::borrow::Cow;
+use std::cell::OnceCell;
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::ops::Range;
 
@@ -83,6 +84,9 @@ struct Hit {
 /// Spellings, each with the bit of its word of the query.
 type Forms = Vec<(String, u32)>;
 
+/// Gives the text's vocabulary, which is gathered when it is first needed.
+type Vocabulary<'f, 'a> = &'f dyn Fn() -> &'a [Word<'a>];
+
 impl Query {
     pub fn new(typed: &str) -> Result<Self> {
         let words = Vec::from_iter(keys(typed).take(MAX_WORDS).map(Cow::into_owned));
@@ -97,27 +101,28 @@ impl Query {
     }
 
     pub fn find(&self, text: &str, spelling: Spelling) -> Found {
-        let found = self.find_words(text, spelling);
+        let initials = Vec::from_iter(self.words.iter().flat_map(|word| word.bytes().next()));
+        let known = OnceCell::new();
+        let vocabulary = || known.get_or_init(|| vocabulary(text, &initials)).as_slice();
+        let found = self.find_words(text, spelling, &vocabulary);
         let ([first, last], []) = (&self.words[..], &found.matches[..]) else {
             return found;
         };
-        let find_word = |word| Self { words: vec![word] }.find_words(text, spelling);
+        let find_word = |word| Self { words: vec![word] }.find_words(text, spelling, &vocabulary);
         // A name that was only heard may be typed in pieces, as "Tash Tego" is.
         let joined = find_word(format!("{first}{last}"));
         if !joined.matches.is_empty() {
             return joined;
         }
         // Or its first word is wrong, or its surname is typed as an ordinary word: "Father Maple".
-        let names = vocabulary(text, &[])
-            .into_iter()
-            .filter(|word| word.is_name);
+        let names = vocabulary().iter().filter(|word| word.is_name);
         let typed = TypedWord::new(last);
         let fitting =
-            names.filter_map(|name| Some((typed.as_ref()?.distance(&name.key, true)?, name.key)));
+            names.filter_map(|name| Some((typed.as_ref()?.distance(&name.key, true)?, &name.key)));
         let Some((_, surname)) = fitting.min() else {
             return found;
         };
-        let mut found = find_word(surname.into_owned());
+        let mut found = find_word(surname.to_string());
         (found.matches).retain(|range| !text[range.start..].starts_with(char::is_lowercase));
         let spelled = found.matches.iter().take(1);
         (found.spellings).extend(spelled.map(|range| text[range.clone()].to_owned()));
@@ -129,7 +134,7 @@ impl Query {
         self.words.iter().zip((0..).map(|at| 1 << at))
     }
 
-    fn find_words(&self, text: &str, spelling: Spelling) -> Found {
+    fn find_words(&self, text: &str, spelling: Spelling, vocabulary: Vocabulary) -> Found {
         let forms_of = |(word, bit): (&String, _)| {
             let plural = (word.len() > 2).then(|| (format!("{word}s"), bit));
             let titles = TITLES.iter().filter(|forms| forms.contains(&&**word));
@@ -144,7 +149,7 @@ impl Query {
         let mut forms = Vec::from_iter(self.numbered().flat_map(forms_of));
         let mut hits = hits_of(text, &forms);
         let present = hits.iter().fold(0, |words, hit| words | hit.words);
-        let others = self.other_spellings(text, present, spelling);
+        let others = self.other_spellings(vocabulary, present, spelling);
         let spellings = others.iter().map(|(word, _)| word.to_string()).collect();
         if !others.is_empty() {
             forms.extend(others.iter().map(|(word, bit)| (key(word).into(), *bit)));
@@ -169,7 +174,7 @@ impl Query {
     /// also returns every name that sounds like a word of the query.
     fn other_spellings<'a>(
         &self,
-        text: &'a str,
+        vocabulary: Vocabulary<'_, 'a>,
         present: u32,
         spelling: Spelling,
     ) -> Vec<(&'a str, u32)> {
@@ -181,8 +186,7 @@ impl Query {
         if wanted.is_empty() {
             return Vec::new();
         }
-        let initials = Vec::from_iter(wanted.iter().flat_map(|(word, ..)| word.bytes().next()));
-        let mut vocabulary = vocabulary(text, &initials);
+        let mut vocabulary = Vec::from_iter(vocabulary());
         if self.words.len() < MIN_WORDS_FOR_SLIPS {
             let ordinary = vocabulary.iter().filter(|word| word.key == word.written);
             let ordinary = HashSet::<_>::from_iter(ordinary.map(|word| word.written));
