@@ -90,9 +90,9 @@ async fn an_env_file_is_read_as_editors_save_it_and_the_environment_wins() {
         "{report}"
     );
     // Windows PowerShell saves it as UTF-16.
-    let text = std::fs::read_to_string(path(&file)).unwrap();
+    let text = fs::read_to_string(path(&file)).unwrap();
     let utf16 = Vec::from_iter(text.encode_utf16().flat_map(u16::to_le_bytes));
-    std::fs::write(path(&file), utf16).unwrap();
+    fs::write(path(&file), utf16).unwrap();
     let launch = launch.secret(KEY, &abs.account("root").api_key);
     let (_, report) = launch.run(&["check", "--env-file", path(&file)]).await;
     assert!(report.contains(r#"acts as "root""#), "{report}");
