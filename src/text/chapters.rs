@@ -1,11 +1,13 @@
 //! Groups blocks into chapters, within the limits of a document.
 
 use super::blocks::{Block, Words};
+use super::book_lists::{mark_advertisements, mark_references};
 use super::capitals::lower_opening_words;
 use super::headings::is_title;
 use super::labels::{is_label, is_roman, letters, names_chapter, names_part, words};
 use super::matter::{kind_of, mark_apparatus, mark_gutenberg};
 use super::model::{Location, Paragraph, Section};
+use super::notices::{mark_notices, mark_transcribers_notes};
 use crate::error::{Code, Error, Result};
 use crate::strings::clip;
 
@@ -120,6 +122,12 @@ impl ChapterBuilder {
     pub(super) fn finish_book(mut self) -> Vec<Section> {
         mark_gutenberg(&mut self.sections);
         mark_apparatus(&mut self.sections);
+        let mut paragraphs =
+            Vec::from_iter(self.sections.iter_mut().flat_map(|s| &mut s.paragraphs));
+        mark_transcribers_notes(&mut paragraphs);
+        mark_notices(&mut paragraphs);
+        mark_references(&mut paragraphs);
+        mark_advertisements(&mut paragraphs);
         self.complete()
     }
 

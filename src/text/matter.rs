@@ -194,14 +194,17 @@ fn extent(kind: Matter, passage: &[Paragraph], is_outer: bool) -> usize {
         Matter::Contents | Matter::OtherBooks => {
             let is_entry = |entry: &&Paragraph| entry.matter.is_some() || !is_prose(&entry.text);
             let length = passage.iter().take_while(is_entry).count();
-            let is_list = length > 2 || length == passage.len();
+            let is_announced = kind == Matter::OtherBooks && passage[0].text.ends_with(':');
+            let is_list = length > 2 || length == passage.len() || (length == 2 && is_announced);
             return if is_list && (is_outer || kind == Matter::Contents) {
                 length
             } else {
                 0
             };
         }
-        Matter::Cover | Matter::Diagram | Matter::Supplement => size(passage) < MAX_ENTRY_BYTES,
+        Matter::Cover | Matter::Diagram | Matter::Supplement | Matter::TranscribersNotes => {
+            size(passage) < MAX_ENTRY_BYTES
+        }
         Matter::Copyright | Matter::Licence => {
             is_outer
                 && size(passage) < MAX_COPYRIGHT_BYTES
@@ -280,7 +283,7 @@ fn legal_phrases(text: &str) -> usize {
         .count()
 }
 
-fn is_prose(text: &str) -> bool {
+pub(super) fn is_prose(text: &str) -> bool {
     let is_sentence = text.ends_with(['.', '”', '。'])
         && words(text)
             .filter(|word| word.starts_with(char::is_lowercase))
@@ -289,7 +292,7 @@ fn is_prose(text: &str) -> bool {
     is_sentence || (text.len() > MAX_ENTRY_BYTES && !text.ends_with(char::is_alphanumeric))
 }
 
-fn is_year(word: &str) -> bool {
+pub(super) fn is_year(word: &str) -> bool {
     word.get(..4)
         .and_then(|year| year.parse().ok())
         .is_some_and(|year: u16| (1500..2100).contains(&year))
@@ -304,6 +307,22 @@ fn is_new_page(before: &Paragraph, paragraph: &Paragraph) -> bool {
         Location::Unknown => 0,
     };
     page(before) != page(paragraph) || kind_of(&paragraph.text).is_some()
+}
+
+/// Returns the index at which the last `bytes` of spoken text start, or its last tenth if that is
+/// less.
+pub(super) fn ending(paragraphs: &[&mut Paragraph], bytes: usize) -> usize {
+    let total: usize = paragraphs.iter().map(|p| spoken_size(p)).sum();
+    let mut tail = 0;
+    let before = paragraphs.iter().rposition(|paragraph| {
+        tail += spoken_size(paragraph);
+        tail > bytes.min(total / 10)
+    });
+    before.map_or(0, |index| index + 1)
+}
+
+pub(super) fn spoken_size(paragraph: &Paragraph) -> usize {
+    paragraph.matter.map_or(paragraph.text.len(), |_| 0)
 }
 
 fn mark(paragraphs: &mut [Paragraph], kind: Matter) {

@@ -2,6 +2,7 @@
 
 mod article;
 mod blocks;
+mod book_lists;
 mod capitals;
 mod chapters;
 mod contents;
@@ -15,6 +16,7 @@ mod math;
 mod matter;
 mod model;
 mod note_marks;
+mod notices;
 mod pdf;
 mod silent;
 mod spoken;

@@ -141,6 +141,7 @@ pub enum Matter {
     Contents,
     OtherBooks,
     Notes,
+    TranscribersNotes,
     Bibliography,
     Index,
     /// The labels inside a PDF's diagram.
@@ -158,6 +159,7 @@ impl Matter {
             Self::Contents => "Contents",
             Self::OtherBooks => "Other books",
             Self::Notes => "Notes",
+            Self::TranscribersNotes => "Transcriber's notes",
             Self::Bibliography => "Bibliography",
             Self::Index => "Index",
             Self::Diagram => "Diagram labels",

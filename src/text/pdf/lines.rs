@@ -20,6 +20,8 @@ pub(super) struct Page {
     /// The marks that refer to the page's footnotes.
     pub marks: Vec<String>,
     pub footnotes: Vec<Line>,
+    /// The publisher's small print at the foot of a paper's first page.
+    pub imprint: Vec<Line>,
 }
 
 #[derive(Default)]

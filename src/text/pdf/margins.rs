@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use super::lines::{Line, PROSE_LETTERS, Page};
 use crate::text::labels::{is_in, is_roman, names_chapter, words};
+use crate::text::notices::{is_journal_line, opens_rights};
 
 /// A running head is looked for again this many pages before and after.
 const NEARBY_PAGES: usize = 4;
@@ -210,16 +211,18 @@ fn candidate(line: &Line, index: usize, page_index: usize, is_apart: bool) -> Ca
     }
 }
 
-/// Moves to `footnotes` the small print that starts with a note's mark and has no ordinary text below it.
+/// Moves to `footnotes` the small print that starts with a note's mark and has no ordinary text
+/// below it, and to `imprint` such print that starts as a publisher's notice does.
 pub(super) fn separate_footnotes(pages: &mut [Page], body_size: f32) {
     let is_small = |line: &Line| line.size < body_size * 0.94;
     let mut last_page_had_notes = false;
-    for Page {
-        lines,
-        marks,
-        footnotes,
-    } in pages
-    {
+    for (index, page) in pages.iter_mut().enumerate() {
+        let Page {
+            lines,
+            marks,
+            footnotes,
+            imprint,
+        } = page;
         let lowest: Vec<_> = {
             let mut ordinary: Vec<_> = lines.iter().filter(|line| !is_small(line)).collect();
             ordinary.sort_by(|a, b| b.y.total_cmp(&a.y));
@@ -235,7 +238,7 @@ pub(super) fn separate_footnotes(pages: &mut [Page], body_size: f32) {
                 .map(|line| is_small(line) && is_lowest(line))
                 .collect()
         };
-        let mut is_in_note = false;
+        let (mut is_in_note, mut is_in_imprint) = (false, false);
         let mut follows_text = true;
         let mut plain_marks = Vec::new();
         for (line, is_lowest) in lines.iter_mut().zip(lowest) {
@@ -260,8 +263,14 @@ pub(super) fn separate_footnotes(pages: &mut [Page], body_size: f32) {
                 && line.text.len() > 60;
             is_in_note = (is_lowest && (has_mark || continues)) || (is_in_note && is_small(line));
             follows_text = !is_small(line);
+            // A paper may have a cover sheet before its first page.
+            is_in_imprint = index < 2
+                && is_lowest
+                && (is_in_imprint || opens_rights(&line.text) || is_journal_line(&line.text));
             if is_in_note {
                 footnotes.push(std::mem::take(line));
+            } else if is_in_imprint {
+                imprint.push(std::mem::take(line));
             }
         }
         lines.retain(|line| !line.text.is_empty());

@@ -32,12 +32,16 @@ pub(super) fn blocks(pages: Vec<Page>, body_size: f32) -> Vec<Block> {
     };
     for (index, page) in pages.into_iter().enumerate() {
         flow.page = index + 1;
-        matter = page_matter(&page, matter, index * 2 < count);
-        let list_end = page
-            .lines
-            .iter()
-            .rposition(ends_in_page_number)
-            .unwrap_or(0);
+        let list_end;
+        (matter, list_end) = if lists_sections(&page, matter) {
+            (Some(Matter::Contents), page.lines.len())
+        } else {
+            let last_entry = page.lines.iter().rposition(ends_in_page_number);
+            (
+                page_matter(&page, matter, index * 2 < count),
+                last_entry.unwrap_or(0),
+            )
+        };
         for (row, mut line) in page.lines.into_iter().enumerate() {
             let matter = matter
                 .filter(|_| row <= list_end)
@@ -67,18 +71,23 @@ pub(super) fn blocks(pages: Vec<Page>, body_size: f32) -> Vec<Block> {
                 *last = line;
             }
         }
-        let mut notes = String::new();
-        for line in &page.footnotes {
-            append(&mut notes, &line.text, &compounds);
+        for (lines, kind) in [
+            (page.footnotes, Matter::Notes),
+            (page.imprint, Matter::Copyright),
+        ] {
+            let mut text = String::new();
+            for line in &lines {
+                append(&mut text, &line.text, &compounds);
+            }
+            let words = Words {
+                text: clean(&text),
+                element: index + 1,
+                matter: Some(kind),
+                ..Words::default()
+            };
+            flow.waiting
+                .extend(is_speakable(&words.text).then_some(Block::Words(words)));
         }
-        let notes = Words {
-            text: clean(&notes),
-            element: index + 1,
-            matter: Some(Matter::Notes),
-            ..Words::default()
-        };
-        flow.waiting
-            .extend(is_speakable(&notes.text).then_some(Block::Words(notes)));
     }
     flow.end_paragraph();
     promote_labels(&mut flow.blocks);
@@ -328,6 +337,19 @@ fn page_matter(page: &Page, before: Option<Matter>, is_in_front: bool) -> Option
         .or(before)
         .filter(|_| entries().count() * 2 >= listed && listed * 2 > page.lines.len())
         .or(by_leaders)
+}
+
+/// Recognizes a page of the contents that has a column of section numbers, such as "1.2.3", in
+/// place of page numbers. GitBook prints its contents so.
+fn lists_sections(page: &Page, before: Option<Matter>) -> bool {
+    let is_number = |line: &&Line| {
+        line.text.contains('.') && line.text.chars().all(|c| c.is_ascii_digit() || c == '.')
+    };
+    let numbers = page.lines.iter().filter(is_number).count();
+    let is_title = |line: &Line| kind_of(&line.text) == Some(Matter::Contents);
+    numbers > 3
+        && (numbers * 2..=numbers * 2 + 3).contains(&page.lines.len())
+        && (before == Some(Matter::Contents) || page.lines.iter().any(is_title))
 }
 
 fn ends_in_page_number(line: &Line) -> bool {

@@ -1,5 +1,6 @@
 //! Markdown and web pages, and the helpers of the other tests.
 
+mod apparatus;
 mod epub;
 mod pdf;
 mod reading_aloud;

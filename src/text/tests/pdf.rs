@@ -321,3 +321,37 @@ fn a_pdf_is_read_up_to_each_of_its_limits() {
     }
     assert!(from_pdf(with(&[form("", b"/X Do")])).is_ok());
 }
+
+#[test]
+fn a_journals_small_print_is_left_out_and_the_paragraph_goes_on() {
+    for foot in [
+        [
+            "Permission to copy without fee is granted.",
+            "Tide '99, Leith",
+        ],
+        ["Sea Studies, Vol. 3, No. 2, 1999, pp. 7-9.", "Quay Press"],
+    ] {
+        let pages = [
+            lines(50, 700, 10, &[FULL, FULL, FULL]) + &lines(50, 640, 7, &foot),
+            lines(50, 700, 10, &["and it sailed."]),
+        ];
+        let mut text = from_pdf(pdf(&pages, &[])).unwrap();
+        let characters = foot.join(" ").len();
+        assert_eq!(text.leave_out_matter(), [(Matter::Copyright, characters)]);
+        assert_eq!(
+            chapters(&text)[0].1,
+            format!("{FULL} {FULL} {FULL} and it sailed.")
+        );
+    }
+}
+
+#[test]
+fn contents_that_give_section_numbers_for_pages_are_left_out() {
+    let page = |title| {
+        lines(500, 680, 10, &["1.1", "1.2", "1.2.1", "1.3"])
+            + &lines(50, 700, 10, &[title, "Ferry", "Quay", "Steps", "Home"])
+    };
+    let story = lines(50, 600, 10, &["It sailed."]);
+    assert_eq!(words(&[page("Contents"), story.clone()]), "It sailed.");
+    assert!(words(&[page("Fares"), story]).contains("Quay"));
+}

@@ -1,0 +1,104 @@
+//! The notices, lists of references and advertisements that are left out, and their lookalikes in
+//! a story, which are kept.
+
+use super::epub::book;
+use super::*;
+
+const SENTENCE: &str = "The ferry left the quay before the morning came, and nobody on board said \
+    a word about the weather or about the long way home.";
+
+/// Returns the kind of each line of `markup`, which stands between that many paragraphs of a story.
+fn kinds(before: usize, markup: &str, after: usize) -> Vec<Option<Matter>> {
+    let story = |count| format!("<p>{SENTENCE}").repeat(count);
+    let text = book(&[&[&story(before), markup, &story(after)].concat()], "");
+    let all = text.chapters.iter().flat_map(|section| &section.paragraphs);
+    let (story, others): (Vec<_>, Vec<_>) = all.partition(|paragraph| paragraph.text == SENTENCE);
+    assert!(story.iter().all(|line| line.matter.is_none()), "{markup}");
+    others.iter().map(|line| line.matter).collect()
+}
+
+fn assert_all(kinds: &[Option<Matter>], kind: Option<Matter>, markup: &str) {
+    assert_eq!(kinds, vec![kind; kinds.len().max(1)], "{markup}");
+}
+
+#[test]
+fn lines_of_rights_and_credits_are_left_out_at_the_ends_of_a_book_only() {
+    for line in [
+        "<p>[All rights reserved]",
+        "<p>Printed by Body, Tide &amp; Co. at the Quay Press, Leith",
+        "<p>TEXT PRINTED BY BODY AND COMPANY LTD",
+        "<p>ISBN 978-0-00-000000-0",
+        "<p>Rilasciato con licenza Creative Commons BY-SA 3.0",
+        "<p>Tides is a registered trademark of Quay Press.",
+        "<p>Published: 1927 Categorie(s): Fiction",
+        "<p>Note: This book is brought to you by Feedbooks",
+    ] {
+        assert_all(&kinds(0, line, 60), Some(Matter::Copyright), line);
+        assert_all(&kinds(60, line, 0), Some(Matter::Copyright), line);
+        assert_all(&kinds(60, line, 60), None, line);
+    }
+    let credit = "<p>[Copyright 1894 by N. Body.]";
+    assert_all(&kinds(60, credit, 60), Some(Matter::Copyright), credit);
+    let footer = "<p>www.feedbooks.com<p>Food for the mind";
+    assert_all(&kinds(60, footer, 0), Some(Matter::Copyright), footer);
+}
+
+#[test]
+fn a_sentence_about_rights_or_printing_is_kept() {
+    for line in [
+        "<p>Printed in London, the poster hung there for years.",
+        "<p>“All rights reserved,” she read.",
+        "<p>All rights reserved to the crown were lost.",
+        "<p>ISBN 9780000000000 was all that the note said.",
+        "<p>Food for the mind",
+    ] {
+        assert_all(&kinds(0, line, 2), None, line);
+    }
+}
+
+#[test]
+fn a_transcribers_note_is_left_out_unless_it_is_part_of_the_story() {
+    let kind = Some(Matter::TranscribersNotes);
+    for note in [
+        "<p>Transcriber's Note:<p>Spelling is as printed.<p>Italics are kept.",
+        "<p>[Transcriber’s note: original reads 'qauy']",
+        "<p>[Image unavailable.]",
+    ] {
+        assert_all(&kinds(0, note, 3), kind, note);
+    }
+    let list = "<h2>TRANSCRIBER’S NOTES.</h2><p>Changes:<p>Punctuation is mended.\
+        <h3>Page 3</h3><p>“qauy” to quay.";
+    assert_all(&kinds(60, list, 0), kind, list);
+    let told = "<h2>Transcriber's Note</h2><p>Here the tape ends.";
+    assert_all(&kinds(60, told, 0), None, told);
+}
+
+#[test]
+fn a_publishers_priced_list_after_the_story_is_left_out() {
+    let offer = "<p>THE QUAY<p>With Six Plates. Crown 8vo, cloth, 6s.<p>“A fine book.”";
+    let list = format!("<hr/><p>Recent Books{}", offer.repeat(3));
+    let found = kinds(60, &format!("<p>THE END{list}"), 0);
+    assert_eq!(found[0], None);
+    assert_all(&found[1..], Some(Matter::OtherBooks), &list);
+    // The list is part of the text if the story goes on, or if the book is little else.
+    assert_all(&kinds(60, &list, 20), None, &list);
+    assert_all(&kinds(1, &list, 0), None, &list);
+    let one = "<p>Also available on Feedbooks Body:<p>The Quay (1896)";
+    assert_all(&kinds(0, one, 60), Some(Matter::OtherBooks), one);
+}
+
+#[test]
+fn citations_are_left_out_under_their_title_or_at_the_end() {
+    let kind = Some(Matter::Bibliography);
+    for entry in [
+        "<p>Body, N. (1999). Tides. Sea Studies, pp. 3–9.",
+        "<p>12. Body NA, Quay T. Tides. Sea Stud. 2008;88(3):397–405.",
+    ] {
+        let list = entry.repeat(3);
+        assert_all(&kinds(60, &format!("<p>References{list}"), 60), kind, entry);
+        assert_all(&kinds(60, &list, 0), kind, entry);
+        assert_all(&kinds(60, &list, 60), None, entry);
+    }
+    let diary = "<p>Mr. N. Body came in May 1899.".repeat(4);
+    assert_all(&kinds(60, &diary, 0), None, &diary);
+}
