@@ -21,7 +21,8 @@ const TITLES: &[(Matter, &str)] = &[
     (
         Matter::Copyright,
         "copyright|copyrights|copyright page|copyright notice|copyright information|imprint|\
-         colophon|legal notice|impressum|mentions légales|créditos|版权信息|版权页|奥付",
+         colophon|legal notice|about the publisher|\
+         impressum|mentions légales|créditos|版权信息|版权页|奥付",
     ),
     (
         Matter::OtherBooks,
@@ -193,7 +194,10 @@ fn extent(kind: Matter, passage: &[Paragraph], is_outer: bool) -> usize {
     let fits = match kind {
         Matter::Contents | Matter::OtherBooks => {
             let is_entry = |entry: &&Paragraph| entry.matter.is_some() || !is_prose(&entry.text);
-            let length = passage.iter().take_while(is_entry).count();
+            let mut length = passage.iter().take_while(is_entry).count();
+            if length < passage.len() {
+                length = before_story(&passage[..length]);
+            }
             let is_announced = kind == Matter::OtherBooks && passage[0].text.ends_with(':');
             let is_list = length > 2 || length == passage.len() || (length == 2 && is_announced);
             return if is_list && (is_outer || kind == Matter::Contents) {
@@ -208,7 +212,7 @@ fn extent(kind: Matter, passage: &[Paragraph], is_outer: bool) -> usize {
         Matter::Copyright | Matter::Licence => {
             is_outer
                 && size(passage) < MAX_COPYRIGHT_BYTES
-                && (entries.is_empty() || passage.iter().any(is_legal))
+                && (entries.is_empty() || passage.iter().any(is_legal) || is_addresses(entries))
         }
         Matter::Notes => {
             most(|text| text.starts_with(|c: char| c.is_numeric() || "[*†".contains(c))) && is_outer
@@ -224,6 +228,23 @@ fn extent(kind: Matter, passage: &[Paragraph], is_outer: bool) -> usize {
         }),
     };
     if fits { passage.len() } else { 0 }
+}
+
+/// Returns the length of a list that runs straight into the story, without the story's first lines.
+fn before_story(list: &[Paragraph]) -> usize {
+    let has_page = |line: &Paragraph| line.text.ends_with(|c: char| c.is_ascii_digit());
+    let is_paged = list.iter().filter(|line| has_page(line)).count() * 2 > list.len();
+    let is_sentence = |text: &str| {
+        text.ends_with(['.', '!', '?', '"', '”'])
+            && words(text)
+                .filter(|word| word.starts_with(char::is_lowercase))
+                .count()
+                > 6
+    };
+    let last = list.iter().rposition(|line| {
+        line.matter.is_some() || has_page(line) || !(is_paged || is_sentence(&line.text))
+    });
+    last.map_or(0, |last| last + 1)
 }
 
 /// Returns true if matter of this kind may go on past the end of `passage`.
@@ -266,6 +287,12 @@ fn is_claim(paragraph: &Paragraph) -> bool {
         && !is_prose(text)
         && (starts_so || text.contains('©'))
         && legal_phrases(text) > usize::from(!starts_so)
+}
+
+/// Returns true for short lines with a web address among them, as a publisher lists its offices.
+fn is_addresses(lines: &[Paragraph]) -> bool {
+    lines.iter().any(|line| line.text.contains("www."))
+        && !lines.iter().any(|line| is_prose(&line.text))
 }
 
 fn is_legal(paragraph: &Paragraph) -> bool {

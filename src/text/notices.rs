@@ -14,6 +14,7 @@ const RIGHTS_OPENINGS: &str = "all rights reserved.|\
     this article is published under a creative commons|\
     this is an open access article|this is an open-access article|\
     copyright: this work is available for countries|note: this book is brought to you by feedbooks|\
+    this is an authorised free edition from|although you do not have to pay for this book|\
     图书在版编目|中国版本图书馆cip";
 /// A transcriber's note has one of these. A note without any may be part of a story.
 const TRANSCRIPTION_PHRASES: &str = "e-book|ebook|e-text|etext|html|spelling|punctuation|\
@@ -72,14 +73,19 @@ pub(super) fn mark_transcribers_notes(paragraphs: &mut [&mut Paragraph]) {
                 Some(notes.count()).filter(|n| *n > 0).map_or(0, |n| n + 1)
             }
         } else {
-            let is_placeholder = first.text == "[Image unavailable.]";
-            usize::from(is_placeholder || (is_note && is_about_transcription(first)))
+            usize::from(is_placeholder(&first.text) || (is_note && is_about_transcription(first)))
         };
         for paragraph in &mut paragraphs[at..at + length] {
             paragraph.matter.get_or_insert(Matter::TranscribersNotes);
         }
         at += length.max(1);
     }
+}
+
+/// Returns true for what an edition without pictures has in place of one, such as "image012".
+fn is_placeholder(text: &str) -> bool {
+    let number = text.strip_prefix("image");
+    text == "[Image unavailable.]" || number.is_some_and(|number| number.parse::<u16>().is_ok())
 }
 
 /// Returns true if `text` starts as a notice of rights does.
@@ -121,6 +127,7 @@ fn is_imprint(text: &str) -> bool {
     let names_printer = ["Printed in ", "Printed by ", "Printed and bound "]
         .iter()
         .any(|opening| text.starts_with(opening) || text.starts_with(&opening.to_uppercase()))
+        || text.contains(", Printers, ")
         || (text.contains("PRINTED BY ") && words(text).any(|word| is_in("press ltd", word)));
     let is_identifier = words(text)
         .next()

@@ -27,6 +27,8 @@ fn lines_of_rights_and_credits_are_left_out_at_the_ends_of_a_book_only() {
         "<p>[All rights reserved]",
         "<p>Printed by Body, Tide &amp; Co. at the Quay Press, Leith",
         "<p>TEXT PRINTED BY BODY AND COMPANY LTD",
+        "<p>Body &amp; Sons, Printers, Leith",
+        "<p>This is an authorised free edition from a shop",
         "<p>ISBN 978-0-00-000000-0",
         "<p>Rilasciato con licenza Creative Commons BY-SA 3.0",
         "<p>Tides is a registered trademark of Quay Press.",
@@ -62,7 +64,7 @@ fn a_transcribers_note_is_left_out_unless_it_is_part_of_the_story() {
     for note in [
         "<p>Transcriber's Note:<p>Spelling is as printed.<p>Italics are kept.",
         "<p>[Transcriber’s note: original reads 'qauy']",
-        "<p>[Image unavailable.]",
+        "<p>[Image unavailable.]<p>image012",
     ] {
         assert_all(&kinds(0, note, 3), kind, note);
     }
@@ -101,4 +103,29 @@ fn citations_are_left_out_under_their_title_or_at_the_end() {
     }
     let diary = "<p>Mr. N. Body came in May 1899.".repeat(4);
     assert_all(&kinds(60, &diary, 0), None, &diary);
+}
+
+#[test]
+fn contents_that_run_into_the_story_do_not_take_its_first_lines() {
+    let opening = "<p>Nobody on the quay had seen the ferry go.";
+    let list = "<p>Contents<p>The Ferry<p>The Quay";
+    let found = kinds(0, &format!("{list}{opening}"), 3);
+    assert_all(&found[..3], Some(Matter::Contents), list);
+    assert_eq!(found[3..], [None]);
+
+    let paged = "<p>Contents<p>The Ferry, 3<p>The Quay, 9<p>The Steps, 12<p>Home, 20";
+    let found = kinds(0, &format!("{paged}<p>THE FERRY{opening}"), 3);
+    assert_all(&found[..5], Some(Matter::Contents), paged);
+    assert_eq!(found[5..], [None, None]);
+}
+
+#[test]
+fn a_publishers_addresses_are_left_out_and_its_history_is_kept() {
+    let title = "<h1>About the Publisher</h1>";
+    let page = |body: &str| {
+        let story = format!("<p>{SENTENCE}");
+        book(&[&story, &format!("{title}{body}<p>www.example.com")], "").chapters[1].matter
+    };
+    assert_eq!(page("<p>Quay Press<p>Leith"), Some(Matter::Copyright));
+    assert_eq!(page(&format!("<p>{SENTENCE}")), None);
 }
