@@ -68,8 +68,8 @@ fn is_full_heading(paragraph: &Paragraph) -> bool {
     paragraph.is_heading && paragraph.text.len() > 5
 }
 
-/// Returns true if `text` has a year and starts with a label, an author's initial or "(1999)", or
-/// if it is numbered and gives a journal's volume.
+/// Returns true if `text` has a year and starts with a label, an author or "(1999)", or if
+/// it is numbered and gives a journal's volume.
 fn is_citation(text: &str) -> bool {
     let is_author_or_date = |piece: &str| match piece.as_bytes() {
         [b'A'..=b'Z', b'.', ..] => true,
@@ -80,12 +80,25 @@ fn is_citation(text: &str) -> bool {
         let label = text.strip_prefix('[').and_then(|rest| rest.split_once(']'));
         label.is_some_and(|(label, _)| label.len() < 12)
     };
-    let is_by_author = || is_labelled() || text.split(' ').take(4).any(is_author_or_date);
+    let is_by_author = || {
+        is_labelled() || opens_with_surname(text) || text.split(' ').take(4).any(is_author_or_date)
+    };
     // A PDF may run several numbered entries into one paragraph.
     (text.len() < MAX_ENTRY_BYTES && is_by_author() && words(text).any(is_year))
         || (text.len() < MAX_ENTRY_BYTES * 2
             && text.starts_with(char::is_numeric)
             && has_volume(text))
+}
+
+/// Returns true if `text` starts as "Body, Ann. Tides" does.
+fn opens_with_surname(text: &str) -> bool {
+    let mut names = text
+        .split(' ')
+        .take_while(|word| word.starts_with(char::is_uppercase));
+    names.next().is_some_and(|surname| surname.ends_with(','))
+        && names
+            .take(2)
+            .any(|name| name.ends_with('.') && !is_in("mr. mrs. dr. st.", name))
 }
 
 /// Returns true if `text` gives a year and a volume as medical journals do, as in "2008;88(3)".

@@ -7,7 +7,7 @@ use super::headings::is_title;
 use super::labels::{is_label, is_roman, letters, names_chapter, names_part, words};
 use super::matter::{kind_of, mark_apparatus, mark_gutenberg};
 use super::model::{Location, Paragraph, Section};
-use super::notices::{mark_notices, mark_transcribers_notes};
+use super::notices::{mark_notices, mark_site_stamps, mark_transcribers_notes};
 use crate::error::{Code, Error, Result};
 use crate::strings::clip;
 
@@ -124,6 +124,7 @@ impl ChapterBuilder {
         mark_apparatus(&mut self.sections);
         let mut paragraphs =
             Vec::from_iter(self.sections.iter_mut().flat_map(|s| &mut s.paragraphs));
+        mark_site_stamps(&mut paragraphs);
         mark_transcribers_notes(&mut paragraphs);
         mark_notices(&mut paragraphs);
         mark_references(&mut paragraphs);

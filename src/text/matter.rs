@@ -217,7 +217,11 @@ fn extent(kind: Matter, passage: &[Paragraph], is_outer: bool) -> usize {
         Matter::Notes => {
             most(|text| text.starts_with(|c: char| c.is_numeric() || "[*†".contains(c))) && is_outer
         }
-        Matter::Bibliography => most(|text| text.len() < 600 && words(text).any(is_year)),
+        Matter::Bibliography => {
+            let is_list = most(|text| text.len() < 600 && words(text).any(is_year));
+            let listed = passage.iter().take_while(|line| !is_biography(&line.text));
+            return if is_list { listed.count() } else { 0 };
+        }
         Matter::Index => most(|text| {
             !is_prose(text)
                 || words(text)
@@ -293,6 +297,18 @@ fn is_claim(paragraph: &Paragraph) -> bool {
 fn is_addresses(lines: &[Paragraph]) -> bool {
     lines.iter().any(|line| line.text.contains("www."))
         && !lines.iter().any(|line| is_prose(&line.text))
+}
+
+/// Returns true for "Ann Body is a professor…", which a journal prints after the references.
+fn is_biography(text: &str) -> bool {
+    let is_name = |word: &&str| {
+        word.starts_with(|c: char| c.is_uppercase() || c == '(')
+            && !word.ends_with(',')
+            && (word.len() <= 2 || !word.ends_with('.'))
+    };
+    let names = text.split(' ').take(5).take_while(is_name).count();
+    let verb = text.split(' ').nth(names).filter(|_| names > 1);
+    text.len() > 100 && matches!(verb, Some("is" | "received"))
 }
 
 fn is_legal(paragraph: &Paragraph) -> bool {

@@ -1,6 +1,8 @@
 //! Finds the lines that publishers, printers and transcribers add to a book. Each is known by its
 //! fixed wording, so a sentence that only mentions rights or printing is kept.
 
+use std::collections::{HashMap, HashSet};
+
 use super::labels::{is_in, letters, words};
 use super::matter::{MAX_ENTRY_BYTES, ending, is_prose, is_year, spoken_size};
 use super::model::{Location, Matter, Paragraph};
@@ -22,6 +24,7 @@ const TRANSCRIPTION_PHRASES: &str = "e-book|ebook|e-text|etext|html|spelling|pun
 const MAX_NOTICE_BYTES: usize = 700;
 /// A transcriber's list of corrections is shorter than this.
 const MAX_LIST_BYTES: usize = 5000;
+const MIN_STAMPED_FILES: usize = 8;
 /// An imprint is looked for in this much of the spoken text at each end of a book.
 const IMPRINT_BYTES: usize = 6000;
 
@@ -48,6 +51,35 @@ pub(super) fn mark_notices(paragraphs: &mut [&mut Paragraph]) {
     {
         (site.matter, motto.matter) = (Some(Matter::Copyright), Some(Matter::Copyright));
     }
+}
+
+/// Marks the name of a website that is stamped on a line of its own in many of an EPUB's files.
+pub(super) fn mark_site_stamps(paragraphs: &mut [&mut Paragraph]) {
+    let mut files: HashMap<String, HashSet<u32>> = HashMap::new();
+    for paragraph in paragraphs.iter().filter(|p| is_site(&p.text)) {
+        if let Location::Epub { spine_index, .. } = paragraph.location {
+            files
+                .entry(paragraph.text.clone())
+                .or_default()
+                .insert(spine_index);
+        }
+    }
+    for paragraph in paragraphs {
+        if files
+            .get(&paragraph.text)
+            .is_some_and(|files| files.len() >= MIN_STAMPED_FILES)
+        {
+            paragraph.matter.get_or_insert(Matter::Copyright);
+        }
+    }
+}
+
+fn is_site(text: &str) -> bool {
+    text.len() < 40
+        && !text.contains([' ', '@'])
+        && [".com", ".net", ".org"]
+            .iter()
+            .any(|ending| text.ends_with(ending))
 }
 
 pub(super) fn mark_transcribers_notes(paragraphs: &mut [&mut Paragraph]) {

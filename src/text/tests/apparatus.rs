@@ -94,6 +94,7 @@ fn citations_are_left_out_under_their_title_or_at_the_end() {
     let kind = Some(Matter::Bibliography);
     for entry in [
         "<p>Body, N. (1999). Tides. Sea Studies, pp. 3–9.",
+        "<p>Body, Nora. ‘Tides’, Sea Studies 3 (1999): pp. 3–9.",
         "<p>12. Body NA, Quay T. Tides. Sea Stud. 2008;88(3):397–405.",
     ] {
         let list = entry.repeat(3);
@@ -128,4 +129,22 @@ fn a_publishers_addresses_are_left_out_and_its_history_is_kept() {
     };
     assert_eq!(page("<p>Quay Press<p>Leith"), Some(Matter::Copyright));
     assert_eq!(page(&format!("<p>{SENTENCE}")), None);
+}
+
+#[test]
+fn a_site_that_is_stamped_on_every_chapter_is_left_out() {
+    let chapter = format!("<p>{SENTENCE}<p>example.com");
+    let left_out = |count| book(&vec![&*chapter; count], "").leave_out_matter();
+    assert_eq!(left_out(8), [(Matter::Copyright, 8 * "example.com".len())]);
+    assert_eq!(left_out(2), []);
+}
+
+#[test]
+fn an_authors_biography_after_the_references_is_kept() {
+    let entries = "<p>Body, N. (1999). Tides. Sea Studies, pp. 3–9.".repeat(3);
+    let biography = "<p>Nora Body received her degree in 1990, and has studied the tides of \
+        the northern harbours at Leith ever since.";
+    let found = kinds(60, &format!("<h2>References</h2>{entries}{biography}"), 0);
+    assert_all(&found[..4], Some(Matter::Bibliography), &entries);
+    assert_eq!(found[4..], [None]);
 }
