@@ -42,7 +42,8 @@ impl<'a> Archive<'a> {
                 is_encrypted: entry.flags().is_encrypted(),
             };
             let path = path_key(&String::from_utf8_lossy(entry.file_path().as_ref()));
-            files.insert(digest(&[&path]), file);
+            // EbookLib stores a file that is listed as "./a.xhtml" under "EPUB/./a.xhtml".
+            files.insert(digest(&[&path.replace("/./", "/")]), file);
             if files.len() > MAX_FILES {
                 let message = format!("The EPUB has more than {MAX_FILES} files.");
                 return Err(Error::new(Code::TooLarge, message));

@@ -186,6 +186,25 @@ pub(super) fn book(bodies: &[&str], contents: &str) -> Text {
     from_epub(&zip(&files)).unwrap()
 }
 
+#[test]
+fn a_file_whose_name_in_the_archive_has_a_dot_folder_is_found() {
+    let files = [
+        (
+            "META-INF/container.xml",
+            "<rootfile full-path='EPUB/book.opf'/>",
+        ),
+        (
+            "EPUB/book.opf",
+            "<item id='a' href='./text/a'/><itemref idref='a'/>",
+        ),
+        ("EPUB/./text/a", "<p>It left."),
+    ];
+    assert_eq!(
+        chapters(&from_epub(&zip(&files)).unwrap()),
+        [("", "It left.")]
+    );
+}
+
 fn titles(text: &Text) -> Vec<&str> {
     chapters(text).into_iter().map(|(title, _)| title).collect()
 }
