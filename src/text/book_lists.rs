@@ -2,7 +2,7 @@
 
 use super::headings::is_title;
 use super::labels::{is_in, letters, words};
-use super::matter::{ending, is_year, kind_of};
+use super::matter::{ending, is_year, kind_of, mark_list};
 use super::model::{Matter, Paragraph};
 
 const MAX_ENTRY_BYTES: usize = 600;
@@ -40,9 +40,10 @@ pub(super) fn mark_references(paragraphs: &mut [&mut Paragraph]) {
         if let Some(start) = start.or(ends_book.then_some(first))
             && citations >= MIN_ENTRIES
         {
-            for paragraph in &mut paragraphs[start..=last] {
-                paragraph.matter.get_or_insert(Matter::Bibliography);
-            }
+            let list = paragraphs[start..=last]
+                .iter_mut()
+                .map(|entry| &mut **entry);
+            mark_list(list, Matter::Bibliography);
         }
         at = last + 1;
     }

@@ -4,10 +4,14 @@ const CHAPTER_WORDS: &str = "chapter canto stave chapitre kapitel kapittel capí
     capitolo capítol capitolul hoofdstuk rozdział kapitola luku глава розділ";
 const PART_WORDS: &str = "part book volume vol partie livre tome teil buch band parte libro \
     livro partea deel część часть книга том";
+const TABLE_WORDS: &str = "table tabelle tableau tabla";
+const FIGURE_WORDS: &str = "figure fig listing algorithm plate abbildung abb figura";
 const NUMBER_WORDS: &str = "one two three four five six seven eight nine ten eleven twelve \
     thirteen fourteen fifteen sixteen seventeen eighteen nineteen twenty thirty forty fifty sixty \
     seventy eighty ninety hundred first second third fourth fifth sixth seventh eighth ninth tenth \
-    last premier première erster zweiter dritter primera segunda первая вторая третья";
+    last premier première deuxième seconde troisième quatrième cinquième sixième septième \
+    huitième neuvième dixième erster zweiter dritter vierter fünfter primera segunda tercera \
+    cuarta quinta первая вторая третья";
 
 /// Words that are hardly ever acronyms at the start of a sentence or in a title.
 pub(super) const COMMON_WORDS: &str = "a all am an and are as at be but by call did do for from \
@@ -41,6 +45,29 @@ pub(super) fn is_label(text: &str) -> bool {
                 || (text.ends_with('.') && text.contains(char::is_lowercase)))
     };
     text.len() < 50 && words(text).any(is_number) && words(text).all(is_of_label) && !is_sentence()
+}
+
+/// Returns true for a line such as "Table 1: Tides".
+pub(super) fn is_caption(text: &str) -> bool {
+    let mut pieces = text.split(' ');
+    let (name, number) = (
+        pieces.next().unwrap_or_default(),
+        pieces.next().unwrap_or_default(),
+    );
+    // "Table 1 shows" starts a sentence.
+    (is_in(TABLE_WORDS, name) || is_in(FIGURE_WORDS, name.trim_end_matches('.')))
+        && is_label(number)
+        && (number.ends_with([':', '.'])
+            || !pieces
+                .next()
+                .is_some_and(|next| next.starts_with(char::is_lowercase)))
+}
+
+pub(super) fn is_table_caption(text: &str) -> bool {
+    is_caption(text)
+        && words(text)
+            .next()
+            .is_some_and(|name| is_in(TABLE_WORDS, name))
 }
 
 fn is_named(title: &str, names: &str, counters: &[char]) -> bool {

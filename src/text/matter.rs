@@ -1,7 +1,7 @@
 //! Finds the front and back matter that a book's markup does not name. A title alone is never
 //! enough: the text under it must also have the shape of that kind of matter.
 
-use super::labels::{is_label, names_chapter, words};
+use super::labels::{is_caption, is_label, names_chapter, words};
 use super::model::{Location, Matter, Paragraph, Section};
 
 /// Whole titles, in lower case and with `|` between them. One that ends in a space is a beginning.
@@ -64,6 +64,9 @@ pub(super) fn mark_apparatus(sections: &mut [Section]) {
         let title = section.title.as_deref().unwrap_or_default();
         let (is_chapter, named) = (names_chapter(title) || is_label(title), kind_of(title));
         let mut open = named;
+        if named == Some(Matter::Notes) && before > total / 2 {
+            mark_notes_by_chapter(&mut section.paragraphs);
+        }
         let passages = section
             .paragraphs
             .chunk_by_mut(|a, b| !b.is_heading && !is_new_page(a, b));
@@ -84,7 +87,7 @@ pub(super) fn mark_apparatus(sections: &mut [Section]) {
             before += size(passage);
             match open.map(|kind| (kind, extent(kind, passage, is_outer || named.is_some()))) {
                 Some((kind, length)) if length > 0 => {
-                    mark(&mut passage[..length], kind);
+                    mark_list(&mut passage[..length], kind);
                     open = open.filter(|_| length == passage.len() && spans_pages(kind, passage));
                 }
                 _ => open = None,
@@ -214,9 +217,7 @@ fn extent(kind: Matter, passage: &[Paragraph], is_outer: bool) -> usize {
                 && size(passage) < MAX_COPYRIGHT_BYTES
                 && (entries.is_empty() || passage.iter().any(is_legal) || is_addresses(entries))
         }
-        Matter::Notes => {
-            most(|text| text.starts_with(|c: char| c.is_numeric() || "[*†".contains(c))) && is_outer
-        }
+        Matter::Notes => most(is_note) && is_outer,
         Matter::Bibliography => {
             let is_list = most(|text| text.len() < 600 && words(text).any(is_year));
             let listed = passage.iter().take_while(|line| !is_biography(&line.text));
@@ -232,6 +233,43 @@ fn extent(kind: Matter, passage: &[Paragraph], is_outer: bool) -> usize {
         }),
     };
     if fits { passage.len() } else { 0 }
+}
+
+fn is_note(text: &str) -> bool {
+    text.starts_with(|c: char| c.is_numeric() || "[*†".contains(c))
+}
+
+/// Marks the numbered endnotes that stand under headings such as "Chapter 1", and the title and
+/// the one line that introduce them.
+fn mark_notes_by_chapter(section: &mut [Paragraph]) {
+    let mut groups = section.chunk_by_mut(|_, next| !next.is_heading);
+    let Some(opening) = groups.next() else { return };
+    let mut has_notes = false;
+    for group in groups {
+        let notes = group[1..].iter().filter(|entry| is_note(&entry.text));
+        let numbered: usize = notes.map(|note| note.text.len()).sum();
+        if names_chapter(&group[0].text) && numbered * 2 > size(group) {
+            mark(group, Matter::Notes);
+            has_notes = true;
+        }
+    }
+    if has_notes && opening.len() <= 2 && size(opening) < MAX_ENTRY_BYTES {
+        mark(opening, Matter::Notes);
+    }
+}
+
+/// Marks a list, but not the figures and tables that a paper prints among its references. Each of
+/// those runs from its caption to the next entry that has a year.
+pub(super) fn mark_list<'a>(list: impl IntoIterator<Item = &'a mut Paragraph>, kind: Matter) {
+    let mut is_in_float = false;
+    for paragraph in list {
+        is_in_float = kind == Matter::Bibliography
+            && (is_caption(&paragraph.text)
+                || (is_in_float && !words(&paragraph.text).any(is_year)));
+        if !is_in_float {
+            paragraph.matter.get_or_insert(kind);
+        }
+    }
 }
 
 /// Returns the length of a list that runs straight into the story, without the story's first lines.

@@ -18,9 +18,23 @@ const RIGHTS_OPENINGS: &str = "all rights reserved.|\
     copyright: this work is available for countries|note: this book is brought to you by feedbooks|\
     this is an authorised free edition from|although you do not have to pay for this book|\
     图书在版编目|中国版本图书馆cip";
+/// How the lines of a publisher's invitation to its mailing list start.
+const INVITATION_OPENINGS: &str = "get a free ebook when you join our mailing list|\
+    already a subscriber? provide your email again";
 /// A transcriber's note has one of these. A note without any may be part of a story.
 const TRANSCRIPTION_PHRASES: &str = "e-book|ebook|e-text|etext|html|spelling|punctuation|\
     typograph|hyphenat|italic|corrections|been corrected|original reads|copyright";
+/// The first line of a website's closing page, and words that the page also has.
+const CLOSING_PAGES: [(&str, &str); 3] = [
+    ("www.feedbooks.com", "Food for the mind"),
+    ("Hope you have enjoyed the reading!", "Come back to http"),
+    (
+        "À propos de cette édition électronique",
+        "Ebooks libres et gratuits",
+    ),
+];
+const MAX_CLOSING_LINES: usize = 25;
+const MAX_CLOSING_BYTES: usize = 2000;
 const MAX_NOTICE_BYTES: usize = 700;
 /// A transcriber's list of corrections is shorter than this.
 const MAX_LIST_BYTES: usize = 5000;
@@ -38,18 +52,33 @@ pub(super) fn mark_notices(paragraphs: &mut [&mut Paragraph]) {
         let is_notice = (1..MAX_NOTICE_BYTES).contains(&size)
             && (is_picture_credit(text)
                 || ((is_outer || follows_rights) && (opens_rights(text) || is_imprint(text)))
+                || (is_outer && (is_invitation(text) || is_authors_claim(text)))
+                || (follows_rights && text == "CLICK HERE TO SIGN UP")
                 || (matches!(paragraph.location, Location::Page(1 | 2))
                     && (opens_rights(text) || is_journal_line(text))));
         if is_notice {
             paragraph.matter = Some(Matter::Copyright);
+        } else if paragraph.location == Location::Page(1) && is_affiliation(text) {
+            paragraph.matter.get_or_insert(Matter::Notes);
         }
         follows_rights = paragraph.matter == Some(Matter::Copyright);
         before += size;
     }
-    if let [.., site, motto] = paragraphs
-        && (&*site.text, &*motto.text) == ("www.feedbooks.com", "Food for the mind")
-    {
-        (site.matter, motto.matter) = (Some(Matter::Copyright), Some(Matter::Copyright));
+    mark_closing_page(paragraphs);
+}
+
+/// Marks the lines with which a website closes each of its books.
+fn mark_closing_page(paragraphs: &mut [&mut Paragraph]) {
+    let last = paragraphs.iter().rev().take(MAX_CLOSING_LINES);
+    let length = CLOSING_PAGES.iter().find_map(|(first_line, signature)| {
+        let length = last.clone().position(|line| line.text == *first_line)? + 1;
+        let page = || last.clone().take(length);
+        (page().any(|line| line.text.contains(signature))
+            && page().map(|line| line.text.len()).sum::<usize>() < MAX_CLOSING_BYTES)
+            .then_some(length)
+    });
+    for paragraph in paragraphs.iter_mut().rev().take(length.unwrap_or(0)) {
+        paragraph.matter.get_or_insert(Matter::Copyright);
     }
 }
 
@@ -129,6 +158,40 @@ pub(super) fn opens_rights(text: &str) -> bool {
         || RIGHTS_OPENINGS
             .split('|')
             .any(|opening| text.starts_with(opening))
+}
+
+fn is_invitation(text: &str) -> bool {
+    let text = text.to_lowercase();
+    let is_thanks = text.starts_with("thank you for downloading this ")
+        && text.ends_with(" ebook.")
+        && words(&text).count() <= 10;
+    is_thanks
+        || INVITATION_OPENINGS
+            .split('|')
+            .any(|opening| text.starts_with(opening))
+}
+
+/// Returns true if a line of rights opens `text`, or follows a dash after a short title or a date.
+fn is_authors_claim(text: &str) -> bool {
+    let after_dash = [" - ", " – ", " — "]
+        .iter()
+        .filter_map(|dash| text.split_once(dash))
+        .filter(|(before, _)| words(before).count() <= 4)
+        .map(|(_, rest)| rest);
+    after_dash.chain([text]).any(|rest| {
+        rest.starts_with("All rights reserved by the author")
+            || rest.starts_with("جميع الحقوق محفوظة")
+    })
+}
+
+/// Returns true for a note such as "[1]Student, Department of Tides, University of Leith".
+fn is_affiliation(text: &str) -> bool {
+    text.starts_with("[1]")
+        && text.len() < MAX_NOTICE_BYTES
+        && text.contains("Department of ")
+        && text.contains("University")
+        && words(text)
+            .all(|word| !word.starts_with(char::is_lowercase) || is_in("and at for of the", word))
 }
 
 /// Returns true for a line such as "Tides, Vol. 3, No. 2, 1999, pp. 7-9" or "Tides © 1999".

@@ -1,42 +1,48 @@
 //! Recognizes the tables and figures that stand in the way of a page's text.
 
-use super::lines::{Line, Page};
-use crate::text::labels::{is_in, is_label, words};
+use std::ops::Range;
 
-const CAPTION_WORDS: &str =
-    "table figure fig listing algorithm plate tabelle abbildung abb tableau tabla figura";
+use super::lines::{Line, Page};
+use crate::text::labels::{is_caption, is_table_caption, words};
+
 const MIN_LABELS: usize = 4;
+const MAX_CAPTION_LINES: usize = 4;
 
 /// Marks runs of short lines in small print that, unlike a list or a poem, also move up the page.
+/// The cells of a table do that too, so small print beside a table's caption is never marked.
 pub(super) fn mark_diagrams(pages: &mut [Page], body_size: f32) {
-    let is_short = |line: &Line| {
-        line.size < body_size * 0.9 && words(&line.text).count() <= 5 && !is_caption(&line.text)
-    };
-    for page in pages {
-        for run in page.lines.chunk_by_mut(|a, b| is_short(a) && is_short(b)) {
-            let rises = run
-                .windows(2)
-                .any(|pair| pair[1].y < pair[0].y - pair[0].size);
-            let word_count: usize = run.iter().map(|line| words(&line.text).count()).sum();
-            if run.len() >= MIN_LABELS && rises && word_count <= run.len() * 3 {
-                run.iter_mut().for_each(|line| line.is_in_diagram = true);
+    let is_small = |line: &Line| line.size < body_size * 0.9;
+    for Page { lines, .. } in pages {
+        let blocks = lines.chunk_by(|a, b| is_small(a) && is_small(b));
+        let mut start = 0;
+        for length in Vec::from_iter(blocks.map(<[_]>::len)) {
+            let block = start..start + length;
+            if length >= MIN_LABELS && !is_table(lines, block.clone()) {
+                mark_labels(&mut lines[block]);
             }
+            start += length;
         }
     }
 }
 
-/// Returns true for a line such as "Table 1: Tides".
-pub(super) fn is_caption(text: &str) -> bool {
-    let mut pieces = text.split(' ');
-    let (name, number) = (
-        pieces.next().unwrap_or_default(),
-        pieces.next().unwrap_or_default(),
-    );
-    // "Table 1 shows" starts a sentence.
-    is_in(CAPTION_WORDS, name.trim_end_matches('.'))
-        && is_label(number)
-        && (number.ends_with([':', '.'])
-            || !pieces
-                .next()
-                .is_some_and(|next| next.starts_with(char::is_lowercase)))
+fn mark_labels(small_print: &mut [Line]) {
+    let is_short = |line: &Line| words(&line.text).count() <= 5 && !is_caption(&line.text);
+    for run in small_print.chunk_by_mut(|a, b| is_short(a) && is_short(b)) {
+        let rises = run
+            .windows(2)
+            .any(|pair| pair[1].y < pair[0].y - pair[0].size);
+        let word_count: usize = run.iter().map(|line| words(&line.text).count()).sum();
+        if run.len() >= MIN_LABELS && rises && word_count <= run.len() * 3 {
+            run.iter_mut().for_each(|line| line.is_in_diagram = true);
+        }
+    }
+}
+
+/// Returns true if the small print at `range` holds a table's caption, or has one just before or
+/// after it.
+fn is_table(lines: &[Line], range: Range<usize>) -> bool {
+    let end = lines.len().min(range.end + 1);
+    lines[range.start.saturating_sub(MAX_CAPTION_LINES)..end]
+        .iter()
+        .any(|line| is_table_caption(&line.text))
 }

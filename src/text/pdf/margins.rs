@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::lines::{Line, PROSE_LETTERS, Page};
-use crate::text::labels::{is_in, is_roman, names_chapter, words};
+use crate::text::labels::{is_caption, is_in, is_roman, names_chapter, words};
 use crate::text::notices::{is_journal_line, opens_rights};
 
 /// A running head is looked for again this many pages before and after.
@@ -128,7 +128,11 @@ fn candidates(page: &Page, page_index: usize, body_size: f32) -> Vec<Candidate> 
             let line = &lines[index];
             let is_title = line.size > body_size * 1.3
                 || (names_chapter(&line.text) && line.size > body_size * 1.1);
-            if !is_title && line.text.len() < 250 && found.iter().all(|known| known.line != index) {
+            if !is_title
+                && !is_in_listing(lines, index, body_size)
+                && line.text.len() < 250
+                && found.iter().all(|known| known.line != index)
+            {
                 let mut own = candidate(line, index, page_index, gap.is_some());
                 own.is_outermost = row == 0;
                 own.is_lone_number = own.is_number && own.is_apart && row == 0;
@@ -173,6 +177,18 @@ fn candidates(page: &Page, page_index: usize, body_size: f32) -> Vec<Candidate> 
         }
     }
     found
+}
+
+/// Returns true if a line's number counts on from the line just above it, or to the one just below.
+fn is_in_listing(lines: &[Line], index: usize, body_size: f32) -> bool {
+    let number = |line: &Line| line.text.split(' ').next()?.parse::<u16>().ok();
+    let around = &lines[index.saturating_sub(1)..lines.len().min(index + 2)];
+    around.windows(2).any(|pair| {
+        let next = number(&pair[0]).and_then(|number| number.checked_add(1));
+        next.is_some()
+            && next == number(&pair[1])
+            && (0.4..1.7).contains(&((pair[1].y - pair[0].y) / body_size))
+    })
 }
 
 fn candidate(line: &Line, index: usize, page_index: usize, is_apart: bool) -> Candidate {
@@ -239,7 +255,7 @@ pub(super) fn separate_footnotes(pages: &mut [Page], body_size: f32) {
                 .collect()
         };
         let (mut is_in_note, mut is_in_imprint) = (false, false);
-        let mut follows_text = true;
+        let (mut follows_text, mut last_y) = (true, 0.0);
         let mut plain_marks = Vec::new();
         for (line, is_lowest) in lines.iter_mut().zip(lowest) {
             let first = line.text.split([' ', '.', ')']).next().unwrap_or_default();
@@ -261,7 +277,12 @@ pub(super) fn separate_footnotes(pages: &mut [Page], body_size: f32) {
                 && line.text.starts_with(char::is_lowercase)
                 && line.right - line.left > (line.column.1 - line.column.0) * 0.9
                 && line.text.len() > 60;
-            is_in_note = (is_lowest && (has_mark || continues)) || (is_in_note && is_small(line));
+            // A row of a table may start with a mark, and a table may head the next column.
+            let starts_note = is_lowest && (has_mark || continues) && line.gaps < 2;
+            let is_below = is_lowest || line.y > last_y - body_size;
+            is_in_note = starts_note
+                || (is_in_note && is_small(line) && is_below && !is_caption(&line.text));
+            last_y = line.y;
             follows_text = !is_small(line);
             // A paper may have a cover sheet before its first page.
             is_in_imprint = index < 2

@@ -9,6 +9,8 @@ use hayro_syntax::object::{Array, Dict, MaybeRef, Name, Object, ObjectIdentifier
 use super::lines::Page;
 use crate::text::contents::Entry;
 use crate::text::labels::{is_label, letters};
+use crate::text::matter::kind_of;
+use crate::text::model::Matter;
 use crate::text::words::clean;
 
 const MAX_ENTRIES: usize = 10_000;
@@ -176,24 +178,20 @@ pub(super) fn mark_entries(pages: &mut [Page], entries: Vec<Entry<Target>>) -> u
         let lines = &own.lines[..own.lines.len().min(MAX_PAGE_LINES)];
         let wanted = letters(&title);
         let is_below = |at: &usize| top.is_none_or(|top| lines[*at].y > top - lines[*at].size);
-        let is_title = |at: &usize| {
-            let text = &lines[*at].text;
-            let line = if text.len() < 300 {
-                letters(text)
-            } else {
-                String::new()
-            };
-            (line.ends_with(&wanted) && line.len() < wanted.len() + 12)
-                || (line.len() > 8 && wanted.contains(&line))
-        };
-        let found = (0..lines.len())
-            .filter(is_below)
-            .find(is_title)
-            .or_else(|| (0..lines.len()).find(is_below));
+        let below = || (0..lines.len()).filter(is_below);
+        let best = below()
+            .filter_map(|at| Some((likeness(&lines[at].text, &wanted)?, at)))
+            .min();
+        // The words of a paper are not to be called "References" because its outline is wrong.
+        if best.is_none() && kind_of(&title) == Some(Matter::Bibliography) {
+            continue;
+        }
+        let found = best.map(|(_, at)| at).or_else(|| below().next());
         // "Chapter 3" may stand above the title that the outline gives.
         let is_above_title = |at: &usize| {
             let line = &lines[*at];
             line.chapter.is_none()
+                && !line.is_in_diagram
                 && (is_label(&line.text) || (*at == 0 && line.text.len() < 20 && line.is_bold))
         };
         let found = found.map(|at| {
@@ -211,6 +209,38 @@ pub(super) fn mark_entries(pages: &mut [Page], entries: Vec<Entry<Target>>) -> u
         marked += usize::from(line.is_some_and(|line| line.chapter.replace(title).is_none()));
     }
     marked
+}
+
+/// How a line resembles an entry's title, from the surest to the least sure.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Likeness {
+    /// It is the title or the title's first line, perhaps after a number.
+    Heading,
+    Fragment,
+    /// It is numbered and starts as the title does, whose formulas or ligatures may be garbled.
+    FirstLetters,
+}
+
+/// Compares a line with the `letters` of a title.
+fn likeness(text: &str, title: &str) -> Option<Likeness> {
+    if text.len() >= 300 {
+        return None;
+    }
+    let line = letters(text);
+    let [opening, name] = [&line, title].map(|text| text.trim_start_matches(char::is_numeric));
+    let is_numbered = text.split_once(' ').is_some_and(|(number, rest)| {
+        number.trim_end_matches('.').parse::<u8>().is_ok() && rest.starts_with(char::is_uppercase)
+    });
+    if (line.ends_with(title) && line.len() < title.len() + 12)
+        || (opening.len() > 8 && name.starts_with(opening))
+    {
+        Some(Likeness::Heading)
+    } else if line.len() > 8 && title.contains(&line) {
+        Some(Likeness::Fragment)
+    } else {
+        (is_numbered && opening.chars().take(2).eq(name.chars().take(2)))
+            .then_some(Likeness::FirstLetters)
+    }
 }
 
 /// Decodes a title or another text string, which has a byte-order mark or is in PDFDocEncoding.

@@ -2,11 +2,10 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use super::floats::is_caption;
 use super::lines::{Line, PROSE_LETTERS, Page, is_right_to_left};
 use crate::text::blocks::{Block, Words};
 use crate::text::headings::promote_labels;
-use crate::text::labels::{is_label, is_roman, names_chapter, words};
+use crate::text::labels::{is_caption, is_label, is_roman, names_chapter, words};
 use crate::text::matter::kind_of;
 use crate::text::model::Matter;
 use crate::text::note_marks::without_note_marks;

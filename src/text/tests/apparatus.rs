@@ -148,3 +148,56 @@ fn an_authors_biography_after_the_references_is_kept() {
     assert_all(&found[..4], Some(Matter::Bibliography), &entries);
     assert_eq!(found[4..], [None]);
 }
+
+#[test]
+fn a_figure_and_a_table_among_the_references_are_kept() {
+    let entries = "<p>Body, N. (1999). Tides. Sea Studies, pp. 3–9.".repeat(3);
+    let floats = "<p>Figure 4 Mean tides.<p>Table 2: Quays<p>Leith 4.5";
+    let markup = format!("<h2>References</h2>{entries}{floats}{entries}");
+    let found = kinds(60, &markup, 0);
+    assert_all(&found[..4], Some(Matter::Bibliography), &markup);
+    assert_all(&found[4..7], None, &markup);
+    assert_all(&found[7..], Some(Matter::Bibliography), &markup);
+}
+
+#[test]
+fn invitations_closing_pages_and_an_authors_rights_are_left_out_at_the_end_only() {
+    for page in [
+        "<p>Thank you for downloading this Quay Press ebook.",
+        "<p>Get a FREE ebook when you join our mailing list.<p>CLICK HERE TO SIGN UP",
+        "<p>May 2024 - All rights reserved by the author.",
+        "<p>Hope you have enjoyed the reading!<p>Come back to http://example.com/ for more!",
+        "<p>À propos de cette édition électronique<p>Ebooks libres et gratuits<p>Mai 2008",
+    ] {
+        assert_all(&kinds(60, page, 0), Some(Matter::Copyright), page);
+        assert_all(&kinds(60, page, 60), None, page);
+    }
+    for line in [
+        "<p>CLICK HERE TO SIGN UP",
+        "<p>Hope you have enjoyed the reading!",
+        "<p>She read the last line aloud - All rights reserved by the author.",
+    ] {
+        assert_all(&kinds(60, line, 0), None, line);
+    }
+}
+
+#[test]
+fn endnotes_under_their_chapters_headings_are_left_out_and_an_afterword_is_kept() {
+    let story = format!("<p>{SENTENCE}");
+    let notes = format!(
+        "<h1>Notes</h1><p>Each note gives its page first.<h2>Chapter 1</h2>\
+         <p>2, “the ferry,” from a letter to the harbour master.<h2>Afterword</h2><p>{SENTENCE}"
+    );
+    let mut files = vec![&*story; 9];
+    files.push(&notes);
+    let entry = |n| {
+        format!(
+            "<li><a href='{n}'>{}</a></li>",
+            if n < 9 { "Tides" } else { "Notes" }
+        )
+    };
+    let text = book(&files, &String::from_iter((0..10).map(entry)));
+    let found = Vec::from_iter(text.chapters[9].paragraphs.iter().map(|line| line.matter));
+    assert_all(&found[..4], Some(Matter::Notes), &notes);
+    assert_eq!(found[4..], [None, None]);
+}

@@ -299,3 +299,13 @@ fn the_package_gives_the_books_metadata_and_cover() {
         assert_eq!(from_epub(&zip(&files)).unwrap().metadata, expected);
     }
 }
+
+#[test]
+fn a_part_with_a_french_ordinal_is_divided_into_its_chapters() {
+    let body = "<h1 id='p'>Deuxième partie</h1><h2 id='a'>I</h2><p>Il part.<h2 id='b'>II</h2><p>Il rentre.";
+    let contents = "<li><a href='0'>Préface</a></li><li><a href='1#p'>Deuxième partie</a><ol>\
+        <li><a href='1#a'>I</a></li><li><a href='1#b'>II</a></li></ol></li>";
+    let text = book(&["<p>Il dort.", body], contents);
+    let titles = Vec::from_iter(chapters(&text).into_iter().map(|(title, _)| title));
+    assert_eq!(titles, ["Préface", "I", "II"]);
+}

@@ -192,12 +192,12 @@ fn a_paragraph_is_finished_before_the_table_and_the_diagram_that_interrupt_it() 
     let row = |y, left, right| lines(50, y, 10, &[left]) + &lines(200, y, 10, &[right]);
     let labels = lines(50, 600, 7, &["Quay", "Boat"]) + &lines(400, 610, 7, &["Sea", "Boat"]);
     let second = row(700, "Day", "Tide")
-        + &lines(50, 660, 10, &["Table 1: Tides"])
+        + &lines(50, 660, 10, &["Figure 1: Tides"])
         + &labels
         + &lines(50, 500, 10, &["and nobody on board said a word."]);
     assert_eq!(
         words(&[lines(50, 100, 10, &[FULL]), second]),
-        format!("{FULL} and nobody on board said a word.\nDay Tide\nTable 1: Tides")
+        format!("{FULL} and nobody on board said a word.\nDay Tide\nFigure 1: Tides")
     );
 }
 
@@ -354,4 +354,115 @@ fn contents_that_give_section_numbers_for_pages_are_left_out() {
     let story = lines(50, 600, 10, &["It sailed."]);
     assert_eq!(words(&[page("Contents"), story.clone()]), "It sailed.");
     assert!(words(&[page("Fares"), story]).contains("Quay"));
+}
+
+#[test]
+fn a_listings_line_numbers_are_no_page_numbers() {
+    let pages = [
+        lines(50, 700, 10, &["11 moor();", "12 wait();"]),
+        lines(50, 700, 10, &["12 load();", "13 sail();"]),
+        lines(50, 700, 10, &["13 turn();", "14 land();"]),
+    ];
+    let spoken = words(&pages);
+    for call in ["moor", "wait", "load", "sail", "turn", "land"] {
+        assert!(spoken.contains(call), "{spoken}");
+    }
+}
+
+#[test]
+fn a_table_in_small_print_is_neither_a_diagram_nor_a_note() {
+    let body = lines(50, 700, 10, &[FULL, FULL, FULL]);
+    let cells = lines(50, 600, 7, &["Quay", "Leith"]) + &lines(400, 610, 7, &["Tide", "High"]);
+    let under = |caption| words(&[[&*body, &lines(50, 630, 10, &[caption]), &cells].concat()]);
+    assert!(under("Table 1: Tides").contains("Leith"));
+    assert!(!under("Figure 1: Tides").contains("Leith"));
+
+    let row = [(50, "*Leith"), (150, "High"), (250, "Noon")];
+    let row = String::from_iter(row.map(|(x, cell)| lines(x, 100, 7, &[cell])));
+    assert!(words(&[body.clone() + &row]).ends_with("Leith High Noon"));
+
+    let note = lines(50, 100, 7, &["* A note."]);
+    for next_column in [
+        lines(400, 700, 7, &["Leith has the highest tide"]),
+        lines(50, 80, 7, &["Table 1: Leith"]),
+    ] {
+        let spoken = words(&[[&*body, &note, &next_column].concat()]);
+        assert!(
+            spoken.contains("Leith") && !spoken.contains("A note"),
+            "{spoken}"
+        );
+    }
+}
+
+#[test]
+fn a_note_of_affiliation_is_left_out_and_a_sentence_about_one_is_kept() {
+    let spoken = |line| words(&[lines(50, 700, 10, &[FULL]) + &lines(50, 600, 10, &[line])]);
+    assert_eq!(
+        spoken("[1]Student, Department of Tides, University of Leith"),
+        FULL
+    );
+    assert!(spoken("[1] She left the Department of Tides at the University").contains("She left"));
+}
+
+/// Reads `pages` under an outline of one level, whose entries lead to a page each.
+fn outlined(pages: &[String], titles: &[&str]) -> Text {
+    let mut more = vec![(3, b"<</First 7 0 R>>".to_vec())];
+    for (n, title) in titles.iter().enumerate() {
+        let entry = format!(
+            "<</Title({title})/Dest[{} 0 R/Fit]/Next {} 0 R>>",
+            100 + n,
+            8 + n
+        );
+        more.push((7 + n, entry.into()));
+    }
+    from_pdf(pdf(pages, &more)).unwrap()
+}
+
+#[test]
+fn a_diagrams_last_label_is_not_the_number_of_the_next_chapter() {
+    let labels = lines(50, 700, 7, &["Quay", "Boat"]) + &lines(400, 710, 7, &["Sea", "11"]);
+    let pages = [
+        lines(50, 700, 10, &[FULL, FULL]),
+        labels + &lines(50, 600, 14, &["Tides"]) + &lines(50, 500, 10, &["It rose."]),
+    ];
+    let text = outlined(&pages, &["Quay", "Tides"]);
+    assert_eq!(chapters(&text)[1].0, "Tides");
+}
+
+#[test]
+fn a_chapter_starts_at_the_first_line_of_a_numbered_heading() {
+    let pages = [
+        lines(50, 700, 10, &[FULL, FULL]),
+        lines(50, 700, 10, &["It sank."])
+            + &lines(50, 600, 14, &["2 Counting boats,", "approximately"])
+            + &lines(50, 500, 10, &["It rose."]),
+    ];
+    let text = outlined(&pages, &["Quay", "Counting boats, approximately"]);
+    let found = chapters(&text);
+    assert!(found[0].1.ends_with("It sank."), "{found:?}");
+    assert!(found[1].1.starts_with("2 Counting boats"), "{found:?}");
+}
+
+#[test]
+fn an_entry_that_leads_to_a_page_finds_its_heading_there() {
+    let second = |before, heading, title| {
+        let page = lines(50, 700, 10, &[before])
+            + &lines(50, 600, 10, &[heading])
+            + &lines(50, 500, 10, &["It rose."]);
+        let text = outlined(&[lines(50, 700, 10, &[FULL]), page], &["Quay", title]);
+        chapters(&text).get(1).map(|(_, words)| words.to_string())
+    };
+    for (before, heading, title) in [
+        ("harbour tides.", "6 On Harbour Tides", "6 On Harbour Tides"),
+        ("and it sank.", "2. De nitions", "Definitions"),
+        (
+            "and it sank.",
+            "4. Proof of Theorem 3",
+            "4 Proof of Theorem ??",
+        ),
+    ] {
+        let words = second(before, heading, title).unwrap();
+        assert!(words.starts_with(heading), "{words}");
+    }
+    assert_eq!(second("and it sank.", "Nobody saw it.", "References"), None);
 }
