@@ -89,12 +89,20 @@ fn is_number(word: &str) -> bool {
 }
 
 pub(super) fn is_roman(word: &str) -> bool {
-    roman(word).is_some()
+    small_roman(word).is_some()
 }
 
-/// Returns the value of a Roman numeral below 400, in either case.
-pub(super) fn roman(word: &str) -> Option<u32> {
-    const DIGITS: [(&str, u32, usize); 9] = [
+/// Returns the value of a Roman numeral below 400. In a book's text, "CD" and "di" are words.
+pub(super) fn small_roman(word: &str) -> Option<u32> {
+    roman(word).filter(|value| *value < 400)
+}
+
+/// Returns the value of a Roman numeral, in either case. Only the standard spellings of 1 to 899
+/// are read, so that "mix" and "civil" stay words.
+pub fn roman(word: &str) -> Option<u32> {
+    const DIGITS: [(&str, u32, usize); 11] = [
+        ("D", 500, 1),
+        ("CD", 400, 1),
         ("C", 100, 3),
         ("XC", 90, 1),
         ("L", 50, 1),
@@ -116,6 +124,11 @@ pub(super) fn roman(word: &str) -> Option<u32> {
         }
     }
     (rest.is_empty() && value > 0).then_some(value)
+}
+
+/// Returns true for a word such as "Part" or "Book".
+pub fn is_part_word(word: &str) -> bool {
+    is_in(PART_WORDS, word)
 }
 
 /// Returns true for a word that a division's number follows, such as "Chapter".

@@ -25,6 +25,7 @@ mod words;
 
 use self::encoding::{decode_markup, decode_text};
 pub use self::epub::from_epub;
+pub use self::labels::{is_part_word, roman};
 pub use self::markdown::{MAX_TEXT_BYTES, from_markdown};
 pub use self::model::{Cover, Location, Matter, Metadata, Paragraph, Section, Series, Text};
 pub use self::note_marks::without_note_marks;

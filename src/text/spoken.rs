@@ -1,6 +1,6 @@
 //! Rewrites a heading for a voice.
 
-use super::labels::{COMMON_WORDS, is_division, is_in, roman};
+use super::labels::{COMMON_WORDS, is_division, is_in, small_roman};
 
 /// Returns a heading as it is to be spoken. Voices spell out capitals and Roman numerals, and
 /// without a stop they run on into the next sentence.
@@ -14,10 +14,11 @@ pub fn spoken_heading(heading: &str) -> String {
             || (spoken.is_empty()
                 && !["C", "L"].contains(&word)
                 && (word.len() > 1 || !piece.ends_with([' ', '\'', '’', ',', '-'])));
-        let number = roman(word).filter(|_| is_numbering && !word.contains(char::is_lowercase));
+        let number =
+            small_roman(word).filter(|_| is_numbering && !word.contains(char::is_lowercase));
         let is_word = is_in(COMMON_WORDS, word)
             || (word.chars().count() > 3
-                && roman(word).is_none()
+                && small_roman(word).is_none()
                 && (!word.is_ascii() || word.contains(['A', 'E', 'I', 'O', 'U', 'Y'])));
         if let Some(number) = number {
             spoken += &number.to_string();
