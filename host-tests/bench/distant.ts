@@ -1,11 +1,10 @@
 // A server 50 ms away, behind TLS: how many round trips a call costs.
 
 import { execFileSync } from "node:child_process";
-import { once } from "node:events";
-import { connect, createServer, type AddressInfo, type Socket } from "node:net";
 import { join } from "node:path";
 import { PROGRAM, temporaryDirectory } from "../js/servers.ts";
 import { StdioClient, type Call } from "./clients.ts";
+import { Link, UNLIMITED } from "./link.ts";
 import { ITEM, LIBRARY, startReplay } from "./recordings.ts";
 import { median, summary, table } from "./report.ts";
 import { settingsFor } from "./stdio.ts";
@@ -18,35 +17,22 @@ const CALLS: Record<string, Call> = {
   "`list_bookmarks` of one book (two independent requests)": ["list_bookmarks", { library_item_id: ITEM }],
 };
 
-function relayLater(from: Socket, to: Socket): void {
-  from.setNoDelay().on("data", (chunk) => setTimeout(() => to.write(chunk), ROUND_TRIP_MS / 2));
-  from.on("error", () => to.destroy()).on("close", () => to.destroy());
-}
-
 export async function benchmarkDistant(calls: number): Promise<void> {
   const directory = await temporaryDirectory();
   const [key, certificate] = [join(directory, "key.pem"), join(directory, "certificate.pem")];
   const selfSigned = ["req", "-x509", "-nodes", "-newkey", "rsa:2048", "-subj", "/CN=localhost"];
   execFileSync("openssl", [...selfSigned, "-keyout", key, "-out", certificate], { stdio: "ignore" });
-  const port = await startReplay(key, certificate);
-  let connections = 0;
-  const relay = createServer((near) => {
-    const far = connect(port, "127.0.0.1");
-    connections++;
-    relayLater(near, far);
-    relayLater(far, near);
-  });
-  await once(relay.listen(0, "127.0.0.1").unref(), "listening");
+  const link = await Link.to(await startReplay(key, certificate), { ...UNLIMITED, roundTripMs: ROUND_TRIP_MS });
 
-  const settings = await settingsFor(`https://127.0.0.1:${String((relay.address() as AddressInfo).port)}`);
+  const settings = await settingsFor(`https://127.0.0.1:${String(link.port)}`);
   const client = new StdioClient([PROGRAM], { ...settings, AUDIOBOOKSHELF_INSECURE_TLS: "true" });
   await client.listTools();
   const rows = [];
   for (const [name, call] of Object.entries(CALLS)) {
     await client.call(call);
-    const [before, samples] = [connections, [] as number[]];
+    const [before, samples] = [link.connections, [] as number[]];
     while (samples.length < calls) samples.push((await client.call(call)).milliseconds);
-    rows.push([name, summary(samples), (median(samples) / ROUND_TRIP_MS).toFixed(2), String(connections - before)]);
+    rows.push([name, summary(samples), (median(samples) / ROUND_TRIP_MS).toFixed(2), String(link.connections - before)]);
   }
   await client.close();
   table(`With TLS and a round trip of ${String(ROUND_TRIP_MS)} ms`, ["After a first call", "ms", "Round trips", "New connections"], rows);
