@@ -19,13 +19,17 @@ export type Call = [tool: string, args: Record<string, unknown>];
 
 export class StdioClient {
   readonly #child: ChildProcessWithoutNullStreams;
-  readonly #lines: AsyncIterator<string>;
+  readonly #waiting = new Map<number, { resolve: (line: string) => void; reject: (error: Error) => void }>();
   #lastId = 0;
 
   constructor([command = "", ...args]: string[], settings: Settings) {
     this.#child = spawn(command, args, { env: { PATH: process.env.PATH, ...settings } });
     this.#child.stderr.resume();
-    this.#lines = createInterface(this.#child.stdout)[Symbol.asyncIterator]();
+    const lines = createInterface(this.#child.stdout);
+    lines.on("line", (line) => { this.#receive(line); });
+    lines.on("close", () => {
+      for (const { reject } of this.#waiting.values()) reject(new Error("The server ended."));
+    });
   }
 
   /** The handshake that every server understands, and then the tool list. */
@@ -36,15 +40,19 @@ export class StdioClient {
     return (JSON.parse(await this.send("tools/list", {})) as { result: { tools: Tool[] } }).result.tools;
   }
 
-  /** The response, unparsed. */
-  async send(method: string, params: object): Promise<string> {
-    this.#child.stdin.write(`${JSON.stringify({ jsonrpc: "2.0", id: ++this.#lastId, method, params })}\n`);
-    for (;;) {
-      const line = await this.#lines.next();
-      assert.ok(!line.done, "the server ended");
-      // A peer may send a notification first. Parsing every line would add to the time measured.
-      if (!line.value.slice(0, 60).includes('"method":"notifications/')) return line.value;
-    }
+  /** The response, unparsed. Several requests may be under way at once. */
+  send(method: string, params: object): Promise<string> {
+    const id = ++this.#lastId;
+    this.#child.stdin.write(`${JSON.stringify({ jsonrpc: "2.0", id, method, params })}\n`);
+    return new Promise((resolve, reject) => this.#waiting.set(id, { resolve, reject }));
+  }
+
+  #receive(line: string): void {
+    // A peer may send a notification first. Parsing every line would add to the time measured.
+    if (line.slice(0, 60).includes('"method":"notifications/')) return;
+    const [id = 0] = this.#waiting.size === 1 ? this.#waiting.keys() : [(JSON.parse(line) as { id: number }).id];
+    this.#waiting.get(id)?.resolve(line);
+    this.#waiting.delete(id);
   }
 
   /** The time until the response had arrived, the server's processor time, and the result's text. */
@@ -66,6 +74,7 @@ export class StdioClient {
   }
 
   async close(): Promise<void> {
+    this.#child.stdin.end();
     this.#child.kill();
     await once(this.#child, "exit");
   }
@@ -95,4 +104,14 @@ export function http(url: string | URL, headers: OutgoingHttpHeaders = {}, body?
     });
     sent.on("error", reject).end(body);
   });
+}
+
+const VERSION = "2026-07-28";
+const _meta = { "io.modelcontextprotocol/protocolVersion": VERSION, "io.modelcontextprotocol/clientCapabilities": {} };
+
+/** The response to a tool call, unparsed. */
+export function callOverHttp(url: URL, token: string, [name, args]: Call): Promise<string> {
+  const routing = { "mcp-protocol-version": VERSION, "mcp-method": "tools/call", "mcp-name": name };
+  const body = JSON.stringify({ jsonrpc: "2.0", id: 1, method: "tools/call", params: { name, arguments: args, _meta } });
+  return http(url, { authorization: `Bearer ${token}`, "content-type": "application/json", ...routing }, body);
 }

@@ -1,43 +1,18 @@
 // The whole-library tools: building the index beside reading the library, and our own time once it is warm.
 
-import { join } from "node:path";
-import { chosenLibrary, PROGRAM, ROOT, start, temporaryDirectory, type Library } from "../js/servers.ts";
-import { http, resultText, StdioClient, type Call } from "./clients.ts";
+import { chosenLibrary, PROGRAM, temporaryDirectory, type Library } from "../js/servers.ts";
+import { StdioClient, type Call } from "./clients.ts";
+import { largestLibrary, mockWithBooks, readLibrary, readPage, untilIndexed, type Page } from "./listener.ts";
 import { figure, ratio, summary, table, timed } from "./report.ts";
-
-const PAGE = 500;
-
-interface Page {
-  total: number;
-  results: { media: { metadata: { title: string; authorName: string } } }[];
-}
-
-/** Past the server's cache. */
-function readPage({ url, users }: Library, id: string, page: number): Promise<string> {
-  const query = `sort=addedAt&limit=${String(PAGE)}&page=${String(page)}&_=${crypto.randomUUID()}`;
-  return http(`${url}/api/libraries/${id}/items?${query}`, { authorization: `Bearer ${users.user.apiKey}` });
-}
-
-/** Repeats a call for as long as it says that the index is not whole yet. */
-async function untilIndexed(client: StdioClient, [name, args]: Call): Promise<void> {
-  let response;
-  do response = await client.send("tools/call", { name, arguments: args });
-  while (response.includes("index_incomplete"));
-  resultText(response);
-}
 
 /** Measures building the index, and leaves the last client running with it warm. */
 async function build(source: string, library: Library, rounds: number) {
-  const libraries: Partial<Record<string, { id: string }>> = library.libraries;
-  const library_id = (libraries.large ?? library.libraries.books).id;
-  const { total, results } = JSON.parse(await readPage(library, library_id, 0)) as Page;
+  const library_id = largestLibrary(library);
+  const { total, results } = JSON.parse(await readPage(library, 0)) as Page;
   // Every other one is not owned.
   const titles = results.slice(0, 100).map(({ media: { metadata } }, index) =>
     index % 2 ? `${metadata.title} by ${metadata.authorName}` : `Return to ${metadata.title}`,
   );
-  const readLibrary = async () => {
-    for (let page = 0; page * PAGE < total; page++) await readPage(library, library_id, page);
-  };
   const find: Call = ["find_books", { library_id, status: "not_started", max_hours: 12 }];
   const owned: Call = ["check_owned", { library_id, titles }];
   const samples = (): number[] => [];
@@ -45,7 +20,7 @@ async function build(source: string, library: Library, rounds: number) {
   const settings = { AUDIOBOOKSHELF_URL: library.url, AUDIOBOOKSHELF_API_KEY: library.users.user.apiKey };
 
   for (let round = 1; ; round++) {
-    reading.push(await timed(readLibrary));
+    reading.push(await timed(() => readLibrary(library, total)));
     const client = new StdioClient([PROGRAM], { ...settings, MCP_STATE_DIR: await temporaryDirectory() });
     await client.listTools();
     cold.push(await timed(() => untilIndexed(client, find)));
@@ -62,10 +37,7 @@ async function build(source: string, library: Library, rounds: number) {
 export async function benchmarkLibrary(rounds: number, sizes: number[]): Promise<void> {
   const indexed = [];
   if (process.env.TEST_AUDIOBOOKSHELF?.endsWith(".json")) indexed.push(await build("real", await chosenLibrary(), rounds));
-  for (const size of sizes) {
-    const mock = await start(join(ROOT, "target/debug/mock"), ["--books", String(size)], {}, /^(\{.*\})\n/);
-    indexed.push(await build("mock", JSON.parse(mock.match) as Library, 1));
-  }
+  for (const size of sizes) indexed.push(await build("mock", await mockWithBooks(size), 1));
   // In turns, since the sizes are compared and a machine's speed drifts.
   for (let turn = 0; turn < 5 * rounds; turn++) {
     for (const { client, warm } of indexed) {

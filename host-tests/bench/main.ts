@@ -3,11 +3,14 @@
 import { cpus } from "node:os";
 import { parseArgs } from "node:util";
 import { stopAll } from "../js/servers.ts";
+import { benchmarkConversation } from "./conversation.ts";
 import { benchmarkDistant } from "./distant.ts";
 import { benchmarkLibrary } from "./library.ts";
+import { largeLibrary } from "./listener.ts";
 import { benchmarkLoad } from "./load.ts";
 import { benchmarkNarration } from "./narration.ts";
 import { benchmarkStdio } from "./stdio.ts";
+import { benchmarkWaiting } from "./waiting.ts";
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
@@ -24,6 +27,8 @@ const parts: Record<string, () => Promise<void>> = {
   distant: () => benchmarkDistant(size(15, 1)),
   http: () => benchmarkLoad(size(5, 1), size(500, 32), size(100_000, 128)),
   library: () => benchmarkLibrary(size(3, 1), values.quick ? [200] : [5000, 50_000]),
+  waiting: async () => benchmarkWaiting(await largeLibrary(size(5000, 50)), values.quick ? [2] : [6, 12], size(3000, 50)),
+  conversation: async () => benchmarkConversation(await largeLibrary(size(5000, 50)), size(26, 6), size(70, 0), size(360, 0)),
   narration: () => benchmarkNarration(size(96_000, 4000), size(2000, 10)),
 };
 

@@ -1,11 +1,13 @@
 //! Sends a [`Route`] as one user, and decides what its reply means.
 
-use std::cell::Cell;
+use std::cell::{Cell, OnceCell};
 use std::rc::Rc;
 use std::time::Duration;
 
 use headers::{Authorization, ContentType, HeaderMapExt};
-use http::header::{ACCEPT, CONTENT_LENGTH, CONTENT_TYPE, IF_NONE_MATCH, RANGE, USER_AGENT};
+use http::header::{
+    ACCEPT, CACHE_CONTROL, CONTENT_LENGTH, CONTENT_TYPE, IF_NONE_MATCH, RANGE, USER_AGENT,
+};
 use http::request::Builder;
 use http::{Request, StatusCode};
 use jiff::Timestamp;
@@ -13,6 +15,7 @@ use jiff::Timestamp;
 use super::diagnosis::{
     Diagnosis, has_content_type, is_web_page, outcome_unknown, x_accel_redirect_error,
 };
+use super::id::Id;
 use super::lenient::{self, Lenient};
 use super::redactor::Redactor;
 use super::route::Route;
@@ -22,19 +25,22 @@ use crate::auth::Credential;
 use crate::config::{Secret, Upstream};
 use crate::error::{Error, Result};
 use crate::outbound;
-use crate::outbound::{BodyError, Failure, Reply};
+use crate::outbound::{BodyError, CopySize, Failure, Reply};
 use crate::ports::{Body, Ports, TransportError};
 
 const DEFAULT_RETRY_WAIT: Duration = Duration::from_millis(250);
 /// A retry needs time for its own answer.
 const TIME_FOR_RETRY: Duration = Duration::from_secs(2);
 
+#[derive(Clone)]
 pub struct Client {
     ports: Ports,
     upstream: Upstream,
     credential: Rc<dyn Credential>,
     redactor: Redactor,
     requests_sent: Cell<usize>,
+    /// This is set once Audiobookshelf has told this client that its user is active.
+    pub(super) active_user: OnceCell<Id>,
     /// Every write request waits here for the write lock.
     pub write_barrier: Rc<WriteBarrier>,
 }
@@ -47,6 +53,7 @@ impl Client {
             upstream,
             credential,
             requests_sent: Cell::default(),
+            active_user: OnceCell::new(),
             write_barrier: Rc::default(),
         }
     }
@@ -54,7 +61,11 @@ impl Client {
     /// Sends a request that changes nothing, and so may be retried.
     pub(super) async fn read<T: Lenient>(&self, route: Route) -> Result<T> {
         let reply = self.read_reply(&route).await?;
-        parse(&reply).ok_or_else(|| self.diagnosis(&route).unexpected(&reply))
+        self.record_of(&route, &reply)
+    }
+
+    pub(super) fn record_of<T: Lenient>(&self, route: &Route, reply: &Reply) -> Result<T> {
+        parse(reply).ok_or_else(|| self.diagnosis(route).unexpected(reply))
     }
 
     /// Sends a write whose reply is a record. `None` is a success whose record is too large to read.
@@ -88,6 +99,10 @@ impl Client {
 
     pub fn upstream(&self) -> &Upstream {
         &self.upstream
+    }
+
+    pub(super) fn credential_id(&self) -> String {
+        self.credential.id()
     }
 
     pub(super) fn ports(&self) -> &Ports {
@@ -199,7 +214,11 @@ impl Client {
             .header(ACCEPT, "application/json")
             .header(USER_AGENT, outbound::OUR_USER_AGENT);
         if let Some(etag) = &route.if_none_match {
-            request = request.header(IF_NONE_MATCH, etag);
+            // Workers would otherwise add `no-cache`, to which Audiobookshelf never answers 304.
+            request = request
+                .header(IF_NONE_MATCH, etag)
+                .header(CACHE_CONTROL, "max-age=0")
+                .extension(CopySize(route.copy_size));
         }
         if let Some(range) = &route.range {
             request = request.header(RANGE, format!("bytes={}-{}", range.start, range.end - 1));
@@ -229,8 +248,9 @@ fn unsendable(cause: &dyn std::error::Error) -> Error {
 }
 
 fn parse<T: Lenient>(reply: &Reply) -> Option<T> {
-    lenient::parse(&well_formed(
-        str::from_utf8(reply.body.as_ref().ok()?).ok()?,
-    ))
-    .filter(T::is_of_its_kind)
+    parse_text(str::from_utf8(reply.body.as_ref().ok()?).ok()?)
+}
+
+pub(super) fn parse_text<T: Lenient>(json: &str) -> Option<T> {
+    lenient::parse(&well_formed(json)).filter(T::is_of_its_kind)
 }

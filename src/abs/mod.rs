@@ -2,6 +2,7 @@
 
 pub mod api;
 mod client;
+mod conditional;
 mod diagnosis;
 mod id;
 pub mod lenient;
@@ -10,6 +11,7 @@ mod list_budget;
 mod page;
 pub mod records;
 mod redactor;
+mod reply_cache;
 mod route;
 mod show_sizes;
 mod surrogates;
@@ -19,6 +21,7 @@ mod write_lock;
 pub use self::api::PARALLEL_REQUESTS;
 pub use self::api::covers::Image;
 pub use self::client::Client;
+pub use self::conditional::Fingerprinted;
 pub use self::id::Id;
 pub use self::links::redact_links;
 pub use self::page::Page;

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use crate::config::{Secret, Upstream};
 
+#[derive(Clone)]
 pub(super) struct Redactor {
     sent_tokens: RefCell<Vec<Secret>>,
     header_secrets: Arc<[Secret]>,

@@ -26,6 +26,8 @@ pub(super) struct Route {
     pub(super) must_be_fresh: bool,
     /// The `ETag` of a reply that the caller already has.
     pub(super) if_none_match: Option<String>,
+    /// The size of the caller's copy of that reply, if it has a whole one.
+    pub(super) copy_size: usize,
     /// The bytes of a file that are asked for.
     pub(super) range: Option<Range<u64>>,
     /// The subject of error messages, such as "library item 1a2b".
@@ -50,6 +52,7 @@ impl Route {
             kind: Kind::Audiobookshelf,
             must_be_fresh: false,
             if_none_match: None,
+            copy_size: 0,
             range: None,
             subject: None,
         }
@@ -112,6 +115,11 @@ impl Route {
     /// Bypasses the cache of library routes, which a progress write does not clear.
     pub(super) fn fresh(mut self) -> Self {
         self.must_be_fresh = true;
+        self
+    }
+
+    pub(super) fn unconditional(mut self) -> Self {
+        self.if_none_match = None;
         self
     }
 

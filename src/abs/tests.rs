@@ -13,6 +13,7 @@ use crate::auth::ApiKey;
 use crate::config::tests::read;
 use crate::error::Code;
 use crate::ports::{Body, TransportError};
+use crate::strings::digest;
 use crate::testing::TestPorts;
 
 const KEY: &str = "the-key-of-this-test";
@@ -183,4 +184,66 @@ fn a_header_that_repeats_the_address_is_not_a_secret() {
         redacted.unwrap(),
         "https://audiobooks.example.com/ [redacted]"
     );
+}
+
+/// A user with enough progress for a copy to be kept.
+fn listener(position: u32) -> String {
+    let record = json!({"id": "p", "libraryItemId": "b", "currentTime": position, "startedAt": 1});
+    let user = json!({"id": "u", "username": "ann", "token": "never-expires", "mediaProgress": vec![record; 200]});
+    user.to_string()
+}
+
+#[test]
+fn the_user_is_sent_again_only_after_a_change_and_their_token_is_never_stored() {
+    let (position, sent) = (Rc::new(Cell::new(5)), Rc::new(Cell::new(0)));
+    let (current, counter) = (position.clone(), sent.clone());
+    let test = TestPorts::new(move |request| {
+        let etag = format!("\"{}\"", current.get());
+        if request
+            .headers()
+            .get("if-none-match")
+            .is_some_and(|known| *known == etag)
+        {
+            return reply(304, "");
+        }
+        counter.update(|sent| sent + 1);
+        let response = Response::builder().header("etag", etag);
+        Ok(response.body(listener(current.get()).into()).unwrap())
+    });
+    let config = read(&[
+        ("AUDIOBOOKSHELF_URL", "https://abs.example"),
+        ("AUDIOBOOKSHELF_API_KEY", KEY),
+    ])
+    .unwrap();
+    let key = Rc::new(ApiKey(config.api_key.unwrap()));
+    let abs = Client::new(test.ports.clone(), config.upstream.unwrap(), key);
+    let heard = || {
+        (
+            block_on(abs.me()).unwrap().media_progress[199].current_time,
+            sent.get(),
+        )
+    };
+
+    assert_eq!([heard(), heard()], [(5.0, 1); 2]);
+    position.set(9);
+    assert_eq!(heard(), (9.0, 2));
+    reply_cache::forget_memory();
+    assert_eq!(heard(), (9.0, 2));
+
+    let owner = digest(&["https://abs.example/", &abs.credential_id()]);
+    let store = &test.ports.store;
+    let keys = block_on(store.keys(&format!("cache-replies-{owner}"), "")).unwrap();
+    let stored = block_on(store.get(&keys[0])).unwrap().unwrap().value;
+    let stored = String::from_utf8_lossy(&stored);
+    assert!(keys.len() == 1 && stored.contains("ann") && !stored.contains("never-expires"));
+}
+
+#[test]
+fn a_copy_of_the_user_has_every_field_that_is_read() {
+    let source = include_str!("records/user.rs");
+    let fields = source.split("pub struct User {").nth(1).unwrap();
+    let fields = fields.split('}').next().unwrap().split("pub ").skip(1);
+    let fields = fields.map(|field| field.split(':').next().unwrap().replace('_', ""));
+    let kept = records::User::FIELDS.map(|name| name.to_lowercase().replace("type", "kind"));
+    assert_eq!(Vec::from_iter(fields), kept);
 }

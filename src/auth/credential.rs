@@ -5,10 +5,14 @@ use serde::{Deserialize, Serialize};
 
 use crate::config::Secret;
 use crate::error::{Code, Error, Result};
+use crate::strings::digest;
 
 /// A credential supplies the bearer token for requests to Audiobookshelf.
 #[async_trait(?Send)]
 pub trait Credential {
+    /// Returns a name that stays the same when the token is renewed. It holds no secret.
+    fn id(&self) -> String;
+
     async fn token(&self) -> Result<Secret>;
 
     /// Returns another token to try after Audiobookshelf refused `token`, or the error to report.
@@ -28,6 +32,10 @@ pub struct ApiKey(pub Secret);
 
 #[async_trait(?Send)]
 impl Credential for ApiKey {
+    fn id(&self) -> String {
+        digest(&[self.0.expose()])
+    }
+
     async fn token(&self) -> Result<Secret> {
         Ok(self.0.clone())
     }

@@ -67,22 +67,25 @@ impl KnownNames {
     }
 
     /// Filter data lacks a new name for half an hour, so books that are still ambiguous are read
-    /// whole. An expanded book lists its people and series one by one.
+    /// whole. An expanded book lists its people and series one by one. Returns false if there were
+    /// too many to read them all.
     pub async fn learn_from_books<'a>(
         names: &mut Rc<Self>,
         abs: &Client,
         items: impl IntoIterator<Item = &'a Item>,
-    ) -> Result<()> {
+    ) -> Result<bool> {
         let mut seen = HashSet::new();
         let ambiguous = names.ambiguous_items(items).into_iter().filter(|item| {
             let book = &item.media.metadata;
             let series = book.series_name.split(" #").next();
             !item.is_podcast() && seen.insert((&book.author_name, &book.narrator_name, series))
         });
-        let ids = Vec::from_iter(ambiguous.take(MAX_BOOKS_READ).map(|item| &item.id));
+        let mut ids = Vec::from_iter(ambiguous.map(|item| &item.id));
         if ids.is_empty() {
-            return Ok(());
+            return Ok(true);
         }
+        let reads_all = ids.len() <= MAX_BOOKS_READ;
+        ids.truncate(MAX_BOOKS_READ);
         for book in abs.books::<Item>(&ids).await? {
             let (book, names) = (book.media.metadata, Rc::make_mut(names));
             let authors = book.authors.into_iter().map(|author| author.name);
@@ -90,7 +93,7 @@ impl KnownNames {
             let series = book.series.into_iter().map(|series| series.name);
             names.series.extend(series);
         }
-        Ok(())
+        Ok(reads_all)
     }
 
     fn ambiguous_items<'a>(&self, items: impl IntoIterator<Item = &'a Item>) -> Vec<&'a Item> {

@@ -45,7 +45,7 @@ pub use self::facets::{filter_data, stats};
 pub use self::hidden_series::{books_in_hidden_series, whole_series};
 pub use self::index::{
     Book, Cache, Cached, Catalog, Episodes, Facet, Index, IndexBudget, IndexedEpisode, Indexer,
-    Keep, Manifest, Table, Writer, distinct,
+    Keep, Table, Writer, distinct,
 };
 pub use self::matcher::{Match, match_titles};
 pub use self::normalize::{fold, is_unspaced_script, nearest, series_key, words};

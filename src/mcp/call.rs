@@ -51,7 +51,7 @@ pub(super) async fn call(
             run_and_log(&server, tool, &request, &peer, &barrier).await
         }
     };
-    peer.writes.run(write, || barrier.is_passed()).await
+    peer.tasks.run_write(write, || barrier.is_passed()).await
 }
 
 async fn run_and_log(
@@ -103,8 +103,20 @@ async fn run(
         cx.resolved_titles = resolved_titles.clone();
         let arguments = request.params.get("arguments").cloned();
         let arguments = tool.clean_arguments(arguments.unwrap_or_default())?;
-        check_user(server, tool, &cx).await?;
-        plan_and_act(server, tool, request, peer, cx.into(), arguments).await
+        let cx = Rc::new(cx);
+        // Most reads ask for the user anyway, and a check after them then costs no request.
+        let only_reads = tool.scope == Scope::LibraryRead;
+        if !only_reads {
+            check_user(server, tool, &cx).await?;
+        }
+        let outcome = plan_and_act(server, tool, request, peer, cx.clone(), arguments).await;
+        if only_reads {
+            check_user(server, tool, &cx).await?;
+        }
+        if let Some(upkeep) = cx.index_upkeep() {
+            peer.tasks.spawn(upkeep);
+        }
+        outcome
     };
     if tool.scope != Scope::LibraryWrite {
         return attempt().await;

@@ -14,12 +14,12 @@ use super::client::Client;
 use super::confirmation::CONFIRMATION_LIFETIME;
 use super::dispatch::Step;
 use super::elicitation::{Answer, Dialog};
-use super::in_flight_writes::InFlightWrites;
 use super::jsonrpc::{
     Incoming, MAX_MESSAGE_BYTES, Message, Request, Response, RpcError, estimated_size,
 };
 use super::peer::{Outbox, Peer};
 use super::server::Server;
+use super::task_queue::TaskQueue;
 use crate::auth::Caller;
 
 const MAX_DIALOGS: usize = 256;
@@ -32,6 +32,8 @@ pub struct Connection {
     caller: Rc<Caller>,
     outbox: Outbox,
     session: Cell<Option<Client>>,
+    /// The work that follows an answered call goes here.
+    background: TaskQueue,
     /// The requests under way, by their id as JSON.
     running: RefCell<HashMap<String, AbortHandle>>,
     /// The calls with an open dialog, by the id of our `elicitation/create` request.
@@ -56,6 +58,7 @@ impl Connection {
             server,
             outbox,
             session: Cell::default(),
+            background: TaskQueue::channel().0,
             running: RefCell::default(),
             waiting: RefCell::default(),
         }
@@ -65,6 +68,11 @@ impl Connection {
     pub fn in_session(self, session: Option<Client>) -> Self {
         self.session.set(session);
         self
+    }
+
+    /// Without a queue, the work that would follow an answered call is left out.
+    pub fn with_background(self, background: TaskQueue) -> Self {
+        Self { background, ..self }
     }
 
     pub fn session(&self) -> Option<Client> {
@@ -86,7 +94,7 @@ impl Connection {
                         .filter_map(Message::cancelled_request)
                         .for_each(|id| self.cancel(id));
                     // A batch cannot be cancelled, so its writes never outlive it.
-                    let peer = self.peer(client, InFlightWrites::channel().0);
+                    let peer = self.peer(client, TaskQueue::channel().0);
                     if let Some(response) = self.server.respond_to_batch(batch, &peer).await {
                         self.send(response.json);
                     }
@@ -146,14 +154,17 @@ impl Connection {
     }
 
     async fn run(&self, request: Request, client: Client, guard: Option<CompletionGuard>) {
-        let (writes, finish_writes) = InFlightWrites::channel();
-        let (id, peer) = (request.id.to_string(), self.peer(client, writes));
+        let (tasks, finish_tasks) = TaskQueue::channel();
+        let (id, peer) = (request.id.to_string(), self.peer(client, tasks));
         let (work, handle) = abortable(self.server.respond(&request, &peer));
         self.running.borrow_mut().insert(id.clone(), handle);
         let step = work.await;
         self.running.borrow_mut().remove(&id);
         match step {
-            Ok(Step::Done(response)) => self.send(response.json),
+            Ok(Step::Done(response)) => {
+                self.send(response.json);
+                self.background.spawn(finish_tasks);
+            }
             Ok(Step::Ask(dialog)) => {
                 let held = serde_json::to_vec(&(&request.id, &request.params));
                 let estimated_size = estimated_size(&held.unwrap_or_default());
@@ -181,7 +192,7 @@ impl Connection {
             }
             Err(_cancelled) => {
                 drop(peer);
-                finish_writes.await;
+                finish_tasks.await;
             }
         }
     }
@@ -202,12 +213,12 @@ impl Connection {
             .retain(|_, waiting| waiting.request.id != *id);
     }
 
-    fn peer(&self, client: Client, writes: InFlightWrites) -> Peer {
+    fn peer(&self, client: Client, tasks: TaskQueue) -> Peer {
         Peer {
             client,
             caller: self.caller.clone(),
             outbox: self.outbox.clone(),
-            writes,
+            tasks,
         }
     }
 

@@ -8,7 +8,6 @@ mod confirmation;
 mod connection;
 mod dispatch;
 mod elicitation;
-mod in_flight_writes;
 mod internal_call;
 mod interrupted;
 mod jsonrpc;
@@ -20,6 +19,7 @@ mod prompts;
 mod resources;
 mod revision;
 mod server;
+mod task_queue;
 mod tool_filter;
 mod tool_list;
 mod truncation;
@@ -30,7 +30,6 @@ pub use self::confirmation::CONFIRMATION_LIFETIME;
 pub use self::connection::{CompletionGuard, Connection};
 pub use self::dispatch::Step;
 pub use self::elicitation::{Answer, Dialog};
-pub use self::in_flight_writes::InFlightWrites;
 pub use self::interrupted::answer_interrupted;
 pub use self::jsonrpc::{
     Incoming, MAX_MESSAGE_BYTES, Message, Request, Response, RpcError, estimated_size,
@@ -39,6 +38,7 @@ pub use self::lines::LineSplitter;
 pub use self::peer::{Outbox, Peer};
 pub use self::revision::Revision;
 pub use self::server::Server;
+pub use self::task_queue::TaskQueue;
 
 #[cfg(test)]
 pub(crate) mod tests;

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use futures_channel::mpsc::UnboundedSender;
 
 use super::client::Client;
-use super::in_flight_writes::InFlightWrites;
+use super::task_queue::TaskQueue;
 use crate::auth::Caller;
 
 /// The queue of serialized messages for the client.
@@ -17,5 +17,5 @@ pub struct Peer {
     pub client: Client,
     pub caller: Rc<Caller>,
     pub outbox: Outbox,
-    pub writes: InFlightWrites,
+    pub tasks: TaskQueue,
 }

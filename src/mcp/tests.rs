@@ -169,7 +169,7 @@ fn progress_needs_a_real_token_and_only_grows() {
         client: Client::undeclared(Revision::FIRST_STREAMABLE),
         caller: crate::auth::Caller::operator(&world().0, "").into(),
         outbox,
-        writes: InFlightWrites::channel().0,
+        tasks: TaskQueue::channel().0,
     };
     let mut reported = |request: &Request| {
         let report = call::progress_reporter(request, &peer);

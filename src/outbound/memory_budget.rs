@@ -10,7 +10,7 @@ use std::time::Duration;
 use async_trait::async_trait;
 use futures_util::lock::{Mutex, OwnedMutexGuard};
 use futures_util::{StreamExt, stream};
-use http::{HeaderMap, Request, Response};
+use http::{HeaderMap, Request, Response, StatusCode};
 use jiff::Timestamp;
 
 use super::body::declared_length;
@@ -150,6 +150,10 @@ impl BodyReader {
     }
 }
 
+/// A conditional request has this extension if a 304 makes its call parse a copy of this size.
+#[derive(Clone, Copy)]
+pub struct CopySize(pub usize);
+
 struct BudgetedClient {
     http: Rc<dyn HttpClient>,
     permit: Rc<Permit>,
@@ -158,7 +162,11 @@ struct BudgetedClient {
 #[async_trait(?Send)]
 impl HttpClient for BudgetedClient {
     async fn send(&self, request: Request<Body>) -> Result<Response<Body>, TransportError> {
+        let copy = request.extensions().get().copied();
         let (head, body) = self.http.send(request).await?.into_parts();
+        if let Some(CopySize(bytes)) = copy.filter(|_| head.status == StatusCode::NOT_MODIFIED) {
+            self.permit.grow_to(bytes).await;
+        }
         let largest_reply = Kind::Transfer.max_megabytes() * MB;
         let body = self.permit.admit(&head.headers, body, largest_reply);
         let body = body.await;

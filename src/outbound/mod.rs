@@ -12,4 +12,4 @@ pub mod untrusted;
 pub use self::body::{BodyError, declared_length, header_text};
 pub use self::exchange::{Failure, Kind, OUR_USER_AGENT, Reply, exchange, retry_after};
 pub use self::gzip::GzipClient;
-pub use self::memory_budget::{MemoryBudget, Permit, for_one_call};
+pub use self::memory_budget::{CopySize, MemoryBudget, Permit, for_one_call};

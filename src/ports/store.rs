@@ -13,7 +13,18 @@ pub struct Key {
     pub name: String,
 }
 
+const CACHE_PREFIX: &str = "cache-";
+
 impl Key {
+    /// Returns a key in a partition whose values can all be made again.
+    pub fn in_cache(partition: &str, name: impl Into<String>) -> Self {
+        Self::new(format!("{CACHE_PREFIX}{partition}"), name)
+    }
+
+    pub fn is_in_cache(&self) -> bool {
+        self.partition.starts_with(CACHE_PREFIX)
+    }
+
     pub fn new(partition: impl Into<String>, name: impl Into<String>) -> Self {
         Self {
             partition: partition.into(),
@@ -43,7 +54,8 @@ pub enum StoreError {
 }
 
 /// The store holds the state that all instances share. Each operation is atomic and, once it has
-/// returned, durable. An expired value behaves as an absent one.
+/// returned, durable. An expired value behaves as an absent one. The exception is a value
+/// [in a cache](Key::in_cache), which a power cut may lose or damage.
 #[async_trait(?Send)]
 pub trait Store {
     async fn get(&self, key: &Key) -> Result<Option<Entry>, StoreError>;

@@ -21,7 +21,6 @@ pub struct Reader<'a> {
     indexer: Indexer<'a>,
     report_progress: &'a dyn Fn(u64, u64, &str),
     catalog: OnceCell<Catalog>,
-    user_id: OnceCell<Id>,
 }
 
 impl<'a> Reader<'a> {
@@ -39,7 +38,6 @@ impl<'a> Reader<'a> {
             indexer,
             report_progress,
             catalog: OnceCell::new(),
-            user_id: OnceCell::new(),
         }
     }
 
@@ -49,16 +47,11 @@ impl<'a> Reader<'a> {
             return Ok(catalog);
         }
         let catalog = libraries::catalog(&self.indexer, None, MediaKind::Books).await?;
-        self.user_id.get_or_init(|| catalog.user.id.clone());
         Ok(self.catalog.get_or_init(|| catalog))
     }
 
     pub(super) async fn user_id(&self) -> Result<&Id> {
-        if let Some(id) = self.user_id.get() {
-            return Ok(id);
-        }
-        let id = self.abs.active_user_id().await?;
-        Ok(self.user_id.get_or_init(|| id))
+        self.abs.active_user_id().await
     }
 
     pub(super) fn can_transcribe(&self) -> bool {

@@ -1,6 +1,7 @@
-//! Records, blobs and leases, built on the store port.
+//! Records, blobs, caches and leases, built on the store port.
 
 mod blobs;
+mod cache;
 mod keys;
 mod lease;
 mod records;

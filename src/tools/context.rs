@@ -1,4 +1,4 @@
-use std::cell::{Cell, OnceCell, RefCell};
+use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
 use std::rc::Rc;
 
@@ -28,7 +28,6 @@ pub struct Context {
     pub(super) indexing: IndexBudget,
     /// The attempts of one write share these titles.
     pub resolved_titles: Rc<ResolvedTitles>,
-    user_id: OnceCell<Id>,
     image: Cell<Option<Image>>,
 }
 
@@ -51,7 +50,6 @@ impl Context {
                     report_progress,
                     indexing: IndexBudget::default(),
                     resolved_titles: Rc::default(),
-                    user_id: OnceCell::new(),
                     image: Cell::default(),
                 });
             }
@@ -79,11 +77,12 @@ impl Context {
 
     /// The caller's id in Audiobookshelf. The first use in a call checks that the user is still active.
     pub async fn user_id(&self) -> Result<&Id> {
-        if let Some(id) = self.user_id.get() {
-            return Ok(id);
-        }
-        let id = self.abs.active_user_id().await?;
-        Ok(self.user_id.get_or_init(|| id))
+        self.abs.active_user_id().await
+    }
+
+    /// Returns the work on the index that should follow this call, if there is any.
+    pub fn index_upkeep(&self) -> Option<impl Future<Output = ()> + use<>> {
+        self.indexing.upkeep(&self.abs, &self.ports)
     }
 
     /// Runs `resolve` unless this call has already looked up `titles`. A write that has to start

@@ -8,8 +8,6 @@ use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
 use crate::abs::Id;
-use crate::abs::lenient::Sourced;
-use crate::abs::records::User;
 use crate::error::Result;
 use crate::tools::args::NoArguments;
 use crate::tools::context::Context;
@@ -63,7 +61,7 @@ struct UserView {
 }
 
 async fn get_me(cx: Rc<Context>, args: GetMe) -> Result<Detailed<UserView>> {
-    let user: Sourced<User> = cx.abs.me_as().await?;
+    let user = cx.abs.sourced_me().await?;
     Ok(args.detail.show(&user, |user| UserView {
         id: user.id.clone(),
         username: user.username.clone(),

@@ -17,7 +17,7 @@ use super::{access, mcp_headers, reply};
 use crate::auth::Caller;
 use crate::mcp;
 use crate::mcp::{
-    Client, InFlightWrites, Incoming, MAX_MESSAGE_BYTES, Message, Peer, RpcError, Server, Step,
+    Client, Incoming, MAX_MESSAGE_BYTES, Message, Peer, RpcError, Server, Step, TaskQueue,
 };
 use crate::outbound::{BodyError, MemoryBudget, Permit, header_text};
 use crate::ports::{Body, StoreError};
@@ -25,7 +25,7 @@ use crate::ports::{Body, StoreError};
 pub(super) async fn handle(
     server: &Rc<Server>,
     request: Request<Body>,
-    writes: InFlightWrites,
+    tasks: TaskQueue,
 ) -> Response<Body> {
     let (head, body) = request.into_parts();
     let caller = match access::caller(server, &head).await {
@@ -74,7 +74,7 @@ pub(super) async fn handle(
         Incoming::One(Message::Request(request)) => {
             match mcp_headers::client(&head.headers, &request) {
                 Ok(client) => {
-                    respond(server, request, client, caller, dialogs, permit, writes).await
+                    respond(server, request, client, caller, dialogs, permit, tasks).await
                 }
                 Err(error) => bad_request(mcp::Response::error(&request.id, error)),
             }
@@ -88,7 +88,7 @@ pub(super) async fn handle(
             _ => accepted(Ok(())),
         },
         Incoming::Batch(batch) => {
-            respond_to_batch(server, batch, &head.headers, caller, writes).await
+            respond_to_batch(server, batch, &head.headers, caller, tasks).await
         }
     }
 }
@@ -101,7 +101,7 @@ async fn respond(
     caller: Rc<Caller>,
     dialogs: Dialogs,
     permit: Rc<Permit>,
-    writes: InFlightWrites,
+    tasks: TaskQueue,
 ) -> Response<Body> {
     let is_stateless = client.revision.is_stateless();
     let opens_session = request.method == "initialize" && !is_stateless;
@@ -110,7 +110,7 @@ async fn respond(
         client,
         caller: caller.clone(),
         outbox: outbox.clone(),
-        writes,
+        tasks,
     };
     let call = {
         let server = server.clone();
@@ -171,7 +171,7 @@ async fn respond_to_batch(
     batch: Vec<Message>,
     headers: &HeaderMap,
     caller: Rc<Caller>,
-    writes: InFlightWrites,
+    tasks: TaskQueue,
 ) -> Response<Body> {
     let client = match mcp_headers::session(headers).and_then(Client::for_batch) {
         Ok(client) => Client {
@@ -198,7 +198,7 @@ async fn respond_to_batch(
                 client,
                 caller,
                 outbox,
-                writes,
+                tasks,
             },
         )
         .await

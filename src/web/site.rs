@@ -13,7 +13,7 @@ use super::page::Notice;
 use super::pages::home;
 use super::{endpoint, page, reply, sign_in_routes};
 use crate::config::{Config, ConfigError};
-use crate::mcp::{InFlightWrites, Server};
+use crate::mcp::{Server, TaskQueue};
 
 use crate::oauth::paths::RESOURCE as ENDPOINT;
 use crate::outbound::header_text;
@@ -64,22 +64,22 @@ impl Site {
 
     /// Handles a request, for a caller that reads every response to its end.
     pub async fn handle(&self, request: Request<Body>) -> Response<Body> {
-        self.handle_cancellable(request, InFlightWrites::channel().0)
+        self.handle_cancellable(request, TaskQueue::channel().0)
             .await
     }
 
     /// Handles a request whose future and response may be dropped at any time. A write that has
-    /// begun continues in `writes`.
+    /// begun continues in `tasks`.
     pub async fn handle_cancellable(
         &self,
         request: Request<Body>,
-        writes: InFlightWrites,
+        tasks: TaskQueue,
     ) -> Response<Body> {
         self.register_secret().await;
         let path = request.uri().path().trim_end_matches('/');
         let is_read = matches!(*request.method(), Method::GET | Method::HEAD);
         match (path, &self.server) {
-            (ENDPOINT, Ok(server)) => endpoint::handle(server, request, writes).await,
+            (ENDPOINT, Ok(server)) => endpoint::handle(server, request, tasks).await,
             (ENDPOINT, Err(error)) => reply::error(
                 StatusCode::SERVICE_UNAVAILABLE,
                 format!("A setting must be corrected: {error}"),

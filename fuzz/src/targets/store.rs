@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::time::Duration;
 
-use audiobookshelf_mcp::library::{Manifest, Table, Writer};
+use audiobookshelf_mcp::library::{Table, Writer};
 use audiobookshelf_mcp::narration::{Job, Recording, UserDocuments};
 use audiobookshelf_mcp::ports::{Key, Store};
 use audiobookshelf_mcp::runtime::directory_store::DirectoryStore;
@@ -27,7 +27,6 @@ const MAX_NAMES: usize = 4;
 pub(crate) fn check(input: &[u8]) {
     let text = &*String::from_utf8_lossy(input);
     table(text);
-    record::<Manifest>(input);
     record::<UserDocuments>(input);
     record::<Job>(input);
     record::<Recording>(input);

@@ -67,6 +67,7 @@ struct Shared {
     exit: Mutex<Option<String>>,
     stalled: AtomicUsize,
     struck: AtomicUsize,
+    bytes_sent: AtomicUsize,
 }
 
 /// A failed test must not hide its cause behind a poisoned lock.
@@ -92,6 +93,7 @@ impl Mock {
             exit: Mutex::default(),
             stalled: AtomicUsize::default(),
             struck: AtomicUsize::default(),
+            bytes_sent: AtomicUsize::default(),
         });
         let listener = tokio::spawn(server::listen(socket, options.self_signed, shared.clone()));
         Self {
@@ -120,6 +122,11 @@ impl Mock {
     /// The requests received since the last call.
     pub fn take_requests(&self) -> Vec<Request> {
         std::mem::take(&mut lock(&self.shared.requests))
+    }
+
+    /// The bytes in the bodies of the replies without a fault, since the last call.
+    pub fn take_bytes_sent(&self) -> usize {
+        self.shared.bytes_sent.swap(0, Ordering::SeqCst)
     }
 
     /// How many requests are held by [`Fault::Stall`] with their client still waiting.

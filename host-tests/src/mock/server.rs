@@ -86,7 +86,11 @@ async fn answer(request: http::Request<Incoming>, shared: &Shared) -> io::Result
         .iter_mut()
         .find_map(|rule| rule.strikes(&request).then(|| rule.clone()));
     let Some(rule) = rule else {
-        return whole(route(&request, shared)?);
+        let reply = route(&request, shared)?;
+        shared
+            .bytes_sent
+            .fetch_add(reply.body.len(), Ordering::SeqCst);
+        return whole(reply);
     };
     shared.struck.fetch_add(1, Ordering::SeqCst);
     let proper = if rule.reaches_server {
@@ -113,7 +117,8 @@ fn route(request: &Request, shared: &Shared) -> io::Result<Reply> {
     Err(ErrorKind::ConnectionReset.into())
 }
 
-/// Express gives JSON an `ETag`, and sends no body to a client that already has it.
+/// Express gives JSON an `ETag`, and sends no body to a client that already has it, unless the
+/// client says `no-cache`.
 fn conditional(reply: Reply, request: &Request) -> Reply {
     let mut values = reply.headers.iter().map(|(_, value)| value);
     let is_json = values.any(|value| value.starts_with("application/json"));
@@ -122,7 +127,8 @@ fn conditional(reply: Reply, request: &Request) -> Reply {
     }
     let hash = BuildHasherDefault::<DefaultHasher>::default().hash_one(&reply.body);
     let etag = format!("W/\"{hash:x}\"");
-    if request.header("if-none-match") != Some(&etag) {
+    let cache_control = request.header("cache-control").unwrap_or_default();
+    if request.header("if-none-match") != Some(&etag) || cache_control.contains("no-cache") {
         return reply.header("etag", etag);
     }
     Reply {

@@ -4,6 +4,7 @@ mod backup;
 mod disconnect;
 mod files;
 mod household;
+mod index_upkeep;
 mod isolation;
 mod kills;
 mod outages;

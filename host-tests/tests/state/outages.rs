@@ -182,7 +182,7 @@ async fn a_sweep_makes_room_on_a_full_disk() {
     home.start().await;
     home.call("find_books", json!({})).await;
     home.kill();
-    files::shift(home.state(), -3600);
+    files::shift(home.state(), -31 * 24 * 3600);
     fs::remove_file(home.state().join(".swept")).unwrap();
     disk.fill(4096);
     home.start().await;

@@ -8,12 +8,12 @@ use serde_json::json;
 
 use crate::{assert_has, mock_or_skip, sorted};
 
-async fn total(client: &Client) -> f64 {
+pub(crate) async fn total(client: &Client) -> f64 {
     client.call("find_books", json!({"limit": 1})).await["total"].number()
 }
 
 /// How many pages of items were asked for since the last call of this.
-fn pages_read(abs: &Abs) -> usize {
+pub(crate) fn pages_read(abs: &Abs) -> usize {
     let requests = abs.mock().take_requests();
     requests
         .iter()

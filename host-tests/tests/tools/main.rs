@@ -13,6 +13,7 @@ mod finish_by_rule;
 mod hide_series;
 mod index;
 mod index_edits;
+mod index_sharing;
 mod installations;
 mod items;
 mod libraries;

@@ -26,7 +26,7 @@ impl Client {
             return self.read(route.page(page)).await.map(Listing::into_page);
         }
         // A restricted administrator is also sent the authors whose books are all hidden.
-        let listing: Listing<Sourced<Author>> = self.read(route).await?;
+        let listing: Listing<Sourced<Author>> = self.read_revalidated(route, None).await?;
         let mut authors = listing.into_entries();
         authors.retain(|author| author.num_books != Some(0));
         let total = authors.len();
@@ -34,15 +34,22 @@ impl Client {
         Ok((authors, total))
     }
 
+    /// Returns the fingerprint of the authors whom the user may see, with their numbers of books.
+    pub async fn authors_fingerprint(&self, library: &Id, known: Option<&str>) -> Result<String> {
+        let route = authors_by_name(library).with_all_members();
+        self.fingerprint(route, known).await
+    }
+
     /// Reads the names of a library's narrators. Unlike filter data, the list shows an edit at once.
     /// Do not show it to a restricted user, whose names must come from the index.
     pub async fn narrators(&self, library: &Id) -> Result<Vec<String>> {
-        let listing: Listing<Named> = self.read(Route::library(library, "/narrators")).await?;
+        let route = Route::library(library, "/narrators");
+        let listing: Listing<Named> = self.read_revalidated(route, None).await?;
         let narrators = listing.into_entries().into_iter();
         Ok(narrators.map(|narrator| narrator.name).collect())
     }
 }
 
-pub(super) fn authors_by_name(library: &Id) -> Route {
+fn authors_by_name(library: &Id) -> Route {
     Route::library(library, "/authors").query("sort", "name")
 }

@@ -13,6 +13,7 @@ use serde_json::json;
 use super::item_query::ItemQuery;
 use super::{PARALLEL_BATCHES, PARALLEL_REQUESTS, unless_hidden_or_gone};
 use crate::abs::client::Client;
+use crate::abs::conditional::Fingerprinted;
 use crate::abs::id::Id;
 use crate::abs::lenient::{Lenient, Sourced};
 use crate::abs::page::Page;
@@ -129,8 +130,26 @@ impl Client {
 
     /// Reads a long page of items, oldest first, so that a new item moves no other.
     pub async fn oldest_items<T: Lenient>(&self, library: &Id, page: Page) -> Result<Listing<T>> {
-        self.read(items_by_age(library, page).with_all_members())
-            .await
+        let route = items_by_age(library, page).with_all_members();
+        self.read_revalidated(route, None).await
+    }
+
+    /// Works like [`Self::oldest_items`], unless the page's fingerprint is still `known`. A page
+    /// has the library's total, so an addition changes the fingerprint of every page.
+    pub async fn oldest_items_if_changed<T: Lenient>(
+        &self,
+        library: &Id,
+        page: Page,
+        known: Option<&str>,
+    ) -> Result<Option<Fingerprinted<Listing<T>>>> {
+        let route = items_by_age(library, page).with_all_members();
+        self.read_if_changed(route, known).await
+    }
+
+    /// Returns the fingerprint of a page of [`Self::oldest_items`].
+    pub async fn items_fingerprint(&self, library: &Id, page: Page, known: &str) -> Result<String> {
+        let route = items_by_age(library, page).with_all_members();
+        self.fingerprint(route, Some(known)).await
     }
 
     /// Reads the item at `position` among [`Self::oldest_items`].
@@ -157,7 +176,7 @@ impl Client {
     }
 }
 
-pub(super) fn items_by_age(library: &Id, page: Page) -> Route {
+fn items_by_age(library: &Id, page: Page) -> Route {
     Route::library(library, "/items")
         .query("sort", "addedAt")
         .page(page)

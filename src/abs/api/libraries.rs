@@ -20,7 +20,8 @@ impl Client {
     /// Reads a library's filter values. They include those of items that the user may not see, and
     /// lag up to half an hour behind edits. `/api/tags` and `/api/genres` are for administrators.
     pub async fn filter_data(&self, library: &Id) -> Result<FilterData> {
-        self.read(Route::library(library, "/filterdata")).await
+        let route = Route::library(library, "/filterdata");
+        self.read_revalidated(route, None).await
     }
 
     /// Reads a library's totals. They include items that the user may not see.

@@ -10,7 +10,6 @@ pub mod collections;
 pub mod covers;
 pub mod ereaders;
 pub mod files;
-mod fingerprints;
 pub mod group_members;
 pub mod groups;
 pub mod item_query;

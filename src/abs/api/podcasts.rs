@@ -7,6 +7,7 @@ use serde::Deserialize;
 
 use super::{PARALLEL_BATCHES, unless_hidden_or_gone};
 use crate::abs::client::Client;
+use crate::abs::conditional::Fingerprinted;
 use crate::abs::id::Id;
 use crate::abs::lenient::{Lenient, Object, Sourced, field};
 use crate::abs::page::Page;
@@ -62,12 +63,29 @@ impl Client {
 
     /// Reads every episode of a podcast, or none if it is hidden or gone.
     pub async fn all_episodes<T: Lenient>(&self, podcast: &Id) -> Result<Vec<T>> {
-        // The expanded form would have each audio file twice.
-        let route = Route::get(format!("/api/items/{podcast}")).about("podcast", podcast);
-        let show = unless_hidden_or_gone(self.read::<Show<T>>(route.with_all_members()).await)?;
-        Ok(show
-            .and_then(|show| show.media?.episodes)
-            .unwrap_or_default())
+        Ok(self.fingerprinted_episodes(podcast).await?.record)
+    }
+
+    /// Works like [`Self::all_episodes`], and also returns the podcast's fingerprint.
+    pub async fn fingerprinted_episodes<T: Lenient>(
+        &self,
+        podcast: &Id,
+    ) -> Result<Fingerprinted<Vec<T>>> {
+        let show = self.read_if_changed::<Show<T>>(show(podcast), None).await;
+        let show = unless_hidden_or_gone(show)?.flatten();
+        let (show, fingerprint) = show.map(|show| (show.record, show.fingerprint)).unzip();
+        Ok(Fingerprinted {
+            record: show
+                .and_then(|show| show.media?.episodes)
+                .unwrap_or_default(),
+            fingerprint: fingerprint.unwrap_or_default(),
+        })
+    }
+
+    /// Returns the fingerprint of a podcast with its episodes. It is empty if that is hidden or gone.
+    pub async fn podcast_fingerprint(&self, podcast: &Id, known: &str) -> Result<String> {
+        let fingerprint = self.fingerprint(show(podcast), Some(known)).await;
+        Ok(unless_hidden_or_gone(fingerprint)?.unwrap_or_default())
     }
 
     /// Reads every episode of a podcast that must exist, or returns `None` if the item is a book.
@@ -131,4 +149,10 @@ impl Client {
             Err(error) => Err(error),
         }
     }
+}
+
+/// The expanded form would have each audio file twice.
+fn show(podcast: &Id) -> Route {
+    let route = Route::get(format!("/api/items/{podcast}")).about("podcast", podcast);
+    route.with_all_members()
 }

@@ -1,9 +1,10 @@
 //! The user, with their permissions, progress records and bookmarks.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use jiff::Timestamp;
 use serde::Deserialize;
+use serde_json::json;
 
 use super::item::Item;
 use super::macros::recognized_by_id;
@@ -35,6 +36,22 @@ pub struct User {
 }
 
 impl User {
+    /// The members of the JSON that this record reads. The others include a credential.
+    pub const FIELDS: [&str; 12] = [
+        "id",
+        "username",
+        "type",
+        "isActive",
+        "isLocked",
+        "createdAt",
+        "permissions",
+        "librariesAccessible",
+        "itemTagsSelected",
+        "mediaProgress",
+        "bookmarks",
+        "seriesHideFromContinueListening",
+    ];
+
     /// True if the user has the permission of this name, such as `update` or `accessAllTags`.
     pub fn may(&self, permission: &str) -> bool {
         let Pairs(permissions) = &self.permissions;
@@ -66,10 +83,23 @@ impl User {
 
     /// Applies Audiobookshelf's access rule, which some of its routes omit.
     pub fn can_see(&self, item: &Item) -> bool {
+        self.can_open(&item.library_id) && self.is_allowed(item)
+    }
+
+    /// Returns a text that two users share only if the same items are allowed to both.
+    pub fn access_rule(&self) -> String {
+        let tags = BTreeSet::from_iter(&self.item_tags_selected);
+        let tags =
+            (!self.may("accessAllTags")).then(|| (tags, self.may("selectedTagsNotAccessible")));
+        // 2.26.0 lists fewer items to a user who has been switched off.
+        json!([self.is_active, self.may("accessExplicitContent"), tags]).to_string()
+    }
+
+    /// True unless the item's tags or its explicit flag hide it from this user.
+    pub fn is_allowed(&self, item: &Item) -> bool {
         let mut tags = item.media.tags.iter();
         let has_selected_tag = tags.any(|tag| self.item_tags_selected.contains(tag));
-        self.can_open(&item.library_id)
-            && (self.may("accessExplicitContent") || !item.media.metadata.explicit)
+        (self.may("accessExplicitContent") || !item.media.metadata.explicit)
             && (self.may("accessAllTags")
                 || has_selected_tag != self.may("selectedTagsNotAccessible"))
     }

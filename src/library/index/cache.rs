@@ -4,19 +4,21 @@
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::rc::Rc;
+use std::time::Duration;
 
+use futures_util::{StreamExt, stream};
 use jiff::Timestamp;
 use serde_json::json;
 
 use super::book::COLUMNS;
 use super::table::Table;
-use crate::abs::Client;
 use crate::abs::records::User;
-use crate::ports::{Key, MAX_VALUE_BYTES, Ports, StoreError};
+use crate::abs::{Client, PARALLEL_REQUESTS};
+use crate::ports::{Key, Ports, StoreError};
 use crate::strings::digest;
 
-/// The layout is part of every key, so that a release never reads tables of another layout.
-const LAYOUT: u32 = 3;
+/// A stored part of an index is kept for this long, and is checked for changes in the meantime.
+pub(super) const RETENTION: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 const MB: usize = 1024 * 1024;
 /// For tables that the store has too.
 const MAX_COPIES_IN_MEMORY: usize = 32 * MB;
@@ -54,10 +56,11 @@ pub struct Cache {
 }
 
 impl Cache {
-    /// The tables of one server, user and set of permissions.
+    /// The tables of all the users of one server who are allowed the same items. The caller checks
+    /// that this user may open the library. Another release may fill the tables differently.
     pub fn of(abs: &Client, ports: &Ports, user: &User) -> Self {
-        let view = json!([LAYOUT, COLUMNS, user.permissions.0, user.item_tags_selected]);
-        let scope = digest(&[abs.upstream().url.as_str(), &user.id, &view.to_string()]);
+        let release = format!("{} {COLUMNS}", env!("CARGO_PKG_VERSION"));
+        let scope = digest(&[&release, abs.upstream().url.as_str(), &user.access_rule()]);
         Self::in_partition(ports, format!("index-{scope}"))
     }
 
@@ -71,7 +74,7 @@ impl Cache {
     }
 
     pub fn key(&self, name: &str) -> Key {
-        Key::new(&self.partition, name)
+        Key::in_cache(&self.partition, name)
     }
 
     pub async fn get(&self, name: &str, columns: usize, keep: Keep) -> Option<Rc<Cached>> {
@@ -91,7 +94,15 @@ impl Cache {
         Some(cached)
     }
 
-    /// Stores a table. Two tables under one name must differ in nothing but their age.
+    /// Replaces this instance's copy of a table with the stored one, if there is one.
+    pub(super) async fn reload(&self, name: &str, columns: usize) {
+        if let Some(cached) = self.load(name, columns).await {
+            self.remember(name, Rc::new(cached), true);
+        }
+    }
+
+    /// Stores a table. Other instances keep an earlier table of this name for as long as it is in
+    /// their memory.
     pub async fn put(&self, name: &str, cached: Cached, keep: Keep) -> Rc<Cached> {
         let is_stored = self.checked(self.save(name, &cached).await).is_some();
         let cached = Rc::new(cached);
@@ -101,14 +112,29 @@ impl Cache {
         cached
     }
 
-    /// Frees the memory. The stored copy expires, since another call may still be reading it.
+    /// Removes the tables whose names start with `prefix`, but with none of the names in `used`.
+    pub(super) async fn remove_unused(&self, prefix: &str, used: &[String]) {
+        let is_unused = |key: &Key| {
+            key.name.starts_with(prefix) && !used.iter().any(|name| key.name.starts_with(name))
+        };
+        let (store, partition) = (&self.ports.store, self.key(prefix).partition);
+        MEMORY.with_borrow_mut(|memory| {
+            memory.retain(|key, _| key.partition != partition || !is_unused(key));
+        });
+        let keys = store.keys(&partition, prefix).await.unwrap_or_default();
+        let remove = async |key: Key| drop(store.take(&key).await);
+        let unused = stream::iter(keys.into_iter().filter(is_unused));
+        unused.for_each_concurrent(PARALLEL_REQUESTS, &remove).await;
+    }
+
+    /// Frees the memory. The stored copy stays, since another call may still be reading it.
     pub fn release(&self, name: &str) {
         MEMORY.with_borrow_mut(|memory| memory.remove(&self.key(name)));
     }
 
     /// Records whether the store worked, and logs its first failure.
     pub fn checked<T>(&self, outcome: Result<T, StoreError>) -> Option<T> {
-        if let Err(error @ (StoreError::Failed(_) | StoreError::NewerFormat(_))) = &outcome
+        if let Err(error @ StoreError::Failed(_)) = &outcome
             && self.has_store.get()
         {
             let line = json!({"event": "index_not_stored", "error": error.to_string()});
@@ -151,38 +177,22 @@ impl Cache {
         });
     }
 
-    /// Writes the table's text and a trailer line, split into values of which only the last is short.
+    /// Writes the table's text and a last line with its times.
     async fn save(&self, name: &str, cached: &Cached) -> Result<(), StoreError> {
-        let text = cached.table.text();
-        let trailer = json!([text.len(), cached.read_at, cached.expires]);
-        let bytes = format!("{text}\n{trailer}").into_bytes();
-        for part in 0..=bytes.len() / MAX_VALUE_BYTES {
-            let rest = &bytes[part * MAX_VALUE_BYTES..];
-            let value = &rest[..rest.len().min(MAX_VALUE_BYTES)];
-            let key = self.key(&format!("{name}-{part}"));
-            let expires = Some(cached.expires);
-            self.ports.store.insert(&key, value, expires).await?;
-        }
-        Ok(())
+        let times = json!([cached.read_at, cached.expires]);
+        let bytes = format!("{}\n{times}", cached.table.text()).into_bytes();
+        let store = &self.ports.store;
+        store
+            .put_cached(&self.key(name), bytes, cached.expires)
+            .await
     }
 
     async fn load(&self, name: &str, columns: usize) -> Option<Cached> {
-        let part = async |part: usize| {
-            let key = self.key(&format!("{name}-{part}"));
-            Some(self.checked(self.ports.store.get(&key).await)??.value)
-        };
-        let (mut bytes, mut parts) = (part(0).await?, 1);
-        while bytes.len() == parts * MAX_VALUE_BYTES {
-            bytes.extend(part(parts).await?);
-            parts += 1;
-        }
+        let bytes = self.checked(self.ports.store.get_cached(&self.key(name)).await)??;
         let mut text = String::from_utf8(bytes).ok()?;
-        let (table, trailer) = text.rsplit_once('\n')?;
-        let (length, read_at, expires): (usize, _, _) = serde_json::from_str(trailer).ok()?;
-        if length != table.len() {
-            return None;
-        }
-        text.truncate(length);
+        let (table, times) = text.rsplit_once('\n')?;
+        let (read_at, expires) = serde_json::from_str(times).ok()?;
+        text.truncate(table.len());
         Some(Cached {
             table: Table::parse(text, columns)?,
             read_at,

@@ -18,8 +18,8 @@ use crate::abs::records::{Item, User};
 use crate::abs::{Client, Id, PARALLEL_REQUESTS};
 use crate::error::{Code, Error, Result};
 
-/// Each library may have four pages in flight, and a Worker has little memory.
-const PARALLEL_LIBRARIES: usize = 2;
+/// A Worker may have six requests in flight.
+const PARALLEL_LIBRARIES: usize = 6;
 
 /// The indexes of some libraries, with the user as just read: progress is never cached.
 pub struct Catalog {
@@ -60,7 +60,7 @@ impl Indexer<'_> {
             indexer: self,
             cache,
             library,
-            is_restricted: user.is_restricted(),
+            user,
         };
         builder.index().await
     }
@@ -84,9 +84,10 @@ impl Catalog {
             let mut texts = stream::iter(&index.page_names)
                 .map(load)
                 .buffered(PARALLEL_REQUESTS);
-            for page in &index.pages {
+            for (page, name) in index.pages.iter().zip(&index.page_names) {
                 let Some(Some(text)) = texts.next().await else {
-                    self.discard(&index.library).await;
+                    let mark = |manifest: &mut Manifest| manifest.mark_lost(name);
+                    self.change_manifest(&index.library, mark).await;
                     return Err(unfinished(IndexProgress {
                         done: 0,
                         total: index.books().count(),
@@ -138,13 +139,20 @@ impl Catalog {
         let Some(hidden) = shown.iter().find(|book| !live.contains(book.id())) else {
             return Ok(());
         };
-        self.discard(hidden.library).await;
+        self.expire(hidden.library).await;
         let message = "The library has just changed, and must be indexed again. Repeat this call.";
         Err(Error::new(Code::IndexIncomplete, message).retry_after(Duration::ZERO))
     }
 
-    /// Discards an index that has turned out to be wrong, so that its next use rereads the library.
-    pub async fn discard(&self, library: &Id) {
-        Manifest::discard(&self.cache, library).await;
+    /// Expires an index that has turned out to be wrong, so that its next use checks every page.
+    pub async fn expire(&self, library: &Id) {
+        let expire = |manifest: &mut Manifest| manifest.expire_from(0);
+        self.change_manifest(library, expire).await;
+    }
+
+    async fn change_manifest(&self, library: &Id, change: impl Fn(&mut Manifest)) {
+        let mut manifest = Manifest::load(&self.cache, library, |_| false).await;
+        change(&mut manifest);
+        manifest.save(&self.cache, library).await;
     }
 }

@@ -1,54 +1,39 @@
 //! A podcast library's episodes. No route lists them all, so they are read with their shows, a few
-//! shows at a time. A table is named after the state of its shows: a new episode renames it.
+//! shows at a time.
 
 use std::collections::HashSet;
 use std::rc::Rc;
 
 use futures_util::future::try_join_all;
 use jiff::Timestamp;
-use serde_json::json;
 
-use super::cache::{Cached, Keep};
+use super::cache::Cached;
 use super::catalog::Catalog;
-use super::indexer::Indexer;
-use super::indexer::{IndexProgress, lifetime, unfinished};
-use super::table::{Row, Table, Writer};
+use super::episode::IndexedEpisode;
+use super::episode_batch::{Batch, batch_name};
+use super::indexer::{IndexProgress, Indexer};
+use super::manifest::prefix;
+use super::table::Table;
 use crate::abs::PARALLEL_REQUESTS;
-use crate::abs::records::{Episode, Item};
+use crate::abs::records::Item;
 use crate::error::Result;
-use crate::library::normalize::words;
-use crate::strings::{digest, plain_text};
 
-const COLUMNS: usize = Column::Words as usize + 1;
-/// A table of notes has each episode's id, and the words of its title, subtitle and show notes.
-const NOTES_COLUMNS: usize = 2;
 /// The shows of one table are read together. A longer show is read alone, so that Audiobookshelf
 /// has time for its other clients.
 const EPISODES_PER_TABLE: usize = 1000;
 const SHOWS_PER_TABLE: usize = PARALLEL_REQUESTS;
 
-enum Column {
-    Show,
-    Id,
-    Title,
-    Season,
-    Number,
-    PublishedAt,
-    Duration,
-    Words,
-}
-
 #[derive(Default)]
-pub struct Episodes(Vec<Rc<Cached>>);
+pub struct Episodes {
+    tables: Vec<Rc<Cached>>,
+    /// Edits made after this moment may be missing.
+    pub indexed_at: Option<Timestamp>,
+}
 
 impl Episodes {
     pub fn iter(&self) -> impl Iterator<Item = IndexedEpisode<'_>> {
-        let rows = self.0.iter().flat_map(|cached| cached.table.rows());
+        let rows = self.tables.iter().flat_map(|cached| cached.table.rows());
         rows.map(IndexedEpisode)
-    }
-
-    pub fn indexed_at(&self) -> Option<Timestamp> {
-        self.0.iter().map(|cached| cached.read_at).min()
     }
 }
 
@@ -88,68 +73,48 @@ impl Catalog {
         is_wanted: &dyn Fn(&str) -> bool,
         mut search: Option<&mut dyn FnMut(&Table)>,
     ) -> Result<Episodes> {
-        let mut shows = Vec::new();
-        for index in self.indexes.iter().filter(|index| index.is_podcasts) {
-            shows.extend(indexer.list::<Item>(&index.library).await?);
-        }
-        let time_to_live = lifetime(count(&shows));
-        let mut batches = batches(&shows);
-        batches.retain(|shows| shows.iter().any(|show| is_wanted(&show.id)));
+        let libraries = self.indexes.iter().filter(|index| index.is_podcasts);
+        let libraries = Vec::from_iter(libraries.map(|index| &index.library));
+        let lists = try_join_all(libraries.iter().map(|id| indexer.list::<Item>(id))).await?;
+        let is_needed = |shows: &[Item]| shows.iter().any(|show| is_wanted(&show.id));
+        let needed = lists.iter().flat_map(|shows| batches(shows));
         let mut progress = IndexProgress {
             done: 0,
-            total: count(batches.iter().copied().flatten()),
+            total: count(needed.filter(|shows| is_needed(shows)).flatten()),
             noun: "episodes",
         };
-        let mut tables = Vec::new();
-        for shows in batches {
-            let state =
-                |show: &Item| json!([show.id, show.media.num_episodes, show.updated_at, show.size]);
-            let states = json!(Vec::from_iter(shows.iter().map(state))).to_string();
-            let name = format!("episodes-{}", digest(&[&states]));
-            let notes_name = format!("{name}-notes");
-            let mut known = self.cache.get(&name, COLUMNS, Keep::InMemory).await;
-            let mut notes = match search {
-                Some(_) => {
-                    self.cache
-                        .get(&notes_name, NOTES_COLUMNS, Keep::InStore)
-                        .await
+        let mut episodes = Episodes::default();
+        for (library, all) in libraries.into_iter().zip(&lists) {
+            let (start, batches, total) = (prefix("episodes", library), batches(all), count(all));
+            let names = Vec::from_iter(batches.iter().map(|shows| batch_name(&start, shows)));
+            let read_before = indexer.newly_read();
+            for (shows, name) in batches.into_iter().zip(&names) {
+                if !is_needed(shows) {
+                    continue;
                 }
-                None => None,
-            };
-            let lacks_notes = search.is_some() && notes.is_none();
-            let must_read = known.is_none() || lacks_notes;
-            if must_read && indexer.is_spent(self.cache.has_store.get()) {
-                return Err(unfinished(progress));
-            }
-            progress.done = progress.done.saturating_add(count(shows));
-            if must_read {
-                let cached = |table| Cached {
-                    read_at: indexer.ports.clock.now(),
-                    expires: indexer.ports.clock.after(time_to_live),
-                    table,
+                let batch = Batch {
+                    indexer,
+                    cache: &self.cache,
+                    name,
+                    shows,
+                    max_age: indexer.max_age(total),
+                    needs_notes: search.is_some(),
                 };
-                let episodes = shows.iter().map(|show| indexer.abs.all_episodes(&show.id));
-                let episodes = try_join_all(episodes).await?;
-                let fields = known.is_none().then(|| table(shows, &episodes));
-                let words = Some(episodes).filter(|_| lacks_notes).map(notes_table);
-                indexer.advance(count(shows), progress);
-                if let Some(fields) = fields {
-                    known = Some(self.cache.put(&name, cached(fields), Keep::InMemory).await);
+                let tables = batch.tables(progress).await?;
+                progress.done = progress.done.saturating_add(count(shows));
+                if let (Some(search), Some(notes)) = (&mut search, tables.notes) {
+                    search(&notes.table);
                 }
-                if let Some(words) = words {
-                    notes = Some(
-                        self.cache
-                            .put(&notes_name, cached(words), Keep::InStore)
-                            .await,
-                    );
-                }
+                let checked_at = tables.fingerprints.read_at;
+                indexer.plan_check(library, shows, total, checked_at);
+                episodes.indexed_at = episodes.indexed_at.into_iter().chain([checked_at]).min();
+                episodes.tables.push(tables.fields);
             }
-            if let (Some(search), Some(notes)) = (&mut search, notes) {
-                search(&notes.table);
+            if indexer.newly_read() > read_before {
+                self.cache.remove_unused(&start, &names).await;
             }
-            tables.extend(known);
         }
-        Ok(Episodes(tables))
+        Ok(episodes)
     }
 }
 
@@ -171,78 +136,4 @@ fn batches(mut shows: &[Item]) -> Vec<&[Item]> {
         shows = rest;
     }
     batches
-}
-
-fn table(shows: &[Item], episodes: &[Vec<Episode>]) -> Table {
-    let mut writer = Writer::default();
-    for (show, episodes) in shows.iter().zip(episodes) {
-        for episode in episodes {
-            writer
-                .text(&show.id)
-                .text(&episode.id)
-                .optional(episode.title.as_ref())
-                .optional(episode.season.as_ref())
-                .optional(episode.episode.as_ref())
-                .number(episode.published().map(Timestamp::as_millisecond))
-                .number(episode.duration())
-                .optional(episode.title.as_deref().map(words).as_ref());
-        }
-    }
-    writer.finish(COLUMNS)
-}
-
-/// Consumes the episodes, so that the notes are freed as the table grows.
-fn notes_table(episodes: Vec<Vec<Episode>>) -> Table {
-    let mut writer = Writer::default();
-    for episode in episodes.into_iter().flatten() {
-        let notes = [episode.subtitle, episode.description]
-            .into_iter()
-            .flatten();
-        let texts = episode
-            .title
-            .into_iter()
-            .chain(notes.map(|html| plain_text(&html)));
-        writer
-            .text(&episode.id)
-            .text(&words(&Vec::from_iter(texts).join(" ")));
-    }
-    writer.finish(NOTES_COLUMNS)
-}
-
-#[derive(Clone, Copy)]
-pub struct IndexedEpisode<'a>(Row<'a>);
-
-impl<'a> IndexedEpisode<'a> {
-    /// Returns the library item id of the episode's podcast.
-    pub fn show(self) -> &'a str {
-        self.0.text(Column::Show as usize)
-    }
-
-    pub fn id(self) -> &'a str {
-        self.0.text(Column::Id as usize)
-    }
-
-    pub fn title(self) -> Option<&'a str> {
-        self.0.optional(Column::Title as usize)
-    }
-
-    pub fn season(self) -> Option<&'a str> {
-        self.0.optional(Column::Season as usize)
-    }
-
-    pub fn number(self) -> Option<&'a str> {
-        self.0.optional(Column::Number as usize)
-    }
-
-    pub fn published_at(self) -> Option<Timestamp> {
-        Timestamp::from_millisecond(self.0.number(Column::PublishedAt as usize)?).ok()
-    }
-
-    pub fn duration(self) -> Option<f64> {
-        self.0.number(Column::Duration as usize)
-    }
-
-    pub fn title_words(self) -> &'a str {
-        self.0.text(Column::Words as usize)
-    }
 }

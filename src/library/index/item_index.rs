@@ -8,7 +8,7 @@ use super::book::Book;
 use super::cache::{Cached, Keep};
 use crate::abs::Id;
 
-/// Every item of one library that one user can see. It is never partial.
+/// Every item of one library that a user can see. It is never partial.
 pub struct Index {
     pub library: Id,
     pub is_podcasts: bool,

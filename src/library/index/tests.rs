@@ -1,13 +1,16 @@
 //! The index against a scripted library, where time and the number of requests are inputs.
 
 mod limits;
+mod revalidation;
 
 use std::cell::{Cell, RefCell};
+use std::collections::HashMap;
 use std::rc::Rc;
 use std::time::Duration;
 
 use futures_executor::block_on;
-use http::Response;
+use http::header::{ETAG, IF_NONE_MATCH};
+use http::{Request, Response};
 use jiff::Timestamp;
 use serde_json::{Value, json};
 
@@ -19,7 +22,9 @@ use crate::auth::ApiKey;
 use crate::config::Config;
 use crate::error::{Code, Result};
 use crate::library::KnownNames;
+use crate::outbound::header_text;
 use crate::ports::Body;
+use crate::strings::digest;
 use crate::testing::TestPorts;
 
 /// An index of books with this metadata, whose ids count from 0.
@@ -47,7 +52,11 @@ pub(crate) fn index_of(metadata: impl IntoIterator<Item = Value>) -> Index {
 struct Library {
     books: RefCell<Vec<usize>>,
     description: RefCell<String>,
-    pages_read: Cell<usize>,
+    titles: RefCell<HashMap<usize, String>>,
+    authors: RefCell<HashMap<usize, String>>,
+    /// The pages that were asked for, and those of them that had not changed.
+    pages_asked: Cell<usize>,
+    pages_unchanged: Cell<usize>,
     /// The oldest book goes when this many pages have been read.
     removal_after: Cell<Option<usize>>,
     /// What the count is short by, as a real one is after an edit of tags.
@@ -55,6 +64,23 @@ struct Library {
 }
 
 impl Library {
+    fn pages_read(&self) -> usize {
+        self.pages_asked.get() - self.pages_unchanged.get()
+    }
+
+    fn respond(&self, request: &Request<Body>) -> Response<Body> {
+        let query = request.uri().query().unwrap_or_default();
+        let body = self.answer(query).to_string();
+        let etag = format!("W/\"{}\"", digest(&[&body]));
+        let response = Response::builder().header(ETAG, &etag);
+        if header_text(request.headers(), IF_NONE_MATCH) != Some(&etag) {
+            return response.body(body.into()).unwrap();
+        }
+        let is_page = usize::from(query.contains("limit=500"));
+        self.pages_unchanged.update(|pages| pages + is_page);
+        response.status(304).body(Body::empty()).unwrap()
+    }
+
     fn answer(&self, query: &str) -> Value {
         let number = |name: &str| {
             let mut pairs = url::form_urlencoded::parse(query.as_bytes());
@@ -66,10 +92,10 @@ impl Library {
             return json!({"genres": [], "narrators": []});
         };
         if limit > 1 {
-            if self.removal_after.get() == Some(self.pages_read.get()) {
+            if self.removal_after.get() == Some(self.pages_asked.get()) {
                 self.books.borrow_mut().remove(0);
             }
-            self.pages_read.update(|pages| pages + 1);
+            self.pages_asked.update(|pages| pages + 1);
         }
         let mut books = self.books.borrow().clone();
         if number("desc").is_some() {
@@ -79,7 +105,11 @@ impl Library {
             .iter()
             .skip(limit * number("page").unwrap())
             .take(limit);
-        let item = |id: &usize| json!({"id": id.to_string(), "libraryId": "l", "mediaType": "book", "media": {"metadata": {"description": *self.description.borrow()}}});
+        let (titles, authors) = (self.titles.borrow(), self.authors.borrow());
+        let item = |id: &usize| {
+            let metadata = json!({"title": titles.get(id), "authorName": authors.get(id), "description": *self.description.borrow()});
+            json!({"id": id.to_string(), "libraryId": "l", "mediaType": "book", "media": {"tags": ["family"], "metadata": metadata}})
+        };
         json!({"total": books.len() - self.uncounted.get(), "results": Vec::from_iter(page.map(item))})
     }
 }
@@ -95,11 +125,15 @@ impl Scene {
         let library = Rc::<Library>::default();
         library.books.borrow_mut().extend(0..count);
         let served = library.clone();
+        let user = json!({"id": "u", "username": "ann", "permissions": {"accessAllTags": true, "accessExplicitContent": true}});
+        let me = user.to_string();
         let test = TestPorts::new(move |request| {
-            let answer = served.answer(request.uri().query().unwrap_or_default());
-            Ok(Response::new(Body::from(answer.to_string())))
+            Ok(match request.uri().path() {
+                "/api/me" => Response::new(me.clone().into()),
+                "/api/items/batch/get" => Response::new(r#"{"libraryItems": []}"#.into()),
+                _ => served.respond(&request),
+            })
         });
-        let user = json!({"id": "u", "permissions": {"accessAllTags": true, "accessExplicitContent": true}});
         Self {
             library,
             test,
@@ -119,12 +153,15 @@ impl Scene {
     }
 
     fn call(&self) -> Result<Catalog> {
-        let (abs, ports) = (self.client(), &self.test.ports);
+        self.call_with(&self.client(), &IndexBudget::default())
+    }
+
+    fn call_with(&self, abs: &Client, budget: &IndexBudget) -> Result<Catalog> {
+        let ports = &self.test.ports;
         let user = parse(&self.user.to_string()).unwrap();
         let libraries = [Id::parse("l").unwrap()];
-        let budget = IndexBudget::default();
         let outcome =
-            block_on(Indexer::new(&abs, ports, &|_, _, _| {}, &budget).catalog(user, &libraries));
+            block_on(Indexer::new(abs, ports, &|_, _, _| {}, budget).catalog(user, &libraries));
         assert!(ports.limits.requests_per_call.is_none() || abs.requests_sent() <= 40);
         outcome
     }
@@ -132,35 +169,20 @@ impl Scene {
     /// Checks that a call sees exactly the library's books, and gives the pages that it read.
     #[track_caller]
     fn pages_for_a_call(&self) -> usize {
-        let before = self.library.pages_read.get();
+        let before = self.library.pages_read();
         let catalog = self.call().unwrap();
         let ids: Vec<usize> = catalog
             .books()
             .map(|book| book.id().parse().unwrap())
             .collect();
         assert!(ids == *self.library.books.borrow());
-        self.library.pages_read.get() - before
+        self.library.pages_read() - before
     }
 }
 
 fn start_a_new_instance() {
     cache::forget_memory();
     manifest::forget_memory();
-}
-
-#[test]
-fn a_library_is_read_again_after_five_minutes_for_each_5000_books() {
-    for (books, seconds) in [(40, 60), (5000, 300), (10_000, 600)] {
-        let scene = Scene::with_books(books);
-        start_a_new_instance();
-        let pages = scene.pages_for_a_call();
-        scene.test.clock.advance(Duration::from_secs(seconds - 1));
-        assert_eq!(scene.pages_for_a_call(), 0);
-        start_a_new_instance();
-        assert_eq!(scene.pages_for_a_call(), 0);
-        scene.test.clock.advance(Duration::from_secs(1));
-        assert_eq!(scene.pages_for_a_call(), pages);
-    }
 }
 
 #[test]
@@ -198,7 +220,7 @@ fn an_addition_rereads_only_the_last_page() {
 fn a_removal_between_two_pages_loses_no_other_book() {
     let scene = Scene::with_books(1200);
     scene.library.removal_after.set(Some(1));
-    assert_eq!(scene.pages_for_a_call(), 6);
+    assert_eq!(scene.pages_for_a_call(), 4);
 }
 
 #[test]
@@ -206,22 +228,6 @@ fn a_count_that_is_too_low_loses_no_book() {
     let scene = Scene::with_books(1100);
     scene.library.uncounted.set(700);
     assert_eq!(scene.pages_for_a_call(), 3);
-}
-
-#[test]
-fn other_permissions_or_another_user_share_nothing() {
-    let mut scene = Scene::with_books(3);
-    for user in [
-        scene.user.clone(),
-        json!({"id": "v", "permissions": scene.user["permissions"]}),
-        json!({"id": "u", "permissions": {"accessAllTags": true}}),
-        json!({"id": "u", "itemTagsSelected": ["family"]}),
-    ] {
-        scene.user = user;
-        // Each call also checks a restricted user's one page.
-        let (first, second) = (scene.pages_for_a_call(), scene.pages_for_a_call());
-        assert_eq!(first - second, 1);
-    }
 }
 
 #[test]
@@ -243,8 +249,5 @@ fn descriptions_larger_than_one_stored_value_come_back_whole() {
     start_a_new_instance();
     let catalog = scene.call().unwrap();
     let found = block_on(catalog.books_whose_words(|words| words.ends_with("end")));
-    assert_eq!(
-        (found.unwrap().len(), scene.library.pages_read.get()),
-        (499, 1)
-    );
+    assert_eq!((found.unwrap().len(), scene.library.pages_read()), (499, 1));
 }

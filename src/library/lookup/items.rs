@@ -73,7 +73,7 @@ pub async fn ids_of_titles(
                 .collect());
         }
         for library in outdated {
-            catalog.discard(library).await;
+            catalog.expire(library).await;
         }
     }
     let message = "The library is being edited, so a name is not safe. Nothing was changed. Call again with ids.";

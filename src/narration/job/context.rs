@@ -67,7 +67,7 @@ impl JobContext {
         let upstream = self.config.upstream.clone().ok_or_else(no_credential)?;
         let abs = Client::new(self.ports.clone(), upstream, self.credential(reference)?);
         let user_id = abs.active_user_id().await?;
-        let user = UserStore::new(self.config.clone(), self.ports.clone(), &user_id);
+        let user = UserStore::new(self.config.clone(), self.ports.clone(), user_id);
         if !(Audiobooks { user: &user }).owns(job).await? {
             let message = "AUDIOBOOKSHELF_API_KEY now belongs to another user.";
             return Err(Error::new(Code::Unauthorized, message));

@@ -157,6 +157,10 @@ impl LoginCredential {
 
 #[async_trait(?Send)]
 impl Credential for LoginCredential {
+    fn id(&self) -> String {
+        self.id.id.clone()
+    }
+
     async fn token(&self) -> Result<Secret> {
         self.reject_if_late(self.fresh_token()).await
     }

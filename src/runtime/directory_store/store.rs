@@ -27,9 +27,27 @@ pub struct DirectoryStore {
 pub(super) struct KeyFiles {
     pub(super) partition: PathBuf,
     pub(super) name: String,
+    /// A sync blocks the whole instance, and a cache needs none.
+    is_durable: bool,
 }
 
 impl KeyFiles {
+    pub(super) fn new(root: &Path, key: &Key) -> Self {
+        Self {
+            partition: root.join(&key.partition),
+            name: key.name.clone(),
+            is_durable: !key.is_in_cache(),
+        }
+    }
+
+    fn sync(&self, directory: &Path) -> io::Result<()> {
+        if self.is_durable {
+            sync(directory)
+        } else {
+            Ok(())
+        }
+    }
+
     pub(super) fn directory(&self) -> PathBuf {
         self.partition.join(&self.name)
     }
@@ -53,11 +71,18 @@ impl KeyFiles {
                     Some(file) => Ok(Some(file)),
                     // The partition is new, or was swept away while it was empty.
                     None => fs::create_dir_all(&self.partition)
-                        .and_then(|()| self.partition.parent().map_or(Ok(()), sync))
+                        .and_then(|()| {
+                            self.partition
+                                .parent()
+                                .map_or(Ok(()), |root| self.sync(root))
+                        })
                         .map(|()| None),
                 },
             )?;
-        let written = file.write_all(value).and_then(|()| file.sync_all());
+        let mut written = file.write_all(value);
+        if self.is_durable {
+            written = written.and_then(|()| file.sync_all());
+        }
         written
             .map_err(as_write_error)
             .inspect_err(|_| drop(fs::remove_file(self.value_file(head))))
@@ -93,11 +118,7 @@ impl DirectoryStore {
             return Err(StoreError::Missing(HOW_TO_GIVE_STATE));
         }
         key.check()?;
-        let files = KeyFiles {
-            partition: self.root.join(&key.partition),
-            name: key.name.clone(),
-        };
-        operation(&files).map_err(|error| explain(&error))
+        operation(&KeyFiles::new(&self.root, key)).map_err(|error| explain(&error))
     }
 
     fn new_head(&self, expires: Option<Timestamp>) -> Head {
@@ -114,8 +135,11 @@ impl DirectoryStore {
     fn read(&self, files: &KeyFiles) -> io::Result<Option<(Head, Vec<u8>)>> {
         retry(|| match self.live_head(files)? {
             None => Ok(Some(None)),
-            Some(head) => Ok(ignore_not_found(fs::read(files.value_file(&head)))?
-                .map(|value| Some((head, value)))),
+            Some(head) => match ignore_not_found(fs::read(files.value_file(&head)))? {
+                // A power cut can leave a cache's head without its value.
+                None if !files.is_durable => files.remove(&head).map(|_| None),
+                value => Ok(value.map(|value| Some((head, value)))),
+            },
         })
     }
 
@@ -123,7 +147,7 @@ impl DirectoryStore {
     fn publish(&self, files: &KeyFiles, head: &Head, prepared: &Path) -> io::Result<bool> {
         fs::create_dir(prepared)?;
         File::create_new(prepared.join(head.file_name()))?;
-        sync(prepared)?;
+        files.sync(prepared)?;
         retry(|| match fs::rename(prepared, files.directory()) {
             Ok(()) => Ok(Some(true)),
             Err(error) if !is_not_empty(&error) => Err(error),
@@ -165,7 +189,7 @@ impl Store for DirectoryStore {
                 let _ = fs::remove_file(files.value_file(&head));
                 return published.map(|_| None);
             }
-            sync(&files.partition)?;
+            files.sync(&files.partition)?;
             Ok(Some(head.revision))
         })
     }
@@ -186,14 +210,14 @@ impl Store for DirectoryStore {
             };
             let new = self.new_head(expires);
             files.write_value(&new, value)?;
-            sync(&files.partition)?;
+            files.sync(&files.partition)?;
             let renamed =
                 ignore_not_found(fs::rename(files.head_file(&old), files.head_file(&new)));
             if !matches!(renamed, Ok(Some(()))) {
                 let _ = fs::remove_file(files.value_file(&new));
                 return renamed.map(|_| None);
             }
-            sync(&files.directory())?;
+            files.sync(&files.directory())?;
             let _ = fs::remove_file(files.value_file(&old));
             Ok(Some(new.revision))
         })
@@ -204,7 +228,7 @@ impl Store for DirectoryStore {
             retry(|| match self.read(files)? {
                 None => Ok(Some(None)),
                 Some((head, value)) if files.remove(&head)? => {
-                    sync(&files.partition).map(|()| Some(Some(value)))
+                    files.sync(&files.partition).map(|()| Some(Some(value)))
                 }
                 Some(_) => Ok(None),
             })
@@ -218,25 +242,42 @@ impl Store for DirectoryStore {
         after: &str,
         limit: usize,
     ) -> Result<Vec<String>, StoreError> {
-        self.with_files(
-            &Key::new(partition, "any"),
-            |KeyFiles { partition, .. }| {
-                let mut live = Vec::new();
-                for name in names_in(partition)? {
-                    if live.len() < limit
-                        && !name.contains('.')
-                        && name.starts_with(prefix)
-                        && name.as_str() > after
-                    {
-                        let files = KeyFiles {
-                            partition: partition.clone(),
-                            name,
-                        };
-                        live.extend(self.live_head(&files)?.map(|_| files.name));
-                    }
+        self.with_files(&Key::new(partition, "any"), |any| {
+            let mut live = Vec::new();
+            for name in names_in(&any.partition)? {
+                if live.len() < limit
+                    && !name.contains('.')
+                    && name.starts_with(prefix)
+                    && name.as_str() > after
+                {
+                    let files = KeyFiles::new(&self.root, &Key::new(partition, name));
+                    live.extend(self.live_head(&files)?.map(|_| files.name));
                 }
-                Ok(live)
-            },
-        )
+            }
+            Ok(live)
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use futures_executor::block_on;
+
+    use super::*;
+    use crate::testing::{CountingRandom, TestClock};
+
+    #[test]
+    fn a_head_without_its_value_is_absent_in_a_cache_and_damage_elsewhere() {
+        let root = tempfile::tempdir().unwrap();
+        let clock = Rc::new(TestClock::at(Timestamp::UNIX_EPOCH));
+        let store = DirectoryStore::new(root.path(), clock, Rc::new(CountingRandom::default()));
+        let without_value = |key: Key| {
+            let revision = block_on(store.insert(&key, b"1", None)).unwrap().unwrap();
+            let file = format!("{}/{}.{revision}", key.partition, key.name);
+            fs::remove_file(root.path().join(file)).unwrap();
+            block_on(store.get(&key))
+        };
+        assert_eq!(without_value(Key::in_cache("a", "b")), Ok(None));
+        assert!(without_value(Key::new("a", "b")).is_err());
     }
 }

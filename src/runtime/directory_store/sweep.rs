@@ -12,6 +12,7 @@ use super::files::names_in;
 use super::head::Head;
 use super::io_errors::{as_write_error, is_disk_full};
 use super::store::{DirectoryStore, KeyFiles};
+use crate::ports::Key;
 use crate::storage::is_random_id;
 
 const INTERVAL: Duration = Duration::from_secs(10 * 60);
@@ -58,10 +59,7 @@ impl DirectoryStore {
             let Some((name, revision)) = value_name(&file_name) else {
                 continue;
             };
-            let files = KeyFiles {
-                partition: partition.to_owned(),
-                name: name.to_owned(),
-            };
+            let files = KeyFiles::new(&self.root, &Key::new(partition_name, name));
             let path = partition.join(&file_name);
             match Head::read(&files.directory())?.filter(|head| head.revision == revision) {
                 Some(head) if head.is_live(self.clock.now()) => continue,
@@ -102,7 +100,7 @@ mod tests {
     use futures_executor::block_on;
 
     use super::*;
-    use crate::ports::{Clock, Key, Store};
+    use crate::ports::{Clock, Store};
     use crate::testing::{CountingRandom, TestClock};
 
     #[test]

@@ -9,7 +9,7 @@ use super::background::Background;
 use super::client::{from_wasi, to_wasi};
 use super::setup::{config, ports};
 use super::state::sweep_if_due;
-use crate::mcp::InFlightWrites;
+use crate::mcp::TaskQueue;
 use crate::web::Site;
 
 struct Handler;
@@ -34,13 +34,13 @@ impl wasi::exports::http::incoming_handler::Guest for Handler {
         };
         let site = SITE.with(Clone::clone);
         wstd::runtime::block_on(async {
-            let (writes, finish_writes) = InFlightWrites::channel();
+            let (tasks, finish_tasks) = TaskQueue::channel();
             let respond = async {
-                let response = site.handle_cancellable(request, writes).await;
+                let response = site.handle_cancellable(request, tasks).await;
                 // This fails only when the client has gone.
                 let _ = responder.respond(response.map(to_wasi)).await;
             };
-            join(respond, finish_writes).await;
+            join(respond, finish_tasks).await;
             if let Some(background) = site.server().and_then(|server| Background::of(server)) {
                 background.finish_woken().await;
             }

@@ -8,14 +8,16 @@ use std::time::Duration;
 
 use futures_channel::mpsc::{UnboundedReceiver, unbounded};
 use futures_channel::oneshot;
-use futures_util::future::{OptionFuture, join, select};
+use futures_util::future::{OptionFuture, join, join3, select};
 use futures_util::{Stream, StreamExt, stream};
 use wstd::io::AsyncInputStream;
 
 use super::background::Background;
 use super::state::sweep_if_due;
 use super::supervisor::SupervisorChannel;
-use crate::mcp::{Client, Connection, LineSplitter, MAX_MESSAGE_BYTES, Server, estimated_size};
+use crate::mcp::{
+    Client, Connection, LineSplitter, MAX_MESSAGE_BYTES, Server, TaskQueue, estimated_size,
+};
 use crate::outbound::{MemoryBudget, Permit};
 
 /// Past this many calls at once, input waits.
@@ -33,7 +35,9 @@ pub(super) async fn serve(server: Rc<Server>, session: Option<Client>, is_superv
     let background = Background::of(&server);
     let (output_is_open, output_closed) = oneshot::channel::<()>();
     let handle_input = async move {
-        let connection = &Connection::new(server, outbox).in_session(session);
+        let (tasks, run_tasks) = TaskQueue::channel();
+        let connection = Connection::new(server, outbox).with_background(tasks);
+        let connection = &connection.in_session(session);
         let (supervisor, saved) = (supervisor, Cell::new(session));
         let handle = async |((line, _permit), number): ((Vec<u8>, Rc<Permit>), u64)| {
             let guard = supervisor
@@ -66,7 +70,7 @@ pub(super) async fn serve(server: Rc<Server>, session: Option<Client>, is_superv
             }
         };
         let jobs = OptionFuture::from(background.as_ref().map(Background::run));
-        select(pin!(calls), pin!(join(housekeeping, jobs))).await;
+        select(pin!(calls), pin!(join3(housekeeping, jobs, run_tasks))).await;
     };
     // A client that has gone is like the end of input: the calls in flight may be halfway through a change.
     let write = async move {

@@ -20,7 +20,7 @@ use worker::{Context, Env, Result, event};
 
 use self::setup::{Variables, ports, variables};
 use crate::config::Config;
-use crate::mcp::InFlightWrites;
+use crate::mcp::TaskQueue;
 use crate::ports::Body;
 use crate::web::Site;
 
@@ -29,13 +29,13 @@ async fn fetch(request: web_sys::Request, env: Env, context: Context) -> Result<
     let site = site(env);
     let incoming = convert::request_from_js(&request)?;
 
-    let (writes, finish_writes) = InFlightWrites::channel();
-    context.wait_until(finish_writes);
+    let (tasks, finish_tasks) = TaskQueue::channel();
+    context.wait_until(finish_tasks);
 
     // The runtime abandons a request whose client has left, and its memory would never be freed.
     // The signal needs a compatibility date of 2026-11-12 or later.
     let client_left = abort::aborted(request.signal()).shared();
-    let handled = site.handle_cancellable(incoming, writes);
+    let handled = site.handle_cancellable(incoming, tasks);
     let response = match select(pin!(handled), client_left.clone()).await {
         Either::Left((response, _)) => response,
         Either::Right(_) => return Ok(web_sys::Response::error()),

@@ -156,7 +156,7 @@ async fn find_episodes(cx: Rc<Context>, args: FindEpisodes) -> Result<Found> {
         indexed_at: catalog
             .indexed_at()
             .into_iter()
-            .chain(all.indexed_at())
+            .chain(all.indexed_at)
             .min()
             .map(Iso),
         episodes: shown.iter().map(view).collect(),

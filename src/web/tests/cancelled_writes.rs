@@ -11,7 +11,7 @@ use http::{Method, Request, Response};
 use jiff::Timestamp;
 use serde_json::json;
 
-use crate::mcp::InFlightWrites;
+use crate::mcp::TaskQueue;
 use crate::mcp::tests::{TOKEN, world};
 use crate::ports::{Body, Clock, TransportError};
 use crate::testing::ScriptedHttp;
@@ -71,7 +71,7 @@ fn a_dropped_request_stops_a_write_only_before_its_first_change() {
             .body(call.to_string().into());
 
         let site = Site::new(Ok(config), test.ports);
-        let (begun, finish) = InFlightWrites::channel();
+        let (begun, finish) = TaskQueue::channel();
         let response = site.handle_cancellable(request.unwrap(), begun);
         assert!(
             response.now_or_never().is_none(),

@@ -5,7 +5,6 @@ use std::fs;
 use host_tests::harness::{Abs, MCP_TOKEN, Runtime, eventually};
 use host_tests::json::Json;
 use host_tests::mock::Options;
-use host_tests::mock::state::NewBook;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
@@ -84,30 +83,20 @@ async fn refuses(runtime: Runtime, kinds: &[(&str, &str)]) {
     }
 }
 
-/// The names of these two kinds depend on the release, so today's build has to write them.
+/// A confirmation's name depends on the release, so today's build has to write it.
 #[tokio::test]
-async fn a_newer_confirmation_and_index_are_refused_and_left() {
+async fn a_newer_confirmation_is_refused_and_left() {
     let abs = Abs::mocked(Options::default()).await;
     let mut home = Household::new(&abs, Runtime::ProgramHttp);
     home.start().await;
     let deletion = json!({"collection_id": abs.ids.collections.values().next()});
     let confirmed = home.confirmation("delete_collection", deletion).await;
-    home.call("find_books", json!({})).await;
     home.kill();
     let mut newer = files::records(home.state());
-    newer.retain(|record| {
-        ["confirmation-", "library-"]
-            .iter()
-            .any(|kind| record.name.starts_with(kind))
-    });
+    newer.retain(|record| record.name.starts_with("confirmation-"));
     newer.iter().for_each(make_newer);
-    abs.mock()
-        .edit(|state| state.add_books([NewBook::titled("New")]));
 
     home.start().await;
-    // The index can do without its record, and has only the log to say so in.
-    home.call("find_books", json!({})).await;
-    eventually("the refusal", || home.server().log().contains(REFUSAL)).await;
     let refusal = home
         .try_call(MCP_TOKEN, "delete_collection", confirmed)
         .await;

@@ -30,17 +30,21 @@ impl Object for Account {
 }
 
 impl Client {
-    /// Returns the user's id, for work that would otherwise never contact Audiobookshelf.
+    /// Returns the user's id, for work that would otherwise never contact Audiobookshelf. One client
+    /// asks only once.
     /// `SignedOut` or `Unauthorized` means that the user was deactivated or deleted, or that the
     /// session or key has ended. Any other error says nothing about the user.
-    pub async fn active_user_id(&self) -> Result<Id> {
+    pub async fn active_user_id(&self) -> Result<&Id> {
+        if let Some(id) = self.active_user.get() {
+            return Ok(id);
+        }
         let account: Account = self.me_as().await?;
         if account.is_switched_off() {
             let message = "This API key's user has been switched off in Audiobookshelf. An \
                 administrator can switch them on again under Settings → Users.";
             return Err(Error::new(Code::Unauthorized, message));
         }
-        Ok(account.id)
+        Ok(self.active_user.get_or_init(|| account.id))
     }
 
     pub async fn is_switched_off(&self) -> Result<bool> {

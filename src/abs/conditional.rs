@@ -1,0 +1,66 @@
+//! Conditional requests, which show whether a reply has changed without sending it again.
+
+use http::StatusCode;
+use http::header::ETAG;
+use sha2::{Digest, Sha256};
+
+use super::client::Client;
+use super::lenient::Lenient;
+use super::route::Route;
+use crate::error::Result;
+use crate::outbound::{Reply, header_text};
+
+pub struct Fingerprinted<T> {
+    pub record: T,
+    /// The fingerprint changes whenever the reply does.
+    pub fingerprint: String,
+}
+
+impl Client {
+    /// Reads a record, unless its fingerprint is still `known`.
+    pub(super) async fn read_if_changed<T: Lenient>(
+        &self,
+        mut route: Route,
+        known: Option<&str>,
+    ) -> Result<Option<Fingerprinted<T>>> {
+        let Some(changed) = self.reply_if_changed(&mut route, known).await? else {
+            return Ok(None);
+        };
+        Ok(Some(Fingerprinted {
+            record: self.record_of(&route, &changed.record)?,
+            fingerprint: changed.fingerprint,
+        }))
+    }
+
+    /// Returns a reply's fingerprint without parsing the reply.
+    pub(super) async fn fingerprint(
+        &self,
+        mut route: Route,
+        known: Option<&str>,
+    ) -> Result<String> {
+        Ok(match self.reply_if_changed(&mut route, known).await? {
+            Some(changed) => changed.fingerprint,
+            None => known.unwrap_or_default().into(),
+        })
+    }
+
+    pub(super) async fn reply_if_changed(
+        &self,
+        route: &mut Route,
+        known: Option<&str>,
+    ) -> Result<Option<Fingerprinted<Reply>>> {
+        route.if_none_match = known.map(String::from);
+        let reply = self.read_reply(route).await?;
+        let fingerprint = match (header_text(&reply.head.headers, ETAG), &reply.body) {
+            _ if reply.head.status == StatusCode::NOT_MODIFIED => return Ok(None),
+            (Some(etag), _) => etag.into(),
+            // Some proxies remove the ETag.
+            (None, Ok(body)) => format!("\"{}\"", hex::encode(Sha256::digest(body))),
+            (None, Err(_)) => return Err(self.diagnosis(route).unexpected(&reply)),
+        };
+        Ok((known != Some(&fingerprint)).then_some(Fingerprinted {
+            record: reply,
+            fingerprint,
+        }))
+    }
+}
