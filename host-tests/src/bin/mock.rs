@@ -14,6 +14,7 @@ fn options() -> Option<Options> {
         match name.as_str() {
             "--port" => options.port = value.parse().ok()?,
             "--books" => options.books = value.parse().ok()?,
+            "--scale" => options.scale = value.parse().ok()?,
             "--base-path" => options.base_path = value.leak(),
             "--as" => {
                 options.version = [Version::V2_26, Version::V2_36]
@@ -30,7 +31,7 @@ fn options() -> Option<Options> {
 async fn main() -> ExitCode {
     let Some(options) = options() else {
         eprintln!(
-            "Usage: mock [--port PORT] [--base-path /PREFIX] [--books COUNT] [--as 2.26.0|2.36.0]"
+            "Usage: mock [--port PORT] [--base-path /PREFIX] [--books COUNT] [--scale FACTOR] [--as 2.26.0|2.36.0]"
         );
         return ExitCode::FAILURE;
     };

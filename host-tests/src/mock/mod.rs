@@ -49,6 +49,8 @@ pub struct Options {
     pub port: u16,
     /// How many generated books to add to the recorded forty.
     pub books: usize,
+    /// How many times a usual listener's library and history to generate for `root`.
+    pub scale: usize,
 }
 
 /// Dropping it fails the test if a request would have made a real server exit.
@@ -84,6 +86,9 @@ impl Mock {
         let scheme = if options.self_signed { "https" } else { "http" };
         let mut state = State::seeded(options.version);
         state.add_books((0..options.books).map(NewBook::generated));
+        if options.scale > 0 {
+            state.add_listener(options.scale);
+        }
         let ids = state.ids(format!("{scheme}://{address}{}", options.base_path));
         let shared = Arc::new(Shared {
             base_path: options.base_path,
@@ -107,6 +112,7 @@ impl Mock {
     pub fn edit<T>(&self, change: impl FnOnce(&mut State) -> T) -> T {
         let mut state = lock(&self.shared.state);
         state.cache.clear();
+        state.forget_orders();
         change(&mut state)
     }
 

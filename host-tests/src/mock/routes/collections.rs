@@ -58,13 +58,10 @@ fn sent(call: &Call) -> Vec<Member> {
 
 /// The library's books among `members`, in the library's order.
 fn known(call: &Call, library: &str, members: &[Member]) -> Vec<Member> {
-    let books = call
-        .state
-        .items_in(library)
-        .filter(|item| !item.is_podcast());
-    books
+    let ids = members.iter().map(|member| member.item.as_str());
+    (call.state.items_among(ids))
+        .filter(|item| item.library() == library && !item.is_podcast())
         .map(|book| Member::book(book.id()))
-        .filter(|book| members.contains(book))
         .collect()
 }
 

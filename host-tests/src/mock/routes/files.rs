@@ -85,5 +85,6 @@ pub(super) fn upload(call: &mut Call) -> Outcome {
         media["metadata"]["explicit"] = json!(description["explicit"].flag());
         state.items.push(item);
     }
+    state.forget_orders();
     done()
 }

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use crate::json::Json;
 use crate::mock::exchange::Stop;
-use crate::mock::state::{Item, User, now};
+use crate::mock::state::{Item, ProgressById, now};
 
 const GROUPS_WITH_VALUES: [&str; 12] = [
     "genres",
@@ -62,7 +62,7 @@ impl Filter {
         (self.group == "series" && self.value != "no-series").then_some(&self.value)
     }
 
-    pub(super) fn matches(&self, item: &Item, user: &User) -> bool {
+    pub(super) fn matches(&self, item: &Item, progress: &ProgressById) -> bool {
         let (group, value) = (self.group.as_str(), self.value.as_str());
         let metadata = item.metadata();
         match group {
@@ -99,10 +99,7 @@ impl Filter {
                 other => other != "supplementary",
             },
             "missing" => lacks(item, value),
-            "progress" => has_progress(
-                user.progress_of(item.id(), None).unwrap_or(&Value::Null),
-                value,
-            ),
+            "progress" => has_progress(progress.get(item.id()), value),
             _ => true,
         }
     }

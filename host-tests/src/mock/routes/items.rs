@@ -37,12 +37,7 @@ pub(super) fn batch(call: &Call) -> Outcome {
     if ids.is_empty() {
         return Err(Stop::message(403, "Invalid payload"));
     }
-    let found = || {
-        call.state
-            .items
-            .iter()
-            .filter(|item| ids.contains(&item.id()))
-    };
+    let found = || call.state.items_among(ids.iter().copied());
     require(
         call.state.is_old() || found().all(|item| call.user().sees(item)),
         403,

@@ -39,7 +39,7 @@ impl Page {
     }
 
     /// No limit means everything.
-    pub(super) fn slice<T>(self, all: Vec<T>) -> impl Iterator<Item = T> {
+    pub(super) fn slice<T>(self, all: impl IntoIterator<Item = T>) -> impl Iterator<Item = T> {
         let limit = if self.limit == 0 {
             usize::MAX
         } else {

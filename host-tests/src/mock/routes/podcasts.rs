@@ -31,9 +31,8 @@ pub(super) fn newest_first<'a>(call: &'a Call, library: &'a str) -> Vec<(&'a Ite
 pub(super) fn recent(call: &Call, library: &Value, page: Page) -> Outcome {
     require(library["mediaType"] == "podcast", 404)?;
     let mut episodes = newest_first(call, library["id"].text());
-    episodes.retain(|(item, episode)| {
-        page.limit > 0 && !call.user().has_finished(item.id(), episode["id"].as_str())
-    });
+    let progress = call.user().progress_by_id();
+    episodes.retain(|(_, episode)| page.limit > 0 && !progress.is_finished(episode["id"].text()));
     let episodes = page.slice(episodes).map(|(item, episode)| {
         let podcast = item.without_episodes().plain()["media"].take();
         episode

@@ -1,5 +1,7 @@
 //! Series. One by itself has no books, and a list has totals only when sorted by them.
 
+use std::collections::HashMap;
+
 use serde_json::{Value, json};
 
 use super::paging::{Page, sort_by};
@@ -8,7 +10,7 @@ use crate::json::{Json, js_number};
 use crate::mock::exchange::{Outcome, Stop, require};
 use crate::mock::state::{Item, new_id};
 
-pub(super) fn in_order<'a>(items: impl Iterator<Item = &'a Item>, series: &str) -> Vec<&'a Item> {
+fn in_order<'a>(items: impl Iterator<Item = &'a Item>, series: &str) -> Vec<&'a Item> {
     let mut books = items
         .filter(|item| item.credit("series", series).is_some())
         .collect();
@@ -18,12 +20,28 @@ pub(super) fn in_order<'a>(items: impl Iterator<Item = &'a Item>, series: &str) 
 
 /// The library's series of which the caller can see a book, each with those books.
 pub(super) fn visible<'a>(call: &'a Call, library: &'a str) -> Vec<(&'a Value, Vec<&'a Item>)> {
-    let all = call
-        .state
-        .series
-        .iter()
-        .map(|record| (record, in_order(call.visible(library), record["id"].text())));
-    all.filter(|(_, books)| !books.is_empty()).collect()
+    of_items(call, call.visible(library))
+}
+
+/// The series of these items, each with those of its books in order.
+pub(super) fn of_items<'a>(
+    call: &'a Call,
+    items: impl Iterator<Item = &'a Item>,
+) -> Vec<(&'a Value, Vec<&'a Item>)> {
+    let mut books: HashMap<&str, Vec<&Item>> = HashMap::new();
+    for item in items {
+        for id in item.credits["series"].each("id") {
+            books.entry(id).or_default().push(item);
+        }
+    }
+    let with_books = |record: &'a Value| {
+        let id = record["id"].text();
+        let mut books = books.remove(id)?;
+        // A book can name a series twice.
+        books.dedup_by_key(|book| book.id());
+        Some((record, in_order(books.into_iter(), id)))
+    };
+    call.state.series.iter().filter_map(with_books).collect()
 }
 
 pub(super) fn with_books(record: &Value, books: &[&Item]) -> Value {
@@ -83,10 +101,8 @@ pub(super) fn get(call: &Call, id: &str) -> Outcome {
     require(!books.is_empty(), 404)?;
     if call.request.includes("progress") {
         let ids: Vec<_> = books.iter().map(|book| book.id()).collect();
-        let finished: Vec<_> = ids
-            .iter()
-            .filter(|id| call.user().has_finished(id, None))
-            .collect();
+        let progress = call.user().progress_by_id();
+        let finished = Vec::from_iter(ids.iter().filter(|id| progress.is_finished(id)));
         record["progress"] = json!({
             "libraryItemIds": ids, "libraryItemIdsFinished": finished, "isFinished": finished.len() == ids.len(),
         });

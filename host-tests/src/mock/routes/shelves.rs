@@ -6,7 +6,7 @@ use super::filters::has_progress;
 use super::{Call, authors, ok, podcasts, progress, series};
 use crate::json::Json;
 use crate::mock::exchange::Outcome;
-use crate::mock::state::Item;
+use crate::mock::state::{Item, ProgressById};
 
 pub(super) fn shelves(call: &Call, library: &Value) -> Outcome {
     let id = library["id"].text();
@@ -37,9 +37,10 @@ pub(super) fn shelves(call: &Call, library: &Value) -> Outcome {
         ]
     } else {
         let series = series::visible(call, id);
+        let records = call.user().progress_by_id();
         let unstarted = call
             .visible(id)
-            .filter(|item| call.user().progress_of(item.id(), None).is_none());
+            .filter(|item| records.get(item.id()).is_null());
         let authors = authors::with_counts(call, call.visible(id));
         vec![
             (
@@ -57,7 +58,7 @@ pub(super) fn shelves(call: &Call, library: &Value) -> Outcome {
                 "book",
                 series
                     .iter()
-                    .filter_map(|(record, books)| next_up(call, record, books))
+                    .filter_map(|(record, books)| next_up(&records, record, books))
                     .collect(),
             ),
             ("Recently Added", "book", newest),
@@ -104,16 +105,14 @@ pub(super) fn shelves(call: &Call, library: &Value) -> Outcome {
 }
 
 /// The next book of a series that has a finished book and none under way.
-fn next_up(call: &Call, series: &Value, books: &[&Item]) -> Option<Value> {
+fn next_up(progress: &ProgressById, series: &Value, books: &[&Item]) -> Option<Value> {
     let any = |kind: &str| {
         books
             .iter()
-            .filter_map(|book| call.user().progress_of(book.id(), None))
+            .map(|book| progress.get(book.id()))
             .any(|record| has_progress(record, kind))
     };
-    let next = books
-        .iter()
-        .find(|book| !call.user().has_finished(book.id(), None))?;
+    let next = books.iter().find(|book| !progress.is_finished(book.id()))?;
     let mut listed = next.listed.clone();
     listed["media"]["metadata"]["series"] = next.credit("series", series["id"].text())?.clone();
     (any("finished") && !any("in-progress")).then_some(listed)

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 
-use super::{Item, State};
+use super::State;
 use crate::timed_audio::Layout;
 
 impl State {
@@ -15,7 +15,7 @@ impl State {
             self.add_audio_file(format!("{id}-{start}"), *layout, start, seconds_each)
         });
         let tracks = Value::from_iter(tracks);
-        let book = self.item_to_edit(id);
+        let book = self.item_mut(id);
         book.listed["media"]["duration"] = json!(seconds_each * layouts.len() as u32);
         book.listed["media"]["numTracks"] = json!(layouts.len());
         let contents = Arc::make_mut(&mut book.contents);
@@ -25,7 +25,7 @@ impl State {
     /// Replaces the audio of a podcast's oldest episode, and returns that episode's id.
     pub fn set_episode_audio(&mut self, id: &str, layout: Layout, seconds: u32) -> Value {
         let file = self.add_audio_file(format!("{id}-0"), layout, 0, seconds);
-        let episode = &mut self.item_to_edit(id).episodes[0];
+        let episode = &mut self.item_mut(id).episodes[0];
         (episode["audioFile"], episode["duration"]) = (file, json!(seconds));
         episode["id"].clone()
     }
@@ -39,10 +39,5 @@ impl State {
         self.files
             .insert(inode, layout.file(start..start + seconds).into());
         file
-    }
-
-    fn item_to_edit(&mut self, id: &str) -> &mut Item {
-        let item = self.items.iter_mut().find(|item| item.id() == id);
-        item.expect("a known item")
     }
 }

@@ -4,6 +4,8 @@ mod audio;
 mod generated;
 mod item;
 mod keys;
+mod listener;
+mod lookups;
 mod openid;
 mod retail;
 mod seed;
@@ -18,6 +20,7 @@ use serde_json::{Value, json};
 pub use generated::NewBook;
 pub use item::Item;
 pub use openid::{OpenId, OpenIdFlow};
+pub(super) use user::ProgressById;
 pub use user::{Login, User};
 
 use super::{Reply, Version};
@@ -39,6 +42,7 @@ pub struct State {
     pub files: BTreeMap<String, Bytes>,
     /// Answers to `GET /api/libraries/…`, by user and URL.
     pub(super) cache: HashMap<(usize, String), Reply>,
+    lookups: lookups::Lookups,
 }
 
 /// A collection or a playlist.
@@ -99,7 +103,7 @@ impl Group {
     /// Sorts by place in `order`. A member that it leaves out moves to the front.
     pub(super) fn reorder(&mut self, order: &[Member]) {
         self.members
-            .sort_by_key(|member| order.iter().position(|entry| entry == member));
+            .sort_by_cached_key(|member| order.iter().position(|entry| entry == member));
         self.positions.clear();
     }
 
@@ -122,14 +126,12 @@ impl State {
     }
 
     pub fn item(&self, id: &str) -> Option<&Item> {
-        self.items.iter().find(|item| item.id() == id)
+        Some(&self.items[self.place_of(id)?])
     }
 
     pub fn item_mut(&mut self, id: &str) -> &mut Item {
-        self.items
-            .iter_mut()
-            .find(|item| item.id() == id)
-            .expect("a known item")
+        let place = self.place_of(id).expect("a known item");
+        &mut self.items[place]
     }
 
     pub fn user_mut(&mut self, name: &str) -> &mut User {

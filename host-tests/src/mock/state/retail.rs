@@ -160,7 +160,7 @@ impl State {
 
 impl Item {
     /// Gives the book this length, in chapters that are equally long.
-    fn set_audio(&mut self, seconds: f64, titles: &[String]) {
+    pub(super) fn set_audio(&mut self, seconds: f64, titles: &[String]) {
         self.listed["media"]["duration"] = js_number(seconds);
         self.set_chapters(titles.len());
         let contents = Arc::make_mut(&mut self.contents);

@@ -44,6 +44,7 @@ impl State {
             files: Default::default(),
             openid: super::OpenId::default(),
             cache: HashMap::new(),
+            lookups: Default::default(),
         };
         // Root has the same history as `user`, but only the latter's was recorded.
         for mut playlist in state.playlists.clone() {

@@ -1,7 +1,7 @@
 //! The listening history that the recorded server was given.
 
 use jiff::civil::{Date, date};
-use jiff::{ToSpan, tz::TimeZone};
+use jiff::{Timestamp, ToSpan, tz::TimeZone};
 use serde_json::{Value, json};
 
 use super::{Item, State, new_id};
@@ -30,7 +30,11 @@ pub(super) fn history(state: &State, user: &str) -> Vec<Value> {
         let book = state.keyed(key);
         let length = book.duration() * share / 4.0;
         for n in 0..4 {
-            let when = timing(first + (2 * n).days(), length * f64::from(n), length);
+            let when = timing(
+                evening(first + (2 * n).days()),
+                length * f64::from(n),
+                length,
+            );
             sessions.push(model.clone().with(subject(book)).with(when));
         }
     }
@@ -40,14 +44,14 @@ pub(super) fn history(state: &State, user: &str) -> Vec<Value> {
             "bookId": null, "episodeId": episode["id"], "duration": episode["duration"],
             "displayAuthor": "",
         });
-        let when = timing(day, 0.0, episode["duration"].number() * share);
+        let when = timing(evening(day), 0.0, episode["duration"].number() * share);
         sessions.push(model.clone().with(subject(podcast)).with(played).with(when));
     }
     sessions.sort_by_key(|session| std::cmp::Reverse(session["updatedAt"].as_i64()));
     sessions
 }
 
-fn subject(item: &Item) -> Value {
+pub(super) fn subject(item: &Item) -> Value {
     json!({
         "id": new_id(), "libraryId": item.library(), "libraryItemId": item.id(), "bookId": item.media()["id"],
         "mediaType": item.listed["mediaType"], "mediaMetadata": item.plain()["media"]["metadata"],
@@ -56,11 +60,16 @@ fn subject(item: &Item) -> Value {
     })
 }
 
-fn timing(day: Date, position: f64, length: f64) -> Value {
-    let began = TimeZone::UTC
-        .to_timestamp(day.at(19, 0, 0, 0))
-        .expect("a valid date")
-        .as_millisecond();
+fn evening(day: Date) -> Timestamp {
+    let time = TimeZone::UTC.to_timestamp(day.at(19, 0, 0, 0));
+    time.expect("a valid date")
+}
+
+pub(super) fn timing(began: Timestamp, position: f64, length: f64) -> Value {
+    let (day, began) = (
+        TimeZone::UTC.to_datetime(began).date(),
+        began.as_millisecond(),
+    );
     json!({
         "date": day.to_string(), "dayOfWeek": day.strftime("%A").to_string(), "timeListening": js_number(length),
         "startTime": js_number(position), "currentTime": js_number(position + length),

@@ -1,5 +1,7 @@
 //! An account, what it may see, and what it has listened to.
 
+use std::collections::HashMap;
+
 use serde_json::{Value, json};
 
 use super::Item;
@@ -113,8 +115,28 @@ impl User {
         })
     }
 
-    pub fn has_finished(&self, item: &str, episode: Option<&str>) -> bool {
-        self.progress_of(item, episode)
-            .is_some_and(|record| record["isFinished"].flag())
+    /// Every record, by its episode's id or else its book's.
+    pub(in crate::mock) fn progress_by_id(&self) -> ProgressById<'_> {
+        let mut records = HashMap::new();
+        for record in &self.progress {
+            let id = record["episodeId"].as_str();
+            records
+                .entry(id.unwrap_or(record["libraryItemId"].text()))
+                .or_insert(record);
+        }
+        ProgressById(records)
+    }
+}
+
+pub(in crate::mock) struct ProgressById<'a>(HashMap<&'a str, &'a Value>);
+
+impl ProgressById<'_> {
+    /// Null if there is no record.
+    pub(in crate::mock) fn get(&self, id: &str) -> &Value {
+        self.0.get(id).unwrap_or(&&Value::Null)
+    }
+
+    pub(in crate::mock) fn is_finished(&self, id: &str) -> bool {
+        self.get(id)["isFinished"].flag()
     }
 }
