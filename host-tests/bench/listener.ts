@@ -1,8 +1,7 @@
 // A listener's client at the far end of a link, for the parts that time waiting and count bytes.
 
 import { randomUUID } from "node:crypto";
-import { join } from "node:path";
-import { chosenLibrary, PROGRAM, ROOT, start, temporaryDirectory, type Library, type Settings } from "../js/servers.ts";
+import { chosenLibrary, PROGRAM, startMock, temporaryDirectory, type Library, type Settings } from "../js/servers.ts";
 import { http, resultText, StdioClient, type Call } from "./clients.ts";
 import { Link, type Speed } from "./link.ts";
 import { figure } from "./report.ts";
@@ -19,9 +18,8 @@ export interface Cost {
   bytes: number;
 }
 
-export async function mockWithBooks(count: number): Promise<Library> {
-  const mock = await start(join(ROOT, "target/debug/mock"), ["--books", String(count)], {}, /^(\{.*\})\n/);
-  return JSON.parse(mock.match) as Library;
+export function mockWithBooks(count: number): Promise<Library> {
+  return startMock("--books", String(count));
 }
 
 /** The real server whose file TEST_AUDIOBOOKSHELF names, or else a mock with `count` books. */

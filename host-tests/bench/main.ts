@@ -10,6 +10,7 @@ import { largeLibrary } from "./listener.ts";
 import { benchmarkLoad } from "./load.ts";
 import { benchmarkNarration } from "./narration.ts";
 import { benchmarkStdio } from "./stdio.ts";
+import { benchmarkTools } from "./tools/index.ts";
 import { benchmarkWaiting } from "./waiting.ts";
 
 const { values, positionals } = parseArgs({
@@ -29,6 +30,7 @@ const parts: Record<string, () => Promise<void>> = {
   library: () => benchmarkLibrary(size(3, 1), values.quick ? [200] : [5000, 50_000]),
   waiting: async () => benchmarkWaiting(await largeLibrary(size(5000, 50)), values.quick ? [2] : [6, 12], size(3000, 50)),
   conversation: async () => benchmarkConversation(await largeLibrary(size(5000, 50)), size(26, 6), size(70, 0), size(360, 0)),
+  tools: () => benchmarkTools(values.quick),
   narration: () => benchmarkNarration(size(96_000, 4000), size(2000, 10)),
 };
 

@@ -36,7 +36,7 @@ export interface Library {
   url: string;
   serverVersion: string;
   users: Record<"root" | "user" | "restricted", Account>;
-  libraries: { books: { id: string } };
+  libraries: Record<"books" | "podcasts", { id: string }>;
   books: Record<string, string>;
 }
 
@@ -91,8 +91,8 @@ export async function start(command: string, args: string[], env: Settings, read
   return { match, pid: Number(child.pid), kill: () => (child.kill("SIGKILL"), exited) };
 }
 
-export async function startMock(): Promise<Library> {
-  const { match } = await start(join(ROOT, "target/debug/mock"), [], {}, /^(\{.*\})\n/);
+export async function startMock(...options: string[]): Promise<Library> {
+  const { match } = await start(join(ROOT, "target/debug/mock"), options, {}, /^(\{.*\})\n/);
   return JSON.parse(match) as Library;
 }
 
@@ -133,7 +133,7 @@ export async function startWithSignIn(runtime: Runtime, given: Settings) {
     await server.kill();
     server = await startServer(runtime, settings, home);
   };
-  return { url: server.url, origin, state: home.state, restart };
+  return { url: server.url, pid: server.pid, origin, state: home.state, restart };
 }
 
 async function commandFor(
