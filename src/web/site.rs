@@ -3,6 +3,7 @@
 use std::cell::Cell;
 use std::rc::Rc;
 
+use futures_util::future::join;
 use http::header::ACCEPT;
 use http::{Method, Request, Response, StatusCode};
 use serde::Serialize;
@@ -75,11 +76,16 @@ impl Site {
         request: Request<Body>,
         tasks: TaskQueue,
     ) -> Response<Body> {
-        self.register_secret().await;
         let path = request.uri().path().trim_end_matches('/');
+        // A call runs while the secret is recorded, since a token made under another one is refused
+        // either way.
+        if let (ENDPOINT, Ok(server)) = (path, &self.server) {
+            let response = endpoint::handle(server, request, tasks);
+            return join(self.register_secret(), response).await.1;
+        }
+        self.register_secret().await;
         let is_read = matches!(*request.method(), Method::GET | Method::HEAD);
         match (path, &self.server) {
-            (ENDPOINT, Ok(server)) => endpoint::handle(server, request, tasks).await,
             (ENDPOINT, Err(error)) => reply::error(
                 StatusCode::SERVICE_UNAVAILABLE,
                 format!("A setting must be corrected: {error}"),

@@ -1,5 +1,6 @@
 //! Creates, reads, updates and ends logins in the store.
 
+use std::cell::Cell;
 use std::time::Duration;
 
 use futures_util::future::try_join;
@@ -92,8 +93,23 @@ impl Logins {
         id: &LoginId,
         edit: impl Fn(&mut Login) -> T,
     ) -> Result<Option<T>, StoreError> {
+        self.update_loaded(id, None, edit).await
+    }
+
+    /// Works like [`Self::update`], but the first try starts from what [`Self::load`] gave earlier.
+    pub(crate) async fn update_loaded<T>(
+        &self,
+        id: &LoginId,
+        loaded: Option<Stored<Login>>,
+        edit: impl Fn(&mut Login) -> T,
+    ) -> Result<Option<T>, StoreError> {
+        let loaded = Cell::new(loaded);
         retry_on_conflict(async || {
-            let Some(Stored { record, revision }) = self.load(id).await? else {
+            let stored = match loaded.take() {
+                None => self.load(id).await?,
+                loaded => loaded,
+            };
+            let Some(Stored { record, revision }) = stored else {
                 return Ok(Some(None));
             };
             let (key, store, mut login) = (id.key(), &self.ports.store, record.clone());
@@ -230,7 +246,7 @@ impl Logins {
         grant_expiries.chain([login.kept_until, soon]).max()
     }
 
-    async fn load(&self, id: &LoginId) -> Result<Option<Stored<Login>>, StoreError> {
+    pub(crate) async fn load(&self, id: &LoginId) -> Result<Option<Stored<Login>>, StoreError> {
         let versions = self.secret_versions();
         let (stored, generation) = try_join(self.load_any_version(id), versions.current()).await?;
         Ok(stored.filter(|stored| stored.record.generation == generation))
@@ -255,4 +271,43 @@ impl Logins {
 /// Binds an encrypted session to its login and to Audiobookshelf's origin.
 fn associated_data(origin: &str, id: &LoginId) -> String {
     format!("{origin} {} {}", id.account, id.id)
+}
+
+#[cfg(test)]
+mod tests {
+    use futures_executor::block_on;
+
+    use super::*;
+    use crate::config::tests::read;
+    use crate::ports::TransportError;
+    use crate::testing::TestPorts;
+
+    #[test]
+    fn an_update_from_an_earlier_reading_undoes_no_later_change() {
+        let config = read(&[
+            ("AUDIOBOOKSHELF_URL", "https://abs.example"),
+            ("BASE_URL", "https://mcp.example"),
+            ("AUTH_SECRET", "a secret of thirty-two characters"),
+        ]);
+        let test = TestPorts::new(|_| Err(TransportError::Unreachable));
+        let logins = Logins::new(&config.unwrap(), &test.ports).unwrap();
+        let (id, now) = (LoginId::new("ann", "login".into()), test.ports.clock.now());
+        let session = serde_json::from_str(r#"{"token":"key"}"#).unwrap();
+        let load = || block_on(logins.load(&id)).unwrap();
+        let pause = |loaded| {
+            let edit = |login: &mut Login| login.paused_until = Some(now);
+            block_on(logins.update_loaded(&id, loaded, edit)).unwrap()
+        };
+        block_on(logins.create(&id, "ann", &session, now, SecretVersion::default())).unwrap();
+
+        let (before_change, before_end) = (load(), load());
+        block_on(logins.update(&id, |login| login.next_check = None)).unwrap();
+        assert_eq!(pause(before_change), Some(()));
+        let login = load().unwrap().record;
+        assert_eq!((login.next_check, login.paused_until), (None, Some(now)));
+
+        block_on(logins.end(&id)).unwrap();
+        assert_eq!(pause(before_end), None);
+        assert!(load().is_none());
+    }
 }

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use async_trait::async_trait;
+use futures_util::future::join;
 use jiff::Timestamp;
 
 use super::renewal::{LEASE, Renewal, renewal_timeout, signed_out};
@@ -15,6 +16,7 @@ use crate::error::{Code, Result};
 use crate::oauth::logins::login::{CHECK_INTERVAL, Login, LoginId};
 use crate::oauth::logins::store::Logins;
 use crate::ports::Ports;
+use crate::storage::Stored;
 
 /// Checks pause after a false alarm, because each costs a renewal, which counts against the rate
 /// limit that all users share.
@@ -98,15 +100,18 @@ impl LoginCredential {
         }
         // The time is set first, so that the call's other requests do not check too.
         self.next_check.set(Some(clock.after(CHECK_INTERVAL)));
-        let seems_ended = self.logins.abs.seems_ended(session).await;
+        // The login is read meanwhile, since the store may be a round trip away too.
+        let check = self.logins.abs.seems_ended(session);
+        let (seems_ended, loaded) = join(check, self.logins.load(&self.id)).await;
         if !seems_ended {
-            self.check_again_after(CHECK_INTERVAL).await;
+            self.check_again_after(CHECK_INTERVAL, loaded.ok().flatten())
+                .await;
         }
         seems_ended
     }
 
     /// Schedules the next check. If that cannot be stored, the next call checks again.
-    async fn check_again_after(&self, pause: Duration) {
+    async fn check_again_after(&self, pause: Duration, loaded: Option<Stored<Login>>) {
         let clock = &self.logins.ports.clock;
         let now = clock.now();
         let next_check = Some(clock.after(pause));
@@ -115,7 +120,7 @@ impl LoginCredential {
             login.next_check = login.next_check(now).max(next_check);
             login.checked_at = Some(now);
         };
-        let _ = self.logins.update(&self.id, update).await;
+        let _ = self.logins.update_loaded(&self.id, loaded, update).await;
     }
 
     async fn fresh_token(&self) -> Result<Secret> {
@@ -132,7 +137,7 @@ impl LoginCredential {
                 } else {
                     PAUSE_AFTER_FALSE_ALARM
                 };
-                self.check_again_after(pause).await;
+                self.check_again_after(pause, None).await;
                 Ok(renewed.token())
             }
             // Renewal starts early, so the old token may still work when it fails.
