@@ -1,4 +1,4 @@
-// Calls a second over HTTP with 32 clients, on each runtime in turns, and memory over many calls.
+// Calls a second over HTTP on each runtime in turns, with and without sign-in, and memory over many calls.
 
 import { App } from "../js/app.ts";
 import { launchBrowser } from "../js/browser.ts";
@@ -7,7 +7,7 @@ import { listen } from "../js/relay.ts";
 import { RUNTIMES, startServer, startWithSignIn, TOKEN } from "../js/servers.ts";
 import { http, memory, resultText } from "./clients.ts";
 import { startReplay } from "./recordings.ts";
-import { figure, quantile, summary, table, timed } from "./report.ts";
+import { figure, quantile, ratio, summary, table, timed } from "./report.ts";
 
 const CLIENTS = 32;
 const VERSION = "2026-07-28";
@@ -15,7 +15,7 @@ const _meta = { "io.modelcontextprotocol/protocolVersion": VERSION, "io.modelcon
 const BODY = JSON.stringify({ jsonrpc: "2.0", id: 1, method: "tools/call", params: { name: "list_libraries", _meta } });
 
 /** The time of each of `calls` calls. One that fails ends the benchmark. */
-async function load(url: URL, token: string, calls: number): Promise<number[]> {
+async function load(url: URL, token: string, calls: number, clients = CLIENTS): Promise<number[]> {
   const headers = {
     authorization: `Bearer ${token}`,
     "content-type": "application/json",
@@ -28,7 +28,7 @@ async function load(url: URL, token: string, calls: number): Promise<number[]> {
   const client = async () => {
     while (left-- > 0) times.push(await timed(async () => resultText(await http(url, headers, BODY))));
   };
-  await Promise.all(Array.from({ length: CLIENTS }, client));
+  await Promise.all(Array.from({ length: clients }, client));
   return times;
 }
 
@@ -41,27 +41,47 @@ async function accessToken(url: URL): Promise<string> {
   return String(app.saved.tokens?.access_token);
 }
 
+interface Deployment {
+  runtime: string;
+  url: URL;
+  accessToken: string;
+}
+
+async function compareTokens(deployments: Deployment[], clients: number, rounds: number, calls: number): Promise<void> {
+  const samples = (token: string) => ({ token, rates: [] as number[], times: [] as number[] });
+  const runs = deployments.map((deployment) => ({ ...deployment, fixed: samples(TOKEN), oauth: samples(deployment.accessToken) }));
+  for (let round = -1; round < rounds; round++) {
+    for (const { url, fixed, oauth } of runs) {
+      // The second of a pair finds the server warmer, so they take turns at being first.
+      for (const { token, rates, times } of round % 2 ? [fixed, oauth] : [oauth, fixed]) {
+        const started = performance.now();
+        const taken = await load(url, token, calls, clients);
+        // The first round only warms up.
+        if (round < 0) continue;
+        rates.push(calls / ((performance.now() - started) / 1000));
+        times.push(...taken);
+      }
+    }
+  }
+  const rows = runs.map(({ runtime, fixed, oauth }) => [
+    runtime,
+    summary(fixed.rates),
+    summary(oauth.rates),
+    ratio(fixed.rates, oauth.rates),
+    ...[fixed, oauth].map(({ times }) => figure(quantile(times, 0.99))),
+  ]);
+  const head = ["", "Static token, calls a second", "OAuth, calls a second", "Static / OAuth", "Static token, p99 ms", "OAuth, p99 ms"];
+  table(`Over HTTP, \`list_libraries\`, ${String(clients)} at a time`, head, rows);
+}
+
 export async function benchmarkLoad(rounds: number, callsPerRound: number, enduranceCalls: number): Promise<void> {
   const settings = { AUDIOBOOKSHELF_URL: `http://127.0.0.1:${String(await startReplay())}`, AUDIOBOOKSHELF_API_KEY: "benchmark-key" };
-  const contenders = [];
+  const deployments = [];
   for (const runtime of RUNTIMES) {
     const { url } = await startWithSignIn(runtime, settings);
-    for (const [kind, token] of Object.entries({ "static token": TOKEN, OAuth: await accessToken(url) })) {
-      contenders.push({ name: `${runtime}, ${kind}`, url, token, rates: [] as number[], times: [] as number[] });
-    }
+    deployments.push({ runtime, url, accessToken: await accessToken(url) });
   }
-  for (let round = -1; round < rounds; round++) {
-    for (const { url, token, rates, times } of contenders) {
-      const started = performance.now();
-      const taken = await load(url, token, callsPerRound);
-      // The first round only warms up.
-      if (round < 0) continue;
-      rates.push(callsPerRound / ((performance.now() - started) / 1000));
-      times.push(...taken);
-    }
-  }
-  const rows = contenders.map(({ name, rates, times }) => [name, summary(rates), figure(quantile(times, 0.99))]);
-  table(`Over HTTP, \`list_libraries\` from ${String(CLIENTS)} clients`, ["", "Calls a second", "p99, ms"], rows);
+  for (const clients of [CLIENTS, 1]) await compareTokens(deployments, clients, rounds, callsPerRound);
 
   const program = await startServer("program", settings);
   const quarters = [1, 2, 3, 4].map((quarter) => figure((quarter * enduranceCalls) / 4));
