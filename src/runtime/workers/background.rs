@@ -31,10 +31,10 @@ pub(super) async fn on_alarm(database: &Rc<SqliteStore>, env: &Env) -> Result<()
         return Ok(());
     };
     let task = String::from_utf8_lossy(&entry.value);
-    let store = Rc::new(local_store(env.clone(), &task, database.clone()));
+    let store = Rc::new(local_store(env, &task, database.clone()));
     let ports = Ports {
         store,
-        ..ports(env.clone())
+        ..ports(env)
     };
     let clock = ports.clock.clone();
     let next = match Config::from_vars(variables(env)) {

@@ -52,7 +52,7 @@ async fn fetch(request: Request<Body>, vpc: Option<&Vpc>) -> worker::Result<Resp
         Some(binding) => binding.fetch_with_str_and_init(&url, &init)?,
         None => global_scope().fetch_with_str_and_init(&url, &init),
     };
-    let mut response = convert::response_from_js(&JsFuture::from(response).await?.into())?;
+    let mut response = convert::response_from_js(JsFuture::from(response).await?.into())?;
     // The runtime decodes these two encodings, spelled exactly so, and leaves their headers in place.
     let headers = response.headers_mut();
     if headers

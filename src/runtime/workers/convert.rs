@@ -2,10 +2,12 @@
 
 use bytes::Bytes;
 use futures_util::{AsyncReadExt, StreamExt, TryStreamExt, stream};
+use http::header::CONTENT_ENCODING;
 use http::{HeaderMap, HeaderName, HeaderValue, Request, Response};
 use wasm_bindgen::JsValue;
 use web_sys::{Headers, ReadableStream, ResponseInit};
-use worker::js_sys::{Array, Uint8Array};
+use worker::js_sys::{Array, Promise, Uint8Array};
+use worker::wasm_bindgen_futures::JsFuture;
 use worker::worker_sys::FixedLengthStream;
 use worker::{Error, Result};
 
@@ -14,20 +16,33 @@ use crate::ports::{Body, TransportError};
 
 /// Each read costs a promise, and the runtime's own chunks are only a few kilobytes.
 const READ_BYTES: usize = 128 * 1024;
+/// A body up to this length arrives in one round trip, and is read whole, which costs far less
+/// than a stream's reader.
+const SHORT_BODY_BYTES: u64 = 12 * 1024;
 
-pub(super) fn request_from_js(request: &web_sys::Request) -> Result<Request<Body>> {
+pub(super) fn request_from_js(request: web_sys::Request) -> Result<Request<Body>> {
     let head = Request::builder()
         .method(request.method().as_str())
         .uri(request.url());
-    let mut converted = head.body(body_from_js(request.body())?).map_err(invalid)?;
-    *converted.headers_mut() = headers_from_js(&request.headers());
+    let headers = headers_from_js(&request.headers());
+    let body = match is_short(&headers) {
+        true => short_body(move || request.array_buffer()),
+        false => body_from_js(request.body())?,
+    };
+    let mut converted = head.body(body).map_err(invalid)?;
+    *converted.headers_mut() = headers;
     Ok(converted)
 }
 
-pub(super) fn response_from_js(response: &web_sys::Response) -> Result<Response<Body>> {
+pub(super) fn response_from_js(response: web_sys::Response) -> Result<Response<Body>> {
     let head = Response::builder().status(response.status());
-    let mut converted = head.body(body_from_js(response.body())?).map_err(invalid)?;
-    *converted.headers_mut() = headers_from_js(&response.headers());
+    let headers = headers_from_js(&response.headers());
+    let body = match is_short(&headers) {
+        true => short_body(move || response.array_buffer()),
+        false => body_from_js(response.body())?,
+    };
+    let mut converted = head.body(body).map_err(invalid)?;
+    *converted.headers_mut() = headers;
     Ok(converted)
 }
 
@@ -42,6 +57,16 @@ pub(super) fn response_to_js(response: Response<Body>) -> Result<web_sys::Respon
         Some(&body),
         &init,
     )?)
+}
+
+pub(super) fn response_of(body: &[u8]) -> Result<web_sys::Response> {
+    let body = Uint8Array::from(body);
+    Ok(web_sys::Response::new_with_opt_js_u8_array(Some(&body))?)
+}
+
+/// Waits for what a request's or a response's `array_buffer` has returned.
+pub(super) async fn whole_body(buffer: Result<Promise, JsValue>) -> Result<Vec<u8>> {
+    Ok(Uint8Array::new(&JsFuture::from(buffer?).await?).to_vec())
 }
 
 pub(super) fn headers_to_js(headers: &HeaderMap) -> Result<Headers> {
@@ -81,6 +106,20 @@ pub(super) fn body_to_js(body: Body, headers: &HeaderMap) -> Result<JsValue> {
     let fixed = FixedLengthStream::new_big_int(length.into())?;
     _ = stream.pipe_to(&fixed.writable());
     Ok(fixed.readable().into())
+}
+
+/// The length of an encoded body says nothing of what the runtime decodes it to.
+fn is_short(headers: &HeaderMap) -> bool {
+    !headers.contains_key(CONTENT_ENCODING)
+        && declared_length(headers).is_some_and(|length| (1..=SHORT_BODY_BYTES).contains(&length))
+}
+
+fn short_body(read: impl FnOnce() -> Result<Promise, JsValue> + 'static) -> Body {
+    let chunk = async move {
+        let bytes = whole_body(read()).await;
+        Ok(bytes.map_err(|_| TransportError::Interrupted)?.into())
+    };
+    Body::Stream(stream::once(chunk).boxed_local())
 }
 
 fn body_from_js(body: Option<ReadableStream>) -> Result<Body> {

@@ -26,15 +26,16 @@ use crate::web::Site;
 
 #[event(fetch)]
 async fn fetch(request: web_sys::Request, env: Env, context: Context) -> Result<web_sys::Response> {
-    let site = site(env);
-    let incoming = convert::request_from_js(&request)?;
+    let site = site(&env);
+    let signal = request.signal();
+    let incoming = convert::request_from_js(request)?;
 
     let (tasks, finish_tasks) = TaskQueue::channel();
     context.wait_until(finish_tasks);
 
     // The runtime abandons a request whose client has left, and its memory would never be freed.
     // The signal needs a compatibility date of 2026-11-12 or later.
-    let client_left = abort::aborted(request.signal()).shared();
+    let client_left = abort::aborted(signal).shared();
     let handled = site.handle_cancellable(incoming, tasks);
     let response = match select(pin!(handled), client_left.clone()).await {
         Either::Left((response, _)) => response,
@@ -48,12 +49,12 @@ async fn fetch(request: web_sys::Request, env: Env, context: Context) -> Result<
 
 /// The site is kept between requests, for its schemas and tool list. It may hold data only: on
 /// Workers, one request cannot wait on a timer, body or future that another request started.
-fn site(env: Env) -> Rc<Site> {
+fn site(env: &Env) -> Rc<Site> {
     thread_local! {
         static CACHED: Cell<Option<(Variables, Rc<Site>)>> = const { Cell::new(None) };
     }
     // A changed secret can reach an isolate that is already running.
-    let variables = variables(&env);
+    let variables = variables(env);
     let site = match CACHED.take() {
         Some((made_from, site)) if made_from == variables => site,
         _ => Site::new(Config::from_vars(variables.clone()), ports(env)).into(),

@@ -16,13 +16,13 @@ use crate::ports::{Limits, Network, Ports};
 
 pub(super) type Variables = Vec<(String, String)>;
 
-pub(super) fn ports(env: Env) -> Ports {
-    let vpc = Vpc::of(&env);
+pub(super) fn ports(env: &Env) -> Ports {
+    let vpc = Vpc::of(env);
     let reaches_public_names_only = vpc.is_none();
     Ports {
         http: Rc::new(FetchClient(vpc)),
-        store: Rc::new(RemoteStore(PartitionClient(env.clone()))),
-        scheduler: Rc::new(PartitionClient(env)),
+        store: Rc::new(RemoteStore(PartitionClient::new(env))),
+        scheduler: Rc::new(PartitionClient::new(env)),
         clock: Rc::new(System),
         random: Rc::new(System),
         log: Rc::new(System),

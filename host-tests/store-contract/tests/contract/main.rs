@@ -93,6 +93,8 @@ fn a_durable_object_whose_last_value_is_taken_is_deleted() {
     eventually("the storage to be freed", || {
         stored_bytes(&place) < 1_000_000
     });
+    // The object is still running, and must know that its table has gone.
+    assert_eq!(block_on(store.get(&key("lasting"))), Ok(None));
 }
 
 #[test]

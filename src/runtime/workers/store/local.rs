@@ -11,14 +11,14 @@ use super::sqlite::SqliteStore;
 use crate::ports::{Store, StoreError};
 
 pub(crate) fn local_store(
-    env: Env,
+    env: &Env,
     partition: &str,
     database: Rc<SqliteStore>,
 ) -> impl Store + use<> {
     RemoteStore(LocalChannel {
         partition: partition.into(),
         database,
-        others: PartitionClient(env),
+        others: PartitionClient::new(env),
     })
 }
 

@@ -2,6 +2,7 @@
 
 pub(super) mod client;
 pub(super) mod local;
+pub(super) mod read_request;
 #[expect(
     unreachable_pub,
     reason = "the store contract includes this file and uses it from another crate"

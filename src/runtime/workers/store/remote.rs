@@ -52,14 +52,15 @@ impl<C: Channel> RemoteStore<C> {
             return Err(StoreError::Failed("a value is too large".into()));
         }
         let message = encode(&(&key.partition, &key.name, &operation), value);
-        let reply = match operation {
+        let mut reply = match operation {
             Operation::Get | Operation::List { .. } => {
                 self.0.exchange_idempotent(&key.partition, message).await?
             }
             _ => self.0.exchange(&key.partition, message).await?,
         };
         let (outcome, value) = decode::<Result<T, String>>(&reply)?;
-        Ok((outcome.map_err(StoreError::Failed)?, value.into()))
+        reply.drain(..reply.len() - value.len());
+        Ok((outcome.map_err(StoreError::Failed)?, reply))
     }
 }
 

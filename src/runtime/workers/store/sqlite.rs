@@ -3,10 +3,13 @@
 //! Each operation is one statement, so it is atomic. The runtime holds back the object's reply
 //! until the write is durable.
 
+use std::cell::Cell;
+
 use async_trait::async_trait;
 use jiff::Timestamp;
-use worker::js_sys::Date;
-use worker::{ScheduledTime, SqlStorageValue as Value, Storage};
+use wasm_bindgen::JsValue;
+use worker::js_sys::{Date, Uint8Array};
+use worker::{ScheduledTime, SqlStorage, SqlStorageValue as Value, Storage};
 
 use crate::ports::{Clock, Entry, Key, Store, StoreError};
 use crate::runtime::workers::system::System;
@@ -14,16 +17,26 @@ use crate::runtime::workers::system::System;
 // The value comes last, so that reading the other columns does not page it in.
 const CREATE: &str = "CREATE TABLE IF NOT EXISTS entries (
     name TEXT PRIMARY KEY, expires_ms INTEGER, revision TEXT NOT NULL, value BLOB NOT NULL)";
+const FIND_TABLE: &str = "SELECT 1 FROM sqlite_master WHERE name = 'entries'";
 /// Every statement has the present time as `?1`.
 const IS_LIVE: &str = "(expires_ms IS NULL OR expires_ms > ?1)";
 const NEW_REVISION: &str = "lower(hex(randomblob(16)))";
 const LONGEST_ALARM_MS: i64 = 365 * 24 * 60 * 60 * 1000;
 
-pub(crate) struct SqliteStore(Storage);
+pub(crate) struct SqliteStore {
+    storage: Storage,
+    sql: SqlStorage,
+    /// True once the table is known to exist. Only this object can delete it.
+    has_table: Cell<bool>,
+}
 
 impl SqliteStore {
     pub(crate) fn new(storage: Storage) -> Self {
-        Self(storage)
+        Self {
+            sql: storage.sql(),
+            storage,
+            has_table: Cell::new(false),
+        }
     }
 
     pub(crate) async fn remove_expired(&self) -> worker::Result<()> {
@@ -31,19 +44,27 @@ impl SqliteStore {
         let left = format!("SELECT count(*), min(expires_ms) FROM entries WHERE {IS_LIVE}");
         match self.query(&left, [])?.concat()[..] {
             // An object with no storage ceases to exist, and costs nothing.
-            [Value::Integer(0), _] => self.0.delete_all().await,
+            [Value::Integer(0), _] => {
+                self.has_table.set(false);
+                self.storage.delete_all().await
+            }
             [_, Value::Integer(next)] => self.set_alarm_by(next).await,
             _ => Ok(()),
         }
     }
 
     pub(crate) async fn set_alarm_by(&self, time_ms: i64) -> worker::Result<()> {
-        if self.0.get_alarm().await?.is_none_or(|set| set > time_ms) {
+        if self
+            .storage
+            .get_alarm()
+            .await?
+            .is_none_or(|set| set > time_ms)
+        {
             // The runtime refuses dates far from now. An alarm that comes early sets the next.
             let now_ms = System.now().as_millisecond();
             let time_ms = time_ms.clamp(now_ms, now_ms + LONGEST_ALARM_MS);
             let time = ScheduledTime::new(Date::new(&(time_ms as f64).into()));
-            self.0.set_alarm(time).await?;
+            self.storage.set_alarm(time).await?;
         }
         Ok(())
     }
@@ -52,16 +73,17 @@ impl SqliteStore {
     fn query<const N: usize>(
         &self,
         statement: &str,
-        parameters: [Value; N],
+        parameters: [JsValue; N],
     ) -> worker::Result<Vec<Vec<Value>>> {
-        let sql = self.0.sql();
-        let table = sql.exec("SELECT 1 FROM sqlite_master WHERE name = 'entries'", None)?;
-        if table.raw().count() == 0 {
-            return Ok(Vec::new());
+        if !self.has_table.get() {
+            if self.sql.exec(FIND_TABLE, None)?.raw().count() == 0 {
+                return Ok(Vec::new());
+            }
+            self.has_table.set(true);
         }
-        let mut bindings = vec![System.now().as_millisecond().into()];
+        let mut bindings = vec![milliseconds(Some(System.now()))];
         bindings.extend(parameters);
-        sql.exec(statement, bindings)?.raw().collect()
+        self.sql.exec_raw(statement, bindings)?.raw().collect()
     }
 
     /// Finishes a write that returned the row's new revision, or no row.
@@ -95,13 +117,17 @@ impl Store for SqliteStore {
         value: &[u8],
         expires: Option<Timestamp>,
     ) -> Result<Option<String>, StoreError> {
-        self.0.sql().exec(CREATE, None)?;
+        self.sql.exec(CREATE, None)?;
         let insert = format!(
             "INSERT INTO entries VALUES (?2, ?3, {NEW_REVISION}, ?4) ON CONFLICT DO UPDATE
              SET expires_ms = ?3, revision = excluded.revision, value = ?4
              WHERE NOT {IS_LIVE} RETURNING revision"
         );
-        let parameters = [name(key), expiry(expires), value.to_vec().into()];
+        let parameters = [
+            name(key),
+            milliseconds(expires),
+            Uint8Array::from(value).into(),
+        ];
         self.written(self.query(&insert, parameters)?, expires)
             .await
     }
@@ -119,8 +145,8 @@ impl Store for SqliteStore {
         );
         let parameters = [
             name(key),
-            expiry(expires),
-            value.to_vec().into(),
+            milliseconds(expires),
+            Uint8Array::from(value).into(),
             revision.into(),
         ];
         self.written(self.query(&update, parameters)?, expires)
@@ -152,18 +178,18 @@ impl Store for SqliteStore {
         );
         let rows = self.query(
             &select,
-            [prefix.into(), after.into(), (limit as i64).into()],
+            [prefix.into(), after.into(), (limit as f64).into()],
         )?;
         Ok(rows.into_iter().flatten().filter_map(text).collect())
     }
 }
 
-fn name(key: &Key) -> Value {
+fn name(key: &Key) -> JsValue {
     key.name.as_str().into()
 }
 
-fn expiry(expires: Option<Timestamp>) -> Value {
-    expires.map(Timestamp::as_millisecond).into()
+fn milliseconds(time: Option<Timestamp>) -> JsValue {
+    Value::from(time.map(Timestamp::as_millisecond)).into()
 }
 
 fn text(column: Value) -> Option<String> {
