@@ -5,28 +5,18 @@ import { launchBrowser } from "../js/browser.ts";
 import { Person } from "../js/person.ts";
 import { listen } from "../js/relay.ts";
 import { RUNTIMES, startServer, startWithSignIn, TOKEN } from "../js/servers.ts";
-import { http, memory, resultText } from "./clients.ts";
+import { callOverHttp, memory, resultText } from "./clients.ts";
 import { startReplay } from "./recordings.ts";
 import { figure, quantile, ratio, summary, table, timed } from "./report.ts";
 
 const CLIENTS = 32;
-const VERSION = "2026-07-28";
-const _meta = { "io.modelcontextprotocol/protocolVersion": VERSION, "io.modelcontextprotocol/clientCapabilities": {} };
-const BODY = JSON.stringify({ jsonrpc: "2.0", id: 1, method: "tools/call", params: { name: "list_libraries", _meta } });
 
 /** The time of each of `calls` calls. One that fails ends the benchmark. */
 async function load(url: URL, token: string, calls: number, clients = CLIENTS): Promise<number[]> {
-  const headers = {
-    authorization: `Bearer ${token}`,
-    "content-type": "application/json",
-    "mcp-protocol-version": VERSION,
-    "mcp-method": "tools/call",
-    "mcp-name": "list_libraries",
-  };
   const times: number[] = [];
   let left = calls;
   const client = async () => {
-    while (left-- > 0) times.push(await timed(async () => resultText(await http(url, headers, BODY))));
+    while (left-- > 0) times.push(await timed(async () => resultText(await callOverHttp(url, token, ["list_libraries", {}]))));
   };
   await Promise.all(Array.from({ length: clients }, client));
   return times;
