@@ -26,9 +26,6 @@ const ENDINGS: &[&str] = &["", "e", "es", "er", "o", "a", "ая", "ья"];
 
 /// Returns the number that `word` spells. `word` must be in lower case and without accents.
 pub(super) fn value_of(word: &str) -> Option<u32> {
-    if word.starts_with(|c: char| c.is_ascii_digit()) {
-        return None;
-    }
     let find = |rows: &[&str], word: &str| {
         let mut entries = rows.iter().flat_map(|row| row.split(' ').zip(1..));
         entries.find_map(|(entry, value)| entry.split('/').any(|own| own == word).then_some(value))

@@ -1,6 +1,7 @@
 //! Decides, from a whole list of titles, which of their numbers are the book's chapter numbers.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
+use std::iter::{once, once_with};
 
 use super::label::{Bare, Label};
 use super::tokens::{Notation, Number, Token};
@@ -31,7 +32,7 @@ impl Numbering {
         Self::read(titles.iter().map(Vec::as_slice))
     }
 
-    fn read<'a>(titles: impl Iterator<Item = &'a [Token]>) -> Self {
+    fn read<'a>(titles: impl Iterator<Item = &'a [Token<'a>]>) -> Self {
         let labels: Vec<_> = titles.map(Label::of_title).collect();
         let stated = whole_values(&stated_numbers(&labels));
         let in_order = chapters_in_order(&labels);
@@ -41,11 +42,9 @@ impl Numbering {
         } else {
             in_order
         };
-        let schemes = [best, parts_as_chapters(&labels)];
-        Self {
-            numbers: schemes.into_iter().find(|numbers| count(numbers) > 0),
-            labels,
-        }
+        let mut schemes = once(best).chain(once_with(|| parts_as_chapters(&labels)));
+        let numbers = schemes.find(|numbers| count(numbers) > 0);
+        Self { labels, numbers }
     }
 }
 
@@ -54,7 +53,7 @@ fn count<T>(numbers: &[Option<T>]) -> usize {
 }
 
 fn has_file_numbers(titles: &[Vec<Token>]) -> bool {
-    let leading = |tokens: &[Token]| tokens.first()?.text.parse::<u32>().ok();
+    let leading = |tokens: &[Token]| tokens.first()?.digits();
     titles.len() > 1
         && titles.windows(2).all(|pair| {
             let numbers = leading(&pair[0]).zip(leading(&pair[1]));
@@ -66,10 +65,11 @@ fn has_file_numbers(titles: &[Vec<Token>]) -> bool {
 /// those.
 fn stated_numbers(labels: &[Label]) -> Numbers {
     let named: Numbers = labels.iter().map(|label| label.chapter).collect();
-    let taken: HashSet<_> = named.iter().flatten().map(|number| number.value).collect();
+    let mut taken = Vec::from_iter(named.iter().flatten().map(|number| number.value));
+    taken.sort_unstable();
     let bare = bare_numbers(labels);
     let competes = bare.iter().zip(&named).any(|(bare, named)| {
-        bare.is_some_and(|bare| named.is_some() || taken.contains(&bare.value))
+        bare.is_some_and(|bare| named.is_some() || taken.binary_search(&bare.value).is_ok())
     });
     if competes && count(&named) >= 2 {
         return named;
@@ -85,8 +85,7 @@ fn bare_numbers(labels: &[Label]) -> Numbers {
     for (index, label) in labels.iter().enumerate() {
         let Some(bare) = &label.bare else { continue };
         let is_year = bare.number.value as usize >= FIRST_YEAR.max(labels.len() + 1);
-        let is_named = label.chapter.is_some() && !bare.prefix.is_empty();
-        if !is_year && !is_named {
+        if !is_year {
             let key = (&bare.prefix, bare.number.notation);
             alike.entry(key).or_default().push((index, bare));
         }
@@ -145,9 +144,10 @@ fn whole_values(numbers: &Numbers) -> Vec<Option<u32>> {
 /// Returns true if the chapters are numbered in words, of which only the first are known here.
 fn outruns_number_words(labels: &[Label]) -> bool {
     let mut read = labels.iter().filter_map(|label| label.chapter).peekable();
-    let unread = labels.iter().filter(|label| label.chapter.is_none());
     // Every English number is known, so "Chapter Notes" is none.
-    let mut phrases = unread.filter_map(|label| label.chapter_phrase.as_ref());
+    let mut phrases = labels
+        .iter()
+        .filter_map(|label| label.chapter_phrase.as_ref());
     read.peek().is_some()
         && read.all(|number| number.notation == Notation::Words)
         && phrases.any(|phrase| !phrase.starts_with("chapter"))

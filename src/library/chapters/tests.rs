@@ -1,4 +1,5 @@
 use super::*;
+use crate::error::Code;
 
 /// `titles` has a bar between titles.
 fn contents(titles: &str) -> TableOfContents<'_> {
