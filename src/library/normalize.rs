@@ -1,9 +1,14 @@
 //! Normalizes names and words, so that different spellings compare as equal.
 
+use std::borrow::Cow;
+use std::mem::replace;
+
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
 const MIN_SIMILARITY: f64 = 0.5;
+/// The most that [`errors_in_word`] returns.
+pub(super) const MAX_ERRORS_IN_WORD: usize = 2;
 /// These words may follow the name of a series, and are removed from the end inwards. Audible lists
 /// the dramatizations of a series as a series of their own.
 #[rustfmt::skip]
@@ -14,7 +19,9 @@ const SERIES_SUFFIXES: &[&str] = &[
 
 /// Returns [`words`] without the spaces, so that "H. G. Wells" equals "HG Wells".
 pub fn fold(name: &str) -> String {
-    words(name).replace(' ', "")
+    let mut folded = words(name);
+    folded.retain(|c| c != ' ');
+    folded
 }
 
 /// Returns the words of a text in lower case, without accents or punctuation, one space apart. A
@@ -22,8 +29,13 @@ pub fn fold(name: &str) -> String {
 pub fn words(text: &str) -> String {
     let letters = letters(text);
     let mut words = String::with_capacity(letters.len());
-    for (at, c) in letters.char_indices() {
-        let rest = &letters[at + c.len_utf8()..];
+    let mut rest = &*letters;
+    loop {
+        let plain;
+        (plain, rest) = rest.split_at(leading_plain_words(rest));
+        words.push_str(plain);
+        let Some(c) = rest.chars().next() else { break };
+        rest = &rest[c.len_utf8()..];
         let is_open = !words.is_empty() && !words.ends_with(' ');
         match c {
             _ if is_letter(c) => words.push(c),
@@ -43,11 +55,23 @@ pub fn words(text: &str) -> String {
         }
     }
     words.truncate(words.trim_end().len());
+    words.make_ascii_lowercase();
     if words.is_empty() {
         text.trim().to_owned()
     } else {
         words
     }
+}
+
+/// Returns the length of the ASCII words, each with at most one space after it, that begin `text`.
+fn leading_plain_words(text: &str) -> usize {
+    let mut may_be_space = false;
+    let end = text.bytes().position(|byte| {
+        let is_in_word = byte.is_ascii_alphanumeric();
+        // Without branches, because the lengths of words cannot be predicted.
+        !(is_in_word | (replace(&mut may_be_space, is_in_word) & (byte == b' ')))
+    });
+    end.unwrap_or(text.len())
 }
 
 /// Returns true for a character that is part of a word. The combining marks that are left, as in
@@ -64,11 +88,20 @@ fn leading_digits(text: &str) -> usize {
     text.bytes().take_while(u8::is_ascii_digit).count()
 }
 
-/// Normalizes each letter to one spelling.
-fn letters(text: &str) -> String {
+/// Normalizes each letter to one spelling, except for the case of ASCII letters.
+fn letters(text: &str) -> Cow<'_, str> {
     if text.is_ascii() {
-        return text.to_ascii_lowercase();
+        return text.into();
     }
+    // One curly apostrophe must not send a whole description through Unicode normalization.
+    let each = text.split_inclusive(' ').map(|word| match word.is_ascii() {
+        true => Cow::from(word),
+        false => unicode_letters(word).into(),
+    });
+    String::from_iter(each).into()
+}
+
+fn unicode_letters(text: &str) -> String {
     let mut letters = String::with_capacity(text.len());
     // These two would decompose into "TM" and a space.
     let kept = text.chars().filter(|c| !matches!(c, '™' | '´'));
@@ -122,13 +155,52 @@ pub(super) fn is_alike(typed: &str, word: &str) -> bool {
     if typed == word {
         return true;
     }
-    let length = typed.chars().count().max(word.chars().count());
-    let allowed = usize::from(length >= 4) + usize::from(length >= 8);
+    if typed.len().abs_diff(word.len()) > 2 * MAX_ERRORS_IN_WORD || !shares_an_end(typed, word) {
+        return false;
+    }
+    let allowed = errors_in_word(count_letters(typed).max(count_letters(word)));
     allowed > 0
         && typed.len().abs_diff(word.len()) <= 2 * allowed
-        && shares_an_end(typed, word)
-        && !typed.contains(|c: char| c.is_ascii_digit())
-        && strsim::osa_distance(typed, word) <= allowed
+        && !typed.bytes().any(|byte| byte.is_ascii_digit())
+        && is_within_edits(typed, word, allowed)
+}
+
+/// Counts characters. For a word, this loop is quicker than the standard library's.
+pub(super) fn count_letters(word: &str) -> usize {
+    word.chars().fold(0, |count, _| count + 1)
+}
+
+/// Returns how many typing errors [`is_alike`] allows, given the letters in the longer word.
+pub(super) fn errors_in_word(length: usize) -> usize {
+    usize::from(length >= 4) + usize::from(length >= 8)
+}
+
+/// Returns true if [`strsim::osa_distance`] is at most `edits`.
+pub(super) fn is_within_edits(a: &str, b: &str, edits: usize) -> bool {
+    match a.is_ascii() && b.is_ascii() {
+        true => try_edits(a.as_bytes(), b.as_bytes(), edits),
+        false => strsim::osa_distance(a, b) <= edits,
+    }
+}
+
+/// Tries each edit at the first difference. For up to three edits, that is many times quicker than
+/// computing the distance.
+fn try_edits(mut a: &[u8], mut b: &[u8], edits: usize) -> bool {
+    if a.len().abs_diff(b.len()) > edits {
+        return false;
+    }
+    while let ([x, after_a @ ..], [y, after_b @ ..]) = (a, b) {
+        if x != y {
+            let is_rest_within = |a, b| edits > 0 && try_edits(a, b, edits - 1);
+            let is_swap = after_a.first() == Some(y) && after_b.first() == Some(x);
+            return is_rest_within(after_a, after_b)
+                || is_rest_within(after_a, b)
+                || is_rest_within(a, after_b)
+                || (is_swap && is_rest_within(&a[2..], &b[2..]));
+        }
+        (a, b) = (after_a, after_b);
+    }
+    true
 }
 
 /// Returns true if the words begin or end alike. That holds for nearly every mistyped word, and is
@@ -245,6 +317,18 @@ mod tests {
             ("🌙", "🌞"),
         ] {
             assert_ne!(fold(a), fold(b));
+        }
+    }
+
+    #[test]
+    fn the_bounded_comparison_agrees_with_the_edit_distance() {
+        let mut random = fastrand::Rng::with_seed(3);
+        let mut word = || {
+            String::from_iter((0..random.usize(..7)).map(|_| ['a', 'b', 'c'][random.usize(..3)]))
+        };
+        for (a, b) in (0..2000).map(|_| (word(), word())) {
+            let least = (0..).find(|edits| is_within_edits(&a, &b, *edits));
+            assert_eq!(least, Some(strsim::osa_distance(&a, &b)), "{a} {b}");
         }
     }
 

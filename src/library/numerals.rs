@@ -1,5 +1,7 @@
 //! Numbers in titles and sequences: digits, English words and Roman numerals.
 
+use crate::text::roman;
+
 const UNITS: &[&str] = &[
     "one",
     "two",
@@ -24,7 +26,8 @@ const UNITS: &[&str] = &[
 const TENS: &[&str] = &[
     "twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety",
 ];
-const ROMAN_UNITS: &[&str] = &["", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix"];
+/// Larger Roman numerals, such as "mix" and "di", are more often words.
+const MAX_ROMAN: u32 = 39;
 
 /// Returns the number that `words` begin with, in digits, and how many words it took.
 pub(super) fn number<'a>(words: impl Iterator<Item = &'a str>) -> Option<(String, usize)> {
@@ -42,7 +45,7 @@ pub(super) fn number<'a>(words: impl Iterator<Item = &'a str>) -> Option<(String
     ) {
         return None;
     }
-    if let Some(value) = roman(first) {
+    if let Some(value) = roman(first).filter(|value| *value <= MAX_ROMAN) {
         return Some((value.to_string(), 1));
     }
     let tens = place(TENS, first).map(|place| (place + 1) * 10);
@@ -61,15 +64,6 @@ pub(super) fn number<'a>(words: impl Iterator<Item = &'a str>) -> Option<(String
         }
     }
     Some((value.to_string(), used))
-}
-
-/// Parses a Roman numeral up to XXXIX. Larger numerals, such as "mix" and "di", are more often
-/// words.
-fn roman(word: &str) -> Option<usize> {
-    let units = word.trim_start_matches('x');
-    let tens = Some(word.len() - units.len()).filter(|tens| *tens <= 3)?;
-    let units = ROMAN_UNITS.iter().position(|known| *known == units)?;
-    Some(10 * tens + units).filter(|value| *value > 0)
 }
 
 /// Returns the number that all of `words` spell, such as "2.5", "twenty one" or "iv".

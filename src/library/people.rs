@@ -95,7 +95,7 @@ pub(super) fn bare_name(name: &str) -> &str {
 pub(super) fn in_order(name: &str) -> (Vec<String>, String) {
     let (mut names, mut generation) = (Vec::new(), String::new());
     let mut plain = Cow::from(without_role(name));
-    if plain.contains(".D") {
+    if plain.as_bytes().array_windows().any(|pair| pair == b".D") {
         plain = plain
             .replace("Ph.D", "PhD")
             .replace(", M.D", ", MD")

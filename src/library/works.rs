@@ -6,11 +6,10 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use super::edition::Edition;
 use super::index::{Book, Facet};
 use super::marks::Part;
-use super::matcher::identity;
 use super::normalize::series_key;
 use super::people::short_key;
 use super::sequence::{Sequence, span_order};
-use super::title::Title;
+use super::title::{Title, identity};
 use crate::abs::records::{Progress, ProgressIndex};
 
 /// One library item of a work.
@@ -210,9 +209,8 @@ pub(super) fn works<'a>(books: &[Book<'a>]) -> Vec<Vec<Book<'a>>> {
 /// Returns the keys of a book's title. "Mistborn: The Final Empire" is "The Final Empire", and also
 /// itself in a copy that has no series.
 fn title_keys(book: Book) -> Vec<String> {
-    let title = Title::without_subtitle(book);
-    let mut keys = vec![identity(&title).0];
-    if title.base != book.title() {
+    let mut keys = vec![identity(&Title::without_subtitle(book)).0];
+    if book.base_words().is_some() {
         keys.push(identity(&Title::typed(book.title())).0);
         keys.dedup();
     }

@@ -2,16 +2,19 @@
 
 use std::collections::BTreeMap;
 use std::iter::from_fn;
+use std::ops::Range;
 
 use jiff::Timestamp;
 
 use super::table::{Row, Table, Writer};
 use crate::abs::Id;
 use crate::abs::records::Item;
-use crate::library::credits::KnownNames;
+use crate::library::credits::{Credits, KnownNames};
 use crate::library::ebook::{has_ebook, is_ebook_only};
 use crate::library::isbn::to_isbn_13;
 use crate::library::normalize::{fold, spells, words};
+use crate::library::title::names::names_of;
+use crate::library::title::{Title, Titled};
 use crate::strings::plain_text;
 
 pub(super) const COLUMNS: usize = Column::OtherWords as usize + 1;
@@ -38,6 +41,12 @@ enum Column {
     Codes,
     Flags,
     TitleWords,
+    /// This column and the next three hold the parsed title, so that no call parses every title.
+    BaseWords,
+    TitleTokens,
+    /// The start of each name among the title's tokens alternates with its end.
+    PartNames,
+    PlaceKeys,
     OtherWords,
 }
 
@@ -45,6 +54,7 @@ const PODCAST: &str = "p";
 const ABRIDGED: &str = "a";
 const EBOOK_ONLY: &str = "e";
 const BROKEN: &str = "b";
+const PIECE: &str = "v";
 const HAS_EBOOK: &str = "E";
 const HAS_COVER: &str = "C";
 const HAS_DESCRIPTION: &str = "D";
@@ -61,18 +71,26 @@ pub(super) fn tables(items: &[Item], names: &KnownNames) -> (Table, Table) {
         let description = metadata.description.as_deref().map(plain_text);
         let is_given =
             |text: &Option<String>| text.as_ref().is_some_and(|text| !text.trim().is_empty());
+        let title_words = words(item.title());
+        let record = Record {
+            item,
+            title_words: &title_words,
+            credits: &credits,
+        };
+        let title = Title::without_subtitle(record);
+        let is_piece = title.marks.part.is_some() || title.is_volume_of_a_work(record);
         let flags = [
             (PODCAST, item.is_podcast()),
             (ABRIDGED, metadata.abridged),
             (EBOOK_ONLY, is_ebook_only(item)),
             (BROKEN, item.is_missing || item.is_invalid),
+            (PIECE, is_piece),
             (HAS_EBOOK, has_ebook(item)),
             (HAS_COVER, is_given(&media.cover_path)),
             (HAS_DESCRIPTION, is_given(&description)),
             (HAS_ISBN, is_given(&metadata.isbn)),
             (HAS_ASIN, is_given(&metadata.asin)),
         ];
-        let title_words = words(item.title());
         let people = credits.authors.iter().chain(&credits.contributors);
         let other_words = words_of(metadata.subtitle.iter().chain(people));
         fields
@@ -106,8 +124,9 @@ pub(super) fn tables(items: &[Item], names: &KnownNames) -> (Table, Table) {
             .text(&String::from_iter(
                 flags.iter().filter(|flag| flag.1).map(|flag| flag.0),
             ))
-            .text(&title_words)
-            .text(&other_words);
+            .text(&title_words);
+        record.write_names(&title, &mut fields);
+        fields.text(&other_words);
         let labels = metadata.genres.iter().chain(&media.tags);
         let rest = series.map(|place| &place.name).chain(&credits.narrators);
         let rest = words_of(rest.chain(labels).chain(&description));
@@ -118,6 +137,57 @@ pub(super) fn tables(items: &[Item], names: &KnownNames) -> (Table, Table) {
 
 fn words_of<'a>(texts: impl Iterator<Item = &'a String>) -> String {
     Vec::from_iter(texts.map(|text| words(text))).join(" ")
+}
+
+/// An item whose row is being written.
+#[derive(Clone, Copy)]
+struct Record<'a> {
+    item: &'a Item,
+    title_words: &'a str,
+    credits: &'a Credits,
+}
+
+impl<'a> Record<'a> {
+    /// Writes the columns from [`Column::BaseWords`] to [`Column::PlaceKeys`].
+    fn write_names(self, parsed: &Title<'a>, fields: &mut Writer) {
+        let (title, names) = names_of(self, parsed);
+        let parts = names.iter().skip(1).filter(|name| name.place.is_none());
+        let ends = parts.flat_map(|name| [name.tokens.start, name.tokens.end]);
+        let places = names.iter().filter_map(|name| name.place.as_ref());
+        fields
+            .list((parsed.base != self.title()).then(|| words(&parsed.base)))
+            .list(title.tokens(title.all()))
+            .list(ends.map(|at| at.to_string()))
+            .list(places.map(|place| place.key(place.all())));
+    }
+}
+
+impl<'a> Titled<'a> for Record<'a> {
+    fn title(self) -> &'a str {
+        self.item.title()
+    }
+
+    fn title_words(self) -> &'a str {
+        self.title_words
+    }
+
+    fn subtitle(self) -> Option<&'a str> {
+        given(self.item.media.metadata.subtitle.as_deref())
+    }
+
+    fn authors(self) -> impl Iterator<Item = &'a str> {
+        self.credits.authors.iter().map(String::as_str)
+    }
+
+    fn places(self) -> impl Iterator<Item = (&'a str, Option<&'a str>)> + Clone {
+        let places = self.credits.series.iter();
+        places.map(|place| (&*place.name, given(place.sequence.as_deref())))
+    }
+}
+
+/// A row cannot tell an empty text from an absent one.
+fn given(text: Option<&str>) -> Option<&str> {
+    text.filter(|text| !text.is_empty())
 }
 
 /// A kind of name that many books share.
@@ -206,9 +276,9 @@ impl<'a> Book<'a> {
     }
 
     /// Returns each series with the book's sequence in it.
-    pub fn places(self) -> impl Iterator<Item = (&'a str, Option<&'a str>)> {
+    pub fn places(self) -> impl Iterator<Item = (&'a str, Option<&'a str>)> + Clone {
         let mut entries = self.row.list(Column::Series as usize);
-        from_fn(move || Some((entries.next()?, entries.next().filter(|s| !s.is_empty()))))
+        from_fn(move || Some((entries.next()?, given(entries.next()))))
     }
 
     pub fn year(self) -> Option<u16> {
@@ -270,6 +340,11 @@ impl<'a> Book<'a> {
         self.has(BROKEN)
     }
 
+    /// Returns true if the title says that the item is a part or a volume of one work.
+    pub fn is_piece(self) -> bool {
+        self.has(PIECE)
+    }
+
     pub fn has_ebook(self) -> bool {
         self.has(HAS_EBOOK)
     }
@@ -298,6 +373,30 @@ impl<'a> Book<'a> {
         self.row.text(Column::TitleWords as usize)
     }
 
+    /// Returns the words of the title without its marks and its series, if it has any of those.
+    pub fn base_words(self) -> Option<&'a str> {
+        self.row.list(Column::BaseWords as usize).next()
+    }
+
+    /// Returns the tokens of the title that [`names_of`] gives.
+    pub fn title_tokens(self) -> impl Iterator<Item = &'a str> {
+        self.row.list(Column::TitleTokens as usize)
+    }
+
+    /// Returns the runs of [`Self::title_tokens`] that name the book by themselves.
+    pub fn part_names(self) -> impl Iterator<Item = Range<usize>> {
+        let mut ends = self
+            .row
+            .list(Column::PartNames as usize)
+            .flat_map(str::parse);
+        from_fn(move || Some(ends.next()?..ends.next()?))
+    }
+
+    /// Returns each series with the book's number in it, as tokens without spaces.
+    pub fn place_keys(self) -> impl Iterator<Item = &'a str> {
+        self.row.list(Column::PlaceKeys as usize)
+    }
+
     /// Returns the words of the subtitle and the authors.
     pub fn other_words(self) -> &'a str {
         self.row.text(Column::OtherWords as usize)
@@ -318,5 +417,27 @@ impl<'a> Book<'a> {
     /// Returns true if `key`, a folded name, is the whole title.
     pub fn is_titled(self, key: &str) -> bool {
         spells(self.title_words(), key)
+    }
+}
+
+impl<'a> Titled<'a> for Book<'a> {
+    fn title(self) -> &'a str {
+        self.title()
+    }
+
+    fn title_words(self) -> &'a str {
+        self.title_words()
+    }
+
+    fn subtitle(self) -> Option<&'a str> {
+        self.subtitle()
+    }
+
+    fn authors(self) -> impl Iterator<Item = &'a str> {
+        self.names(Facet::Authors)
+    }
+
+    fn places(self) -> impl Iterator<Item = (&'a str, Option<&'a str>)> + Clone {
+        self.places()
     }
 }

@@ -1,7 +1,10 @@
 //! Rows of text in one buffer. The stored form is the buffer itself, so loading copies no field.
 
 use std::fmt::{Display, Write};
+use std::iter::from_fn;
 use std::str::FromStr;
+
+use memchr::memchr2_iter;
 
 const END_OF_FIELD: char = '\u{1f}';
 const END_OF_ENTRY: char = '\u{1e}';
@@ -67,7 +70,14 @@ impl<'a> Row<'a> {
     }
 
     pub fn list(self, column: usize) -> impl Iterator<Item = &'a str> + Clone {
-        self.text(column).split_terminator(END_OF_ENTRY)
+        let mut rest = self.text(column);
+        // Entries are so short that a plain loop finds their ends faster than `str::split` does.
+        from_fn(move || {
+            let end = rest.bytes().position(|byte| byte == END_OF_ENTRY as u8)?;
+            let entry = &rest[..end];
+            rest = &rest[end + 1..];
+            Some(entry)
+        })
     }
 }
 
@@ -100,7 +110,12 @@ impl Writer {
     }
 
     fn push(&mut self, text: &str, end: char) {
-        self.0.extend(text.split([END_OF_FIELD, END_OF_ENTRY]));
+        let mut start = 0;
+        for at in memchr2_iter(END_OF_FIELD as u8, END_OF_ENTRY as u8, text.as_bytes()) {
+            self.0.push_str(&text[start..at]);
+            start = at + 1;
+        }
+        self.0.push_str(&text[start..]);
         self.0.push(end);
     }
 

@@ -1,20 +1,26 @@
-//! Compares one pasted line with one book.
+//! Compares one pasted line with one book. A new way to match needs its counterpart in
+//! [`super::shortlist`], which decides what is compared.
 
 use std::cmp::Reverse;
 use std::ops::Range;
 
 use super::coverage::{self, Coverage, Verdict};
 use super::entry::Entry;
-use super::pasted::{PastedLine, can_be_title};
+use super::pasted::PastedLine;
 use super::related::SIMILAR;
 use super::series::Series;
 use super::spelling::{Bigrams, Fit, find};
-use super::vocabulary::{is_number, is_volume};
 use crate::library::index::Book;
 use crate::library::normalize::is_alike;
+use crate::library::title::vocabulary::{is_number, is_volume};
 
 pub(super) const SOME_PARTS: &str = "The library has only some of its parts.";
 pub(super) const ONLY_SERIES: &str = "The line names this book's series, but not its title.";
+
+/// A similar title has this share of its words in common with the line's.
+pub(super) const MIN_PERCENT: usize = 75;
+/// This share will do if the book's title has every word of the line's.
+pub(super) const MIN_PERCENT_IF_CONTAINED: usize = 30;
 
 #[derive(Clone, Copy)]
 pub struct Match<'a> {
@@ -45,7 +51,7 @@ impl<'a> Entry<'a> {
             has_typos: false,
             closeness,
         };
-        if self.codes.contains(&pasted.code.as_str()) || pasted.text == self.text {
+        if self.book.codes().any(|code| code == pasted.code) || pasted.text == self.book.title() {
             return Some(found(None, usize::MAX));
         }
         let is_other_part = pasted.part.zip(self.part).is_some_and(|(wanted, own)| {
@@ -61,18 +67,14 @@ impl<'a> Entry<'a> {
                 .iter()
                 .any(|series| series.has_other_number(&pasted.line));
         let mut best: Option<Match> = None;
-        for name in &self.names {
-            if name.tokens.is_empty()
-                || name.bigrams.pairs_not_in(pasted.bigrams) > name.max_missing_pairs
-            {
-                continue;
-            }
-            let source = name.place.as_ref().unwrap_or(&self.title);
+        for name in self.names.iter().filter(|name| !name.tokens.is_empty()) {
+            let source = name.source(&self.title);
             for (fit, range) in find(&pasted.line, source, name.tokens.clone())
                 .into_iter()
                 .take(4)
             {
-                if range.start > 0 && !can_be_title(pasted.line.part_of(range.start).separator) {
+                if range.start > 0 && !pasted.line.part_of(range.start).separator.can_begin_title()
+                {
                     continue;
                 }
                 let is_ruled_out = is_other_volume && range.start == 0;
@@ -147,7 +149,7 @@ impl<'a> Entry<'a> {
     fn similarity(&self, pasted: &PastedLine, skips_first_part: bool) -> Option<usize> {
         let title = self.title.tokens(self.title.all());
         let similarity = |(part, bigrams): &(Range<usize>, Bigrams)| {
-            if bigrams.pairs_not_in(self.names[0].bigrams) * 3 > bigrams.pairs() {
+            if bigrams.pairs_not_in(self.bigrams) * 3 > bigrams.pairs() {
                 return None;
             }
             let typed = pasted.line.tokens(part.clone());
@@ -161,9 +163,10 @@ impl<'a> Entry<'a> {
                 .filter(|typed| title.clone().any(|word| is_alike(typed, word)))
                 .count();
             let percent = 100 * shared / part.len().max(self.title.len());
-            let is_contained =
-                shared == part.len() && pasted.line.key(part.clone()).len() >= 5 && percent >= 30;
-            (is_contained || percent >= 75).then_some(percent)
+            let is_contained = shared == part.len()
+                && pasted.line.key(part.clone()).len() >= 5
+                && percent >= MIN_PERCENT_IF_CONTAINED;
+            (is_contained || percent >= MIN_PERCENT).then_some(percent)
         };
         let parts = pasted.titles.iter().skip(usize::from(skips_first_part));
         parts.filter_map(similarity).max()

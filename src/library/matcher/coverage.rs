@@ -4,13 +4,14 @@
 
 use std::ops::Range;
 
-use super::line::{Line, Part, Separator};
 use super::spelling::{Fit, find};
-use super::vocabulary::{self as known, is_in, is_number, is_volume};
 use crate::library::index::{Book, Facet};
-use crate::library::normalize::{is_alike, is_unspaced_script};
+use crate::library::normalize::{is_alike, is_unspaced_script, is_within_edits};
 use crate::library::people::{DEGREES, bare_name};
 use crate::library::sequence::Sequence;
+use crate::library::title::line::{Line, Part, Separator};
+use crate::library::title::names::is_author_or_series;
+use crate::library::title::vocabulary::{self as known, is_in, is_number, is_volume};
 
 /// A title this long is not one letter away from another.
 const LONG_TITLE_CHARS: usize = 16;
@@ -240,9 +241,7 @@ impl<'a> Coverage<'a> {
         // Right after the first name, the family name may be spelled more freely.
         let family = family?;
         let after_first_name = place_of(names.first()?).map(|at| at + 1).filter(|at| {
-            *at < line.len()
-                && family.len() >= 6
-                && strsim::osa_distance(line.token(*at), family) <= 2
+            *at < line.len() && family.len() >= 6 && is_within_edits(line.token(*at), family, 2)
         });
         let place = place_of(family).or(after_first_name)?;
         let given = match name.all().skip(1).find(|at| name.has_pause_before(*at)) {
@@ -419,14 +418,4 @@ fn is_numbered(book: Book, number: &str) -> bool {
     book.places()
         .filter_map(|(_, sequence)| sequence)
         .any(is_same)
-}
-
-/// Returns true if `key` is one of the book's authors or series, with or without a number.
-pub(super) fn is_author_or_series(book: Book, key: &str) -> bool {
-    let key = key.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
-    let mut names = book
-        .names(Facet::Authors)
-        .chain(book.names(Facet::Series))
-        .map(Line::of_title);
-    names.any(|name| name.key(name.all()) == key)
 }

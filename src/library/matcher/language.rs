@@ -1,8 +1,8 @@
 //! Guesses whether a line or a book is in English, in order to recognize translations.
 
-use super::vocabulary::{self as known, is_in};
 use crate::library::index::{Book, Facet};
 use crate::library::normalize::words;
+use crate::library::title::vocabulary::{self as known, is_in};
 
 /// Guesses from the script, a first article and a few common words whether `text` is English.
 pub(super) fn looks_english(text: &str) -> bool {

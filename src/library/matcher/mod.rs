@@ -5,29 +5,26 @@ mod compare;
 mod coverage;
 mod entry;
 mod language;
-mod line;
 mod namesakes;
 mod pasted;
+mod pieces;
 mod related;
 mod series;
+mod shortlist;
 mod spelling;
-mod vocabulary;
 
-use std::cell::OnceCell;
-use std::collections::{HashMap, HashSet};
+use std::cell::LazyCell;
 
 pub use self::compare::Match;
 use self::compare::SOME_PARTS;
+use self::coverage::OTHER_AUTHOR;
 use self::entry::Entry;
-use self::line::{Line, Separator};
 use self::namesakes::{Namesakes, may_name_another};
 use self::pasted::PastedLine;
-use self::vocabulary::{self as known, is_in, is_volume};
-use super::index::{Book, Facet};
-use super::marks::Part;
-use super::normalize::fold;
-use super::title::Title;
-use super::works::creators;
+use self::pieces::Pieces;
+use self::shortlist::{MAX_LINES, Shortlist};
+use super::index::Book;
+use super::title::vocabulary::is_volume;
 
 const NO_FILES: &str = "Its files are missing.";
 
@@ -37,102 +34,71 @@ pub fn match_titles<'a>(
     books: impl Iterator<Item = Book<'a>>,
     limit: usize,
 ) -> Vec<Vec<Match<'a>>> {
-    let lines: Vec<_> = lines.iter().map(|text| PastedLine::new(text)).collect();
-    let mut all = vec![Vec::<Match>::new(); lines.len()];
-    let mut parts = HashMap::<_, Vec<Part>>::new();
-    let mut volumes = HashMap::<_, Vec<Book>>::new();
-    let mut authors = HashSet::new();
-    for book in books.take_while(|_| !lines.is_empty()) {
-        authors.extend(book.names(Facet::Authors));
-        let title = Title::without_subtitle(book);
-        if let Some(part) = title.marks.part.filter(|_| !book.is_broken()) {
-            parts.entry(identity(&title)).or_default().push(part);
-        }
-        if let Some(work) = work_in_volumes(book, &title) {
-            volumes.entry(work).or_default().push(book);
-        }
-        let entry = Entry::new(book, &title);
-        for (pasted, matches) in lines.iter().zip(&mut all) {
-            if let Some(mut found) = entry.compare(pasted) {
-                found.doubt = found.doubt.or(book.is_broken().then_some(NO_FILES));
-                let place = matches.partition_point(|other| other.order() <= found.order());
-                matches.insert(place, found);
-                matches.truncate(limit);
-            }
-        }
-    }
-    let namesakes = OnceCell::new();
+    let books = Vec::from_iter(books.take_while(|_| !lines.is_empty()));
+    let lines = Vec::from_iter(lines.iter().map(|text| PastedLine::new(text)));
+    let batches = lines.chunks(MAX_LINES);
+    let mut all = Vec::from_iter(batches.flat_map(|lines| closest_books(lines, &books, limit)));
+    let pieces = LazyCell::new(|| Pieces::among(&books));
+    let namesakes = LazyCell::new(|| Namesakes::among(&books));
     for (pasted, matches) in lines.iter().zip(&mut all) {
-        for found in matches
-            .iter_mut()
-            .filter(|found| found.doubt == Some(SOME_PARTS))
-        {
-            let owned = parts.get(&identity(&Title::without_subtitle(found.book)));
-            if owned.is_some_and(|owned| Part::are_all(owned)) {
+        // Only the rest of the library can settle these two doubts.
+        for found in matches.iter_mut() {
+            if found.doubt == Some(SOME_PARTS) && pieces.has_every_part(found.book) {
                 found.doubt = None;
             }
-        }
-        for found in matches.iter_mut().filter(|found| found.doubt.is_none()) {
-            if may_name_another(pasted.text, found.book)
-                && namesakes
-                    .get_or_init(|| Namesakes::new(&authors))
-                    .is_one_named(pasted.text, found.book)
+            if found.doubt.is_none()
+                && may_name_another(pasted.text, found.book)
+                && namesakes.is_one_named(pasted.text, found.book)
             {
-                found.doubt = Some(coverage::OTHER_AUTHOR);
+                found.doubt = Some(OTHER_AUTHOR);
             }
         }
         matches.sort_by_key(Match::order);
-        if matches.first().is_some_and(|best| best.doubt.is_none()) {
+        if let Some(&best) = matches.first().filter(|best| best.doubt.is_none()) {
             matches.retain(|found| found.doubt.is_none());
-            let best = matches[0];
-            let work = work_in_volumes(best.book, &Title::without_subtitle(best.book));
-            let names_a_volume = || {
-                let mut tokens = pasted.line.tokens(pasted.line.all());
-                tokens.any(is_volume) || best.book.codes().any(|code| code == pasted.code)
-            };
-            if let Some(work) = work.filter(|_| !names_a_volume()) {
-                let others = volumes[&work].iter().take(limit);
-                let others =
-                    others.filter(|book| matches.iter().all(|own| own.book.id() != book.id()));
-                let others = Vec::from_iter(others.map(|&book| best.with_book(book)));
-                matches.extend(others);
-                matches.truncate(limit);
+            if best.book.is_piece() && !names_a_volume(pasted, best.book) {
+                add_books(matches, pieces.volumes(best.book), limit);
             }
         }
     }
     all
 }
 
-/// Returns the title and author of a book such as "War and Peace, Volume 2", which is in no series.
-/// A line that names no volume means all of them.
-fn work_in_volumes(book: Book, title: &Title) -> Option<(String, String)> {
-    let is_volume = title.marks.volume.is_some() && book.places().next().is_none();
-    if !is_volume || book.is_broken() {
-        return None;
-    }
-    Some((fold(&title.base), creators(book).next()?))
-}
-
-/// Returns the keys that stay the same from one copy to another: the title with any volume number,
-/// and the subtitle, which a copy may lack. Neither has articles or formats.
-pub(super) fn identity(title: &Title) -> (String, String) {
-    let (mut main, mut subtitle) = (String::new(), String::new());
-    for (text, is_title) in [(&*title.base, true), (title.subtitle, false)] {
-        let line = Line::of_title(text);
-        for part in &line.parts {
-            let tokens = line
-                .tokens(part.tokens.clone())
-                .filter(|token| !is_in(known::FORMAT, token));
-            if is_volume(line.token(part.tokens.start))
-                || (is_title && !part.is_description && part.separator != Separator::Bracket)
-            {
-                main.extend(tokens);
-            } else if part.separator != Separator::Bracket {
-                subtitle.extend(tokens.filter(|token| !is_in(known::FILLER, token)));
+/// Returns the `limit` closest matches of each line.
+fn closest_books<'a>(
+    lines: &[PastedLine],
+    books: &[Book<'a>],
+    limit: usize,
+) -> Vec<Vec<Match<'a>>> {
+    let mut all = vec![Vec::<Match>::new(); lines.len()];
+    let mut shortlist = Shortlist::new(lines);
+    for &book in books {
+        let entry = LazyCell::new(|| Entry::new(book));
+        for at in shortlist.lines_for(book) {
+            if let Some(mut found) = entry.compare(&lines[at]) {
+                found.doubt = found.doubt.or(book.is_broken().then_some(NO_FILES));
+                let place = all[at].partition_point(|other| other.order() <= found.order());
+                all[at].insert(place, found);
+                all[at].truncate(limit);
             }
         }
     }
-    (main, subtitle)
+    all
+}
+
+/// Returns true if the line asks for one volume of a work. Any other line means all of them.
+fn names_a_volume(pasted: &PastedLine, book: Book) -> bool {
+    let mut tokens = pasted.line.tokens(pasted.line.all());
+    tokens.any(is_volume) || book.codes().any(|code| code == pasted.code)
+}
+
+/// Adds the `books` that are not yet among `matches`, each as close as the first match.
+fn add_books<'a>(matches: &mut Vec<Match<'a>>, books: &[Book<'a>], limit: usize) {
+    for &book in books.iter().take(limit) {
+        if matches.len() < limit && matches.iter().all(|own| own.book.id() != book.id()) {
+            matches.push(matches[0].with_book(book));
+        }
+    }
 }
 
 #[cfg(test)]

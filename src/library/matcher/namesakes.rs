@@ -12,8 +12,12 @@ pub(super) struct Namesakes<'a> {
 }
 
 impl<'a> Namesakes<'a> {
-    pub(super) fn new(authors: &HashSet<&'a str>) -> Self {
-        let authors = authors.iter().map(|name| (family_key(name), *name));
+    pub(super) fn among(books: &[Book<'a>]) -> Self {
+        let authors: HashSet<_> = books
+            .iter()
+            .flat_map(|book| book.names(Facet::Authors))
+            .collect();
+        let authors = authors.into_iter().map(|name| (family_key(name), name));
         Self {
             authors: authors.collect(),
         }

@@ -3,12 +3,15 @@
 use std::ops::Range;
 
 use super::language::looks_english;
-use super::line::{Line, Separator};
 use super::series::SeriesMention;
 use super::spelling::Bigrams;
 use crate::library::index::Book;
 use crate::library::marks::Part;
 use crate::library::title::Title;
+use crate::library::title::line::Line;
+
+/// A line is read for a title in at most this many of its parts.
+pub(super) const MAX_TITLE_PARTS: usize = 2;
 
 pub(super) struct PastedLine<'a> {
     pub text: &'a str,
@@ -27,7 +30,7 @@ impl<'a> PastedLine<'a> {
     pub(super) fn new(text: &'a str) -> Self {
         let line = Line::of_pasted(text);
         let titles = line.parts.iter().filter(|part| {
-            can_be_title(part.separator) && !part.is_description && !part.is_tagline
+            part.separator.can_begin_title() && !part.is_description && !part.is_tagline
         });
         let titles = titles.map(|part| {
             (
@@ -43,13 +46,9 @@ impl<'a> PastedLine<'a> {
                 .part,
             bigrams: Bigrams::of(line.key(line.all())),
             looks_english: looks_english(text),
-            titles: titles.take(2).collect(),
+            titles: titles.take(MAX_TITLE_PARTS).collect(),
             series_mentions: SeriesMention::all_in(&line),
             line,
         }
     }
-}
-
-pub(super) fn can_be_title(separator: Separator) -> bool {
-    matches!(separator, Separator::Nothing | Separator::Colon)
 }

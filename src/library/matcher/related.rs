@@ -1,11 +1,14 @@
 //! Reasons why a book whose title a line does not spell may still be the one that it means.
 
 use super::compare::ONLY_SERIES;
-use super::entry::{AuthorWord, Entry, Name};
+use super::entry::{AuthorWord, Entry};
 use super::pasted::PastedLine;
 use super::series::Series;
-use super::vocabulary::is_number;
+use super::spelling::Bigrams;
+use crate::library::index::Facet;
 use crate::library::normalize::{has_each, without_article, words};
+use crate::library::title::names::Name;
+use crate::library::title::vocabulary::is_number;
 
 pub(super) const SIMILAR: &str = "The title is only similar.";
 pub(super) const TITLE_AND_AUTHOR: &str = "The line has this title and author, among other words.";
@@ -37,9 +40,8 @@ impl Entry<'_> {
             return Some((SHORT_SERIES_NAME, 95));
         }
         let names_author = || {
-            let author_words = self
-                .author_words
-                .get_or_init(|| AuthorWord::all_of(self.book));
+            let all = self.book.names(Facet::Authors).flat_map(AuthorWord::all_of);
+            let author_words = self.author_words.get_or_init(|| all.collect());
             author_words.iter().any(|word| word.is_in(pasted))
         };
         let has_word = |word: &str| pasted.line.tokens(pasted.line.all()).any(|own| own == word);
@@ -81,9 +83,9 @@ impl Entry<'_> {
     /// Returns whether the line has every word of the name, and how many it has. Returns `None` if
     /// it lacks a number or more than one word.
     fn words_shared(&self, name: &Name, pasted: &PastedLine) -> Option<(bool, usize)> {
-        let pairs_lacking = name.bigrams.pairs_not_in(pasted.bigrams);
-        let can_lack_a_word =
-            name.tokens.len() > 2 && pairs_lacking * 5 <= name.bigrams.pairs() * 3;
+        let bigrams = Bigrams::of(self.title.key(name.tokens.clone()));
+        let pairs_lacking = bigrams.pairs_not_in(pasted.bigrams);
+        let can_lack_a_word = name.tokens.len() > 2 && pairs_lacking * 5 <= bigrams.pairs() * 3;
         if name.tokens.is_empty() || (pairs_lacking > 0 && !can_lack_a_word) {
             return None;
         }

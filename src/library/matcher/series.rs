@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use super::line::{Line, Separator};
 use super::spelling::Bigrams;
-use super::vocabulary::{self as known, is_in, is_volume};
 use crate::library::sequence::Sequence;
+use crate::library::title::line::{Line, Separator};
+use crate::library::title::vocabulary::{self as known, is_in, is_volume};
 
 /// Words of a line that may be a short name for a series, as in "Shardlake book 3".
 pub(super) struct SeriesMention {
@@ -46,9 +46,9 @@ impl SeriesMention {
 }
 
 pub(super) struct Series {
-    name: Line,
+    pub name: Line,
     /// The name of the series as one key, without a last word such as "Saga".
-    stem: String,
+    pub stem: String,
     bigrams: Bigrams,
     /// The first and last number that the book holds.
     span: Option<(f64, f64)>,
@@ -75,14 +75,23 @@ impl Series {
 
     /// Returns true if the name has each word of the mention, and the book has any number in it.
     pub(super) fn fits(&self, mention: &SeriesMention) -> bool {
-        let has_word = |word: &String| self.name.tokens(self.name.all()).any(|own| own == word);
         let has_number = |number| {
             self.span
                 .is_some_and(|(first, last)| (first.floor()..=last).contains(&number))
         };
-        mention.bigrams.pairs_not_in(self.bigrams) == 0
-            && mention.number.is_none_or(has_number)
-            && mention.words.iter().all(has_word)
+        mention.number.is_none_or(has_number) && self.has_words_of(mention)
+    }
+
+    fn has_words_of(&self, mention: &SeriesMention) -> bool {
+        let has_word = |word: &String| self.name.tokens(self.name.all()).any(|own| own == word);
+        mention.bigrams.pairs_not_in(self.bigrams) == 0 && mention.words.iter().all(has_word)
+    }
+
+    /// Returns true if the line has the name or a short form of it, with any number or none.
+    pub(super) fn is_mentioned(&self, line: &Line, mentions: &[SeriesMention]) -> bool {
+        mentions.iter().any(|mention| self.has_words_of(mention))
+            || (line.key(line.all()).contains(&self.stem)
+                && line.all().any(|start| self.named_at(line, start).is_some()))
     }
 
     pub(super) fn begins_with_this_book(&self) -> bool {

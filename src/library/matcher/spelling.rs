@@ -4,8 +4,10 @@ use std::ops::Range;
 
 use strsim::osa_distance;
 
-use super::line::Line;
-use crate::library::normalize::{is_unspaced_script, shares_an_end};
+use crate::library::normalize::{
+    count_letters, is_unspaced_script, is_within_edits, shares_an_end,
+};
+use crate::library::title::line::Line;
 
 /// How closely two spellings match, closest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -20,7 +22,7 @@ pub(super) enum Fit {
     Doubtful,
 }
 
-/// The pairs of letters in a text, hashed. It rules out most comparisons in a few instructions.
+/// The pairs of letters in a text, hashed, so that two texts are compared in a few instructions.
 #[derive(Clone, Copy)]
 pub(super) struct Bigrams([u64; 4]);
 
@@ -44,8 +46,8 @@ impl Bigrams {
     }
 }
 
-pub(super) fn allowed_errors(key: &str) -> usize {
-    match key.chars().count() {
+pub(super) fn allowed_errors(letters: usize) -> usize {
+    match letters {
         0..4 => 0,
         4..10 => 1,
         10..20 => 2,
@@ -53,36 +55,34 @@ pub(super) fn allowed_errors(key: &str) -> usize {
     }
 }
 
+/// Returns the runs of `line` that are `key`, but for the typing errors that its length allows.
+pub(super) fn runs_like<'a>(line: &'a Line, key: &'a str) -> impl Iterator<Item = Range<usize>> {
+    let allowed = allowed_errors(count_letters(key));
+    let slack = allowed * key.chars().next().map_or(1, char::len_utf8);
+    let digits = |text: &'a str| text.bytes().filter(u8::is_ascii_digit);
+    let runs = line.runs_of_length(key.len().saturating_sub(slack)..=key.len() + slack);
+    runs.filter(move |run| {
+        let typed = line.key(run.clone());
+        shares_an_end(typed, key)
+            && is_within_edits(typed, key, allowed)
+            && digits(typed).eq(digits(key))
+    })
+}
+
 /// Returns the runs of `line` that spell the tokens `wanted` of `source`, closest first.
 pub(super) fn find(line: &Line, source: &Line, wanted: Range<usize>) -> Vec<(Fit, Range<usize>)> {
     let key = source.key(wanted.clone());
-    let allowed = allowed_errors(key);
-    let slack = allowed * key.chars().next().map_or(1, char::len_utf8);
-    let digits = |text| str::bytes(text).filter(u8::is_ascii_digit);
-    let mut found = Vec::new();
-    for start in line.all() {
-        for end in start + 1..=line.len() {
-            let range = line.key(start..end);
-            if range.len() > key.len() + slack {
-                break;
-            } else if range == key {
-                found.push((Fit::Exact, start..end));
-            } else if range.len() + slack >= key.len()
-                && shares_an_end(range, key)
-                && digits(range).eq(digits(key))
-                && osa_distance(range, key) <= allowed
-            {
-                let typed = line.tokens(start..end);
-                let fit = match typed.zip(source.tokens(wanted.clone())) {
-                    _ if end - start != wanted.len() => Some(Fit::Doubtful),
-                    pairs => pairs
-                        .map(|(typed, word)| fit(typed, word, wanted.len()))
-                        .max(),
-                };
-                found.extend(fit.map(|fit| (fit, start..end)));
-            }
-        }
-    }
+    let fit_of = |run: Range<usize>| {
+        let fit = match line.tokens(run.clone()).zip(source.tokens(wanted.clone())) {
+            _ if line.key(run.clone()) == key => Fit::Exact,
+            _ if run.len() != wanted.len() => Fit::Doubtful,
+            pairs => pairs
+                .map(|(typed, word)| fit(typed, word, wanted.len()))
+                .max()?,
+        };
+        Some((fit, run))
+    };
+    let mut found = Vec::from_iter(runs_like(line, key).filter_map(fit_of));
     found.sort_by_key(|(fit, _)| *fit);
     found
 }

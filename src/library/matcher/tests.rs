@@ -6,17 +6,19 @@ use super::related::SIMILAR;
 use super::*;
 use crate::library::Index;
 use crate::library::index::tests::index_of;
+use crate::library::title::{Title, identity};
 
-const LIBRARY: &str = include_str!("../../../tests/matching/library.txt");
+pub(super) const LIBRARY: &str = include_str!("../../../tests/matching/library.txt");
+pub(super) const TUNING: &str = include_str!("../../../tests/matching/tuning.txt");
 
-fn records(file: &str) -> impl Iterator<Item = Vec<&str>> {
+pub(super) fn records(file: &str) -> impl Iterator<Item = Vec<&str>> {
     let lines = file
         .lines()
         .filter(|line| !line.is_empty() && !line.starts_with("//"));
     lines.map(|line| line.split(" ¦").map(str::trim).collect())
 }
 
-fn library(file: &str) -> Index {
+pub(super) fn library(file: &str) -> Index {
     index_of(records(file).map(|fields| {
         json!({"title": fields[1], "authorName": fields[2], "subtitle": fields.get(3), "seriesName": fields.get(4)})
     }))
@@ -74,7 +76,7 @@ fn assert_owned_is_right(score: &Score) {
 
 #[test]
 fn the_lines_that_the_rules_were_tuned_on() {
-    let score = score(LIBRARY, include_str!("../../../tests/matching/tuning.txt"));
+    let score = score(LIBRARY, TUNING);
     assert_owned_is_right(&score);
     assert!(score.rightly_owned * 100 >= 95 * score.owned_lines);
 }
@@ -151,12 +153,7 @@ fn part_of_a_title_or_another_author_is_a_maybe() {
         .collect();
     assert_eq!(
         doubts,
-        [
-            Some(SIMILAR),
-            Some(SIMILAR),
-            Some(coverage::OTHER_AUTHOR),
-            None
-        ]
+        [Some(SIMILAR), Some(SIMILAR), Some(OTHER_AUTHOR), None]
     );
 }
 
@@ -265,7 +262,6 @@ fn a_series_alone_is_a_maybe_and_another_volume_part_or_author_is_missing() {
 
 #[test]
 fn an_unsure_line_is_a_maybe_with_its_reason() {
-    use super::coverage::OTHER_AUTHOR;
     use super::related::{OMNIBUS, SAME_PLACE, TITLE_AND_AUTHOR, TRANSLATION};
     let index = index_of([
         json!({"title": "Cover Her Face", "authorName": "P.D. James"}),

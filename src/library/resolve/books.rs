@@ -138,10 +138,8 @@ fn books_by_key<'a>(titles: &[&str], books: &[Book<'a>]) -> BTreeMap<String, Vec
             }
         };
         book.codes().chain([book.id()]).for_each(&mut file_under);
-        let base = Title::without_subtitle(book).base;
-        let base = (base != book.title()).then(|| words(&base));
         let subtitle = book.subtitle().map(fold);
-        for title in base.as_deref().into_iter().chain([book.title_words()]) {
+        for title in book.base_words().into_iter().chain([book.title_words()]) {
             key.clear();
             key.extend(title.split(' '));
             file_under(&key);

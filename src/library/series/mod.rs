@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 
 use super::index::Book;
 use super::marks::Part;
-use super::normalize::{series_key, without_article, words};
+use super::normalize::{series_key, without_article};
 use super::resolve::names::{NameKind, NameMatch, Resolution, resolve};
 use super::sequence::{Sequence, span_order};
 use super::series_names::{SeriesIdentity, first_of_same};
@@ -187,10 +187,7 @@ pub(super) fn group_by_author<T>(
 }
 
 fn title_key(book: Book) -> String {
-    match Title::without_subtitle(book).base {
-        base if base == book.title() => without_article(book.title_words()).replace(' ', ""),
-        base => without_article(&words(&base)).replace(' ', ""),
-    }
+    without_article(book.base_words().unwrap_or(book.title_words())).replace(' ', "")
 }
 
 /// Returns each copy with the numbers of its work. `1.1` and `1.2` are the parts of book 1, unless

@@ -1,11 +1,32 @@
 //! A book's title, apart from the marks and the name of a series around it.
 
+pub(super) mod line;
+pub(super) mod names;
+pub(super) mod vocabulary;
+
 use std::borrow::Cow;
 
-use super::index::{Book, Facet};
+use self::line::{Line, Separator};
+use self::vocabulary::{self as known, is_in, is_volume};
 use super::marks::{MAX_MARKS, Marks, begins_a_number, split_numbered};
 use super::normalize::series_key;
 use super::numerals::value;
+
+/// The details of a book that decide how its title is read. The index reads each title before the
+/// book has a row, so these come from a row or from a record.
+pub(super) trait Titled<'a>: Copy {
+    fn title(self) -> &'a str;
+    /// Returns the [`words`](super::normalize::words) of the title.
+    fn title_words(self) -> &'a str;
+    fn subtitle(self) -> Option<&'a str>;
+    fn authors(self) -> impl Iterator<Item = &'a str>;
+    /// Returns each series with the book's sequence in it.
+    fn places(self) -> impl Iterator<Item = (&'a str, Option<&'a str>)> + Clone;
+
+    fn series(self) -> impl Iterator<Item = &'a str> + Clone {
+        self.places().map(|(name, _)| name)
+    }
+}
 
 pub(super) struct Title<'a> {
     /// The title without its marks, and without the name of its series before or after it.
@@ -18,17 +39,17 @@ pub(super) struct Title<'a> {
 }
 
 impl<'a> Title<'a> {
-    pub(super) fn of(book: Book<'a>) -> Self {
+    pub(super) fn of(book: impl Titled<'a>) -> Self {
         Self::with_subtitle(book, book.subtitle())
     }
 
     /// Parses only the title, which is quicker than [`Self::of`] for a caller that compares the
     /// subtitle by itself.
-    pub(super) fn without_subtitle(book: Book<'a>) -> Self {
+    pub(super) fn without_subtitle(book: impl Titled<'a>) -> Self {
         Self::with_subtitle(book, None)
     }
 
-    fn with_subtitle(book: Book<'a>, subtitle: Option<&'a str>) -> Self {
+    fn with_subtitle(book: impl Titled<'a>, subtitle: Option<&'a str>) -> Self {
         if subtitle.is_none() && is_plain(book) {
             return Self {
                 base: book.title().into(),
@@ -37,14 +58,14 @@ impl<'a> Title<'a> {
                 series_note: None,
             };
         }
-        let mut title = Self::parse(book.title(), subtitle, book.names(Facet::Series));
+        let mut title = Self::parse(book.title(), subtitle, book.series());
         // "Brine: The Salt Archive, Book 2" names a series, even if the library does not know it.
         if let Cow::Borrowed(base) = title.base
             && title.marks.volume.is_some()
             && let Some((base, note)) = base.rsplit_once(": ")
             && book.title().contains(&format!("{base}: {note}, Book "))
             && book
-                .names(Facet::Series)
+                .series()
                 .all(|name| series_key(name) != series_key(base))
         {
             (title.base, title.subtitle, title.series_note) = (base.into(), note, Some(note));
@@ -118,20 +139,47 @@ impl<'a> Title<'a> {
         }
     }
 
+    /// Returns true for "War and Peace, Volume 2" if it is in no series, and so is a piece of one work.
+    pub(super) fn is_volume_of_a_work(&self, book: impl Titled<'a>) -> bool {
+        self.marks.volume.is_some() && book.places().next().is_none()
+    }
+
     /// Returns false for "Diary, Volume 2", where the base may be the name of every volume.
-    pub(super) fn names_one_book(&self, book: Book) -> bool {
+    pub(super) fn names_one_book(&self, book: impl Titled<'a>) -> bool {
         self.marks.volume.is_none_or(|volume| {
             let base = series_key(&self.base);
-            let mut series = book.names(Facet::Series).chain(self.series_note).peekable();
+            let mut series = book.series().chain(self.series_note).peekable();
             volume == 1.0
                 || (series.peek().is_some() && series.all(|name| !series_key(name).contains(&base)))
         })
     }
 }
 
+/// Returns the keys that stay the same from one copy to another: the title with any volume number,
+/// and the subtitle, which a copy may lack. Neither has articles or formats.
+pub(super) fn identity(title: &Title) -> (String, String) {
+    let (mut main, mut subtitle) = (String::new(), String::new());
+    for (text, is_title) in [(&*title.base, true), (title.subtitle, false)] {
+        let line = Line::of_title(text);
+        for part in &line.parts {
+            let tokens = line
+                .tokens(part.tokens.clone())
+                .filter(|token| !is_in(known::FORMAT, token));
+            if is_volume(line.token(part.tokens.start))
+                || (is_title && !part.is_description && part.separator != Separator::Bracket)
+            {
+                main.extend(tokens);
+            } else if part.separator != Separator::Bracket {
+                subtitle.extend(tokens.filter(|token| !is_in(known::FILLER, token)));
+            }
+        }
+    }
+    (main, subtitle)
+}
+
 /// Returns true if the title needs no parsing. Most titles have neither punctuation nor a word that
 /// begins a mark.
-fn is_plain(book: Book) -> bool {
+fn is_plain<'a>(book: impl Titled<'a>) -> bool {
     let is_separator = |byte: &u8| matches!(byte, b'(' | b'[' | b':' | b',' | b'-' | 0x80..);
     let words = book.title_words().as_bytes().rsplit(|byte| *byte == b' ');
     !book.title().as_bytes().iter().any(is_separator) && !words.skip(1).take(3).any(begins_a_number)

@@ -1,20 +1,20 @@
 //! The words around titles that mean something of their own. All are in their folded form.
 
-pub(super) type Words = &'static [&'static str];
+pub(crate) type Words = &'static [&'static str];
 
-pub(super) fn is_in(list: Words, word: &str) -> bool {
+pub(crate) fn is_in(list: Words, word: &str) -> bool {
     list.contains(&word)
 }
 
 /// The length in bytes of the longest word in [`DROPPED`] and [`FOREIGN_ARTICLES`].
-pub(super) const LONGEST_ARTICLE: usize = 3;
+pub(crate) const LONGEST_ARTICLE: usize = 3;
 /// People add and omit these words freely, and write "&" for any of the conjunctions.
-pub(super) const DROPPED: Words = &["the", "a", "an", "and", "und", "et", "y", "и"];
-pub(super) const FOREIGN_ARTICLES: Words = &[
+pub(crate) const DROPPED: Words = &["the", "a", "an", "and", "und", "et", "y", "и"];
+pub(crate) const FOREIGN_ARTICLES: Words = &[
     "der", "die", "das", "le", "la", "les", "el", "los", "las", "il", "het",
 ];
 /// These words are dropped before a number.
-pub(super) const VOLUME: Words = &[
+pub(crate) const VOLUME: Words = &[
     "book",
     "bk",
     "vol",
@@ -32,7 +32,7 @@ pub(super) const VOLUME: Words = &[
     "часть",
 ];
 /// These words describe the recording, wherever they stand.
-pub(super) const FORMAT: Words = &[
+pub(crate) const FORMAT: Words = &[
     "unabridged",
     "abridged",
     "audiobook",
@@ -44,7 +44,7 @@ pub(super) const FORMAT: Words = &[
     "аудиокнига",
 ];
 /// These words are not part of a title where punctuation sets them apart from it.
-pub(super) const FILLER: Words = &[
+pub(crate) const FILLER: Words = &[
     "memoir",
     "biography",
     "thriller",
@@ -62,7 +62,7 @@ pub(super) const FILLER: Words = &[
     "by",
 ];
 /// These words stand between a title and its author.
-pub(super) const LINKS: Words = &[
+pub(crate) const LINKS: Words = &[
     "by",
     "written",
     "author",
@@ -83,7 +83,7 @@ pub(super) const LINKS: Words = &[
     "的",
 ];
 /// These words follow the name of a series.
-pub(super) const SERIES: Words = &[
+pub(crate) const SERIES: Words = &[
     "series",
     "saga",
     "trilogy",
@@ -92,9 +92,9 @@ pub(super) const SERIES: Words = &[
     "of",
     "in",
 ];
-pub(super) const PERFORMED: Words = &["read", "narrated", "performed", "translated", "illustrated"];
-pub(super) const OPENS_A_DESCRIPTION: Words = &["or", "how", "why"];
-pub(super) const DESCRIBES: Words = &[
+pub(crate) const PERFORMED: Words = &["read", "narrated", "performed", "translated", "illustrated"];
+pub(crate) const OPENS_A_DESCRIPTION: Words = &["or", "how", "why"];
+pub(crate) const DESCRIBES: Words = &[
     "power",
     "art",
     "novel",
@@ -107,7 +107,7 @@ pub(super) const DESCRIBES: Words = &[
     "guide",
 ];
 /// These words mark another book that is named after the title, or contains more than it.
-pub(super) const DERIVED: Words = &[
+pub(crate) const DERIVED: Words = &[
     "summary",
     "analysis",
     "workbook",
@@ -135,25 +135,25 @@ pub(super) const DERIVED: Words = &[
 
 /// These words stand beside the name of someone who is not the author.
 #[rustfmt::skip]
-pub(super) const ROLES: Words = &[
+pub(crate) const ROLES: Words = &[
     "translator", "translated", "translation", "trans", "tr", "illustrator", "narrator", "editor",
 ];
 /// A tagline that has only these before its last word could be on any edition of a book.
 #[rustfmt::skip]
-pub(super) const GENRES: Words = &[
+pub(crate) const GENRES: Words = &[
     "psychological", "litrpg", "gamelit", "fantasy", "progression", "crime", "cozy", "historical",
 ];
 /// These words mark the title of an item that holds several books.
 #[rustfmt::skip]
-pub(super) const COLLECTIONS: Words = &["collection", "collected", "complete", "omnibus", "boxed", "boxset"];
+pub(crate) const COLLECTIONS: Words = &["collection", "collected", "complete", "omnibus", "boxed", "boxset"];
 /// These words are common in titles in other languages, and rare in English titles and in names.
 #[rustfmt::skip]
-pub(super) const NOT_ENGLISH: Words = &[
+pub(crate) const NOT_ENGLISH: Words = &[
     "das", "und", "ein", "eine", "les", "et", "une", "el", "los", "una", "il", "het", "och", "og",
 ];
 
 /// Returns the word that an abbreviation stands for, or else the word itself.
-pub(super) fn written_out(word: &str) -> &str {
+pub(crate) fn written_out(word: &str) -> &str {
     match word {
         "mr" => "mister",
         "mrs" => "missus",
@@ -172,11 +172,11 @@ pub(super) fn written_out(word: &str) -> &str {
     }
 }
 
-pub(super) fn is_number(token: &str) -> bool {
+pub(crate) fn is_number(token: &str) -> bool {
     token.starts_with(|c: char| c.is_ascii_digit())
 }
 
 /// Returns true for a number that is not a year.
-pub(super) fn is_volume(token: &str) -> bool {
+pub(crate) fn is_volume(token: &str) -> bool {
     token.parse().is_ok_and(|number: f32| number < 1000.0) && is_number(token)
 }

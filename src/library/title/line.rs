@@ -1,6 +1,8 @@
 //! A title, or a pasted line that holds one, as comparable tokens in parts.
 
-use std::ops::Range;
+use std::iter::from_fn;
+use std::mem::replace;
+use std::ops::{Range, RangeInclusive};
 
 use super::vocabulary::{self as known, is_in};
 use crate::library::marks::is_tagline;
@@ -9,7 +11,7 @@ use crate::library::numerals::number;
 
 /// The punctuation or word that stands before a part.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Separator {
+pub(crate) enum Separator {
     Nothing,
     Colon,
     Bracket,
@@ -18,7 +20,14 @@ pub(super) enum Separator {
     Performer,
 }
 
-pub(super) struct Part {
+impl Separator {
+    /// Returns true if the part after it can be a title, as a credit or a bracket cannot.
+    pub(crate) fn can_begin_title(self) -> bool {
+        matches!(self, Self::Nothing | Self::Colon)
+    }
+}
+
+pub(crate) struct Part {
     pub tokens: Range<usize>,
     pub separator: Separator,
     /// True if the part reads like "A Brief History of Time Travel", and not like the name of a
@@ -29,7 +38,7 @@ pub(super) struct Part {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Article {
+pub(crate) enum Article {
     Definite,
     Indefinite,
 }
@@ -42,7 +51,7 @@ struct Token {
 }
 
 #[derive(Default)]
-pub(super) struct Line {
+pub(crate) struct Line {
     /// The tokens without spaces between them, so that spacing makes no difference.
     text: String,
     tokens: Vec<Token>,
@@ -50,20 +59,22 @@ pub(super) struct Line {
 }
 
 impl Line {
-    pub(super) fn of_title(title: &str) -> Self {
+    pub(crate) fn of_title(title: &str) -> Self {
         let mut line = Self::default();
+        line.text.reserve(title.len());
         for (separator, text) in pieces(title) {
-            line.add_part(separator, &Self::words_in(text));
+            line.add_part(separator, &words_in(&clauses(text)));
         }
         line
     }
 
     /// Parses a pasted line. Unlike in a title, "by" begins a part, and a list's bullet or number
     /// is left out.
-    pub(super) fn of_pasted(pasted: &str) -> Self {
+    pub(crate) fn of_pasted(pasted: &str) -> Self {
         let mut line = Self::default();
         for (mut separator, text) in pieces(without_list_number(pasted)) {
-            let words = Self::words_in(text);
+            let clauses = clauses(text);
+            let words = words_in(&clauses);
             let mut rest = words.as_slice();
             // A title can itself begin or end with "by".
             let is_credit = |rest: &[Word], at: usize, line: &Self| {
@@ -71,7 +82,7 @@ impl Line {
             };
             let mut from = 0;
             while let Some(at) = (from..rest.len()).find(|at| is_credit(rest, *at, &line)) {
-                let is_performer = at > 0 && is_in(known::PERFORMED, &rest[at - 1].text);
+                let is_performer = at > 0 && is_in(known::PERFORMED, rest[at - 1].text);
                 let start = at - usize::from(is_performer);
                 line.add_part(separator, &rest[..start]);
                 separator = if is_performer {
@@ -84,33 +95,6 @@ impl Line {
             line.add_part(separator, rest);
         }
         line
-    }
-
-    fn words_in(text: &str) -> Vec<Word> {
-        let mut all = Vec::new();
-        let mut start = 0;
-        let pauses = text.char_indices().filter(|&(at, c)| match c {
-            ',' | '，' | '、' => !is_between_digits(text, at, c),
-            '.' => ends_a_sentence(text, at),
-            _ => false,
-        });
-        for end in pauses.map(|(at, _)| at).chain([text.len()]) {
-            let clause = match &text[start..end] {
-                // Only a time of day still has its colon here, and "4:50" is "4.50".
-                clause if clause.contains(':') => words(&clause.replace(':', ".")),
-                clause => words(clause),
-            };
-            let pieces = clause.split(' ').flat_map(by_script);
-            let pieces = pieces.filter(|word| {
-                word.contains(char::is_alphanumeric) || word.starts_with(is_unspaced_script)
-            });
-            all.extend(pieces.enumerate().map(|(at, word)| Word {
-                text: known::written_out(word).to_owned(),
-                follows_pause: at == 0,
-            }));
-            start = end;
-        }
-        all
     }
 
     fn add_part(&mut self, separator: Separator, words: &[Word]) {
@@ -130,17 +114,17 @@ impl Line {
         let mut article = None;
         while let Some(word) = words.get(at) {
             follows_pause |= word.follows_pause;
-            let texts = |from: usize| words[from..].iter().map(|word| word.text.as_str());
+            let texts = |from: usize| words[from..].iter().map(|word| word.text);
             let is_short = word.text.len() <= known::LONGEST_ARTICLE;
             let is_dropped = (is_short
-                && is_in(known::DROPPED, &word.text)
+                && is_in(known::DROPPED, word.text)
                 && !is_in_acronym(words, at))
-                || (is_short && at + 1 < words.len() && is_in(known::FOREIGN_ARTICLES, &word.text))
-                || (number(texts(at + 1)).is_some() && is_in(known::VOLUME, &word.text));
+                || (is_short && at + 1 < words.len() && is_in(known::FOREIGN_ARTICLES, word.text))
+                || (is_in(known::VOLUME, word.text) && number(texts(at + 1)).is_some());
             let number = number(texts(at));
             let (token, used) = number
                 .as_ref()
-                .map_or((&word.text, 1), |(digits, used)| (digits, *used));
+                .map_or((word.text, 1), |(digits, used)| (digits, *used));
             if !is_dropped {
                 self.text.push_str(token);
                 self.tokens.push(Token {
@@ -150,7 +134,7 @@ impl Line {
                 });
                 follows_pause = false;
             } else {
-                article = match word.text.as_str() {
+                article = match word.text {
                     "the" => Some(Article::Definite),
                     "a" | "an" => Some(Article::Indefinite),
                     _ => article,
@@ -161,9 +145,9 @@ impl Line {
         if self.len() > first {
             // An article that is left over was moved to the end: "Hobbit, The".
             self.tokens[first].article = self.tokens[first].article.or(article);
-            let has = |list| words.iter().any(|word| is_in(list, &word.text));
+            let has = |list| words.iter().any(|word| is_in(list, word.text));
             let is_long = self.len() - first >= 5;
-            let opens_like_one = is_in(known::OPENS_A_DESCRIPTION, &words[0].text);
+            let opens_like_one = is_in(known::OPENS_A_DESCRIPTION, words[0].text);
             self.parts.push(Part {
                 tokens: first..self.len(),
                 separator,
@@ -177,58 +161,114 @@ impl Line {
         }
     }
 
-    pub(super) fn len(&self) -> usize {
+    pub(crate) fn len(&self) -> usize {
         self.tokens.len()
     }
 
-    pub(super) fn all(&self) -> Range<usize> {
+    pub(crate) fn all(&self) -> Range<usize> {
         0..self.len()
     }
 
-    pub(super) fn token(&self, at: usize) -> &str {
+    pub(crate) fn token(&self, at: usize) -> &str {
         self.key(at..at + 1)
     }
 
-    pub(super) fn tokens(&self, range: Range<usize>) -> impl Iterator<Item = &str> + Clone {
+    pub(crate) fn tokens(&self, range: Range<usize>) -> impl Iterator<Item = &str> + Clone {
         range.map(|at| self.token(at))
     }
 
-    pub(super) fn key(&self, range: Range<usize>) -> &str {
-        let start_of = |at: usize| {
-            at.checked_sub(1)
-                .map_or(0, |before| self.tokens[before].end)
-        };
-        &self.text[start_of(range.start)..start_of(range.end)]
+    pub(crate) fn key(&self, range: Range<usize>) -> &str {
+        &self.text[self.start_of(range.start)..self.start_of(range.end)]
+    }
+
+    fn start_of(&self, at: usize) -> usize {
+        at.checked_sub(1)
+            .map_or(0, |before| self.tokens[before].end)
+    }
+
+    /// Returns each run of tokens whose key has this many bytes, in the order of their starts.
+    pub(crate) fn runs_of_length(
+        &self,
+        bytes: RangeInclusive<usize>,
+    ) -> impl Iterator<Item = Range<usize>> {
+        let (mut start, mut end) = (0, 0);
+        from_fn(move || {
+            while start < self.len() {
+                end += 1;
+                match self
+                    .tokens
+                    .get(end - 1)
+                    .map(|last| last.end - self.start_of(start))
+                {
+                    Some(length) if length < *bytes.start() => {}
+                    Some(length) if length <= *bytes.end() => return Some(start..end),
+                    _ => (start, end) = (start + 1, start + 1),
+                }
+            }
+            None
+        })
     }
 
     /// Returns true if punctuation or the end of the line comes before the token at `at`.
-    pub(super) fn has_pause_before(&self, at: usize) -> bool {
+    pub(crate) fn has_pause_before(&self, at: usize) -> bool {
         self.tokens.get(at).is_none_or(|token| token.follows_pause)
     }
 
-    pub(super) fn article_before(&self, at: usize) -> Option<Article> {
+    pub(crate) fn article_before(&self, at: usize) -> Option<Article> {
         self.tokens.get(at)?.article
     }
 
-    pub(super) fn part_of(&self, at: usize) -> &Part {
+    pub(crate) fn part_of(&self, at: usize) -> &Part {
         &self.parts[self.parts.partition_point(|part| part.tokens.end <= at)]
     }
 }
 
-struct Word {
-    text: String,
+struct Word<'a> {
+    text: &'a str,
     follows_pause: bool,
 }
 
-impl AsRef<str> for Word {
+impl AsRef<str> for Word<'_> {
     fn as_ref(&self) -> &str {
-        &self.text
+        self.text
     }
+}
+
+/// Splits `text` at commas and full stops, and returns the [`words`] of each clause.
+fn clauses(text: &str) -> Vec<String> {
+    let pauses = text.char_indices().filter(|&(at, c)| match c {
+        ',' | '，' | '、' => !is_between_digits(text, at, c),
+        '.' => ends_a_sentence(text, at),
+        _ => false,
+    });
+    let mut start = 0;
+    let clause = |end| match &text[replace(&mut start, end)..end] {
+        // Only a time of day still has its colon here, and "4:50" is "4.50".
+        clause if clause.contains(':') => words(&clause.replace(':', ".")),
+        clause => words(clause),
+    };
+    let ends = pauses.map(|(at, _)| at).chain([text.len()]);
+    ends.map(clause).collect()
+}
+
+fn words_in(clauses: &[String]) -> Vec<Word<'_>> {
+    let mut all = Vec::new();
+    for clause in clauses {
+        let pieces = clause.split(' ').flat_map(by_script);
+        let pieces = pieces.filter(|word| {
+            word.contains(char::is_alphanumeric) || word.starts_with(is_unspaced_script)
+        });
+        all.extend(pieces.enumerate().map(|(at, word)| Word {
+            text: known::written_out(word),
+            follows_pause: at == 0,
+        }));
+    }
+    all
 }
 
 /// Splits `word` so that each character of a script without spaces is a token.
 fn by_script(mut word: &str) -> impl Iterator<Item = &str> {
-    std::iter::from_fn(move || {
+    from_fn(move || {
         let first = word.chars().next()?;
         let end = match word.find(is_unspaced_script) {
             Some(0) => first.len_utf8(),
@@ -295,5 +335,6 @@ fn pieces(text: &str) -> Vec<(Separator, &str)> {
         (start, separator) = (at + c.len_utf8(), next);
     }
     pieces.push((separator, &text[start..]));
+    pieces.retain(|(_, text)| !text.trim_ascii().is_empty());
     pieces
 }
