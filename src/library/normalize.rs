@@ -179,13 +179,17 @@ pub(super) fn errors_in_word(length: usize) -> usize {
 pub(super) fn is_within_edits(a: &str, b: &str, edits: usize) -> bool {
     match a.is_ascii() && b.is_ascii() {
         true => try_edits(a.as_bytes(), b.as_bytes(), edits),
-        false => strsim::osa_distance(a, b) <= edits,
+        false => try_edits(
+            &Vec::from_iter(a.chars()),
+            &Vec::from_iter(b.chars()),
+            edits,
+        ),
     }
 }
 
 /// Tries each edit at the first difference. For up to three edits, that is many times quicker than
 /// computing the distance.
-fn try_edits(mut a: &[u8], mut b: &[u8], edits: usize) -> bool {
+fn try_edits<T: Eq>(mut a: &[T], mut b: &[T], edits: usize) -> bool {
     if a.len().abs_diff(b.len()) > edits {
         return false;
     }
@@ -324,7 +328,9 @@ mod tests {
     fn the_bounded_comparison_agrees_with_the_edit_distance() {
         let mut random = fastrand::Rng::with_seed(3);
         let mut word = || {
-            String::from_iter((0..random.usize(..7)).map(|_| ['a', 'b', 'c'][random.usize(..3)]))
+            String::from_iter(
+                (0..random.usize(..7)).map(|_| ['a', 'b', 'a', 'b', 'c', 'я'][random.usize(..6)]),
+            )
         };
         for (a, b) in (0..2000).map(|_| (word(), word())) {
             let least = (0..).find(|edits| is_within_edits(&a, &b, *edits));

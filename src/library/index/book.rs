@@ -41,7 +41,7 @@ enum Column {
     Codes,
     Flags,
     TitleWords,
-    /// This column and the next three hold the parsed title, so that no call parses every title.
+    /// This column and the next three hold the parsed title, which is too slow to make on each call.
     BaseWords,
     TitleTokens,
     /// The start of each name among the title's tokens alternates with its end.

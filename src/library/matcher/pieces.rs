@@ -33,12 +33,18 @@ impl Work {
     }
 }
 
-/// The pieces of each work, except those whose files are missing.
-pub(super) struct Pieces<'a>(HashMap<Work, Vec<Book<'a>>>);
+#[derive(Default)]
+struct Items<'a> {
+    books: Vec<Book<'a>>,
+    parts: Vec<Part>,
+}
+
+/// The items of each work, except those whose files are missing.
+pub(super) struct Pieces<'a>(HashMap<Work, Items<'a>>);
 
 impl<'a> Pieces<'a> {
     pub(super) fn among(books: &[Book<'a>]) -> Self {
-        let mut pieces = HashMap::<_, Vec<_>>::new();
+        let mut pieces = HashMap::<_, Items>::new();
         for &book in books
             .iter()
             .filter(|book| book.is_piece() && !book.is_broken())
@@ -48,7 +54,9 @@ impl<'a> Pieces<'a> {
                 .into_iter()
                 .flatten()
             {
-                pieces.entry(work).or_default().push(book);
+                let items = pieces.entry(work).or_default();
+                items.books.push(book);
+                items.parts.extend(title.marks.part);
             }
         }
         Self(pieces)
@@ -56,19 +64,17 @@ impl<'a> Pieces<'a> {
 
     /// Returns true if the library has all of the work that `book` is a part of.
     pub(super) fn has_every_part(&self, book: Book) -> bool {
-        let books = self.of(Work::of_part(&Title::without_subtitle(book)));
-        let part = |book: &Book| Title::without_subtitle(*book).marks.part;
-        Part::are_all(&Vec::from_iter(books.iter().filter_map(part)))
+        let work = Work::of_part(&Title::without_subtitle(book));
+        work.and_then(|work| self.0.get(&work))
+            .is_some_and(|items| Part::are_all(&items.parts))
     }
 
     /// Returns every volume of the work that `book` is a volume of.
     pub(super) fn volumes(&self, book: Book) -> &[Book<'a>] {
         let work = Work::of_volume(book, &Title::without_subtitle(book));
-        self.of(work.filter(|_| !book.is_broken()))
-    }
-
-    fn of(&self, work: Option<Work>) -> &[Book<'a>] {
-        let pieces = work.and_then(|work| self.0.get(&work));
-        pieces.map_or(&[], Vec::as_slice)
+        let items = work
+            .filter(|_| !book.is_broken())
+            .and_then(|work| self.0.get(&work));
+        items.map_or(&[], |items| &items.books)
     }
 }

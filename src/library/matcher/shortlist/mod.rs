@@ -44,7 +44,7 @@ pub(super) struct Shortlist<'a> {
     tokens: Vec<(&'a str, LineSet)>,
 }
 
-/// What a similar title must have, for the first or the second title part of each line.
+/// What a book's title must have to be similar to the first, or the second, title in each line.
 #[derive(Default)]
 struct TypedTitles {
     words_needed: Counts,
@@ -91,18 +91,7 @@ impl<'a> Shortlist<'a> {
             let is_text = |at: usize| self.lines[at].text == text || self.lines[at].code == text;
             found |= keep(self.by_text[slot(text)], is_text);
         }
-        // These lines may mean the book if they name its author too.
-        let mut with_author = match is_in_english(book) {
-            true => self.all & !self.in_english,
-            false => self.in_english,
-        };
-        if self
-            .tokens
-            .iter()
-            .any(|(token, _)| is_in(known::COLLECTIONS, token))
-        {
-            with_author = self.all;
-        }
+        let mut with_author = self.matching_by_author(book);
         for name in once(0..self.tokens.len()).chain(book.part_names()) {
             let tokens = self.tokens.get(name).unwrap_or_default();
             let (by_words, by_words_and_author) = sharing_words(tokens, self.all);
@@ -114,14 +103,8 @@ impl<'a> Shortlist<'a> {
         for key in book.place_keys() {
             found |= spelling(once(key), self.all & !found, &mut self.trigrams, self.lines);
         }
-        for (series, sequence) in book.places() {
+        for series in book.names(Facet::Series) {
             found |= self.naming_series(series);
-            if sequence
-                .and_then(Sequence::parse)
-                .is_some_and(|own| own.span.0 < own.span.1)
-            {
-                with_author = self.all;
-            }
         }
         if with_author & !found != 0 {
             for author in book.names(Facet::Authors) {
@@ -158,6 +141,22 @@ impl<'a> Shortlist<'a> {
                 & (sharing_a_number | !titles.with_number)
         });
         similar.fold(0, |all, lines| all | lines)
+    }
+
+    /// Returns the lines to which the book's author alone would offer it, as a collection or as a
+    /// translation.
+    fn matching_by_author(&self, book: Book) -> LineSet {
+        let mut sequences = book.places().filter_map(|(_, own)| Sequence::parse(own?));
+        let mut tokens = self.tokens.iter();
+        if tokens.any(|(token, _)| is_in(known::COLLECTIONS, token))
+            || sequences.any(|own| own.span.0 < own.span.1)
+        {
+            self.all
+        } else if is_in_english(book) {
+            self.all & !self.in_english
+        } else {
+            self.in_english
+        }
     }
 
     fn naming_series(&mut self, name: &'a str) -> LineSet {
