@@ -4,6 +4,7 @@ mod body;
 mod exchange;
 mod gzip;
 mod memory_budget;
+mod multipart;
 pub mod openai;
 #[cfg(test)]
 mod tests;
@@ -13,3 +14,4 @@ pub use self::body::{BodyError, declared_length, header_text};
 pub use self::exchange::{Failure, Kind, OUR_USER_AGENT, Reply, exchange, retry_after};
 pub use self::gzip::GzipClient;
 pub use self::memory_budget::{CopySize, MemoryBudget, Permit, for_one_call};
+pub use self::multipart::Multipart;

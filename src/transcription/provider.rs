@@ -8,7 +8,7 @@ use super::reply::segments_of;
 use super::transcript::Segment;
 use crate::config::Transcription;
 use crate::error::{Code, Error, Result};
-use crate::outbound::{self, Kind, Reply, openai};
+use crate::outbound::{self, Kind, Multipart, Reply, openai};
 use crate::ports::{Ports, TransportError};
 
 const NAME: &str = "The transcription provider";
@@ -66,8 +66,6 @@ async fn send(
     settings: &Transcription,
     clip: Clip,
 ) -> Result<Reply, outbound::Failure> {
-    let boundary = ports.random.id();
-    let part = |name| format!("--{boundary}\r\nContent-Disposition: form-data; name=\"{name}\"");
     // Speaches' segments are up to 30 seconds long, so the words' times are needed to divide them.
     let fields = [
         ("model", &*settings.model),
@@ -75,17 +73,13 @@ async fn send(
         ("timestamp_granularities[]", "word"),
         ("timestamp_granularities[]", "segment"),
     ];
-    let fields = fields.map(|(name, value)| format!("{}\r\n\r\n{value}\r\n", part(name)));
     // OpenAI and Groq tell the format by the file's name.
-    let before = format!(
-        "{}{}; filename=\"{}\"\r\nContent-Type: {}\r\n\r\n",
-        fields.concat(),
-        part("file"),
-        clip.file_name,
-        clip.media_type
-    );
+    let Multipart {
+        media_type,
+        before,
+        after,
+    } = Multipart::new(&ports.random.id(), &fields, clip.file_name, clip.media_type);
     let mut body = clip.bytes;
-    let after = format!("\r\n--{boundary}--\r\n");
     body.reserve_exact(before.len() + after.len());
     body.splice(..0, before.bytes());
     body.extend(after.bytes());
@@ -95,10 +89,7 @@ async fn send(
         "audio/transcriptions",
     )
     .method(Method::POST)
-    .header(
-        CONTENT_TYPE,
-        format!("multipart/form-data; boundary={boundary}"),
-    )
+    .header(CONTENT_TYPE, media_type)
     .header(CONTENT_LENGTH, body.len())
     .body(body.into())
     .map_err(|_| outbound::Failure::Transport(TransportError::UnknownHost))?;

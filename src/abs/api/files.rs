@@ -14,7 +14,7 @@ use crate::abs::lenient::{Object, field};
 use crate::abs::route::Form;
 use crate::abs::route::Route;
 use crate::error::{Code, Error, Result};
-use crate::outbound::{BodyError, Kind};
+use crate::outbound::{BodyError, Kind, Multipart};
 use crate::ports::Body;
 
 /// One file for a directory inside a library's folder. Audiobookshelf overwrites silently.
@@ -128,26 +128,21 @@ impl Client {
             length,
             content,
         } = upload;
-        let boundary = self.ports().random.id();
-        let part =
-            |name: &str| format!("--{boundary}\r\nContent-Disposition: form-data; name=\"{name}\"");
         let fields = [
             ("library", &*library),
             ("folder", &*folder),
             ("title", &*directory),
         ];
-        let fields = fields
-            .map(|(name, value)| format!("{}\r\n\r\n{value}\r\n", part(name)))
-            .concat();
-        let before = format!(
-            "{fields}{}; filename=\"{name}\"\r\nContent-Type: application/octet-stream\r\n\r\n",
-            part("file")
-        );
-        let after = format!("\r\n--{boundary}--\r\n");
+        let boundary = self.ports().random.id();
+        let Multipart {
+            media_type,
+            before,
+            after,
+        } = Multipart::new(&boundary, &fields, &name, "application/octet-stream");
         let mut route = Route::new(Method::POST, "/api/upload").about("library", &library);
         route.kind = Kind::Transfer;
         route.form = Some(Form {
-            media_type: format!("multipart/form-data; boundary={boundary}"),
+            media_type,
             length: length + (before.len() + after.len()) as u64,
             body: Box::new(move || {
                 let pieces = [before.clone().into(), content(), after.clone().into()];
