@@ -56,5 +56,5 @@ pub use self::related_items::{finished_in_series, is_part_of_a_book, other_copie
 pub use self::resolve::books::{BookMatches, Medium, resolve_books};
 pub use self::resolve::names::{NameKind, NameMatch, Resolution, resolve};
 pub use self::search::{Query, Terms};
-pub use self::series::{SeriesProgress, series_progress};
+pub use self::series::{GapsHeldByNamesakes, SeriesProgress, series_progress};
 pub use self::works::{WorkCopy, duplicates, finished_in_another_copy};

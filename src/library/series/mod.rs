@@ -382,9 +382,8 @@ impl<'a> SeriesProgress<'a> {
         heard.flat_map(|volume| volume.work.copies_to_resume())
     }
 
-    /// Returns the missing numbers that `namesakes`, the series of this name by other authors, hold.
-    /// Another author may have continued a series, or may only have used the same name.
-    pub fn gaps_held_by(&self, namesakes: &[&Self]) -> BTreeSet<u32> {
+    /// Returns the missing numbers that `namesakes` hold.
+    fn gaps_held_by(&self, namesakes: &[&Self]) -> BTreeSet<u32> {
         let gaps = self.gaps();
         let volumes = namesakes.iter().flat_map(|series| &series.volumes);
         let complete = volumes.filter(|volume| volume.work.is_complete());
@@ -418,6 +417,35 @@ impl<'a> SeriesProgress<'a> {
         // The last book may lack a part.
         skip_to(highest + 1, 0);
         gaps
+    }
+}
+
+/// For each series, the missing numbers that a series of the same name by other authors holds.
+/// Another author may have continued a series, or may only have used the same name.
+pub struct GapsHeldByNamesakes<'a> {
+    /// A series' first source belongs to no other series.
+    by_first_source: HashMap<(&'a str, &'a Id), BTreeSet<u32>>,
+}
+
+impl<'a> GapsHeldByNamesakes<'a> {
+    pub fn new(all_series: &[SeriesProgress<'a>]) -> Self {
+        let mut by_name = HashMap::<_, Vec<_>>::new();
+        for series in all_series {
+            let namesakes = by_name.entry(series_key(series.name)).or_default();
+            namesakes.push(series);
+        }
+        let mut by_first_source = HashMap::new();
+        for namesakes in by_name.values().filter(|namesakes| namesakes.len() > 1) {
+            for series in namesakes {
+                by_first_source.insert(series.sources[0], series.gaps_held_by(namesakes));
+            }
+        }
+        Self { by_first_source }
+    }
+
+    pub fn get(&self, series: &SeriesProgress<'a>) -> Option<&BTreeSet<u32>> {
+        let numbers = self.by_first_source.get(&series.sources[0]);
+        numbers.filter(|numbers| !numbers.is_empty())
     }
 }
 

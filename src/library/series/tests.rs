@@ -144,9 +144,9 @@ fn a_namesake_by_another_author_may_hold_the_missing_numbers() {
     ]);
     let user: User = parse(r#"{"id": "u"}"#).unwrap();
     let all_series = series_progress(index.books(), &user.progress_index());
-    let namesakes = Vec::from_iter(&all_series);
-    let held = |at: usize| Vec::from_iter(all_series[at].gaps_held_by(&namesakes));
-    assert_eq!((held(0), held(1)), (vec![], vec![1, 2]));
+    let namesakes = GapsHeldByNamesakes::new(&all_series);
+    assert_eq!(namesakes.get(&all_series[0]), None);
+    assert_eq!(namesakes.get(&all_series[1]), Some(&[1, 2].into()));
 }
 
 #[test]

@@ -9,7 +9,9 @@ use crate::abs::Id;
 use crate::abs::records::MediaKind;
 use crate::error::Result;
 use crate::library::query::{retain_named_series, sort_by_last_heard};
-use crate::library::{Edition, SeriesProgress, WorkCopy, series_key, series_progress};
+use crate::library::{
+    Edition, GapsHeldByNamesakes, SeriesProgress, WorkCopy, series_key, series_progress,
+};
 use crate::tools::args::{PageInfo, Paging, Reference};
 use crate::tools::context::Context;
 use crate::tools::presets::Preset;
@@ -101,7 +103,7 @@ async fn get_series_progress(cx: Rc<Context>, args: GetSeriesProgress) -> Result
         .catalog(args.library_id.as_ref(), MediaKind::Books)
         .await?;
     let mut all_series = series_progress(catalog.books(), &catalog.user.progress_index());
-    let held_by_namesakes = gaps_held_by_namesakes(&all_series);
+    let namesakes = GapsHeldByNamesakes::new(&all_series);
     if let Some(id) = args.series.as_ref().and_then(Reference::as_id) {
         let named = cx.abs.series(&id).await?.record;
         all_series.retain(|series| series.sources.contains(&(&named.name, &named.library_id)));
@@ -128,37 +130,12 @@ async fn get_series_progress(cx: Rc<Context>, args: GetSeriesProgress) -> Result
         .map(|copy| copy.book);
     catalog.check_visible(&cx.abs, next_books).await?;
     let libraries = cx.library_names(&catalog).await?;
-    let show = |series: &SeriesProgress| {
-        let held = held_by_namesakes.get(&source_key(series));
-        series_view(series, held, &libraries)
-    };
+    let show = |series| series_view(series, namesakes.get(series), &libraries);
     Ok(SeriesList {
         page: requested.info(all_series.len()),
         indexed_at: catalog.indexed_at().map(Iso),
         series: requested.of(&all_series).iter().map(show).collect(),
     })
-}
-
-/// Returns the name and library of a series' first source, which no other series has.
-fn source_key(series: &SeriesProgress) -> (String, Id) {
-    let (name, library) = series.sources[0];
-    (name.to_owned(), library.clone())
-}
-
-/// Returns, by [`source_key`], the missing numbers that a series of the same name holds.
-fn gaps_held_by_namesakes(all_series: &[SeriesProgress]) -> HashMap<(String, Id), BTreeSet<u32>> {
-    let mut by_name = HashMap::<_, Vec<_>>::new();
-    for series in all_series {
-        let namesakes = by_name.entry(series_key(series.name)).or_default();
-        namesakes.push(series);
-    }
-    let mut held = HashMap::new();
-    for namesakes in by_name.values().filter(|namesakes| namesakes.len() > 1) {
-        let gaps = |own: &&SeriesProgress| (source_key(own), own.gaps_held_by(namesakes));
-        held.extend(namesakes.iter().map(gaps));
-    }
-    held.retain(|_, numbers| !numbers.is_empty());
-    held
 }
 
 fn series_view(
