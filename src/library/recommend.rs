@@ -1,7 +1,9 @@
 //! Ranks unstarted books by their similarity to those that the user finished, or to a given book.
 
+use std::cell::LazyCell;
 use std::cmp::Ordering;
 use std::collections::{HashMap, HashSet};
+use std::rc::Rc;
 
 use super::genres::{step_among, terms};
 use super::index::{Book, Facet};
@@ -33,8 +35,8 @@ pub struct Recommendation<'a> {
     continues: Option<Continuation<'a>>,
     /// A phrase that names the earlier books of the series that the library lacks.
     gap: Option<String>,
-    /// The features that the book shares with reference books, highest weight first.
-    shared: Vec<SharedFeature<'a>>,
+    /// Only the few that are shown need a reason, so it is worked out from these when asked for.
+    preferences: Rc<Preferences<'a>>,
 }
 
 #[derive(Clone, Copy)]
@@ -64,7 +66,7 @@ pub fn recommend<'a>(
         Some(book) => vec![book],
         None => books.iter().copied().filter(is_finished).collect(),
     };
-    let preferences = Preferences::new(books, &references);
+    let preferences = Rc::new(Preferences::new(books, &references));
 
     let mut excluded: HashSet<&str> = HashSet::new();
     let (mut continued, mut gaps) = (HashMap::new(), HashMap::new());
@@ -92,27 +94,25 @@ pub fn recommend<'a>(
         }
     }
 
-    let finished_volumes: HashSet<_> = books
-        .iter()
-        .copied()
-        .filter(is_finished)
-        .map(|book| {
-            let title = Title::of(book);
-            (
-                fold(&title.base),
-                title.marks.volume.map_or(1, |volume| volume as u32),
-            )
-        })
-        .collect();
+    let volume = |book: Book| {
+        let title = Title::of(book);
+        (
+            fold(&title.base),
+            title.marks.volume.map_or(1, |volume| volume as u32),
+        )
+    };
+    let finished = books.iter().copied().filter(is_finished);
+    let finished_volumes = LazyCell::new(|| HashSet::<_>::from_iter(finished.map(volume)));
     // Without a series, only the title says that "Diary, Volume 2" follows another book.
     let is_later_volume = |book: Book| {
-        let title = Title::of(book);
-        title.marks.volume.is_some_and(|volume| {
-            volume >= 2.0
-                && book.places().all(|(_, sequence)| sequence.is_none())
-                && !finished_volumes.contains(&(fold(&title.base), volume as u32 - 1))
-        })
+        book.places().all(|(_, sequence)| sequence.is_none()) && {
+            let title = Title::of(book);
+            title.marks.volume.is_some_and(|volume| {
+                volume >= 2.0 && !finished_volumes.contains(&(fold(&title.base), volume as u32 - 1))
+            })
+        }
     };
+
     let candidate = |copies: Vec<Book<'a>>| {
         let is_reference =
             like.is_some_and(|like| copies.iter().any(|copy| copy.id() == like.id()));
@@ -283,51 +283,56 @@ impl<'a> Preferences<'a> {
         }
         counts
     }
+
+    /// Returns the features that `book` shares with reference books, highest weight first.
+    fn shared(&self, book: Book<'a>) -> Vec<SharedFeature<'a>> {
+        let mut shared = Vec::new();
+        for (facet, _) in WEIGHTS {
+            shared.extend(
+                self.features(book, facet)
+                    .into_iter()
+                    .filter_map(|(feature, name)| {
+                        let (weight, reference) = self.weights[feature]?;
+                        let is_same_genre =
+                            facet == Facet::Genres && reference.names(facet).any(|own| own == name);
+                        Some(SharedFeature {
+                            weight: if is_same_genre {
+                                weight * SAME_GENRE
+                            } else {
+                                weight
+                            },
+                            facet,
+                            name,
+                            reference,
+                        })
+                    }),
+            );
+        }
+        shared.sort_by(|a, b| b.weight.total_cmp(&a.weight));
+        shared
+    }
+
+    /// Returns true if `book` has a feature of the name in `entry`.
+    fn has(&self, book: Book<'a>, entry: &SharedFeature<'a>) -> bool {
+        let wanted = &self.features[&(entry.facet, entry.name)];
+        let own = self.features(book, entry.facet);
+        own.iter().any(|(feature, _)| wanted.contains(feature))
+    }
 }
 
 impl<'a> Recommendation<'a> {
     fn new(
         book: Book<'a>,
-        preferences: &Preferences<'a>,
+        preferences: &Rc<Preferences<'a>>,
         continues: Option<Continuation<'a>>,
     ) -> Self {
-        let mut shared = Vec::new();
-        for (facet, _) in WEIGHTS {
-            shared.extend(preferences.features(book, facet).into_iter().filter_map(
-                |(feature, name)| {
-                    let (weight, reference) = preferences.weights[feature]?;
-                    let is_same_genre =
-                        facet == Facet::Genres && reference.names(facet).any(|own| own == name);
-                    Some(SharedFeature {
-                        weight: if is_same_genre {
-                            weight * SAME_GENRE
-                        } else {
-                            weight
-                        },
-                        facet,
-                        name,
-                        reference,
-                    })
-                },
-            ));
-        }
-        shared.sort_by(|a, b| b.weight.total_cmp(&a.weight));
-        let score = shared.iter().map(|entry| entry.weight).sum();
-        if let Some(reference) = shared.first().map(|best| best.reference) {
-            shared.retain(|entry| {
-                let of_reference = preferences.features(reference, entry.facet);
-                let own = &preferences.features[&(entry.facet, entry.name)];
-                of_reference
-                    .iter()
-                    .any(|(feature, _)| own.contains(feature))
-            });
-        }
+        let shared = preferences.shared(book);
         Self {
             book,
-            score,
+            score: shared.iter().map(|entry| entry.weight).sum(),
             continues,
             gap: None,
-            shared,
+            preferences: preferences.clone(),
         }
     }
 
@@ -348,7 +353,8 @@ impl<'a> Recommendation<'a> {
     }
 
     fn link(&self) -> String {
-        match (self.continues, self.shared.first()) {
+        let shared = self.preferences.shared(self.book);
+        match (self.continues, shared.first()) {
             (Some(Continuation::NextPart), _) => "The next part of a book that is begun".into(),
             (Some(Continuation::Series(series, reference)), _) => {
                 format!(
@@ -359,7 +365,10 @@ impl<'a> Recommendation<'a> {
             (None, None) => "Not started yet; unlike anything finished so far".into(),
             (None, Some(SharedFeature { reference, .. })) => {
                 let mut names = Vec::new();
-                for SharedFeature { facet, name, .. } in &self.shared {
+                let of_reference = shared
+                    .iter()
+                    .filter(|entry| self.preferences.has(*reference, entry));
+                for SharedFeature { facet, name, .. } in of_reference {
                     let is_partly =
                         *facet == Facet::Genres && reference.names(*facet).all(|own| own != *name);
                     let step = is_partly.then(|| {
