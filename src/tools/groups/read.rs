@@ -32,8 +32,8 @@ pub(super) async fn list_groups<M: MemberView>(
             (user, groups, total)
         }
     };
-    let budget = ByteBudget::default();
-    let preview = |group| GroupPreview::new(group, &user, args.detail, &budget);
+    let (progress, budget) = (user.progress_index(), ByteBudget::default());
+    let preview = |group| GroupPreview::new(group, &progress, args.detail, &budget);
     let previews = groups.iter().map(preview).collect();
     Ok((previews, requested.info(total), total))
 }
@@ -49,7 +49,12 @@ pub(super) async fn get_group<M: MemberView>(
         Detail::Full => paging.page(PREVIEW_PAGE.limit),
         Detail::Compact => paging.page_or_all(),
     };
-    Ok(GroupPage::new(&group, &user, requested, detail))
+    Ok(GroupPage::new(
+        &group,
+        &user.progress_index(),
+        requested,
+        detail,
+    ))
 }
 
 /// Returns the user, and the group that `reference` names.

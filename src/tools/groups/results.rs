@@ -42,7 +42,13 @@ impl<M: MemberView> EditResult<M> {
         skipped: Vec<SkippedMember>,
     ) -> Self {
         let group = stored.map(|group| {
-            GroupPreview::of_first(limit, &group, user, Detail::Compact, &ByteBudget::default())
+            GroupPreview::of_first(
+                limit,
+                &group,
+                &user.progress_index(),
+                Detail::Compact,
+                &ByteBudget::default(),
+            )
         });
         Self {
             num_added: None,

@@ -6,7 +6,7 @@ use serde_json::json;
 use serde_with::skip_serializing_none;
 
 use crate::abs::api::groups::GroupMember;
-use crate::abs::records::{Group, ProgressIndex, User};
+use crate::abs::records::{Group, ProgressIndex};
 use crate::abs::{Id, Page};
 use crate::strings::count;
 use crate::tools::args::PageInfo;
@@ -58,7 +58,7 @@ struct GroupHeader {
 impl<M: MemberView> GroupView<M> {
     fn new(
         group: &Group<M>,
-        user: &User,
+        progress: &ProgressIndex,
         requested: Page,
         detail: Detail,
         budget: &ByteBudget,
@@ -85,9 +85,8 @@ impl<M: MemberView> GroupView<M> {
                 group.user_id.as_ref().map(|id| json!({"userId": id})),
             )),
         };
-        let progress = user.progress_index();
         let shown = detail.show_within(budget, requested.of(&group.members), |member| {
-            member.summary(&progress)
+            member.summary(progress)
         });
         Self {
             header,
@@ -108,15 +107,20 @@ pub(super) struct GroupPreview<M: MemberView> {
 }
 
 impl<M: MemberView> GroupPreview<M> {
-    pub(super) fn new(group: &Group<M>, user: &User, detail: Detail, budget: &ByteBudget) -> Self {
-        Self::of_first(PREVIEW_PAGE.limit, group, user, detail, budget)
+    pub(super) fn new(
+        group: &Group<M>,
+        progress: &ProgressIndex,
+        detail: Detail,
+        budget: &ByteBudget,
+    ) -> Self {
+        Self::of_first(PREVIEW_PAGE.limit, group, progress, detail, budget)
     }
 
     /// Shows at most `limit` members, which may be none.
     pub(super) fn of_first(
         limit: usize,
         group: &Group<M>,
-        user: &User,
+        progress: &ProgressIndex,
         detail: Detail,
         budget: &ByteBudget,
     ) -> Self {
@@ -127,7 +131,7 @@ impl<M: MemberView> GroupPreview<M> {
             )
         });
         Self {
-            group: GroupView::new(group, user, Page { page: 0, limit }, detail, budget),
+            group: GroupView::new(group, progress, Page { page: 0, limit }, detail, budget),
             more,
         }
     }
@@ -145,10 +149,15 @@ pub(super) struct GroupPage<M: MemberView> {
 }
 
 impl<M: MemberView> GroupPage<M> {
-    pub(super) fn new(group: &Group<M>, user: &User, requested: Page, detail: Detail) -> Self {
+    pub(super) fn new(
+        group: &Group<M>,
+        progress: &ProgressIndex,
+        requested: Page,
+        detail: Detail,
+    ) -> Self {
         Self {
             page: requested.info(group.members.len()),
-            group: GroupView::new(group, user, requested, detail, &ByteBudget::default()),
+            group: GroupView::new(group, progress, requested, detail, &ByteBudget::default()),
         }
     }
 }

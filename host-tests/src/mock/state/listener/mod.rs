@@ -14,8 +14,9 @@ use crate::json::Json;
 const HOUR_MS: i64 = 3_600_000;
 
 impl State {
-    /// Gives `root`, for each step of `scale`, 1,000 books, 300 progress records, 1,000 sessions and
-    /// 50 bookmarks, 50 books in the collection "Favourites" and 30 in the playlist "Queue".
+    /// Gives `root`, for each step of `scale`, 1,000 books, 300 progress records, 1,000 sessions,
+    /// 50 bookmarks, 50 books in the collection "Favourites" and 30 in the playlist "Queue", and 5
+    /// small collections.
     pub(in crate::mock) fn add_listener(&mut self, scale: usize) {
         let words = &mut Words(fastrand::Rng::with_seed(20));
         let mut books = self.add_untidy_books(words, scale);
@@ -76,6 +77,13 @@ impl State {
         let (collection, mut playlist) = (group("Favourites", 50), group("Queue", 30));
         playlist.record["userId"] = json!(root.id());
 
+        let small = heard.chunks(3).take(5 * scale).map(|ids| {
+            let members = ids.iter().map(|id| Member::book(id));
+            Group::new(collection.library(), &words.title(), members.collect())
+        });
+        let small = Vec::from_iter(small);
+
+        self.collections.extend(small);
         self.collections.push(collection);
         self.playlists.push(playlist);
         let root = &mut self.users[0];
