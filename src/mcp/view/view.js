@@ -99,8 +99,9 @@ function shelf(listing) {
   const books = BOOK_LISTS.flatMap((name) => listing[name] ?? []).filter((book) => book.title);
   if (books.length === 0) return [element("p", { class: "muted" }, listing.error?.message ?? "No books to show.")];
   const tiles = books.slice(0, MAX_BOOKS).map(tile);
-  const waiting = tiles.values();
-  for (let lane = 0; lane < PARALLEL_COVERS; lane++) void loadCovers(waiting);
+  // The episodes of one show share its cover, and a request for it reads the whole show.
+  const waiting = new Set(tiles.map(({ id }) => id)).values();
+  for (let lane = 0; lane < PARALLEL_COVERS; lane++) void loadCovers(waiting, tiles);
   // A search's `total` is that of its longest list, which may be of genres.
   const found = listing.totals && (listing.totals.book ?? 0) + (listing.totals.podcast ?? 0);
   const more = (found ?? listing.total ?? books.length) - tiles.length;
@@ -138,13 +139,17 @@ function progressBar(percent, title) {
   return element("div", attributes, element("div", { style: `width: ${String(percent)}%` }));
 }
 
-/** @param {Iterable<ReturnType<typeof tile>>} tiles Shared with the other lanes. */
-async function loadCovers(tiles) {
-  for (const { cover, id } of tiles) {
+/**
+ * @param {Iterable<Book["id"]>} ids Shared with the other lanes.
+ * @param {ReturnType<typeof tile>[]} tiles
+ */
+async function loadCovers(ids, tiles) {
+  for (const id of ids) {
     const call = { name: "get_cover", arguments: { library_item_id: id, width: 280 } };
     const result = /** @type {ToolResult | undefined} */ (await ask("tools/call", call));
     const image = result?.content?.find(({ type }) => type === "image");
-    if (image?.mimeType && image.data) {
+    if (!image?.mimeType || !image.data) continue;
+    for (const { cover } of tiles.filter((tile) => tile.id === id)) {
       cover.replaceChildren(element("img", { alt: "", src: `data:${image.mimeType};base64,${image.data}` }));
     }
   }
