@@ -16,7 +16,8 @@ use super::diagnosis::{
     Diagnosis, has_content_type, is_web_page, outcome_unknown, x_accel_redirect_error,
 };
 use super::id::Id;
-use super::lenient::{self, Lenient};
+use super::lenient::{self, Lenient, Sourced};
+use super::records::Library;
 use super::redactor::Redactor;
 use super::route::Route;
 use super::surrogates::well_formed;
@@ -41,6 +42,7 @@ pub struct Client {
     requests_sent: Cell<usize>,
     /// This is set once Audiobookshelf has told this client that its user is active.
     pub(super) active_user: OnceCell<Id>,
+    pub(super) libraries: OnceCell<Vec<Sourced<Library>>>,
     /// Every write request waits here for the write lock.
     pub write_barrier: Rc<WriteBarrier>,
 }
@@ -54,6 +56,7 @@ impl Client {
             credential,
             requests_sent: Cell::default(),
             active_user: OnceCell::new(),
+            libraries: OnceCell::new(),
             write_barrier: Rc::default(),
         }
     }

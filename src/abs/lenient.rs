@@ -203,6 +203,7 @@ impl<T: Lenient> Lenient for Pairs<T> {
 }
 
 /// A record together with the JSON it came from, for `detail="full"`. That costs a second pass.
+#[derive(Clone)]
 pub struct Sourced<T> {
     pub record: T,
     pub json: Box<RawValue>,

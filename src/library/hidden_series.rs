@@ -3,13 +3,15 @@
 use std::collections::HashSet;
 use std::slice;
 
+use futures_util::{StreamExt, TryStreamExt, stream};
+
 use super::browse::series::JoinedSeries;
 use super::index::{Book, Catalog, Indexer};
 use super::lookup::facets::series_ids;
 use super::resolve::names::NameKind;
 use super::series::series_progress;
 use super::works::works;
-use crate::abs::{Client, Id};
+use crate::abs::{Client, Id, PARALLEL_REQUESTS};
 use crate::error::{Candidate, Code, Error, Result};
 
 /// Reads the series with this id or whole name. Either gives its records in every library, because
@@ -50,16 +52,15 @@ pub async fn books_in_hidden_series<'a>(
         return Ok(HashSet::new());
     }
     // The index knows a series only by its name and library.
-    let mut sources = Vec::new();
-    for index in &catalog.indexes {
+    let each = stream::iter(&catalog.indexes).map(async |index| {
         let mut series = abs.filter_data(&index.library).await?.series;
         series.retain(|series| series.id.as_ref().is_some_and(|id| hidden.contains(id)));
-        sources.extend(
-            series
-                .into_iter()
-                .map(|series| (series.name, &index.library)),
-        );
-    }
+        let sources = series
+            .into_iter()
+            .map(|series| (series.name, &index.library));
+        Ok::<_, Error>(Vec::from_iter(sources))
+    });
+    let sources = each.buffered(PARALLEL_REQUESTS).try_concat().await?;
     let sources: HashSet<_> = sources
         .iter()
         .map(|(name, id)| (name.trim(), *id))

@@ -125,6 +125,7 @@ export async function scenarios(mock: Library, scale: number): Promise<Scenario[
     undoing("set_media_progress", { ...book, passage: "Hollis counted 17 lanterns on the quay" }, "a passage"),
     undoing("mark_finished", { series: "The Salt Archive" }, "a series"),
     undoing("mark_finished", { podcast, keep_newest: episodes.length - 10 * scale }, "episodes"),
+    undoing("mark_finished", { items: episodes.slice(0, 10 * scale).map(({ title }) => ({ library_item_id: podcast, episode_id: title })) }, "episodes by title"),
     async ({ call, unmeasured }) => {
       const { id } = await unmeasured("set_media_progress", { library_item_id: mock.books.emma, current_time: 600 });
       await call("delete_media_progress", { media_progress_id: id });

@@ -35,6 +35,7 @@ mod registry;
 mod resources;
 mod retail;
 mod revisions;
+mod round_trips;
 mod send_ebook;
 mod settings;
 mod size;

@@ -8,9 +8,16 @@ use crate::abs::route::Route;
 use crate::error::Result;
 
 impl Client {
+    /// Returns the user's libraries. Several steps of one call need them, so a client reads them once.
     pub async fn libraries(&self) -> Result<Vec<Sourced<Library>>> {
+        if let Some(known) = self.libraries.get() {
+            return Ok(known.clone());
+        }
         let listing: Listing<_> = self.read(Route::get("/api/libraries")).await?;
-        Ok(listing.into_entries())
+        Ok(self
+            .libraries
+            .get_or_init(|| listing.into_entries())
+            .clone())
     }
 
     pub async fn library(&self, id: &Id) -> Result<Sourced<Library>> {

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use futures_util::{StreamExt, TryStreamExt, stream, try_join};
 use serde::Deserialize;
 
-use super::{PARALLEL_BATCHES, unless_hidden_or_gone};
+use super::{PARALLEL_BATCHES, PARALLEL_REQUESTS, unless_hidden_or_gone};
 use crate::abs::client::Client;
 use crate::abs::conditional::Fingerprinted;
 use crate::abs::id::Id;
@@ -100,24 +100,25 @@ impl Client {
         &self,
         wanted: &HashMap<&Id, HashSet<&Id>>,
     ) -> Result<Vec<Sourced<Episode>>> {
-        let shows = stream::iter(wanted).map(|(show, wanted)| self.episodes_of(show, wanted));
-        shows.buffered(PARALLEL_BATCHES).try_concat().await
-    }
-
-    async fn episodes_of(
-        &self,
-        podcast: &Id,
-        wanted: &HashSet<&Id>,
-    ) -> Result<Vec<Sourced<Episode>>> {
-        if wanted.len() > MAX_EPISODES_READ_SINGLY {
-            let mut all: Vec<Sourced<Episode>> = self.all_episodes(podcast).await?;
+        let (whole, singly): (Vec<_>, Vec<_>) = wanted
+            .iter()
+            .partition(|(_, episodes)| episodes.len() > MAX_EPISODES_READ_SINGLY);
+        let whole = stream::iter(whole).map(async |(show, wanted)| {
+            let mut all: Vec<Sourced<Episode>> = self.all_episodes(show).await?;
             all.retain(|episode| wanted.contains(&episode.id));
-            return Ok(all);
-        }
-        let mut found = Vec::new();
-        for episode in wanted {
-            found.extend(unless_hidden_or_gone(self.episode(podcast, episode).await)?);
-        }
+            Ok::<_, Error>(all)
+        });
+        let singly = singly
+            .into_iter()
+            .flat_map(|(show, wanted)| wanted.iter().map(move |id| (show, id)));
+        let singly = stream::iter(singly).map(async |(show, id)| {
+            unless_hidden_or_gone(self.episode(show, id).await).map(Vec::from_iter)
+        });
+        let (mut found, more) = try_join!(
+            whole.buffered(PARALLEL_BATCHES).try_concat(),
+            singly.buffered(PARALLEL_REQUESTS).try_concat()
+        )?;
+        found.extend(more);
         Ok(found)
     }
 

@@ -54,7 +54,7 @@ impl Object for ServerStatus {
 }
 
 #[serde_with::apply(_ => #[serde(deserialize_with = "field")])]
-#[derive(Default, Deserialize)]
+#[derive(Clone, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Library {
     pub id: Id,
@@ -134,7 +134,7 @@ pub struct ServerSettings {
 }
 
 #[serde_with::apply(_ => #[serde(deserialize_with = "field")])]
-#[derive(Default, Deserialize)]
+#[derive(Clone, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Folder {
     pub id: Id,

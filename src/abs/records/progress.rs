@@ -90,6 +90,14 @@ impl Progress {
         lengths.find(|length| *length > 0.0)
     }
 
+    /// The seconds that are left of audio of this `length`.
+    pub fn remaining_seconds(&self, length: f64) -> f64 {
+        if self.is_finished {
+            return 0.0;
+        }
+        (length - self.current_time).max(0.0)
+    }
+
     /// How much is done, from 0 to 1.
     pub fn fraction(&self, audio_length: Option<f64>) -> f64 {
         let fraction = match self.length(audio_length) {

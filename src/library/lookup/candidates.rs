@@ -6,6 +6,9 @@ use crate::library::normalize::nearest;
 use crate::library::resolve::names::{NameKind, NameMatch, Resolution, resolve};
 
 const MAX_CANDIDATES: usize = 10;
+/// No tool reports more failures than this, and the candidates of thousands would take too much
+/// time and memory.
+pub(super) const MAX_FAILURES_WITH_CANDIDATES: usize = 100;
 
 /// Returns the id of the one library, collection or playlist that `typed` names.
 pub fn pick(

@@ -1,12 +1,12 @@
 //! Finds authors, series and filter values among a library's filter data.
 
-use futures_util::try_join;
+use futures_util::{StreamExt, TryStreamExt, stream, try_join};
 
 use super::candidates::{matching, pick_all};
 use super::libraries::catalog;
-use crate::abs::Id;
 use crate::abs::api::item_query::FilterGroup;
 use crate::abs::records::{FilterData, Library, MediaKind, Named, User};
+use crate::abs::{Id, PARALLEL_REQUESTS};
 use crate::error::{Candidate, Code, Error, Result};
 use crate::library::facets::{filter_data, indexed_filter_data};
 use crate::library::index::{Facet, Indexer};
@@ -83,14 +83,15 @@ async fn candidates(
 ) -> Result<(Vec<Candidate>, User)> {
     let (user, libraries) = try_join!(indexer.abs.me(), indexer.abs.libraries())?;
     let is_wanted = |own: &Library| library.map_or(!own.is_podcasts(), |id| own.id == *id);
-    let mut candidates = Vec::new();
-    for library in libraries.iter().filter(|library| is_wanted(library)) {
-        let values = values_of(filter_data(indexer, &user, &library.id).await?, group);
-        candidates.extend(values.into_iter().map(|value| Candidate {
-            detail: Some(format!("in {}", library.name)),
-            ..value
-        }));
-    }
+    let wanted = stream::iter(libraries.iter().filter(|library| is_wanted(library)));
+    let each = wanted.map(async |library| {
+        let mut values = values_of(filter_data(indexer, &user, &library.id).await?, group);
+        for value in &mut values {
+            value.detail = Some(format!("in {}", library.name));
+        }
+        Ok::<_, Error>(values)
+    });
+    let candidates = each.buffered(PARALLEL_REQUESTS).try_concat().await?;
     Ok((candidates, user))
 }
 

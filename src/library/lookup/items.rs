@@ -2,10 +2,12 @@
 
 use std::collections::HashMap;
 
-use super::candidates::{ambiguous, not_found};
+use futures_util::{StreamExt, TryStreamExt, stream, try_join};
+
+use super::candidates::{MAX_FAILURES_WITH_CANDIDATES, ambiguous, not_found};
 use super::libraries::{catalog, library_names};
 use crate::abs::records::{Item, MediaKind, ProgressIndex};
-use crate::abs::{Client, Id};
+use crate::abs::{Client, Id, PARALLEL_REQUESTS};
 use crate::error::{Candidate, Code, Error, Result};
 use crate::library::edition::Edition;
 use crate::library::index::{Book, Catalog, Facet, Index, Indexer};
@@ -17,8 +19,6 @@ use crate::library::works::is_one_work;
 
 /// Up to this many titles are also searched for live, which costs a request for every library.
 const MAX_SEARCHED_TITLES: usize = 2;
-/// No tool reports more failures than this, and the candidates of thousands would fill the memory.
-const MAX_FAILURES_WITH_CANDIDATES: usize = 100;
 
 /// Returns an id or an error for each title, in order. It looks in `library`, or else in all.
 pub async fn ids_of_titles(
@@ -104,22 +104,25 @@ async fn outdated_libraries<'a>(
     picked: &[Result<Book<'a>>],
 ) -> Result<Vec<&'a Id>> {
     let books = picked.iter().flatten();
-    let live: Vec<Item> = catalog.live_items(abs, books.clone().copied()).await?;
-    let is_same =
-        |item: &Item, book: &Book| *item.id == *book.id() && book.is_titled(&fold(item.title()));
-    let changed = books
+    let searched = books
         .clone()
-        .filter(|book| !live.iter().any(|item| is_same(item, book)));
-    let mut outdated = Vec::from_iter(changed.map(|book| book.library));
-    if picked.len() <= MAX_SEARCHED_TITLES {
-        for book in books {
-            for index in &catalog.indexes {
-                if is_title_reused(abs, index, *book).await? {
-                    outdated.push(&index.library);
-                }
-            }
-        }
-    }
+        .filter(|_| picked.len() <= MAX_SEARCHED_TITLES);
+    let searches = searched.flat_map(|book| catalog.indexes.iter().map(move |index| (index, book)));
+    let searches = stream::iter(searches).map(async |(index, book)| {
+        let is_reused = is_title_reused(abs, index, *book).await?;
+        Ok(Vec::from_iter(is_reused.then_some(&index.library)))
+    });
+    let (live, mut outdated): (Vec<Item>, _) = try_join!(
+        catalog.live_items(abs, books.clone().copied()),
+        searches.buffered(PARALLEL_REQUESTS).try_concat()
+    )?;
+    let live: HashMap<_, _> = live.iter().map(|item| (&*item.id, item.title())).collect();
+    let is_same = |book: &Book| {
+        live.get(book.id())
+            .is_some_and(|title| book.is_titled(&fold(title)))
+    };
+    outdated.extend(books.filter(|book| !is_same(book)).map(|book| book.library));
+    outdated.sort();
     outdated.dedup();
     Ok(outdated)
 }

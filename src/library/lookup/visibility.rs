@@ -66,9 +66,10 @@ pub async fn indexed<'a>(
     ids: &HashSet<&'a str>,
     media_kind: MediaKind,
 ) -> Result<HashSet<&'a str>> {
-    let mut found = HashSet::new();
-    for library in library_ids(indexer.abs, None, media_kind).await? {
-        let index = indexer.index(user, &library).await?;
+    let libraries = library_ids(indexer.abs, None, media_kind).await?;
+    let indexes = stream::iter(&libraries).map(|library| indexer.index(user, library));
+    let (mut indexes, mut found) = (indexes.buffered(PARALLEL_REQUESTS), HashSet::new());
+    while let Some(index) = indexes.try_next().await? {
         found.extend(index.books().filter_map(|book| ids.get(book.id())));
     }
     Ok(found)

@@ -38,9 +38,8 @@ impl InProgressEntry<'_> {
 
     /// The seconds of audio that are left, or `None` if only the ebook has been begun.
     pub fn remaining_seconds(&self) -> Option<f64> {
-        let position = self.record.current_time;
-        let length = self.record.length(self.length()).filter(|_| position > 0.0);
-        length.map(|length| (length - position).max(0.0))
+        let length = self.record.length(self.length())?;
+        (self.record.current_time > 0.0).then(|| self.record.remaining_seconds(length))
     }
 }
 
@@ -101,8 +100,16 @@ impl<'a> InProgressList<'a> {
         });
     }
 
-    /// Reads the books and episodes of `wanted`, and drops the records of those hidden or gone.
-    pub async fn load(&mut self, abs: &Client, wanted: &[&Progress]) -> Result<()> {
+    /// The records that the pages show.
+    pub fn listed(&self, include_hidden: bool) -> Vec<&'a Progress> {
+        let mut listed = self.records.clone();
+        listed.retain(|record| include_hidden || !record.hide_from_continue_listening);
+        listed
+    }
+
+    /// Reads the books and episodes of `wanted` that are not known yet. It drops no record, so it
+    /// may come before [`Self::set_podcasts`].
+    pub async fn read(&mut self, abs: &Client, wanted: &[&Progress]) -> Result<()> {
         let (mut books, mut podcasts) = (Vec::new(), HashMap::<_, HashSet<_>>::new());
         for record in wanted.iter().filter(|record| self.entry(record).is_none()) {
             let item = &record.library_item_id;
@@ -120,6 +127,12 @@ impl<'a> InProgressList<'a> {
                 .into_iter()
                 .map(|episode| (episode.id.clone(), episode)),
         );
+        Ok(())
+    }
+
+    /// Reads the books and episodes of `wanted`, and drops the records of those hidden or gone.
+    pub async fn load(&mut self, abs: &Client, wanted: &[&Progress]) -> Result<()> {
+        self.read(abs, wanted).await?;
         let gone = wanted.iter().filter(|record| self.entry(record).is_none());
         let gone: HashSet<_> = gone.map(|record| &record.id).collect();
         self.records.retain(|record| !gone.contains(&record.id));
@@ -134,8 +147,7 @@ impl<'a> InProgressList<'a> {
         include_hidden: bool,
     ) -> Result<InProgressPage<'_>> {
         loop {
-            let mut listed = self.records.clone();
-            listed.retain(|record| include_hidden || !record.hide_from_continue_listening);
+            let listed = self.listed(include_hidden);
             let num_records = self.records.len();
             self.load(abs, page.of(&listed)).await?;
             if self.records.len() == num_records {

@@ -61,11 +61,9 @@ async fn get_media_progress(
     let media = BookOrEpisode::load(&cx.abs, item, episode).await?;
     let is_named = args.library_item_id.as_id().is_none();
     let stored = media.progress.as_deref();
-    let remaining = media.length.map(|length| match stored {
-        Some(stored) if stored.is_finished => 0.0,
-        Some(stored) => (length - stored.current_time).max(0.0),
-        None => length,
-    });
+    let remaining = media
+        .length
+        .map(|length| stored.map_or(length, |stored| stored.remaining_seconds(length)));
     let titled = |progress| TitledProgress {
         remaining_seconds: remaining.map(Decimal::whole),
         title: media.title.clone().filter(|_| is_named),

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 use std::time::Duration;
 
-use futures_util::{StreamExt, TryStreamExt, stream};
+use futures_util::{StreamExt, TryStreamExt, stream, try_join};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -111,7 +111,15 @@ async fn list_items_in_progress(cx: Rc<Context>, args: ListInProgress) -> Result
     if args.estimate_finish {
         requested.limit = args.paging.page(DEFAULT_ESTIMATES).limit.min(MAX_ESTIMATES);
     }
-    drop_invisible(&cx, &user, &mut list, requested.limit).await?;
+    let podcasts = podcasts(&cx, list.has_episodes());
+    let (podcasts, ()) = try_join!(podcasts, async {
+        if !user.sees_everything() {
+            drop_invisible_books(&cx, &user, &mut list, requested.limit).await?;
+        }
+        let listed = list.listed(args.include_hidden);
+        list.read(&cx.abs, requested.of(&listed)).await
+    })?;
+    list.set_podcasts(podcasts);
     let page = list
         .load_page(&cx.abs, requested, args.include_hidden)
         .await?;
@@ -136,24 +144,25 @@ async fn list_items_in_progress(cx: Rc<Context>, args: ListInProgress) -> Result
     })
 }
 
-/// Drops the records of items that the user may no longer see, so that the counts leave them out.
-async fn drop_invisible(
+/// Reads every podcast if `is_needed`. They come from their libraries' lists, which leave out the
+/// episodes.
+async fn podcasts(cx: &Context, is_needed: bool) -> Result<Vec<Sourced<Item>>> {
+    let mut podcasts = Vec::new();
+    if is_needed {
+        for library in cx.library_ids(None, MediaKind::Podcasts).await? {
+            podcasts.extend(cx.indexer().list(&library).await?);
+        }
+    }
+    Ok(podcasts)
+}
+
+/// Drops the records of books that the user may no longer see, so that the counts leave them out.
+async fn drop_invisible_books(
     cx: &Context,
     user: &User,
     list: &mut InProgressList<'_>,
     page_size: usize,
 ) -> Result<()> {
-    if list.has_episodes() {
-        // Podcasts are taken from their libraries' lists, which leave out the episodes.
-        let mut podcasts = Vec::new();
-        for library in cx.library_ids(None, MediaKind::Podcasts).await? {
-            podcasts.extend(cx.indexer().list::<Sourced<Item>>(&library).await?);
-        }
-        list.set_podcasts(podcasts);
-    }
-    if user.sees_everything() {
-        return Ok(());
-    }
     let books = list.books();
     if books.len() <= page_size || user.is_allowed_no_tag() {
         return list.load(&cx.abs, &books).await;
