@@ -21,6 +21,16 @@ pub(super) struct Words {
     pub matter: Option<Matter>,
     /// True if all the words are links to places in the same book.
     pub is_link: bool,
+    /// Set if a drop cap comes first, as a picture that does not say which letter it shows.
+    pub lost_initial: Option<Initial>,
+}
+
+/// What a drop cap is of the paragraph's first word.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Initial {
+    Letter,
+    /// It is perhaps the whole word, such as "I", because a space follows it.
+    Word,
 }
 
 impl Block {

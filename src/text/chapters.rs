@@ -1,13 +1,12 @@
 //! Groups blocks into chapters, within the limits of a document.
 
-use super::blocks::{Block, Words};
-use super::book_lists::{mark_advertisements, mark_references};
+use super::blocks::{Block, Initial, Words};
 use super::capitals::lower_opening_words;
+use super::drop_caps::restore_initials;
 use super::headings::is_title;
 use super::labels::{is_label, is_roman, letters, names_chapter, names_part, words};
-use super::matter::{kind_of, mark_apparatus, mark_gutenberg};
-use super::model::{Location, Paragraph, Section};
-use super::notices::{mark_notices, mark_site_stamps, mark_transcribers_notes};
+use super::matter::{kind_of, mark_gutenberg, mark_matter};
+use super::model::{Location, Metadata, Paragraph, Section};
 use crate::error::{Code, Error, Result};
 use crate::strings::clip;
 
@@ -30,6 +29,8 @@ pub(super) struct ChapterBuilder {
     bytes: usize,
     paragraphs: usize,
     scene_breaks: usize,
+    /// The paragraphs that lack their drop cap, by their place in the whole book.
+    lost_initials: Vec<(usize, Initial)>,
 }
 
 impl ChapterBuilder {
@@ -93,6 +94,8 @@ impl ChapterBuilder {
         self.scene_breaks += usize::from(follows_scene_break);
         self.has_prose |= !is_heading || matter.is_some();
         self.bytes += text.len();
+        self.lost_initials
+            .extend(words.lost_initial.map(|initial| (self.paragraphs, initial)));
         self.paragraphs += 1;
         if self.bytes > MAX_SPOKEN_BYTES
             || self.sections.len() > MAX_CHAPTERS
@@ -119,16 +122,8 @@ impl ChapterBuilder {
     }
 
     /// Returns the chapters of a book, which has front and back matter.
-    pub(super) fn finish_book(mut self) -> Vec<Section> {
-        mark_gutenberg(&mut self.sections);
-        mark_apparatus(&mut self.sections);
-        let mut paragraphs =
-            Vec::from_iter(self.sections.iter_mut().flat_map(|s| &mut s.paragraphs));
-        mark_site_stamps(&mut paragraphs);
-        mark_transcribers_notes(&mut paragraphs);
-        mark_notices(&mut paragraphs);
-        mark_references(&mut paragraphs);
-        mark_advertisements(&mut paragraphs);
+    pub(super) fn finish_book(mut self, book: &Metadata) -> Vec<Section> {
+        mark_matter(&mut self.sections, book);
         self.complete()
     }
 
@@ -139,6 +134,7 @@ impl ChapterBuilder {
     }
 
     fn complete(mut self) -> Vec<Section> {
+        restore_initials(&mut self.sections, &self.lost_initials);
         lower_opening_words(&mut self.sections);
         for section in &mut self.sections {
             let kinds = || section.paragraphs.iter().map(|paragraph| paragraph.matter);

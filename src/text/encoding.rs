@@ -21,6 +21,9 @@ pub(super) fn decode_markup(bytes: &[u8], media_type: &str) -> Result<String> {
 
 /// Decodes `bytes`. A byte-order mark overrides `declared`, and a few stray bytes become U+FFFD.
 fn decode(bytes: &[u8], declared: Option<&'static Encoding>) -> Result<String> {
+    // Text in a single-byte encoding is hardly ever valid UTF-8, so such a declaration is a mistake.
+    let declared =
+        declared.filter(|encoding| !encoding.is_single_byte() || str::from_utf8(bytes).is_err());
     let (text, encoding, is_malformed) = declared.unwrap_or(UTF_8).decode(bytes);
     let max_stray = (bytes.len() / 1000).clamp(2, 5);
     // A single-byte encoding decodes anything, but a tenth of compressed data is control codes.

@@ -100,30 +100,32 @@ pub(super) fn small_roman(word: &str) -> Option<u32> {
 /// Returns the value of a Roman numeral, in either case. Only the standard spellings of 1 to 899
 /// are read, so that "mix" and "civil" stay words.
 pub fn roman(word: &str) -> Option<u32> {
-    const DIGITS: [(&str, u32, usize); 11] = [
-        ("D", 500, 1),
-        ("CD", 400, 1),
-        ("C", 100, 3),
-        ("XC", 90, 1),
-        ("L", 50, 1),
-        ("XL", 40, 1),
-        ("X", 10, 3),
-        ("IX", 9, 1),
-        ("V", 5, 1),
-        ("IV", 4, 1),
-        ("I", 1, 3),
+    const PLACES: [(u32, &[&str]); 3] = [
+        (100, &["C", "CC", "CCC", "CD", "D", "DC", "DCC", "DCCC"]),
+        (
+            10,
+            &["X", "XX", "XXX", "XL", "L", "LX", "LXX", "LXXX", "XC"],
+        ),
+        (1, &["I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX"]),
     ];
+    if word.is_empty()
+        || !word
+            .bytes()
+            .all(|byte| b"IVXLCD".contains(&byte.to_ascii_uppercase()))
+    {
+        return None;
+    }
     let (mut rest, mut value) = (word, 0);
-    for (digit, worth, repeats) in DIGITS {
-        for _ in 0..repeats {
-            if let Some((first, after)) = rest.split_at_checked(digit.len())
-                && first.eq_ignore_ascii_case(digit)
-            {
-                (rest, value) = (after, value + worth);
-            }
+    for (worth, digits) in PLACES {
+        let begins = |digit: &&str| {
+            rest.get(..digit.len())
+                .is_some_and(|own| own.eq_ignore_ascii_case(digit))
+        };
+        if let Some(at) = digits.iter().rposition(begins) {
+            (rest, value) = (&rest[digits[at].len()..], value + worth * (at as u32 + 1));
         }
     }
-    (rest.is_empty() && value > 0).then_some(value)
+    rest.is_empty().then_some(value)
 }
 
 /// Returns true for a word such as "Part" or "Book".

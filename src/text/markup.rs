@@ -1,16 +1,17 @@
 //! Reads a tree as headings, paragraphs and scene breaks.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
-use super::blocks::{Block, Words};
+use super::blocks::{Block, Initial, Words};
 use super::headings::{join_heading_lines, promote_labels};
-use super::labels::{is_in, is_label, letters};
+use super::labels::{is_in, is_label};
+use super::linked_notes::{MAX_NOTE_BYTES, NoteLinks, note_end, note_link};
 use super::math;
 use super::model::Matter;
 use super::note_marks::{
     is_small_number, raised_text, without_bracketed_marks, without_note_marks,
 };
-use super::silent::{is_note_mark, matter_of};
+use super::silent::matter_of;
 use super::tree::{Node, Tree};
 use super::words::{clean, is_ornament, is_speakable};
 
@@ -30,9 +31,6 @@ const SCENE_BREAK_CLASSES: &[&str] = &[
 /// After a drop cap "I", these are words of their own.
 const WORDS_AFTER_I: &str = "am was have had do did don didn can could will would shall should \
     think thought remember know knew see saw went woke never first";
-
-/// The letters of each note's mark, by the link that it has: a file's name, `#` and a fragment.
-pub(super) type NoteLinks = HashMap<String, String>;
 
 /// Returns the blocks under `root`, without the elements for which `is_dropped` holds.
 pub(super) fn blocks(tree: &Tree, root: usize, is_dropped: impl Fn(usize) -> bool) -> Vec<Block> {
@@ -64,6 +62,7 @@ pub(super) fn book_blocks(
             reader.enter(tree, index);
             open.push(node);
         } else if follows_words && let Some((link, mark)) = note_link(tree, index, file) {
+            reader.notes_from.take_if(|_| reader.matter.is_none());
             notes.insert(link, mark);
         }
         let names = [node.attribute("id"), node.attribute("name")];
@@ -82,23 +81,6 @@ pub(super) fn book_blocks(
     reader.blocks
 }
 
-/// Returns the key and the value that a note's mark has in [`NoteLinks`].
-fn note_link(tree: &Tree, index: usize, file: &str) -> Option<(String, String)> {
-    let (path, fragment) = tree.0[index].attribute("href").split_once('#')?;
-    let mark = tree.label(index);
-    let name = path
-        .rsplit('/')
-        .next()
-        .filter(|name| !name.is_empty())
-        .unwrap_or(file);
-    (is_note_mark(tree, index) || is_small_number(&mark)).then(|| {
-        (
-            format!("{}#{fragment}", name.to_lowercase()),
-            letters(&mark),
-        )
-    })
-}
-
 #[derive(Default)]
 struct Reader {
     blocks: Vec<Block>,
@@ -108,6 +90,9 @@ struct Reader {
     line_start: usize,
     line_has_words: bool,
     has_code: bool,
+    /// True if the words start after a picture that is styled as a drop cap.
+    has_drawn_initial: bool,
+    has_linked_words: bool,
     has_unlinked_words: bool,
     heading: Option<u8>,
     code_depth: usize,
@@ -115,6 +100,8 @@ struct Reader {
     element: usize,
     /// The matter that is being read, and the node at which it ends.
     matter: Option<(Matter, usize)>,
+    /// The first block of the last linked note, unless a heading or a mark has come since.
+    notes_from: Option<usize>,
     /// The numbers of the marks in brackets whose notes have not come yet.
     marks: HashSet<u16>,
 }
@@ -160,18 +147,20 @@ impl Reader {
 
     /// Treats the block around `target` as a note, if it starts with the `mark` that links to it.
     fn start_note(&mut self, tree: &Tree, target: usize, mark: &str) {
-        let mut around = [target].into_iter().chain(tree.ancestors(target).take(4));
-        let Some(block) = around.find(|index| tree.0[*index].is_block()) else {
+        let Some(end) = note_end(tree, target, mark).filter(|_| self.matter.is_none()) else {
             return;
         };
-        let label = tree.label(block);
-        let first = label.split([' ', ']', '.']).next().unwrap_or_default();
-        let is_small = tree.descendants(block).len() < 200;
-        let is_note = is_small
-            && letters(first) == mark
-            && tree.0[block].is_any(&["p", "div", "li", "aside", "dd"]);
-        if is_note && self.matter.is_none() {
-            self.matter = Some((Matter::Notes, tree.0[block].end));
+        self.matter = Some((Matter::Notes, end));
+        // The text has marks, so what has none and stands between two notes is part of the first.
+        let from = self.notes_from.replace(self.blocks.len());
+        let between = self.blocks.iter_mut().skip(from.unwrap_or(usize::MAX));
+        let rest = Vec::from_iter(between.filter_map(|block| match block {
+            Block::Words(words) if words.matter.is_none() => Some(words),
+            _ => None,
+        }));
+        if rest.iter().map(|words| words.text.len()).sum::<usize>() < MAX_NOTE_BYTES * 2 {
+            rest.into_iter()
+                .for_each(|words| words.matter = Some(Matter::Notes));
         }
     }
 
@@ -179,6 +168,7 @@ impl Reader {
         self.line_has_words |= is_speakable(text);
         self.has_words |= self.line_has_words;
         self.has_unlinked_words |= self.link_depth == 0 && text.contains(char::is_alphabetic);
+        self.has_linked_words |= self.link_depth > 0 && is_speakable(text);
         self.words += text;
     }
 
@@ -193,6 +183,8 @@ impl Reader {
             }
         }
         self.heading = node.heading_level().or(self.heading);
+        self.notes_from
+            .take_if(|_| node.heading_level().is_some() && self.matter.is_none());
         self.link_depth += usize::from(is_inner_link(node));
         match node.local_name() {
             "" if self.code_depth > 0 => {
@@ -208,6 +200,13 @@ impl Reader {
             }
             "" => self.push(&node.text),
             "br" => self.end_line(index),
+            "img" if !self.has_words => {
+                let class = [node, &tree.0[node.parent]]
+                    .map(|node| node.attribute("class").to_ascii_lowercase());
+                self.has_drawn_initial = class
+                    .iter()
+                    .any(|class| class.contains("drop") || class.contains("initial"));
+            }
             "hr" => self.blocks.push(Block::SceneBreak),
             "pre" | "code" | "samp" => self.code_depth += 1,
             "td" | "th" => {
@@ -269,7 +268,8 @@ impl Reader {
         let mut source = std::mem::take(&mut self.words);
         let line_start = std::mem::take(&mut self.line_start);
         let has_code = std::mem::take(&mut self.has_code);
-        let is_link = !std::mem::take(&mut self.has_unlinked_words);
+        let is_link = std::mem::take(&mut self.has_linked_words)
+            & !std::mem::take(&mut self.has_unlinked_words);
         (self.has_words, self.line_has_words) = (false, false);
         let is_break = !has_code && is_ornament(&source[line_start..]);
         if is_break {
@@ -283,7 +283,13 @@ impl Reader {
         if self.heading.is_some() {
             text = join_heading_lines(text.split(LINE_BREAK));
         }
-        let is_note = !has_code && self.is_plain_note(&source);
+        let is_note = (!has_code || source.starts_with('[')) && self.is_plain_note(&source);
+        let starts_with_space = source.starts_with([' ', '\u{a0}']);
+        let initial = if starts_with_space {
+            Initial::Word
+        } else {
+            Initial::Letter
+        };
         let mut words = Words {
             text: clean(&text),
             heading: self.heading,
@@ -292,10 +298,11 @@ impl Reader {
                 .matter
                 .map(|(kind, _)| kind)
                 .or(is_note.then_some(Matter::Notes)),
-            is_link: is_link && text.contains(char::is_alphabetic),
+            is_link,
+            lost_initial: std::mem::take(&mut self.has_drawn_initial).then_some(initial),
         };
         if is_speakable(&words.text) {
-            self.join_drop_cap(&mut words, source.starts_with([' ', '\u{a0}']));
+            self.join_drop_cap(&mut words, starts_with_space);
             self.blocks.push(Block::Words(words));
         }
         if is_break {
@@ -305,9 +312,14 @@ impl Reader {
 
     /// Returns true if `text` starts with a mark such as `[3]` that an earlier paragraph had.
     fn is_plain_note(&mut self, text: &str) -> bool {
-        let number = |rest: &str| rest.split_once(']')?.0.parse::<u16>().ok();
+        // A converter leaves `[#]` for a mark that it could not number, which fits any note.
+        let number = |rest: &str| match rest.split_once(']')?.0 {
+            "#" => Some(u16::MAX),
+            digits => digits.parse().ok(),
+        };
         let own = text.trim_start().strip_prefix('[').and_then(number);
-        let is_note = own.is_some_and(|own| self.marks.remove(&own));
+        let is_note =
+            own.is_some_and(|own| self.marks.remove(&own) || self.marks.remove(&u16::MAX));
         self.marks.extend(
             text.split('[')
                 .skip(1 + usize::from(own.is_some()))

@@ -2,21 +2,22 @@
 
 mod article;
 mod blocks;
-mod book_lists;
 mod capitals;
 mod chapters;
 mod contents;
+mod drop_caps;
 mod encoding;
 mod epub;
 mod headings;
 mod labels;
+mod legibility;
+mod linked_notes;
 mod markdown;
 mod markup;
 mod math;
 mod matter;
 mod model;
 mod note_marks;
-mod notices;
 mod pdf;
 mod silent;
 mod spoken;

@@ -26,7 +26,7 @@ pub(super) fn without_bracketed_marks(text: &str) -> String {
             Some((mark, rest))
                 if follows_words
                     && !is_name
-                    && is_numbers(mark)
+                    && (is_numbers(mark) || (mark == "#" && is_attached))
                     && (is_attached || !is_values(mark)) =>
             {
                 if !rest.starts_with(char::is_alphanumeric) {

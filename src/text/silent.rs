@@ -1,6 +1,6 @@
 //! Which elements a person reading aloud would pass over.
 
-use super::labels::is_roman;
+use super::labels::{is_in, is_roman};
 use super::model::Matter;
 use super::note_marks::is_small_number;
 use super::tree::{Node, Tree};
@@ -142,11 +142,30 @@ pub(super) fn matter_of(node: &Node) -> Option<Matter> {
 pub(super) fn is_silent_in_book(tree: &Tree, index: usize) -> bool {
     let node = &tree.0[index];
     let is_read = node.is("svg") || matter_of(node).is_some() || node.has_token("class", &["toc"]);
-    is_hidden(node) || (!is_read && is_never_spoken(tree, index))
+    is_hidden(node) || is_repetition(tree, index) || (!is_read && is_never_spoken(tree, index))
 }
 
 pub(super) fn is_silent(tree: &Tree, index: usize) -> bool {
-    is_never_spoken(tree, index) || is_hidden(&tree.0[index])
+    let node = &tree.0[index];
+    let is_decoration = node.attribute("aria-hidden") == "true" && !node.is_any(&["html", "body"]);
+    is_never_spoken(tree, index) || is_hidden(node) || is_decoration
+}
+
+/// Returns true for what a book hides from screen readers with good reason: a drawing, a formula's
+/// second form, or a caption that is a file's name. Atticus hides each chapter's first words so,
+/// and Pandoc every caption, and those are read.
+fn is_repetition(tree: &Tree, index: usize) -> bool {
+    let node = &tree.0[index];
+    let is_file_name = || {
+        let label = tree.label(index);
+        label
+            .rsplit_once('.')
+            .is_some_and(|(_, extension)| is_in("png jpg jpeg gif svg webp", extension))
+    };
+    node.attribute("aria-hidden") == "true"
+        && (node.is_any(&["svg", "mjx-math"])
+            || node.has_token("class", &["katex-html"])
+            || is_file_name())
 }
 
 pub(super) fn is_never_spoken(tree: &Tree, index: usize) -> bool {
@@ -166,7 +185,6 @@ fn is_hidden(node: &Node) -> bool {
     // A page may hide all of itself until its script has run.
     !node.is_any(&["html", "body"])
         && ((node.has_attribute("hidden") && node.attribute("hidden") != "until-found")
-            || node.attribute("aria-hidden") == "true"
             || style.contains("display:none")
             || style.contains("visibility:hidden"))
 }
@@ -181,8 +199,8 @@ pub(super) fn is_note_mark(tree: &Tree, index: usize) -> bool {
     let is_raised =
         tree.0[node.parent].is("sup") || tree.children(index).take(2).any(is_all_raised);
     let bracketed = label
-        .strip_prefix('[')
-        .and_then(|rest| rest.strip_suffix(']'));
+        .strip_prefix(['[', '{'])
+        .and_then(|rest| rest.strip_suffix([']', '}']));
     let link = node.attribute("href");
     is_raised
         || node.has_token("epub:type", &["noteref"])

@@ -14,12 +14,14 @@ use super::blocks::{Block, Words};
 use super::chapters::ChapterBuilder;
 use super::contents::{self, chapter_entries};
 use super::labels::names_chapter;
-use super::markup::{NoteLinks, book_blocks};
-use super::matter::MAX_ENTRY_BYTES;
+use super::legibility::is_gibberish;
+use super::linked_notes::NoteLinks;
+use super::markup::book_blocks;
+use super::matter::is_prose;
 use super::model::{Cover, Location, Matter, Metadata, Text};
 use super::silent::is_silent_in_book;
 use super::tree::{Node, Syntax, Tree};
-use crate::error::Result;
+use crate::error::{Error, Result};
 
 const MAX_LINK_BYTES: usize = 1024;
 const MAX_COVER_BYTES: usize = 4 * 1024 * 1024;
@@ -27,6 +29,7 @@ const MAX_COVER_BYTES: usize = 4 * 1024 * 1024;
 /// This many paragraphs in a row that are only links are a table of contents.
 const MIN_CONTENTS_LINKS: usize = 4;
 const MIN_FULL_CONTENTS: usize = 5;
+const MAX_CONTENTS_LINE_BYTES: usize = 400;
 
 /// A line of the table of contents, which leads to a file and a fragment.
 type Entry = contents::Entry<(String, String)>;
@@ -119,10 +122,15 @@ pub fn from_epub(bytes: &[u8]) -> Result<Text> {
             }
         }
     }
-    Ok(Text {
-        metadata,
-        chapters: chapters.finish_book(),
-    })
+    let chapters = chapters.finish_book(&metadata);
+    let paragraphs = chapters.iter().flat_map(|section| &section.paragraphs);
+    if is_gibberish(paragraphs.map(|paragraph| &*paragraph.text)) {
+        return Err(Error::invalid(
+            "The EPUB's text is not in Unicode: it reads as words only in a legacy font, such as \
+             Kruti Dev for Hindi. Convert it to Unicode, or use another edition.",
+        ));
+    }
+    Ok(Text { metadata, chapters })
 }
 
 /// Marks lists of links as contents, and every line of a page that the package calls its contents.
@@ -135,7 +143,7 @@ fn mark_contents(blocks: &mut [Block], is_contents_page: bool) {
     let is_all_contents = is_contents_page
         && lines
             .iter()
-            .all(|line| line.is_link || line.text.len() < MAX_ENTRY_BYTES * 2);
+            .all(|line| line.is_link || line.text.len() < MAX_CONTENTS_LINE_BYTES);
     // A heading may link back to the contents.
     let is_entry = |line: &Words| line.is_link && line.heading.is_none();
     let mut is_introduced = false;
@@ -145,7 +153,11 @@ fn mark_contents(blocks: &mut [Block], is_contents_page: bool) {
         is_introduced =
             run[0].heading.is_none() && run[0].text.len() > 30 && run[0].text.ends_with(':');
         if is_all_contents || is_contents {
-            for line in run {
+            // A manual may print its abstract above its contents.
+            for line in run
+                .iter_mut()
+                .filter(|line| line.is_link || !is_prose(&line.text))
+            {
                 line.matter.get_or_insert(Matter::Contents);
             }
         }

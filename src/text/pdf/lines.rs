@@ -55,6 +55,7 @@ pub(super) fn page(mut glyphs: Vec<Glyph>) -> Page {
     let count = |turns: &u8| glyphs.iter().filter(|glyph| glyph.turns == *turns).count();
     let turns = (0..4).rev().max_by_key(count);
     glyphs.retain(|glyph| Some(glyph.turns) == turns);
+    lower_bracketed_marks(&mut glyphs);
     let mut rows: Vec<Vec<Glyph>> = Vec::new();
     let mut runs = runs(glyphs).into_iter().peekable();
     while let Some(mut row) = runs.next() {
@@ -76,6 +77,30 @@ pub(super) fn page(mut glyphs: Vec<Glyph>) -> Page {
         .filter_map(|row| line(row, &mut page.marks))
         .collect();
     page
+}
+
+/// Puts a raised mark such as `[3]` on the line of the word before it. Calibre raises its marks so
+/// far that they would cut the line in three.
+fn lower_bracketed_marks(glyphs: &mut [Glyph]) {
+    for at in 1..glyphs.len() {
+        let Glyph {
+            x, y, size, width, ..
+        } = glyphs[at - 1];
+        let first = &glyphs[at];
+        if first.text != "["
+            || !(0.3..1.5).contains(&((y - first.y) / size))
+            || (first.x - x - width).abs() > size
+        {
+            continue;
+        }
+        let is_digit = |glyph: &&Glyph| glyph.text.starts_with(|c: char| c.is_ascii_digit());
+        let end = at + 1 + glyphs[at + 1..].iter().take(3).take_while(is_digit).count();
+        if end > at + 1 && glyphs.get(end).is_some_and(|last| last.text == "]") {
+            for glyph in &mut glyphs[at..=end] {
+                (glyph.y, glyph.size) = (y, size);
+            }
+        }
+    }
 }
 
 /// Cuts the glyphs wherever the next is not beside those before it.

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::lines::{Line, PROSE_LETTERS, Page};
 use crate::text::labels::{is_caption, is_in, is_roman, names_chapter, words};
-use crate::text::notices::{is_journal_line, opens_rights};
+use crate::text::matter::{is_journal_line, opens_rights};
 
 /// A running head is looked for again this many pages before and after.
 const NEARBY_PAGES: usize = 4;
@@ -106,7 +106,7 @@ fn candidates(page: &Page, page_index: usize, body_size: f32) -> Vec<Candidate> 
         .chunk_by(|a, b| lines[*b].y - lines[*a].y < body_size * 0.4)
         .collect();
     let mut found: Vec<Candidate> = Vec::new();
-    for _top_then_bottom in 0..2 {
+    for is_foot in [false, true] {
         let has_gap_after = |row: &usize| {
             rows.get(row + 1).is_none_or(|next| {
                 (lines[next[0]].y - lines[rows[*row][0]].y).abs() > body_size * 1.7
@@ -128,14 +128,17 @@ fn candidates(page: &Page, page_index: usize, body_size: f32) -> Vec<Candidate> 
             let line = &lines[index];
             let is_title = line.size > body_size * 1.3
                 || (names_chapter(&line.text) && line.size > body_size * 1.1);
-            if !is_title
+            // A large number at the head of a page is a chapter's, and one at the foot is not.
+            let is_large_number =
+                is_title && is_foot && row == 0 && line.text.parse::<u16>().is_ok();
+            if (!is_title || is_large_number)
                 && !is_in_listing(lines, index, body_size)
                 && line.text.len() < 250
                 && found.iter().all(|known| known.line != index)
             {
                 let mut own = candidate(line, index, page_index, gap.is_some());
                 own.is_outermost = row == 0;
-                own.is_lone_number = own.is_number && own.is_apart && row == 0;
+                own.is_lone_number = own.is_number && own.is_apart && row == 0 && !is_title;
                 found.push(own);
             }
         }
@@ -197,17 +200,26 @@ fn candidate(line: &Line, index: usize, page_index: usize, is_apart: bool) -> Ca
     };
     let all = words(&line.text);
     let ends = [all.clone().next(), all.clone().next_back()];
-    // The "2." of a heading is not a page number.
+    // The "2." or "2.1" of a heading is not a page number.
     let is_heading = ends[0].is_some_and(|first| {
         line.text
             .strip_prefix(first)
-            .is_some_and(|rest| rest.starts_with(". "))
+            .is_some_and(|rest| rest.starts_with('.'))
     });
+    // OCR puts spaces between the digits of a page number.
+    let is_digit = |c: &char| c.is_ascii_digit() || *c == ' ';
+    let head = line.text.chars().take_while(is_digit).count();
+    let tail = line.text.chars().rev().take_while(is_digit).count();
+    let spaced = [&line.text[..head], &line.text[line.text.len() - tail..]];
+    let spaced = spaced
+        .into_iter()
+        .filter(|digits| digits.trim().contains(' ') && digits.len() <= 6);
     let numbers = ends
         .into_iter()
         .skip(usize::from(is_heading))
         .flatten()
-        .filter_map(|word| word.parse::<u16>().ok());
+        .filter_map(|word| word.parse::<u16>().ok())
+        .chain(spaced.filter_map(|digits| digits.replace(' ', "").parse().ok()));
     Candidate {
         line: index,
         y: line.y,
@@ -279,7 +291,9 @@ pub(super) fn separate_footnotes(pages: &mut [Page], body_size: f32) {
                 && line.text.len() > 60;
             // A row of a table may start with a mark, and a table may head the next column.
             let starts_note = is_lowest && (has_mark || continues) && line.gaps < 2;
-            let is_below = is_lowest || line.y > last_y - body_size;
+            // Small print after a gap, such as an abstract under the affiliations, is something else.
+            let is_below =
+                (is_lowest || line.y > last_y - body_size) && line.y < last_y + line.size * 2.5;
             is_in_note = starts_note
                 || (is_in_note && is_small(line) && is_below && !is_caption(&line.text));
             last_y = line.y;

@@ -24,6 +24,7 @@ use self::outline::text_string;
 use super::blocks::Block;
 use super::chapters::ChapterBuilder;
 use super::contents::chapter_entries;
+use super::legibility::is_gibberish;
 use super::matter::kind_of;
 use super::model::{Location, Metadata, Text};
 use super::words::clean;
@@ -70,8 +71,8 @@ pub fn from_pdf(bytes: Vec<u8>) -> Result<Text> {
         chapters
     };
     Ok(Text {
+        chapters: chapters.finish_book(&metadata),
         metadata,
-        chapters: chapters.finish_book(),
     })
 }
 
@@ -96,7 +97,8 @@ fn read_pages(pdf: &Pdf, budget: Budget) -> Result<Vec<Page>> {
         }
         pages.push(page);
     }
-    if unknown > known / 4 || is_gibberish(&pages) {
+    let lines = pages.iter().flat_map(|page| &page.lines);
+    if unknown > known / 4 || is_gibberish(lines.map(|line| &*line.text)) {
         return Err(Error::invalid(
             "The PDF's fonts do not say which letters they draw, so its words cannot be read. Run \
              it through OCR, such as `ocrmypdf --force-ocr`, or use an EPUB.",
@@ -110,22 +112,6 @@ fn read_pages(pdf: &Pdf, budget: Budget) -> Result<Vec<Page>> {
         ));
     }
     Ok(pages)
-}
-
-/// Returns true if Latin text has too few vowels for any language, as it does when a font's codes
-/// only look like ASCII.
-fn is_gibberish(pages: &[Page]) -> bool {
-    let bytes = || {
-        pages
-            .iter()
-            .flat_map(|page| &page.lines)
-            .flat_map(|line| line.text.bytes())
-    };
-    let letters = bytes().filter(u8::is_ascii_alphabetic).count();
-    let vowels = bytes()
-        .filter(|byte| b"aeiouy".contains(&byte.to_ascii_lowercase()))
-        .count();
-    letters > 2000 && letters * 3 > bytes().count() && vowels * 4 < letters
 }
 
 /// Returns the largest words on the first page that has any.

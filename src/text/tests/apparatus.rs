@@ -4,11 +4,11 @@
 use super::epub::book;
 use super::*;
 
-const SENTENCE: &str = "The ferry left the quay before the morning came, and nobody on board said \
+pub(super) const SENTENCE: &str = "The ferry left the quay before the morning came, and nobody on board said \
     a word about the weather or about the long way home.";
 
 /// Returns the kind of each line of `markup`, which stands between that many paragraphs of a story.
-fn kinds(before: usize, markup: &str, after: usize) -> Vec<Option<Matter>> {
+pub(super) fn kinds(before: usize, markup: &str, after: usize) -> Vec<Option<Matter>> {
     let story = |count| format!("<p>{SENTENCE}").repeat(count);
     let text = book(&[&[&story(before), markup, &story(after)].concat()], "");
     let all = text.chapters.iter().flat_map(|section| &section.paragraphs);
@@ -17,7 +17,7 @@ fn kinds(before: usize, markup: &str, after: usize) -> Vec<Option<Matter>> {
     others.iter().map(|line| line.matter).collect()
 }
 
-fn assert_all(kinds: &[Option<Matter>], kind: Option<Matter>, markup: &str) {
+pub(super) fn assert_all(kinds: &[Option<Matter>], kind: Option<Matter>, markup: &str) {
     assert_eq!(kinds, vec![kind; kinds.len().max(1)], "{markup}");
 }
 

@@ -173,9 +173,14 @@ fn a_paragraph_of_an_epub_knows_its_spine_item_and_element() {
 /// Returns a book with a file for each of `bodies`, named `0`, `1` and so on, and the `<li>` of
 /// its `contents`.
 pub(super) fn book(bodies: &[&str], contents: &str) -> Text {
+    from_epub(&book_file(bodies, contents)).unwrap()
+}
+
+pub(super) fn book_file(bodies: &[&str], contents: &str) -> Vec<u8> {
+    const METADATA: &str = "<metadata><dc:title>Sea and Sky: A Voyage</dc:title><dc:creator>Nora Body</dc:creator></metadata>";
     let names: Vec<_> = (0..bodies.len()).map(|n| n.to_string()).collect();
     let listed = |n| format!("<item id='{n}' href='{n}'/><itemref idref='{n}'/>");
-    let package = String::from_iter(names.iter().map(listed)) + NAV;
+    let package = String::from_iter(names.iter().map(listed)) + NAV + METADATA;
     let nav = format!("<nav epub:type='toc'><ol>{contents}</ol></nav>");
     let mut files = vec![
         ("META-INF/container.xml", "<rootfile full-path='book.opf'/>"),
@@ -183,7 +188,7 @@ pub(super) fn book(bodies: &[&str], contents: &str) -> Text {
         ("nav.xhtml", &nav),
     ];
     files.extend(names.iter().map(String::as_str).zip(bodies.iter().copied()));
-    from_epub(&zip(&files)).unwrap()
+    zip(&files)
 }
 
 #[test]

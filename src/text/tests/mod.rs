@@ -2,6 +2,7 @@
 
 mod apparatus;
 mod epub;
+mod pages;
 mod pdf;
 mod reading_aloud;
 
@@ -242,6 +243,7 @@ fn a_page_is_read_in_the_encoding_that_it_declares() {
         b"<?xml version='1.0'?><meta charset=latin1 /><p>caf\xc3\xa9",
         b"<!-- <meta charset=latin1> --><script charset=latin1></script><p>caf\xc3\xa9",
         b"<meta charset=utf-16><p>caf\xc3\xa9",
+        b"<meta charset=latin1><p>caf\xc3\xa9",
         b"\xef\xbb\xbf<meta charset=latin1><p>caf\xc3\xa9",
         b"\xff\xfec\0a\0f\0\xe9\0",
     ] {
@@ -292,5 +294,21 @@ fn a_page_that_cannot_be_decoded_is_refused_with_the_cause() {
                 "{refusal}"
             );
         }
+    }
+}
+
+#[test]
+fn only_the_standard_spelling_of_a_roman_numeral_is_read() {
+    for (word, value) in [
+        ("iv", 4),
+        ("IX", 9),
+        ("XLviii", 48),
+        ("cdxc", 490),
+        ("DCCCXCIX", 899),
+    ] {
+        assert_eq!(roman(word), Some(value), "{word}");
+    }
+    for word in ["", "ivi", "ixi", "xcx", "iiii", "mix", "civil"] {
+        assert_eq!(roman(word), None, "{word}");
     }
 }

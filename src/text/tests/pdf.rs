@@ -466,3 +466,74 @@ fn an_entry_that_leads_to_a_page_finds_its_heading_there() {
     }
     assert_eq!(second("and it sank.", "Nobody saw it.", "References"), None);
 }
+
+#[test]
+fn a_large_page_number_at_the_foot_is_no_chapter_and_one_at_the_head_is() {
+    let pages = |y| {
+        let page = |(n, text): (usize, &str)| {
+            lines(50, 600, 10, &[text, FULL]) + &lines(300, y, 15, &[&(703 + n).to_string()])
+        };
+        Vec::from_iter(
+            ["It left.", "It sank.", "It rose."]
+                .into_iter()
+                .enumerate()
+                .map(page),
+        )
+    };
+    let count = |y| chapters(&from_pdf(pdf(&pages(y), &[])).unwrap()).len();
+    assert_eq!((count(40), count(700)), (1, 3));
+    assert!(!words(&pages(40)).contains("70"));
+}
+
+#[test]
+fn a_running_head_is_found_if_ocr_has_spaced_out_its_page_number() {
+    let page = |(n, head): (u32, &str)| {
+        lines(50, 760 - n * 7, 10, &[head]) + &lines(50, 600 - n * 50, 10, &["It left."])
+    };
+    let heads = (0..).zip(["1 4 TIDES", "15 TlDES", "1 6 TIDFS"]);
+    assert!(!words(&Vec::from_iter(heads.map(page))).contains('T'));
+}
+
+#[test]
+fn a_mark_in_brackets_high_above_its_line_does_not_cut_the_sentence() {
+    let page = lines(50, 700, 10, &["It left the quay"])
+        + &lines(146, 708, 7, &["[12]"])
+        + &lines(163, 700, 10, &[", and it sank."]);
+    assert_eq!(words(&[page]), "It left the quay, and it sank.");
+}
+
+#[test]
+fn a_table_and_a_formula_in_small_print_need_no_caption() {
+    let spoken = |small: String| words(&[lines(50, 700, 10, &[FULL, FULL, FULL]) + &small]);
+    let columns = lines(50, 600, 7, &["Quay", "Leith", "Oban"])
+        + &lines(300, 600, 7, &["Tide", "High", "Low"]);
+    assert!(spoken(columns.clone()).contains("Oban"));
+    assert!(!spoken(columns + &lines(50, 500, 10, &["Figure 1: Tides"])).contains("Oban"));
+
+    let heads = lines(50, 620, 7, &["Name of", "Quay"]) + &lines(300, 625, 7, &["Time of", "Tide"]);
+    let row = |y| lines(50, y, 10, &["Leith"]) + &lines(300, y, 10, &["Noon"]);
+    assert!(spoken(heads + &row(590) + &row(578) + &row(566)).contains("Name of"));
+
+    let formula = lines(50, 600, 7, &["n", "k=0"]) + &lines(300, 610, 7, &["xy", "z"]);
+    assert!(spoken(formula).contains("k=0"));
+}
+
+#[test]
+fn a_sections_number_at_the_head_of_a_page_is_no_page_number() {
+    let page =
+        |heading| lines(50, 700, 10, &[heading]) + &lines(50, 688, 10, &[heading, "It left."]);
+    let spoken = words(&["4.1 Quay", "5.2 Sea", "6.3 Home"].map(page));
+    assert_eq!(spoken.matches("6.3 Home").count(), 2, "{spoken}");
+}
+
+#[test]
+fn small_print_well_below_a_note_is_not_part_of_it() {
+    let page = lines(50, 700, 10, &[FULL, FULL, FULL])
+        + &lines(50, 640, 8, &["* Leith Harbour"])
+        + &lines(50, 600, 8, &["We study tides."]);
+    let spoken = words(&[page]);
+    assert!(
+        spoken.ends_with("We study tides.") && !spoken.contains("Leith"),
+        "{spoken}"
+    );
+}

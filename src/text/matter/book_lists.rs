@@ -1,11 +1,14 @@
 //! Finds lists of references and publishers' advertisements by the shape of their entries.
 
-use super::headings::is_title;
-use super::labels::{is_in, letters, words};
-use super::matter::{ending, is_year, kind_of, mark_list};
-use super::model::{Matter, Paragraph};
+use super::citations::{has_volume, is_citation, opens_with_surname};
+use super::shapes::{ending, is_prose};
+use super::titled::mark_list;
+use super::titles::kind_of;
+use crate::text::headings::is_title;
+use crate::text::labels::{is_in, letters, words};
+use crate::text::model::{Matter, Paragraph};
 
-const MAX_ENTRY_BYTES: usize = 600;
+const MAX_OFFER_BYTES: usize = 600;
 /// A list of references ends where this much text has no citation.
 const MAX_CITATION_GAP: usize = 400;
 /// An advertisement's blurb and reviews are shorter than this.
@@ -26,7 +29,9 @@ pub(super) fn mark_references(paragraphs: &mut [&mut Paragraph]) {
             if is_citation(text) {
                 (last, gap, citations) = (index, 0, citations + 1);
                 sourced += usize::from(
-                    has_volume(text) || words(text).any(|word| is_in("pp proc proceedings", word)),
+                    has_volume(text)
+                        || opens_with_surname(text)
+                        || words(text).any(|word| is_in("pp proc proceedings", word)),
                 );
                 continue;
             }
@@ -49,6 +54,29 @@ pub(super) fn mark_references(paragraphs: &mut [&mut Paragraph]) {
     }
 }
 
+/// Keeps the prose that opens a bibliography. If it ends in a colon, the list completes its
+/// sentence and is kept too.
+pub(super) fn keep_introductions(paragraphs: &mut [&mut Paragraph]) {
+    let is_listed = |line: &Paragraph| line.matter == Some(Matter::Bibliography);
+    for list in paragraphs.chunk_by_mut(|a, b| is_listed(a) && is_listed(b)) {
+        let is_introduction = |line: &&&mut Paragraph| {
+            let text = &line.text;
+            is_listed(line)
+                && is_prose(text)
+                && !text.contains(char::is_numeric)
+                && !opens_with_surname(text)
+        };
+        let title = usize::from(list[0].is_heading);
+        let prose = list[title..].iter().take_while(is_introduction).count();
+        let kept = match prose {
+            0 => 0,
+            _ if list[title + prose - 1].text.ends_with(':') => list.len(),
+            _ => title + prose,
+        };
+        list[..kept].iter_mut().for_each(|line| line.matter = None);
+    }
+}
+
 /// Returns the index of the title of a bibliography, if one is just before the end of `above`.
 fn title_above(above: &[&mut Paragraph]) -> Option<usize> {
     let mut gap = 0;
@@ -67,47 +95,6 @@ fn title_above(above: &[&mut Paragraph]) -> Option<usize> {
 /// OCR turns a label such as "[3]" into a heading of a few letters.
 fn is_full_heading(paragraph: &Paragraph) -> bool {
     paragraph.is_heading && paragraph.text.len() > 5
-}
-
-/// Returns true if `text` has a year and starts with a label, an author or "(1999)", or if
-/// it is numbered and gives a journal's volume.
-fn is_citation(text: &str) -> bool {
-    let is_author_or_date = |piece: &str| match piece.as_bytes() {
-        [b'A'..=b'Z', b'.', ..] => true,
-        [b'(', ..] => piece.get(1..).is_some_and(is_year),
-        _ => false,
-    };
-    let is_labelled = || {
-        let label = text.strip_prefix('[').and_then(|rest| rest.split_once(']'));
-        label.is_some_and(|(label, _)| label.len() < 12)
-    };
-    let is_by_author = || {
-        is_labelled() || opens_with_surname(text) || text.split(' ').take(4).any(is_author_or_date)
-    };
-    // A PDF may run several numbered entries into one paragraph.
-    (text.len() < MAX_ENTRY_BYTES && is_by_author() && words(text).any(is_year))
-        || (text.len() < MAX_ENTRY_BYTES * 2
-            && text.starts_with(char::is_numeric)
-            && has_volume(text))
-}
-
-/// Returns true if `text` starts as "Body, Ann. Tides" does.
-fn opens_with_surname(text: &str) -> bool {
-    let mut names = text
-        .split(' ')
-        .take_while(|word| word.starts_with(char::is_uppercase));
-    names.next().is_some_and(|surname| surname.ends_with(','))
-        && names
-            .take(2)
-            .any(|name| name.ends_with('.') && !is_in("mr. mrs. dr. st.", name))
-}
-
-/// Returns true if `text` gives a year and a volume as medical journals do, as in "2008;88(3)".
-fn has_volume(text: &str) -> bool {
-    text.match_indices(';').any(|(at, _)| {
-        text.get(at.saturating_sub(4)..at).is_some_and(is_year)
-            && text[at + 1..].starts_with(|c: char| c.is_ascii_digit())
-    })
 }
 
 /// Marks the priced list of books that a publisher binds in after the end of a book.
@@ -153,7 +140,7 @@ fn is_offer(text: &str) -> bool {
         word.strip_suffix(['s', 'd'])
             .is_some_and(|amount| amount.parse::<u8>().is_ok())
     };
-    text.len() < MAX_ENTRY_BYTES
+    text.len() < MAX_OFFER_BYTES
         && words(text).any(|word| is_in("4to 8vo 12mo 16mo 18mo", word))
         && (text.contains(['$', '£']) || words(text).any(|word| is_price(word) || word == "cents"))
 }

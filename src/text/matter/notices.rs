@@ -3,9 +3,9 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::labels::{is_in, letters, words};
-use super::matter::{MAX_ENTRY_BYTES, ending, is_prose, is_year, spoken_size};
-use super::model::{Location, Matter, Paragraph};
+use super::shapes::{MAX_ENTRY_BYTES, ending, is_prose, is_year, spoken_size};
+use crate::text::labels::{is_in, letters, words};
+use crate::text::model::{Location, Matter, Paragraph};
 
 /// How a notice of rights starts, in lower case and with `|` between them.
 const RIGHTS_OPENINGS: &str = "all rights reserved.|\
@@ -123,8 +123,9 @@ pub(super) fn mark_transcribers_notes(paragraphs: &mut [&mut Paragraph]) {
     let mut at = 0;
     while let Some(first) = paragraphs.get(at) {
         let opening = letters(&first.text[..first.text.floor_char_boundary(40)]);
+        let opening = opening.trim_start_matches("original");
         let is_note = opening.starts_with("transcribersnote");
-        let length = if is_in("transcribersnote transcribersnotes", &opening) {
+        let length = if is_in("transcribersnote transcribersnotes", opening) {
             let under = paragraphs[at + 1..].iter();
             // After the story, a note goes on to list its corrections under headings of its own.
             if at >= ending && under.clone().take(3).any(|p| is_about_transcription(p)) {
@@ -150,7 +151,7 @@ fn is_placeholder(text: &str) -> bool {
 }
 
 /// Returns true if `text` starts as a notice of rights does.
-pub(super) fn opens_rights(text: &str) -> bool {
+pub(in crate::text) fn opens_rights(text: &str) -> bool {
     let text = text.trim_matches(['[', ']', '(', ')']).to_lowercase();
     let is_claim = text.starts_with("copyright ©") || text.starts_with('©');
     text == "all rights reserved"
@@ -195,7 +196,7 @@ fn is_affiliation(text: &str) -> bool {
 }
 
 /// Returns true for a line such as "Tides, Vol. 3, No. 2, 1999, pp. 7-9" or "Tides © 1999".
-pub(super) fn is_journal_line(text: &str) -> bool {
+pub(in crate::text) fn is_journal_line(text: &str) -> bool {
     let has = |list: &str| words(text).any(|word| is_in(list, word));
     let has_year = words(text).any(is_year);
     text.len() < MAX_ENTRY_BYTES
@@ -226,9 +227,12 @@ fn is_imprint(text: &str) -> bool {
         || (text.contains("PRINTED BY ") && words(text).any(|word| is_in("press ltd", word)));
     let is_identifier = words(text)
         .next()
-        .is_some_and(|word| is_in("isbn issn doi", word))
+        .is_some_and(|word| is_in("isbn eisbn issn doi", word))
         && text.matches(|c: char| c.is_ascii_digit()).count() >= 7
-        && text.split(' ').count() <= 5;
+        && words(text)
+            .filter(|word| word.starts_with(char::is_lowercase))
+            .count()
+            <= 2;
     let names_licence = lower.contains("creative commons")
         && [" 2.0", " 2.5", " 3.0", " 4.0"]
             .iter()
