@@ -11,7 +11,7 @@ import { figure, median, table } from "./report.ts";
 const FIRST: Call = ["find_books", { status: "not_started", max_hours: 12 }];
 const QUESTIONS: Call[] = [
   ["recommend_books", {}],
-  ["get_library_item", { library_item_id: "Treasure Island" }],
+  ["get_library_item", { library_item_id: "Ozma of Oz" }],
   ["get_series_progress", {}],
   ["check_owned", { titles: ["Emma by Jane Austen", "The Left Hand of Darkness"] }],
   ["search_library", { q: "island" }],

@@ -76,7 +76,7 @@ async function lookups(library: Library, records: number): Promise<void> {
   }
   const rows = await withProgress(library, ids.slice(0, records), async (apiKey) => {
     const { link, settings } = await newHousehold(library, SLOW, apiKey);
-    const lookUp = (client: StdioClient) => link.measure(() => untilIndexed(client, ["get_library_item", { library_item_id: "Treasure Island" }]));
+    const lookUp = (client: StdioClient) => link.measure(() => untilIndexed(client, ["get_library_item", { library_item_id: "Ozma of Oz" }]));
     const again = await withProgram(settings, async (client) => (await lookUp(client), lookUp(client)));
     const costs = { "The next lookup": again, "The first in a new process": await withProgram(settings, lookUp) };
     return Object.entries(costs).map(([name, { milliseconds, bytes }]) => [name, figure(milliseconds), figure(bytes / 1000)]);

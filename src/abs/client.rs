@@ -40,6 +40,8 @@ pub struct Client {
     credential: Rc<dyn Credential>,
     redactor: Redactor,
     requests_sent: Cell<usize>,
+    /// The id under which copies of replies are kept, or `None` to keep none.
+    pub(super) copies_owner: Option<String>,
     /// This is set once Audiobookshelf has told this client that its user is active.
     pub(super) active_user: OnceCell<Id>,
     pub(super) libraries: OnceCell<Vec<Sourced<Library>>>,
@@ -51,6 +53,7 @@ impl Client {
     pub fn new(ports: Ports, upstream: Upstream, credential: Rc<dyn Credential>) -> Self {
         Self {
             redactor: Redactor::new(&upstream),
+            copies_owner: Some(credential.id()),
             ports,
             upstream,
             credential,
@@ -102,10 +105,6 @@ impl Client {
 
     pub fn upstream(&self) -> &Upstream {
         &self.upstream
-    }
-
-    pub(super) fn credential_id(&self) -> String {
-        self.credential.id()
     }
 
     pub(super) fn ports(&self) -> &Ports {

@@ -25,6 +25,7 @@ pub use self::conditional::Fingerprinted;
 pub use self::id::Id;
 pub use self::links::redact_links;
 pub use self::page::Page;
+pub use self::reply_cache::erase_copies;
 pub use self::show_sizes::ShowSizes;
 pub use self::write_barrier::WriteBarrier;
 pub use self::write_lock::WriteLock;

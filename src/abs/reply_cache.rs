@@ -15,7 +15,7 @@ use super::conditional::Fingerprinted;
 use super::lenient::Lenient;
 use super::route::Route;
 use crate::error::Result;
-use crate::ports::Key;
+use crate::ports::{Key, Ports};
 use crate::strings::digest;
 
 /// A smaller reply is quicker to send again than to store.
@@ -39,9 +39,11 @@ impl Client {
         mut route: Route,
         fields: Option<&[&str]>,
     ) -> Result<T> {
-        let owner = digest(&[self.upstream().url.as_str(), &self.credential_id()]);
-        let name = digest(&[&route.target, &fields.unwrap_or_default().join(" ")]);
-        let key = Key::in_cache(&format!("replies-{owner}"), name);
+        let Some(owner) = &self.copies_owner else {
+            return self.read(route).await;
+        };
+        let (server, kept) = (self.upstream().url.as_str(), fields.unwrap_or_default());
+        let key = key(owner, &digest(&[server, &route.target, &kept.join(" ")]));
         let copy = self.load_copy(&key).await;
         route.copy_size = copy.len();
         let (known, json) = copy.split_once('\n').unzip();
@@ -78,6 +80,19 @@ impl Client {
             let _ = ports.store.put_cached(&key, bytes, expires).await;
         }
     }
+}
+
+/// Erases the copies of a credential that has ended. What cannot be erased now expires.
+pub async fn erase_copies(ports: &Ports, credential_id: &str) {
+    let partition = key(credential_id, "any").partition;
+    MEMORY.with_borrow_mut(|memory| memory.retain(|key, _| key.partition != partition));
+    for key in ports.store.keys(&partition, "").await.unwrap_or_default() {
+        let _ = ports.store.take(&key).await;
+    }
+}
+
+fn key(credential_id: &str, name: &str) -> Key {
+    Key::in_cache(&format!("replies-{}", digest(&[credential_id])), name)
 }
 
 fn copy_of(reply: Fingerprinted<Vec<u8>>, fields: Option<&[&str]>) -> Option<String> {

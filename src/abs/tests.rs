@@ -230,7 +230,7 @@ fn the_user_is_sent_again_only_after_a_change_and_their_token_is_never_stored() 
     reply_cache::forget_memory();
     assert_eq!(heard(), (9.0, 2));
 
-    let owner = digest(&["https://abs.example/", &abs.credential_id()]);
+    let owner = digest(&[&digest(&[KEY])]);
     let store = &test.ports.store;
     let keys = block_on(store.keys(&format!("cache-replies-{owner}"), "")).unwrap();
     let stored = block_on(store.get(&keys[0])).unwrap().unwrap().value;

@@ -9,6 +9,7 @@ use jiff::Timestamp;
 use super::login::{CHECK_INTERVAL, KEY_PREFIX, Login, LoginId, partition};
 use super::secret_version::{SecretVersion, SecretVersions};
 use crate::abs::api::auth::{AuthClient, Session};
+use crate::abs::erase_copies;
 use crate::auth::Scopes;
 use crate::config::Config;
 use crate::oauth::keys::Keys;
@@ -169,9 +170,10 @@ impl Logins {
         login.origin == self.abs.origin()
     }
 
-    /// Ends every grant, erases the credential and logs its session out.
+    /// Ends every grant, erases the credential and the replies kept for it, and logs its session out.
     pub(crate) async fn end(&self, id: &LoginId) -> Result<(), StoreError> {
         let login = self.ports.store.take_record::<Login>(&id.key()).await?;
+        erase_copies(&self.ports, &id.id).await;
         let Some(session) = login.and_then(|login| self.unseal(id, &login.sealed)) else {
             return Ok(());
         };

@@ -101,7 +101,7 @@ impl LoginCredential {
         // The time is set first, so that the call's other requests do not check too.
         self.next_check.set(Some(clock.after(CHECK_INTERVAL)));
         // The login is read meanwhile, since the store may be a round trip away too.
-        let check = self.logins.abs.seems_ended(session);
+        let check = self.logins.abs.seems_ended(session, self.id());
         let (seems_ended, loaded) = join(check, self.logins.load(&self.id)).await;
         if !seems_ended {
             self.check_again_after(CHECK_INTERVAL, loaded.ok().flatten())

@@ -171,10 +171,11 @@ impl AuthClient {
     /// which access tokens outlive. Only a renewal can be sure, because a guest's list is always
     /// empty and older versions have none. Unlike a renewal, this check does not count against
     /// Audiobookshelf's rate limit. For an API key, it is true if the user is deactivated.
-    pub async fn seems_ended(&self, session: &Session) -> bool {
+    pub async fn seems_ended(&self, session: &Session, credential_id: String) -> bool {
         let clock = &self.ports.clock;
         if session.is_api_key() {
-            let client = self.client(&session.token());
+            let mut client = self.client(&session.token());
+            client.copies_owner = Some(credential_id);
             let answer = clock.timeout(CHECK_DEADLINE, client.is_switched_off());
             return answer.await == Ok(Ok(true));
         }
@@ -267,7 +268,10 @@ impl AuthClient {
     }
 
     fn client(&self, secret: &Secret) -> Client {
-        self.client_with(Rc::new(ApiKey(secret.clone())))
+        let mut client = self.client_with(Rc::new(ApiKey(secret.clone())));
+        // Nothing would erase the copies of a bare token at Disconnect.
+        client.copies_owner = None;
+        client
     }
 
     pub fn client_with(&self, credential: Rc<dyn Credential>) -> Client {
