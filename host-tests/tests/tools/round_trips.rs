@@ -44,6 +44,19 @@ async fn a_write_by_title_checks_every_library_at_once_and_lists_them_once() {
 }
 
 #[tokio::test]
+async fn a_change_to_one_record_reads_no_other_and_can_be_undone() {
+    let abs = mock_or_skip!();
+    let client = abs.client_of("user").await;
+    abs.mock().take_requests();
+    let change = json!({"library_item_id": abs.ids.book("sign"), "current_time": 60});
+    let changed = client.call("set_media_progress", change).await;
+    let requests = abs.mock().take_requests();
+    assert!(requests.iter().all(|request| request.path != "/api/me"));
+    let undone = client.call("undo_progress", json!({"undo_token": changed["undoToken"]}));
+    assert_eq!(undone.await["numRestored"], 1);
+}
+
+#[tokio::test]
 async fn a_series_is_looked_for_in_every_library_at_once() {
     let abs = mock_or_skip!();
     let client = household(&abs).await;

@@ -6,7 +6,7 @@ use serde_with::skip_serializing_none;
 
 use super::macros::recognized_by_id;
 use crate::abs::id::Id;
-use crate::abs::lenient::field;
+use crate::abs::lenient::{Object, Sourced, field, parse};
 
 recognized_by_id!(Progress: |progress| progress.started_at.is_some());
 
@@ -29,6 +29,22 @@ pub struct Progress {
     pub started_at: Option<Timestamp>,
     pub last_update: Option<Timestamp>,
     pub finished_at: Option<Timestamp>,
+}
+
+/// Only a record that is read by itself needs its user's id.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Owner {
+    #[serde(default, deserialize_with = "field")]
+    user_id: Option<Id>,
+}
+
+impl Object for Owner {}
+
+impl Sourced<Progress> {
+    pub fn user_id(&self) -> Option<Id> {
+        parse::<Owner>(self.json.get())?.user_id
+    }
 }
 
 /// What an undo compares and restores. Undo records store it, so its field names are a format.

@@ -152,14 +152,13 @@ async fn set_media_progress(cx: Rc<Context>, args: SetProgress) -> Result<Update
     let previous_view = ProgressView::of_media(&media, previous);
     let written = cx.abs.update_progress(&media.target(), &update).await;
     let written = written.map_err(|error| error.with_previous(&previous_view));
-    let targets = [media.target()];
-    with_undo_token(&cx, &targets, written).await?;
-
-    let (read_back, undo, warning) = join!(
+    with_undo_token(&cx, &[media.target()], written).await?;
+    let (read_back, warning) = join!(
         cx.abs.progress(&media.item, media.episode.as_ref()),
-        Undo::read_and_save(&cx, &targets),
         active_player_warning(&cx, previous)
     );
+    let stored = read_back.as_ref().ok().and_then(Option::as_ref);
+    let undo = Undo::save_one(&cx, media.target(), stored).await;
     let read_back_note = read_back.is_err().then(|| {
         "The change was saved, but could not be read back. get_media_progress shows it.".into()
     });

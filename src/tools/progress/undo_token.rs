@@ -3,7 +3,8 @@
 use std::time::Duration;
 
 use crate::abs::api::progress::ProgressTarget;
-use crate::abs::records::User;
+use crate::abs::lenient::Sourced;
+use crate::abs::records::{Progress, User};
 use crate::error::{Code, Result};
 use crate::library::progress::undo;
 use crate::ports::StoreError;
@@ -30,10 +31,23 @@ impl Undo {
         }
     }
 
-    /// Reads what became of `targets`, and saves the token.
-    pub(super) async fn read_and_save(cx: &Context, targets: &[ProgressTarget<'_>]) -> Self {
-        match cx.abs.me().await {
-            Ok(user) => Self::save(cx, &user, targets).await,
+    /// `stored` is the record of `target` after the change, if it could be read. It saves reading
+    /// the user, who has just changed and so would be sent with all their progress.
+    pub(super) async fn save_one(
+        cx: &Context,
+        target: ProgressTarget<'_>,
+        stored: Option<&Sourced<Progress>>,
+    ) -> Self {
+        let user = match stored.and_then(|stored| Some((stored.user_id()?, stored))) {
+            Some((id, stored)) => Ok(User {
+                id,
+                media_progress: vec![stored.record.clone()],
+                ..User::default()
+            }),
+            None => cx.abs.me().await,
+        };
+        match user {
+            Ok(user) => Self::save(cx, &user, &[target]).await,
             Err(error) => Self::failed(&error.message),
         }
     }
