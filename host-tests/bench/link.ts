@@ -23,6 +23,7 @@ export class Link {
     const relay = createServer((near) => {
       const far = connect(port, "127.0.0.1").on("data", (chunk) => (link.bytes += chunk.length));
       link.connections++;
+      near.on("close", () => far.destroy());
       up(near, far);
       down(far, near);
     });
@@ -55,6 +56,8 @@ function direction({ roundTripMs, megabitsPerSecond }: Speed): (from: Socket, to
       steps.push(step);
       if (delay > 0) setTimeout(() => steps.shift()?.(), delay);
       else steps.shift()?.();
+      // A real link holds little, so a reply that the client abandons does not keep it busy.
+      if (delay > 2 * roundTripMs) setTimeout(from.pause().resume.bind(from), delay - roundTripMs);
     };
     from.setNoDelay().unref();
     from.on("data", (chunk) => { later(chunk.length, () => to.write(chunk)); });

@@ -5,6 +5,7 @@ import { parseArgs } from "node:util";
 import { stopAll } from "../js/servers.ts";
 import { benchmarkConversation } from "./conversation.ts";
 import { benchmarkDistant } from "./distant.ts";
+import { benchmarkHistory } from "./history.ts";
 import { benchmarkLibrary } from "./library.ts";
 import { largeLibrary } from "./listener.ts";
 import { benchmarkLoad } from "./load.ts";
@@ -30,6 +31,7 @@ const parts: Record<string, () => Promise<void>> = {
   library: () => benchmarkLibrary(size(3, 1), values.quick ? [200] : [5000, 50_000]),
   waiting: async () => benchmarkWaiting(await largeLibrary(size(5000, 50)), values.quick ? [2] : [6, 12], size(3000, 50)),
   conversation: async () => benchmarkConversation(await largeLibrary(size(5000, 50)), size(26, 6), size(70, 0), size(360, 0)),
+  history: () => benchmarkHistory(size(3, 1), values.quick ? [1] : [1, 10]),
   tools: () => benchmarkTools(values.quick),
   narration: () => benchmarkNarration(size(96_000, 4000), size(2000, 10)),
 };

@@ -172,7 +172,11 @@ impl Client {
         let attempt = async |token: &Secret| -> Result<_> {
             let request = self.request(route, token)?;
             self.requests_sent.update(|sent| sent + 1);
-            Ok(outbound::exchange(&self.ports, route.kind, started, request).await)
+            let filter = route.body_filter.as_deref();
+            Ok(
+                outbound::filtered_exchange(&self.ports, route.kind, started, request, filter)
+                    .await,
+            )
         };
         let token = self.credential.token().await?;
         match attempt(&token).await? {

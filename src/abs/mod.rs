@@ -8,6 +8,7 @@ mod id;
 pub mod lenient;
 mod links;
 mod list_budget;
+mod list_stream;
 mod page;
 pub mod records;
 mod redactor;

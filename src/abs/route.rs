@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use super::id::Id;
 use super::page::Page;
-use crate::outbound::Kind;
+use crate::outbound::{BodyFilter, Kind};
 use crate::ports::Body;
 
 const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.');
@@ -30,6 +30,8 @@ pub(super) struct Route {
     pub(super) copy_size: usize,
     /// The bytes of a file that are asked for.
     pub(super) range: Option<Range<u64>>,
+    /// Takes what it needs from the reply as it arrives, and leaves the rest to be parsed.
+    pub(super) body_filter: Option<Box<BodyFilter>>,
     /// The subject of error messages, such as "library item 1a2b".
     pub(super) subject: Option<String>,
 }
@@ -54,6 +56,7 @@ impl Route {
             if_none_match: None,
             copy_size: 0,
             range: None,
+            body_filter: None,
             subject: None,
         }
     }

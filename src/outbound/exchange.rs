@@ -8,14 +8,14 @@ use std::time::Duration;
 
 use futures_util::future::select;
 use futures_util::{StreamExt, TryStreamExt};
-use http::header::RETRY_AFTER;
+use http::header::{CONTENT_LENGTH, RETRY_AFTER};
 use http::response::Parts;
 use http::{HeaderMap, Request};
 use jiff::Timestamp;
 use jiff::fmt::rfc2822::DateTimeParser;
 
 use super::body::{BodyError, header_text};
-use crate::ports::{Body, Ports, TransportError};
+use crate::ports::{Body, Chunks, Ports, TransportError};
 
 pub(super) const MB: usize = 1024 * 1024;
 /// A transfer's deadline restarts only after this many bytes, so that a trickle cannot hold a call.
@@ -27,6 +27,8 @@ pub enum Kind {
     Audiobookshelf,
     /// A route that returns a whole list, such as a collection's books, and has no smaller form.
     AudiobookshelfMembers,
+    /// A route for which Audiobookshelf loads all of a user's listening sessions before it answers.
+    AudiobookshelfHistory,
     /// Signing in or out. The reply has all the user's progress beside the tokens.
     AudiobookshelfSession,
     /// Renewing a session. The deadline is long, because before 2.35 an unread reply loses the session.
@@ -44,6 +46,7 @@ impl Kind {
     pub fn deadline(self) -> Duration {
         match self {
             Self::Audiobookshelf | Self::AudiobookshelfMembers => Duration::from_secs(15),
+            Self::AudiobookshelfHistory => Duration::from_secs(50),
             Self::AudiobookshelfSession => Duration::from_secs(10),
             Self::AudiobookshelfRenewal => Duration::from_secs(45),
             Self::Transfer => Duration::from_secs(60),
@@ -56,6 +59,7 @@ impl Kind {
     pub fn max_megabytes(self) -> usize {
         match self {
             Self::AudiobookshelfMembers
+            | Self::AudiobookshelfHistory
             | Self::AudiobookshelfSession
             | Self::AudiobookshelfRenewal
             | Self::Speech(_) => 32,
@@ -79,6 +83,13 @@ pub enum Failure {
     TimedOut,
 }
 
+/// Makes a body smaller as it arrives. It must bound its own memory.
+pub type BodyFilter = dyn Fn(Chunks) -> Chunks;
+
+/// Marks a request whose successful reply passes through a [`BodyFilter`].
+#[derive(Clone)]
+pub(super) struct Filtered;
+
 /// Sends a request and reads its reply, within what is left of the deadline that began at `started`.
 pub async fn exchange(
     ports: &Ports,
@@ -86,9 +97,24 @@ pub async fn exchange(
     started: Timestamp,
     request: Request<Body>,
 ) -> Result<Reply, Failure> {
+    filtered_exchange(ports, kind, started, request, None).await
+}
+
+/// Works like [`exchange`]. The limit on size applies to what `filter` leaves of a successful reply,
+/// and the deadline starts again with every 64 KB of it.
+pub async fn filtered_exchange(
+    ports: &Ports,
+    kind: Kind,
+    started: Timestamp,
+    mut request: Request<Body>,
+    filter: Option<&BodyFilter>,
+) -> Result<Reply, Failure> {
+    if filter.is_some() {
+        request.extensions_mut().insert(Filtered);
+    }
     let started = Rc::new(Cell::new(started));
     let watched = |body| match body {
-        Body::Stream(chunks) if kind == Kind::Transfer => {
+        Body::Stream(chunks) if kind == Kind::Transfer || filter.is_some() => {
             let (started, clock) = (started.clone(), ports.clock.clone());
             let mut moved = 0;
             let chunks = chunks.inspect_ok(move |chunk| {
@@ -104,12 +130,15 @@ pub async fn exchange(
     };
     let work = async {
         let response = ports.http.send(request.map(watched)).await;
-        let (head, body) = response.map_err(Failure::Transport)?.into_parts();
+        let (mut head, body) = response.map_err(Failure::Transport)?.into_parts();
+        let mut chunks = watched(body).into_stream();
+        if let Some(filter) = filter.filter(|_| head.status.is_success()) {
+            head.headers.remove(CONTENT_LENGTH);
+            chunks = filter(chunks);
+        }
         let has_bytes = Rc::new(Cell::new(false));
         let seen = has_bytes.clone();
-        let chunks = watched(body)
-            .into_stream()
-            .inspect_ok(move |chunk| seen.set(seen.get() || !chunk.is_empty()));
+        let chunks = chunks.inspect_ok(move |chunk| seen.set(seen.get() || !chunk.is_empty()));
         let body = Body::Stream(chunks.boxed_local())
             .collect(&head.headers, kind.max_megabytes() * MB)
             .await;

@@ -14,7 +14,7 @@ use http::{HeaderMap, Request, Response, StatusCode};
 use jiff::Timestamp;
 
 use super::body::declared_length;
-use super::exchange::{Kind, MB};
+use super::exchange::{Filtered, Kind, MB};
 use crate::ports::{Body, Chunks, Clock, HttpClient, Ports, TransportError};
 
 const KB: usize = 1024;
@@ -163,7 +163,11 @@ struct BudgetedClient {
 impl HttpClient for BudgetedClient {
     async fn send(&self, request: Request<Body>) -> Result<Response<Body>, TransportError> {
         let copy = request.extensions().get().copied();
+        let is_filtered = request.extensions().get::<Filtered>().is_some();
         let (head, body) = self.http.send(request).await?.into_parts();
+        if is_filtered && head.status.is_success() {
+            return Ok(Response::from_parts(head, body));
+        }
         if let Some(CopySize(bytes)) = copy.filter(|_| head.status == StatusCode::NOT_MODIFIED) {
             self.permit.grow_to(bytes).await;
         }

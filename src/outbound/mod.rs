@@ -11,7 +11,9 @@ mod tests;
 pub mod untrusted;
 
 pub use self::body::{BodyError, declared_length, header_text};
-pub use self::exchange::{Failure, Kind, OUR_USER_AGENT, Reply, exchange, retry_after};
+pub use self::exchange::{
+    BodyFilter, Failure, Kind, OUR_USER_AGENT, Reply, exchange, filtered_exchange, retry_after,
+};
 pub use self::gzip::GzipClient;
 pub use self::memory_budget::{CopySize, MemoryBudget, Permit, for_one_call};
 pub use self::multipart::Multipart;

@@ -20,6 +20,7 @@ fn each_kind_has_its_deadline_and_its_size() {
     for (kind, seconds, megabytes) in [
         (Kind::Audiobookshelf, 15, 5),
         (Kind::AudiobookshelfMembers, 15, 32),
+        (Kind::AudiobookshelfHistory, 50, 32),
         (Kind::AudiobookshelfSession, 10, 32),
         (Kind::AudiobookshelfRenewal, 45, 32),
         (Kind::Transfer, 60, 48),
@@ -48,7 +49,13 @@ fn each_kind_has_its_deadline_and_its_size() {
 #[test]
 fn a_transfer_gets_more_time_for_progress_and_none_for_a_trickle() {
     // Ten chunks, five seconds apart, come to just over or just under 64 KB.
-    for (bytes, seconds) in [(6554, 110), (6553, 60)] {
+    let drop_all: &BodyFilter = &|chunks| chunks.filter(|_| async { false }).boxed_local();
+    for (kind, filter, bytes, seconds) in [
+        (Kind::Transfer, None, 6554, 110),
+        (Kind::Transfer, None, 6553, 60),
+        (Kind::AudiobookshelfHistory, Some(drop_all), 6554, 100),
+        (Kind::AudiobookshelfHistory, None, 6554, 50),
+    ] {
         let test = endless();
         let (clock, started) = (test.clock.clone(), test.ports.clock.now());
         let mut ports = test.ports;
@@ -63,7 +70,7 @@ fn a_transfer_gets_more_time_for_progress_and_none_for_a_trickle() {
         };
         ports.http = TestPorts::new(answer).ports.http;
         let request = Request::new(Body::empty());
-        let outcome = block_on(exchange(&ports, Kind::Transfer, started, request));
+        let outcome = block_on(filtered_exchange(&ports, kind, started, request, filter));
         assert_eq!(outcome.err(), Some(Failure::TimedOut));
         assert_eq!(ports.clock.since(started).as_secs(), seconds);
     }

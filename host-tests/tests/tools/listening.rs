@@ -1,5 +1,6 @@
 //! Listening history and statistics.
 
+mod long_history;
 mod time_zones;
 
 use host_tests::harness::Abs;

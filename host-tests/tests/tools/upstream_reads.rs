@@ -148,12 +148,11 @@ async fn the_deadline_covers_the_whole_exchange() {
         abs.client(account).await,
         abs.client(account).await,
     ];
-    abs.mock()
-        .inject(Fault::Stall.on("/api/me/listening-sessions"));
+    abs.mock().inject(Fault::Stall.on("/api/libraries"));
     abs.mock().inject(Fault::Trickle.on("/api/me/stats"));
     abs.mock().inject(Fault::Stall.on("/bookmark").writes());
     let (stalled, trickled, writing) = tokio::join!(
-        stalled.refused("list_listening_sessions", json!({})),
+        stalled.refused("list_libraries", json!({})),
         trickled.refused("get_year_stats", json!({"year": 2025})),
         writing.refused(
             "create_bookmark",

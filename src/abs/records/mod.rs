@@ -17,7 +17,7 @@ pub use self::library::{
     SearchResults, ServerStatus, Shelf,
 };
 pub use self::library_file::LibraryFile;
-pub use self::listening::{ListeningSession, ListeningStats, YearStats};
+pub use self::listening::{ListeningSession, ListeningStats, SessionMetadata, YearStats};
 pub use self::listing::Listing;
 pub use self::progress::{Progress, ProgressState};
 pub use self::user::{Bookmark, ProgressIndex, User};

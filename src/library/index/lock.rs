@@ -26,19 +26,19 @@ thread_local! {
     static HELD: RefCell<BTreeMap<Key, Timestamp>> = RefCell::default();
 }
 
-pub(super) struct Lock<'a> {
+pub(in crate::library) struct Lock<'a> {
     cache: &'a Cache,
     key: Key,
 }
 
 impl<'a> Lock<'a> {
-    pub(super) fn named(cache: &'a Cache, name: &str) -> Self {
+    pub(in crate::library) fn named(cache: &'a Cache, name: &str) -> Self {
         let key = cache.key(&format!("lock-{name}"));
         Self { cache, key }
     }
 
     /// Runs `work` under the lock, or returns `None` at once if another call has it.
-    pub(super) async fn try_with<T>(&self, work: impl Future<Output = T>) -> Option<T> {
+    pub(in crate::library) async fn try_with<T>(&self, work: impl Future<Output = T>) -> Option<T> {
         if self.is_held_here() {
             return None;
         }
@@ -68,7 +68,7 @@ impl<'a> Lock<'a> {
 
     /// Waits a few seconds at most for the lock to be free. It polls, because on Workers one request
     /// cannot wake another.
-    pub(super) async fn wait(&self) {
+    pub(in crate::library) async fn wait(&self) {
         let ports = &self.cache.ports;
         let mut waited = Duration::ZERO;
         while waited < MAX_WAIT {

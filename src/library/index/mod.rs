@@ -22,6 +22,7 @@ pub use self::episode::IndexedEpisode;
 pub use self::episodes::Episodes;
 pub use self::indexer::{IndexBudget, Indexer};
 pub use self::item_index::Index;
+pub(super) use self::lock::Lock;
 pub use self::table::{Table, Writer};
 
 #[cfg(test)]

@@ -11,15 +11,32 @@ const DAY: i64 = 24 * HOUR;
 /// The sessions from which today's date is inferred. Audiobookshelf's statistics include this many.
 const RECENT_SESSIONS: usize = 10;
 
+/// When a session took place, and how much of it was listening.
+#[derive(Clone, Copy)]
+pub(super) struct Timing {
+    pub seconds: f64,
+    /// See [`ListeningSession::recorded_day`].
+    pub recorded_day: Option<Date>,
+    /// See [`ListeningSession::span`].
+    pub span: Option<(Timestamp, Timestamp)>,
+}
+
+impl From<&ListeningSession> for Timing {
+    fn from(session: &ListeningSession) -> Self {
+        Self {
+            seconds: session.time_listening,
+            recorded_day: session.recorded_day(),
+            span: session.span(),
+        }
+    }
+}
+
 /// The seconds of a session on each of its days. Without a zone, they all go to its recorded day.
-pub(super) fn seconds_by_day(
-    session: &ListeningSession,
-    zone: Option<&TimeZone>,
-) -> Vec<(Date, f64)> {
-    let seconds = session.time_listening;
-    let (Some(zone), Some((start, end))) = (zone, session.span()) else {
-        let begun = || Some(Offset::UTC.to_datetime(session.span()?.0).date());
-        let day = session.recorded_day().or_else(begun);
+pub(super) fn seconds_by_day(session: &Timing, zone: Option<&TimeZone>) -> Vec<(Date, f64)> {
+    let seconds = session.seconds;
+    let (Some(zone), Some((start, end))) = (zone, session.span) else {
+        let begun = || Some(Offset::UTC.to_datetime(session.span?.0).date());
+        let day = session.recorded_day.or_else(begun);
         return Vec::from_iter(day.map(|day| (day, seconds)));
     };
     let (first, last) = (zone.to_datetime(start).date(), zone.to_datetime(end).date());
@@ -45,14 +62,14 @@ pub(super) fn seconds_by_day(
 pub(super) fn recorded_today(
     now: Timestamp,
     server_zone: Option<&TimeZone>,
-    recent: &[ListeningSession],
+    recent: impl IntoIterator<Item = Timing>,
 ) -> Date {
     // A session touches its recorded day, which bounds the calendar's offset from UTC.
     let (mut least, mut most) = (-12 * HOUR, 14 * HOUR);
-    for session in recent.iter().take(RECENT_SESSIONS) {
+    for session in recent.into_iter().take(RECENT_SESSIONS) {
         let midnight = |day: Date| Offset::UTC.to_timestamp(day.into()).ok();
-        let midnight = session.recorded_day().and_then(midnight);
-        let Some((midnight, (start, end))) = midnight.zip(session.span()) else {
+        let midnight = session.recorded_day.and_then(midnight);
+        let Some((midnight, (start, end))) = midnight.zip(session.span) else {
             continue;
         };
         let low = least.max(midnight.as_second() - end.as_second());
@@ -73,13 +90,11 @@ mod tests {
 
     use super::*;
 
-    fn session(day: &str, start: &str, end: &str) -> ListeningSession {
-        ListeningSession {
-            date: Some(day.into()),
-            started_at: start.parse().ok(),
-            updated_at: end.parse().ok(),
-            time_listening: 3600.0,
-            ..ListeningSession::default()
+    fn session(day: &str, start: &str, end: &str) -> Timing {
+        Timing {
+            seconds: 3600.0,
+            recorded_day: day.parse().ok(),
+            span: start.parse().ok().zip(end.parse().ok()),
         }
     }
 
@@ -108,7 +123,7 @@ mod tests {
                 &time(1, listened),
             )];
             for zone in [TimeZone::get(name).ok(), Some(TimeZone::UTC), None] {
-                let today = recorded_today(time(2, now).parse().unwrap(), zone.as_ref(), &recent);
+                let today = recorded_today(time(2, now).parse().unwrap(), zone.as_ref(), recent);
                 assert_eq!(today, date(2025, 3, 2), "{name}, {zone:?}");
             }
         }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use jiff::civil::Date;
 
 use crate::abs::Id;
-use crate::abs::records::{ListeningSession, ListeningStats, Metadata};
+use crate::abs::records::{ListeningStats, SessionMetadata};
 use crate::library::{is_contributor, person_key};
 
 #[derive(Default)]
@@ -13,7 +13,7 @@ pub struct ListeningTotals {
     pub total: f64,
     pub days: BTreeMap<Date, f64>,
     /// The metadata of each item, and the seconds spent on it.
-    pub items: BTreeMap<Id, (Metadata, f64)>,
+    pub items: BTreeMap<Id, (SessionMetadata, f64)>,
 }
 
 /// Consecutive days with listening.
@@ -46,42 +46,42 @@ impl From<ListeningStats> for ListeningTotals {
 }
 
 impl ListeningTotals {
-    /// Adds the seconds that `session` has on each of `days`.
-    pub(super) fn add(&mut self, mut days: Vec<(Date, f64)>, session: ListeningSession) {
-        days.retain(|(_, seconds)| *seconds > 0.0);
-        if days.is_empty() {
-            return;
-        }
-        let seconds: f64 = days.iter().map(|(_, seconds)| seconds).sum();
-        self.total += seconds;
-        for (day, seconds) in days {
+    /// Adds the seconds that one session of `item` has on each of `days`.
+    pub(super) fn add(
+        &mut self,
+        days: impl Iterator<Item = (Date, f64)>,
+        item: Option<&(Id, SessionMetadata)>,
+    ) {
+        let mut sum = 0.0;
+        for (day, seconds) in days.filter(|(_, seconds)| *seconds > 0.0) {
             *self.days.entry(day).or_default() += seconds;
+            sum += seconds;
         }
-        if let Some(item) = session.library_item_id {
-            self.items
-                .entry(item)
-                .or_insert((session.media_metadata, 0.0))
-                .1 += seconds;
+        self.total += sum;
+        if let Some((id, metadata)) = item.filter(|_| sum > 0.0) {
+            let entry = self.items.entry(id.clone());
+            entry.or_insert_with(|| (metadata.clone(), 0.0)).1 += sum;
         }
     }
 
     /// Keeps an item's time, but not its title or people.
     pub fn forget_metadata(&mut self, item: &Id) {
         if let Some((metadata, _)) = self.items.get_mut(item) {
-            *metadata = Metadata::default();
+            *metadata = SessionMetadata::default();
         }
     }
 
     /// Seconds for each person, most first. A book counts in full for each of its people.
-    pub fn top_people(&self, names: fn(&Metadata) -> Vec<&String>) -> Vec<(&String, f64)> {
-        let credits = self.items.values().flat_map(|(metadata, seconds)| {
-            names(metadata).into_iter().map(|name| (name, *seconds))
-        });
+    pub fn top_people(&self, names: fn(&SessionMetadata) -> &[String]) -> Vec<(&String, f64)> {
+        let credits = self
+            .items
+            .values()
+            .flat_map(|(metadata, seconds)| names(metadata).iter().map(|name| (name, *seconds)));
         seconds_by_person(credits)
     }
 
     /// The items with their seconds, most first.
-    pub fn top_items(&self) -> Vec<(&Id, &(Metadata, f64))> {
+    pub fn top_items(&self) -> Vec<(&Id, &(SessionMetadata, f64))> {
         let mut items: Vec<_> = self.items.iter().collect();
         items.sort_by(|(_, (_, a)), (_, (_, b))| b.total_cmp(a));
         items

@@ -11,10 +11,9 @@ use serde_with::skip_serializing_none;
 
 use super::view::NamedTime;
 use crate::abs::Id;
-use crate::abs::lenient::Sourced;
-use crate::abs::records::{ListeningStats, Metadata};
+use crate::abs::records::SessionMetadata;
 use crate::error::{Error, Result};
-use crate::library::statistics::history::{today, totals_in_period};
+use crate::library::statistics::history::{Period, totals_in_period, totals_of_server};
 use crate::library::statistics::totals::ListeningTotals;
 use crate::tools::args::Days;
 use crate::tools::context::Context;
@@ -98,38 +97,39 @@ async fn get_listening_stats(
         args.from.map(|days| days.first),
         args.to.map(|days| days.last),
     );
-    let period = from.unwrap_or(Date::MIN)..=to.unwrap_or(Date::MAX);
+    let days = from.unwrap_or(Date::MIN)..=to.unwrap_or(Date::MAX);
     let is_all_time = from.is_none() && to.is_none();
-    if period.is_empty() {
+    if days.is_empty() {
         return Err(Error::invalid("from is after to."));
     }
-    let (zone, now) = (cx.config.time_zone.as_ref(), cx.ports.clock.now());
-
-    // The server's own totals take one request, but cover only all time, by its recorded days.
-    let (mut totals, today) = if is_all_time && (args.detail == Detail::Full || zone.is_none()) {
-        let stats = cx.abs.listening_stats().await?;
-        if args.detail == Detail::Full {
-            return raw_stats(&cx, &stats).await.map(Detailed::Full);
-        }
-        let today = today(&cx.abs, zone, now, &stats.recent_sessions).await?;
-        (stats.record.into(), today)
+    if is_all_time && args.detail == Detail::Full {
+        return raw_stats(&cx).await.map(Detailed::Full);
+    }
+    let (zone, user) = (cx.config.time_zone.as_ref(), cx.abs.me().await?);
+    let (mut totals, today) = if is_all_time && zone.is_none() {
+        totals_of_server(&cx.abs, &cx.ports).await?
     } else {
-        totals_in_period(&cx.abs, zone, now, &period).await?
+        let period = Period {
+            days,
+            zone: zone.cloned(),
+        };
+        totals_in_period(&cx.abs, &cx.ports, &user, &period).await?
     };
     let items = Vec::from_iter(totals.items.keys().cloned());
-    for hidden in cx.hidden_items(&cx.abs.me().await?, &items).await? {
+    for hidden in cx.hidden_items(&user, &items).await? {
         totals.forget_metadata(hidden);
     }
     Ok(Detailed::Compact(StatsView {
         from: from.map(|day| day.to_string()),
         to: to.map(|day| day.to_string()),
         time_zone: zone.and_then(|zone| zone.iana_name()).map(str::to_owned),
-        ..stats_view(&totals, period.contains(&today).then_some(today))
+        ..stats_view(&totals, today)
     }))
 }
 
 /// Audiobookshelf's own record, less what it says about items that are now hidden from the user.
-async fn raw_stats(cx: &Context, stats: &Sourced<ListeningStats>) -> Result<Value> {
+async fn raw_stats(cx: &Context) -> Result<Value> {
+    let stats = cx.abs.listening_stats().await?;
     let items = stats.items.0.iter().map(|(_, item)| &item.id);
     let hidden = cx.hidden_items(&cx.abs.me().await?, items).await?;
     let is_hidden = |id: &Value| {
@@ -151,7 +151,7 @@ async fn raw_stats(cx: &Context, stats: &Sourced<ListeningStats>) -> Result<Valu
 
 /// The compact result. `today` is given only if it is inside the period.
 fn stats_view(totals: &ListeningTotals, today: Option<Date>) -> StatsView {
-    let top_people = |names: fn(&Metadata) -> Vec<&String>| {
+    let top_people = |names: fn(&SessionMetadata) -> &[String]| {
         non_empty(
             totals
                 .top_people(names)
@@ -184,8 +184,8 @@ fn stats_view(totals: &ListeningTotals, today: Option<Date>) -> StatsView {
                 time_listening_seconds: Decimal::seconds(*seconds),
             },
         )),
-        top_authors: top_people(|book| book.authors.iter().map(|author| &author.name).collect()),
-        top_narrators: top_people(|book| book.narrators.iter().collect()),
+        top_authors: top_people(|book| &book.authors),
+        top_narrators: top_people(|book| &book.narrators),
     }
 }
 
