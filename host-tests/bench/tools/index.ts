@@ -8,6 +8,7 @@ import { AS_TESTED, precompiled, throughPlugin } from "./plugin.ts";
 import { scenarios, type Caller } from "./scenarios.ts";
 import { report, type Measurements, type Sample } from "./tables.ts";
 
+/** The first round fills the caches, and the median leaves it out. */
 const ROUNDS = 3;
 /** A quick run gives the plugin only one scenario in so many, since each of its calls loads it again. */
 const QUICK_PLUGIN_STEP = 12;
@@ -33,7 +34,7 @@ class Subject implements Caller {
 
   unmeasured = async (tool: string, args: Result = {}): Promise<Result> => (await this.#confirmed(tool, args))[0];
 
-  /** Repeats a call for as long as it asks for a confirmation or says that the index is not whole yet. */
+  /** Repeats a call for as long as it asks for a confirmation, or says that the index or its work is not done. */
   async #confirmed(tool: string, args: Result): Promise<[Result, Sample]> {
     const meter = this.#meter;
     meter.requests = meter.bytes = meter.waitedMilliseconds = 0;
@@ -44,7 +45,7 @@ class Subject implements Caller {
       processorMilliseconds += time.processorMilliseconds;
       if (result.confirmationRequired) {
         args = { ...args, confirm_token: result.confirm_token };
-      } else if ((result.error as Result | undefined)?.code !== "index_incomplete") {
+      } else if (!result.numRemaining && (result.error as Result | undefined)?.code !== "index_incomplete") {
         assert.ok(!result.error, `${tool}: ${JSON.stringify(result)}`);
         const { requests, bytes, waitedMilliseconds } = meter;
         return [result, { milliseconds: milliseconds - waitedMilliseconds, processorMilliseconds, requests, bytes }];
@@ -68,13 +69,13 @@ export async function benchmarkTools(quick: boolean): Promise<void> {
   const plugin = quick ? AS_TESTED : await precompiled();
   const sizes = await Promise.all((quick ? [1] : [1, 10]).map((scale) => setUp(scale, plugin)));
   try {
-    // The first round only warms up. The sizes take turns, since a machine's speed drifts.
+    // The sizes take turns, since a machine's speed drifts.
     for (const index of sizes[0]?.scenarios.keys() ?? []) {
-      for (let round = quick ? ROUNDS : 0; round <= ROUNDS; round++) {
+      for (let round = 0; round < (quick ? 1 : ROUNDS); round++) {
         for (const { subjects, scenarios } of sizes) {
           for (const [name, subject] of subjects) {
             if (quick && name === "plugin" && index % QUICK_PLUGIN_STEP > 0) continue;
-            await scenarios[index]?.(round === 0 ? { call: subject.unmeasured, unmeasured: subject.unmeasured } : subject);
+            await scenarios[index]?.(subject);
           }
         }
       }
