@@ -75,11 +75,7 @@ async fn read(
 ) -> worker::Result<Vec<u8>> {
     let object: Fetcher = objects.get_by_name(partition)?.into_rpc();
     let response = JsFuture::from(object.fetch_with_str(&read_request::url_for(message))?).await?;
-    match read_request::reply_in(&response.into()).await? {
-        Some(reply) => Ok(reply),
-        // During a deployment, a new Worker can reach an object that has not been updated yet.
-        None => post(objects, partition, STORE_URL, message).await,
-    }
+    read_request::reply_in(&response.into()).await
 }
 
 async fn post(

@@ -10,7 +10,7 @@ use crate::runtime::workers::convert::{response_of, whole_body};
 
 /// Cloudflare allows 16 KB in a URL, and a read's message has a few hundred bytes.
 const URL_PREFIX: &str = "https://partition.invalid/read/";
-/// This header holds the reply, or is empty if the body does.
+/// This header holds the reply. Without it, the body does.
 const REPLY_HEADER: &str = "reply";
 /// A sign-in's record fits in this. Cloudflare allows 128 KB of headers.
 const MAX_BYTES_IN_HEADER: usize = 8 * 1024;
@@ -25,19 +25,19 @@ pub(crate) fn message_in(url: &str) -> Option<Vec<u8>> {
 }
 
 pub(crate) fn response_for(reply: &[u8]) -> Result<Response> {
-    let (response, header) = match reply.len() {
-        ..=MAX_BYTES_IN_HEADER => (Response::new()?, BASE64.encode(reply)),
-        _ => (response_of(reply)?, String::new()),
-    };
-    response.headers().set(REPLY_HEADER, &header)?;
+    if reply.len() > MAX_BYTES_IN_HEADER {
+        return response_of(reply);
+    }
+    let response = Response::new()?;
+    response
+        .headers()
+        .set(REPLY_HEADER, &BASE64.encode(reply))?;
     Ok(response)
 }
 
-/// Returns `None` if the object still runs a release that takes only POST requests.
-pub(super) async fn reply_in(response: &Response) -> Result<Option<Vec<u8>>> {
-    Ok(match response.headers().get(REPLY_HEADER)?.as_deref() {
-        None => None,
-        Some("") => Some(whole_body(response.array_buffer()).await?),
-        Some(reply) => BASE64.decode(reply).ok(),
-    })
+pub(super) async fn reply_in(response: &Response) -> Result<Vec<u8>> {
+    match response.headers().get(REPLY_HEADER)? {
+        Some(reply) => Ok(BASE64.decode(reply).map_err(|error| error.to_string())?),
+        None => whole_body(response.array_buffer()).await,
+    }
 }
