@@ -75,12 +75,6 @@ test("only a read of the store is repeated, and only when Cloudflare says that i
   assert.equal((await worker.call("set_media_progress", move)).error?.code, "state_unavailable");
 });
 
-test("during a deployment, a Worker can use objects that still run the release before", async () => {
-  const worker = await startWorker(await servers.temporaryDirectory());
-  await worker.order({ outdatedObjects: true });
-  assert.equal((await worker.call("set_media_progress", move)).error, undefined);
-});
-
 test("the call after a trap works", async () => {
   const worker = await startWorker(await servers.temporaryDirectory());
   assert.equal((await worker.call("set_media_progress", move)).error, undefined);

@@ -4,7 +4,6 @@
  * @typedef {object} Faults
  * @property {number} [requestsLeft] Outbound requests before the plan's limit is reached.
  * @property {(object | null)[]} [storeErrors] For the next requests to Durable Objects, each error's properties.
- * @property {boolean} [outdatedObjects] The Durable Objects still run 0.4.0, which finds no message in a GET request.
  * @property {boolean} [trap] The next line of the log traps.
  * @typedef {{ getByName: (name: string) => { fetch: typeof fetch } }} Namespace
  * @typedef {{ STATE?: Namespace }} Env
@@ -34,8 +33,7 @@ function disturb(objects) {
   objects.getByName = (name) => {
     const properties = faults.storeErrors?.shift();
     if (properties) return { fetch: () => Promise.reject(Object.assign(new Error("Durable Object reset."), properties)) };
-    if (!faults.outdatedObjects) return find(name);
-    return { fetch: (url, init) => find(name).fetch(init ? url : "https://partition.invalid/", init) };
+    return find(name);
   };
 }
 

@@ -45,8 +45,8 @@ impl HistoryCache {
     /// may lay the table out differently.
     pub(super) fn of(abs: &Client, ports: &Ports, user: &User) -> Self {
         let server = abs.upstream().url.as_str();
-        let scope = digest(&[TABLE, env!("CARGO_PKG_VERSION"), server, &user.id]);
-        Self(Cache::in_partition(ports, format!("index-{scope}")))
+        let scope = digest(&[env!("CARGO_PKG_VERSION"), server, &user.id]);
+        Self(Cache::in_partition(ports, format!("sessions-{scope}")))
     }
 
     pub(super) fn lock(&self) -> Lock<'_> {
