@@ -98,6 +98,9 @@ impl<'a> Lane<'a> {
             let user = start.users.iter().find(|user| user.name() == name);
             *state.user_mut(name) = user.expect("the user").clone();
             state.user_mut(name).record["id"] = json!(id);
+            for record in &mut state.user_mut(name).progress {
+                record["userId"] = json!(id);
+            }
             for Group { record, .. } in &mut state.playlists {
                 if record["userId"] == *world.account.id {
                     record["userId"] = json!(id);
