@@ -3,12 +3,14 @@
 
 /// A shorter text may be anything.
 const MIN_LETTERS: usize = 2000;
+/// This much of each line or paragraph is looked at.
+const SAMPLE_CHARS: usize = 100;
 
 /// Returns true if text that is mostly in Latin letters has too few vowels for any language, or
 /// mostly accented letters and signs.
 pub(super) fn is_gibberish<'a>(lines: impl Iterator<Item = &'a str>) -> bool {
     let (mut all, mut plain, mut vowels, mut extended) = (0_usize, 0, 0, 0);
-    for c in lines.flat_map(str::chars) {
+    for c in lines.flat_map(|line| line.chars().take(SAMPLE_CHARS)) {
         all += 1;
         match c.to_ascii_lowercase() {
             'a' | 'e' | 'i' | 'o' | 'u' | 'y' => (plain, vowels) = (plain + 1, vowels + 1),

@@ -222,7 +222,14 @@ impl Reader {
             // A style sheet puts the title on a line below its number.
             "span" if self.heading.is_some() && self.words.len() < 100 && is_label(&self.words) => {
                 let title = tree.label(index);
-                if title.starts_with(char::is_uppercase) && title.len() > 2 && !is_label(&title) {
+                // Small capitals go on with a word such as "CHAPTER", whose "C" is no numeral.
+                let is_in_word =
+                    self.words.trim_start().len() == 1 && tree.0[node.parent].is("small");
+                if title.starts_with(char::is_uppercase)
+                    && title.len() > 2
+                    && !is_label(&title)
+                    && !is_in_word
+                {
                     self.words.push(LINE_BREAK);
                 }
             }

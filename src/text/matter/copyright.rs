@@ -20,7 +20,7 @@ const COPYRIGHT_PHRASES: &str = "©|copyright (c)|copyright 1|copyright 2|copyri
     cataloging-in|права защищены|版权所有|在版编目|tous droits|rechte vorbehalten|derechos reservados";
 /// A paragraph on a copyright page is the publisher's if it has one of these.
 const TRADE_STEMS: &str = "copyright|right|licen|permi|publish|ficti|coincid|ebook|e-book|print|\
-    warrant|liab|edition|reproduc|redistribu|paper|droit|прав|издат";
+    warrant|liab|edition|reproduc|redistribu|paper|title:|description:|subjects:|droit|прав|издат";
 
 /// Marks the legal lines of a passage that has no title, and the short lines around them.
 pub(super) fn mark_untitled(passage: &mut [Paragraph], place: Place, book: &Metadata) {

@@ -163,7 +163,12 @@ pub(in crate::text) fn opens_rights(text: &str) -> bool {
 
 fn is_invitation(text: &str) -> bool {
     let text = text.to_lowercase();
-    let is_thanks = text.starts_with("thank you for downloading this ")
+    let is_thanks = [
+        "thank you for downloading this ",
+        "we hope you enjoyed reading this ",
+    ]
+    .iter()
+    .any(|opening| text.starts_with(opening))
         && text.ends_with(" ebook.")
         && words(&text).count() <= 10;
     is_thanks

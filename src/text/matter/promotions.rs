@@ -10,8 +10,7 @@ use crate::text::model::{Location, Matter, Metadata, Paragraph};
 
 /// Phrases in lower case, with `|` between them.
 const PRAISE_TITLES: &str = "praise for|acclaim for|readers are saying|people are saying";
-const INVITATIONS: &str =
-    "sign up|newsletter|mailing list|click here|visit us|special offers|order your copy";
+const INVITATIONS: &str = "sign up|newsletter|mailing list|click here|visit us|special offers|exclusive offers|next great read|order your copy";
 const BOOK_TRADE: &str = "publisher|books are sold|booksellers|catalog|post free|postpaid";
 const QUOTATION_MARKS: [char; 6] = ['“', '‘', '"', '\'', '«', '„'];
 const DASHES: [char; 5] = ['—', '–', '―', '-', '→'];
@@ -46,7 +45,11 @@ pub(super) fn mark_page(page: &mut [Paragraph], title: &str, place: Place, book:
     if lists_other_books(page, title, place, book) {
         mark(page, Matter::OtherBooks);
     } else if is_invitation(page, book) || (place.is_back && is_about_publisher(page, book)) {
-        mark(page, Matter::Copyright);
+        // A heading that invites nobody may be that of a picture on the same page.
+        let first = &page[0];
+        let is_own =
+            first.is_heading && !first.text.ends_with('?') && !has_any(INVITATIONS, &first.text);
+        mark(&mut page[usize::from(is_own)..], Matter::Copyright);
     }
 }
 
@@ -125,13 +128,15 @@ fn lists_other_books(page: &[Paragraph], title: &str, place: Place, book: &Metad
     is_list
         && is_byline(first, book)
         && entries.len() > 2
-        && (entries
-            .iter()
-            .any(|line| is_in("fiction nonfiction novels poetry", &letters(&line.text)))
-            || (own.len() > 3
-                && entries[1..]
-                    .iter()
-                    .any(|line| letters(&line.text).contains(&own))))
+        && (entries.iter().any(|line| {
+            is_in(
+                "fiction nonfiction novels poetry",
+                line.text.split(' ').next().unwrap_or_default(),
+            )
+        }) || (own.len() > 3
+            && entries[1..]
+                .iter()
+                .any(|line| letters(&line.text).contains(&own))))
 }
 
 /// Returns true for a short page that asks the reader to sign up for something.
@@ -175,10 +180,14 @@ fn is_about_publisher(page: &[Paragraph], book: &Metadata) -> bool {
 /// Marks the addresses and invitations that close an author's biography.
 fn mark_contacts(biography: &mut [Paragraph]) {
     let is_contact = |text: &str| {
-        let invites = text.starts_with("Visit ") && has_address(text);
+        let invites =
+            (text.starts_with("Visit ") && has_address(text)) || has_any(INVITATIONS, text);
         text.len() < MAX_ENTRY_BYTES && (invites || is_address(text) || text.starts_with('/'))
     };
-    let Some(last) = biography.iter().rposition(|line| !is_contact(&line.text)) else {
+    let Some(last) = biography
+        .iter()
+        .rposition(|line| line.matter.is_none() && !is_contact(&line.text))
+    else {
         return;
     };
     // An address may complete the sentence above it.

@@ -75,6 +75,7 @@ pub(super) fn is_address(text: &str) -> bool {
 }
 
 pub(super) fn has_address(text: &str) -> bool {
+    let text = text.to_ascii_lowercase();
     text.starts_with('@')
         || ["www.", "://", ".com", ".net", ".org", ".co."]
             .iter()

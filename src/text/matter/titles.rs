@@ -14,7 +14,7 @@ const TITLES: &[(Matter, &str)] = &[
         "contents|table of contents|table of content|brief contents|detailed contents|toc|\
          illustrations|list of illustrations|list of the plates|list of plates|list of figures|list of tables|list of examples|\
          table des matières|sommaire|inhalt|inhaltsverzeichnis|índice|indice|índice general|\
-         contenido|tabla de contenidos|sommario|sumário|cuprins|inhoud|inhoudsopgave|spis treści|\
+         contenido|tabla de contenidos|sommario|sumário|cuprins|sumar|inhoud|inhoudsopgave|spis treści|\
          содержание|оглавление|目次|目录|目錄|목차|차례",
     ),
     (
@@ -27,16 +27,16 @@ const TITLES: &[(Matter, &str)] = &[
         Matter::OtherBooks,
         "also by|also by |also available|also available |books by |other books|other books |other titles|\
          other titles |other works by |more books |by the same author|previous books|novels by |titles by |\
-         du même auteur|vom selben autor|del mismo autor",
+         du même auteur|другие книги |vom selben autor|del mismo autor",
     ),
     (
         Matter::Notes,
         "notes|endnotes|footnotes|end notes|notes to |notes and sources|notes and references|source notes|a note on sources|sources|\
-         anmerkungen|notas|примечания|примечания |примітки|注释",
+         anmerkungen|notas|примечания|примечания |примітки|сноски|注释",
     ),
     (
         Matter::Bibliography,
-        "bibliography|select bibliography|selected bibliography|references|works cited|\
+        "bibliography|select bibliography|selected bibliography|selected bibliography |references|works cited|\
          bibliographie|références|literaturverzeichnis|bibliografía|bibliografia|参考文献",
     ),
     (
@@ -67,8 +67,11 @@ pub(in crate::text) fn kind_of(title: &str) -> Option<Matter> {
     let title = Vec::from_iter(words(title).skip_while(is_numbering))
         .join(" ")
         .to_lowercase();
-    let matches =
-        |known: &str| title == known || (known.ends_with(' ') && title.starts_with(known));
+    // A row of a table may start as a title does, as in "Index of prices 0.99".
+    let is_row = title.ends_with(char::is_numeric) && title.starts_with("index of");
+    let matches = |known: &str| {
+        title == known || (known.ends_with(' ') && title.starts_with(known) && !is_row)
+    };
     let found = TITLES
         .iter()
         .find(|(_, titles)| titles.split('|').any(matches));

@@ -7,8 +7,8 @@ use unicode_normalization::UnicodeNormalization;
 use super::glyphs::Glyph;
 use crate::text::note_marks::raised_text;
 
-/// A wider gap between two glyphs is a space.
-const SPACE: f32 = 0.15;
+/// A wider gap between two glyphs is a space. A justified line can squeeze one to 0.12.
+const SPACE: f32 = 0.11;
 /// A wider gap lies between columns or the cells of a table.
 const GUTTER: f32 = 1.4;
 /// A line of a column of prose has at least this many letters, and a table's cell usually fewer.

@@ -138,7 +138,10 @@ fn candidates(page: &Page, page_index: usize, body_size: f32) -> Vec<Candidate> 
             {
                 let mut own = candidate(line, index, page_index, gap.is_some());
                 own.is_outermost = row == 0;
-                own.is_lone_number = own.is_number && own.is_apart && row == 0 && !is_title;
+                own.is_lone_number = (own.is_number || (is_foot && is_roman(&line.text)))
+                    && own.is_apart
+                    && row == 0
+                    && !is_title;
                 found.push(own);
             }
         }

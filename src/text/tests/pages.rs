@@ -169,6 +169,8 @@ fn a_publishers_own_pages_are_left_out_and_the_authors_biography_is_kept() {
         &["<p>Thank you for buying this book.<p>To hear of others,<p>sign up for our newsletter."],
         &["<p>QUAYSIDE has published the best writers of the north since 1974.<p>@quaysidebooks"],
     );
+    let letter = "<h1>A Letter</h1><p>Visit us for exclusive offers.";
+    assert_eq!(spoken_around(&[], &[letter]), ["A Letter"]);
     let life = "Nora Body has published six novels.";
     let biography = format!("<h1>About the Author</h1><p>{life}<p>www.example.com<p>@norabody");
     assert_eq!(
@@ -342,4 +344,15 @@ fn a_list_of_bare_chapter_numbers_is_left_out() {
         spoken_around(&[&format!("{list}<p>CHAPTER 1")], &[]),
         ["CHAPTER 1"]
     );
+}
+
+#[test]
+fn a_table_that_starts_as_an_index_does_is_kept() {
+    assert_kept(&[], &["<p>Index of prices 0.99<p>Wages 1.09<p>Rents 2.05"]);
+}
+
+#[test]
+fn small_capitals_do_not_cut_a_headings_first_word() {
+    let heading = "<h2>C<small><span>HAPTER</span></small> 3</h2><p>It left.";
+    assert_eq!(spoken_around(&[heading], &[]), ["CHAPTER 3", "It left."]);
 }

@@ -537,3 +537,15 @@ fn small_print_well_below_a_note_is_not_part_of_it() {
         "{spoken}"
     );
 }
+
+#[test]
+fn a_squeezed_space_parts_two_words_and_kerning_does_not() {
+    let page = "BT /F 10 Tf 50 700 Td [(It)-125(le)-60(ft.)]TJ ET";
+    assert_eq!(words(&[page.into()]), "It left.");
+}
+
+#[test]
+fn a_page_number_in_roman_capitals_is_not_spoken() {
+    let page = lines(50, 700, 10, &["It left."]) + &lines(300, 40, 10, &["IV"]);
+    assert_eq!(words(&[page]), "It left.");
+}
