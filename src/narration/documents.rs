@@ -29,7 +29,7 @@ pub(super) const MAX_TITLE_CHARS: usize = 150;
 const MAX_ORIGIN_CHARS: usize = 300;
 const OPENING_CHARS: usize = 50;
 /// Rises with each release that reads or splits the same source differently.
-pub(super) const TEXT_RULES: u32 = 1;
+pub(super) const TEXT_RULES: u32 = 2;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Chapter {

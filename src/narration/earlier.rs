@@ -39,7 +39,10 @@ impl Documents<'_> {
             })
             .filter(|old| old.characters <= length * 2 + 20)
             .collect();
-        candidates.sort_by_key(|old| old.characters.abs_diff(length));
+        // The same source may also have been added with its matter kept.
+        let spoken = paragraphs().filter(|p| p.matter.is_none());
+        let spoken: u64 = spoken.map(|p| p.text.chars().count() as u64 + 1).sum();
+        candidates.sort_by_key(|old| old.characters.abs_diff(spoken));
         // A file or a page now loses its apparatus, and may gain a formula. Text that was typed must be the same.
         let is_typed = origin.is_none();
         for old in candidates.into_iter().take(MAX_CANDIDATES) {

@@ -141,6 +141,9 @@ pub(super) fn matter_of(node: &Node) -> Option<Matter> {
 /// its words, unlike a web page's.
 pub(super) fn is_silent_in_book(tree: &Tree, index: usize) -> bool {
     let node = &tree.0[index];
+    if node.name.is_empty() {
+        return false;
+    }
     let is_read = node.is("svg") || matter_of(node).is_some() || node.has_token("class", &["toc"]);
     is_hidden(node) || is_repetition(tree, index) || (!is_read && is_never_spoken(tree, index))
 }

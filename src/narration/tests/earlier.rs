@@ -5,7 +5,7 @@ use crate::narration::documents::Outline;
 use crate::ports::Key;
 use crate::text::{Paragraph, Section, Text};
 
-/// Stores `lines` as 0.3.0 did, and returns the document's id.
+/// Stores `lines` as 0.4.0 did, and returns the document's id.
 fn add_as_earlier(fixture: &Fixture, lines: &[&str], origin: Option<&str>) -> String {
     let paragraph = |line: &&str| Paragraph {
         text: (*line).into(),
@@ -24,7 +24,7 @@ fn add_as_earlier(fixture: &Fixture, lines: &[&str], origin: Option<&str>) -> St
         let (documents, store) = (fixture.narrator.documents(), &fixture.test.ports.store);
         let (document, _) = documents.add(Some("Tides"), &text, origin).await.unwrap();
         let outline = Outline {
-            text_rules: 0,
+            text_rules: 1,
             ..documents.outline(&document.id).await.unwrap()
         };
         let key = Key::new(format!("document-{}", document.id), "outline");
