@@ -17,19 +17,15 @@ pub struct Fingerprinted<T> {
 }
 
 impl Client {
-    /// Reads a record, unless its fingerprint is still `known`.
-    pub(super) async fn read_if_changed<T: Lenient>(
+    pub(super) async fn read_fingerprinted<T: Lenient>(
         &self,
-        mut route: Route,
-        known: Option<&str>,
-    ) -> Result<Option<Fingerprinted<T>>> {
-        let Some(changed) = self.reply_if_changed(&mut route, known).await? else {
-            return Ok(None);
-        };
-        Ok(Some(Fingerprinted {
-            record: self.record_of(&route, &changed.record)?,
-            fingerprint: changed.fingerprint,
-        }))
+        route: Route,
+    ) -> Result<Fingerprinted<T>> {
+        let reply = self.read_reply(&route).await?;
+        Ok(Fingerprinted {
+            record: self.record_of(&route, &reply)?,
+            fingerprint: fingerprint_of(&reply).unwrap_or_default(),
+        })
     }
 
     /// Returns a reply's fingerprint without parsing the reply.
@@ -44,6 +40,7 @@ impl Client {
         })
     }
 
+    /// Returns the reply, unless its fingerprint is still `known`.
     pub(super) async fn reply_if_changed(
         &self,
         route: &mut Route,
@@ -51,16 +48,25 @@ impl Client {
     ) -> Result<Option<Fingerprinted<Reply>>> {
         route.if_none_match = known.map(String::from);
         let reply = self.read_reply(route).await?;
-        let fingerprint = match (header_text(&reply.head.headers, ETAG), &reply.body) {
-            _ if reply.head.status == StatusCode::NOT_MODIFIED => return Ok(None),
-            (Some(etag), _) => etag.into(),
-            // Some proxies remove the ETag.
-            (None, Ok(body)) => format!("\"{}\"", hex::encode(Sha256::digest(body))),
-            (None, Err(_)) => return Err(self.diagnosis(route).unexpected(&reply)),
-        };
+        if reply.head.status == StatusCode::NOT_MODIFIED {
+            return Ok(None);
+        }
+        let fingerprint = fingerprint_of(&reply);
+        let fingerprint = fingerprint.ok_or_else(|| self.diagnosis(route).unexpected(&reply))?;
         Ok((known != Some(&fingerprint)).then_some(Fingerprinted {
             record: reply,
             fingerprint,
         }))
     }
+}
+
+fn fingerprint_of(reply: &Reply) -> Option<String> {
+    Some(match header_text(&reply.head.headers, ETAG) {
+        Some(etag) => etag.into(),
+        // Some proxies remove the ETag.
+        None => format!(
+            "\"{}\"",
+            hex::encode(Sha256::digest(reply.body.as_ref().ok()?))
+        ),
+    })
 }

@@ -1,11 +1,11 @@
 //! The mock's HTTP side: connections, the request log, and faults on the wire.
 
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::io::{self, ErrorKind};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
+use base64::prelude::{BASE64_STANDARD_NO_PAD, Engine};
 use bytes::Bytes;
 use futures_util::{Stream, StreamExt, stream};
 use http_body_util::combinators::UnsyncBoxBody;
@@ -14,6 +14,7 @@ use hyper::body::{Frame, Incoming};
 use hyper::server::conn::http1;
 use hyper::service::service_fn;
 use hyper_util::rt::TokioIo;
+use sha1::{Digest, Sha1};
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::TcpListener;
 use tokio::task::JoinSet;
@@ -125,10 +126,14 @@ fn conditional(reply: Reply, request: &Request) -> Reply {
     if request.method != "GET" || reply.status != 200 || !is_json {
         return reply;
     }
-    let hash = BuildHasherDefault::<DefaultHasher>::default().hash_one(&reply.body);
-    let etag = format!("W/\"{hash:x}\"");
+    let hash = BASE64_STANDARD_NO_PAD.encode(Sha1::digest(&reply.body));
+    let etag = format!("W/\"{:x}-{hash}\"", reply.body.len());
+    let mut known = request
+        .header("if-none-match")
+        .unwrap_or_default()
+        .split(", ");
     let cache_control = request.header("cache-control").unwrap_or_default();
-    if request.header("if-none-match") != Some(&etag) || cache_control.contains("no-cache") {
+    if !known.any(|known| known == etag) || cache_control.contains("no-cache") {
         return reply.header("etag", etag);
     }
     Reply {

@@ -13,10 +13,10 @@ use serde_json::json;
 use super::item_query::ItemQuery;
 use super::{PARALLEL_BATCHES, PARALLEL_REQUESTS, unless_hidden_or_gone};
 use crate::abs::client::Client;
-use crate::abs::conditional::Fingerprinted;
 use crate::abs::id::Id;
 use crate::abs::lenient::{Lenient, Sourced};
 use crate::abs::page::Page;
+use crate::abs::page_fingerprint::PageFingerprint;
 use crate::abs::records::{Item, Listing, User};
 use crate::abs::route::Route;
 use crate::error::{Code, Result};
@@ -134,22 +134,42 @@ impl Client {
         self.read_revalidated(route, None).await
     }
 
-    /// Works like [`Self::oldest_items`], unless the page's fingerprint is still `known`. A page
-    /// has the library's total, so an addition changes the fingerprint of every page.
+    /// Works like [`Self::oldest_items`], unless the page still has the `known` items. `total` is
+    /// the number of items that the library has now.
     pub async fn oldest_items_if_changed<T: Lenient>(
         &self,
         library: &Id,
         page: Page,
-        known: Option<&str>,
-    ) -> Result<Option<Fingerprinted<Listing<T>>>> {
-        let route = items_by_age(library, page).with_all_members();
-        self.read_if_changed(route, known).await
+        known: Option<&PageFingerprint>,
+        total: usize,
+    ) -> Result<Option<(Listing<T>, PageFingerprint)>> {
+        let mut route = items_by_age(library, page).with_all_members();
+        let known = known.map(|known| known.condition(total));
+        let Some(changed) = self.reply_if_changed(&mut route, known.as_deref()).await? else {
+            return Ok(None);
+        };
+        let listing = self.record_of(&route, &changed.record)?;
+        let body = changed.record.body.unwrap_or_default();
+        Ok(Some((
+            listing,
+            PageFingerprint::new(changed.fingerprint, &body),
+        )))
     }
 
-    /// Returns the fingerprint of a page of [`Self::oldest_items`].
-    pub async fn items_fingerprint(&self, library: &Id, page: Page, known: &str) -> Result<String> {
-        let route = items_by_age(library, page).with_all_members();
-        self.fingerprint(route, Some(known)).await
+    /// Works like [`Self::oldest_items_if_changed`], without parsing a page that has changed.
+    pub async fn has_page_changed(
+        &self,
+        library: &Id,
+        page: Page,
+        known: &PageFingerprint,
+        total: usize,
+    ) -> Result<bool> {
+        let mut route = items_by_age(library, page).with_all_members();
+        let known = known.condition(total);
+        Ok(self
+            .reply_if_changed(&mut route, Some(&known))
+            .await?
+            .is_some())
     }
 
     /// Reads the item at `position` among [`Self::oldest_items`].

@@ -71,8 +71,8 @@ impl Client {
         &self,
         podcast: &Id,
     ) -> Result<Fingerprinted<Vec<T>>> {
-        let show = self.read_if_changed::<Show<T>>(show(podcast), None).await;
-        let show = unless_hidden_or_gone(show)?.flatten();
+        let show = self.read_fingerprinted::<Show<T>>(show(podcast)).await;
+        let show = unless_hidden_or_gone(show)?;
         let (show, fingerprint) = show.map(|show| (show.record, show.fingerprint)).unzip();
         Ok(Fingerprinted {
             record: show

@@ -117,7 +117,8 @@ impl Builder<'_> {
     /// In a larger library, the list of authors with their numbers of books is checked instead.
     async fn may_have_hidden_items(&self, manifest: &mut Manifest) -> Result<bool> {
         let (abs, now) = (self.indexer.abs, self.indexer.ports.clock.now());
-        if manifest.head.total > MAX_ITEMS_REVALIDATED && !manifest.head.is_podcasts {
+        let total = manifest.head.total;
+        if total > MAX_ITEMS_REVALIDATED && !manifest.head.is_podcasts {
             let known = manifest.authors.take();
             let authors = abs.authors_fingerprint(self.library, known.as_deref());
             manifest.authors = Some(authors.await?);
@@ -127,9 +128,10 @@ impl Builder<'_> {
         let pages = pages.take(MAX_ITEMS_REVALIDATED / ITEMS_PER_PAGE);
         let pages = pages.filter(|(_, page)| page.checked_at.is_some());
         let has_changed = pages.map(async |(number, page)| -> Result<bool> {
-            let known = &page.fingerprint;
-            let fingerprint = abs.items_fingerprint(self.library, index_page(number), known);
-            let has_changed = fingerprint.await? != *known;
+            let (place, known) = (index_page(number), &page.fingerprint);
+            let has_changed = abs
+                .has_page_changed(self.library, place, known, total)
+                .await?;
             if !page.must_be_read {
                 page.checked_at = Some(now);
             }

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::cache::{Cache, RETENTION};
 use super::indexer::{ITEMS_PER_PAGE, IndexProgress, is_recent};
-use crate::abs::Id;
+use crate::abs::{Id, PageFingerprint};
 use crate::ports::{Clock, Key};
 use crate::strings::digest;
 
@@ -26,7 +26,7 @@ pub(super) struct Head {
 pub(super) struct StoredPage {
     /// The name of the page's table, which is never written again.
     pub name: String,
-    pub fingerprint: String,
+    pub fingerprint: PageFingerprint,
     /// This is `None` if the page may have changed, and must be checked before it is used.
     pub checked_at: Option<Timestamp>,
     /// If true, the next check reads the page again even if it has not changed.

@@ -95,18 +95,23 @@ impl PageReader<'_> {
         let (abs, ports) = (self.indexer.abs, self.indexer.ports);
         let known = old.pages.get(number).filter(|page| !page.must_be_read);
         let checked_at = ports.clock.now();
-        let fingerprint = known.map(|page| &*page.fingerprint);
-        let listing = abs.oldest_items_if_changed(self.library, index_page(number), fingerprint);
+        let fingerprint = known.map(|page| &page.fingerprint);
+        let listing = abs.oldest_items_if_changed(
+            self.library,
+            index_page(number),
+            fingerprint,
+            old.head.total,
+        );
         let listing = match known {
             Some(_) => listing.await?,
             None => try_join!(listing, names.clone())?.0,
         };
-        let Some(listing) = listing else {
+        let Some((listing, fingerprint)) = listing else {
             let checked_at = Some(checked_at);
             let page = known.cloned().map(|page| StoredPage { checked_at, ..page });
             return page.ok_or_else(|| unfinished(old.progress(number)));
         };
-        let (mut items, is_last): (Vec<Item>, _) = entries_of(listing.record, number);
+        let (mut items, is_last): (Vec<Item>, _) = entries_of(listing, number);
         // Others share this index, and this user may have been allowed more since the call began.
         items.retain(|item| self.user.is_allowed(item));
         let mut names = names.await?;
@@ -125,7 +130,7 @@ impl PageReader<'_> {
         self.cache.put(&name, fields, Keep::InMemory).await;
         Ok(StoredPage {
             name,
-            fingerprint: listing.fingerprint,
+            fingerprint,
             checked_at: Some(checked_at),
             must_be_read: !knows_all_names,
             is_last,

@@ -8,11 +8,13 @@ use std::collections::HashMap;
 use std::rc::Rc;
 use std::time::Duration;
 
+use base64::prelude::{BASE64_STANDARD_NO_PAD, Engine};
 use futures_executor::block_on;
 use http::header::{ETAG, IF_NONE_MATCH};
 use http::{Request, Response};
 use jiff::Timestamp;
 use serde_json::{Value, json};
+use sha1::{Digest, Sha1};
 
 use super::cache::{Cached, Keep};
 use super::*;
@@ -24,7 +26,6 @@ use crate::error::{Code, Result};
 use crate::library::KnownNames;
 use crate::outbound::header_text;
 use crate::ports::Body;
-use crate::strings::digest;
 use crate::testing::TestPorts;
 
 /// An index of books with this metadata, whose ids count from 0.
@@ -71,9 +72,11 @@ impl Library {
     fn respond(&self, request: &Request<Body>) -> Response<Body> {
         let query = request.uri().query().unwrap_or_default();
         let body = self.answer(query).to_string();
-        let etag = format!("W/\"{}\"", digest(&[&body]));
+        let hash = BASE64_STANDARD_NO_PAD.encode(Sha1::digest(&body));
+        let etag = format!("W/\"{:x}-{hash}\"", body.len());
         let response = Response::builder().header(ETAG, &etag);
-        if header_text(request.headers(), IF_NONE_MATCH) != Some(&etag) {
+        if !header_text(request.headers(), IF_NONE_MATCH).is_some_and(|known| known.contains(&etag))
+        {
             return response.body(body.into()).unwrap();
         }
         let is_page = usize::from(query.contains("limit=500"));
@@ -110,7 +113,7 @@ impl Library {
             let metadata = json!({"title": titles.get(id), "authorName": authors.get(id), "description": *self.description.borrow()});
             json!({"id": id.to_string(), "libraryId": "l", "mediaType": "book", "media": {"tags": ["family"], "metadata": metadata}})
         };
-        json!({"total": books.len() - self.uncounted.get(), "results": Vec::from_iter(page.map(item))})
+        json!({"results": Vec::from_iter(page.map(item)), "total": books.len() - self.uncounted.get()})
     }
 }
 
@@ -214,6 +217,18 @@ fn an_addition_rereads_only_the_last_page() {
     assert_eq!(scene.pages_for_a_call(), 4);
     scene.library.books.borrow_mut().push(9999);
     assert_eq!(scene.pages_for_a_call(), 1);
+    // The other pages have a new total, which is no reason to read them when they are next checked.
+    scene.test.clock.advance(Duration::from_secs(3600));
+    scene.library.books.borrow_mut().extend(2000..2400);
+    assert_eq!(scene.pages_for_a_call(), 2);
+}
+
+#[test]
+fn a_removal_rereads_only_its_page_and_those_after_it() {
+    let scene = Scene::with_books(1700);
+    scene.pages_for_a_call();
+    scene.library.books.borrow_mut().remove(1200);
+    assert_eq!(scene.pages_for_a_call(), 2);
 }
 
 #[test]
