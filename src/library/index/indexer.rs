@@ -11,12 +11,14 @@ use jiff::Timestamp;
 use super::cache::Cache;
 use crate::abs::lenient::Lenient;
 use crate::abs::records::{Item, Listing};
-use crate::abs::{Client, Id, PARALLEL_REQUESTS, Page};
+use crate::abs::{Client, Id, Page};
 use crate::error::{Code, Error, Result};
 use crate::ports::{Clock, Ports};
 
 pub(super) const ITEMS_PER_PAGE: usize = 500;
 pub(super) const MAX_ITEMS: usize = 200_000;
+/// This many keep a slow link busy. Any other request waits behind them in Audiobookshelf.
+const PARALLEL_PAGES: usize = 3;
 /// Of the runtime's limit on requests in one call, this many are left for the tool itself.
 const RESERVED_REQUESTS: usize = 14;
 /// Many clients give up on a call after a minute.
@@ -127,12 +129,12 @@ impl<'a> Indexer<'a> {
         }
     }
 
-    /// Audiobookshelf answers one request at a time, so upkeep leaves it room for others.
+    /// Nobody waits for upkeep, so it leaves Audiobookshelf room for the next question.
     pub(super) fn parallel_pages(&self) -> usize {
         if self.budget.is_upkeep {
             1
         } else {
-            PARALLEL_REQUESTS
+            PARALLEL_PAGES
         }
     }
 
