@@ -4,15 +4,13 @@ use std::error::Error as StdError;
 use std::io::{self, ErrorKind};
 use std::net::{IpAddr, SocketAddr};
 use std::pin::Pin;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
 use std::task::{Context, Poll};
 use std::time::Duration;
 use std::{fmt, iter, vec};
 
 use http_body_util::BodyExt;
 use hyper::header::CONTENT_LENGTH;
-use hyper::{Method, Request, Response, Uri};
+use hyper::{Method, Request, Response};
 use hyper_rustls::HttpsConnector;
 use hyper_util::client::legacy::connect::HttpConnector;
 use hyper_util::client::legacy::connect::dns::Name;
@@ -31,8 +29,7 @@ const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// A pool follows no redirect.
 pub(super) struct Pool {
-    client: Client<Connector, WasiBody>,
-    connections_opened: Arc<AtomicU64>,
+    client: Client<HttpsConnector<ProxyConnector<HttpConnector<Resolver>>>, WasiBody>,
 }
 
 impl Pool {
@@ -51,23 +48,16 @@ impl Pool {
         tcp.enforce_http(false);
         tcp.set_nodelay(true);
         tcp.set_connect_timeout(Some(CONNECT_TIMEOUT));
-        let connections_opened = Arc::<AtomicU64>::default();
-        let connector = Connector {
-            inner: (ProxyConnector { tcp, proxy }, tls).into(),
-            opened: connections_opened.clone(),
-        };
+        let connector = HttpsConnector::from((ProxyConnector { tcp, proxy }, tls));
         let client = Client::builder(TokioExecutor::new())
             .pool_timer(TokioTimer::new())
             .pool_idle_timeout(IDLE_TIMEOUT)
             .build(connector);
-        Self {
-            client,
-            connections_opened,
-        }
+        Self { client }
     }
 
-    /// A server may close a kept connection just as a request goes out on it. A GET is then sent
-    /// once more. Nothing else is, since it may have arrived.
+    /// A server may close a kept connection just as a request goes out on it. So a GET that loses its
+    /// connection is sent once more. Nothing else is, since it may have arrived.
     pub(super) async fn send(
         &self,
         request: Request<WasiBody>,
@@ -76,10 +66,8 @@ impl Pool {
         let is_plain_get = head.method == Method::GET && !head.headers.contains_key(CONTENT_LENGTH);
         let response = if is_plain_get {
             let get = || Request::from_parts(head.clone(), WasiBody::default());
-            let opened = || self.connections_opened.load(Ordering::Relaxed);
-            let opened_before = opened();
             match self.client.request(get()).await {
-                Err(_) if opened() == opened_before => self.client.request(get()).await,
+                Err(error) if !error.is_connect() => self.client.request(get()).await,
                 outcome => outcome,
             }
         } else {
@@ -131,30 +119,6 @@ fn causes(error: &legacy::Error) -> impl Iterator<Item = &(dyn StdError + 'stati
             None => (*cause).source(),
         }
     })
-}
-
-type Https = HttpsConnector<ProxyConnector<HttpConnector<Resolver>>>;
-
-/// Counts connections, which tells whether a request went out on a kept one.
-#[derive(Clone)]
-struct Connector {
-    inner: Https,
-    opened: Arc<AtomicU64>,
-}
-
-impl Service<Uri> for Connector {
-    type Response = <Https as Service<Uri>>::Response;
-    type Error = <Https as Service<Uri>>::Error;
-    type Future = <Https as Service<Uri>>::Future;
-
-    fn poll_ready(&mut self, context: &mut Context<'_>) -> Poll<Result<(), Self::Error>> {
-        self.inner.poll_ready(context)
-    }
-
-    fn call(&mut self, uri: Uri) -> Self::Future {
-        self.opened.fetch_add(1, Ordering::Relaxed);
-        self.inner.call(uri)
-    }
 }
 
 /// The system's resolver, with an error that can be told from the others.

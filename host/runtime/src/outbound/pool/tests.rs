@@ -71,11 +71,11 @@ async fn a_write_that_loses_a_kept_connection_is_not_sent_again() {
 }
 
 #[tokio::test]
-async fn a_get_that_loses_a_new_connection_is_not_sent_again() {
+async fn a_get_is_sent_again_only_once() {
     let (url, requests) = server(0);
     let outcome = send(&direct(), Method::GET, &url).await;
     assert!(matches!(outcome, Err(Error::ConnectionTerminated)));
-    assert_eq!(seen(&requests), ["GET on 0"]);
+    assert_eq!(seen(&requests), ["GET on 0", "GET on 1"]);
 }
 
 #[tokio::test]
