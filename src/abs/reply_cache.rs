@@ -123,3 +123,31 @@ fn remember(key: Key, copy: String) -> Copy {
 pub(super) fn forget_memory() {
     MEMORY.take();
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_reply_of_10_kb_to_8_mb_is_copied_and_memory_holds_8_mb_of_copies() {
+        let copy = |bytes: usize| {
+            let (record, fingerprint) = (vec![b' '; bytes], "etag".into());
+            copy_of(
+                Fingerprinted {
+                    record,
+                    fingerprint,
+                },
+                None,
+            )
+        };
+        let is_copied = [9999, 10_000, 8 << 20, (8 << 20) + 1].map(|bytes| copy(bytes).is_some());
+        assert_eq!(is_copied, [false, true, true, false]);
+
+        let held = |name| {
+            remember(key("user", name), copy(3 << 20).unwrap());
+            MEMORY.with_borrow(BTreeMap::len)
+        };
+        forget_memory();
+        assert_eq!(["a", "a", "b", "c"].map(held), [1, 1, 2, 1]);
+    }
+}

@@ -15,15 +15,19 @@ fn a_library_may_have_200_000_items() {
 }
 
 #[test]
-fn a_call_indexes_for_40_seconds() {
+fn a_call_indexes_for_40_seconds_and_checks_for_14_after_its_answer() {
     let scene = Scene::with_books(0);
     let (abs, ports) = (scene.client(), &scene.test.ports);
-    let budget = IndexBudget::default();
-    let indexer = Indexer::new(&abs, ports, &|_, _, _| {}, &budget);
-    scene.test.clock.advance(Duration::from_secs(40));
-    assert!(!indexer.is_spent(true));
-    scene.test.clock.advance(Duration::from_millis(1));
-    assert!(indexer.is_spent(true) && !indexer.is_spent(false));
+    for (budget, seconds) in [
+        (IndexBudget::default(), 40),
+        (IndexBudget::for_upkeep(), 14),
+    ] {
+        let indexer = Indexer::new(&abs, ports, &|_, _, _| {}, &budget);
+        scene.test.clock.advance(Duration::from_secs(seconds));
+        assert!(!indexer.is_spent(true));
+        scene.test.clock.advance(Duration::from_millis(1));
+        assert!(indexer.is_spent(true) && !indexer.is_spent(false));
+    }
 }
 
 #[test]
