@@ -21,6 +21,8 @@ pub(super) struct Words {
     pub matter: Option<Matter>,
     /// True if all the words are links to places in the same book.
     pub is_link: bool,
+    /// True if some of the words link to a website or an email address.
+    pub has_web_link: bool,
     /// Set if a drop cap comes first, as a picture that does not say which letter it shows.
     pub lost_initial: Option<Initial>,
 }

@@ -114,6 +114,7 @@ impl ChapterBuilder {
                 text,
                 is_heading,
                 follows_scene_break,
+                has_web_link: words.has_web_link,
                 matter,
                 location,
             });
@@ -168,8 +169,14 @@ impl ChapterBuilder {
         let deepest = (1..=3).find(|level| headings(*level) > 1).unwrap_or(0);
         let has_too_many = (1..=deepest).map(headings).sum::<usize>() >= MAX_CHAPTERS;
         let mut chapters = Self::default();
-        for block in blocks {
-            if block.heading().is_some_and(|level| level <= deepest) && !has_too_many {
+        let is_title = |block: &Block| block.heading().is_some_and(|level| level <= deepest);
+        let mut blocks = blocks.into_iter().peekable();
+        while let Some(block) = blocks.next() {
+            // "Chapter 1" may stand in smaller print above the chapter's name.
+            let is_above_title = blocks.peek().is_some_and(is_title)
+                && matches!(&block, Block::Words(words) if words.heading.is_some()
+                    && names_chapter(&words.text) && is_label(&words.text));
+            if (is_title(&block) || is_above_title) && !has_too_many {
                 chapters.start(None);
             }
             match block {

@@ -10,6 +10,8 @@ use super::model::Section;
 const MAX_INITIALS: usize = 200;
 /// This many of the book's words are enough to tell a letter.
 const MAX_WORDS: usize = 200_000;
+/// What follows the drop cap of "I’d".
+const APOSTROPHES: [char; 2] = ['’', '\''];
 
 /// The start of a paragraph without its first letter.
 struct Opening {
@@ -31,14 +33,16 @@ pub(super) fn restore_initials(sections: &mut [Section], lost: &[(usize, Initial
     // The openings, by what is left of their first word.
     let mut openings: HashMap<String, Vec<Opening>> = HashMap::new();
     for &(place, initial) in lost.iter().take(MAX_INITIALS) {
-        let Some(paragraph) = paragraphs
-            .get(place)
-            .filter(|p| p.text.starts_with(char::is_lowercase))
-        else {
+        let Some(paragraph) = paragraphs.get(place).filter(|p| {
+            p.text
+                .trim_start_matches(APOSTROPHES)
+                .starts_with(char::is_lowercase)
+        }) else {
             continue;
         };
         let mut own = words(&paragraph.text).map(String::from);
         let rest = match initial {
+            _ if paragraph.text.starts_with(APOSTROPHES) => String::new(),
             Initial::Letter => own.next().unwrap_or_default(),
             Initial::Word => String::new(),
         };

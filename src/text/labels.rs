@@ -147,6 +147,10 @@ pub(super) fn words(text: &str) -> impl DoubleEndedIterator<Item = &str> + Clone
 
 /// Returns true if `word`, in any case, is in a `list` of lower-case words with spaces between.
 pub(super) fn is_in(list: &str, word: &str) -> bool {
+    if word.is_ascii() {
+        let mut list = list.as_bytes().split(|byte| *byte == b' ');
+        return list.any(|known| known.eq_ignore_ascii_case(word.as_bytes()));
+    }
     let word = word.to_lowercase();
     list.split(' ').any(|known| known == word)
 }

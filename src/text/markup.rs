@@ -94,6 +94,7 @@ struct Reader {
     has_drawn_initial: bool,
     has_linked_words: bool,
     has_unlinked_words: bool,
+    has_web_link: bool,
     heading: Option<u8>,
     code_depth: usize,
     link_depth: usize,
@@ -199,6 +200,7 @@ impl Reader {
                 }
             }
             "" => self.push(&node.text),
+            "a" => self.has_web_link |= is_web_link(node),
             "br" => self.end_line(index),
             "img" if !self.has_words => {
                 let class = [node, &tree.0[node.parent]]
@@ -306,6 +308,7 @@ impl Reader {
                 .map(|(kind, _)| kind)
                 .or(is_note.then_some(Matter::Notes)),
             is_link,
+            has_web_link: std::mem::take(&mut self.has_web_link),
             lost_initial: std::mem::take(&mut self.has_drawn_initial).then_some(initial),
         };
         if is_speakable(&words.text) {
@@ -382,6 +385,11 @@ impl Reader {
 
 fn is_inner_link(node: &Node) -> bool {
     node.is("a") && node.has_attribute("href") && !node.attribute("href").contains(':')
+}
+
+fn is_web_link(link: &Node) -> bool {
+    let scheme = link.attribute("href").split_once(':');
+    scheme.is_some_and(|(scheme, _)| is_in("http https mailto", scheme))
 }
 
 /// Returns the reading of a `ruby` whose base is a picture without words.

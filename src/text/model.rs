@@ -112,6 +112,8 @@ pub struct Paragraph {
     pub text: String,
     pub is_heading: bool,
     pub follows_scene_break: bool,
+    /// True if some of its words link to a website or an email address.
+    pub has_web_link: bool,
     /// Set if it is front or back matter, which a chapter can hold too.
     pub matter: Option<Matter>,
     pub location: Location,

@@ -1,6 +1,6 @@
 //! Normalizes text, so that the same words compare as equal however they were typed or saved.
 
-use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_stream_safe_quick};
 
 /// A longer run of symbols is a rule or a drawing.
 const MAX_SYMBOLS: usize = 12;
@@ -15,15 +15,19 @@ pub fn clean(text: &str) -> String {
                 '\u{ad}' | '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{2060}' | '\u{feff}'
             )
     };
-    let mut cleaned = String::with_capacity(text.len());
-    let mut symbols = 0;
+    let visible = text.chars().filter(|c| !is_invisible(c));
+    // Nearly all text is in NFC already, and checking that is much quicker than composing it.
+    if text.is_ascii() || is_nfc_stream_safe_quick(visible.clone()) == IsNormalized::Yes {
+        return one_line(visible, text.len());
+    }
     // Without `stream_safe`, a run of accents is gathered whole.
-    for c in text
-        .chars()
-        .filter(|c| !is_invisible(c))
-        .stream_safe()
-        .nfc()
-    {
+    one_line(visible.stream_safe().nfc(), text.len())
+}
+
+fn one_line(characters: impl Iterator<Item = char>, capacity: usize) -> String {
+    let mut cleaned = String::with_capacity(capacity);
+    let mut symbols = 0;
+    for c in characters {
         if !c.is_whitespace() {
             symbols = if c.is_alphanumeric() { 0 } else { symbols + 1 };
             cleaned.extend((symbols <= MAX_SYMBOLS).then_some(c));

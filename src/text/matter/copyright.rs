@@ -3,8 +3,8 @@
 use std::ops::RangeInclusive;
 
 use super::shapes::{
-    MAX_ENTRY_BYTES, MAX_PAGE_BYTES, Place, has_address, is_biography, is_byline, is_dedication,
-    is_own_title, is_personal, is_prose, size,
+    MAX_ENTRY_BYTES, MAX_PAGE_BYTES, Place, has_address, has_any, is_biography, is_byline,
+    is_dedication, is_own_title, is_personal, is_prose, is_quotation, size,
 };
 use super::titles::{kind_of, names_own_words};
 use crate::text::model::{Matter, Metadata, Paragraph};
@@ -21,6 +21,10 @@ const COPYRIGHT_PHRASES: &str = "©|copyright (c)|copyright 1|copyright 2|copyri
 /// A paragraph on a copyright page is the publisher's if it has one of these.
 const TRADE_STEMS: &str = "copyright|right|licen|permi|publish|ficti|coincid|ebook|e-book|print|\
     warrant|liab|edition|reproduc|redistribu|paper|title:|description:|subjects:|droit|прав|издат";
+/// Unlike some of those, these are rare in a story.
+const IMPRINT_STEMS: &str = "copyright|licen|permission|publisher|publication|edition|reproduc|\
+    ebook|e-book|liable|catalog|identified as the author|patents act|responsibility for";
+const MAX_RECORD_LINES: usize = 12;
 
 /// Marks the legal lines of a passage that has no title, and the short lines around them.
 pub(super) fn mark_untitled(passage: &mut [Paragraph], place: Place, book: &Metadata) {
@@ -114,10 +118,9 @@ pub(super) fn mark_page(page: &mut [Paragraph], place: Place, book: &Metadata) {
 fn mark_but_own_words(lines: &mut [Paragraph]) {
     let mut is_own = false;
     for line in lines {
-        let (text, lower) = (&line.text, line.text.to_lowercase());
-        let is_of_trade =
-            has_address(text) || TRADE_STEMS.split('|').any(|stem| lower.contains(stem));
-        let is_of_author = is_personal(text) || (is_biography(text) && !lower.contains("fiction"));
+        let text = &line.text;
+        let is_of_trade = has_address(text) || has_any(TRADE_STEMS, text);
+        let is_of_author = is_personal(text) || is_biography_or_thanks(text);
         let opens = is_prose(text) || is_dedication(text) || names_own_words(text);
         is_own = match legal_phrases(text) {
             0 => is_of_author || (!is_of_trade && (is_own || opens)),
@@ -129,6 +132,63 @@ fn mark_but_own_words(lines: &mut [Paragraph]) {
             line.matter.get_or_insert(Matter::Copyright);
         }
     }
+}
+
+fn is_biography_or_thanks(text: &str) -> bool {
+    (is_biography(text) && !has_any("fiction|ebook", text))
+        || (is_prose(text) && has_any("thanks to|to thank|remerci", text))
+}
+
+/// Keeps the biographies and thanks in what a book's markup calls its copyright page.
+pub(super) fn keep_own_words<'a>(lines: impl Iterator<Item = &'a mut Paragraph>) {
+    for line in lines.filter(|line| line.matter == Some(Matter::Copyright)) {
+        if is_biography_or_thanks(&line.text) && !is_legal(line) {
+            line.matter = None;
+        }
+    }
+}
+
+/// Extends each notice that is already marked over the publisher's lines above and below it.
+pub(super) fn extend_notices(page: &mut [Paragraph], book: &Metadata) {
+    mark_catalogue_record(page);
+    let extend = |is_in_notice: bool, line: &mut Paragraph| {
+        if is_in_notice && line.matter.is_none() && continues_notice(line, book) {
+            line.matter = Some(Matter::Copyright);
+        }
+        line.matter == Some(Matter::Copyright) && (is_in_notice || is_legal(line))
+    };
+    page.iter_mut().fold(false, extend);
+    page.iter_mut().rfold(false, extend);
+}
+
+/// Marks a library's record of the book, from its title to the next legal line, such as the ISBN.
+fn mark_catalogue_record(page: &mut [Paragraph]) {
+    let is_title = |line: &Paragraph| {
+        line.matter == Some(Matter::Copyright) && has_any("in-publication data", &line.text)
+    };
+    if let Some(title) = page.iter().position(is_title) {
+        let record = &mut page[title + 1..];
+        let length = record.iter().take(MAX_RECORD_LINES).position(is_legal);
+        let record = record[..length.unwrap_or(0)].iter_mut();
+        for line in record.filter(|line| !is_dedication(&line.text) && !is_prose(&line.text)) {
+            line.matter.get_or_insert(Matter::Copyright);
+        }
+    }
+}
+
+/// The more a line reads as a sentence, the more of the trade's words it must have.
+fn continues_notice(line: &Paragraph, book: &Metadata) -> bool {
+    let text = &line.text;
+    let needed = 1 + usize::from(text.ends_with(['.', '!', '?'])) + usize::from(is_prose(text));
+    let stems = IMPRINT_STEMS.split('|').filter(|stem| has_any(stem, text));
+    text.len() < MAX_ENTRY_BYTES * 3
+        && !line.is_heading
+        && legal_phrases(text) + stems.count() + usize::from(has_address(text)) >= needed
+        && !(is_personal(text)
+            || is_quotation(text)
+            || is_dedication(text)
+            || is_own_title(text, book)
+            || is_biography_or_thanks(text))
 }
 
 /// Returns true for a line such as "Copyright © 1999 A. Writer".

@@ -9,6 +9,7 @@ mod contents;
 mod copyright;
 mod endnotes;
 mod gutenberg;
+mod links;
 mod notices;
 mod promotions;
 mod shapes;
@@ -21,14 +22,15 @@ pub(super) use self::shapes::is_prose;
 use self::shapes::{Place, is_same_page, spoken_size};
 pub(super) use self::titles::kind_of;
 use super::labels::{is_label, names_chapter};
-use super::model::{Metadata, Paragraph, Section};
+use super::model::{Location, Matter, Metadata, Paragraph, Section};
 
 pub(super) fn mark_matter(sections: &mut [Section], book: &Metadata) {
+    copyright::keep_own_words(sections.iter_mut().flat_map(|s| &mut s.paragraphs));
     mark_gutenberg(sections);
     titled::mark_titled(sections, book);
+    notices::mark_site_stamps(&mut all_paragraphs(sections));
     mark_outer_pages(sections, book);
-    let mut paragraphs = Vec::from_iter(sections.iter_mut().flat_map(|s| &mut s.paragraphs));
-    notices::mark_site_stamps(&mut paragraphs);
+    let mut paragraphs = all_paragraphs(sections);
     notices::mark_transcribers_notes(&mut paragraphs);
     notices::mark_notices(&mut paragraphs);
     book_lists::mark_references(&mut paragraphs);
@@ -37,6 +39,12 @@ pub(super) fn mark_matter(sections: &mut [Section], book: &Metadata) {
     book_lists::mark_advertisements(&mut paragraphs);
     promotions::mark_after_the_end(&mut paragraphs);
     mark_bare_titles(&mut paragraphs);
+    mark_titles_of_notes(&mut paragraphs);
+    keep_epigraphs(&mut paragraphs);
+}
+
+fn all_paragraphs(sections: &mut [Section]) -> Vec<&mut Paragraph> {
+    Vec::from_iter(sections.iter_mut().flat_map(|s| &mut s.paragraphs))
 }
 
 /// Marks the matter that is known by the shape of a page near either end of the book.
@@ -65,6 +73,7 @@ fn mark_outer_pages(sections: &mut [Section], book: &Metadata) {
                 if !is_chapter {
                     copyright::mark_between_notices(page);
                 }
+                copyright::extend_notices(page, book);
                 if place.is_front && !is_chapter {
                     copyright::mark_registration(page, book);
                 }
@@ -85,6 +94,35 @@ fn mark_bare_titles(paragraphs: &mut [&mut Paragraph]) {
         let title = &mut paragraphs[at - 1];
         if kind.is_some() && title.matter.is_none() && kind_of(&title.text) == kind {
             title.matter = kind;
+        }
+    }
+}
+
+/// Marks the one word, in any language, that heads an EPUB's file of notes.
+fn mark_titles_of_notes(paragraphs: &mut [&mut Paragraph]) {
+    for page in paragraphs.chunk_by_mut(|a, b| is_same_page(a, b)) {
+        if let [title, notes @ ..] = page
+            && matches!(title.location, Location::Epub { .. })
+            && title.text.len() < 30
+            && title.text.chars().all(char::is_alphabetic)
+            && !notes.is_empty()
+            && notes.iter().all(|note| note.matter == Some(Matter::Notes))
+        {
+            title.matter.get_or_insert(Matter::Notes);
+        }
+    }
+}
+
+/// Keeps a quotation and its credit that stand right under the heading of an index.
+fn keep_epigraphs(paragraphs: &mut [&mut Paragraph]) {
+    for at in 0..paragraphs.len() {
+        if let [heading, quotation, credit, ..] = &mut paragraphs[at..]
+            && heading.is_heading
+            && quotation.matter == Some(Matter::Index)
+            && is_prose(&quotation.text)
+            && credit.text.starts_with(['—', '–', '―'])
+        {
+            (quotation.matter, credit.matter) = (None, None);
         }
     }
 }

@@ -3,7 +3,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::shapes::{MAX_ENTRY_BYTES, ending, is_prose, is_year, spoken_size};
+use super::shapes::{MAX_ENTRY_BYTES, ending, has_any, is_prose, is_year, spoken_size};
 use crate::text::labels::{is_in, letters, words};
 use crate::text::model::{Location, Matter, Paragraph};
 
@@ -25,7 +25,11 @@ const INVITATION_OPENINGS: &str = "get a free ebook when you join our mailing li
 const TRANSCRIPTION_PHRASES: &str = "e-book|ebook|e-text|etext|html|spelling|punctuation|\
     typograph|hyphenat|italic|corrections|been corrected|original reads|copyright";
 /// The first line of a website's closing page, and words that the page also has.
-const CLOSING_PAGES: [(&str, &str); 3] = [
+const CLOSING_PAGES: [(&str, &str); 4] = [
+    (
+        "Текст предоставлен ООО «ЛитРес».",
+        "Прочитайте эту книгу целиком",
+    ),
     ("www.feedbooks.com", "Food for the mind"),
     ("Hope you have enjoyed the reading!", "Come back to http"),
     (
@@ -113,11 +117,7 @@ fn is_site(text: &str) -> bool {
 
 pub(super) fn mark_transcribers_notes(paragraphs: &mut [&mut Paragraph]) {
     let is_about_transcription = |paragraph: &Paragraph| {
-        paragraph.text.len() < MAX_NOTICE_BYTES && {
-            let text = paragraph.text.to_lowercase();
-            let mut phrases = TRANSCRIPTION_PHRASES.split('|');
-            phrases.any(|phrase| text.contains(phrase))
-        }
+        paragraph.text.len() < MAX_NOTICE_BYTES && has_any(TRANSCRIPTION_PHRASES, &paragraph.text)
     };
     let ending = ending(paragraphs, MAX_LIST_BYTES);
     let mut at = 0;
@@ -246,6 +246,7 @@ fn is_imprint(text: &str) -> bool {
     text.len() < MAX_ENTRY_BYTES
         && ((names_printer && has_only_names())
             || is_identifier
+            || (text.len() == 13 && text.starts_with("978") && text.parse::<u64>().is_ok())
             || names_licence
             || lower.starts_with("(c) by ")
             || (text.starts_with("Published: ") && text.contains(" Categorie(s): "))

@@ -1,38 +1,67 @@
 //! Finds what a publisher adds to sell books: praise, other titles and invitations.
 
+use super::links::{MAX_INVITATION_BYTES, is_invitation, mark_closing_links, mark_invitation};
 use super::shapes::{
-    MAX_ENTRY_BYTES, MAX_PAGE_BYTES, Place, ending, has_address, is_address, is_byline,
-    is_dedication, is_own_title, is_personal, is_prose, mark, names_author, size,
+    MAX_ENTRY_BYTES, MAX_PAGE_BYTES, Place, ending, has_any, is_address, is_byline, is_dedication,
+    is_personal, is_prose, is_quotation, mark, names_author, size,
 };
 use super::titles::{kind_of, names_own_words};
-use crate::text::labels::{is_in, letters, words};
+use crate::text::labels::{is_in, letters, names_chapter, words};
 use crate::text::model::{Location, Matter, Metadata, Paragraph};
 
 /// Phrases in lower case, with `|` between them.
 const PRAISE_TITLES: &str = "praise for|acclaim for|readers are saying|people are saying";
-const INVITATIONS: &str = "sign up|newsletter|mailing list|click here|visit us|special offers|exclusive offers|next great read|order your copy";
+const REVIEWERS: &str = "times|review|guardian|observer|telegraph|express|weekly|magazine|\
+    author of|bestselling|best-selling";
 const BOOK_TRADE: &str = "publisher|books are sold|booksellers|catalog|post free|postpaid";
-const QUOTATION_MARKS: [char; 6] = ['“', '‘', '"', '\'', '«', '„'];
+/// The heading of the blurbs with which Feedbooks closes a book.
+const RECOMMENDATIONS: &str = "Loved this book ? Similar users also downloaded";
 const DASHES: [char; 5] = ['—', '–', '―', '-', '→'];
 /// This many short lines, such as a reviewer's name and post, may stand between two quotations.
 const MAX_CREDIT_LINES: usize = 4;
-const MAX_INVITATION_BYTES: usize = 1500;
 
 /// Marks the promotions on a page near either end of a book. `title` is the name that the book's
 /// navigation gives the page, or is empty.
 pub(super) fn mark_page(page: &mut [Paragraph], title: &str, place: Place, book: &Metadata) {
     mark_praise(page, title);
-    // A PDF's page may end anywhere, but an EPUB's short file holds one thing.
-    if !matches!(page[0].location, Location::Epub { .. }) || size(page) > MAX_PAGE_BYTES {
-        return;
+    if page[0].text == RECOMMENDATIONS {
+        mark(page, Matter::OtherBooks);
     }
-    let about = page.iter().position(|line| is_about_author(&line.text));
-    let (page, biography) = page.split_at_mut(about.unwrap_or(if is_about_author(title) {
+    // A PDF's page may end anywhere, but an EPUB's short file holds one thing.
+    if matches!(page[0].location, Location::Epub { .. }) && size(page) <= MAX_PAGE_BYTES {
+        mark_whole_page(page, title, place, book);
+        mark_closing_list(page, book);
+        if !names_chapter(title) {
+            mark_closing_links(page, book);
+        }
+    }
+}
+
+/// Marks a list of the author's books that follows other words, such as the acknowledgements.
+fn mark_closing_list(page: &mut [Paragraph], book: &Metadata) {
+    let title = page
+        .iter()
+        .rposition(|line| is_list_title(&line.text, book));
+    if let Some(list) = title.map(|title| &mut page[title..])
+        && list.len() > 2
+        && !is_quotation(&list[0].text)
+        && is_list_of_titles(&list[1..])
+        && !list.iter().any(|line| names_own_words(&line.text))
+    {
+        mark(list, Matter::OtherBooks);
+    }
+}
+
+/// Marks a page that is all promotion, or all but the biography that closes it.
+fn mark_whole_page(page: &mut [Paragraph], title: &str, place: Place, book: &Metadata) {
+    let about = page
+        .iter()
+        .position(|line| line.matter.is_none() && is_about_author(&line.text));
+    let (page, _) = page.split_at_mut(about.unwrap_or(if is_about_author(title) {
         0
     } else {
         page.len()
     }));
-    mark_contacts(biography);
     // The links of a "Begin Reading" menu may share the page.
     let menu = page
         .iter()
@@ -44,26 +73,35 @@ pub(super) fn mark_page(page: &mut [Paragraph], title: &str, place: Place, book:
     }
     if lists_other_books(page, title, place, book) {
         mark(page, Matter::OtherBooks);
-    } else if is_invitation(page, book) || (place.is_back && is_about_publisher(page, book)) {
-        // A heading that invites nobody may be that of a picture on the same page.
-        let first = &page[0];
-        let is_own =
-            first.is_heading && !first.text.ends_with('?') && !has_any(INVITATIONS, &first.text);
-        mark(&mut page[usize::from(is_own)..], Matter::Copyright);
+    } else if is_invitation(page, title, place, book)
+        || (place.is_back && is_about_publisher(page, book))
+    {
+        mark_invitation(page);
     }
-}
-
-fn has_any(phrases: &str, text: &str) -> bool {
-    let text = text.to_lowercase();
-    phrases.split('|').any(|phrase| text.contains(phrase))
 }
 
 fn is_about_author(title: &str) -> bool {
     title.len() < 40 && has_any("about the author", title)
 }
 
-/// Marks the quotations under a title such as "Praise for Tides", or whose first is by a
-/// bestselling author, which no epigraph says.
+/// Returns true for a page that is mostly quotations, several of which speak of a book and are
+/// credited to the press or to an author. Epigraphs may do one or the other.
+fn is_of_reviews(page: &[Paragraph]) -> bool {
+    let is_review = |pair: &&[Paragraph]| {
+        let (quotation, credit) = (&pair[0].text, &pair[1].text);
+        is_quotation(quotation)
+            && !is_quotation(credit)
+            && credit.len() < MAX_ENTRY_BYTES
+            && !is_prose(credit)
+            && has_any(REVIEWERS, credit)
+            && words(quotation).any(|word| is_in("book novel read thriller trilogy", word))
+    };
+    let quotations = page.iter().filter(|line| is_quotation(&line.text));
+    quotations.count() * 3 > page.len() && page.windows(2).filter(is_review).count() > 2
+}
+
+/// Marks the quotations under a title such as "Praise for Tides", on a page of reviews, or whose
+/// first is by a bestselling author, which no epigraph says.
 fn mark_praise(page: &mut [Paragraph], title: &str) {
     let is_title =
         |text: &str| text.len() < 80 && !text.ends_with(['.', '”']) && has_any(PRAISE_TITLES, text);
@@ -76,6 +114,7 @@ fn mark_praise(page: &mut [Paragraph], title: &str) {
     let Some(start) = opens
         .then_some(0)
         .or_else(|| page.iter().position(|line| is_title(&line.text)))
+        .or_else(|| is_of_reviews(page).then_some(0))
     else {
         return;
     };
@@ -83,7 +122,7 @@ fn mark_praise(page: &mut [Paragraph], title: &str) {
     for at in start..page.len() {
         let (text, next) = (&page[at].text, page.get(at + 1));
         let is_credited = next.is_some_and(is_credit) && !is_credit(&page[at]);
-        if text.starts_with(QUOTATION_MARKS) || is_credited {
+        if is_quotation(text) || is_credited {
             let has_name = next.is_some_and(|next| {
                 !next.is_heading && !is_prose(&next.text) && !is_dedication(&next.text)
             });
@@ -105,21 +144,8 @@ fn mark_praise(page: &mut [Paragraph], title: &str) {
 /// a blurb.
 fn lists_other_books(page: &[Paragraph], title: &str, place: Place, book: &Metadata) -> bool {
     let (first, entries) = (&page[0].text, &page[1..]);
-    let has = |list: &str, text: &str| words(text).any(|word| is_in(list, word));
-    let is_title = |text: &str| {
-        text.len() < 80
-            && has("by", text)
-            && (kind_of(text) == Some(Matter::OtherBooks)
-                || (has("books novels titles", text) && names_author(text, book)))
-    };
-    let is_of_titles = |line: &Paragraph| {
-        let lower =
-            words(&line.text).filter(|word| word.len() > 3 && word.starts_with(char::is_lowercase));
-        lower.count() * 4 <= words(&line.text).count()
-    };
-    let is_list = entries.iter().all(is_of_titles)
-        && !entries.last().is_some_and(|last| is_dedication(&last.text));
-    if is_title(first) || is_title(title) {
+    let is_list = is_list_of_titles(entries);
+    if is_list_title(first, book) || is_list_title(title, book) {
         return is_list || (!place.is_front && !entries.iter().any(|line| is_personal(&line.text)));
     }
     // Under a bare byline, a genre or the book's own title among others tells a list from a title
@@ -139,24 +165,22 @@ fn lists_other_books(page: &[Paragraph], title: &str, place: Place, book: &Metad
                 .any(|line| letters(&line.text).contains(&own))))
 }
 
-/// Returns true for a short page that asks the reader to sign up for something.
-fn is_invitation(page: &[Paragraph], book: &Metadata) -> bool {
-    let invites = |line: &Paragraph| {
-        has_any(INVITATIONS, &line.text) && !line.text.starts_with(QUOTATION_MARKS)
+fn is_list_title(text: &str, book: &Metadata) -> bool {
+    let has = |list: &str| words(text).any(|word| is_in(list, word));
+    text.len() < 80
+        && has("by")
+        && (kind_of(text) == Some(Matter::OtherBooks)
+            || (has("books novels titles") && names_author(text, book)))
+}
+
+fn is_list_of_titles(entries: &[Paragraph]) -> bool {
+    let is_of_titles = |line: &Paragraph| {
+        let lower =
+            words(&line.text).filter(|word| word.len() > 3 && word.starts_with(char::is_lowercase));
+        lower.count() * 4 <= words(&line.text).count()
     };
-    let is_own = |line: &Paragraph| {
-        !invites(line)
-            && (is_prose(&line.text) || is_dedication(&line.text) || is_own_title(&line.text, book))
-    };
-    size(page) < MAX_INVITATION_BYTES
-        && page
-            .iter()
-            .filter(|line| invites(line) || is_address(&line.text))
-            .count()
-            * 4
-            >= page.len()
-        && page.iter().any(invites)
-        && !page.iter().any(is_own)
+    entries.iter().all(is_of_titles)
+        && !entries.last().is_some_and(|last| is_dedication(&last.text))
 }
 
 /// Returns true for a short page that starts with a firm's name and ends with that firm's address.
@@ -175,25 +199,6 @@ fn is_about_publisher(page: &[Paragraph], book: &Metadata) -> bool {
         && !page
             .iter()
             .any(|line| is_personal(&line.text) || names_author(&line.text, book))
-}
-
-/// Marks the addresses and invitations that close an author's biography.
-fn mark_contacts(biography: &mut [Paragraph]) {
-    let is_contact = |text: &str| {
-        let invites =
-            (text.starts_with("Visit ") && has_address(text)) || has_any(INVITATIONS, text);
-        text.len() < MAX_ENTRY_BYTES && (invites || is_address(text) || text.starts_with('/'))
-    };
-    let Some(last) = biography
-        .iter()
-        .rposition(|line| line.matter.is_none() && !is_contact(&line.text))
-    else {
-        return;
-    };
-    // An address may complete the sentence above it.
-    if biography[last].text.ends_with(['.', '!', '”', ')']) {
-        mark(&mut biography[last + 1..], Matter::Copyright);
-    }
 }
 
 /// Marks what follows "The End" if it speaks of the book trade, and the author does not speak in it.

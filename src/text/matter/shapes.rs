@@ -51,6 +51,16 @@ pub(in crate::text) fn is_prose(text: &str) -> bool {
     is_sentence || (text.len() > MAX_ENTRY_BYTES && !text.ends_with(char::is_alphanumeric))
 }
 
+/// Returns true if `text` has one of `phrases`, which are in lower case with `|` between them.
+pub(super) fn has_any(phrases: &str, text: &str) -> bool {
+    let text = text.to_lowercase();
+    phrases.split('|').any(|phrase| text.contains(phrase))
+}
+
+pub(super) fn is_quotation(text: &str) -> bool {
+    text.starts_with(['“', '‘', '"', '\'', '«', '„'])
+}
+
 pub(super) fn is_year(word: &str) -> bool {
     word.get(..4)
         .and_then(|year| year.parse().ok())

@@ -293,7 +293,9 @@ pub(super) fn separate_footnotes(pages: &mut [Page], body_size: f32) {
                 && line.right - line.left > (line.column.1 - line.column.0) * 0.9
                 && line.text.len() > 60;
             // A row of a table may start with a mark, and a table may head the next column.
-            let starts_note = is_lowest && (has_mark || continues) && line.gaps < 2;
+            // The exponents of a formula at the foot of a page look like marks, but have no words.
+            let starts_note =
+                is_lowest && (has_mark || continues) && line.gaps < 2 && has_word(&line.text);
             // Small print after a gap, such as an abstract under the affiliations, is something else.
             let is_below =
                 (is_lowest || line.y > last_y - body_size) && line.y < last_y + line.size * 2.5;
@@ -317,6 +319,11 @@ pub(super) fn separate_footnotes(pages: &mut [Page], body_size: f32) {
         }
         last_page_had_notes = !footnotes.is_empty();
     }
+}
+
+fn has_word(text: &str) -> bool {
+    text.split(|c: char| !c.is_alphabetic())
+        .any(|letters| letters.len() > 2)
 }
 
 /// Removes the first `mark` that is attached to the end of a sentence or a clause.

@@ -190,8 +190,11 @@ pub(super) fn mark_entries(pages: &mut [Page], entries: Vec<Entry<Target>>) -> u
         // "Chapter 3" may stand above the title that the outline gives.
         let is_above_title = |at: &usize| {
             let line = &lines[*at];
+            // A number in much smaller print is a diagram's.
+            let is_small = found.is_some_and(|title| line.size < lines[title].size * 0.7);
             line.chapter.is_none()
                 && !line.is_in_diagram
+                && !(is_small && line.text.starts_with(char::is_numeric))
                 && (is_label(&line.text) || (*at == 0 && line.text.len() < 20 && line.is_bold))
         };
         let found = found.map(|at| {

@@ -133,7 +133,7 @@ fn a_publishers_addresses_are_left_out_and_its_history_is_kept() {
 
 #[test]
 fn a_site_that_is_stamped_on_every_chapter_is_left_out() {
-    let chapter = format!("<p>{SENTENCE}<p>example.com");
+    let chapter = format!("<p>example.com<p>{SENTENCE}");
     let left_out = |count| book(&vec![&*chapter; count], "").leave_out_matter();
     assert_eq!(left_out(8), [(Matter::Copyright, 8 * "example.com".len())]);
     assert_eq!(left_out(2), []);

@@ -2,6 +2,7 @@
 
 mod apparatus;
 mod epub;
+mod links;
 mod pages;
 mod pdf;
 mod reading_aloud;

@@ -15,7 +15,7 @@ const TITLES: [&str; 5] = [
 
 /// Returns what is spoken of the files before and after a story that has the chapters of `TITLES`.
 /// Each of those files is in the navigation, under its heading.
-fn spoken_around(front: &[&str], back: &[&str]) -> Vec<String> {
+pub(super) fn spoken_around(front: &[&str], back: &[&str]) -> Vec<String> {
     let story =
         TITLES.map(|title| format!("<h1>{title}</h1>{}", format!("<p>{SENTENCE}").repeat(20)));
     let files = [front, &story.each_ref().map(String::as_str), back].concat();
@@ -44,11 +44,11 @@ fn spoken_around(front: &[&str], back: &[&str]) -> Vec<String> {
     others.into_iter().map(|line| line.text).collect()
 }
 
-fn assert_left_out(front: &[&str], back: &[&str]) {
+pub(super) fn assert_left_out(front: &[&str], back: &[&str]) {
     assert_eq!(spoken_around(front, back), [""; 0]);
 }
 
-fn assert_kept(front: &[&str], back: &[&str]) {
+pub(super) fn assert_kept(front: &[&str], back: &[&str]) {
     let markup = [front, back].concat().concat();
     let lines = markup.matches("<p>").count() + markup.matches("<h1>").count();
     assert_eq!(spoken_around(front, back).len(), lines, "{markup}");
@@ -177,7 +177,6 @@ fn a_publishers_own_pages_are_left_out_and_the_authors_biography_is_kept() {
         spoken_around(&[], &[&biography]),
         ["About the Author", life]
     );
-    assert_kept(&[], &[&format!("<p>{life}<p>@norabody")]);
     assert_kept(&[], &["<p>“Sign up,” said the sergeant.<p>He did."]);
 }
 
@@ -259,11 +258,12 @@ fn a_drop_cap_that_is_a_picture_without_words_is_restored_from_the_book() {
     let pages = [
         page("he ferry left at six."),
         page(" said no."),
-        "<p>She ran, I said. She slept.".into(),
+        page("’d stay."),
+        "<p>She ran, I said. She slept. I’d go.".into(),
     ];
     assert_eq!(
-        spoken_around(&[&pages.concat()], &[])[..2],
-        ["The ferry left at six.", "I said no."]
+        spoken_around(&[&pages.concat()], &[])[..3],
+        ["The ferry left at six.", "I said no.", "I’d stay."]
     );
     assert_eq!(
         spoken_around(&["<p><img src='1.gif'/>he ferry left."], &[]),
@@ -355,4 +355,69 @@ fn a_table_that_starts_as_an_index_does_is_kept() {
 fn small_capitals_do_not_cut_a_headings_first_word() {
     let heading = "<h2>C<small><span>HAPTER</span></small> 3</h2><p>It left.";
     assert_eq!(spoken_around(&[heading], &[]), ["CHAPTER 3", "It left."]);
+}
+
+#[test]
+fn a_biography_and_thanks_are_kept_if_the_markup_calls_them_the_copyright_page() {
+    let biography = "Nora Body is a professor of geography at Leith, where she has published \
+        widely on the tides of the northern harbours.";
+    let thanks = "Many thanks to the harbour masters, who gave up their evenings and opened \
+        their logs for this edition.";
+    let page = format!(
+        "<section epub:type='copyright-page'><p>{biography}</p><p>Quay Press</p><p>{thanks}</p>\
+         </section>"
+    );
+    assert_eq!(spoken_around(&[&page], &[]), [biography, thanks]);
+}
+
+#[test]
+fn a_notice_takes_in_the_publishers_lines_beside_it_and_not_the_story() {
+    let imprint = "<p>This edition by Quay Books<p>Copyright © 1999 Nora Body\
+        <p>Visit www.example.com for this and our other ebooks.";
+    let story = "She had permission to go.";
+    assert_eq!(
+        spoken_around(&[&format!("{imprint}<p>{story}")], &[]),
+        [story]
+    );
+}
+
+#[test]
+fn a_catalogue_record_and_a_bare_isbn_are_left_out() {
+    let record = "<p>Library of Congress Cataloging-in-Publication Data<p>Body, Nora.\
+        <p>Tides : how I left my quay / Nora Body.<p>p. cm.<p>ISBN 978-0-00-000000-0";
+    assert_left_out(
+        &["<p>9780000000002"],
+        &[&format!("<p>© 1999 Nora Body{record}")],
+    );
+}
+
+#[test]
+fn reviews_without_a_title_are_left_out_and_quotations_from_the_press_are_kept() {
+    let page = |words| format!("<p>“{words}”<p>ANN QUAY, Leith Times").repeat(3);
+    assert_left_out(&[], &[&page("A novel to keep.")]);
+    assert_kept(&[&page("The ferry is lost.")], &[]);
+}
+
+#[test]
+fn a_list_of_books_after_the_acknowledgements_is_left_out() {
+    let page = "<p>Acknowledgements<p>Thanks, all.<p>Books by Nora Body<p>Night Tide<p>Low Water";
+    assert_eq!(
+        spoken_around(&[page], &[]),
+        ["Acknowledgements", "Thanks, all."]
+    );
+}
+
+#[test]
+fn the_title_of_a_file_of_notes_is_left_out_in_any_language() {
+    assert_left_out(
+        &[],
+        &["<p>Observații<aside epub:type='footnote'>A ferry.</aside>"],
+    );
+}
+
+#[test]
+fn the_epigraph_of_an_index_is_kept() {
+    let entries = "<p>ferry, 3, 9".repeat(20);
+    let index = format!("<h1>Index</h1><p>{SENTENCE} Yes.<p>—Ann Quay{entries}");
+    assert_eq!(spoken_around(&[], &[&index])[1..], ["—Ann Quay"]);
 }

@@ -549,3 +549,25 @@ fn a_page_number_in_roman_capitals_is_not_spoken() {
     let page = lines(50, 700, 10, &["It left."]) + &lines(300, 40, 10, &["IV"]);
     assert_eq!(words(&[page]), "It left.");
 }
+
+#[test]
+fn a_chapter_starts_at_the_smaller_label_above_its_name() {
+    let page = |label, name| {
+        lines(50, 720, 16, &[label])
+            + &lines(50, 660, 24, &[name])
+            + &lines(50, 600, 10, &[&format!("{name}: {FULL}."), name])
+    };
+    let pages = [page("Chapter 1", "Ferry"), page("Chapter 2", "Quay")];
+    let text = from_pdf(pdf(&pages, &[])).unwrap();
+    let openings = text.chapters.iter().map(|own| &*own.paragraphs[0].text);
+    assert_eq!(Vec::from_iter(openings), ["Chapter 1", "Chapter 2"]);
+}
+
+#[test]
+fn a_listing_in_a_figure_and_the_exponents_at_the_foot_of_a_page_are_spoken() {
+    let listing = lines(50, 600, 7, &["lock();", "sail();"]) + &lines(400, 610, 7, &["moor", "go"]);
+    let page = lines(50, 700, 10, &[FULL, FULL]) + &lines(50, 660, 10, &["Figure 1: Tides"]);
+    assert!(words(&[page + &listing]).contains("sail();"));
+    let exponents = "BT /F 5 Tf 50 670 Td 3 Ts (2)Tj /F 8 Tf 0 Ts (x + y)Tj ET ";
+    assert!(words(&[lines(50, 700, 10, &[FULL, FULL]) + exponents]).contains("x + y"));
+}
