@@ -5,11 +5,11 @@ use http::header::ETAG;
 use sha2::{Digest, Sha256};
 
 use super::client::Client;
-use super::lenient::Lenient;
 use super::route::Route;
 use crate::error::Result;
 use crate::outbound::{Reply, header_text};
 
+#[derive(Default)]
 pub struct Fingerprinted<T> {
     pub record: T,
     /// The fingerprint changes whenever the reply does.
@@ -17,17 +17,6 @@ pub struct Fingerprinted<T> {
 }
 
 impl Client {
-    pub(super) async fn read_fingerprinted<T: Lenient>(
-        &self,
-        route: Route,
-    ) -> Result<Fingerprinted<T>> {
-        let reply = self.read_reply(&route).await?;
-        Ok(Fingerprinted {
-            record: self.record_of(&route, &reply)?,
-            fingerprint: fingerprint_of(&reply).unwrap_or_default(),
-        })
-    }
-
     /// Returns a reply's fingerprint without parsing the reply.
     pub(super) async fn fingerprint(
         &self,

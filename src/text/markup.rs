@@ -34,15 +34,24 @@ const WORDS_AFTER_I: &str = "am was have had do did don didn can could will woul
 
 /// Returns the blocks under `root`, without the elements for which `is_dropped` holds.
 pub(super) fn blocks(tree: &Tree, root: usize, is_dropped: impl Fn(usize) -> bool) -> Vec<Block> {
-    book_blocks(tree, root, "", &mut NoteLinks::new(), &is_dropped)
+    book_blocks(
+        tree,
+        root,
+        "",
+        &mut NoteLinks::new(),
+        &|_| false,
+        &is_dropped,
+    )
 }
 
 /// Returns the blocks of a book's `file`. A note's mark may be in an earlier file than the note.
+/// Only the ids that pass `is_anchor` get a block, because a book may give every paragraph one.
 pub(super) fn book_blocks(
     tree: &Tree,
     root: usize,
     file: &str,
     notes: &mut NoteLinks,
+    is_anchor: &dyn Fn(&str) -> bool,
     is_dropped: &dyn Fn(usize) -> bool,
 ) -> Vec<Block> {
     let mut reader = Reader::default();
@@ -73,7 +82,9 @@ pub(super) fn book_blocks(
             {
                 reader.start_note(tree, index, &mark);
             }
-            reader.blocks.push(Block::Anchor(name.into()));
+            if is_anchor(name) {
+                reader.blocks.push(Block::Anchor(name.into()));
+            }
         }
     }
     reader.end_block();

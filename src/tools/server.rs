@@ -13,6 +13,7 @@ use crate::tools::args::NoArguments;
 use crate::tools::context::Context;
 use crate::tools::presets::Preset;
 use crate::tools::tool::Tool;
+use crate::tools::views::raw;
 use crate::tools::views::{Detail, Detailed, Iso, non_empty};
 
 pub(super) fn tools() -> Vec<Tool> {
@@ -61,8 +62,11 @@ struct UserView {
 }
 
 async fn get_me(cx: Rc<Context>, args: GetMe) -> Result<Detailed<UserView>> {
-    let user = cx.abs.sourced_me().await?;
-    Ok(args.detail.show(&user, |user| UserView {
+    if args.detail == Detail::Full {
+        return Ok(Detailed::Full(raw(&cx.abs.sourced_me().await?.json)));
+    }
+    let user = cx.abs.me().await?;
+    Ok(Detailed::Compact(UserView {
         id: user.id.clone(),
         username: user.username.clone(),
         kind: user.kind.clone(),

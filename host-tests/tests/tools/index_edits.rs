@@ -136,3 +136,35 @@ async fn a_new_name_with_a_comma_is_whole_before_the_filter_data_has_it() {
         assert_eq!(book["series"].each("name"), ["Sun, Moon"]);
     }
 }
+
+#[tokio::test]
+async fn a_renamed_author_or_series_is_found_before_the_filter_data_has_the_new_name() {
+    let abs = mock_or_skip!();
+    let outdated = Fault::Edit(|data| {
+        for list in ["authors", "series"] {
+            for (number, entry) in data[list].as_array_mut().unwrap().iter_mut().enumerate() {
+                entry["name"] = json!(format!("Former {number}"));
+            }
+        }
+    });
+    abs.mock().inject(outdated.on("/filterdata"));
+    for user in ["user", "restricted"] {
+        let client = abs.client_of(user).await;
+        let author = json!({"author_id": "Jules Verne"});
+        let author = client.call("get_author", author).await;
+        let series = client.call("get_series", json!({"series_id": "Oz"})).await;
+        for condition in [
+            json!({"authors": [author["id"]]}),
+            json!({"series": [series["id"]]}),
+        ] {
+            assert!(client.call("find_books", condition).await["total"].number() > 0.0);
+        }
+    }
+    let hidden = json!({"author_id": "Jane Austen"});
+    let refusal = abs
+        .client_of("restricted")
+        .await
+        .refused("get_author", hidden)
+        .await;
+    assert!(refusal.code == "not_found" && !refusal.candidates.to_string().contains("Austen"));
+}

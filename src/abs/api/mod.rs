@@ -32,7 +32,7 @@ pub const PARALLEL_REQUESTS: usize = 4;
 const PARALLEL_BATCHES: usize = 2;
 
 /// Turns a 403 or a 404 into `None`.
-fn unless_hidden_or_gone<T>(outcome: Result<T>) -> Result<Option<T>> {
+pub fn unless_hidden_or_gone<T>(outcome: Result<T>) -> Result<Option<T>> {
     match outcome {
         Err(error) if matches!(error.code, Code::Forbidden | Code::NotFound) => Ok(None),
         outcome => outcome.map(Some),

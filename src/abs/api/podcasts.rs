@@ -63,29 +63,34 @@ impl Client {
 
     /// Reads every episode of a podcast, or none if it is hidden or gone.
     pub async fn all_episodes<T: Lenient>(&self, podcast: &Id) -> Result<Vec<T>> {
-        Ok(self.fingerprinted_episodes(podcast).await?.record)
+        let read = self.episodes_if_changed(podcast, None).await?;
+        Ok(read.unwrap_or_default().record)
     }
 
-    /// Works like [`Self::all_episodes`], and also returns the podcast's fingerprint.
-    pub async fn fingerprinted_episodes<T: Lenient>(
+    /// Works like [`Self::all_episodes`], unless the podcast's fingerprint is still `known`.
+    pub async fn episodes_if_changed<T: Lenient>(
         &self,
         podcast: &Id,
-    ) -> Result<Fingerprinted<Vec<T>>> {
-        let show = self.read_fingerprinted::<Show<T>>(show(podcast)).await;
-        let show = unless_hidden_or_gone(show)?;
-        let (show, fingerprint) = show.map(|show| (show.record, show.fingerprint)).unzip();
-        Ok(Fingerprinted {
-            record: show
-                .and_then(|show| show.media?.episodes)
-                .unwrap_or_default(),
-            fingerprint: fingerprint.unwrap_or_default(),
-        })
-    }
-
-    /// Returns the fingerprint of a podcast with its episodes. It is empty if that is hidden or gone.
-    pub async fn podcast_fingerprint(&self, podcast: &Id, known: &str) -> Result<String> {
-        let fingerprint = self.fingerprint(show(podcast), Some(known)).await;
-        Ok(unless_hidden_or_gone(fingerprint)?.unwrap_or_default())
+        known: Option<&str>,
+    ) -> Result<Option<Fingerprinted<Vec<T>>>> {
+        // The expanded form would have each audio file twice.
+        let route = Route::get(format!("/api/items/{podcast}")).about("podcast", podcast);
+        let mut route = route.with_all_members();
+        let Some(reply) = unless_hidden_or_gone(self.reply_if_changed(&mut route, known).await)?
+        else {
+            return Ok(Some(Fingerprinted::default()));
+        };
+        let episodes = |reply: Fingerprinted<_>| {
+            let show: Show<T> = self.record_of(&route, &reply.record)?;
+            Ok(Fingerprinted {
+                record: show
+                    .media
+                    .and_then(|media| media.episodes)
+                    .unwrap_or_default(),
+                fingerprint: reply.fingerprint,
+            })
+        };
+        reply.map(episodes).transpose()
     }
 
     /// Reads every episode of a podcast that must exist, or returns `None` if the item is a book.
@@ -150,10 +155,4 @@ impl Client {
             Err(error) => Err(error),
         }
     }
-}
-
-/// The expanded form would have each audio file twice.
-fn show(podcast: &Id) -> Route {
-    let route = Route::get(format!("/api/items/{podcast}")).about("podcast", podcast);
-    route.with_all_members()
 }

@@ -10,7 +10,7 @@ use jiff::Timestamp;
 use super::book::Book;
 use super::build::{Builder, MAX_ITEMS_REVALIDATED};
 use super::cache::Cache;
-use super::indexer::{IndexProgress, Indexer, unfinished};
+use super::indexer::Indexer;
 use super::item_index::Index;
 use super::manifest::{Manifest, words_of};
 use crate::abs::lenient::Lenient;
@@ -84,15 +84,11 @@ impl Catalog {
             let mut texts = stream::iter(&index.page_names)
                 .map(load)
                 .buffered(PARALLEL_REQUESTS);
+            let mut lost = Vec::new();
             for (page, name) in index.pages.iter().zip(&index.page_names) {
                 let Some(Some(text)) = texts.next().await else {
-                    let mark = |manifest: &mut Manifest| manifest.mark_lost(name);
-                    self.change_manifest(&index.library, mark).await;
-                    return Err(unfinished(IndexProgress {
-                        done: 0,
-                        total: index.books().count(),
-                        noun: "items",
-                    }));
+                    lost.push(name);
+                    continue;
                 };
                 let books = index.books_on(page).zip(text.table.rows());
                 found.extend(
@@ -100,6 +96,12 @@ impl Catalog {
                         .filter(|(_, row)| test(row.text(0)))
                         .map(|(book, _)| book),
                 );
+            }
+            if !lost.is_empty() {
+                let mark =
+                    |known: &mut Manifest| lost.iter().for_each(|name| known.mark_lost(name));
+                self.change_manifest(&index.library, mark).await;
+                return Err(outdated("Part of the stored index is gone"));
             }
         }
         Ok(found)
@@ -140,8 +142,7 @@ impl Catalog {
             return Ok(());
         };
         self.expire(hidden.library).await;
-        let message = "The library has just changed, and must be indexed again. Repeat this call.";
-        Err(Error::new(Code::IndexIncomplete, message).retry_after(Duration::ZERO))
+        Err(outdated("The library has just changed"))
     }
 
     /// Expires an index that has turned out to be wrong, so that its next use checks every page.
@@ -155,4 +156,9 @@ impl Catalog {
         change(&mut manifest);
         manifest.save(&self.cache, library).await;
     }
+}
+
+fn outdated(cause: &str) -> Error {
+    let message = format!("{cause}, and must be indexed again. Repeat this call.");
+    Error::new(Code::IndexIncomplete, message).retry_after(Duration::ZERO)
 }

@@ -13,7 +13,8 @@ use super::episode::{COLUMNS, NOTES_COLUMNS, notes_table, table};
 use super::indexer::{IndexProgress, Indexer, is_recent, unfinished};
 use super::lock::Lock;
 use super::table::Writer;
-use crate::abs::records::Item;
+use crate::abs::Fingerprinted;
+use crate::abs::records::{Episode, Item};
 use crate::error::Result;
 use crate::strings::digest;
 
@@ -90,57 +91,61 @@ impl Batch<'_> {
         // Another instance may have checked these shows since this one did.
         self.cache.reload(self.name, 1).await;
         let started = self.indexer.ports.clock.now();
-        match self.load().await {
+        let known = match self.load().await {
             Some(tables) if self.is_current(&tables) => return Ok(tables),
-            Some(mut tables) if self.is_unchanged(&tables).await? => {
-                let known = tables.fingerprints.table.rows().map(|row| row.text(0));
-                tables.fingerprints = self.put(self.name, self.fingerprints(known, started)).await;
-                return Ok(tables);
-            }
-            _ => {}
+            known => known,
+        };
+        let abs = self.indexer.abs;
+        let rows = known
+            .iter()
+            .flat_map(|known| known.fingerprints.table.rows());
+        let old = Vec::from_iter(rows.map(|row| row.text(0)));
+        let shows = self.shows.iter().enumerate();
+        let changed =
+            shows.map(|(at, show)| abs.episodes_if_changed(&show.id, old.get(at).copied()));
+        let changed = try_join_all(changed).await?;
+        let checked = self.fingerprints(old.into_iter(), started);
+        if let Some(mut known) = known.filter(|_| changed.iter().all(Option::is_none)) {
+            known.fingerprints = self.put(self.name, checked).await;
+            return Ok(known);
         }
-        let tables = self.read(started).await?;
+        // The tables cannot be patched, so the other shows of a changed one are read too.
+        let all = changed
+            .into_iter()
+            .zip(self.shows)
+            .map(async |(changed, show)| match changed {
+                None => abs.episodes_if_changed(&show.id, None).await,
+                changed => Ok(changed),
+            });
+        let all = try_join_all(all)
+            .await?
+            .into_iter()
+            .map(Option::unwrap_or_default);
+        let tables = self.store(all.collect(), started).await;
         let read = tables.fields.table.rows().count();
         let done = before.done.saturating_add(read);
         self.indexer.advance(read, IndexProgress { done, ..before });
         Ok(tables)
     }
 
-    async fn is_unchanged(&self, tables: &Tables) -> Result<bool> {
-        let known = tables.fingerprints.table.rows().map(|row| row.text(0));
-        let is_same = self.shows.iter().zip(known).map(async |(show, known)| {
-            let fingerprint = self.indexer.abs.podcast_fingerprint(&show.id, known);
-            fingerprint.await.map(|fingerprint| fingerprint == known)
-        });
-        Ok(!try_join_all(is_same).await?.contains(&false))
-    }
-
-    async fn read(&self, started: Timestamp) -> Result<Tables> {
-        let (abs, clock) = (self.indexer.abs, &self.indexer.ports.clock);
-        let shows = self.shows.iter();
-        let read = try_join_all(shows.map(|show| abs.fingerprinted_episodes(&show.id))).await?;
+    /// The notes are stored even if this call needs none, since they would cost another download.
+    async fn store(&self, read: Vec<Fingerprinted<Vec<Episode>>>, started: Timestamp) -> Tables {
         let fingerprints = self.fingerprints(read.iter().map(|show| &*show.fingerprint), started);
         let episodes = Vec::from_iter(read.into_iter().map(|show| show.record));
         let (name, notes_name) = self.table_names(&fingerprints);
         let cached = |table| Cached {
             table,
             read_at: started,
-            expires: clock.after(RETENTION),
+            expires: self.indexer.ports.clock.after(RETENTION),
         };
         let fields = self.put(&name, cached(table(self.shows, &episodes))).await;
-        let notes = match Some(episodes).filter(|_| self.needs_notes).map(notes_table) {
-            Some(notes) => Some(
-                self.cache
-                    .put(&notes_name, cached(notes), Keep::InStore)
-                    .await,
-            ),
-            None => None,
-        };
-        Ok(Tables {
+        let notes = cached(notes_table(episodes));
+        let notes = self.cache.put(&notes_name, notes, Keep::InStore).await;
+        Tables {
             fingerprints: self.put(self.name, fingerprints).await,
             fields,
-            notes,
-        })
+            notes: self.needs_notes.then_some(notes),
+        }
     }
 
     fn fingerprints<'a>(&self, each: impl Iterator<Item = &'a str>, read_at: Timestamp) -> Cached {

@@ -66,7 +66,7 @@ impl Catalog {
         Ok((episodes, ids))
     }
 
-    /// Tables of notes are built only for a `search`, which gets them one at a time.
+    /// Tables of notes are loaded only for a `search`, which gets them one at a time.
     async fn read_episodes(
         &self,
         indexer: &Indexer<'_>,

@@ -15,8 +15,9 @@ use crate::abs::records::{Item, User};
 use crate::error::Result;
 use crate::library::credits::KnownNames;
 
-/// The manifest is saved this often, so that a cancelled call loses little.
-const PAGES_PER_SAVE: usize = 12;
+/// The manifest is saved about this many times in a large library, and after each page that is read
+/// in a smaller one, so that a cancelled call loses little.
+const SAVES: usize = 32;
 /// A page's words outlive it by this long, for the calls that have just loaded it.
 const GRACE: Duration = Duration::from_secs(120);
 /// A larger library's descriptions are streamed from the store when they are searched.
@@ -34,7 +35,7 @@ impl PageReader<'_> {
     pub(super) async fn check_from(&self, first: usize, manifest: &mut Manifest) -> Result<()> {
         // The names are read only if a page has to be.
         let (names, old) = (self.known_names().shared(), manifest.clone());
-        let mut next = first;
+        let (mut next, mut unsaved) = (first, 0);
         loop {
             // Past the expected end, pages are read one at a time.
             let numbers = stream::iter(next..=next.max(old.head.total / ITEMS_PER_PAGE));
@@ -43,6 +44,7 @@ impl PageReader<'_> {
             while let Some(page) = pages.next().await {
                 let page = page?;
                 let is_last = page.is_last;
+                unsaved += usize::from(old.pages.get(next).is_none_or(|old| old.name != page.name));
                 self.record(next, page, manifest);
                 next += 1;
                 let items = manifest.progress(next).done - manifest.progress(next - 1).done;
@@ -51,7 +53,8 @@ impl PageReader<'_> {
                     manifest.pages.truncate(next);
                     return Ok(());
                 }
-                if next.is_multiple_of(PAGES_PER_SAVE) {
+                if unsaved > old.head.total / ITEMS_PER_PAGE / SAVES {
+                    unsaved = 0;
                     manifest.save(self.cache, self.library).await;
                 }
             }

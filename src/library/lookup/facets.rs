@@ -5,11 +5,12 @@ use futures_util::{StreamExt, TryStreamExt, stream, try_join};
 use super::candidates::{matching, pick_all};
 use super::libraries::catalog;
 use crate::abs::api::item_query::FilterGroup;
+use crate::abs::api::unless_hidden_or_gone;
 use crate::abs::records::{FilterData, Library, MediaKind, Named, User};
-use crate::abs::{Id, PARALLEL_REQUESTS};
+use crate::abs::{Client, Id, PARALLEL_REQUESTS};
 use crate::error::{Candidate, Code, Error, Result};
 use crate::library::facets::{filter_data, indexed_filter_data};
-use crate::library::index::{Facet, Indexer};
+use crate::library::index::{Book, Catalog, Facet, Indexer};
 use crate::library::normalize::nearest;
 use crate::library::resolve::names::{NameKind, NameMatch, Resolution, resolve};
 use crate::library::series::{resolve_series, series_progress};
@@ -26,7 +27,13 @@ pub async fn author_ids(
     if let Some(id) = Id::parse_uuid(typed) {
         return Ok(vec![id]);
     }
-    let (known, _) = candidates(indexer, FilterGroup::Authors, library).await?;
+    let (known, _) = candidates(
+        indexer,
+        (FilterGroup::Authors, Facet::Authors),
+        typed,
+        library,
+    )
+    .await?;
     pick_all(
         NameKind::Person,
         "author",
@@ -42,7 +49,8 @@ pub async fn series_ids(indexer: &Indexer<'_>, typed: &str) -> Result<Vec<Id>> {
     if let Some(id) = Id::parse_uuid(typed) {
         return Ok(vec![id]);
     }
-    let (known, user) = candidates(indexer, FilterGroup::Series, None).await?;
+    let (known, user) =
+        candidates(indexer, (FilterGroup::Series, Facet::Series), typed, None).await?;
     let found = resolve(
         NameKind::Series,
         typed,
@@ -75,24 +83,85 @@ pub async fn series_ids(indexer: &Indexer<'_>, typed: &str) -> Result<Vec<Id>> {
     )
 }
 
-/// Reads the values of `group` in `library`, or else in every book library, and the user.
+/// Reads the authors or the series among which to look for `typed`, in `library` or else in every
+/// book library. It also returns the user.
 async fn candidates(
     indexer: &Indexer<'_>,
-    group: FilterGroup,
+    (group, facet): (FilterGroup, Facet),
+    typed: &str,
     library: Option<&Id>,
 ) -> Result<(Vec<Candidate>, User)> {
-    let (user, libraries) = try_join!(indexer.abs.me(), indexer.abs.libraries())?;
-    let is_wanted = |own: &Library| library.map_or(!own.is_podcasts(), |id| own.id == *id);
-    let wanted = stream::iter(libraries.iter().filter(|library| is_wanted(library)));
-    let each = wanted.map(async |library| {
-        let mut values = values_of(filter_data(indexer, &user, &library.id).await?, group);
+    let (user, mut libraries) = try_join!(indexer.abs.me(), indexer.abs.libraries())?;
+    libraries.retain(|own| library.map_or(!own.is_podcasts(), |id| own.id == *id));
+    let values_in = |library: &Library, data| {
+        let mut values = values_of(data, group);
         for value in &mut values {
             value.detail = Some(format!("in {}", library.name));
         }
-        Ok::<_, Error>(values)
+        values
+    };
+    let listed = stream::iter(&libraries).map(async |library| {
+        let data = filter_data(indexer, &user, &library.id).await?;
+        Ok::<_, Error>(values_in(library, data))
     });
-    let candidates = each.buffered(PARALLEL_REQUESTS).try_concat().await?;
-    Ok((candidates, user))
+    let mut known: Vec<_> = listed.buffered(PARALLEL_REQUESTS).try_concat().await?;
+    // Filter data keeps an old name for half an hour after a rename.
+    if matches!(
+        matching(facet.into(), typed, &known, NameMatch::Partial),
+        Resolution::Unknown
+    ) {
+        let searched = stream::iter(&libraries).map(async |library| {
+            let mut found = values_in(library, indexer.abs.search_names(&library.id, typed).await?);
+            if user.is_restricted() {
+                let index = indexer.index(&user, &library.id).await?;
+                found.retain(|one| is_credited(index.books(), facet, &one.name));
+            }
+            Ok::<_, Error>(found)
+        });
+        let found: Vec<_> = searched.buffered(PARALLEL_REQUESTS).try_concat().await?;
+        known.retain(|old| found.iter().all(|new| new.id != old.id));
+        known.extend(found);
+    }
+    Ok((known, user))
+}
+
+/// Returns the name that the books of `catalog` give the author or series with this id.
+pub async fn name_of(
+    abs: &Client,
+    catalog: &Catalog,
+    lists: &[FilterData],
+    id: &Id,
+) -> Result<Option<String>> {
+    let authors = lists
+        .iter()
+        .flat_map(|list| &list.authors)
+        .map(|one| (Facet::Authors, one));
+    let series = lists
+        .iter()
+        .flat_map(|list| &list.series)
+        .map(|one| (Facet::Series, one));
+    let Some((facet, listed)) = authors
+        .chain(series)
+        .find(|(_, one)| one.id.as_ref() == Some(id))
+    else {
+        return Ok(None);
+    };
+    let is_used = |name: &String| is_credited(catalog.books(), facet, name);
+    if is_used(&listed.name) {
+        return Ok(Some(listed.name.clone()));
+    }
+    // It has been renamed since Audiobookshelf made the list, or its books are hidden.
+    let name = match facet {
+        Facet::Authors => abs.author_with_books(id).await.map(|one| one.record.name),
+        _ => abs.series(id).await.map(|one| one.record.name),
+    };
+    Ok(unless_hidden_or_gone(name)?.filter(is_used))
+}
+
+fn is_credited<'a>(books: impl Iterator<Item = Book<'a>>, facet: Facet, name: &str) -> bool {
+    books
+        .flat_map(|book| book.credited(facet))
+        .any(|own| own == name)
 }
 
 /// Returns the column of the index that has the values of `group`.

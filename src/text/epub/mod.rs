@@ -69,16 +69,16 @@ pub fn from_epub(bytes: &[u8]) -> Result<Text> {
         }
         let tree = tree.ok_or_else(|| damaged("one of its chapters is missing"))?;
         let name = path.rsplit('/').next().unwrap_or_default();
-        let mut blocks = book_blocks(&tree, 0, name, &mut notes, &|index| {
+        let mut titles = starts.remove(path).unwrap_or_default();
+        let is_anchor = |id: &str| titles.contains_key(id);
+        let mut blocks = book_blocks(&tree, 0, name, &mut notes, &is_anchor, &|index| {
             is_silent_in_book(&tree, index)
         });
         mark_contents(
             &mut blocks,
             files.len() > 1 && contents_pages.contains(path),
         );
-        let mut titles = starts.remove(path).unwrap_or_default();
-        let is_target =
-            |block: &Block| matches!(block, Block::Anchor(id) if titles.contains_key(id));
+        let is_target = |block: &Block| matches!(block, Block::Anchor(_));
         // A link to a fragment that is not there leads to the top.
         let is_stray = titles.len() == 1 && !blocks.iter().any(is_target);
         let top = titles

@@ -1,6 +1,7 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use futures_util::future::try_join_all;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
@@ -9,11 +10,12 @@ use super::hours::Hours;
 use crate::abs::Id;
 use crate::abs::records::MediaKind;
 use crate::error::Result;
+use crate::library::lookup::facets::name_of;
 use crate::library::query::{
     BookDetail, BookFormat, BookGroup, BookQuery, BookSort, Bounds, GroupBy, ListeningStatus,
     NameFilters,
 };
-use crate::library::{Book, Catalog, Facet, Terms, filter_data, finished_in_another_copy};
+use crate::library::{Book, Catalog, Facet, Terms, finished_in_another_copy};
 use crate::tools::args::{Days, PageInfo, Paging, Reference};
 use crate::tools::context::Context;
 use crate::tools::presets::Preset;
@@ -216,22 +218,18 @@ async fn replace_ids(cx: &Context, catalog: &Catalog, args: &mut FindBooks) -> R
         &mut args.exclude_series,
     ];
     let typed = lists.into_iter().flatten().flat_map(|Names(names)| names);
-    let mut ids: Vec<_> = typed
-        .filter(|typed| Id::parse_uuid(typed).is_some())
-        .collect();
+    let ids = Vec::from_iter(typed.filter_map(|typed| Some((Id::parse_uuid(typed)?, typed))));
     if ids.is_empty() {
         return Ok(());
     }
-    for index in &catalog.indexes {
-        let data = filter_data(&cx.indexer(), &catalog.user, &index.library).await?;
-        for typed in &mut ids {
-            let (id, mut known) = (
-                Id::parse_uuid(typed),
-                data.authors.iter().chain(&data.series),
-            );
-            if let Some(known) = known.find(|known| id.is_some() && known.id == id) {
-                typed.clone_from(&known.name);
-            }
+    let lists = catalog
+        .indexes
+        .iter()
+        .map(|index| cx.abs.filter_data(&index.library));
+    let lists = try_join_all(lists).await?;
+    for (id, typed) in ids {
+        if let Some(name) = name_of(&cx.abs, catalog, &lists, &id).await? {
+            *typed = name;
         }
     }
     Ok(())

@@ -31,6 +31,12 @@ pub(super) fn create_user(call: &mut Call) -> Outcome {
     ok(json!({"user": created}))
 }
 
+pub(super) fn delete_user(call: &mut Call, id: &str) -> Outcome {
+    require(call.user().is_admin(), 403)?;
+    call.state.users.retain(|user| user.id() != id);
+    ok(json!({"success": true}))
+}
+
 pub(super) fn create_key(call: &mut Call) -> Outcome {
     require(call.user().is_admin(), 403)?;
     let body = &call.request.body;

@@ -205,6 +205,7 @@ fn api(call: &mut Call, route: &[&str]) -> Outcome {
 
         ("GET", ["me"]) => ok(call.user().me()),
         ("POST", ["users"]) => accounts::create_user(call),
+        ("DELETE", ["users", id]) => accounts::delete_user(call, id),
         ("POST", ["api-keys"]) => accounts::create_key(call),
 
         ("GET", ["me", "items-in-progress"]) => progress::items(call),

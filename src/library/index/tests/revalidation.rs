@@ -138,6 +138,25 @@ fn a_book_that_the_indexs_users_are_not_allowed_is_left_out_even_if_it_is_listed
 }
 
 #[test]
+fn a_call_that_is_cancelled_leaves_its_pages_to_the_next() {
+    let mut scene = Scene::with_books(2200);
+    let (library, http) = (scene.library.clone(), scene.test.ports.http.clone());
+    scene.test.ports.http = TestPorts::new(move |request| {
+        // The process ends here, with nothing more saved.
+        assert!(library.pages_asked.get() < 4, "killed");
+        Ok(library.respond(&request))
+    })
+    .ports
+    .http;
+    assert!(
+        std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| scene.call().is_ok())).is_err()
+    );
+    scene.test.ports.http = http;
+    start_a_new_instance();
+    assert!(scene.pages_for_a_call() < 5);
+}
+
+#[test]
 fn a_call_takes_over_from_a_builder_that_has_died() {
     let scene = Scene::with_books(3);
     let (ports, library) = (&scene.test.ports, Id::parse("l").unwrap());
