@@ -169,6 +169,7 @@ async fn an_id_cannot_change_the_path_that_it_enters() {
                 "../stray".into(),
                 format!("{id}/stray"),
                 format!("{id}?stray=1"),
+                format!("{id}&stray=1"),
                 "%2e%2e%2fstray".into(),
             ] {
                 client
@@ -178,7 +179,12 @@ async fn an_id_cannot_change_the_path_that_it_enters() {
         }
     }
     for request in abs.mock().take_requests() {
-        let target = format!("{}?{}", request.path, request.query);
+        // An unknown name is searched for, and must stay inside that one value.
+        let query = request
+            .query
+            .split('&')
+            .filter(|pair| !pair.starts_with("q="));
+        let target = format!("{}?{}", request.path, Vec::from_iter(query).join("&"));
         assert!(
             !request.is_write() && !target.contains("stray") && !target.contains(".."),
             "{target}"
