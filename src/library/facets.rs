@@ -7,6 +7,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use futures_util::try_join;
 
 use super::index::{Book, Facet, Index, Indexer, distinct};
+use super::renames::update_names;
 use crate::abs::Id;
 use crate::abs::records::{FilterData, LibraryStats, Named, RankedItem, User};
 use crate::error::Result;
@@ -31,6 +32,7 @@ pub(super) async fn indexed_filter_data(
 ) -> Result<FilterData> {
     let data = indexer.abs.filter_data(library);
     let (mut data, index) = try_join!(data, indexer.index(user, library))?;
+    update_names(indexer.abs, user, &index, &mut data).await?;
     for (all, facet) in [
         (data.genres.get_or_insert_default(), Facet::Genres),
         (&mut data.tags, Facet::Tags),
@@ -63,11 +65,12 @@ pub async fn stats(indexer: &Indexer<'_>, user: User, library: &Id) -> Result<Li
     if !user.is_restricted() {
         return indexer.abs.library_stats(library).await;
     }
-    let (data, catalog) = try_join!(
+    let (mut data, catalog) = try_join!(
         indexer.abs.filter_data(library),
         indexer.catalog(user, std::slice::from_ref(library))
     )?;
     let index = &catalog.indexes[0];
+    update_names(indexer.abs, &catalog.user, index, &mut data).await?;
     // A podcast's length is that of its episodes.
     let episodes = catalog.episodes(indexer, |_| true).await?;
     let mut shows = HashMap::<_, f64>::new();

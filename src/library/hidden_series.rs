@@ -8,6 +8,7 @@ use futures_util::{StreamExt, TryStreamExt, stream};
 use super::browse::series::JoinedSeries;
 use super::index::{Book, Catalog, Indexer};
 use super::lookup::facets::series_ids;
+use super::renames::update_names;
 use super::resolve::names::NameKind;
 use super::series::series_progress;
 use super::works::works;
@@ -53,7 +54,9 @@ pub async fn books_in_hidden_series<'a>(
     }
     // The index knows a series only by its name and library.
     let each = stream::iter(&catalog.indexes).map(async |index| {
-        let mut series = abs.filter_data(&index.library).await?.series;
+        let mut data = abs.filter_data(&index.library).await?;
+        update_names(abs, &catalog.user, index, &mut data).await?;
+        let mut series = data.series;
         series.retain(|series| series.id.as_ref().is_some_and(|id| hidden.contains(id)));
         let sources = series
             .into_iter()

@@ -115,7 +115,7 @@ async fn search_library(cx: Rc<Context>, args: Search) -> Result<Hits> {
     let items = shown.into_iter().filter(|_| args.detail == Detail::Full);
     let (records, ids, library_names) = try_join!(
         raw_records(&cx, &catalog, items),
-        NameIds::read(&cx.abs, series, authors),
+        NameIds::read(&cx.abs, &catalog, series, authors),
         cx.library_names(&catalog)
     )?;
 

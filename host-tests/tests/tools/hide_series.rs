@@ -2,6 +2,7 @@
 
 use host_tests::harness::Client;
 use host_tests::json::Json;
+use host_tests::mock::Fault;
 use host_tests::mock::state::State;
 use serde_json::json;
 
@@ -45,6 +46,25 @@ async fn a_hidden_series_is_not_recommended_until_it_is_shown_again() {
     assert_has(&shown, json!({"hidden": false, "wasHidden": true}));
     assert_eq!(stored().await, 0);
     assert!(is_recommended(&client, &books["salt3"]).await);
+}
+
+#[tokio::test]
+async fn a_hidden_series_stays_hidden_while_the_filter_data_has_its_old_name() {
+    let abs = mock_or_skip!();
+    let books = abs.mock().edit(State::add_retail);
+    let client = abs.client_of("user").await;
+    client
+        .call("hide_series", json!({"series_id": "The Salt Archive"}))
+        .await;
+    let outdated = Fault::Edit(|data| {
+        for series in data["series"].as_array_mut().unwrap() {
+            series["name"] = json!("Former");
+        }
+    });
+    abs.mock().inject(outdated.on("/filterdata"));
+    let client = abs.client_of("user").await;
+    assert!(!is_recommended(&client, &books["salt3"]).await);
+    assert!(is_recommended(&client, &books["wren2"]).await);
 }
 
 #[tokio::test]

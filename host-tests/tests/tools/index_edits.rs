@@ -150,7 +150,7 @@ async fn a_renamed_author_or_series_is_found_before_the_filter_data_has_the_new_
     abs.mock().inject(outdated.on("/filterdata"));
     for user in ["user", "restricted"] {
         let client = abs.client_of(user).await;
-        let author = json!({"author_id": "Jules Verne"});
+        let author = json!({"author_id": "Verne, Jules"});
         let author = client.call("get_author", author).await;
         let series = client.call("get_series", json!({"series_id": "Oz"})).await;
         for condition in [
@@ -158,6 +158,16 @@ async fn a_renamed_author_or_series_is_found_before_the_filter_data_has_the_new_
             json!({"series": [series["id"]]}),
         ] {
             assert!(client.call("find_books", condition).await["total"].number() > 0.0);
+        }
+        for (group, record) in [("authors", &author), ("series", &series)] {
+            let found = json!({"q": record["name"]});
+            let found = client.call("search_library", found).await;
+            assert_eq!(found[group][0]["id"], record["id"]);
+            for value in [&record["id"], &record["name"]] {
+                let filter = json!({"filter_group": group, "filter_value": value});
+                let filter = filter.with(json!({"library_id": abs.ids.library("books")}));
+                assert!(client.call("list_library_items", filter).await["total"].number() > 0.0);
+            }
         }
     }
     let hidden = json!({"author_id": "Jane Austen"});
@@ -167,4 +177,26 @@ async fn a_renamed_author_or_series_is_found_before_the_filter_data_has_the_new_
         .refused("get_author", hidden)
         .await;
     assert!(refusal.code == "not_found" && !refusal.candidates.to_string().contains("Austen"));
+}
+
+#[tokio::test]
+async fn a_series_is_found_by_its_id_just_after_a_rename() {
+    let abs = mock_or_skip!();
+    let client = abs.client_of("user").await;
+    let id = client.call("get_series", json!({"series_id": "Oz"})).await["id"].take();
+    let by_id = json!({"series": id});
+    let before = client.call("get_series_progress", by_id.clone()).await;
+    abs.mock().edit(|state| {
+        let series = state.series.iter_mut().find(|series| series["id"] == id);
+        series.unwrap()["name"] = json!("Emerald City");
+        for item in &mut state.items {
+            let listed = &mut item.listed["media"]["metadata"]["seriesName"];
+            if let Some(rest) = listed.as_str().and_then(|name| name.strip_prefix("Oz #")) {
+                *listed = json!(format!("Emerald City #{rest}"));
+            }
+        }
+    });
+    let after = client.call("get_series_progress", by_id).await;
+    assert_eq!(after["series"].each("name"), ["Emerald City"]);
+    assert_eq!(after["series"][0]["total"], before["series"][0]["total"]);
 }

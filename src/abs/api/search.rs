@@ -4,7 +4,7 @@
 use crate::abs::client::Client;
 use crate::abs::id::Id;
 use crate::abs::lenient::Sourced;
-use crate::abs::records::{FilterData, Item, Named, SearchResults};
+use crate::abs::records::{Item, SearchResults};
 use crate::abs::route::Route;
 use crate::error::Result;
 
@@ -26,28 +26,6 @@ impl Client {
         let found = self.search(library, text, limit).await?;
         let hits = found.book.into_iter().chain(found.podcast).flatten();
         Ok(hits.filter_map(|hit| hit.library_item).collect())
-    }
-
-    /// Returns the first few authors and series whose names hold `text`, even those of hidden books.
-    pub async fn search_names(&self, library: &Id, text: &str) -> Result<FilterData> {
-        let found = self.search(library, text, 12).await?;
-        let named = |id, name| Named {
-            id: Some(id),
-            name,
-            ..Named::default()
-        };
-        let authors = found.authors.into_iter().map(|author| author.record);
-        let series = found
-            .series
-            .into_iter()
-            .filter_map(|hit| Some(hit.series?.record));
-        Ok(FilterData {
-            authors: authors
-                .map(|author| named(author.id, author.name))
-                .collect(),
-            series: series.map(|series| named(series.id, series.name)).collect(),
-            ..FilterData::default()
-        })
     }
 
     async fn search(&self, library: &Id, text: &str, limit: usize) -> Result<SearchResults> {

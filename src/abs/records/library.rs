@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::item::{Author, Item, Named, Series};
+use super::item::{Item, Named};
 use super::macros::recognized_by_id;
 use crate::abs::id::Id;
 use crate::abs::lenient::{Object, Sourced, field};
@@ -18,7 +18,6 @@ impl Object for Folder {}
 impl Object for FinishRule {}
 impl Object for ServerSettings {}
 impl Object for SearchHit {}
-impl Object for SeriesHit {}
 
 #[serde_with::apply(_ => #[serde(deserialize_with = "field")])]
 #[derive(Default, Deserialize)]
@@ -204,11 +203,6 @@ pub struct SearchResults {
     pub book: Option<Vec<SearchHit>>,
     pub podcast: Option<Vec<SearchHit>>,
     pub episodes: Vec<SearchHit>,
-    pub series: Vec<SeriesHit>,
-    pub authors: Vec<Sourced<Author>>,
-    pub narrators: Vec<Named>,
-    pub tags: Vec<Named>,
-    pub genres: Vec<Named>,
 }
 
 impl Object for SearchResults {
@@ -222,14 +216,6 @@ impl Object for SearchResults {
 #[serde(default, rename_all = "camelCase")]
 pub struct SearchHit {
     pub library_item: Option<Sourced<Item>>,
-}
-
-#[serde_with::apply(_ => #[serde(deserialize_with = "field")])]
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-pub struct SeriesHit {
-    pub series: Option<Sourced<Series>>,
-    pub books: Vec<Item>,
 }
 
 #[derive(Default, Deserialize)]

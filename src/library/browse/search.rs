@@ -9,6 +9,7 @@ use crate::abs::records::{FilterData, Named};
 use crate::abs::{Client, Id};
 use crate::error::{Code, Result};
 use crate::library::index::{Book, Catalog, Episodes, Facet, IndexedEpisode, Indexer, distinct};
+use crate::library::renames::update_names;
 use crate::library::search::{Query, Rank};
 
 /// This many episodes cost less to read than to ask about on every search.
@@ -114,13 +115,24 @@ impl<'a> NameIds<'a> {
     /// Reads the filter data of the libraries that these hits are in.
     pub async fn read(
         abs: &Client,
+        catalog: &Catalog,
         series: &[NameHit<'a>],
         authors: &[NameHit<'a>],
     ) -> Result<Self> {
         let libraries = series.iter().chain(authors).filter_map(|hit| hit.library);
         let libraries = BTreeSet::from_iter(libraries);
         let data = try_join_all(libraries.iter().map(|library| abs.filter_data(library))).await?;
-        Ok(Self(libraries.into_iter().zip(data).collect()))
+        let mut ids = Self(libraries.into_iter().zip(data).collect());
+        let mut series = series.iter().map(|hit| ids.get(hit, |data| &data.series));
+        let mut authors = authors.iter().map(|hit| ids.get(hit, |data| &data.authors));
+        if series.any(|id| id.is_none()) || authors.any(|id| id.is_none()) {
+            for index in &catalog.indexes {
+                if let Some(data) = ids.0.get_mut(&index.library) {
+                    update_names(abs, &catalog.user, index, data).await?;
+                }
+            }
+        }
+        Ok(ids)
     }
 
     /// Returns the id that `hit` has in one `list` of its library's filter data.

@@ -71,6 +71,10 @@ impl Catalog {
         self.indexes.iter().flat_map(Index::books)
     }
 
+    pub fn index_of(&self, library: &Id) -> Option<&Index> {
+        self.indexes.iter().find(|index| index.library == *library)
+    }
+
     pub fn indexed_at(&self) -> Option<Timestamp> {
         self.indexes.iter().map(|index| index.indexed_at).min()
     }
@@ -149,6 +153,16 @@ impl Catalog {
     pub async fn expire(&self, library: &Id) {
         let expire = |manifest: &mut Manifest| manifest.expire_from(0);
         self.change_manifest(library, expire).await;
+    }
+
+    /// Replaces an index that has turned out to be wrong with a checked one.
+    pub async fn check_now(&mut self, indexer: &Indexer<'_>, library: &Id) -> Result<()> {
+        self.expire(library).await;
+        let mut indexes = self.indexes.iter_mut();
+        if let Some(index) = indexes.find(|index| index.library == *library) {
+            *index = indexer.index_in(&self.cache, &self.user, library).await?;
+        }
+        Ok(())
     }
 
     async fn change_manifest(&self, library: &Id, change: impl Fn(&mut Manifest)) {

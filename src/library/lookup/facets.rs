@@ -6,12 +6,13 @@ use super::candidates::{matching, pick_all};
 use super::libraries::catalog;
 use crate::abs::api::item_query::FilterGroup;
 use crate::abs::api::unless_hidden_or_gone;
-use crate::abs::records::{FilterData, Library, MediaKind, Named, User};
+use crate::abs::records::{FilterData, MediaKind, Named, User};
 use crate::abs::{Client, Id, PARALLEL_REQUESTS};
 use crate::error::{Candidate, Code, Error, Result};
 use crate::library::facets::{filter_data, indexed_filter_data};
-use crate::library::index::{Book, Catalog, Facet, Indexer};
+use crate::library::index::{Catalog, Facet, Indexer};
 use crate::library::normalize::nearest;
+use crate::library::renames::is_credited;
 use crate::library::resolve::names::{NameKind, NameMatch, Resolution, resolve};
 use crate::library::series::{resolve_series, series_progress};
 use crate::library::series_names::is_series_variant;
@@ -93,34 +94,29 @@ async fn candidates(
 ) -> Result<(Vec<Candidate>, User)> {
     let (user, mut libraries) = try_join!(indexer.abs.me(), indexer.abs.libraries())?;
     libraries.retain(|own| library.map_or(!own.is_podcasts(), |id| own.id == *id));
-    let values_in = |library: &Library, data| {
-        let mut values = values_of(data, group);
-        for value in &mut values {
-            value.detail = Some(format!("in {}", library.name));
-        }
-        values
+    let values = async |is_indexed: bool| {
+        let each = stream::iter(&libraries).map(async |library| {
+            let data = if is_indexed {
+                indexed_filter_data(indexer, &user, &library.id).await?
+            } else {
+                filter_data(indexer, &user, &library.id).await?
+            };
+            let mut values = values_of(data, group);
+            for value in &mut values {
+                value.detail = Some(format!("in {}", library.name));
+            }
+            Ok::<_, Error>(values)
+        });
+        each.buffered(PARALLEL_REQUESTS).try_concat().await
     };
-    let listed = stream::iter(&libraries).map(async |library| {
-        let data = filter_data(indexer, &user, &library.id).await?;
-        Ok::<_, Error>(values_in(library, data))
-    });
-    let mut known: Vec<_> = listed.buffered(PARALLEL_REQUESTS).try_concat().await?;
-    // Filter data keeps an old name for half an hour after a rename.
+    let mut known: Vec<_> = values(false).await?;
+    // Audiobookshelf caches its list, so a name that it lacks may be new.
     if matches!(
         matching(facet.into(), typed, &known, NameMatch::Partial),
         Resolution::Unknown
-    ) {
-        let searched = stream::iter(&libraries).map(async |library| {
-            let mut found = values_in(library, indexer.abs.search_names(&library.id, typed).await?);
-            if user.is_restricted() {
-                let index = indexer.index(&user, &library.id).await?;
-                found.retain(|one| is_credited(index.books(), facet, &one.name));
-            }
-            Ok::<_, Error>(found)
-        });
-        let found: Vec<_> = searched.buffered(PARALLEL_REQUESTS).try_concat().await?;
-        known.retain(|old| found.iter().all(|new| new.id != old.id));
-        known.extend(found);
+    ) && !user.is_restricted()
+    {
+        known = values(true).await?;
     }
     Ok((known, user))
 }
@@ -156,12 +152,6 @@ pub async fn name_of(
         _ => abs.series(id).await.map(|one| one.record.name),
     };
     Ok(unless_hidden_or_gone(name)?.filter(is_used))
-}
-
-fn is_credited<'a>(books: impl Iterator<Item = Book<'a>>, facet: Facet, name: &str) -> bool {
-    books
-        .flat_map(|book| book.credited(facet))
-        .any(|own| own == name)
 }
 
 /// Returns the column of the index that has the values of `group`.

@@ -8,7 +8,8 @@ use crate::abs::{Client, Id};
 use crate::error::{Candidate, Code, Error, Result};
 use crate::library::query::{publication_day, retain_named_series};
 use crate::library::{
-    Catalog, NameKind, NameMatch, Resolution, SeriesProgress, resolve, series_progress,
+    Catalog, Indexer, NameKind, NameMatch, Resolution, SeriesProgress, indexed_series, resolve,
+    series_progress,
 };
 
 /// A book or episode that a rule chose, and that the user may see.
@@ -21,13 +22,16 @@ pub(crate) struct Chosen {
 
 /// Returns the name of the series that `typed` names in full or by id, and every book in it.
 pub(crate) async fn books_of_series(
-    abs: &Client,
-    catalog: &Catalog,
+    indexer: &Indexer<'_>,
+    catalog: &mut Catalog,
     typed: &str,
 ) -> Result<(String, Vec<Chosen>)> {
+    let named = match Id::parse_uuid(typed) {
+        Some(id) => Some(indexed_series(indexer, catalog, &id).await?),
+        None => None,
+    };
     let mut found = series_progress(catalog.books(), &catalog.user.progress_index());
-    let is_whole_name = if let Some(id) = Id::parse_uuid(typed) {
-        let named = abs.series(&id).await?.record;
+    let is_whole_name = if let Some(named) = &named {
         found.retain(|series| series.sources.contains(&(&named.name, &named.library_id)));
         true
     } else {
@@ -46,7 +50,9 @@ pub(crate) async fn books_of_series(
         [series] if is_whole_name => {
             let books = series.copies().map(|copy| copy.book);
             let books = Vec::from_iter(books);
-            catalog.check_visible(abs, books.iter().copied()).await?;
+            catalog
+                .check_visible(indexer.abs, books.iter().copied())
+                .await?;
             let chosen = books.iter().map(|book| Chosen {
                 item: book.owned_id(),
                 episode: None,

@@ -208,14 +208,15 @@ pub(crate) fn pick_name<'a>(facet: Facet, typed: &str, known: &[&'a str]) -> Res
         }
         Resolution::Unknown => {
             let near = nearest(typed, all, |name| name, MAX_CANDIDATES);
-            let message = format!(
-                "No book has the {noun} {typed:?}. Use one of candidates, or a name from search_library."
-            );
             let lists_all = near.is_empty() && known.len() <= FEW_NAMES;
-            (
-                Error::not_found(message),
-                if lists_all { known.to_vec() } else { near },
-            )
+            let names = if lists_all { known.to_vec() } else { near };
+            let advice = if names.is_empty() {
+                "Use a name from search_library."
+            } else {
+                "Use one of candidates, or a name from search_library."
+            };
+            let message = format!("No book has the {noun} {typed:?}. {advice}");
+            (Error::not_found(message), names)
         }
     };
     let candidate = |name: &str| Candidate {

@@ -177,7 +177,7 @@ async fn create_collection(
     }
     if let Some(series) = &args.series {
         let catalog = cx.catalog(args.library_id.as_ref(), MediaKind::Books);
-        let (_, books) = books_of_series(&cx.abs, &catalog.await?, series.text()).await?;
+        let (_, books) = books_of_series(&cx.indexer(), &mut catalog.await?, series.text()).await?;
         if books.len() > MAX_BATCH {
             return Err(Error::invalid(format!(
                 "This series has more than the {MAX_BATCH} books that one call can add."

@@ -10,7 +10,8 @@ use crate::abs::records::MediaKind;
 use crate::error::Result;
 use crate::library::query::{retain_named_series, sort_by_last_heard};
 use crate::library::{
-    Edition, GapsHeldByNamesakes, SeriesProgress, WorkCopy, series_key, series_progress,
+    Edition, GapsHeldByNamesakes, SeriesProgress, WorkCopy, indexed_series, series_key,
+    series_progress,
 };
 use crate::tools::args::{PageInfo, Paging, Reference};
 use crate::tools::context::Context;
@@ -99,13 +100,16 @@ struct NextBook {
 }
 
 async fn get_series_progress(cx: Rc<Context>, args: GetSeriesProgress) -> Result<SeriesList> {
-    let catalog = cx
+    let mut catalog = cx
         .catalog(args.library_id.as_ref(), MediaKind::Books)
         .await?;
+    let named = match args.series.as_ref().and_then(Reference::as_id) {
+        Some(id) => Some(indexed_series(&cx.indexer(), &mut catalog, &id).await?),
+        None => None,
+    };
     let mut all_series = series_progress(catalog.books(), &catalog.user.progress_index());
     let namesakes = GapsHeldByNamesakes::new(&all_series);
-    if let Some(id) = args.series.as_ref().and_then(Reference::as_id) {
-        let named = cx.abs.series(&id).await?.record;
+    if let Some(named) = &named {
         all_series.retain(|series| series.sources.contains(&(&named.name, &named.library_id)));
     } else if let Some(typed) = &args.series {
         retain_named_series(&mut all_series, typed.text())?;

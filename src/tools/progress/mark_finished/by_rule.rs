@@ -40,8 +40,8 @@ impl Selection {
         library: Option<&Reference>,
         series: &Reference,
     ) -> Result<Self> {
-        let catalog = cx.catalog(library, MediaKind::Books).await?;
-        let (name, chosen) = books_of_series(&cx.abs, &catalog, series.text()).await?;
+        let mut catalog = cx.catalog(library, MediaKind::Books).await?;
+        let (name, chosen) = books_of_series(&cx.indexer(), &mut catalog, series.text()).await?;
         Ok(Self {
             user: catalog.user,
             chosen,
