@@ -173,21 +173,17 @@ enum WorkKey<'a> {
 
 /// Groups the books by work. Groups and their books keep the order of `books`.
 pub(super) fn works<'a>(books: &[Book<'a>]) -> Vec<Vec<Book<'a>>> {
-    let titles: Vec<_> = books.iter().copied().map(title_keys).collect();
     let mut uses = HashMap::<&str, usize>::new();
-    for title in titles.iter().flatten() {
+    for title in books.iter().flat_map(|book| book.title_keys()) {
         *uses.entry(title).or_default() += 1;
     }
 
     // A union-find: each book points to an earlier copy, or to itself.
     let mut earlier: Vec<_> = (0..books.len()).collect();
     let mut first_with = HashMap::new();
-    for (at, (book, titles)) in books.iter().zip(&titles).enumerate() {
+    for (at, book) in books.iter().enumerate() {
         let mut evidence: Vec<_> = book.codes().map(WorkKey::Code).collect();
-        for title in titles
-            .iter()
-            .filter(|title| !title.is_empty() && uses[title.as_str()] > 1)
-        {
+        for title in book.title_keys().filter(|title| uses[title] > 1) {
             evidence.extend(creators(*book).map(|key| WorkKey::TitleAndAuthor(title, key)));
             let seconds = book.duration().map(|seconds| seconds.round() as u64);
             evidence.extend(seconds.map(|seconds| WorkKey::TitleAndSeconds(title, seconds)));
@@ -204,17 +200,6 @@ pub(super) fn works<'a>(books: &[Book<'a>]) -> Vec<Vec<Book<'a>>> {
     }
     let groups = groups.into_iter().filter(|group| !group.is_empty());
     groups.flat_map(by_volume).flat_map(by_subtitle).collect()
-}
-
-/// Returns the keys of a book's title. "Mistborn: The Final Empire" is "The Final Empire", and also
-/// itself in a copy that has no series.
-fn title_keys(book: Book) -> Vec<String> {
-    let mut keys = vec![identity(&Title::without_subtitle(book)).0];
-    if book.base_words().is_some() {
-        keys.push(identity(&Title::typed(book.title())).0);
-        keys.dedup();
-    }
-    keys
 }
 
 pub(super) fn is_one_work(books: &[Book]) -> bool {

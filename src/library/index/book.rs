@@ -14,7 +14,7 @@ use crate::library::ebook::{has_ebook, is_ebook_only};
 use crate::library::isbn::to_isbn_13;
 use crate::library::normalize::{fold, spells, words};
 use crate::library::title::names::names_of;
-use crate::library::title::{Title, Titled};
+use crate::library::title::{Title, Titled, title_keys};
 use crate::strings::plain_text;
 
 pub(super) const COLUMNS: usize = Column::OtherWords as usize + 1;
@@ -41,12 +41,13 @@ enum Column {
     Codes,
     Flags,
     TitleWords,
-    /// This column and the next three hold the parsed title, which is too slow to make on each call.
+    /// This column and the next four hold the parsed title, which is too slow to make on each call.
     BaseWords,
     TitleTokens,
     /// The start of each name among the title's tokens alternates with its end.
     PartNames,
     PlaceKeys,
+    TitleKeys,
     OtherWords,
 }
 
@@ -148,7 +149,7 @@ struct Record<'a> {
 }
 
 impl<'a> Record<'a> {
-    /// Writes the columns from [`Column::BaseWords`] to [`Column::PlaceKeys`].
+    /// Writes the columns from [`Column::BaseWords`] to [`Column::TitleKeys`].
     fn write_names(self, parsed: &Title<'a>, fields: &mut Writer) {
         let (title, names) = names_of(self, parsed);
         let parts = names.iter().skip(1).filter(|name| name.place.is_none());
@@ -158,7 +159,8 @@ impl<'a> Record<'a> {
             .list((parsed.base != self.title()).then(|| words(&parsed.base)))
             .list(title.tokens(title.all()))
             .list(ends.map(|at| at.to_string()))
-            .list(places.map(|place| place.key(place.all())));
+            .list(places.map(|place| place.key(place.all())))
+            .list(title_keys(self.title(), parsed));
     }
 }
 
@@ -395,6 +397,11 @@ impl<'a> Book<'a> {
     /// Returns each series with the book's number in it, as tokens without spaces.
     pub fn place_keys(self) -> impl Iterator<Item = &'a str> {
         self.row.list(Column::PlaceKeys as usize)
+    }
+
+    /// Returns the [`title_keys`], of which two copies of one work share at least one.
+    pub fn title_keys(self) -> impl Iterator<Item = &'a str> {
+        self.row.list(Column::TitleKeys as usize)
     }
 
     /// Returns the words of the subtitle and the authors.

@@ -177,6 +177,18 @@ pub(super) fn identity(title: &Title) -> (String, String) {
     (main, subtitle)
 }
 
+/// Returns the keys of a book's title. "Mistborn: The Final Empire" is "The Final Empire", and also
+/// itself in a copy that has no series.
+pub(super) fn title_keys(title: &str, parsed: &Title) -> Vec<String> {
+    let mut keys = vec![identity(parsed).0];
+    if parsed.base != title {
+        keys.push(identity(&Title::typed(title)).0);
+        keys.dedup();
+    }
+    keys.retain(|key| !key.is_empty());
+    keys
+}
+
 /// Returns true if the title needs no parsing. Most titles have neither punctuation nor a word that
 /// begins a mark.
 fn is_plain<'a>(book: impl Titled<'a>) -> bool {
