@@ -201,7 +201,8 @@ impl Logins {
     /// Ends the idlest logins, with and without grants, so that one more fits within the limits.
     async fn evict_idlest(&self, account: &str) -> Result<(), StoreError> {
         let mut logins = self.list_at_any_origin(account).await?;
-        logins.sort_by_key(|(_, login)| std::cmp::Reverse(self.expiry(login)));
+        // An expiry depends on the clock, and a key that changes during a sort can make it panic.
+        logins.sort_by_cached_key(|(_, login)| std::cmp::Reverse(self.expiry(login)));
         let (unused, used): (Vec<_>, Vec<_>) = logins
             .iter()
             .partition(|(_, login)| login.grants.is_empty());

@@ -1,5 +1,6 @@
 //! Detects an app that is playing, and so will save its own position over any change.
 
+use std::cmp::Reverse;
 use std::time::Duration;
 
 use futures_util::future::join_all;
@@ -7,6 +8,7 @@ use jiff::Timestamp;
 
 use crate::abs::PARALLEL_REQUESTS;
 use crate::abs::records::Progress;
+use crate::ports::Clock;
 use crate::strings::count;
 use crate::tools::context::Context;
 
@@ -18,17 +20,14 @@ pub(super) async fn active_player_warning<'a>(
     cx: &Context,
     records: impl IntoIterator<Item = &'a Progress>,
 ) -> Option<String> {
-    let age = |moment: Option<Timestamp>| {
-        Some(cx.ports.clock.since(moment?)).filter(|age| *age < ACTIVE_WITHIN)
-    };
+    let clock = &*cx.ports.clock;
     // A player updates both the record and its session. Our own writes update only the record.
-    let mut recent = Vec::from_iter(records);
-    recent.retain(|record| age(record.last_update).is_some());
-    recent.sort_by_key(|record| age(record.last_update));
+    let recent = recently_updated(clock, records);
     let checks = recent.iter().take(PARALLEL_REQUESTS).map(async |record| {
         // The change is already made, so a failure here must not be reported as its failure.
         let session = cx.abs.sessions_of(record, 1).await.ok()??.pop()?;
-        Some((&record.library_item_id, age(session.updated_at)?.as_secs()))
+        let age = age_if_recent(clock, session.updated_at)?;
+        Some((&record.library_item_id, age.as_secs()))
     });
     let (item, seconds) = join_all(checks).await.into_iter().flatten().next()?;
     let item = cx.web_url(item);
@@ -38,4 +37,57 @@ pub(super) async fn active_player_warning<'a>(
          is still playing, it will overwrite this change. Ask the user to pause it first, then \
          make the change again."
     ))
+}
+
+/// Returns the records that a player may still be writing to, newest first.
+fn recently_updated<'a>(
+    clock: &(dyn Clock + 'static),
+    records: impl IntoIterator<Item = &'a Progress>,
+) -> Vec<&'a Progress> {
+    let mut recent = Vec::from_iter(records);
+    recent.retain(|record| age_if_recent(clock, record.last_update).is_some());
+    // An age would change during the sort, which can make it panic.
+    recent.sort_by_key(|record| Reverse(record.last_update));
+    recent
+}
+
+fn age_if_recent(clock: &(dyn Clock + 'static), moment: Option<Timestamp>) -> Option<Duration> {
+    Some(clock.since(moment?)).filter(|age| *age < ACTIVE_WITHIN)
+}
+
+#[cfg(test)]
+mod tests {
+    use futures_util::future::LocalBoxFuture;
+
+    use super::*;
+    use crate::testing::TestClock;
+
+    struct TickingClock(TestClock);
+
+    impl Clock for TickingClock {
+        fn now(&self) -> Timestamp {
+            self.0.advance(Duration::from_millis(5));
+            self.0.now()
+        }
+
+        fn sleep(&self, duration: Duration) -> LocalBoxFuture<'static, ()> {
+            self.0.sleep(duration)
+        }
+    }
+
+    #[test]
+    fn the_order_of_records_does_not_depend_on_a_clock_that_moves() {
+        let at = |millisecond| Timestamp::from_millisecond(millisecond).ok();
+        let records = Vec::from_iter((0..100).map(|number| Progress {
+            last_update: at(number * 37 % 100),
+            ..Progress::default()
+        }));
+        let clock = TickingClock(TestClock::at(at(100).unwrap()));
+        let recent = recently_updated(&clock, &records).into_iter();
+        assert!(
+            recent
+                .map(|record| record.last_update)
+                .eq((0..100).rev().map(at))
+        );
+    }
 }
