@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use futures_util::{StreamExt, TryStreamExt, stream};
-use http::{Request, Response};
+use http::{Method, Request, Response};
 use send_wrapper::SendWrapper;
 use wstd::http::{BodyExt, ErrorCode};
 
@@ -27,8 +27,11 @@ impl HttpClient for WasiHttp {
             body => to_wasi(body),
         });
         let mut client = wstd::http::Client::new();
-        client.set_first_byte_timeout(HOST_TIMEOUT);
-        client.set_between_bytes_timeout(HOST_TIMEOUT);
+        // wasmtime keeps a request's options for as long as the instance lives, and speech is a POST.
+        if request.method() == Method::POST {
+            client.set_first_byte_timeout(HOST_TIMEOUT);
+            client.set_between_bytes_timeout(HOST_TIMEOUT);
+        }
         let response = client.send(request).await;
         Ok(response.map_err(classify)?.map(from_wasi))
     }
